@@ -1,0 +1,24 @@
+/* From a process term to a network of leaf machines and synchronisation rules, behind the next-state
+ * interface. */
+#ifndef CSPT_COMPILE_COMPILE_H
+#define CSPT_COMPILE_COMPILE_H
+#include "cspt/compression.h"
+#include "cspt/machine/lts.h"
+#include "cspt/script.h"
+
+struct compile_options {
+    /* The reductions live above this library. NULL treats every compression as the identity. */
+    struct lts *(*compress)(const struct lts *lts, enum compression compression, struct budget *budget);
+    /* Whether to minimise leaves and hidden subnetworks unasked. */
+    bool reduce;
+    /* Keep every reduction branching-bisimilar with divergence, as formulas need, and not just equal in the
+     * failures-divergences and stable-failures models. */
+    bool keep_branching;
+    struct budget *budget;
+};
+
+/* The machine borrows the script, the budget and `diagnostics`, to which expanding on demand may add. NULL
+ * after an error or once the budget has ended. */
+struct machine *compile_process(struct script *script, const struct process *process,
+                                const struct compile_options *options, struct diagnostics *diagnostics);
+#endif

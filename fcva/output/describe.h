@@ -1,0 +1,17 @@
+/* Results as JSON, from which every output is made. doc/report-format.md describes the fields. */
+#ifndef FCVA_OUTPUT_DESCRIBE_H
+#define FCVA_OUTPUT_DESCRIBE_H
+#include <jansson.h>
+
+#include "cspt/counterexample.h"
+#include "fcva/model.h"
+
+/* `replayed` is what reference_replay gave for it. */
+json_t *describe_counterexample(const struct model *model, const struct counterexample *counterexample,
+                                const GPtrArray *replayed);
+/* An array of the events' names. */
+json_t *describe_events(const struct model *model, const struct event_set *events);
+/* {"file", "line", "column"}, or null for no place. */
+json_t *describe_place(struct span span);
+json_t *describe_diagnostic(const struct diagnostic *diagnostic);
+#endif

@@ -1,0 +1,22 @@
+/* The verify workflow: local checks, side conditions, and the composed verdicts. */
+#ifndef FCVA_VERIFY_VERIFY_H
+#define FCVA_VERIFY_VERIFY_H
+#include "fcva/model.h"
+#include "refine/check.h"
+
+struct verify_options {
+    struct search_options search;
+    bool whole;
+    const char *cache_folder; /* NULL for no cache */
+    const char *version;      /* of the program, for the cache's keys */
+};
+
+/* Returns the object that doc/report-format.md describes, without "format", "model" and the diagnostics.
+ * NULL after an input error. If `generated` is given, the CSP+T that the checks added to the script is
+ * appended to it. */
+json_t *verify_model(struct model *model, const struct verify_options *options, GString *generated,
+                     struct diagnostics *diagnostics);
+
+/* A script with the model, each specification process and its assertions. Free with g_free. */
+char *verify_translation(struct model *model, struct diagnostics *diagnostics);
+#endif

@@ -1,0 +1,43 @@
+/* Deciding a property of machines. */
+#ifndef REFINE_CHECK_H
+#define REFINE_CHECK_H
+#include "cspt/base/budget.h"
+#include "cspt/counterexample.h"
+#include "cspt/machine/machine.h"
+#include "cspt/property.h"
+
+struct progress {
+    uint64_t states, transitions, depth;
+};
+
+struct search_options {
+    struct budget *budget;
+    unsigned threads; /* at least 1 */
+    bool reduce;      /* off, `states` is the true count */
+    /* Optional. Called now and then, perhaps from several checks' threads at once. */
+    void (*report_progress)(const struct progress *progress, void *context);
+    void *progress_context;
+    /* The ranks that share each search, or NULL. */
+    struct cluster *cluster;
+};
+
+struct check {
+    enum property property; /* not PROPERTY_FORMULA */
+    enum semantic_model model;
+    struct machine *specification; /* PROPERTY_REFINEMENT only */
+    struct machine *implementation;
+    const event_id *trace; /* PROPERTY_HAS_TRACE only */
+    size_t trace_length;
+};
+
+struct check_result {
+    enum verdict verdict;
+    char *reason;                          /* why it is unknown */
+    struct progress reached;               /* how far the search got */
+    struct counterexample *counterexample; /* a shortest one, exactly if the verdict is fail */
+    GPtrArray *replayed;                   /* the terms along its run, if the reference confirmed it */
+};
+
+struct check_result check_machines(const struct check *check, const struct search_options *options);
+void check_result_clear(struct check_result *result);
+#endif

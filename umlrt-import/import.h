@@ -1,0 +1,42 @@
+/* From an XMI file to CSP+T text, with what is needed to speak of the result in the modeller's terms. */
+#ifndef UMLRT_IMPORT_IMPORT_H
+#define UMLRT_IMPORT_IMPORT_H
+#include <jansson.h>
+
+#include "cspt/base/budget.h"
+#include "cspt/source/diagnostics.h"
+
+struct requirements;
+struct vocabulary;
+
+/* The texts of the command's options, or NULL for their defaults. */
+struct import_options {
+    const char *top, *queue, *latency, *scheduler, *timers, *tick;
+    /* Or NULL. Its durations, its `model` block and the attributes it mentions shape the translation. */
+    const struct requirements *requirements;
+    struct budget *budget;
+};
+
+struct import_counts {
+    bool known; /* the XML could be read */
+    unsigned capsules, protocols, state_machines, states, transitions;
+};
+
+struct import;
+/* NULL after an error; `found` is filled in either way. Abstractions are added as warnings. */
+struct import *import_model(const char *path, const struct import_options *options,
+                            struct import_counts *found, struct diagnostics *diagnostics);
+void import_free(struct import *import);
+
+/* Everything below belongs to the import. */
+const char *import_text(const struct import *import);
+/* A .cctl file that checks the basics and lists the names a formula can use. */
+const char *import_starter_requirements(const struct import *import);
+/* What the names and durations in requirements mean. */
+const struct vocabulary *import_vocabulary(const struct import *import);
+/* The model in the modeller's terms, as doc/report-format.md describes under "model". */
+const json_t *import_description(const struct import *import);
+/* What an event of the text (as script_event_name spells it) is to the modeller, as doc/report-format.md
+ * describes under "steps". The caller owns the result. NULL for an event that the import did not make. */
+json_t *import_describe_event(const struct import *import, const char *event);
+#endif
