@@ -67,6 +67,8 @@ const struct process *script_process(struct script *script, const struct value *
 char *script_show(struct script *script, const struct value *value, struct diagnostics *diagnostics);
 /* As the script would spell it; the reserved events are "tau", "tick", "timeout", "tock" and "other". */
 const char *script_event_name(struct script *script, event_id event);
+/* Every event numbered so far is below this. Those of very large channels are numbered on first use. */
+size_t script_event_count(struct script *script);
 /* False if `name` spells no event. */
 bool script_find_event(struct script *script, const char *name, event_id *event);
 
@@ -99,8 +101,11 @@ struct instance_name {
 
 struct component {
     struct instance_name name;
-    /* With maximal progress applied, and idling once it has terminated. */
+    /* With maximal progress applied. Its termination is a tau, after which it idles; it never ticks. */
     const struct process *process;
+    /* The same, but offering tick while it idles, for deadlock checks. Equal to `process` if its text shows
+     * that it cannot terminate. */
+    const struct process *ending;
     const struct event_set *inputs, *outputs, *labels;
     const struct event_set *alphabet; /* their union, without tock */
 };
