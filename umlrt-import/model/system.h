@@ -1,0 +1,55 @@
+/* The running system that a model describes: its instances, and where each port leads. */
+#ifndef UMLRT_IMPORT_MODEL_SYSTEM_H
+#define UMLRT_IMPORT_MODEL_SYSTEM_H
+#include "cspt/source/diagnostics.h"
+#include "umlrt-import/model/machine.h"
+
+enum { UML_MAXIMUM_INSTANCES = 10000, UML_MAXIMUM_PORT_INSTANCES = 1000000 };
+
+enum uml_end_kind {
+    UML_END_UNCONNECTED, /* also every port of timing, log and frame */
+    UML_END_PEER,        /* instance, port, index: a behaviour port, whose own far end is this one */
+    UML_END_ENVIRONMENT, /* port, index: a service port of the top capsule, be it this port itself */
+    UML_END_NO_PLACE,    /* an access point whose service has no index left for it */
+};
+
+struct uml_end {
+    enum uml_end_kind kind;
+    const struct uml_instance *instance;
+    const struct uml_port *port;
+    unsigned index;
+};
+
+struct uml_instance {
+    /* "pinger", "b.c", "lock[2]"; the top capsule or a plain state machine goes by its own name. Unique. */
+    const char *path;
+    unsigned index; /* in the system's list */
+    const struct uml_class *class;
+    const struct uml_instance *container; /* NULL at the top */
+    const struct uml_part *part;          /* the one it fills; NULL at the top */
+    unsigned replica;                     /* its index in that part */
+    GPtrArray *children;                  /* of struct uml_instance */
+    /* It fills an optional part: it, and all within it, starts only when its container incarnates it. A part
+     * that no code incarnates, and a plug-in part, has no instances. */
+    bool is_optional;
+    const char *controller; /* its thread, if a .controllers file names one; else NULL */
+    struct uml_end **ends;  /* see uml_far_end */
+};
+
+struct uml_system {
+    const struct uml_instance *top; /* NULL in plain UML */
+    /* Of struct uml_instance, in the order in which they start: a container, then its parts as declared.
+     * Those whose class has no state machine are here too. */
+    GPtrArray *instances;
+};
+
+/* `top` is the user's choice of capsule or plain state machine, or NULL. The result belongs to the model; it
+ * is NULL after an error. Looks in the action code for `incarnate`, `registerSAP` and `registerSPP`, so make
+ * any replacements first. A port that is registered by code is bound here as if that had happened. */
+const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,
+                                         struct diagnostics *diagnostics);
+
+/* Where that index of a behaviour port leads, through any relays. `index` is below port->count. */
+const struct uml_end *uml_far_end(const struct uml_instance *instance, const struct uml_port *port,
+                                  unsigned index);
+#endif
