@@ -23,6 +23,18 @@ static inline uint32_t lts_edge_count(const struct lts *lts)
     return lts->first[lts->state_count];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `edge` is a name being declared. */
+#define LTS_FOR_EDGES(edge, lts, state)                                                                      \
+    for (const struct lts_edge *edge = (lts)->edges + (lts)->first[state],                                   \
+                               *edge##_end = (lts)->edges + (lts)->first[(state) + 1];                       \
+         (edge) != edge##_end; (edge)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The order of a state's edges, for qsort and bsearch. */
+int lts_compare_edges(const void *first, const void *second);
+/* Puts edges in that order without repeats, and returns how many are left. */
+size_t lts_sort_edges(struct lts_edge *edges, size_t count);
+
 /* Collects edges in any order. Start from (struct lts_builder){.budget = budget}. */
 struct lts_builder {
     struct budget *budget;
