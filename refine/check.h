@@ -35,9 +35,12 @@ struct check_result {
     char *reason;                          /* why it is unknown */
     struct progress reached;               /* how far the search got */
     struct counterexample *counterexample; /* a shortest one, exactly if the verdict is fail */
-    GPtrArray *replayed;                   /* the terms along its run, if the reference confirmed it */
+    GArray *rank_states; /* of uint64_t: each rank's states, if a cluster split the search */
+    GPtrArray *replayed; /* the terms along its run, if the reference confirmed it */
 };
 
+/* A shortest counterexample has the fewest visible events. The result does not depend on the number of
+ * threads, unless it is unknown. If a machine fails while the budget is open, its diagnostics say why. */
 struct check_result check_machines(const struct check *check, const struct search_options *options);
 void check_result_clear(struct check_result *result);
 #endif
