@@ -1,0 +1,39 @@
+/* A .cctl file, parsed. This needs no model, so an importer can ask what the requirements speak of before it
+ * writes one. cctl2cspt/claims.h then binds them to a script. */
+#ifndef CCTL2CSPT_REQUIREMENTS_H
+#define CCTL2CSPT_REQUIREMENTS_H
+#include "cspt/source/diagnostics.h"
+
+struct requirements;
+
+/* Takes `source`. NULL after an error. Free the result after any script that it has been bound to. */
+struct requirements *requirements_parse(struct source *source, struct diagnostics *diagnostics);
+void requirements_free(struct requirements *requirements);
+const struct source *requirements_source(const struct requirements *requirements);
+
+/* A number with a unit of time. */
+struct written_duration {
+    struct span span;
+    int64_t nanoseconds;
+};
+
+/* Whatever stands where an event or a condition may, and is not the name of a `prop`. */
+struct written_atom {
+    struct span span;
+    /* Without comments, and with at most one space between words. Names that are no identifiers keep their
+     * double quotes. */
+    const char *text;
+    /* The instance path of the enclosing `component` block, or NULL. */
+    const char *instance;
+};
+
+/* These arrays are in source order, and belong to the requirements. */
+
+/* Of struct written_duration: all that stand outside `model` blocks. */
+const GArray *requirements_durations(const struct requirements *requirements);
+/* Of struct written_atom. Variables and constants still stand by name, as in `lock[i]@open`, and a `prop` at
+ * the top of the file has no instance, although a block that uses it lends it its own. */
+const GArray *requirements_atoms(const struct requirements *requirements);
+/* Of struct span: each line of the `model` blocks, without its comment and the space around it. */
+const GArray *requirements_model_lines(const struct requirements *requirements);
+#endif
