@@ -117,15 +117,12 @@ enum node_kind {
     NODE_ASSERTION,
 
     /* The kinds from here on are the front end's own: a loaded tree has none of them. */
-    NODE_ERROR,
+    NODE_ERROR, /* has every type */
     NODE_STAR,
     NODE_ANNOTATED,       /* left :: right */
     NODE_ANNOTATION,      /* items :: right */
-    NODE_CHANNELS,        /* items */
-    NODE_TRANSPARENT,     /* items */
-    NODE_EXTERNAL,        /* items */
-    NODE_TIMED,           /* Timed(left) {items} */
-    NODE_UNTIMED,         /* Untimed {items} */
+    NODE_SPECIAL,         /* transparent text, or external text */
+    NODE_TIMED,           /* marks where a Timed section began */
     NODE_MODULE,          /* text(left) statements exports items; left is a NODE_PARAMETERS or NULL */
     NODE_INSTANCE,        /* text = left(items) */
     NODE_TYPE_SCHEME,     /* (items) => right; each item applies a class to a variable */
