@@ -7,13 +7,22 @@
 #include "cspt/script.h"
 
 struct compile_options {
-    /* The reductions live above this library. NULL treats every compression as the identity. */
+    /* The reductions live above this library, in refine/reduce/reduce.h. Give both or neither; without them
+     * every compression is the identity. */
+    struct lts *(*quotient)(const struct lts *lts, enum compression equivalence, struct budget *budget,
+                            uint32_t **classes);
     struct lts *(*compress)(const struct lts *lts, enum compression compression, struct budget *budget);
     /* Whether to minimise leaves and hidden subnetworks unasked. */
     bool reduce;
     /* Keep every reduction branching-bisimilar with divergence, as formulas need, and not just equal in the
      * failures-divergences and stable-failures models. */
     bool keep_branching;
+    /* Expand every leaf on demand from the start: for a process of which little will be visited. */
+    bool on_demand;
+    /* Try much longer to expand leaves in full, so that the machine is seldom `on_demand`. */
+    bool eager;
+    /* If not 0, how many states and steps a leaf may take before it counts as large. Tests set it low. */
+    size_t leaf_work;
     struct budget *budget;
 };
 
