@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+enum { FETCH_AHEAD = 24 };
+
 struct numbering {
     struct budget *budget;
     size_t key_bytes, used_bytes, capacity;
@@ -114,11 +116,10 @@ uint32_t numbering_find(const struct numbering *numbering, const void *key, size
     return (uint32_t)*probe(numbering, hash_key(key, bytes), key, bytes) - 1;
 }
 
-uint32_t numbering_add(struct numbering *numbering, const void *key, size_t bytes)
+static uint32_t add_hashed(struct numbering *numbering, uint32_t hash, const void *key, size_t bytes)
 {
     if (numbering->count >= numbering->capacity / 3 * 2 && !grow(numbering))
         return NUMBERING_NONE;
-    uint32_t hash = hash_key(key, bytes);
     uint64_t *slot = probe(numbering, hash, key, bytes);
     if (*slot != 0)
         return (uint32_t)*slot - 1;
@@ -136,4 +137,30 @@ uint32_t numbering_add(struct numbering *numbering, const void *key, size_t byte
     numbering->used_bytes = end;
     *slot = (uint64_t)hash << 32 | (numbering->count + 1);
     return numbering->count++;
+}
+
+uint32_t numbering_add(struct numbering *numbering, const void *key, size_t bytes)
+{
+    return add_hashed(numbering, hash_key(key, bytes), key, bytes);
+}
+
+bool numbering_add_all(struct numbering *numbering, const void *keys, size_t count, uint32_t *numbers)
+{
+    const unsigned char *first = keys;
+    size_t bytes = numbering->key_bytes;
+    /* Until a key has its number, its place in `numbers` holds its hash. */
+    for (size_t i = 0; i < count + FETCH_AHEAD; i++) {
+        if (i < count) {
+            numbers[i] = hash_key(first + i * bytes, bytes);
+            if (numbering->slots != NULL)
+                __builtin_prefetch(&numbering->slots[numbers[i] & (numbering->capacity - 1)]);
+        }
+        if (i < FETCH_AHEAD)
+            continue;
+        size_t due = i - FETCH_AHEAD;
+        numbers[due] = add_hashed(numbering, numbers[due], first + due * bytes, bytes);
+        if (numbers[due] == NUMBERING_NONE)
+            return false;
+    }
+    return true;
 }

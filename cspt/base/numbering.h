@@ -14,6 +14,8 @@ struct numbering *numbering_new(size_t key_bytes, struct budget *budget);
 void numbering_free(struct numbering *numbering);
 /* The key's number, which is the former count if it is new. NUMBERING_NONE if memory has run out. */
 uint32_t numbering_add(struct numbering *numbering, const void *key, size_t bytes);
+/* The same for `count` keys of the fixed size, back to back, with their slots fetched ahead. */
+bool numbering_add_all(struct numbering *numbering, const void *keys, size_t count, uint32_t *numbers);
 /* NUMBERING_NONE if the key is absent. */
 uint32_t numbering_find(const struct numbering *numbering, const void *key, size_t bytes);
 uint32_t numbering_count(const struct numbering *numbering);

@@ -20,13 +20,14 @@ static bool explore(struct machine *machine, size_t state_limit, struct numberin
         g_autofree uint64_t *batch = g_memdup2(numbering_key(seen, next, NULL), count * bytes);
         struct steps steps;
         ok = budget_is_open(builder->budget) && machine->operations->expand(cursor, batch, count, &steps);
-        for (uint32_t i = 0; ok && i < count; i++, next++) {
-            for (size_t k = steps.first[i]; ok && k < steps.first[i + 1]; k++) {
-                uint32_t target = numbering_add(seen, steps.targets + k * machine->words, bytes);
-                lts_builder_add(builder, next, steps.events[k], target);
-                ok = target != NUMBERING_NONE && (state_limit == 0 || target < state_limit);
-            }
-        }
+        if (!ok)
+            break;
+        g_autofree uint32_t *targets = g_new(uint32_t, steps.first[count] + 1);
+        ok = numbering_add_all(seen, steps.targets, steps.first[count], targets) &&
+             (state_limit == 0 || numbering_count(seen) <= state_limit);
+        for (uint32_t i = 0; ok && i < count; i++, next++)
+            for (size_t k = steps.first[i]; k < steps.first[i + 1]; k++)
+                lts_builder_add(builder, next, steps.events[k], targets[k]);
     }
     machine->operations->close(cursor);
     return ok;

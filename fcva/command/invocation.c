@@ -1,0 +1,141 @@
+#include "fcva/command/invocation.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "fcva/output/describe.h"
+
+const char *invocation_argument(const struct invocation *invocation, unsigned index)
+{
+    return index < invocation->options.argument_count ? invocation->options.arguments[index] : NULL;
+}
+
+struct import_options invocation_import_options(const struct invocation *invocation)
+{
+    const struct options *options = &invocation->options;
+    return (struct import_options){
+        .top = options_text(options, OPTION_TOP),
+        .queue = options_text(options, OPTION_QUEUE),
+        .latency = options_text(options, OPTION_LATENCY),
+        .scheduler = options_text(options, OPTION_SCHEDULER),
+        .timers = options_text(options, OPTION_TIMERS),
+        .tick = options_text(options, OPTION_TICK),
+        .budget = invocation->search.budget,
+    };
+}
+
+bool invocation_load(struct invocation *invocation, const char *requirements_path)
+{
+    const char *path = invocation_argument(invocation, 0);
+    for (enum option option = 0; option < OPTION_COUNT && !model_path_is_xmi(path); option++)
+        if (invocation->options.given[option] && (OPTIONS_IMPORT & OPTION_BIT(option)))
+            diagnostics_warning(invocation->diagnostics, NO_SPAN,
+                                "--%s has no effect: '%s' is not an XMI model", option_table[option].name,
+                                path);
+    struct import_options options = invocation_import_options(invocation);
+    invocation->model =
+        model_load(path, requirements_path, &options,
+                   (const char *const *)invocation->options.values[OPTION_SET], invocation->diagnostics);
+    invocation_flush(invocation);
+    return invocation->model != NULL;
+}
+
+void invocation_flush(struct invocation *invocation)
+{
+    progress_line_erase(&invocation->progress);
+    g_autoptr(GString) messages = g_string_new(NULL);
+    while (invocation->diagnostics_shown < diagnostics_count(invocation->diagnostics))
+        diagnostic_write(diagnostics_get(invocation->diagnostics, invocation->diagnostics_shown++),
+                         terminal_wants_colour(stderr), messages);
+    if (invocation->speaks)
+        fputs(messages->str, stderr);
+    if (invocation->speaks && !invocation->options.given[OPTION_JSON]) {
+        fputs(invocation->terminal.text->str, stdout);
+        fflush(stdout);
+    }
+    g_string_truncate(invocation->terminal.text, 0);
+}
+
+void invocation_record_diagnostics(struct invocation *invocation)
+{
+    invocation_flush(invocation);
+    json_object_del(invocation->answer, "errors");
+    json_object_set_new(invocation->answer, "warnings", json_array());
+    for (size_t i = 0; i < diagnostics_count(invocation->diagnostics); i++) {
+        const struct diagnostic *diagnostic = diagnostics_get(invocation->diagnostics, i);
+        field_append(invocation->answer, diagnostic->severity == SEVERITY_ERROR ? "errors" : "warnings",
+                     describe_diagnostic(diagnostic));
+    }
+}
+
+static bool is_an_input(const struct invocation *invocation, const struct stat *output)
+{
+    const char *inputs[] = {invocation_argument(invocation, 0), invocation_argument(invocation, 1),
+                            options_text(&invocation->options, OPTION_WITH)};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        struct stat input;
+        if (inputs[i] != NULL && stat(inputs[i], &input) == 0 && input.st_dev == output->st_dev &&
+            input.st_ino == output->st_ino)
+            return true;
+    }
+    return false;
+}
+
+/* NULL, or what went wrong. Free with g_free. */
+static char *write_output(const struct invocation *invocation, const char *path, const char *text)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && is_an_input(invocation, &status))
+        return g_strdup("it is an input of this command");
+    if (exists && !S_ISREG(status.st_mode)) {
+        /* A device or a pipe must not be replaced by a file. */
+        FILE *stream = fopen(path, "w");
+        bool written = stream != NULL && fputs(text, stream) >= 0;
+        return (stream != NULL && fclose(stream) == 0 && written) ? NULL : g_strdup(g_strerror(errno));
+    }
+    g_autoptr(GError) error = NULL;
+    g_autofree char *target = exists ? realpath(path, NULL) : NULL;
+    return g_file_set_contents(target != NULL ? target : path, text, -1, &error) ? NULL
+                                                                                 : g_strdup(error->message);
+}
+
+enum status invocation_deliver(struct invocation *invocation, const char *text)
+{
+    const char *path = options_text(&invocation->options, OPTION_OUTPUT);
+    if (path == NULL || g_str_equal(path, "-")) {
+        json_object_set_new(invocation->answer, "output", text_value(text));
+        g_string_append(invocation->terminal.text, text);
+        return STATUS_PASSED;
+    }
+    g_autofree char *problem = invocation->speaks ? write_output(invocation, path, text) : NULL;
+    if (problem == NULL)
+        return STATUS_PASSED;
+    diagnostic_hint(
+        diagnostics_error(invocation->diagnostics, NO_SPAN, "cannot write '%s': %s", path, problem),
+        "give another file after -o");
+    return STATUS_BAD_INPUT;
+}
+
+enum status invocation_give_up(struct invocation *invocation)
+{
+    if (diagnostics_error_count(invocation->diagnostics) > 0)
+        return STATUS_BAD_INPUT;
+    /* A share of the budget that ends while the whole does not has had an allocation refused. */
+    const char *reason = budget_is_open(invocation->search.budget) ? "out of memory"
+                                                                   : budget_reason(invocation->search.budget);
+    json_object_set_new(invocation->answer, "reason", json_string(reason));
+    diagnostics_warning(invocation->diagnostics, NO_SPAN, "%s; the result is unknown", reason);
+    return STATUS_UNKNOWN;
+}
+
+enum status invocation_status(const struct invocation *invocation)
+{
+    struct tally tally = tally_results(invocation->answer);
+    if (diagnostics_error_count(invocation->diagnostics) > 0)
+        return STATUS_BAD_INPUT;
+    if (tally.count[STANDING_FAIL] > 0 || tally.failing_alone > 0)
+        return STATUS_FAILED;
+    return tally.count[STANDING_UNKNOWN] > 0 ? STATUS_UNKNOWN : STATUS_PASSED;
+}

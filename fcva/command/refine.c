@@ -1,0 +1,111 @@
+/* `fcva refine`: the assertions of a script, or two .aut files. */
+#include "fcva/check_script.h"
+#include "fcva/command/commands.h"
+#include "fcva/export/aut.h"
+#include "fcva/output/describe.h"
+
+/* Takes `result`. Its verdict is shown at once, since the next may take long. */
+static void announce(struct invocation *invocation, json_t *result)
+{
+    field_append(invocation->answer, "results", result);
+    terminal_verdict(&invocation->terminal, result, 0);
+    invocation_flush(invocation);
+}
+
+static void run_assertion(struct invocation *invocation, size_t index)
+{
+    struct script *script = invocation->model->script;
+    const struct assertion *assertion = script_assertion(script, index);
+    struct decision decision =
+        check_script_assertion(script, index, &invocation->search, invocation->diagnostics);
+    json_t *result = check_describe(invocation->model, assertion->text, &decision, assertion->negated);
+    json_object_set_new(result, "place", describe_place(assertion->span));
+    announce(invocation, result);
+    decision_clear(&decision);
+}
+
+static void run_prints(struct invocation *invocation)
+{
+    struct script *script = invocation->model->script;
+    for (size_t i = 0; script_print(script, i).source != NULL; i++) {
+        const struct value *value =
+            script_evaluate(script, script_print(script, i), NULL, 0, invocation->diagnostics);
+        g_autofree char *shown = value == NULL ? NULL : script_show(script, value, invocation->diagnostics);
+        if (shown == NULL)
+            continue;
+        g_autofree char *expression = span_text(script_print(script, i));
+        field_append(invocation->answer, "prints",
+                     json_pack("{s:s, s:o}", "expression", expression, "value", text_value(shown)));
+        g_string_append_printf(invocation->terminal.text, "%-8s %s = %s\n", "print", expression, shown);
+    }
+}
+
+static bool refine_script(struct invocation *invocation)
+{
+    unsigned chosen = 0;
+    if (!options_number(&invocation->options, OPTION_ASSERT, G_MAXINT, &chosen, invocation->diagnostics) ||
+        !invocation_load(invocation, NULL))
+        return false;
+    size_t count = script_assertion_count(invocation->model->script);
+    if (chosen > count) {
+        diagnostics_error(invocation->diagnostics, NO_SPAN, "there is no assertion %u: '%s' has %zu", chosen,
+                          invocation->model->path, count);
+        return false;
+    }
+    if (count == 0 && script_print(invocation->model->script, 0).source == NULL)
+        diagnostic_hint(
+            diagnostics_warning(invocation->diagnostics, NO_SPAN, "'%s' has no assertions",
+                                invocation->model->path),
+            "add one, such as 'assert P :[deadlock free]', or check its components with 'fcva verify'");
+    for (size_t i = 0; i < count; i++)
+        if (chosen == 0 || chosen == i + 1)
+            run_assertion(invocation, i);
+    if (chosen == 0)
+        run_prints(invocation);
+    return true;
+}
+
+static void compare_in_model(struct invocation *invocation, struct aut_pair *pair, enum semantic_model model)
+{
+    static const char *const operators[] = {
+        [MODEL_TRACES] = "[T=", [MODEL_FAILURES] = "[F=", [MODEL_FAILURES_DIVERGENCES] = "[FD="};
+    struct decision decision = {.result = aut_check(pair, model, &invocation->search)};
+    g_autofree char *name = g_strjoin(" ", invocation_argument(invocation, 0), operators[model],
+                                      invocation_argument(invocation, 1), NULL);
+    announce(invocation, check_describe(&(struct model){.labels = pair->labels}, name, &decision, false));
+    check_result_clear(&decision.result);
+}
+
+static bool refine_aut(struct invocation *invocation)
+{
+    unsigned model = G_MAXUINT, position = 0;
+    if (!options_choice(&invocation->options, OPTION_MODEL, &model, invocation->diagnostics) ||
+        !options_number(&invocation->options, OPTION_ASSERT, MODEL_FAILURES_DIVERGENCES + 1, &position,
+                        invocation->diagnostics))
+        return false;
+    struct aut_pair pair;
+    bool read = aut_pair_read(&pair, invocation_argument(invocation, 0), invocation_argument(invocation, 1),
+                              invocation->search.budget, invocation->diagnostics);
+    for (unsigned i = MODEL_TRACES; read && i <= MODEL_FAILURES_DIVERGENCES; i++)
+        if (model != G_MAXUINT ? model == i : position == 0 || position == i + 1)
+            compare_in_model(invocation, &pair, i);
+    aut_pair_clear(&pair);
+    return read;
+}
+
+enum status command_refine(struct invocation *invocation)
+{
+    const char *first = invocation_argument(invocation, 0), *second = invocation_argument(invocation, 1);
+    bool compares = g_str_has_suffix(first, ".aut");
+    if (compares != (second != NULL) || (!compares && invocation->options.given[OPTION_MODEL])) {
+        diagnostic_hint(
+            diagnostics_error(invocation->diagnostics, NO_SPAN, "refine takes one script, or two .aut files"),
+            "fcva refine FILE, or fcva refine SPEC.aut IMPL.aut [--model T|F|FD]");
+        return STATUS_BAD_INPUT;
+    }
+    json_object_set_new(invocation->answer, "results", json_array());
+    if (!(compares ? refine_aut(invocation) : refine_script(invocation)))
+        return invocation_give_up(invocation);
+    terminal_details(&invocation->terminal, invocation->answer);
+    return invocation_status(invocation);
+}

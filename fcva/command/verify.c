@@ -1,0 +1,38 @@
+/* `fcva verify`. */
+#include "fcva/verify/verify.h"
+#include "fcva/command/commands.h"
+#include "fcva/version.h"
+
+static char *cache_folder(const struct options *options)
+{
+    if (options->given[OPTION_NO_CACHE])
+        return NULL;
+    if (options->given[OPTION_CACHE])
+        return g_strdup(options_text(options, OPTION_CACHE));
+    return g_build_filename(g_get_user_cache_dir(), "fcva", NULL);
+}
+
+enum status command_verify(struct invocation *invocation)
+{
+    if (!invocation_load(invocation, invocation_argument(invocation, 1)))
+        return invocation_give_up(invocation);
+    g_autofree char *folder = cache_folder(&invocation->options);
+    struct verify_options options = {
+        .search = invocation->search,
+        .whole = invocation->options.given[OPTION_WHOLE],
+        .cache_folder = folder,
+        .version = FCVA_VERSION,
+    };
+    g_autoptr(GString) generated = g_string_new(NULL);
+    g_autoptr(json_t) verified =
+        verify_model(invocation->model, &options, generated, invocation->diagnostics);
+    if (verified == NULL)
+        return invocation_give_up(invocation);
+    json_object_update(invocation->answer, verified);
+    if (invocation->model->import != NULL)
+        json_object_set_new(invocation->answer, "model",
+                            json_deep_copy(import_description(invocation->model->import)));
+    terminal_verdicts(&invocation->terminal, invocation->answer);
+    terminal_details(&invocation->terminal, invocation->answer);
+    return invocation_status(invocation);
+}

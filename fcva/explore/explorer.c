@@ -1,0 +1,298 @@
+#include "fcva/explore/explorer.h"
+
+#include "fcva/check_script.h"
+#include "fcva/output/describe.h"
+#include "fcva/report/stored.h"
+
+static const json_t *imported_description(const struct explorer *explorer)
+{
+    const struct import *import = explorer->walk.model->import;
+    return import == NULL ? NULL : import_description(import);
+}
+
+/* What differs after the choice, to tell it from others of the same name. */
+static void add_outcome(struct explorer *explorer, const json_t *now, const struct process *target)
+{
+    g_autoptr(json_t) then = describe_parts(explorer->walk.model, target);
+    const char *separator = "  -> ";
+    for (size_t i = 0; i < json_array_size(then); i++) {
+        const json_t *part = json_array_get(then, i);
+        if (field_is(json_array_get(now, i), "state", field_text(part, "state")))
+            continue;
+        g_string_append_printf(explorer->terminal->text, "%s%s", separator, field_text(part, "state"));
+        separator = ", ";
+    }
+}
+
+static void list(struct explorer *explorer, const char *unused)
+{
+    (void)unused;
+    const struct walk *walk = &explorer->walk;
+    g_autoptr(GArray) choices = walk_choices(walk);
+    if (choices == NULL)
+        return;
+    GString *out = explorer->terminal->text;
+    g_autofree char *time = model_time_text(walk->model, walk_time(walk));
+    if (script_is_timed(walk->model->script) || walk_time(walk) > 0)
+        g_string_append_printf(out, "At time %s, after step %zu", time, walk->position);
+    else
+        g_string_append_printf(out, "After step %zu", walk->position);
+    g_string_append(out, choices->len == 0 ? ", nothing can happen.\n" : ":\n");
+    g_autoptr(json_t) now = describe_parts(walk->model, walk_term(walk));
+    for (size_t i = 0; i < choices->len; i++) {
+        const struct reference_step *choice = &g_array_index(choices, struct reference_step, i);
+        g_autoptr(json_t) step = describe_step(walk->model, choice->step, 0);
+        g_autofree char *text = choice->step.event == EVENT_TOCK ? g_strdup("tock") : wording_step(step);
+        g_string_append_printf(out, "  %2zu  %s", i + 1, text);
+        if (walk->model->import == NULL)
+            add_outcome(explorer, now, choice->target);
+        g_string_append_c(out, '\n');
+    }
+}
+
+/* A count that may be left out, and is then 1. */
+static bool read_count(const struct explorer *explorer, const char *text, size_t most, const char *excess,
+                       size_t *count)
+{
+    guint64 value = 1;
+    if (*text != '\0' && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, &value, NULL))
+        diagnostics_error(explorer->walk.diagnostics, NO_SPAN, "'%s' is not a positive whole number", text);
+    else if (value > most)
+        diagnostics_error(explorer->walk.diagnostics, NO_SPAN, "%s (at most %zu)", excess, most);
+    else
+        *count = value;
+    return *count != 0;
+}
+
+static void step(struct explorer *explorer, const char *choice)
+{
+    if (*choice != '\0' && !g_ascii_isdigit(*choice)) {
+        if (walk_perform(&explorer->walk, choice))
+            list(explorer, "");
+        return;
+    }
+    g_autoptr(GArray) choices = walk_choices(&explorer->walk);
+    size_t number = 0;
+    if (choices == NULL || !read_count(explorer, choice, choices->len, "there is no such choice", &number))
+        return;
+    walk_take(&explorer->walk, &g_array_index(choices, struct reference_step, number - 1));
+    list(explorer, "");
+}
+
+static void wait_for(struct explorer *explorer, const char *tocks)
+{
+    size_t count = 0;
+    if (!read_count(explorer, tocks, 1000000, "that is too long a wait", &count))
+        return;
+    while (count > 0 && walk_perform(&explorer->walk, "tock"))
+        count--;
+    list(explorer, "");
+}
+
+static void back(struct explorer *explorer, const char *steps)
+{
+    size_t count = 0;
+    if (read_count(explorer, steps, explorer->walk.position, "there are not so many steps to take back",
+                   &count)) {
+        explorer->walk.position -= count;
+        list(explorer, "");
+    }
+}
+
+static void forward(struct explorer *explorer, const char *steps)
+{
+    size_t count = 0;
+    if (read_count(explorer, steps, explorer->walk.run->len - explorer->walk.position,
+                   "there are not so many steps to take again", &count)) {
+        explorer->walk.position += count;
+        list(explorer, "");
+    }
+}
+
+static void restart(struct explorer *explorer, const char *unused)
+{
+    explorer->walk.position = 0;
+    list(explorer, unused);
+}
+
+static void show_state(struct explorer *explorer, const char *unused)
+{
+    (void)unused;
+    g_autoptr(json_t) parts = describe_parts(explorer->walk.model, walk_term(&explorer->walk));
+    terminal_parts(explorer->terminal, parts, NULL);
+}
+
+json_t *explorer_describe_run(const struct explorer *explorer)
+{
+    const struct walk *walk = &explorer->walk;
+    struct counterexample *run = counterexample_new(COUNTEREXAMPLE_RUN);
+    g_array_append_vals(run->run, walk->run->data, walk->position);
+    g_autoptr(GPtrArray) terms = g_ptr_array_copy(walk->terms, NULL, NULL);
+    g_ptr_array_set_size(terms, (int)walk->position + 1);
+    json_t *described = describe_counterexample(walk->model, run, terms);
+    counterexample_free(run);
+    return described;
+}
+
+static void show_trace(struct explorer *explorer, const char *unused)
+{
+    (void)unused;
+    g_autoptr(json_t) run = explorer_describe_run(explorer);
+    json_object_del(run, "parts");
+    terminal_run(explorer->terminal, run, imported_description(explorer));
+}
+
+static bool replay_assertion(struct explorer *explorer, const char *number_text)
+{
+    struct script *script = explorer->walk.model->script;
+    struct diagnostics *diagnostics = explorer->walk.diagnostics;
+    size_t number = 0;
+    if (!read_count(explorer, number_text, script_assertion_count(script), "there is no such assertion",
+                    &number))
+        return false;
+    const struct assertion *assertion = script_assertion(script, number - 1);
+    struct decision decision = check_script_assertion(script, number - 1, explorer->search, diagnostics);
+    if (decision.result.counterexample == NULL)
+        diagnostics_error(diagnostics, assertion->span, "there is no run to replay: the verdict is %s",
+                          verdict_name(decision.result.verdict));
+    bool replayed = decision.result.counterexample != NULL &&
+                    walk_replay(&explorer->walk, assertion->implementation, decision.result.counterexample);
+    decision_clear(&decision);
+    return replayed;
+}
+
+/* The first run of the result with this name, or of any result if the name is empty. */
+static const json_t *stored_run(const json_t *answer, const char *name)
+{
+    static const char *const keys[] = {"counterexample", "local_counterexample", "witness"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        FOR_ITEMS (result, answer, "results")
+            if ((*name == '\0' || field_is(result, "name", name)) && field_has(result, keys[i]))
+                return json_object_get(result, keys[i]);
+    return NULL;
+}
+
+static bool replay_stored(struct explorer *explorer, const char *arguments)
+{
+    struct diagnostics *diagnostics = explorer->walk.diagnostics;
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(arguments, NULL, &words, NULL)) {
+        diagnostics_error(diagnostics, NO_SPAN, "a quote is not closed");
+        return false;
+    }
+    g_autoptr(json_t) answer = stored_answer_read(words[0], diagnostics);
+    if (answer == NULL)
+        return false;
+    g_autofree char *name = g_strjoinv(" ", words + 1);
+    const json_t *stored = stored_run(answer, name);
+    struct counterexample *run =
+        stored == NULL ? NULL : describe_read_counterexample(explorer->walk.model->script, stored);
+    if (stored == NULL)
+        diagnostics_error(diagnostics, NO_SPAN, "'%s' has no run%s%s", words[0], *name == '\0' ? "" : " for ",
+                          name);
+    else if (run == NULL)
+        diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "that run is not about this model's events"),
+                        "explore the same model, with the same options, and its requirements after --with");
+    bool replayed = run != NULL && walk_replay(&explorer->walk, explorer->process, run);
+    counterexample_free(run);
+    return replayed;
+}
+
+static void replay(struct explorer *explorer, const char *arguments)
+{
+    bool is_number = arguments[strspn(arguments, "0123456789")] == '\0';
+    if (is_number ? replay_assertion(explorer, arguments) : replay_stored(explorer, arguments)) {
+        show_trace(explorer, "");
+        list(explorer, "");
+    }
+}
+
+static void check(struct explorer *explorer, const char *text)
+{
+    const struct walk *walk = &explorer->walk;
+    struct source *source = source_from_text("formula", text);
+    g_ptr_array_add(explorer->formulas, source);
+    const struct formula *formula =
+        claims_bind_formula(explorer->claims, source_whole(source), walk->diagnostics);
+    if (formula == NULL)
+        return;
+    g_autofree event_id *history = g_new(event_id, walk->position + 1);
+    struct decide_options options = {.search = *explorer->search, .history = history};
+    for (size_t i = 0; i < walk->position; i++)
+        if (g_array_index(walk->run, struct run_step, i).event != EVENT_TAU)
+            history[options.history_length++] = g_array_index(walk->run, struct run_step, i).event;
+    struct decision decision =
+        decide_formula_of_process(walk->model->script, walk_term(walk), formula, &options, walk->diagnostics);
+    g_autoptr(json_t) result = check_describe(walk->model, text, &decision, false);
+    terminal_verdict(explorer->terminal, result, 0);
+    const json_t *run =
+        json_object_get(result, decision.result.verdict == VERDICT_FAIL ? "counterexample" : "witness");
+    if (run != NULL) {
+        g_string_append(explorer->terminal->text, "  From here:\n");
+        terminal_run(explorer->terminal, run, imported_description(explorer));
+    }
+    if (field_has(result, "reason"))
+        g_string_append_printf(explorer->terminal->text, "  %s\n", field_text(result, "reason"));
+    decision_clear(&decision);
+}
+
+static void help(struct explorer *explorer, const char *unused);
+
+static const struct {
+    const char *name, *arguments, *summary;
+    void (*run)(struct explorer *explorer, const char *arguments);
+} commands[] = {
+    {"list", "", "what can happen now", list},
+    {"step", "N | EVENT", "take a choice, or an event after any internal steps; 'step' may be left out",
+     step},
+    {"wait", "[N]", "let N tocks pass", wait_for},
+    {"back", "[N]", "take N steps back", back},
+    {"forward", "[N]", "take them again", forward},
+    {"restart", "", "go back to the start", restart},
+    {"state", "", "each component's state and the ages of its markers", show_state},
+    {"trace", "", "the run so far", show_trace},
+    {"replay", "N | REPORT [NAME]",
+     "go through the counterexample of the N-th assertion, or of a result in a report", replay},
+    {"check", "FORMULA", "decide a CCTL formula in this state", check},
+    {"help", "", "this list", help},
+    {"quit", "", "leave", NULL},
+};
+
+static void help(struct explorer *explorer, const char *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(explorer->terminal->text, "  %-7s %-17s  %s\n", commands[i].name,
+                               commands[i].arguments, commands[i].summary);
+}
+
+bool explorer_execute(struct explorer *explorer, const char *line)
+{
+    g_autofree char *text = g_strstrip(g_utf8_make_valid(line, -1));
+    if (*text == '\0' || g_str_has_prefix(text, "--"))
+        return true;
+    size_t length = strcspn(text, " \t");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strlen(commands[i].name) != length || strncmp(text, commands[i].name, length) != 0)
+            continue;
+        if (commands[i].run != NULL)
+            commands[i].run(explorer, g_strchug(text + length));
+        return commands[i].run != NULL;
+    }
+    step(explorer, text);
+    return true;
+}
+
+GPtrArray *explorer_words(const struct explorer *explorer)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_ptr_array_add(words, g_strdup(commands[i].name));
+    g_autoptr(GArray) choices = walk_choices(&explorer->walk);
+    for (size_t i = 0; choices != NULL && i < choices->len; i++)
+        if (g_array_index(choices, struct reference_step, i).step.event != EVENT_TAU)
+            g_ptr_array_add(words,
+                            model_event_name(explorer->walk.model,
+                                             g_array_index(choices, struct reference_step, i).step.event));
+    return words;
+}

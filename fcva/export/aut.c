@@ -1,0 +1,199 @@
+#include "fcva/export/aut.h"
+
+#include "cspt/base/numbering.h"
+
+char *aut_write(const struct lts *lts, const struct model *model, struct diagnostics *diagnostics)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "des (0, %u, %u)\n", lts_edge_count(lts), lts->state_count);
+    for (uint32_t state = 0; state < lts->state_count; state++) {
+        LTS_FOR_EDGES (edge, lts, state) {
+            if (edge->event >= labels->len)
+                g_ptr_array_set_size(labels, (int)edge->event + 1);
+            if (labels->pdata[edge->event] == NULL)
+                labels->pdata[edge->event] = g_strdelimit(model_event_name(model, edge->event), "\r\n", ' ');
+            const char *label = labels->pdata[edge->event];
+            if (edge->event != EVENT_TAU && g_str_equal(label, "tau")) {
+                diagnostic_hint(
+                    diagnostics_error(diagnostics, NO_SPAN,
+                                      "in an .aut file, the event 'tau' would be an internal step"),
+                    "rename the channel");
+                return g_string_free(out, TRUE);
+            }
+            g_string_append_printf(out, "(%u, \"%s\", %u)\n", state, label, edge->target);
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
+struct reader {
+    const struct source *source;
+    struct diagnostics *diagnostics;
+    GPtrArray *labels;
+    GHashTable *events; /* by label */
+    struct span rest;   /* of the line in hand */
+};
+
+static void trim(struct reader *reader)
+{
+    const char *text = reader->source->text;
+    while (reader->rest.start < reader->rest.end && g_ascii_isspace(text[reader->rest.start]))
+        reader->rest.start++;
+    while (reader->rest.start < reader->rest.end && g_ascii_isspace(text[reader->rest.end - 1]))
+        reader->rest.end--;
+}
+
+static bool take(struct reader *reader, const char *word)
+{
+    trim(reader);
+    size_t length = strlen(word);
+    if (reader->rest.end - reader->rest.start < length ||
+        strncmp(reader->source->text + reader->rest.start, word, length) != 0)
+        return false;
+    reader->rest.start += length;
+    return true;
+}
+
+static bool take_number(struct reader *reader, uint32_t *number)
+{
+    trim(reader);
+    const char *start = reader->source->text + reader->rest.start;
+    char *end = NULL;
+    guint64 value = g_ascii_isdigit(*start) ? g_ascii_strtoull(start, &end, 10) : G_MAXUINT64;
+    if (value >= UINT32_MAX)
+        return false;
+    reader->rest.start += end - start;
+    *number = (uint32_t)value;
+    return true;
+}
+
+/* A label runs to the last comma of its line, so it may hold commas and quotes itself. */
+static bool take_label(struct reader *reader, event_id *event)
+{
+    const char *start = reader->source->text + reader->rest.start;
+    const char *comma = memrchr(start, ',', reader->rest.end - reader->rest.start);
+    if (comma == NULL)
+        return false;
+    g_autofree char *written = g_strstrip(g_strndup(start, comma - start));
+    size_t length = strlen(written);
+    bool quoted = length >= 2 && written[0] == '"' && written[length - 1] == '"';
+    if (length == 0 || (!quoted && written[0] == '"'))
+        return false;
+    if (quoted)
+        written[length - 1] = '\0';
+    const char *label = written + quoted;
+    reader->rest.start += comma - start;
+
+    gpointer known = NULL;
+    if (!quoted && g_str_equal(label, "i")) {
+        *event = EVENT_TAU;
+    } else if (g_hash_table_lookup_extended(reader->events, label, NULL, &known)) {
+        *event = GPOINTER_TO_UINT(known);
+    } else {
+        *event = reader->labels->len;
+        g_ptr_array_add(reader->labels, g_strdup(label));
+        g_hash_table_insert(reader->events, reader->labels->pdata[*event], GUINT_TO_POINTER(*event));
+    }
+    return true;
+}
+
+/* Moves to the next line that is not blank. */
+static bool next_line(struct reader *reader, unsigned *line)
+{
+    while (*line < reader->source->line_count) {
+        reader->rest = source_line(reader->source, ++*line);
+        trim(reader);
+        if (reader->rest.start < reader->rest.end)
+            return true;
+    }
+    return false;
+}
+
+static bool ends_line(struct reader *reader)
+{
+    return take(reader, ")") && reader->rest.start == reader->rest.end;
+}
+
+/* States are numbered as they come, so that memory follows the file and not what its header promises. */
+static bool read_edges(struct reader *reader, struct numbering *states, struct lts_builder *builder)
+{
+    unsigned line = 0;
+    uint32_t initial = 0, edge_count = 0, state_count = 0, found = 0;
+    if (!(next_line(reader, &line) && take(reader, "des") && take(reader, "(") &&
+          take_number(reader, &initial) && take(reader, ",") && take_number(reader, &edge_count) &&
+          take(reader, ",") && take_number(reader, &state_count) && ends_line(reader)) ||
+        initial >= state_count) {
+        diagnostic_hint(
+            diagnostics_error(reader->diagnostics, reader->rest, "this is not the header of an .aut file"),
+            "begin with: des (INITIAL, TRANSITIONS, STATES)");
+        return false;
+    }
+    struct span header = source_line(reader->source, line);
+    numbering_add(states, &initial, sizeof initial);
+    for (; next_line(reader, &line); found++) {
+        uint32_t source = 0, target = 0;
+        event_id event = 0;
+        if (!(take(reader, "(") && take_number(reader, &source) && take(reader, ",") &&
+              take_label(reader, &event) && take(reader, ",") && take_number(reader, &target) &&
+              ends_line(reader))) {
+            diagnostic_hint(diagnostics_error(reader->diagnostics, reader->rest, "this is not a transition"),
+                            "write it as: (FROM, \"label\", TO)");
+            return false;
+        }
+        if (MAX(source, target) >= state_count) {
+            diagnostics_error(reader->diagnostics, source_line(reader->source, line),
+                              "there is no state %u: the header counts %u, from 0", MAX(source, target),
+                              state_count);
+            return false;
+        }
+        source = numbering_add(states, &source, sizeof source);
+        lts_builder_add(builder, source, event, numbering_add(states, &target, sizeof target));
+    }
+    if (found != edge_count)
+        diagnostic_hint(diagnostics_error(reader->diagnostics, header,
+                                          "the header counts %u transitions, but the file has %u", edge_count,
+                                          found),
+                        "the file may be cut off; write it again");
+    return found == edge_count;
+}
+
+static struct lts *read_file(struct reader *reader, const char *path, struct budget *budget)
+{
+    struct source *source = source_read(path, NO_SPAN, reader->diagnostics);
+    if (source == NULL)
+        return NULL;
+    reader->source = source;
+    struct numbering *states = numbering_new(sizeof(uint32_t), budget);
+    struct lts_builder builder = {.budget = budget};
+    if (!read_edges(reader, states, &builder))
+        builder.failed = true;
+    struct lts *lts = lts_builder_finish(&builder, numbering_count(states));
+    numbering_free(states);
+    source_free(source);
+    return lts;
+}
+
+bool aut_pair_read(struct aut_pair *pair, const char *specification_path, const char *implementation_path,
+                   struct budget *budget, struct diagnostics *diagnostics)
+{
+    *pair = (struct aut_pair){.labels = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GHashTable) events = g_hash_table_new(g_str_hash, g_str_equal);
+    static const char *const reserved[EVENT_FIRST_DECLARED] = {[EVENT_TAU] = "tau", [EVENT_TOCK] = "tock"};
+    for (event_id event = 0; event < EVENT_FIRST_DECLARED; event++) {
+        g_ptr_array_add(pair->labels, g_strdup(reserved[event]));
+        if (reserved[event] != NULL)
+            g_hash_table_insert(events, pair->labels->pdata[event], GUINT_TO_POINTER(event));
+    }
+    struct reader reader = {.diagnostics = diagnostics, .labels = pair->labels, .events = events};
+    pair->specification = read_file(&reader, specification_path, budget);
+    pair->implementation = read_file(&reader, implementation_path, budget);
+    return pair->specification != NULL && pair->implementation != NULL;
+}
+
+void aut_pair_clear(struct aut_pair *pair)
+{
+    lts_free(pair->specification);
+    lts_free(pair->implementation);
+    g_ptr_array_unref(pair->labels);
+}

@@ -1,0 +1,165 @@
+#include "fcva/model.h"
+
+#include "cctl2cspt/formula.h"
+#include "cctl2cspt/vocabulary.h"
+#include "cspt/process/process.h"
+#include "fcva/output/fields.h"
+
+static bool has_ending(const char *path, const char *ending)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ending);
+}
+
+bool model_path_is_xmi(const char *path)
+{
+    static const char *const endings[] = {".uml", ".xmi", ".xml", ".emx", ".efx", ".mdxml", ".uml2"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (has_ending(path, endings[i]))
+            return true;
+    return false;
+}
+
+static struct model *model_with_requirements(const char *path, const char *requirements_path,
+                                             struct diagnostics *diagnostics)
+{
+    struct model *model = g_new0(struct model, 1);
+    model->path = path;
+    if (requirements_path == NULL)
+        return model;
+    struct source *source = source_read(requirements_path, NO_SPAN, diagnostics);
+    model->requirements = source == NULL ? NULL : requirements_parse(source, diagnostics);
+    if (model->requirements == NULL)
+        g_clear_pointer(&model, model_free);
+    return model;
+}
+
+struct model *model_import(const char *path, const char *requirements_path,
+                           const struct import_options *options, struct import_counts *found,
+                           struct diagnostics *diagnostics)
+{
+    struct model *model = model_with_requirements(path, requirements_path, diagnostics);
+    if (model == NULL)
+        return NULL;
+    struct import_options complete = *options;
+    complete.requirements = model->requirements;
+    model->import = import_model(path, &complete, found, diagnostics);
+    if (model->import == NULL)
+        g_clear_pointer(&model, model_free);
+    return model;
+}
+
+static struct source *read_script(const struct model *model, struct diagnostics *diagnostics)
+{
+    if (model->import != NULL)
+        return source_from_text(MODEL_IMPORTED_PATH, import_text(model->import));
+    const GArray *lines = model->requirements == NULL ? NULL : requirements_model_lines(model->requirements);
+    if (lines != NULL && lines->len > 0) {
+        diagnostic_hint(diagnostics_error(diagnostics, g_array_index(lines, struct span, 0),
+                                          "a model block adds to an XMI model, and '%s' is a script",
+                                          model->path),
+                        "verify the XMI file, or write the behaviour into the script and remove the block");
+        return NULL;
+    }
+    return source_read(model->path, NO_SPAN, diagnostics);
+}
+
+struct model *model_load(const char *path, const char *requirements_path,
+                         const struct import_options *options, const char *const *settings,
+                         struct diagnostics *diagnostics)
+{
+    struct import_counts found = {0};
+    struct model *model = model_path_is_xmi(path)
+                              ? model_import(path, requirements_path, options, &found, diagnostics)
+                              : model_with_requirements(path, requirements_path, diagnostics);
+    if (model == NULL)
+        return NULL;
+    model->settings = settings;
+    struct source *source = read_script(model, diagnostics);
+    struct script_options script_options = {.timed = model->import != NULL || has_ending(path, ".cspt"),
+                                            .settings = settings,
+                                            .budget = options->budget};
+    model->script = source == NULL ? NULL : script_load(source, &script_options, diagnostics);
+    if (model->script == NULL)
+        g_clear_pointer(&model, model_free);
+    return model;
+}
+
+void model_free(struct model *model)
+{
+    if (model == NULL)
+        return;
+    g_clear_pointer(&model->script, script_free);
+    g_clear_pointer(&model->import, import_free);
+    g_clear_pointer(&model->requirements, requirements_free);
+    g_free(model);
+}
+
+const struct vocabulary *model_vocabulary(const struct model *model)
+{
+    return model->import == NULL ? NULL : import_vocabulary(model->import);
+}
+
+char *model_time_text(const struct model *model, int64_t tocks)
+{
+    const struct vocabulary *vocabulary = model_vocabulary(model);
+    return formula_time_text(
+        &(struct formula){.tock_nanoseconds = vocabulary == NULL ? 0 : vocabulary->tock_nanoseconds}, tocks);
+}
+
+const char *model_event_spelling(const struct model *model, event_id event)
+{
+    if (event == EVENT_TICK)
+        return MODEL_TERMINATION_NAME;
+    return model->script != NULL ? script_event_name(model->script, event) : model->labels->pdata[event];
+}
+
+char *model_event_name(const struct model *model, event_id event)
+{
+    const char *name = model_event_spelling(model, event);
+    g_autoptr(json_t) about = model->import == NULL ? NULL : import_describe_event(model->import, name);
+    return g_strdup(field_has(about, "name") ? field_text(about, "name") : name);
+}
+
+char *model_component_name(const struct model *model, const char *full_name)
+{
+    const struct vocabulary *vocabulary = model_vocabulary(model);
+    for (size_t i = 0; vocabulary != NULL && i < vocabulary->instance_count; i++)
+        if (g_str_equal(vocabulary->instances[i].component, full_name))
+            return g_strdup(vocabulary->instances[i].path);
+    return g_strdup(full_name);
+}
+
+static const struct process *whole_system(const struct model *model, const struct architecture *architecture,
+                                          struct diagnostics *diagnostics)
+{
+    if (architecture->component_count == 0) {
+        diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN,
+                                          "'%s' declares no component, so it has no system", model->path),
+                        "name a process after the file");
+        return NULL;
+    }
+    g_autofree const struct component **components =
+        g_new(const struct component *, architecture->component_count);
+    for (size_t i = 0; i < architecture->component_count; i++)
+        components[i] = &architecture->components[i];
+    return process_system(model->script, components, architecture->component_count, false);
+}
+
+const struct process *model_process(const struct model *model, const char *name,
+                                    struct diagnostics *diagnostics)
+{
+    const struct architecture *architecture = script_architecture(model->script, diagnostics);
+    if (architecture == NULL)
+        return NULL;
+    for (size_t i = 0; name != NULL && i < architecture->component_count; i++) {
+        const struct component *component = &architecture->components[i];
+        g_autofree char *shown = model_component_name(model, component->name.full);
+        if (g_str_equal(name, shown) || g_str_equal(name, component->name.full))
+            return component->process;
+    }
+    if (name == NULL || (g_str_equal(name, "system") && !script_declares(model->script, name)))
+        return whole_system(model, architecture, diagnostics);
+    const struct value *value = script_evaluate_text(model->script, name, diagnostics);
+    return value == NULL ? NULL : script_process(model->script, value, NO_SPAN, diagnostics);
+}

@@ -1,0 +1,164 @@
+#include "fcva/output/terminal.h"
+
+#include <unistd.h>
+
+enum { WIDEST_NAME_COLUMN = 40, RUNS_SHOWN_UNASKED = 12 };
+
+bool terminal_wants_colour(FILE *stream)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(fileno(stream)) && (refusal == NULL || *refusal == '\0');
+}
+
+void terminal_standing(struct terminal *terminal, enum standing standing, const char *word)
+{
+    static const char *const colours[STANDING_COUNT] = {"\033[32m", "\033[1;31m", "\033[1;33m", "\033[36m",
+                                                        "\033[36m"};
+    g_string_append_printf(terminal->text, "%s%-8s%s ", terminal->colour ? colours[standing] : "", word,
+                           terminal->colour ? "\033[0m" : "");
+}
+
+void terminal_heading(struct terminal *terminal, const char *format, ...)
+{
+    g_string_append(terminal->text, terminal->colour ? "\n\033[1m" : "\n");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(terminal->text, format, arguments);
+    va_end(arguments);
+    g_string_append(terminal->text, terminal->colour ? "\033[0m\n" : "\n");
+}
+
+void terminal_verdict(struct terminal *terminal, const json_t *result, int name_width)
+{
+    enum standing standing = result_standing(result);
+    g_autofree char *value = standing == STANDING_VALUE ? wording_value(result) : NULL;
+    terminal_standing(terminal, standing, value != NULL ? value : standing_name(standing));
+
+    g_autoptr(json_t) remarks = json_array();
+    if (field_has(result, "method"))
+        json_array_append(remarks, json_object_get(result, "method"));
+    if (field_number(result, "states") > 0)
+        json_array_append_new(remarks,
+                              text_value_take(wording_count(field_number(result, "states"), "state")));
+    if (field_has(result, "reused"))
+        json_array_append_new(remarks, json_string("reused"));
+    if (field_has(result, "vacuous"))
+        json_array_append_new(remarks, json_string("VACUOUS"));
+    if (result_fails_only_alone(result))
+        json_array_append_new(remarks, json_string("FAILS ALONE"));
+    g_autofree char *joined = texts_joined(remarks, ", ");
+    if (*joined == '\0')
+        g_string_append_printf(terminal->text, "%s\n", field_text(result, "name"));
+    else
+        g_string_append_printf(terminal->text, "%-*s  (%s)\n", name_width, field_text(result, "name"),
+                               joined);
+}
+
+void terminal_verdicts(struct terminal *terminal, const json_t *answer)
+{
+    int width = 0;
+    FOR_ITEMS (result, answer, "results")
+        width = MAX(width, (int)MIN(strlen(field_text(result, "name")), WIDEST_NAME_COLUMN));
+    FOR_ITEMS (result, answer, "results")
+        terminal_verdict(terminal, result, width);
+}
+
+/* What the parts of the details share. */
+struct details {
+    struct terminal *terminal;
+    const json_t *model;
+    size_t runs; /* met so far, shown or not */
+};
+
+static void add_line(struct details *details, const char *label, const char *text)
+{
+    if (*text != '\0')
+        g_string_append_printf(details->terminal->text, "  %s%s\n", label, text);
+}
+
+static void add_run(struct details *details, const json_t *owner, const char *key, const char *caption)
+{
+    const json_t *run = json_object_get(owner, key);
+    if (!json_is_object(run) || (++details->runs > RUNS_SHOWN_UNASKED && !details->terminal->verbose))
+        return;
+    if (field_is(run, "kind", "run"))
+        g_string_append_printf(details->terminal->text, "  %s:\n", caption);
+    else
+        g_string_append_printf(details->terminal->text, "  %s (%s):\n", caption, field_text(run, "kind"));
+    terminal_run(details->terminal, run, details->model);
+}
+
+static void add_result(struct details *details, const json_t *result)
+{
+    enum standing standing = result_standing(result);
+    bool verbose = details->terminal->verbose;
+    bool shows_witness = field_has(result, "witness") && (verbose || standing == STANDING_VALUE);
+    if (!verbose && standing != STANDING_FAIL && standing != STANDING_UNKNOWN &&
+        !result_fails_only_alone(result) && !field_has(result, "notes") && !field_has(result, "expansion") &&
+        !shows_witness)
+        return;
+    g_autofree char *place = wording_place(json_object_get(result, "place"));
+    terminal_heading(details->terminal, "%s: %s%s%s", field_text(result, "name"), standing_name(standing),
+                     *place == '\0' ? "" : "  at ", place);
+    add_line(details, "", field_text(result, "text"));
+    add_line(details, "", field_text(result, "formula"));
+    add_line(details, "means ", field_text(result, "expansion"));
+    add_line(details, "Reason: ", field_text(result, "reason"));
+    if (verbose)
+        add_line(details, "Proof: ", field_text(json_object_get(result, "proof"), "text"));
+    FOR_ITEMS (note, result, "notes")
+        add_line(details, "", text_of(note));
+    add_run(details, result, "counterexample", "Counterexample");
+    if (result_fails_only_alone(result) || !field_has(result, "counterexample"))
+        add_run(details, result, "local_counterexample", "Counterexample for the component alone");
+    if (shows_witness)
+        add_run(details, result, "witness", "A run that shows it");
+}
+
+static void add_conditions(struct details *details, const json_t *answer)
+{
+    size_t holding = 0, count = field_count(answer, "side_conditions");
+    FOR_ITEMS (condition, answer, "side_conditions")
+        holding += condition_standing(condition) == STANDING_PASS;
+    if (count == 0)
+        return;
+    terminal_heading(details->terminal, "Side conditions: %zu of %zu hold", holding, count);
+    FOR_ITEMS (condition, answer, "side_conditions") {
+        enum standing standing = condition_standing(condition);
+        if (standing == STANDING_PASS && !details->terminal->verbose)
+            continue;
+        terminal_standing(details->terminal, standing,
+                          standing == STANDING_PASS   ? "holds"
+                          : standing == STANDING_FAIL ? "broken"
+                                                      : "unknown");
+        g_string_append_printf(details->terminal->text, "%s\n", field_text(condition, "name"));
+        add_line(details, "", field_text(condition, "detail"));
+        add_run(details, condition, "counterexample", "Counterexample");
+    }
+}
+
+static void add_findings(struct details *details, const json_t *answer)
+{
+    if (!field_has(answer, "findings"))
+        return;
+    terminal_heading(details->terminal, "Warnings about the model");
+    FOR_ITEMS (finding, answer, "findings") {
+        terminal_standing(details->terminal, STANDING_UNKNOWN, "warning");
+        g_string_append_printf(details->terminal->text, "%s\n", field_text(finding, "message"));
+        add_run(details, finding, "counterexample", "How it comes about");
+    }
+}
+
+void terminal_details(struct terminal *terminal, const json_t *answer)
+{
+    struct details details = {terminal, json_object_get(answer, "model"), 0};
+    add_conditions(&details, answer);
+    FOR_ITEMS (result, answer, "results")
+        add_result(&details, result);
+    add_findings(&details, answer);
+    if (details.runs > RUNS_SHOWN_UNASKED && !terminal->verbose)
+        g_string_append_printf(terminal->text, "\n%zu more runs are left out; --verbose shows them.\n",
+                               details.runs - RUNS_SHOWN_UNASKED);
+    g_autofree char *tally = wording_tally(tally_results(answer));
+    terminal_heading(terminal, "%s", tally);
+}

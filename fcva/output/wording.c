@@ -1,0 +1,171 @@
+#include "fcva/output/wording.h"
+
+char *wording_number(uint64_t number)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" G_GUINT64_FORMAT, number);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, FALSE);
+}
+
+char *wording_count(uint64_t count, const char *noun)
+{
+    g_autofree char *number = wording_number(count);
+    return g_strdup_printf("%s %s%s", number, noun, count == 1 ? "" : "s");
+}
+
+char *wording_place(const json_t *place)
+{
+    if (!field_has(place, "line"))
+        return g_strdup(field_text(place, "file"));
+    return g_strdup_printf("%s:%d:%d", field_text(place, "file"), (int)field_number(place, "line"),
+                           (int)field_number(place, "column"));
+}
+
+const char *standing_name(enum standing standing)
+{
+    static const char *const names[STANDING_COUNT] = {"pass", "fail", "unknown", "assumed", "value"};
+    return names[standing];
+}
+
+enum standing result_standing(const json_t *result)
+{
+    if (field_has(result, "value") && !field_is(result, "verdict", "unknown"))
+        return STANDING_VALUE;
+    for (enum standing standing = STANDING_PASS; standing < STANDING_VALUE; standing++)
+        if (field_is(result, "verdict", standing_name(standing)))
+            return standing;
+    return STANDING_UNKNOWN;
+}
+
+enum standing condition_standing(const json_t *condition)
+{
+    const json_t *holds = json_object_get(condition, "holds");
+    return json_is_true(holds) ? STANDING_PASS : json_is_false(holds) ? STANDING_FAIL : STANDING_UNKNOWN;
+}
+
+bool result_fails_only_alone(const json_t *result)
+{
+    return field_is(result, "local", "fail") && result_standing(result) != STANDING_FAIL;
+}
+
+struct tally tally_results(const json_t *answer)
+{
+    struct tally tally = {0};
+    FOR_ITEMS (result, answer, "results") {
+        tally.count[result_standing(result)]++;
+        tally.failing_alone += result_fails_only_alone(result);
+        tally.vacuous += field_has(result, "vacuous");
+    }
+    return tally;
+}
+
+char *wording_tally(struct tally tally)
+{
+    static const char *const words[STANDING_COUNT] = {"passed", "failed", "unknown", "assumed", "measured"};
+    GString *text = g_string_new(NULL);
+    for (enum standing standing = STANDING_PASS; standing < STANDING_COUNT; standing++) {
+        if (tally.count[standing] > 0)
+            g_string_append_printf(text, "%s%zu %s", text->len == 0 ? "" : ", ", tally.count[standing],
+                                   words[standing]);
+        if (standing == STANDING_PASS && tally.vacuous > 0)
+            g_string_append_printf(text, " (%zu vacuously)", tally.vacuous);
+    }
+    if (text->len == 0)
+        g_string_append(text, "nothing to check");
+    if (tally.failing_alone > 0)
+        g_string_append_printf(text, "; %zu not met by %s component alone", tally.failing_alone,
+                               tally.failing_alone == 1 ? "its" : "their");
+    return g_string_free(text, FALSE);
+}
+
+char *wording_value(const json_t *result)
+{
+    if (field_has(result, "value_text"))
+        return g_strdup(field_text(result, "value_text"));
+    const json_t *value = json_object_get(result, "value");
+    return json_is_integer(value) ? wording_number(json_integer_value(value)) : g_strdup(text_of(value));
+}
+
+char *wording_step(const json_t *step)
+{
+    const json_t *about = json_object_get(step, "about");
+    if (field_has(about, "name"))
+        return g_strdup(field_text(about, "name"));
+    if (field_is(step, "kind", "event"))
+        return g_strdup(field_text(step, "event"));
+    if (field_is(step, "kind", "hidden"))
+        return g_strdup_printf("(%s, hidden)", field_text(step, "event"));
+    if (field_is(step, "kind", "tock"))
+        return g_strdup_printf("time passes until %s", field_text(step, "until"));
+    if (field_is(step, "kind", "termination"))
+        return g_strdup("terminates");
+    return g_strdup(field_is(step, "kind", "timeout") ? "(timeout)" : "(internal step)");
+}
+
+bool step_is_quiet(const json_t *step)
+{
+    return field_is(step, "kind", "internal") || field_has(json_object_get(step, "about"), "quiet");
+}
+
+static void append_set(GString *text, const json_t *events)
+{
+    g_autofree char *joined = texts_joined(events, ", ");
+    if (json_array_size(events) == 0)
+        g_string_append(text, "nothing");
+    else
+        g_string_append_printf(text, "{%s}", joined);
+}
+
+static void append_refusal(GString *text, const json_t *run)
+{
+    g_string_append(text, "Here the process may offer ");
+    g_string_append(text, field_has(run, "offered") ? "only " : "");
+    append_set(text, json_object_get(run, "offered"));
+    g_string_append(text, field_has(run, "needed") ? "; the specification needs all of "
+                                                   : "; the specification is never stable here");
+    FOR_ITEMS (needed, run, "needed") {
+        g_string_append(text, needed_index == 0 ? "" : " or all of ");
+        append_set(text, needed);
+    }
+    g_string_append_c(text, '.');
+}
+
+static char *ending_of_kind(const json_t *run)
+{
+    static const struct {
+        const char *kind, *before_event, *after_event;
+    } endings[] = {
+        {"divergence", "The process can take the steps of the loop for ever, and all of them are hidden.",
+         ""},
+        {"deadlock", "From here on, no event can happen.", ""},
+        {"termination", "The process terminates. As in FDR, that fails a deadlock check in plain CSPM.", ""},
+        {"timelock", "From here on, time cannot pass.", ""},
+        {"nondeterminism", "After this trace the process can both perform and refuse ", "."},
+        {"missing-trace", "The process cannot be relied on to go on with ", "."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (field_is(run, "kind", endings[i].kind))
+            return g_strconcat(endings[i].before_event, field_text(run, "event"), endings[i].after_event,
+                               NULL);
+    GString *text = g_string_new(NULL);
+    size_t length = field_count(run, "trace");
+    if (field_is(run, "kind", "refusal"))
+        append_refusal(text, run);
+    else if (field_is(run, "kind", "trace") && length > 0 && !field_has(run, "explanation"))
+        g_string_printf(text, "The specification does not allow %s at this point.",
+                        text_of(field_item(run, "trace", length - 1)));
+    return g_string_free(text, text->len == 0);
+}
+
+json_t *wording_ending(const json_t *run)
+{
+    json_t *sentences = json_array();
+    char *first = ending_of_kind(run);
+    if (first != NULL)
+        json_array_append_new(sentences, text_value_take(first));
+    FOR_ITEMS (sentence, run, "explanation")
+        json_array_append(sentences, sentence);
+    return sentences;
+}

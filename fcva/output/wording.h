@@ -1,0 +1,44 @@
+/* The words for results that the terminal and the reports share. Free every returned text with g_free. */
+#ifndef FCVA_OUTPUT_WORDING_H
+#define FCVA_OUTPUT_WORDING_H
+#include "fcva/output/fields.h"
+
+/* "1,636,546" */
+char *wording_number(uint64_t number);
+/* "1 state", "41 states" */
+char *wording_count(uint64_t count, const char *noun);
+/* "file:line:column", or "". */
+char *wording_place(const json_t *place);
+
+enum standing {
+    STANDING_PASS,
+    STANDING_FAIL,
+    STANDING_UNKNOWN,
+    STANDING_ASSUMED,
+    STANDING_VALUE,
+    STANDING_COUNT
+};
+enum standing result_standing(const json_t *result);
+/* "pass", "fail", "unknown", "assumed" or "value". Not to be freed. */
+const char *standing_name(enum standing standing);
+/* A side condition holds, is broken, or is undecided. */
+enum standing condition_standing(const json_t *condition);
+/* The system satisfies the guarantee, or may do, but its component alone does not. */
+bool result_fails_only_alone(const json_t *result);
+
+struct tally {
+    size_t count[STANDING_COUNT], failing_alone, vacuous;
+};
+struct tally tally_results(const json_t *answer);
+/* "7 passed, 1 failed" */
+char *wording_tally(struct tally tally);
+/* A query's answer, in the modeller's units. */
+char *wording_value(const json_t *result);
+
+/* What a step of a run is, without who did it. */
+char *wording_step(const json_t *step);
+/* Bookkeeping, which a timeline leaves out unless it is asked for everything. */
+bool step_is_quiet(const json_t *step);
+/* The sentences that say how a run ends and what it shows. */
+json_t *wording_ending(const json_t *run);
+#endif
