@@ -1,0 +1,50 @@
+/* A run of the real, unreduced elements of a network, built step by step. */
+#ifndef REFINE_COMPOSE_WALK_H
+#define REFINE_COMPOSE_WALK_H
+#include "cspt/counterexample.h"
+#include "refine/compose/network.h"
+
+struct walk_move {
+    uint32_t element, target;
+};
+
+struct walk_step {
+    event_id event;
+    uint32_t first_move;
+};
+
+struct walk {
+    const struct network *network;
+    struct automaton **automata; /* by element; chosen before its first move */
+    uint32_t *states;            /* by element */
+    GArray *steps, *moves;
+    size_t loop_start; /* as in struct counterexample */
+};
+
+struct walk *walk_new(const struct network *network);
+void walk_free(struct walk *walk);
+
+void walk_add_step(struct walk *walk, event_id event, const struct walk_move *moves, size_t count);
+/* Takes back all but the first `length` steps. */
+void walk_truncate(struct walk *walk, size_t length);
+/* What an element offers now; nothing if its automaton fails. */
+struct edges walk_edges(const struct walk *walk, uint32_t element);
+/* The first holder of `event` that does not offer it now, or UINT32_MAX. */
+uint32_t walk_refuser(const struct walk *walk, event_id event);
+
+/* The next three choose their steps by a fixed pseudo-random sequence, so that they depend on the state
+ * alone. They leave the groups that are flagged in `busy` (which may be NULL) where they are. */
+
+/* Moves until every element offers tock, and appends those tocks to `tocks` (of struct walk_move) for the
+ * caller to take. False if it did not get there. */
+bool walk_await_tock(struct walk *walk, const bool *busy, GArray *tocks);
+/* Moves without tocks until no element can, or with `urgent_only` until none that refuses tock can. If that
+ * does not come soon, it takes the steps back and returns false. */
+bool walk_settle(struct walk *walk, bool urgent_only);
+/* Makes about `length` steps of any kind, or as many as are possible. */
+void walk_wander(struct walk *walk, size_t length, uint32_t seed);
+
+/* The run as the processes themselves make it, with the causes of its taus. `*movers` receives an element for
+ * each step (of uint32_t), which for a tau is the one that makes it. NULL if a machine fails. */
+struct counterexample *walk_explain(const struct walk *walk, enum counterexample_kind kind, GArray **movers);
+#endif
