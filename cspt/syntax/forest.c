@@ -90,19 +90,22 @@ struct node *node_take_first_part(struct node **dotted)
     return first;
 }
 
-/* Ends the work on the current text. */
-static void give_up(struct forest *forest, struct span span, const char *message, const char *hint)
+struct diagnostic *forest_give_up(struct forest *forest, struct span span, const char *message,
+                                  const char *hint)
 {
-    diagnostic_hint(forest_error(forest, span, "%s", message), "%s", hint);
+    struct diagnostic *error = forest_error(forest, span, "%s", message);
+    diagnostic_hint(error, "%s", hint);
     forest->error_count = FOREST_MOST_ERRORS + 1;
+    return error;
 }
 
 bool forest_is_full(struct forest *forest, struct span span)
 {
     if (forest->node_count - forest->first_node <= FOREST_MOST_NODES)
         return false;
-    give_up(forest, span, "the script has more than 8,000,000 terms, with includes and instances written out",
-            "use parameters instead of repeating definitions");
+    forest_give_up(forest, span,
+                   "the script has more than 8,000,000 terms, with includes and instances written out",
+                   "use parameters instead of repeating definitions");
     return true;
 }
 
@@ -110,7 +113,7 @@ bool forest_is_too_deep(struct forest *forest, const struct node *node)
 {
     if (!thread_stack_is_low())
         return false;
-    give_up(forest, node->span, "this is nested too deeply", "give names to its parts");
+    forest_give_up(forest, node->span, "this is nested too deeply", "give names to its parts");
     return true;
 }
 

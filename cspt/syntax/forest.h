@@ -45,6 +45,9 @@ struct diagnostic *forest_error(struct forest *forest, struct span span, const c
     G_GNUC_PRINTF(3, 4);
 struct diagnostic *forest_error_list(struct forest *forest, struct span span, const char *format,
                                      va_list arguments) G_GNUC_PRINTF(3, 0);
+/* An error that ends the work on the current text. */
+struct diagnostic *forest_give_up(struct forest *forest, struct span span, const char *message,
+                                  const char *hint);
 static inline bool forest_gave_up(const struct forest *forest)
 {
     return forest->error_count > FOREST_MOST_ERRORS;

@@ -190,7 +190,8 @@ static struct node *parse_operator(struct parser *parser, struct node *left)
         node->right = parse_type_scheme(parser);
         break;
     case NODE_RENAME:
-        parse_pairs(parser, node, TOKEN_FROM, NULL);
+        if (parser->token.kind != TOKEN_CLOSE_SQUARE)
+            parse_pairs(parser, node, TOKEN_FROM, NULL);
         parser_close(parser, TOKEN_CLOSE_SQUARE, sign);
         parser_close(parser, TOKEN_CLOSE_SQUARE, sign);
         break;

@@ -169,8 +169,9 @@ void expand_instance(struct resolver *resolver, struct entry *instance)
         forest_error(resolver->forest, text->left->span, "'%s' is an instance, not a module",
                      text->left->text);
     } else if (module != NULL && parameter_count(module->declaration) != text->items.count) {
-        forest_error(resolver->forest, text->left->span, "module '%s' takes %zu arguments, but is given %u",
-                     text->left->text, parameter_count(module->declaration), text->items.count);
+        forest_error(resolver->forest, text->left->span,
+                     "wrong number of arguments: module '%s' takes %zu, but is given %u", text->left->text,
+                     parameter_count(module->declaration), text->items.count);
     } else if (module != NULL) {
         module->instantiated = true;
         instance->scope = open_module(resolver, instance, module, &text->items);

@@ -1,0 +1,353 @@
+/* The types of expressions and patterns. The expected type is passed down, so that an error points at the
+ * smallest part that is wrong. */
+#include "cspt/types/checker.h"
+
+struct type *infer(struct checker *checker, struct node *node)
+{
+    struct type *type = fresh(checker, 0);
+    check(checker, node, type);
+    return type_resolve(type);
+}
+
+/* Requires `expected` to be a `kind` of `count` parts, and returns it as one. */
+static struct type *expect_shape(struct checker *checker, const struct node *node, struct type *expected,
+                                 enum type_kind kind, size_t count)
+{
+    struct type *known = type_resolve(expected);
+    if (known->kind == kind && known->count == count)
+        return known;
+    struct type *shape = type_new(&checker->typing, kind, count);
+    for (size_t i = 0; i < count; i++)
+        shape->parts[i] = known->kind == TYPE_ANY ? known : fresh(checker, 0);
+    struct equation equation = {expected, shape, node->span};
+    if (!type_unify(&checker->typing, equation))
+        report_mismatch(checker, equation);
+    return shape;
+}
+
+static void check_all(struct checker *checker, struct nodes nodes, struct type *expected)
+{
+    for (size_t i = 0; i < nodes.count; i++)
+        check(checker, nodes.at[i], expected);
+}
+
+void check_statements(struct checker *checker, struct nodes statements, enum type_kind collection)
+{
+    for (size_t i = 0; i < statements.count; i++) {
+        struct node *statement = statements.at[i];
+        if (statement->kind != NODE_GENERATOR) {
+            check(checker, statement, basic(checker, TYPE_BOOL));
+            continue;
+        }
+        struct type *member = fresh(checker, 0);
+        check(checker, statement->right, type_of(&checker->typing, collection, member));
+        check(checker, statement->left, member);
+    }
+}
+
+struct type *check_parameters(struct checker *checker, const struct node *parameters, struct type *expected)
+{
+    size_t count = parameters->items.count;
+    struct type *function = expect_shape(checker, parameters, expected, TYPE_FUNCTION, count + 1);
+    for (size_t i = 0; i < count; i++)
+        check(checker, parameters->items.at[i], function->parts[i]);
+    return function->parts[count];
+}
+
+static void require_class(struct checker *checker, const struct node *node, struct type *type,
+                          unsigned classes)
+{
+    expect(checker, node->span, type, fresh(checker, classes));
+}
+
+/* A literal, a comprehension or a range. */
+static void check_collection(struct checker *checker, struct node *node, struct type *expected,
+                             enum type_kind kind)
+{
+    struct type *known = type_resolve(expected);
+    bool fits = known->kind == kind || known->kind == TYPE_VARIABLE || known->kind == TYPE_ANY;
+    /* If it cannot fit, find its own type first, so that the message shows that in full. */
+    struct type *member = fits ? expect_shape(checker, node, expected, kind, 1)->parts[0] : fresh(checker, 0);
+    check_statements(checker, node->statements, kind);
+    check_all(checker, node->items, member);
+    if (node->left != NULL) {
+        expect(checker, node->span, member, basic(checker, TYPE_INT));
+        check(checker, node->left, basic(checker, TYPE_INT));
+        check(checker, node->right, basic(checker, TYPE_INT));
+    }
+    if (kind == TYPE_SET)
+        require_class(checker, node, member, CLASS_SET);
+    if (!fits)
+        expect(checker, node->span, expected, type_of(&checker->typing, kind, member));
+}
+
+static void check_closure(struct checker *checker, struct node *node, struct type *expected)
+{
+    struct type *member = fresh(checker, CLASS_YIELDABLE);
+    check_statements(checker, node->statements, TYPE_SET);
+    for (size_t i = 0; i < node->items.count; i++)
+        check(checker, node->items.at[i],
+              type_pair(&checker->typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL), member));
+    expect(checker, node->span, expected, set_of(checker, member));
+}
+
+static void check_map(struct checker *checker, struct node *node, struct type *expected)
+{
+    struct type *map = expect_shape(checker, node, expected, TYPE_MAP, 2);
+    for (size_t i = 0; i < node->items.count; i++) {
+        check(checker, node->items.at[i]->left, map->parts[0]);
+        check(checker, node->items.at[i]->right, map->parts[1]);
+    }
+    require_class(checker, node, map->parts[0], CLASS_SET);
+}
+
+static void check_tuple(struct checker *checker, struct node *node, struct type *expected)
+{
+    struct type *tuple = expect_shape(checker, node, expected, TYPE_TUPLE, node->items.count);
+    for (size_t i = 0; i < node->items.count; i++) {
+        struct type *part = tuple->parts[i];
+        check(checker, node->items.at[i], node->kind == NODE_TUPLE ? part : set_of(checker, part));
+    }
+}
+
+static struct type *infer_dot_product(struct checker *checker, struct node *node)
+{
+    struct type *parts = basic(checker, TYPE_NOTHING);
+    for (size_t i = node->items.count; i-- > 0;) {
+        parts = type_pair(&checker->typing, TYPE_DOT, fresh(checker, 0), parts);
+        check(checker, node->items.at[i], set_of(checker, parts->parts[0]));
+    }
+    return set_of(checker, parts);
+}
+
+static void report_bad_call(struct checker *checker, const struct node *call, struct type *callee)
+{
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    g_autofree char *shown = type_show(&checker->typing, callee, variables);
+    g_autofree char *what =
+        call->left->kind == NODE_NAME ? g_strdup_printf("'%s'", call->left->text) : g_strdup("this");
+    struct diagnostic *error =
+        callee->kind == TYPE_FUNCTION
+            ? forest_error(checker->forest, call->span,
+                           "%s takes %u argument%s, but is given %u; its type is %s", what, callee->count - 1,
+                           callee->count == 2 ? "" : "s", call->items.count, shown)
+            : forest_error(checker->forest, call->span, "%s is given arguments, but its type is %s", what,
+                           shown);
+    if (callee->kind == TYPE_DOTABLE)
+        diagnostic_hint(error, "fields are joined with dots, as in 'c.1.2'");
+    if (call->left->kind == NODE_NAME && call->left->symbol->span.source != NULL)
+        diagnostic_note(error, call->left->symbol->span, "it is declared here");
+}
+
+static struct node *node_like(struct checker *checker, enum node_kind kind, const struct node *model)
+{
+    struct node *node = forest_node(checker->forest, kind, model->span);
+    node->time = model->time;
+    return node;
+}
+
+/* Rewrites the call `f(t)` as `(\ (a, b) @ f(a, b))(t)`. */
+static void spread_argument(struct checker *checker, struct node *call, uint32_t count)
+{
+    struct forest *forest = checker->forest;
+    struct node *lambda = node_like(checker, NODE_LAMBDA, call),
+                *tuple = node_like(checker, NODE_TUPLE, call);
+    struct node *inner = node_like(checker, NODE_APPLY, call);
+    tuple->items = (struct nodes){count, forest_allocate(forest, count * sizeof(struct node *))};
+    inner->items = forest_nodes(forest, tuple->items.at, count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct node *variable = tuple->items.at[i] = node_like(checker, NODE_VARIABLE, call);
+        struct node *use = inner->items.at[i] = node_like(checker, NODE_NAME, call);
+        use->text = variable->text = "part";
+        use->symbol = variable->symbol = forest_symbol(forest, SYMBOL_VARIABLE, variable->text, call->span);
+    }
+    inner->left = call->left;
+    lambda->items = forest_nodes(forest, &tuple, 1);
+    lambda->right = inner;
+    call->left = lambda;
+}
+
+/* FDR2 let one tuple stand for all the arguments, and scripts of that time rely on it. */
+static bool check_tuple_call(struct checker *checker, struct node *call, struct type *callee)
+{
+    uint32_t count = callee->count - 1;
+    struct type *tuple = type_new(&checker->typing, TYPE_TUPLE, count);
+    for (size_t i = 0; i < count; i++)
+        tuple->parts[i] = callee->parts[i];
+    struct type *argument = infer(checker, call->items.at[0]);
+    if (!type_unify(&checker->typing, (struct equation){tuple, argument, call->span})) {
+        report_bad_call(checker, call, callee);
+        return false;
+    }
+    diagnostic_hint(
+        diagnostics_warning(checker->forest->diagnostics, call->span,
+                            "the function takes %u arguments, so this one is read as a tuple of them", count),
+        "FDR2 allowed this and FDR4 does not; pass the arguments one by one");
+    spread_argument(checker, call, count);
+    return true;
+}
+
+static struct type *infer_call(struct checker *checker, struct node *call)
+{
+    size_t count = call->items.count;
+    struct type *callee = infer(checker, call->left);
+    if (callee->kind == TYPE_FUNCTION && callee->count > 2 && count == 1 && call->time != TIME_NATIVE)
+        return check_tuple_call(checker, call, callee) ? callee->parts[callee->count - 1]
+                                                       : basic(checker, TYPE_ANY);
+    if (callee->kind != TYPE_VARIABLE && callee->kind != TYPE_ANY &&
+        (callee->kind != TYPE_FUNCTION || callee->count != count + 1)) {
+        report_bad_call(checker, call, callee);
+        callee = basic(checker, TYPE_ANY);
+    }
+    callee = expect_shape(checker, call->left, callee, TYPE_FUNCTION, count + 1);
+    for (size_t i = 0; i < count; i++)
+        check(checker, call->items.at[i], callee->parts[i]);
+    return callee->parts[count];
+}
+
+static void check_annotated(struct checker *checker, struct node *node, struct type *expected)
+{
+    guint mark = checker->named_types->len;
+    struct type *stated = annotated_type(checker, node->right, TYPE_VARIABLE);
+    g_ptr_array_set_size(checker->named_types, (gint)mark);
+    check(checker, node->left, stated);
+    expect(checker, node->span, expected, stated);
+    *node = *node->left;
+}
+
+/* Both operands have the type `operand`; `right` may be NULL. */
+static struct type *infer_operation(struct checker *checker, struct node *node, struct type *operand,
+                                    enum type_kind result)
+{
+    check(checker, node->left, operand);
+    check(checker, node->right, operand);
+    return basic(checker, result);
+}
+
+static struct type *infer_comparison(struct checker *checker, struct node *node, unsigned classes)
+{
+    struct type *operand = infer(checker, node->left);
+    check(checker, node->right, operand);
+    require_class(checker, node, operand, classes);
+    return basic(checker, TYPE_BOOL);
+}
+
+/* The type of a node whose parts learn nothing from what is expected of it; NULL for any other. */
+static struct type *infer_directly(struct checker *checker, struct node *node)
+{
+    switch (node->kind) {
+    case NODE_INTEGER:
+        return basic(checker, TYPE_INT);
+    case NODE_BOOLEAN:
+        return basic(checker, TYPE_BOOL);
+    case NODE_CHARACTER:
+        return basic(checker, TYPE_CHAR);
+    case NODE_STRING:
+        return type_of(&checker->typing, TYPE_SEQUENCE, basic(checker, TYPE_CHAR));
+    case NODE_ERROR:
+        return basic(checker, TYPE_ANY);
+    case NODE_NAME:
+        return symbol_use(checker, node->symbol);
+    case NODE_DOT:
+        return infer_dotted(checker, node);
+    case NODE_DOT_PRODUCT:
+        return infer_dot_product(checker, node);
+    case NODE_APPLY:
+        return infer_call(checker, node);
+    case NODE_LENGTH:
+        return infer_operation(checker, node, type_of(&checker->typing, TYPE_SEQUENCE, fresh(checker, 0)),
+                               TYPE_INT);
+    case NODE_NEGATE:
+    case NODE_ADD:
+    case NODE_SUBTRACT:
+    case NODE_MULTIPLY:
+    case NODE_DIVIDE:
+    case NODE_REMAINDER:
+        return infer_operation(checker, node, basic(checker, TYPE_INT), TYPE_INT);
+    case NODE_NOT:
+    case NODE_AND:
+    case NODE_OR:
+        return infer_operation(checker, node, basic(checker, TYPE_BOOL), TYPE_BOOL);
+    case NODE_EQUAL:
+    case NODE_UNEQUAL:
+        return infer_comparison(checker, node, CLASS_EQ);
+    case NODE_LESS:
+    case NODE_LESS_OR_EQUAL:
+    case NODE_GREATER:
+    case NODE_GREATER_OR_EQUAL:
+        return infer_comparison(checker, node, CLASS_ORD);
+    default:
+        return NULL;
+    }
+}
+
+/* Whether `right` remains to be checked, against what is then in `*expected`. */
+static bool check_all_but_right(struct checker *checker, struct node *node, struct type **expected)
+{
+    struct type *found = infer_directly(checker, node);
+    if (found != NULL) {
+        expect(checker, node->span, *expected, found);
+        return false;
+    }
+    switch (node->kind) {
+    case NODE_WILDCARD:
+        return false;
+    case NODE_VARIABLE:
+        if (node->symbol->kind == SYMBOL_DEFINITION)
+            expect(checker, node->span, defined_type(checker, node->symbol), *expected);
+        else
+            symbol_set_type(checker, node->symbol, *expected);
+        return false;
+    case NODE_SET:
+    case NODE_SET_RANGE:
+        check_collection(checker, node, *expected, TYPE_SET);
+        return false;
+    case NODE_SEQUENCE:
+    case NODE_SEQUENCE_RANGE:
+        check_collection(checker, node, *expected, TYPE_SEQUENCE);
+        return false;
+    case NODE_CLOSURE:
+        check_closure(checker, node, *expected);
+        return false;
+    case NODE_MAP:
+        check_map(checker, node, *expected);
+        return false;
+    case NODE_TUPLE:
+        check_tuple(checker, node, *expected);
+        return false;
+    case NODE_TUPLE_PRODUCT:
+        check_tuple(checker, node, expect_shape(checker, node, *expected, TYPE_SET, 1)->parts[0]);
+        return false;
+    case NODE_ANNOTATED:
+        check_annotated(checker, node, *expected);
+        return false;
+    case NODE_CONCATENATE:
+        *expected = expect_shape(checker, node, *expected, TYPE_SEQUENCE, 1);
+        check(checker, node->left, *expected);
+        return true;
+    case NODE_IF:
+    case NODE_BOTH:
+        check(checker, node->condition, basic(checker, TYPE_BOOL));
+        check(checker, node->left, *expected);
+        return true;
+    case NODE_LAMBDA:
+        *expected = check_parameters(checker, node, *expected);
+        return true;
+    case NODE_LET:
+        check_definitions(checker, node->items);
+        return true;
+    default:
+        expect(checker, node->span, *expected, basic(checker, TYPE_PROC));
+        *expected = basic(checker, TYPE_PROC);
+        check_operator(checker, node);
+        return true;
+    }
+}
+
+void check(struct checker *checker, struct node *node, struct type *expected)
+{
+    if (node == NULL || forest_is_too_deep(checker->forest, node))
+        return;
+    while (node != NULL && !forest_gave_up(checker->forest) && check_all_but_right(checker, node, &expected))
+        node = node->right;
+}
