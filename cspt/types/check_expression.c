@@ -146,43 +146,44 @@ static struct node *node_like(struct checker *checker, enum node_kind kind, cons
     return node;
 }
 
-/* Rewrites the call `f(t)` as `(\ (a, b) @ f(a, b))(t)`. */
+/* Rewrites the call `f(t)` as `(\ a.b @ f(a, b))(t)`. */
 static void spread_argument(struct checker *checker, struct node *call, uint32_t count)
 {
     struct forest *forest = checker->forest;
-    struct node *lambda = node_like(checker, NODE_LAMBDA, call),
-                *tuple = node_like(checker, NODE_TUPLE, call);
+    struct node *lambda = node_like(checker, NODE_LAMBDA, call), *parts = node_like(checker, NODE_DOT, call);
     struct node *inner = node_like(checker, NODE_APPLY, call);
-    tuple->items = (struct nodes){count, forest_allocate(forest, count * sizeof(struct node *))};
-    inner->items = forest_nodes(forest, tuple->items.at, count);
+    parts->items = (struct nodes){count, forest_allocate(forest, count * sizeof(struct node *))};
+    inner->items = forest_nodes(forest, parts->items.at, count);
     for (uint32_t i = 0; i < count; i++) {
-        struct node *variable = tuple->items.at[i] = node_like(checker, NODE_VARIABLE, call);
+        struct node *variable = parts->items.at[i] = node_like(checker, NODE_VARIABLE, call);
         struct node *use = inner->items.at[i] = node_like(checker, NODE_NAME, call);
         use->text = variable->text = "part";
         use->symbol = variable->symbol = forest_symbol(forest, SYMBOL_VARIABLE, variable->text, call->span);
     }
     inner->left = call->left;
-    lambda->items = forest_nodes(forest, &tuple, 1);
+    lambda->items = forest_nodes(forest, &parts, 1);
     lambda->right = inner;
     call->left = lambda;
 }
 
-/* FDR2 let one tuple stand for all the arguments, and scripts of that time rely on it. */
-static bool check_tuple_call(struct checker *checker, struct node *call, struct type *callee)
+/* Some scripts from before FDR checked types pass one dotted value for all the arguments. */
+static bool check_dotted_call(struct checker *checker, struct node *call, struct type *callee)
 {
+    struct typing *typing = &checker->typing;
     uint32_t count = callee->count - 1;
-    struct type *tuple = type_new(&checker->typing, TYPE_TUPLE, count);
-    for (size_t i = 0; i < count; i++)
-        tuple->parts[i] = callee->parts[i];
-    struct type *argument = infer(checker, call->items.at[0]);
-    if (!type_unify(&checker->typing, (struct equation){tuple, argument, call->span})) {
+    struct type *parts = callee->parts[count - 1];
+    for (size_t i = count - 1; i-- > 0;)
+        parts = type_pair(typing, TYPE_DOT, callee->parts[i], parts);
+    struct type *argument = type_reduce(typing, infer(checker, call->items.at[0]));
+    if (argument == NULL || (argument->kind != TYPE_DOT && argument->kind != TYPE_VARIABLE) ||
+        !type_unify(typing, (struct equation){parts, argument, call->span})) {
         report_bad_call(checker, call, callee);
         return false;
     }
-    diagnostic_hint(
+    struct diagnostic *warning =
         diagnostics_warning(checker->forest->diagnostics, call->span,
-                            "the function takes %u arguments, so this one is read as a tuple of them", count),
-        "FDR2 allowed this and FDR4 does not; pass the arguments one by one");
+                            "the function takes %u arguments, so this one is split at its dots", count);
+    diagnostic_hint(warning, "FDR4 refuses this: pass each argument, or join the parameters with dots");
     spread_argument(checker, call, count);
     return true;
 }
@@ -192,8 +193,8 @@ static struct type *infer_call(struct checker *checker, struct node *call)
     size_t count = call->items.count;
     struct type *callee = infer(checker, call->left);
     if (callee->kind == TYPE_FUNCTION && callee->count > 2 && count == 1 && call->time != TIME_NATIVE)
-        return check_tuple_call(checker, call, callee) ? callee->parts[callee->count - 1]
-                                                       : basic(checker, TYPE_ANY);
+        return check_dotted_call(checker, call, callee) ? callee->parts[callee->count - 1]
+                                                        : basic(checker, TYPE_ANY);
     if (callee->kind != TYPE_VARIABLE && callee->kind != TYPE_ANY &&
         (callee->kind != TYPE_FUNCTION || callee->count != count + 1)) {
         report_bad_call(checker, call, callee);
