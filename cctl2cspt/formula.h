@@ -8,6 +8,7 @@
 #include "cspt/source/source.h"
 
 #define FORMULA_UNBOUNDED UINT32_MAX
+#define FORMULA_CLOSED UINT32_MAX
 enum { FORMULA_MAXIMUM_BOUND = 1000000000, FORMULA_MAXIMUM_DEPTH = 400, FORMULA_MAXIMUM_SIZE = 1000000 };
 
 enum formula_kind {
@@ -49,9 +50,10 @@ struct formula {
     /* The rest is filled in by formula_new. */
     int64_t tock_nanoseconds; /* 0 if time has no units */
     uint32_t depth, size;
-    bool propositional; /* nothing but atoms and connectives */
-    bool universal;     /* with negations pushed down to the atoms, only A and [e] remain */
-    bool existential;   /* its negation is universal */
+    uint32_t oldest_variable; /* the least that is free in it, or FORMULA_CLOSED */
+    bool propositional;       /* nothing but atoms and connectives */
+    bool universal;           /* with negations pushed down to the atoms, only A and [e] remain */
+    bool existential;         /* its negation is universal */
 };
 
 /* Owns formulas. One thread at a time may add to a pool. */
@@ -72,6 +74,10 @@ void formula_conjuncts(const struct formula *formula, GPtrArray *conjuncts);
 
 /* In the notation of a .cctl file, with the modeller's names and units. Free with g_free. */
 char *formula_text(const struct formula *formula);
+/* Equal exactly for formulas of the same shape and bounds whose events get the same numbers, whatever they
+ * are called: a key for caches. Free with g_free. */
+char *formula_key(const struct formula *formula, uint32_t (*number)(event_id event, void *context),
+                  void *context);
 /* So many tocks for people: "4 s", or "4". Free with g_free. */
 char *formula_time_text(const struct formula *formula, uint64_t tocks);
 
@@ -80,6 +86,8 @@ struct event_set *formula_events(const struct formula *formula);
 /* The first atom or modality that mentions an event outside `alphabet` (tock apart), or NULL. */
 const struct formula *formula_atom_outside(const struct formula *formula, const struct event_set *alphabet,
                                            event_id *event);
+/* Whether [e] or <e> occurs in it. */
+bool formula_has_modality(const struct formula *formula);
 /* Whether an event that it does not mention may matter: `x -> [y] false` holds if anything comes between x
  * and y. If so, that the formula holds in a system does not mean that it holds in the projection of the
  * system's runs onto a component, and concealed events must stay visible as EVENT_OTHER. If not, such events

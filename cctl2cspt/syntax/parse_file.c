@@ -1,0 +1,389 @@
+/* Definitions, blocks and claims. After an error, parsing goes on at the next claim or block. */
+#include "cctl2cspt/syntax/parser.h"
+
+#define ROLES "assume guarantee require query"
+#define TOP_KEYWORDS "const prop component subsystem system model"
+
+enum { MAXIMUM_ERRORS = 20 };
+
+static bool parse_parameters(struct parser *parser)
+{
+    do {
+        if (parser_name(parser, "the name of a parameter") == NULL)
+            return false;
+    } while (parser_accept(parser, ","));
+    return parser_expect(parser, ")", "after the parameters");
+}
+
+static bool parse_from_to(struct parser *parser, const struct node **from, const struct node **to)
+{
+    return parser_expect(parser, "from", "after 'delay'") && (*from = parse_formula(parser)) != NULL &&
+           parser_expect(parser, "to", "after 'from ...'") && (*to = parse_formula(parser)) != NULL;
+}
+
+static bool parse_prop(struct parser *parser, struct definition *definition)
+{
+    if (!token_is(parser->at, "from") || token_is_one_of(parser->at + 1, ". & | ->")) {
+        definition->kind = DEFINITION_ABBREVIATION;
+        return (definition->body = parse_formula(parser)) != NULL;
+    }
+    definition->kind = DEFINITION_FLUENT;
+    if (!parse_from_to(parser, &definition->body, &definition->until))
+        return false;
+    if (!parser_accept(parser, "initially"))
+        return true;
+    definition->initially = token_is(parser->at, "true");
+    if (parser_accept(parser, "true false"))
+        return true;
+    parser_expected(parser, "'true' or 'false'", "true false");
+    return false;
+}
+
+static bool parse_definition(struct parser *parser, GPtrArray *definitions)
+{
+    bool constant = token_is(parser->at++, "const");
+    struct definition definition = {.kind = DEFINITION_CONSTANT, .name = parser_name(parser, "a name")};
+    if (definition.name == NULL)
+        return false;
+    if (!constant && token_is(parser->at, "(")) {
+        definition.parameters = parser->at++;
+        if (!parse_parameters(parser))
+            return false;
+    }
+    if (!parser_expect(parser, "=", "after the name") ||
+        !(constant ? parse_expression(parser, REACH_COMPARISON, "a value", &definition.value)
+                   : parse_prop(parser, &definition)))
+        return false;
+    g_ptr_array_add(definitions, parser_keep(parser, &definition, sizeof definition));
+    return true;
+}
+
+static bool parse_claim_body(struct parser *parser, struct written_claim *claim)
+{
+    if (claim->role == CLAIM_QUERY) {
+        claim->kind = token_is(parser->at, "min") ? CLAIM_MIN_DELAY : CLAIM_MAX_DELAY;
+        if (parser_accept(parser, "min max"))
+            return parser_expect(parser, "delay", "in a query") &&
+                   parse_from_to(parser, &claim->from, &claim->to);
+        parser_expected(parser, "'min delay from ... to ...' or 'max delay from ... to ...'", "min max");
+        return false;
+    }
+    const struct token *first = parser->at;
+    if (token_is_one_of(first, "deadlock timelock")) {
+        const struct token *last = first + 1 + token_is(first + 1, "-");
+        if (token_is(last, "free")) {
+            claim->kind = token_is(first, "deadlock") ? CLAIM_DEADLOCK_FREE : CLAIM_TIMELOCK_FREE;
+            parser->at = last + 1;
+            if (claim->role == CLAIM_REQUIRE)
+                return true;
+            diagnostic_hint(diagnostics_error(parser->diagnostics,
+                                              phrase_span((struct phrase){first, last + 1}),
+                                              "freedom from %s is a fact about the whole", first->text),
+                            "write it as a 'require' in a 'system' or 'subsystem' block");
+            return false;
+        }
+    }
+    return (claim->formula = parse_formula_or_pattern(parser)) != NULL;
+}
+
+static const char *roles_of(enum claim_owner owner)
+{
+    return owner == OWNER_COMPONENT ? "assume guarantee"
+           : owner == OWNER_SYSTEM  ? "assume require query"
+                                    : "require query";
+}
+
+static bool refuse_role(struct parser *parser, enum claim_owner owner)
+{
+    static const char *const hints[] = {
+        [OWNER_SYSTEM] = "a 'system' block takes 'assume', 'require' and 'query'",
+        [OWNER_COMPONENT] = "a 'component' block takes 'assume' and 'guarantee'",
+        [OWNER_SUBSYSTEM] = "a 'subsystem' block takes 'require' and 'query'",
+    };
+    diagnostic_hint(diagnostics_error(parser->diagnostics, parser->at->span,
+                                      "'%s' does not belong in this block", parser->at->text),
+                    "%s", hints[owner]);
+    return false;
+}
+
+static bool parse_claim(struct parser *parser, struct block *block)
+{
+    struct written_claim claim = {.whole.first = parser->at};
+    if (!token_is_one_of(parser->at, roles_of(block->owner)))
+        return refuse_role(parser, block->owner);
+    while (!token_is(parser->at, claim_role_name(claim.role)))
+        claim.role++;
+    parser->at++;
+    if ((claim.name = parser_name(parser, "a name for the requirement")) == NULL)
+        return false;
+    if (parser->at->kind == TOKEN_STRING)
+        claim.description = parser->at++;
+    if (!parser_accept(parser, ":")) {
+        struct diagnostic *error = parser_expected(parser, "':' after the name", NULL);
+        if (error->hint == NULL)
+            diagnostic_hint(error, "write %s Name \"optional description\": ...",
+                            claim_role_name(claim.role));
+        return false;
+    }
+    claim.body.first = parser->at;
+    if (!parse_claim_body(parser, &claim))
+        return false;
+    claim.whole.end = claim.body.end = parser->at;
+    g_ptr_array_add(block->claims, parser_keep(parser, &claim, sizeof claim));
+    return true;
+}
+
+static bool parse_block_item(struct parser *parser, struct block *block)
+{
+    if (parser_accept(parser, ";"))
+        return true;
+    if (token_is_one_of(parser->at, "const prop"))
+        return parse_definition(parser, block->definitions);
+    if (token_is_one_of(parser->at, ROLES))
+        return parse_claim(parser, block);
+    if (parser->at->starts_line || token_is(parser->at - 1, "{"))
+        parser_expected(parser, "a requirement or '}'", ROLES " const prop");
+    else
+        parser_expected(parser, "an operator or the next requirement",
+                        "and or precedes lasts recurs before after between");
+    return false;
+}
+
+static bool has_too_many_errors(const struct parser *parser)
+{
+    return diagnostics_error_count(parser->diagnostics) >= MAXIMUM_ERRORS;
+}
+
+static void free_block(void *pointer)
+{
+    struct block *block = pointer;
+    g_ptr_array_unref(block->definitions);
+    g_ptr_array_unref(block->claims);
+    g_free(block);
+}
+
+static const char *instance_path(struct parser *parser, struct phrase header)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    for (const struct token *token = header.first; token < header.end; token++) {
+        g_autofree char *text = token_unquoted(token);
+        g_string_append(path, text);
+    }
+    return g_string_chunk_insert_const(parser->file->texts, path->str);
+}
+
+static bool parse_block(struct parser *parser, enum claim_owner owner)
+{
+    struct block *block = g_new(struct block, 1);
+    *block = (struct block){owner, {0}, g_ptr_array_new(), g_ptr_array_new()};
+    g_ptr_array_add(parser->file->blocks, block);
+    if (owner != OWNER_SYSTEM) {
+        if (parser->at->kind != TOKEN_NAME && parser->at->kind != TOKEN_STRING) {
+            parser_expected(parser, "a name", NULL);
+            return false;
+        }
+        if (!parse_expression(parser, REACH_EVENT, "a name", &block->header))
+            return false;
+        if (token_is(parser->at, "("))
+            parser->at = block->header.end = token_skip(parser->at);
+    }
+    const struct token *closing = parser->at + parser->at->length;
+    if (!parser_expect(parser, "{", "to begin the block"))
+        return false;
+    parser->instance = owner == OWNER_COMPONENT ? instance_path(parser, block->header) : NULL;
+    while (parser->at < closing && !has_too_many_errors(parser)) {
+        const struct token *first = parser->at;
+        if (parse_block_item(parser, block))
+            continue;
+        parser->at = token_skip(first);
+        while (parser->at < closing && !parser_sees_declaration(parser->at))
+            parser->at = token_skip(parser->at);
+    }
+    parser->instance = NULL;
+    parser->at = closing + 1;
+    return true;
+}
+
+static bool parse_model_block(struct parser *parser)
+{
+    const struct token *closing = parser->at + parser->at->length;
+    if (!parser_expect(parser, "{", "to begin the block"))
+        return false;
+    while (parser->at < closing) {
+        struct phrase line = {parser->at, token_skip(parser->at)};
+        while (line.end < closing && !line.end->starts_line)
+            line.end = token_skip(line.end);
+        struct span span = phrase_span(line);
+        g_array_append_val(parser->file->model_lines, span);
+        parser->at = line.end;
+    }
+    parser->at++;
+    return true;
+}
+
+static void collect_durations(struct parser *parser, const struct token *first)
+{
+    for (const struct token *token = first; token < parser->at; token++) {
+        if (token->kind != TOKEN_DURATION)
+            continue;
+        struct written_duration duration = {token->span, token->nanoseconds};
+        if (token->nanoseconds >= 0)
+            g_array_append_val(parser->file->durations, duration);
+        else if (!has_too_many_errors(parser))
+            diagnostics_error(parser->diagnostics, token->span,
+                              "a duration must be a whole number of nanoseconds, and under 292 years");
+    }
+}
+
+static bool parse_top_item(struct parser *parser)
+{
+    const struct token *first = parser->at;
+    bool parsed = false;
+    if (parser_accept(parser, "model"))
+        return parse_model_block(parser);
+    if (parser_accept(parser, ";"))
+        return true;
+    if (token_is_one_of(first, "const prop"))
+        parsed = parse_definition(parser, parser->file->definitions);
+    else if (parser_accept(parser, "component subsystem"))
+        parsed = parse_block(parser, token_is(first, "component") ? OWNER_COMPONENT : OWNER_SUBSYSTEM);
+    else if (parser_accept(parser, "system"))
+        parsed = parse_block(parser, OWNER_SYSTEM);
+    else if (token_is_one_of(first, ROLES))
+        diagnostic_hint(
+            diagnostics_error(parser->diagnostics, first->span, "this requirement is in no block"),
+            "put it inside 'component NAME { ... }' or 'system { ... }'");
+    else
+        parser_expected(parser, "'const', 'prop', 'component', 'subsystem', 'system' or 'model'",
+                        TOP_KEYWORDS);
+    collect_durations(parser, first);
+    return parsed;
+}
+
+static void parse_file(struct parser *parser)
+{
+    while (parser->at->kind != TOKEN_END && !has_too_many_errors(parser)) {
+        const struct token *first = parser->at;
+        if (parse_top_item(parser))
+            continue;
+        parser->at = token_skip(first);
+        while (parser->at->kind != TOKEN_END &&
+               !(parser->at->starts_line && token_is_one_of(parser->at, TOP_KEYWORDS)))
+            parser->at = token_skip(parser->at);
+    }
+}
+
+static void parse_lone_formula(struct parser *parser)
+{
+    const struct token *first = parser->at;
+    parser->file->formula = parse_formula_or_pattern(parser);
+    if (parser->file->formula != NULL && parser->at->kind != TOKEN_END)
+        parser_expected(parser, "an operator or the end of the formula", NULL);
+    collect_durations(parser, first);
+}
+
+static void note_prop_names(const GPtrArray *definitions, GHashTable *names)
+{
+    for (guint i = 0; i < definitions->len; i++) {
+        const struct definition *definition = definitions->pdata[i];
+        if (definition->kind != DEFINITION_CONSTANT)
+            g_hash_table_add(names, (void *)definition->name->text);
+    }
+}
+
+/* A prop may be used before it is defined, so its uses can be told from atoms only at the end. */
+static void drop_props_from_atoms(struct requirements *file)
+{
+    g_autoptr(GHashTable) props = g_hash_table_new(g_str_hash, g_str_equal);
+    note_prop_names(file->definitions, props);
+    for (guint i = 0; i < file->blocks->len; i++)
+        note_prop_names(((const struct block *)file->blocks->pdata[i])->definitions, props);
+    struct written_atom *atoms = (struct written_atom *)file->atoms->data;
+    guint kept = 0;
+    for (guint i = 0; i < file->atoms->len; i++) {
+        g_autofree char *head = g_strndup(atoms[i].text, strcspn(atoms[i].text, "("));
+        if (!g_hash_table_contains(props, head))
+            atoms[kept++] = atoms[i];
+    }
+    g_array_set_size(file->atoms, kept);
+}
+
+static struct requirements *parse(struct source *owned, struct span text,
+                                  void (*start)(struct parser *parser), struct diagnostics *diagnostics)
+{
+    struct requirements *file = g_new(struct requirements, 1);
+    *file = (struct requirements){
+        .source = owned,
+        .texts = g_string_chunk_new(1024),
+        .memory = g_ptr_array_new_with_free_func(g_free),
+        .definitions = g_ptr_array_new(),
+        .blocks = g_ptr_array_new_with_free_func(free_block),
+        .durations = g_array_new(false, false, sizeof(struct written_duration)),
+        .atoms = g_array_new(false, false, sizeof(struct written_atom)),
+        .model_lines = g_array_new(false, false, sizeof(struct span)),
+    };
+    struct parser parser = {.file = file, .diagnostics = diagnostics_new()};
+    file->tokens = tokens_read(text, file->texts, parser.diagnostics);
+    if (file->tokens != NULL) {
+        parser.at = (const struct token *)file->tokens->data;
+        start(&parser);
+        drop_props_from_atoms(file);
+    }
+    if (diagnostics_error_count(parser.diagnostics) > 0)
+        g_clear_pointer(&file, requirements_free);
+    diagnostics_move(diagnostics, parser.diagnostics);
+    diagnostics_free(parser.diagnostics);
+    return file;
+}
+
+struct requirements *requirements_parse(struct source *source, struct diagnostics *diagnostics)
+{
+    return parse(source, source_whole(source), parse_file, diagnostics);
+}
+
+struct requirements *requirements_parse_formula(struct span text, struct diagnostics *diagnostics)
+{
+    return parse(NULL, text, parse_lone_formula, diagnostics);
+}
+
+void requirements_free(struct requirements *requirements)
+{
+    if (requirements == NULL)
+        return;
+    source_free(requirements->source);
+    g_string_chunk_free(requirements->texts);
+    g_clear_pointer(&requirements->tokens, g_array_unref);
+    g_ptr_array_unref(requirements->memory);
+    g_ptr_array_unref(requirements->definitions);
+    g_ptr_array_unref(requirements->blocks);
+    g_array_unref(requirements->durations);
+    g_array_unref(requirements->atoms);
+    g_array_unref(requirements->model_lines);
+    g_free(requirements);
+}
+
+const struct source *requirements_source(const struct requirements *requirements)
+{
+    return requirements->source;
+}
+
+const GArray *requirements_durations(const struct requirements *requirements)
+{
+    return requirements->durations;
+}
+
+const GArray *requirements_atoms(const struct requirements *requirements)
+{
+    return requirements->atoms;
+}
+
+const GArray *requirements_model_lines(const struct requirements *requirements)
+{
+    return requirements->model_lines;
+}
+
+const char *claim_role_name(enum claim_role role)
+{
+    static const char *const names[] = {"assume", "guarantee", "require", "query"};
+    return names[role];
+}
