@@ -14,6 +14,8 @@ struct search_options {
     struct budget *budget;
     unsigned threads; /* at least 1 */
     bool reduce;      /* off, `states` is the true count */
+    /* If not 0, the result is unknown once the levels so far have more states than this and no failure. */
+    uint64_t state_limit;
     /* Optional. Called now and then, perhaps from several checks' threads at once. */
     void (*report_progress)(const struct progress *progress, void *context);
     void *progress_context;
@@ -28,7 +30,11 @@ struct check {
     struct machine *implementation;
     const event_id *trace; /* PROPERTY_HAS_TRACE only */
     size_t trace_length;
+    const char *name; /* or NULL; ranks split a search only if they agree on it */
 };
+
+/* The reason given when a machine fails while the budget is open. Its diagnostics say why. */
+#define CHECK_MACHINE_FAILED "the process could not be evaluated"
 
 struct check_result {
     enum verdict verdict;
@@ -40,7 +46,7 @@ struct check_result {
 };
 
 /* A shortest counterexample has the fewest visible events. The result does not depend on the number of
- * threads, unless it is unknown. If a machine fails while the budget is open, its diagnostics say why. */
+ * threads, unless it is unknown. */
 struct check_result check_machines(const struct check *check, const struct search_options *options);
 void check_result_clear(struct check_result *result);
 #endif
