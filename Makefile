@@ -25,10 +25,16 @@ ARCHIVE := $(BUILD)/libfcva.a
 .DELETE_ON_ERROR:
 all: $(BUILD)/fcva
 
-$(BUILD)/objects/%.o: %.c
+.PHONY: libraries
+libraries:
+	@pkg-config --exists $(LIBRARIES) || { echo "Libraries are missing: 'make packages' installs them."; exit 1; }
+
+$(BUILD)/objects/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(call objects,fcva/report/page/page.c): fcva/report/page/page.css fcva/report/page/page.js
 
 $(ARCHIVE): $(call objects,$(filter-out fcva/main.c,$(SOURCES)))
 	@rm -f $@

@@ -21,4 +21,4 @@ $(TEST_RUNS): run/%: $(BUILD)/%
 unit: $(TEST_RUNS)
 
 end-to-end: $(BUILD)/fcva
-	$(SANITIZER_OPTIONS) FCVA=$(CURDIR)/$< python3 -m unittest discover -s tests/end_to_end
+	$(SANITIZER_OPTIONS) FCVA=$(CURDIR)/$< $(PYTHON) -m unittest discover -s tests/end_to_end

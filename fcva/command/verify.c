@@ -1,6 +1,8 @@
 /* `fcva verify`. */
 #include "fcva/verify/verify.h"
 #include "fcva/command/commands.h"
+#include "fcva/report/bundle.h"
+#include "fcva/report/report.h"
 #include "fcva/version.h"
 
 static char *cache_folder(const struct options *options)
@@ -14,6 +16,11 @@ static char *cache_folder(const struct options *options)
 
 enum status command_verify(struct invocation *invocation)
 {
+    gint64 start = g_get_monotonic_time();
+    const char *report_folder = invocation->speaks ? options_text(&invocation->options, OPTION_REPORT) : NULL;
+    /* Before the work, which may take long. */
+    if (report_folder != NULL && !bundle_may_replace(report_folder, invocation->diagnostics))
+        return STATUS_BAD_INPUT;
     if (!invocation_load(invocation, invocation_argument(invocation, 1)))
         return invocation_give_up(invocation);
     g_autofree char *folder = cache_folder(&invocation->options);
@@ -34,5 +41,19 @@ enum status command_verify(struct invocation *invocation)
                             json_deep_copy(import_description(invocation->model->import)));
     terminal_verdicts(&invocation->terminal, invocation->answer);
     terminal_details(&invocation->terminal, invocation->answer);
+    if (report_folder != NULL && diagnostics_error_count(invocation->diagnostics) == 0) {
+        invocation_record_diagnostics(invocation);
+        struct report_material material = {
+            .model = invocation->model,
+            .answer = invocation->answer,
+            .options = &invocation->options,
+            .specifications = generated->str,
+            .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
+            .budget = invocation->search.budget,
+        };
+        if (report_write(&material, report_folder, invocation->diagnostics))
+            g_string_append_printf(invocation->terminal.text, "The report is %s/report.html\n",
+                                   report_folder);
+    }
     return invocation_status(invocation);
 }

@@ -127,10 +127,7 @@ static void add_conditions(struct details *details, const json_t *answer)
         enum standing standing = condition_standing(condition);
         if (standing == STANDING_PASS && !details->terminal->verbose)
             continue;
-        terminal_standing(details->terminal, standing,
-                          standing == STANDING_PASS   ? "holds"
-                          : standing == STANDING_FAIL ? "broken"
-                                                      : "unknown");
+        terminal_standing(details->terminal, standing, wording_condition(standing));
         g_string_append_printf(details->terminal->text, "%s\n", field_text(condition, "name"));
         add_line(details, "", field_text(condition, "detail"));
         add_run(details, condition, "counterexample", "Counterexample");

@@ -15,6 +15,12 @@ char *wording_count(uint64_t count, const char *noun)
     return g_strdup_printf("%s %s%s", number, noun, count == 1 ? "" : "s");
 }
 
+char *wording_key(const json_t *value)
+{
+    return value == NULL || json_is_string(value) ? g_strdup(text_of(value))
+                                                  : json_dumps(value, JSON_ENCODE_ANY);
+}
+
 char *wording_place(const json_t *place)
 {
     if (!field_has(place, "line"))
@@ -43,6 +49,11 @@ enum standing condition_standing(const json_t *condition)
 {
     const json_t *holds = json_object_get(condition, "holds");
     return json_is_true(holds) ? STANDING_PASS : json_is_false(holds) ? STANDING_FAIL : STANDING_UNKNOWN;
+}
+
+const char *wording_condition(enum standing standing)
+{
+    return standing == STANDING_PASS ? "holds" : standing == STANDING_FAIL ? "broken" : "unknown";
 }
 
 bool result_fails_only_alone(const json_t *result)
@@ -78,6 +89,21 @@ char *wording_tally(struct tally tally)
         g_string_append_printf(text, "; %zu not met by %s component alone", tally.failing_alone,
                                tally.failing_alone == 1 ? "its" : "their");
     return g_string_free(text, FALSE);
+}
+
+char *wording_identifier(const json_t *result)
+{
+    const char *text = field_text(result, "text");
+    size_t length = strcspn(text, " :\t");
+    bool is_identifier = g_ascii_isalpha(*text) && strcspn(text, G_CSET_DIGITS) < length;
+    return g_strndup(text, is_identifier ? length : 0);
+}
+
+const char *wording_model_name(const json_t *report)
+{
+    const char *path = field_text(field_find(report, "inputs", "role", "model"), "path"),
+               *slash = strrchr(path, '/');
+    return slash == NULL ? path : slash + 1;
 }
 
 char *wording_value(const json_t *result)

@@ -7,6 +7,8 @@
 char *wording_number(uint64_t number);
 /* "1 state", "41 states" */
 char *wording_count(uint64_t count, const char *noun);
+/* A string as it is, and any other value as JSON writes it. */
+char *wording_key(const json_t *value);
 /* "file:line:column", or "". */
 char *wording_place(const json_t *place);
 
@@ -23,6 +25,8 @@ enum standing result_standing(const json_t *result);
 const char *standing_name(enum standing standing);
 /* A side condition holds, is broken, or is undecided. */
 enum standing condition_standing(const json_t *condition);
+/* "holds", "broken" or "unknown". Not to be freed. */
+const char *wording_condition(enum standing standing);
 /* The system satisfies the guarantee, or may do, but its component alone does not. */
 bool result_fails_only_alone(const json_t *result);
 
@@ -32,6 +36,10 @@ struct tally {
 struct tally tally_results(const json_t *answer);
 /* "7 passed, 1 failed" */
 char *wording_tally(struct tally tally);
+/* The ID that a requirement's text begins with, such as "REQ-12", or "". */
+char *wording_identifier(const json_t *result);
+/* The name of a report's model file. Not to be freed. */
+const char *wording_model_name(const json_t *report);
 /* A query's answer, in the modeller's units. */
 char *wording_value(const json_t *result);
 

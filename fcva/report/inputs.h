@@ -1,0 +1,12 @@
+/* The copies of a run's inputs that go into its report. */
+#ifndef FCVA_REPORT_INPUTS_H
+#define FCVA_REPORT_INPUTS_H
+#include "fcva/model.h"
+#include "fcva/report/bundle.h"
+
+/* Adds the copies below inputs/, where they can still find each other, and lists them as the report's
+ * "inputs". Every place in the report is made to point at them, so it does not depend on where the originals
+ * were. False after an error. */
+bool inputs_copy(const struct model *model, json_t *report, struct bundle *bundle,
+                 struct diagnostics *diagnostics);
+#endif

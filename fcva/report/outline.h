@@ -1,0 +1,11 @@
+/* What to draw for a model that was written as a script, in the form that an import describes itself in. */
+#ifndef FCVA_REPORT_OUTLINE_H
+#define FCVA_REPORT_OUTLINE_H
+#include "fcva/model.h"
+
+/* "instances", "connections" and "machines". A machine's states are the named processes that the component,
+ * run alone, passes through; their arguments and the data of events are left out. */
+json_t *outline_script(const struct model *model, const json_t *report);
+/* The state of such a machine that a part is in, given its "state". Free with g_free. */
+char *outline_state_name(const char *state);
+#endif

@@ -1,0 +1,118 @@
+#include "fcva/report/page/rows.h"
+
+#include "fcva/output/wording.h"
+#include "fcva/report/outline.h"
+
+/* Whoever comes after these shares the last lifeline. */
+enum { MOST_LIFELINES = 12 };
+
+static json_t *lifeline(json_t *diagram, const char *name)
+{
+    FOR_ITEMS (known, diagram, "lifelines")
+        if (g_str_equal(text_of(known), name) || known_index == MOST_LIFELINES)
+            return json_integer((json_int_t)known_index);
+    size_t index = field_count(diagram, "lifelines");
+    field_append(diagram, "lifelines", json_string(index == MOST_LIFELINES ? "others" : name));
+    return json_integer((json_int_t)index);
+}
+
+/* `name` is NULL to use the state's own. */
+static json_t *change(const json_t *outline, const char *instance_name, json_t *part, const char *state_id,
+                      const char *name, bool entered)
+{
+    const json_t *instance = field_find(outline, "instances", "name", instance_name);
+    json_int_t number = json_is_integer(json_object_get(instance, "machine"))
+                            ? field_number(instance, "machine") + 1
+                            : 0,
+               index = -1;
+    FOR_ITEMS (state, field_item(outline, "machines", number - 1), "states") {
+        if (field_is(state, "id", state_id)) {
+            index = (json_int_t)state_index;
+            name = name == NULL ? field_text(state, "name") : name;
+        }
+    }
+    return json_pack("[s, o, I, I, s, b]", instance_name, part, number, index, name == NULL ? state_id : name,
+                     entered);
+}
+
+static json_t *part_change(const json_t *outline, const json_t *part, int64_t index)
+{
+    g_autofree char *id = outline_state_name(field_text(part, "state"));
+    return change(outline, field_text(part, "name"), json_integer(index), id, field_text(part, "state"),
+                  true);
+}
+
+static void add_changes(const json_t *step, const json_t *outline, json_t *changes)
+{
+    FOR_ITEMS (move, step, "moves")
+        json_array_append_new(changes, part_change(outline, move, field_number(move, "part")));
+    const json_t *about = json_object_get(step, "about");
+    const char *element = field_text(about, "element");
+    if (field_is(about, "kind", "enter") || field_is(about, "kind", "exit"))
+        json_array_append_new(changes, change(outline, field_text(about, "instance"), json_string(element),
+                                              element, NULL, field_is(about, "kind", "enter")));
+}
+
+static json_t *row_of(const json_t *step, json_t *diagram)
+{
+    const json_t *about = json_object_get(step, "about");
+    const char *style = field_is(step, "kind", "tock")     ? "time"
+                        : field_is(about, "kind", "enter") ? "state"
+                                                           : "event";
+    g_autofree char *text = wording_step(step);
+    /* The lifeline already says who. */
+    const char *instance = field_text(about, "instance");
+    const char *own = *instance != '\0' && g_str_has_prefix(text, instance) ? text + strlen(instance) : text;
+    own += own != text && strspn(own, ".@ ") > 0;
+    json_t *row =
+        json_pack("{s:o, s:s, s:s}", "text",
+                  json_sprintf("%s%s", own, field_has(about, "abstraction") ? " (abstraction)" : ""), "at",
+                  field_text(step, "at"), "style", style);
+    if (*instance != '\0') {
+        json_object_set_new(row, "from", lifeline(diagram, instance));
+        if (field_has(about, "peer") && field_is(about, "kind", "send"))
+            field_append(row, "to", lifeline(diagram, field_text(about, "peer")));
+        return row;
+    }
+    FOR_ITEMS (name, step, "by") {
+        if (name_index == 0)
+            json_object_set_new(row, "from", lifeline(diagram, text_of(name)));
+        else
+            field_append(row, "to", lifeline(diagram, text_of(name)));
+    }
+    return row;
+}
+
+json_t *rows_of_run(const json_t *run, const json_t *outline, size_t most_rows)
+{
+    json_t *diagram = json_pack("{s:[], s:[], s:[]}", "lifelines", "rows", "start");
+    size_t count = field_count(run, "steps"), shown = 0, place = 0;
+    FOR_ITEMS (step, run, "steps")
+        shown += !step_is_quiet(step) || step_index + 1 == count;
+    size_t first = most_rows / 4, skipped = shown - MIN(shown, most_rows);
+    json_t *changes = json_array();
+    FOR_ITEMS (step, run, "steps") {
+        add_changes(step, outline, changes);
+        if (step_is_quiet(step) && step_index + 1 < count)
+            continue;
+        if (++place > first && place < first + skipped)
+            continue;
+        json_t *row =
+            place > first && place == first + skipped
+                ? json_pack("{s:o, s:s}", "text",
+                            json_sprintf("%zu more steps, listed in report.json", skipped), "style", "gap")
+                : row_of(step, diagram);
+        json_object_set_new(row, "loop",
+                            json_boolean(field_has(run, "loop_start") &&
+                                         (int64_t)step_index >= field_number(run, "loop_start")));
+        json_object_set_new(row, "changes", changes);
+        field_append(diagram, "rows", row);
+        changes = json_array();
+    }
+    json_decref(changes);
+    FOR_ITEMS (part, run, "initial_parts")
+        FOR_ITEMS (name, diagram, "lifelines")
+            if (field_is(part, "name", text_of(name)))
+                field_append(diagram, "start", part_change(outline, part, (int64_t)part_index));
+    return diagram;
+}

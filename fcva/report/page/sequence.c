@@ -1,0 +1,138 @@
+/* A run as a sequence diagram, with time running down its left side. */
+#include "fcva/report/page/rows.h"
+#include "fcva/report/page/sections.h"
+
+/* In pixels. */
+enum { AXIS = 78, HEAD = 40, ROW = 26, CHARACTER = 7, NARROWEST_LANE = 120, WIDEST_LANE = 210, MARGIN = 16 };
+/* Once the page holds so many steps, runs that are no counterexamples are left to report.json. */
+enum { MOST_ROWS = 240, PAGE_STEPS = 5000 };
+
+struct layout {
+    int lane, width, height;
+};
+
+static int text_width(const char *text)
+{
+    return CHARACTER * (int)g_utf8_strlen(text, -1);
+}
+
+static int lane_centre(struct layout layout, int64_t lifeline)
+{
+    return AXIS + layout.lane * (int)lifeline + layout.lane / 2;
+}
+
+static struct layout lay_out(const json_t *diagram)
+{
+    struct layout layout = {.lane = NARROWEST_LANE,
+                            .height = HEAD + ROW * (int)field_count(diagram, "rows") + MARGIN};
+    FOR_ITEMS (name, diagram, "lifelines")
+        layout.lane = MAX(layout.lane, text_width(text_of(name)) + 2 * MARGIN);
+    FOR_ITEMS (row, diagram, "rows")
+        if (field_has(row, "from"))
+            layout.lane = MAX(layout.lane, MIN(WIDEST_LANE, text_width(field_text(row, "text")) + MARGIN));
+    layout.width = AXIS + layout.lane * (int)field_count(diagram, "lifelines");
+    FOR_ITEMS (row, diagram, "rows")
+        layout.width = MAX(layout.width,
+                           (field_has(row, "from") ? lane_centre(layout, field_number(row, "from")) : AXIS) +
+                               text_width(field_text(row, "text")) + 2 * MARGIN);
+    return layout;
+}
+
+static void add_arrow(GString *out, int from, int to, int y)
+{
+    int barb = to > from ? -8 : 8;
+    markup(out, "<path class=\"arrow\" d=\"M%d %dH%dm%d -4L%d %dl%d 4\"/>", from, y, to, barb, to, y, barb);
+}
+
+static void add_mark(GString *out, const json_t *row, struct layout layout, int y)
+{
+    const char *text = field_text(row, "text");
+    int x = lane_centre(layout, field_number(row, "from"));
+    if (!field_has(row, "from")) {
+        markup(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">%s</text>", field_text(row, "style"), AXIS + 8,
+               y + 4, text);
+    } else if (field_is(row, "style", "state")) {
+        int width = text_width(text) + MARGIN;
+        markup(out,
+               "<rect class=\"state\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"19\" rx=\"9\"/><text x=\"%d\" "
+               "y=\"%d\" text-anchor=\"middle\">%s</text>",
+               x - width / 2, y - 10, width, x, y + 4, text);
+    } else {
+        bool sent = false, leftwards = false;
+        FOR_ITEMS (to, row, "to") {
+            int target = lane_centre(layout, json_integer_value(to));
+            if (target == x)
+                continue;
+            add_arrow(out, x, target, y + 6);
+            leftwards = target < x;
+            sent = true;
+        }
+        markup(out,
+               "<circle cx=\"%d\" cy=\"%d\" r=\"3\"/><text x=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text>", x,
+               sent ? y + 6 : y, leftwards ? x - 8 : x + 8, sent ? y + 1 : y + 4, leftwards ? "end" : "start",
+               text);
+    }
+}
+
+static void add_diagram(GString *out, const json_t *diagram)
+{
+    struct layout layout = lay_out(diagram);
+    markup(out,
+           "<svg class=\"sequence\" role=\"img\" aria-label=\"Sequence diagram\" width=\"%d\" height=\"%d\" "
+           "viewBox=\"0 0 %d %d\">\n"
+           "<text class=\"time\" x=\"%d\" y=\"22\" text-anchor=\"end\">time</text><path class=\"axis\" "
+           "d=\"M%d 28V%d\"/>\n",
+           layout.width, layout.height, layout.width, layout.height, AXIS - 12, AXIS - 6, layout.height);
+    FOR_ITEMS (name, diagram, "lifelines") {
+        int x = lane_centre(layout, (int64_t)name_index);
+        markup(out,
+               "<path class=\"lifeline\" d=\"M%d 30V%d\"/><rect class=\"head\" x=\"%d\" y=\"5\" width=\"%d\" "
+               "height=\"25\"/><text x=\"%d\" y=\"22\" text-anchor=\"middle\">%s</text>\n",
+               x, layout.height, x - layout.lane / 2 + 6, layout.lane - 12, x, text_of(name));
+    }
+    const char *last_time = "";
+    FOR_ITEMS (row, diagram, "rows") {
+        int top = HEAD + ROW * (int)row_index;
+        g_autofree char *changes = json_dumps(json_object_get(row, "changes"), JSON_COMPACT);
+        markup(out,
+               "<g class=\"step%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" width=\"%d\" "
+               "height=\"%d\"/>",
+               field_has(row, "loop") ? " loop" : "", changes, top, layout.width, ROW);
+        if (field_has(row, "at") && !field_is(row, "at", last_time)) {
+            last_time = field_text(row, "at");
+            markup(
+                out,
+                "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text><path class=\"axis\" d=\"M%d %dh8\"/>",
+                AXIS - 14, top + ROW / 2 + 4, last_time, AXIS - 10, top + ROW / 2);
+        }
+        add_mark(out, row, layout, top + ROW / 2);
+        g_string_append(out, "</g>\n");
+    }
+    g_string_append(out, "</svg>");
+}
+
+void page_run(struct page *page, const json_t *owner, const char *key, const char *caption)
+{
+    const json_t *run = json_object_get(owner, key);
+    if (!json_is_object(run))
+        return;
+    if (page->drawn_steps > PAGE_STEPS && g_str_equal(key, "witness")) {
+        markup(page->out, "<p class=\"aside\">%s is in report.json.</p>\n", caption);
+        return;
+    }
+    g_autoptr(json_t) diagram =
+        rows_of_run(run, page->outline, page->drawn_steps > PAGE_STEPS ? MOST_ROWS / 10 : MOST_ROWS);
+    g_autofree char *start = json_dumps(json_object_get(diagram, "start"), JSON_COMPACT);
+    page->drawn_steps += field_count(diagram, "rows");
+    markup(page->out, "<figure class=\"run\" data-start=\"%s\"><figcaption><b>%s.</b>", start, caption);
+    g_autoptr(json_t) ending = wording_ending(run);
+    g_autofree char *sentences = texts_joined(ending, " ");
+    markup(page->out, " %s%s%s</figcaption>\n", field_has(diagram, "rows") ? "" : "No step is needed. ",
+           sentences, field_has(run, "loop_start") ? " The shaded steps repeat for ever." : "");
+    if (field_has(diagram, "rows")) {
+        g_string_append(page->out, "<div class=\"stage\"><div class=\"drawing\">");
+        add_diagram(page->out, diagram);
+        g_string_append(page->out, "</div></div>");
+    }
+    g_string_append(page->out, "</figure>\n");
+}

@@ -1,0 +1,139 @@
+#include "fcva/report/report.h"
+
+#include "fcva/output/fields.h"
+#include "fcva/report/argument.h"
+#include "fcva/report/inputs.h"
+#include "fcva/report/junit.h"
+#include "fcva/report/outline.h"
+#include "fcva/report/page/page.h"
+#include "fcva/version.h"
+
+static void append_word(GString *command, const char *word)
+{
+    bool plain = *word != '\0' && word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=")] == '\0';
+    g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(command, " %s", quoted);
+}
+
+/* The options that shape the results, and the command that repeats the run from inside the folder. */
+static void record_options(const struct options *options, json_t *report)
+{
+    g_autoptr(GString) command = g_string_new("fcva verify");
+    FOR_ITEMS (input, report, "inputs")
+        if (!field_is(input, "role", "referenced"))
+            append_word(command, field_text(input, "path"));
+    json_t *recorded = json_object();
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const char *name = option_table[option].name;
+        if (!options->given[option] || !option_table[option].shapes_results)
+            continue;
+        if (options->values[option] == NULL) {
+            json_object_set_new(recorded, name, json_true());
+            g_string_append_printf(command, " --%s", name);
+        }
+        for (char **value = options->values[option]; value != NULL && *value != NULL; value++) {
+            if (option == OPTION_SET)
+                field_append(recorded, name, text_value(*value));
+            else
+                json_object_set_new(recorded, name, text_value(*value));
+            g_string_append_printf(command, " --%s", name);
+            append_word(command, *value);
+        }
+    }
+    g_string_append(command, " --report again");
+    json_object_set_new(report, "options", recorded);
+    json_object_set_new(report, "command", text_value(command->str));
+}
+
+/* Takes `text`. */
+static void add_assumption(json_t *report, const char *kind, char *text)
+{
+    field_append(report, "assumptions", json_pack("{s:s, s:o}", "kind", kind, "text", text_value_take(text)));
+}
+
+static void record_assumptions(json_t *report)
+{
+    json_object_set_new(report, "assumptions", json_array());
+    FOR_ITEMS (result, report, "results")
+        if (field_is(result, "verdict", "assumed"))
+            add_assumption(
+                report, "environment",
+                g_strdup_printf("%s: %s", field_text(result, "name"), field_text(result, "formula")));
+    const json_t *model = json_object_get(report, "model");
+    FOR_ITEMS (assumption, model, "assumptions")
+        add_assumption(report, "model", g_strdup(text_of(assumption)));
+    FOR_ITEMS (abstraction, model, "abstractions")
+        add_assumption(
+            report, "abstraction",
+            g_strdup_printf("%s: %s", field_text(abstraction, "element"), field_text(abstraction, "text")));
+}
+
+/* Takes out of the report all that differs between two runs on the same inputs. */
+static json_t *extract_timings(const struct report_material *material, json_t *report)
+{
+    json_t *timings = json_pack("{s:i, s:f, s:i, s:[]}", "format", FCVA_FORMAT, "seconds", material->seconds,
+                                "threads", material->options->threads, "reused");
+    FOR_ITEMS (result, report, "results")
+        if (field_has(result, "reused"))
+            field_append(timings, "reused", text_value(field_text(result, "name")));
+    static const char *const lists[] = {"results", "obligations", "side_conditions"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        FOR_ITEMS (item, report, lists[i])
+            json_object_del(item, "reused");
+    return timings;
+}
+
+static char *json_text(const json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    return g_strconcat(text, "\n", NULL);
+}
+
+/* Takes `text`. */
+static json_t *add_text(struct bundle *bundle, const char *path, char *text)
+{
+    json_t *entry = bundle_add(bundle, path, text, strlen(text));
+    g_free(text);
+    return entry;
+}
+
+static void add_evidence(const struct report_material *material, json_t *report, struct bundle *bundle)
+{
+    if (material->model->import != NULL)
+        field_append(report, "files",
+                     add_text(bundle, MODEL_IMPORTED_PATH, g_strdup(import_text(material->model->import))));
+    field_append(report, "files",
+                 add_text(bundle, "generated/specifications.cspt", g_strdup(material->specifications)));
+}
+
+static void add_views(const struct report_material *material, json_t *report, struct bundle *bundle)
+{
+    g_autoptr(json_t) argument = argument_build(report);
+    g_autoptr(json_t) outline = material->model->import != NULL
+                                    ? json_incref(json_object_get(report, "model"))
+                                    : outline_script(material->model, report);
+    field_append(report, "files", add_text(bundle, "junit.xml", junit_text(report)));
+    field_append(report, "files", add_text(bundle, "argument.gsn.yaml", argument_yaml(argument)));
+    field_append(report, "files", add_text(bundle, "report.html", page_text(report, outline, argument)));
+}
+
+bool report_write(const struct report_material *material, const char *folder, struct diagnostics *diagnostics)
+{
+    g_autoptr(json_t) report = json_pack("{s:i, s:{s:s, s:s}}", "format", FCVA_FORMAT, "tool", "name", "fcva",
+                                         "version", FCVA_VERSION);
+    json_object_update_new(report, json_deep_copy(material->answer));
+    struct bundle *bundle = bundle_new();
+    bool written = inputs_copy(material->model, report, bundle, diagnostics);
+    if (written) {
+        g_autoptr(json_t) timings = extract_timings(material, report);
+        record_options(material->options, report);
+        record_assumptions(report);
+        add_evidence(material, report, bundle);
+        add_views(material, report, bundle);
+        json_decref(add_text(bundle, "timings.json", json_text(timings)));
+        json_decref(add_text(bundle, "report.json", json_text(report)));
+        written = bundle_write(bundle, folder, diagnostics);
+    }
+    bundle_free(bundle);
+    return written;
+}

@@ -1,0 +1,19 @@
+/* The evidence folder that `verify --report` writes. doc/report-format.md describes it. */
+#ifndef FCVA_REPORT_REPORT_H
+#define FCVA_REPORT_REPORT_H
+#include "fcva/command/options.h"
+#include "fcva/model.h"
+
+struct report_material {
+    struct model *model;
+    const json_t *answer; /* as --json would print it */
+    const struct options *options;
+    const char *specifications; /* the CSP+T that the checks added */
+    double seconds;
+    struct budget *budget;
+};
+
+/* False after an error, which leaves the folder as it was. */
+bool report_write(const struct report_material *material, const char *folder,
+                  struct diagnostics *diagnostics);
+#endif
