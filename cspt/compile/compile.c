@@ -1,0 +1,120 @@
+/* The stages of compilation, and the outermost machine, in which a step on a fault becomes its error. */
+#include "cspt/compile/compile.h"
+
+#include "cspt/compile/network/minimise.h"
+#include "cspt/compile/plan/plan.h"
+
+struct compiled {
+    struct machine machine;
+    struct origin *origin;
+    struct faults *faults;
+    bool may_fault;
+};
+
+struct compiled_cursor {
+    const struct compiled *compiled;
+    struct machine_cursor *inner;
+};
+
+/* A chase at the very top needs no network around it. */
+static struct origin *take_lone_origin(struct node *root)
+{
+    if (root->kind != NODE_LEAF || root->leaf->literal || root->leaf->lts != NULL)
+        return NULL;
+    g_clear_pointer(&root->leaf->expansion, expansion_free);
+    return g_steal_pointer(&root->leaf->origin);
+}
+
+struct origin *compile_origin(struct compiler *compiler, const struct process *term, struct setting setting)
+{
+    const struct compile_options *options = compiler->options;
+    struct node *root = plan_new(compiler, term, setting);
+    if (root == NULL)
+        return NULL;
+    struct origin *lone = take_lone_origin(root);
+    struct network *network =
+        lone == NULL && plan_explore(compiler, root) ? plan_to_network(root, options->budget) : NULL;
+    plan_free(root);
+    if (network == NULL)
+        return lone;
+    bool reduces = options->reduce && options->compress != NULL && !setting.unreduced;
+    if (network_drop_idle_clauses(network) && (!reduces || network_minimise(network, options)))
+        return network_machine(network);
+    network_free(network);
+    return NULL;
+}
+
+static struct machine_cursor *open_cursor(struct machine *machine)
+{
+    const struct compiled *compiled = (const struct compiled *)machine;
+    struct machine *inner = &compiled->origin->machine;
+    struct compiled_cursor *cursor = g_new(struct compiled_cursor, 1);
+    *cursor = (struct compiled_cursor){compiled, inner->operations->open(inner)};
+    return (struct machine_cursor *)cursor;
+}
+
+static bool expand(struct machine_cursor *opaque, const uint64_t *states, size_t count, struct steps *steps)
+{
+    const struct compiled_cursor *cursor = (const struct compiled_cursor *)opaque;
+    const struct compiled *compiled = cursor->compiled;
+    if (!compiled->origin->machine.operations->expand(cursor->inner, states, count, steps))
+        return false;
+    for (size_t i = 0; compiled->may_fault && i < steps->first[count]; i++) {
+        if (steps->events[i] >= EVENT_FIRST_FAULT) {
+            faults_raise(compiled->faults, steps->events[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void close_cursor(struct machine_cursor *opaque)
+{
+    struct compiled_cursor *cursor = (struct compiled_cursor *)opaque;
+    cursor->compiled->origin->machine.operations->close(cursor->inner);
+    g_free(cursor);
+}
+
+static bool explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
+                    size_t loop_start, GArray *run, size_t *index_in_run)
+{
+    return origin_explain(&((struct compiled *)machine)->origin->machine, states, events, length, loop_start,
+                          run, index_in_run);
+}
+
+static void free_machine(struct machine *machine)
+{
+    struct compiled *compiled = (struct compiled *)machine;
+    origin_free(compiled->origin);
+    faults_free(compiled->faults);
+    g_free(compiled);
+}
+
+struct machine *compile_process(struct script *script, const struct process *process,
+                                const struct compile_options *options, struct diagnostics *diagnostics)
+{
+    static const struct machine_operations operations = {.open = open_cursor,
+                                                         .expand = expand,
+                                                         .close = close_cursor,
+                                                         .explain = explain,
+                                                         .free = free_machine};
+    const struct process *state = process == NULL ? NULL : process_unfold(script, process, diagnostics);
+    if (state == NULL)
+        return NULL;
+    g_autoptr(GHashTable) uncompressed = g_hash_table_new(NULL, NULL);
+    struct compiler compiler = {.script = script,
+                                .options = options,
+                                .faults = faults_new(diagnostics),
+                                .uncompressed = uncompressed};
+    struct setting setting = {.branching_only = options->keep_branching, .on_demand = options->on_demand};
+    struct origin *origin = compile_origin(&compiler, state, setting);
+    if (origin == NULL) {
+        faults_free(compiler.faults);
+        return NULL;
+    }
+    struct compiled *compiled = g_new(struct compiled, 1);
+    *compiled = (struct compiled){origin->machine, origin, compiler.faults,
+                                  origin->machine.on_demand || faults_count(compiler.faults) > 0};
+    compiled->machine.operations = &operations;
+    return &compiled->machine;
+}

@@ -1,0 +1,304 @@
+/* Readers take no lock: edge lists never change or move, and are published with a release store. */
+#include "cspt/compile/leaf/expansion.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cspt/base/numbering.h"
+#include "cspt/compile/faults.h"
+#include "cspt/compile/leaf/term_machine.h"
+
+enum {
+    FIRST_PAGE_BITS = 4,
+    LARGEST_BLOCK = 1 << 20,
+    /* Writing out an error costs as much as many edges. */
+    FAULT_WORK = 16,
+};
+
+typedef _Atomic(const struct edge_list *) list_slot;
+
+struct ordered_edge {
+    struct lts_edge edge;
+    uint32_t order;
+};
+
+struct expansion {
+    /* Each page is twice as long as the one before. */
+    list_slot *pages[EXPANSION_BITS];
+    GMutex lock;
+    struct origin *origin;
+    struct machine_cursor *cursor;
+    struct budget *budget;
+    struct numbering *states;
+    size_t state_bytes;
+    uint64_t *current;
+    GArray *scratch; /* of struct ordered_edge */
+    GPtrArray *blocks;
+    char *free_space;
+    size_t free_bytes, block_bytes;
+};
+
+static unsigned page_of(uint32_t state)
+{
+    return 31 - __builtin_clz(state + (1U << FIRST_PAGE_BITS)) - FIRST_PAGE_BITS;
+}
+
+static list_slot *slot_of(const struct expansion *expansion, uint32_t state)
+{
+    unsigned page = page_of(state);
+    return &expansion->pages[page][state + (1U << FIRST_PAGE_BITS) - (1U << (page + FIRST_PAGE_BITS))];
+}
+
+static uint32_t number_state(struct expansion *expansion, const uint64_t *state)
+{
+    uint32_t number = numbering_add(expansion->states, state, expansion->state_bytes);
+    if (number >> EXPANSION_BITS != 0) {
+        budget_end(expansion->budget, BUDGET_OUT_OF_MEMORY);
+        return NUMBERING_NONE;
+    }
+    unsigned page = page_of(number);
+    if (expansion->pages[page] == NULL)
+        expansion->pages[page] =
+            budget_allocate(expansion->budget, (size_t)1 << (page + FIRST_PAGE_BITS), sizeof(list_slot));
+    return expansion->pages[page] == NULL ? NUMBERING_NONE : number;
+}
+
+struct expansion *expansion_new(struct origin *origin, struct budget *budget)
+{
+    struct expansion *expansion = g_new0(struct expansion, 1);
+    g_mutex_init(&expansion->lock);
+    expansion->origin = origin;
+    expansion->cursor = origin->machine.operations->open(&origin->machine);
+    expansion->budget = budget;
+    expansion->state_bytes = origin->machine.words * sizeof(uint64_t);
+    expansion->states = numbering_new(expansion->state_bytes, budget);
+    expansion->current = g_malloc(expansion->state_bytes);
+    expansion->scratch = g_array_new(FALSE, FALSE, sizeof(struct ordered_edge));
+    expansion->blocks = g_ptr_array_new_with_free_func(budget_release);
+    expansion->block_bytes = 256;
+    if (number_state(expansion, origin->machine.initial) == NUMBERING_NONE)
+        g_clear_pointer(&expansion, expansion_free);
+    return expansion;
+}
+
+void expansion_free(struct expansion *expansion)
+{
+    if (expansion == NULL)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(expansion->pages); i++)
+        budget_release((void *)expansion->pages[i]);
+    g_mutex_clear(&expansion->lock);
+    expansion->origin->machine.operations->close(expansion->cursor);
+    numbering_free(expansion->states);
+    g_free(expansion->current);
+    g_array_unref(expansion->scratch);
+    g_ptr_array_unref(expansion->blocks);
+    g_free(expansion);
+}
+
+static struct edge_list *allocate_list(struct expansion *expansion, size_t count)
+{
+    size_t bytes = sizeof(struct edge_list) + count * sizeof(struct lts_edge);
+    if (bytes > expansion->free_bytes) {
+        expansion->block_bytes = MIN(2 * expansion->block_bytes, LARGEST_BLOCK);
+        size_t size = MAX(bytes, expansion->block_bytes);
+        char *block = budget_allocate(expansion->budget, size, 1);
+        if (block == NULL)
+            return NULL;
+        g_ptr_array_add(expansion->blocks, block);
+        expansion->free_space = block;
+        expansion->free_bytes = size;
+    }
+    struct edge_list *list = (struct edge_list *)expansion->free_space;
+    expansion->free_space += bytes;
+    expansion->free_bytes -= bytes;
+    return list;
+}
+
+static int compare_by_order(const void *first, const void *second)
+{
+    const struct ordered_edge *a = first, *b = second;
+    if (a->edge.event != b->edge.event)
+        return a->edge.event < b->edge.event ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int compare_by_target(const void *first, const void *second)
+{
+    int order = lts_compare_edges(first, second);
+    return order != 0 ? order : compare_by_order(first, second);
+}
+
+/* Of equal edges the first stays. Returns how many are left. */
+static size_t arrange(struct ordered_edge *edges, size_t count)
+{
+    size_t ascending = 1, kept = 0;
+    while (ascending < count && edges[ascending - 1].edge.event < edges[ascending].edge.event)
+        ascending++;
+    if (ascending >= count)
+        return count;
+    qsort(edges, count, sizeof *edges, compare_by_target);
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || lts_compare_edges(&edges[kept - 1], &edges[i]) != 0)
+            edges[kept++] = edges[i];
+    qsort(edges, kept, sizeof *edges, compare_by_order);
+    return kept;
+}
+
+static const struct edge_list *expand_state(struct expansion *expansion, uint32_t state)
+{
+    struct machine *machine = &expansion->origin->machine;
+    memcpy(expansion->current, numbering_key(expansion->states, state, NULL), expansion->state_bytes);
+    struct steps steps;
+    if (!machine->operations->expand(expansion->cursor, expansion->current, 1, &steps))
+        return NULL;
+    size_t count = steps.first[1];
+    struct ordered_edge *edges = (struct ordered_edge *)g_array_set_size(expansion->scratch, count)->data;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t target = number_state(expansion, steps.targets + (size_t)i * machine->words);
+        if (target == NUMBERING_NONE)
+            return NULL;
+        edges[i] = (struct ordered_edge){{steps.events[i], target}, i};
+    }
+    count = arrange(edges, count);
+    struct edge_list *list = allocate_list(expansion, count);
+    if (list == NULL)
+        return NULL;
+    list->count = count;
+    for (size_t i = 0; i < count; i++)
+        list->edges[i] = edges[i].edge;
+    atomic_store_explicit(slot_of(expansion, state), list, memory_order_release);
+    return list;
+}
+
+const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state)
+{
+    list_slot *slot = slot_of(expansion, state);
+    const struct edge_list *list = atomic_load_explicit(slot, memory_order_acquire);
+    if (list != NULL)
+        return list;
+    g_mutex_lock(&expansion->lock);
+    list = atomic_load_explicit(slot, memory_order_acquire);
+    if (list == NULL)
+        list = expand_state(expansion, state);
+    g_mutex_unlock(&expansion->lock);
+    return list;
+}
+
+bool expansion_tell(struct expansion *expansion, const struct path *path, struct story *story)
+{
+    g_autofree char *states = g_malloc_n(path->length + 1, expansion->state_bytes);
+    struct path inner = *path;
+    inner.states = (const uint64_t *)states;
+    g_mutex_lock(&expansion->lock);
+    for (size_t i = 0; i <= path->length; i++)
+        memcpy(states + i * expansion->state_bytes, numbering_key(expansion->states, path->states[i], NULL),
+               expansion->state_bytes);
+    bool ok = expansion->origin->tell(expansion->origin, &inner, story);
+    g_mutex_unlock(&expansion->lock);
+    return ok;
+}
+
+/* A breadth-first walk along wanted edges. */
+struct walk {
+    GArray *order;     /* of uint32_t: the states met */
+    GArray *positions; /* of uint32_t: for each state, one more than its place in `order`, or 0 */
+};
+
+static uint32_t walk_meet(struct walk *walk, uint32_t state)
+{
+    if (state >= walk->positions->len)
+        g_array_set_size(walk->positions, state + 1);
+    uint32_t *position = &g_array_index(walk->positions, uint32_t, state);
+    if (*position == 0)
+        *position = g_array_append_val(walk->order, state)->len;
+    return *position - 1;
+}
+
+static struct walk walk_new(void)
+{
+    struct walk walk = {g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                        g_array_new(FALSE, TRUE, sizeof(uint32_t))};
+    walk_meet(&walk, 0);
+    return walk;
+}
+
+static void walk_clear(struct walk *walk)
+{
+    g_array_unref(walk->order);
+    g_array_unref(walk->positions);
+}
+
+static const struct edge_list *walk_edges(const struct walk *walk, struct expansion *expansion,
+                                          size_t position)
+{
+    return expansion_edges(expansion, g_array_index(walk->order, uint32_t, position));
+}
+
+bool expansion_explore(struct expansion *expansion, const struct ranges *wanted, size_t work, size_t depth)
+{
+    struct walk walk = walk_new();
+    size_t next = 0, level = 0, level_end = 1, spent = 0;
+    term_machine_focus(expansion->origin, wanted, work);
+    for (; next < walk.order->len && spent < work && level <= depth; next++) {
+        if (next % 64 == 63 && !budget_is_open(expansion->budget))
+            break;
+        const struct edge_list *list = walk_edges(&walk, expansion, next);
+        if (list == NULL)
+            break;
+        spent++;
+        for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
+            if (ranges_has(wanted, edge->event)) {
+                walk_meet(&walk, edge->target);
+                spent += edge->event >= EVENT_FIRST_FAULT ? FAULT_WORK : 1;
+            }
+        }
+        if (next + 1 == level_end)
+            level++, level_end = walk.order->len;
+    }
+    bool complete = next == walk.order->len;
+    term_machine_focus(expansion->origin, wanted, SIZE_MAX);
+    walk_clear(&walk);
+    return complete;
+}
+
+struct ranges *expansion_alphabet(struct expansion *expansion, const struct ranges *wanted)
+{
+    struct walk walk = walk_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(event_id));
+    for (size_t next = 0; next < walk.order->len; next++) {
+        const struct edge_list *list = walk_edges(&walk, expansion, next);
+        for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
+            if (!ranges_has(wanted, edge->event))
+                continue;
+            walk_meet(&walk, edge->target);
+            if (g_hash_table_add(seen, GUINT_TO_POINTER(edge->event)))
+                g_array_append_val(events, edge->event);
+        }
+    }
+    walk_clear(&walk);
+    return ranges_from_events((const event_id *)events->data, events->len);
+}
+
+struct lts *expansion_extract(struct expansion *expansion, const struct ranges *wanted, uint64_t **states)
+{
+    struct walk walk = walk_new();
+    struct lts_builder builder = {.budget = expansion->budget};
+    for (size_t next = 0; next < walk.order->len; next++) {
+        const struct edge_list *list = walk_edges(&walk, expansion, next);
+        for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++)
+            if (ranges_has(wanted, edge->event))
+                lts_builder_add(&builder, next, edge->event, walk_meet(&walk, edge->target));
+    }
+    *states = budget_allocate(expansion->budget, walk.order->len, expansion->state_bytes);
+    builder.failed |= *states == NULL;
+    for (size_t i = 0; *states != NULL && i < walk.order->len; i++)
+        memcpy((char *)*states + i * expansion->state_bytes,
+               numbering_key(expansion->states, g_array_index(walk.order, uint32_t, i), NULL),
+               expansion->state_bytes);
+    struct lts *lts = lts_builder_finish(&builder, walk.order->len);
+    walk_clear(&walk);
+    return lts;
+}

@@ -1,0 +1,36 @@
+/* The part of a machine that has been seen so far: its states numbered as they come, and the edges of those
+ * that have been expanded. State 0 is the initial one. */
+#ifndef CSPT_COMPILE_LEAF_EXPANSION_H
+#define CSPT_COMPILE_LEAF_EXPANSION_H
+#include "cspt/compile/origin.h"
+#include "cspt/compile/ranges.h"
+#include "cspt/machine/lts.h"
+
+/* State numbers fit in this many bits. */
+enum { EXPANSION_BITS = 28 };
+
+/* Ascending by event, and then in the origin's order, which does not depend on the numbering. */
+struct edge_list {
+    uint32_t count;
+    struct lts_edge edges[];
+};
+
+struct expansion;
+/* Borrows its arguments. NULL once the budget has ended. */
+struct expansion *expansion_new(struct origin *origin, struct budget *budget);
+void expansion_free(struct expansion *expansion);
+
+/* Expands the state if nobody has. NULL if the origin fails. Any thread may call this. */
+const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state);
+/* The origin's story of a path whose states are numbers. Any thread may call this. */
+bool expansion_tell(struct expansion *expansion, const struct path *path, struct story *story);
+
+/* Tries to expand all that can be reached by `wanted` events, within `work` states and edges and `depth`
+ * steps from the start. Edges on other events may be lost from then on. */
+bool expansion_explore(struct expansion *expansion, const struct ranges *wanted, size_t work, size_t depth);
+/* After a successful exploration: the events of `wanted` that can be reached by such events. */
+struct ranges *expansion_alphabet(struct expansion *expansion, const struct ranges *wanted);
+/* Likewise, that part as a transition system, and the origin's state for each of its own (free with
+ * budget_release). NULL once the budget has ended. */
+struct lts *expansion_extract(struct expansion *expansion, const struct ranges *wanted, uint64_t **states);
+#endif

@@ -1,0 +1,148 @@
+#include "cspt/compile/leaf/leaf.h"
+
+#include <string.h>
+
+#include "cspt/compile/leaf/lift.h"
+
+struct leaf *leaf_from_lts(struct lts *lts, struct budget *budget)
+{
+    struct leaf *leaf = g_new0(struct leaf, 1);
+    leaf->lts = lts;
+    leaf->budget = budget;
+    return leaf;
+}
+
+struct leaf *leaf_new(struct origin *origin, struct budget *budget)
+{
+    if (origin == NULL)
+        return NULL;
+    struct leaf *leaf = leaf_from_lts(NULL, budget);
+    leaf->origin = origin;
+    leaf->expansion = expansion_new(origin, budget);
+    if (leaf->expansion == NULL)
+        g_clear_pointer(&leaf, leaf_free);
+    return leaf;
+}
+
+struct leaf *leaf_enumerate(struct origin *origin, size_t state_limit, struct budget *budget)
+{
+    uint64_t *states = NULL;
+    struct lts *lts = lts_from_machine(&origin->machine, state_limit, budget, &states);
+    if (lts == NULL)
+        return NULL;
+    struct leaf *leaf = leaf_from_lts(lts, budget);
+    leaf->origin = origin;
+    leaf->origin_states = states;
+    return leaf;
+}
+
+void leaf_free(struct leaf *leaf)
+{
+    if (leaf == NULL)
+        return;
+    lts_free(leaf->lts);
+    expansion_free(leaf->expansion);
+    origin_free(leaf->origin);
+    budget_release(leaf->origin_states);
+    lts_free(leaf->unreduced);
+    budget_release(leaf->classes);
+    g_free(leaf);
+}
+
+bool leaf_make_explicit(struct leaf *leaf, const struct ranges *wanted)
+{
+    leaf->lts = expansion_extract(leaf->expansion, wanted, &leaf->origin_states);
+    g_clear_pointer(&leaf->expansion, expansion_free);
+    return leaf->lts != NULL;
+}
+
+/* Takes `lts`. */
+static struct lts *with_root(struct lts *lts, struct budget *budget)
+{
+    struct lts_builder builder = {.budget = budget};
+    lts_builder_add(&builder, 0, EVENT_TAU, 1);
+    for (uint32_t state = 0; state < lts->state_count; state++)
+        LTS_FOR_EDGES (edge, lts, state)
+            lts_builder_add(&builder, state + 1, edge->event, edge->target + 1);
+    struct lts *rooted = lts_builder_finish(&builder, lts->state_count + 1);
+    lts_free(lts);
+    return rooted;
+}
+
+bool leaf_reduce(struct leaf *leaf, enum compression compression, const struct compile_options *options)
+{
+    if (compression == COMPRESSION_EXPLICATE || options->compress == NULL)
+        return true;
+    bool by_classes = compression == COMPRESSION_STRONG || compression == COMPRESSION_BRANCHING ||
+                      compression == COMPRESSION_TAU_LOOPS;
+    struct lts *reduced = by_classes ? options->quotient(leaf->lts, compression, leaf->budget, &leaf->classes)
+                                     : options->compress(leaf->lts, compression, leaf->budget);
+    if (reduced == NULL)
+        return false;
+    bool needs_root = leaf->starts_late && compression != COMPRESSION_STRONG && !lift_is_stable(leaf->lts, 0);
+    if (by_classes && reduced->state_count + needs_root >= leaf->lts->state_count) {
+        lts_free(reduced);
+        g_clear_pointer(&leaf->classes, budget_release);
+        return true;
+    }
+    leaf->unreduced = leaf->lts;
+    leaf->literal = false;
+    leaf->rooted = needs_root;
+    leaf->lts = needs_root ? with_root(reduced, leaf->budget) : reduced;
+    return leaf->lts != NULL;
+}
+
+unsigned leaf_bits(const struct leaf *leaf)
+{
+    if (leaf->lts == NULL)
+        return EXPANSION_BITS;
+    return leaf->lts->state_count == 1 ? 0 : g_bit_storage(leaf->lts->state_count - 1);
+}
+
+/* For a path through the states that `origin_states` lists. */
+static bool tell_unreduced(struct leaf *leaf, const struct path *path, struct story *story)
+{
+    size_t words = leaf->origin->machine.words;
+    g_autofree uint64_t *states = g_new(uint64_t, (path->length + 1) * words);
+    for (size_t i = 0; i <= path->length; i++)
+        memcpy(states + i * words, leaf->origin_states + path->states[i] * words, words * sizeof *states);
+    struct path inner = *path;
+    inner.states = states;
+    return leaf->origin->tell(leaf->origin, &inner, story);
+}
+
+/* Joins the passages of the lifted path's steps into passages of the reduced path's. */
+static void retell(const struct path *path, const struct lifted *lifted, const struct story *inner,
+                   struct story *story)
+{
+    story->lead = lifted->lead + inner->lead * lifted->period;
+    story->period = lifted->period * inner->period;
+    size_t repeats_from = path_unrolled_length(path, lifted->lead);
+    size_t cycle = path_unrolled_length(path, lifted->lead + lifted->period) - repeats_from;
+    size_t next = 0;
+    story_add(story, story_opening(inner));
+    for (size_t i = 0; i <= path_unrolled_length(path, story->lead + story->period); i++) {
+        size_t turns = i <= repeats_from || cycle == 0 ? 0 : (i - repeats_from - 1) / cycle;
+        size_t end =
+            lifted->ends[i - turns * cycle] + turns * (lifted->path.length - lifted->path.loop_start);
+        for (; next < end; next++)
+            story_add(story, story_passage(inner, &lifted->path, next));
+        story_end_passage(story);
+    }
+}
+
+bool leaf_tell(struct leaf *leaf, const struct path *path, struct story *story)
+{
+    if (leaf->expansion != NULL)
+        return expansion_tell(leaf->expansion, path, story);
+    if (leaf->unreduced == NULL)
+        return tell_unreduced(leaf, path, story);
+    struct lifted lifted = {0};
+    struct story inner = story_new();
+    bool ok = lift_path(leaf, path, &lifted) && tell_unreduced(leaf, &lifted.path, &inner);
+    if (ok)
+        retell(path, &lifted, &inner, story);
+    story_clear(&inner);
+    lifted_clear(&lifted);
+    return ok;
+}

@@ -1,0 +1,60 @@
+/* A network behind the next-state interface. */
+#include "cspt/compile/network/cursor.h"
+
+struct network_machine {
+    struct origin origin;
+    struct program *program;
+    uint64_t initial[];
+};
+
+static struct machine_cursor *open_cursor(struct machine *machine)
+{
+    return (struct machine_cursor *)cursor_new(((struct network_machine *)machine)->program);
+}
+
+static bool expand(struct machine_cursor *opaque, const uint64_t *states, size_t count, struct steps *steps)
+{
+    struct cursor *cursor = (struct cursor *)opaque;
+    bool ok = cursor_expand(cursor, states, count);
+    *steps = step_buffer_steps(&cursor->buffer);
+    return ok;
+}
+
+static void close_cursor(struct machine_cursor *cursor)
+{
+    cursor_free((struct cursor *)cursor);
+}
+
+static bool tell(struct origin *origin, const struct path *path, struct story *story)
+{
+    return network_tell(((struct network_machine *)origin)->program, path, story);
+}
+
+static void free_machine(struct machine *machine)
+{
+    program_free(((struct network_machine *)machine)->program);
+    g_free(machine);
+}
+
+struct origin *network_machine(struct network *network)
+{
+    static const struct machine_operations operations = {.open = open_cursor,
+                                                         .expand = expand,
+                                                         .close = close_cursor,
+                                                         .explain = origin_explain,
+                                                         .free = free_machine};
+    struct program *program = program_new(network);
+    if (program == NULL)
+        return NULL;
+    const struct layout *layout = &program->layout;
+    struct network_machine *machine = g_malloc0(sizeof *machine + layout->words * sizeof(uint64_t));
+    machine->program = program;
+    machine->origin = (struct origin){{.operations = &operations,
+                                       .words = layout->words,
+                                       .bits = layout->bits,
+                                       .initial = machine->initial},
+                                      tell};
+    for (size_t i = 0; i < layout->count; i++)
+        machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;
+    return &machine->origin;
+}

@@ -1,0 +1,10 @@
+/* The reductions that nobody asked for. They all keep the network branching bisimilar, with divergence, which
+ * every operator respects, priority included. */
+#ifndef CSPT_COMPILE_NETWORK_MINIMISE_H
+#define CSPT_COMPILE_NETWORK_MINIMISE_H
+#include "cspt/compile/network/network.h"
+
+/* Minimises the explicit leaves, and the products of leaves that share hidden events while that pays. Fails
+ * only once the budget has ended. */
+bool network_minimise(struct network *network, const struct compile_options *options);
+#endif

@@ -1,0 +1,240 @@
+#include "cspt/compile/network/program.h"
+
+/* A leaf is tabled if it has few states and few rules, and its rows stay within so many words. */
+enum { TABLED_STATES = 1 << 15, TABLED_MENTIONS = 2048, TABLED_WORDS = 1 << 18 };
+
+static bool gather_facts(const struct network *network, struct leaf_facts *facts)
+{
+    g_autofree size_t *mentions = g_new0(size_t, network->leaves->len);
+    for (size_t i = 0; i < network->rules->len; i++)
+        NETWORK_FOR_CLAUSES(clause, network, network_rule(network, i))
+    if (clause->kind == CLAUSE_MOVE)
+        mentions[clause->subject]++;
+    for (size_t i = 0; i < network->leaves->len; i++) {
+        const struct leaf *leaf = network_leaf(network, i);
+        facts[i].mentions = g_array_new(FALSE, FALSE, sizeof(struct trigger));
+        if (leaf == NULL || leaf->lts == NULL)
+            continue;
+        facts[i].labels = labels_new(leaf->lts, network->budget);
+        if (facts[i].labels == NULL)
+            return false;
+        size_t width = MIN(mentions[i], network->rules->len / 64 + 1);
+        facts[i].tabled = leaf->lts->state_count <= TABLED_STATES && mentions[i] <= TABLED_MENTIONS &&
+                          leaf->lts->state_count * width <= TABLED_WORDS;
+    }
+    return true;
+}
+
+enum rule_class { RULE_NEVER_ENABLED, RULE_TABLED, RULE_TRIGGERED };
+
+static enum rule_class classify(const struct network *network, const struct rule *rule,
+                                const struct leaf_facts *facts)
+{
+    enum rule_class class = rule->retired ? RULE_NEVER_ENABLED : RULE_TABLED;
+    NETWORK_FOR_CLAUSES(clause, network, rule)
+    {
+        if (clause->kind != CLAUSE_MOVE || class == RULE_NEVER_ENABLED)
+            continue;
+        const struct leaf_facts *leaf = &facts[clause->subject];
+        if (leaf->labels != NULL && labels_find(leaf->labels, clause->low) == NULL)
+            class = RULE_NEVER_ENABLED;
+        else if (!leaf->tabled)
+            class = RULE_TRIGGERED;
+    }
+    return class;
+}
+
+static void number_rules(struct program *program, const struct leaf_facts *facts)
+{
+    const struct network *network = program->network;
+    g_autoptr(GArray) triggered = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    program->bit_of_rule = g_new(uint32_t, network->rules->len);
+    for (uint32_t i = 0; i < network->rules->len; i++) {
+        enum rule_class class = classify(network, network_rule(network, i), facts);
+        program->bit_of_rule[i] = class == RULE_TABLED ? program->tabled_count++ : PROGRAM_NO_BIT;
+        if (class == RULE_TRIGGERED)
+            g_array_append_val(triggered, i);
+    }
+    uint32_t words = MAX((program->tabled_count + 63) / 64, 1);
+    /* Dense rows come in a few widths, each with code of its own. */
+    program->tabled_words = words > 2 && words <= DENSE_ROW_WORDS ? (words + 3) / 4 * 4 : words;
+    program->bit_count = program->tabled_words * 64;
+    for (size_t i = 0; i < triggered->len; i++)
+        program->bit_of_rule[g_array_index(triggered, uint32_t, i)] = program->bit_count++;
+    program->bit_words = (program->bit_count + 63) / 64;
+}
+
+/* The share of its states in which the leaf offers the clause's event; a guess, if that is not known. */
+static double density(const struct network *network, const struct clause *clause,
+                      const struct leaf_facts *facts)
+{
+    const struct labels *labels = facts[clause->subject].labels;
+    if (labels == NULL)
+        return 0.25;
+    return (double)labels_find(labels, clause->low)->sources /
+           network_leaf(network, clause->subject)->lts->state_count;
+}
+
+static void add_trigger(const struct network *network, const struct rule *rule, uint32_t bit,
+                        const struct leaf_facts *facts, GArray **triggers)
+{
+    const struct clause *best = NULL;
+    NETWORK_FOR_CLAUSES(clause, network, rule)
+    if (clause->kind == CLAUSE_MOVE &&
+        (best == NULL || density(network, clause, facts) < density(network, best, facts)))
+        best = clause;
+    g_assert(best != NULL);
+    if (triggers[best->subject] == NULL)
+        triggers[best->subject] = g_array_new(FALSE, FALSE, sizeof(struct trigger));
+    g_array_append_val(triggers[best->subject], ((struct trigger){best->low, best->high, bit}));
+}
+
+static int compare_triggers(const void *first, const void *second)
+{
+    const struct trigger *a = first, *b = second;
+    return (a->low > b->low) - (a->low < b->low);
+}
+
+static void index_rules(struct program *program, const struct leaf_facts *facts)
+{
+    const struct network *network = program->network;
+    g_autofree GArray **triggers = g_new0(GArray *, network->leaves->len);
+    program->all_tabled = g_new0(uint64_t, program->tabled_words);
+    program->firing = g_new0(uint64_t, program->bit_words);
+    for (size_t i = 0; i < network->rules->len; i++) {
+        const struct rule *rule = network_rule(network, i);
+        uint32_t bit = program->bit_of_rule[i];
+        if (bit == PROGRAM_NO_BIT)
+            continue;
+        program->firing[bit / 64] |= (uint64_t)rule->fires << bit % 64;
+        if (bit >= program->tabled_count) {
+            add_trigger(network, rule, bit, facts, triggers);
+            continue;
+        }
+        program->all_tabled[bit / 64] |= 1ULL << bit % 64;
+        NETWORK_FOR_CLAUSES(clause, network, rule)
+        if (clause->kind == CLAUSE_MOVE)
+            g_array_append_val(facts[clause->subject].mentions,
+                               ((struct trigger){clause->low, clause->high, bit}));
+    }
+    for (uint32_t i = 0; i < network->leaves->len; i++) {
+        if (triggers[i] != NULL) {
+            g_array_sort(triggers[i], compare_triggers);
+            g_array_append_val(program->drivers, ((struct driver){i, triggers[i]}));
+        }
+    }
+}
+
+static void add_to_mask(GArray *mask, uint32_t bit)
+{
+    if (bit == PROGRAM_NO_BIT)
+        return;
+    if (mask->len == 0 || g_array_index(mask, struct sparse_word, mask->len - 1).word != bit / 64)
+        g_array_append_val(mask, ((struct sparse_word){.word = bit / 64}));
+    g_array_index(mask, struct sparse_word, mask->len - 1).bits |= 1ULL << bit % 64;
+}
+
+static GArray *new_mask(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct sparse_word));
+}
+
+static void mask_groups(struct program *program)
+{
+    const struct network *network = program->network;
+    for (size_t i = 0; i < network->groups->len; i++) {
+        const GArray *rules = network->groups->pdata[i];
+        struct group_masks masks = {new_mask(), new_mask(), new_mask()};
+        for (size_t k = 0; k < rules->len; k++)
+            add_to_mask(masks.members, program->bit_of_rule[g_array_index(rules, uint32_t, k)]);
+        g_array_append_val(program->groups, masks);
+    }
+    for (size_t i = 0; i < network->rules->len; i++) {
+        NETWORK_FOR_CLAUSES(clause, network, network_rule(network, i))
+        {
+            if (clause->kind != CLAUSE_ANY && clause->kind != CLAUSE_NONE)
+                continue;
+            struct group_masks *masks = &g_array_index(program->groups, struct group_masks, clause->subject);
+            add_to_mask(clause->kind == CLAUSE_ANY ? masks->need_any : masks->need_none,
+                        program->bit_of_rule[i]);
+        }
+    }
+}
+
+static void clear_chunk(void *item)
+{
+    struct chunk *chunk = item;
+    g_free(chunk->columns);
+    budget_release(chunk->rows);
+}
+
+static void clear_driver(void *item)
+{
+    g_array_unref(((struct driver *)item)->triggers);
+}
+
+static void clear_masks(void *item)
+{
+    struct group_masks *masks = item;
+    g_array_unref(masks->members);
+    g_array_unref(masks->need_any);
+    g_array_unref(masks->need_none);
+}
+
+static void clear_lookup(void *item)
+{
+    budget_release(((struct lookup *)item)->differences);
+}
+
+static GArray *new_array(size_t item_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_sized_new(FALSE, FALSE, item_size, 1);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+struct program *program_new(struct network *network)
+{
+    struct program *program = g_new(struct program, 1);
+    *program = (struct program){
+        .network = network,
+        .layout = layout_new(network),
+        .chunks = new_array(sizeof(struct chunk), clear_chunk),
+        .drivers = new_array(sizeof(struct driver), clear_driver),
+        .groups = new_array(sizeof(struct group_masks), clear_masks),
+        .patches = new_array(sizeof(struct patch), NULL),
+        .lookups = new_array(sizeof(struct lookup), clear_lookup),
+        .branches = new_array(sizeof(struct clause), NULL),
+    };
+    g_autofree struct leaf_facts *facts = g_new0(struct leaf_facts, network->leaves->len);
+    bool ok = gather_facts(network, facts);
+    if (ok) {
+        number_rules(program, facts);
+        index_rules(program, facts);
+        mask_groups(program);
+        ok = program_make_tables(program, facts) && program_make_effects(program, facts);
+    }
+    for (size_t i = 0; i < network->leaves->len; i++) {
+        labels_free(facts[i].labels);
+        g_clear_pointer(&facts[i].mentions, g_array_unref);
+    }
+    if (!ok)
+        g_clear_pointer(&program, program_free);
+    return program;
+}
+
+void program_free(struct program *program)
+{
+    network_free(program->network);
+    layout_clear(&program->layout);
+    g_free(program->bit_of_rule);
+    g_free(program->all_tabled);
+    g_free(program->firing);
+    budget_release(program->effects);
+    budget_release(program->changes);
+    GArray *arrays[] = {program->chunks,  program->drivers, program->groups,
+                        program->patches, program->lookups, program->branches};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_free(program);
+}

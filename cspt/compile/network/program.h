@@ -1,0 +1,99 @@
+/* A network made ready for finding successors. Each rule that can ever be enabled has a bit.
+ *
+ * The bits of rules over small leaves come from tables: the state is cut into chunks of a few leaves, each
+ * chunk selects a row of the rules that it allows, and the rows are ANDed. A rule with a large leaf is
+ * instead triggered by the edges of its most selective leaf. Groups then clear the bits of rules that depend
+ * on them. */
+#ifndef CSPT_COMPILE_NETWORK_PROGRAM_H
+#define CSPT_COMPILE_NETWORK_PROGRAM_H
+#include "cspt/compile/leaf/labels.h"
+#include "cspt/compile/network/layout.h"
+
+enum {
+    /* Up to this many words of tabled rules, a row has them all. */
+    DENSE_ROW_WORDS = 8,
+    /* Up to this many words of state, an effect has a change for each. */
+    DENSE_STATE_WORDS = 4,
+};
+#define PROGRAM_NO_BIT UINT32_MAX
+
+struct chunk {
+    struct field field;
+    uint32_t width;    /* of a row, in words */
+    uint32_t *columns; /* which word of the bits each word of a row stands for; NULL if rows are dense */
+    uint64_t *rows;
+};
+
+struct trigger {
+    event_id low, high;
+    uint32_t bit;
+};
+
+struct driver {
+    uint32_t leaf;
+    GArray *triggers; /* ascending */
+};
+
+struct sparse_word {
+    uint32_t word;
+    uint64_t bits;
+};
+
+/* Each is a GArray of struct sparse_word. */
+struct group_masks {
+    GArray *members, *need_any, *need_none;
+};
+
+/* Turns a word into (word & keep) + add. */
+struct change {
+    uint64_t keep, add;
+};
+
+struct patch {
+    uint32_t word;
+    struct change change;
+};
+
+/* Adds to a field a difference that depends on its value. */
+struct lookup {
+    struct field field;
+    int16_t *differences;
+};
+
+/* What a rule does to a state: the changes or patches, the lookups, and then every way to meet the clauses
+ * that are left, called branches. A leaf that never moves in the rule is in none of these. */
+struct effect {
+    event_id event;
+    uint32_t lookup_count, branch_count, patch_count;
+    uint32_t first_lookup, first_branch, first_patch;
+    uint32_t rule;
+};
+
+struct program {
+    struct network *network;
+    struct layout layout;
+    /* The tabled rules have the first bits; the others start with the next word. */
+    uint32_t tabled_count, tabled_words, bit_count, bit_words;
+    uint32_t *bit_of_rule;
+    uint64_t *all_tabled, *firing;
+    GArray *chunks, *drivers, *groups;
+    struct effect *effects; /* for each bit */
+    struct change *changes; /* for each bit and word, if states are short */
+    GArray *patches, *lookups, *branches;
+};
+
+/* What the parts of the construction know about each leaf. */
+struct leaf_facts {
+    struct labels *labels; /* NULL for a leaf that is expanded on demand */
+    GArray *mentions;      /* of struct trigger: the tabled rules that it constrains */
+    bool tabled;
+};
+
+/* Takes the network. NULL once the budget has ended. */
+struct program *program_new(struct network *network);
+void program_free(struct program *program);
+
+/* Parts of program_new. They fail only once the budget has ended. */
+bool program_make_tables(struct program *program, const struct leaf_facts *facts);
+bool program_make_effects(struct program *program, const struct leaf_facts *facts);
+#endif

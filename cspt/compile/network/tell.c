@@ -1,0 +1,220 @@
+/* The story of a path through a network: the path is projected on each leaf, each leaf tells its part, and
+ * the passages are woven together. A leaf's taus follow at once on the step that led to them. */
+#include "cspt/compile/network/cursor.h"
+
+/* What a leaf does from one reset to the next. */
+struct episode {
+    GArray *states, *events;
+    struct path path;
+    struct story story;
+};
+
+/* A leaf's share in one step of the network. */
+struct share {
+    uint32_t leaf;
+    struct lts_edge edge;
+    bool reset; /* the leaf is reset: after the move, if it has one */
+    bool moves;
+};
+
+struct leaf_part {
+    GPtrArray *episodes;
+    bool reset_in_loop;
+    size_t episode, step; /* how far the weaving has come */
+};
+
+struct teller {
+    const struct network *network;
+    const struct path *path;
+    GArray *steps;  /* of struct run_step */
+    GArray *shares; /* of all steps, in order */
+    size_t *first_share;
+    struct leaf_part *parts;
+};
+
+static void free_episode(void *item)
+{
+    struct episode *episode = item;
+    g_array_unref(episode->states);
+    g_array_unref(episode->events);
+    story_clear(&episode->story);
+    g_free(episode);
+}
+
+static void start_episode(struct leaf_part *part)
+{
+    struct episode *episode = g_new(struct episode, 1);
+    *episode = (struct episode){.states = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint64_t)), 1),
+                                .events = g_array_new(FALSE, FALSE, sizeof(event_id)),
+                                .path.loop_start = SIZE_MAX,
+                                .story = story_new()};
+    g_ptr_array_add(part->episodes, episode);
+}
+
+static struct episode *last_episode(const struct leaf_part *part)
+{
+    return part->episodes->pdata[part->episodes->len - 1];
+}
+
+static bool has_story(const struct network *network, uint32_t leaf)
+{
+    return network_leaf(network, leaf) != NULL && network_leaf(network, leaf)->origin != NULL;
+}
+
+static void record_shares(struct teller *teller, const struct cursor *cursor)
+{
+    size_t start = teller->shares->len;
+    for (const struct choice *choice = cursor->choices; choice != cursor->choices + cursor->choice_count;
+         choice++) {
+        const struct clause *clause = choice->clause;
+        if (clause->kind == CLAUSE_MOVE) {
+            if (has_story(teller->network, clause->subject))
+                g_array_append_val(teller->shares,
+                                   ((struct share){clause->subject, *choice->edge, .moves = true}));
+            continue;
+        }
+        for (size_t i = start; i < teller->shares->len; i++) {
+            struct share *share = &g_array_index(teller->shares, struct share, i);
+            share->reset |= share->leaf >= clause->low && share->leaf < clause->high;
+        }
+        for (uint32_t leaf = clause->low; leaf < clause->high; leaf++)
+            if (has_story(teller->network, leaf))
+                g_array_append_val(teller->shares, ((struct share){leaf, .reset = true}));
+    }
+}
+
+static bool find_steps(struct teller *teller, const struct program *program)
+{
+    const struct path *path = teller->path;
+    struct cursor *cursor = cursor_new(program);
+    size_t words = program->layout.words, i = 0;
+    for (; i < path->length; i++) {
+        if (!cursor_find_step(cursor, path->states + i * words, path->events[i],
+                              path->states + (i + 1) * words))
+            break;
+        g_array_append_val(teller->steps, cursor->found);
+        record_shares(teller, cursor);
+        teller->first_share[i + 1] = teller->shares->len;
+    }
+    cursor_free(cursor);
+    return i == path->length;
+}
+
+static const struct share *shares_of(const struct teller *teller, size_t unrolled, size_t *count)
+{
+    size_t step = path_step(teller->path, unrolled);
+    *count = teller->first_share[step + 1] - teller->first_share[step];
+    return &g_array_index(teller->shares, struct share, teller->first_share[step]);
+}
+
+/* Adds the steps from `start` up to `end` to the episodes of all leaves, or only of those reset in the loop.
+ */
+static void project(struct teller *teller, size_t start, size_t end, bool all)
+{
+    for (size_t step = start; step < end; step++) {
+        size_t count = 0;
+        for (const struct share *share = shares_of(teller, step, &count); count > 0; share++, count--) {
+            struct leaf_part *part = &teller->parts[share->leaf];
+            part->reset_in_loop |= share->reset && step >= teller->path->loop_start;
+            if (!all && !part->reset_in_loop)
+                continue;
+            struct episode *episode = last_episode(part);
+            if (share->moves) {
+                g_array_append_val(episode->states, (uint64_t){share->edge.target});
+                g_array_append_val(episode->events, share->edge.event);
+            } else if (episode->events->len > 0) {
+                start_episode(part);
+            }
+        }
+    }
+}
+
+/* A leaf that is reset in the loop has only finite episodes, which repeat from the second turn on. */
+static bool tell_episodes(struct teller *teller, uint32_t leaf, struct story *whole)
+{
+    struct leaf_part *part = &teller->parts[leaf];
+    whole->lead = MAX(whole->lead, part->reset_in_loop);
+    for (size_t i = 0; i < part->episodes->len; i++) {
+        struct episode *episode = part->episodes->pdata[i];
+        size_t length = episode->events->len;
+        size_t loop_start = part->reset_in_loop ? length : MIN(episode->path.loop_start, length);
+        episode->path = (struct path){(const uint64_t *)episode->states->data,
+                                      (const event_id *)episode->events->data, length, loop_start};
+        if (!leaf_tell(network_leaf(teller->network, leaf), &episode->path, &episode->story))
+            return false;
+        whole->lead = MAX(whole->lead, episode->story.lead);
+        size_t period = whole->period;
+        while (whole->period % episode->story.period != 0)
+            whole->period += period;
+    }
+    return true;
+}
+
+static void weave_step(struct teller *teller, size_t step, struct story *story)
+{
+    size_t count = 0;
+    const struct share *shares = shares_of(teller, step, &count);
+    if (count != 1 || !shares->moves || shares->edge.event != EVENT_TAU)
+        story_add(story,
+                  (struct passage){
+                      &g_array_index(teller->steps, struct run_step, path_step(teller->path, step)), 1});
+    for (const struct share *share = shares; count > 0; share++, count--) {
+        struct leaf_part *part = &teller->parts[share->leaf];
+        if (!share->moves) {
+            part->episode += part->step > 0;
+            part->step = 0;
+            continue;
+        }
+        const struct episode *episode = part->episodes->pdata[part->episode];
+        struct passage passage = story_passage(&episode->story, &episode->path, part->step++);
+        if (share->edge.event != EVENT_TAU)
+            passage.steps++, passage.count--;
+        if (!share->reset)
+            story_add(story, passage);
+    }
+    story_end_passage(story);
+}
+
+static bool tell_parts(struct teller *teller, struct story *story)
+{
+    const struct path *path = teller->path;
+    size_t leaves = teller->network->leaves->len;
+    project(teller, 0, path->loop_start, true);
+    for (size_t i = 0; i < leaves; i++)
+        last_episode(&teller->parts[i])->path.loop_start = last_episode(&teller->parts[i])->events->len;
+    project(teller, path->loop_start, path->length, true);
+    /* First the leaves that decide how many turns there are; the others then get one turn to spare. */
+    for (uint32_t i = 0; i < leaves; i++)
+        if (has_story(teller->network, i) && !teller->parts[i].reset_in_loop &&
+            !tell_episodes(teller, i, story))
+            return false;
+    project(teller, path->length, path_unrolled_length(path, story->lead + story->period + 2), false);
+    for (uint32_t i = 0; i < leaves; i++)
+        if (teller->parts[i].reset_in_loop && !tell_episodes(teller, i, story))
+            return false;
+    for (uint32_t i = 0; i < leaves; i++)
+        if (has_story(teller->network, i))
+            story_add(story, story_opening(&((struct episode *)teller->parts[i].episodes->pdata[0])->story));
+    story_end_passage(story);
+    for (size_t step = 0; step < path_unrolled_length(path, story->lead + story->period); step++)
+        weave_step(teller, step, story);
+    return true;
+}
+
+bool network_tell(const struct program *program, const struct path *path, struct story *story)
+{
+    size_t leaves = program->network->leaves->len;
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct run_step));
+    g_autoptr(GArray) shares = g_array_sized_new(FALSE, FALSE, sizeof(struct share), 1);
+    g_autofree size_t *first_share = g_new0(size_t, path->length + 1);
+    g_autofree struct leaf_part *parts = g_new0(struct leaf_part, leaves);
+    struct teller teller = {program->network, path, steps, shares, first_share, parts};
+    for (size_t i = 0; i < leaves; i++) {
+        parts[i].episodes = g_ptr_array_new_with_free_func(free_episode);
+        start_episode(&parts[i]);
+    }
+    bool ok = find_steps(&teller, program) && tell_parts(&teller, story);
+    for (size_t i = 0; i < leaves; i++)
+        g_ptr_array_unref(parts[i].episodes);
+    return ok;
+}

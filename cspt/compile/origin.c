@@ -1,0 +1,124 @@
+#include "cspt/compile/origin.h"
+
+#include <string.h>
+
+struct story story_new(void)
+{
+    return (struct story){.run = g_array_sized_new(FALSE, FALSE, sizeof(struct run_step), 1),
+                          .ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                          .period = 1};
+}
+
+void story_clear(struct story *story)
+{
+    g_clear_pointer(&story->run, g_array_unref);
+    g_clear_pointer(&story->ends, g_array_unref);
+}
+
+void story_add(struct story *story, struct passage passage)
+{
+    g_array_append_vals(story->run, passage.steps, passage.count);
+}
+
+void story_end_passage(struct story *story)
+{
+    size_t end = story->run->len;
+    g_array_append_val(story->ends, end);
+}
+
+static size_t passage_end(const struct story *story, size_t passage)
+{
+    return g_array_index(story->ends, size_t, passage);
+}
+
+struct passage story_opening(const struct story *story)
+{
+    return (struct passage){(const struct run_step *)story->run->data, passage_end(story, 0)};
+}
+
+struct passage story_passage(const struct story *story, const struct path *path, size_t step)
+{
+    size_t repeats_from = path_unrolled_length(path, story->lead);
+    size_t cycle = story->period * (path->length - path->loop_start);
+    if (step >= repeats_from && cycle > 0)
+        step = repeats_from + (step - repeats_from) % cycle;
+    size_t start = passage_end(story, step);
+    return (struct passage){&g_array_index(story->run, struct run_step, start),
+                            passage_end(story, step + 1) - start};
+}
+
+size_t path_unrolled_length(const struct path *path, size_t turns)
+{
+    return path->loop_start + turns * (path->length - path->loop_start);
+}
+
+size_t path_step(const struct path *path, size_t unrolled)
+{
+    if (unrolled < path->length || path->loop_start == path->length)
+        return unrolled;
+    return path->loop_start + (unrolled - path->loop_start) % (path->length - path->loop_start);
+}
+
+bool origin_explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
+                    size_t loop_start, GArray *run, size_t *index_in_run)
+{
+    struct origin *origin = (struct origin *)machine;
+    struct path path = {states, events, length, loop_start};
+    struct story story = story_new();
+    bool ok = origin->tell(origin, &path, &story);
+    for (size_t i = 0; ok && index_in_run != NULL && i <= length; i++) {
+        size_t turns = i < loop_start ? 0 : i < length ? story.lead : story.lead + story.period - 1;
+        index_in_run[i] = run->len + passage_end(&story, i + turns * (length - loop_start));
+    }
+    if (ok)
+        g_array_append_vals(run, story.run->data, story.run->len);
+    story_clear(&story);
+    return ok;
+}
+
+void origin_free(struct origin *origin)
+{
+    if (origin != NULL)
+        machine_free(&origin->machine);
+}
+
+bool step_buffer_start(struct step_buffer *buffer, size_t states)
+{
+    if (states >= buffer->state_capacity) {
+        if (!budget_reserve(buffer->budget, &buffer->first, states + 1, sizeof *buffer->first))
+            return false;
+        buffer->state_capacity = states + 1;
+    }
+    buffer->count = buffer->first[0] = 0;
+    return step_buffer_reserve(buffer, 0);
+}
+
+bool step_buffer_grow(struct step_buffer *buffer, size_t extra)
+{
+    size_t capacity = MAX(buffer->count + extra + 1, 2 * buffer->capacity);
+    if (capacity > UINT32_MAX) {
+        budget_end(buffer->budget, BUDGET_OUT_OF_MEMORY);
+        return false;
+    }
+    if (!budget_reserve(buffer->budget, &buffer->events, capacity, sizeof *buffer->events) ||
+        !budget_reserve(buffer->budget, &buffer->targets, capacity, buffer->words * sizeof(uint64_t)))
+        return false;
+    buffer->capacity = capacity;
+    return true;
+}
+
+bool step_buffer_add(struct step_buffer *buffer, event_id event, const uint64_t *target)
+{
+    if (!step_buffer_reserve(buffer, 1))
+        return false;
+    buffer->events[buffer->count] = event;
+    memcpy(buffer->targets + buffer->count++ * buffer->words, target, buffer->words * sizeof *target);
+    return true;
+}
+
+void step_buffer_clear(struct step_buffer *buffer)
+{
+    budget_release(buffer->first);
+    budget_release(buffer->events);
+    budget_release(buffer->targets);
+}

@@ -1,0 +1,75 @@
+/* The machines that the compiler builds. Each can tell the story of a path: the run of the original process
+ * that it stands for. Stories nest, since a leaf may be a reduced copy of another such machine. */
+#ifndef CSPT_COMPILE_ORIGIN_H
+#define CSPT_COMPILE_ORIGIN_H
+#include "cspt/base/budget.h"
+#include "cspt/machine/machine.h"
+
+/* `length` events from the initial state. If `loop_start` is less than `length`, the last state is the one
+ * of that number. */
+struct path {
+    const uint64_t *states;
+    const event_id *events;
+    size_t length, loop_start;
+};
+
+/* A run cut into passages: first the taus that come before the path, then one passage for each step. That of
+ * a visible step is its event and then taus; that of a tau is any number of taus. A loop is told `lead` +
+ * `period` times, and the original is in the same state after `lead` turns as at the end. */
+struct story {
+    GArray *run;  /* of struct run_step */
+    GArray *ends; /* of size_t: where each passage ends */
+    size_t lead, period;
+};
+
+struct passage {
+    const struct run_step *steps;
+    size_t count;
+};
+
+struct origin {
+    struct machine machine;
+    /* Fills a new story. Fails like `expand`. */
+    bool (*tell)(struct origin *origin, const struct path *path, struct story *story);
+};
+
+/* The buffers behind a cursor's `struct steps`. Start from (struct step_buffer){.budget, .words}. */
+struct step_buffer {
+    struct budget *budget;
+    size_t words, count, capacity, state_capacity;
+    uint32_t *first;
+    event_id *events;
+    uint64_t *targets;
+};
+
+struct story story_new(void);
+void story_clear(struct story *story);
+void story_add(struct story *story, struct passage passage);
+void story_end_passage(struct story *story);
+struct passage story_opening(const struct story *story);
+/* The passage of a step, counted along the path with its loop repeated without end. */
+struct passage story_passage(const struct story *story, const struct path *path, size_t step);
+
+/* How many steps the path has with `turns` turns of its loop, and which of its own the given one is. */
+size_t path_unrolled_length(const struct path *path, size_t turns);
+size_t path_step(const struct path *path, size_t unrolled);
+
+/* The `explain` operation of every origin. */
+bool origin_explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
+                    size_t loop_start, GArray *run, size_t *index_in_run);
+void origin_free(struct origin *origin);
+
+/* Empties the buffer for a batch of states. These two fail only once the budget has ended. */
+bool step_buffer_start(struct step_buffer *buffer, size_t states);
+bool step_buffer_grow(struct step_buffer *buffer, size_t extra);
+static inline bool step_buffer_reserve(struct step_buffer *buffer, size_t extra)
+{
+    return buffer->count + extra < buffer->capacity || step_buffer_grow(buffer, extra);
+}
+bool step_buffer_add(struct step_buffer *buffer, event_id event, const uint64_t *target);
+static inline struct steps step_buffer_steps(const struct step_buffer *buffer)
+{
+    return (struct steps){.first = buffer->first, .events = buffer->events, .targets = buffer->targets};
+}
+void step_buffer_clear(struct step_buffer *buffer);
+#endif
