@@ -34,7 +34,7 @@ enum action_expression_kind {
     ACTION_NEW,         /* new type(arguments), or new type[left] */
     ACTION_DELETE,      /* delete left */
     ACTION_THROW,       /* throw left, which may be NULL */
-    ACTION_SIZEOF,      /* sizeof, alignof or typeid; the operand is not evaluated, and not kept */
+    ACTION_SIZEOF,      /* sizeof or alignof; the operand is not evaluated, and not kept */
     ACTION_LAMBDA,      /* body */
     ACTION_BUILD_FLAG,  /* name: the condition of an #if that the model does not decide */
 };

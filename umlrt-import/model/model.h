@@ -9,6 +9,7 @@
 #include <glib.h>
 
 #include "umlrt-import/action/code.h"
+#include "umlrt-import/model/pool.h"
 
 struct uml_class;
 struct uml_machine;
@@ -131,6 +132,7 @@ struct uml_class {
     const char *qualified_name; /* "Package::Name" */
     struct span span;
     bool is_capsule, is_abstract;
+    bool is_imported;             /* from another model's file */
     const struct uml_class *base; /* the first, or NULL */
     GPtrArray *attributes;        /* of struct uml_variable */
     GPtrArray *operations;        /* of struct uml_operation; one that is overridden is left out */
@@ -162,7 +164,8 @@ struct uml_model {
     const char *top_name;    /* the top capsule if the file names it, else NULL */
     /* The messages that the run-time sends to a port with is_notified. */
     const struct uml_message *bound, *unbound;
-    struct pool *pool;
+    GHashTable *types; /* by name; see uml_type_named */
+    struct uml_pool *pool;
 };
 
 struct uml_model *uml_model_new(void);
@@ -171,6 +174,9 @@ void uml_model_free(struct uml_model *model);
 /* What a C++ or UML type name stands for: a built-in type, or an enumeration or class of the model, else
  * UML_TYPE_OTHER. Never NULL. */
 const struct uml_type *uml_type_named(struct uml_model *model, const char *name);
+
+/* With empty lists. It is added to the model's classes. */
+struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span);
 
 /* NULL if there is none. */
 const struct uml_port *uml_class_port(const struct uml_class *class, const char *name);

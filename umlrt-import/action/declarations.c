@@ -1,0 +1,162 @@
+/* Declarations of variables and enumerators, and how they are told from expressions. */
+#include "umlrt-import/action/grammar.h"
+
+static struct action_variable *new_variable(struct reading *reading, struct action_type type)
+{
+    struct action_variable *variable = UML_NEW(reading->pool, struct action_variable);
+    if (!grammar_is_identifier(reading_peek(reading, 0)))
+        reading_lacks(reading, "a name");
+    const struct word *name = reading_next(reading);
+    *variable = (struct action_variable){name->text, name->span, type, uml_pool_list(reading->pool), NULL};
+    return variable;
+}
+
+static struct action_expression *name_node(struct reading *reading, size_t start, const char *name)
+{
+    struct action_expression *node = grammar_node(reading, ACTION_NAME, start);
+    node->name = name;
+    return node;
+}
+
+static struct action_expression *integer_node(struct reading *reading, size_t start, int64_t value)
+{
+    struct action_expression *node = grammar_node(reading, ACTION_INTEGER, start);
+    node->value = value;
+    return node;
+}
+
+/* `T x(a, b)` and `T x{a, b}` */
+static struct action_expression *construction(struct reading *reading, const struct action_variable *variable)
+{
+    size_t start = reading->at;
+    bool is_array = variable->dimensions->len > 0;
+    struct action_expression *node = grammar_node(reading, is_array ? ACTION_LIST : ACTION_CALL, start);
+    grammar_arguments(reading, node->arguments);
+    node->span = reading_span(reading, start);
+    if (is_array)
+        return node;
+    bool is_scalar = variable->type.pointers > 0 || variable->type.is_reference ||
+                     grammar_is_builtin_type(variable->type.name);
+    if (is_scalar && node->arguments->len <= 1)
+        return node->arguments->len == 1 ? node->arguments->pdata[0] : integer_node(reading, start, 0);
+    node->left = name_node(reading, start, variable->type.name);
+    return node;
+}
+
+static struct action_variable *declarator(struct reading *reading, struct action_type type)
+{
+    grammar_pointers(reading, &type);
+    struct action_variable *variable = new_variable(reading, type);
+    while (reading_accept(reading, "[")) {
+        g_ptr_array_add(variable->dimensions,
+                        reading_sees(reading, "]") ? NULL : grammar_expression(reading));
+        reading_expect(reading, "]");
+    }
+    if (reading_accept(reading, "="))
+        variable->initialiser = grammar_assignment(reading);
+    else if (word_is_among(reading_peek(reading, 0), "( {"))
+        variable->initialiser = construction(reading, variable);
+    return variable;
+}
+
+/* Whether `T name` comes next, followed by one of `followers`. `a && b;` and `a * f(x)` are expressions. */
+static bool sees_declaration(struct reading *reading, const char *followers)
+{
+    size_t start = reading->at;
+    struct action_type type;
+    bool found = grammar_type(reading, &type) && grammar_is_identifier(reading_peek(reading, 0));
+    if (found) {
+        const struct word *follower = reading_peek(reading, 1);
+        found = word_is_among(follower, followers);
+        if (!grammar_is_builtin_type(type.name) && !type.is_const && !type.is_static) {
+            if (type.is_reference)
+                found = found && word_is_among(follower, "= : { )");
+            else if (type.pointers > 0)
+                found = found && !word_is(follower, "(");
+        }
+    }
+    reading->at = start;
+    return found;
+}
+
+static struct action_expression *successor(struct reading *reading, size_t start,
+                                           const struct action_variable *last)
+{
+    if (last == NULL)
+        return integer_node(reading, start, 0);
+    struct action_expression *sum = grammar_node(reading, ACTION_BINARY, start);
+    sum->operator= ACTION_ADD;
+    sum->left = name_node(reading, start, last->name);
+    sum->right = integer_node(reading, start, 1);
+    return sum;
+}
+
+/* Reads `enum [class] [Name] [: type] {`, or nothing. */
+static bool enumeration_head(struct reading *reading)
+{
+    size_t start = reading->at;
+    struct action_type underlying;
+    reading_accept(reading, "typedef");
+    if (reading_accept(reading, "enum")) {
+        reading_accept(reading, "class");
+        grammar_name(reading, true);
+        if (reading_accept(reading, ":"))
+            grammar_type(reading, &underlying);
+        if (reading_accept(reading, "{"))
+            return true;
+    }
+    reading->at = start;
+    return false;
+}
+
+static void enumerators(struct reading *reading, bool is_typedef, GPtrArray *variables)
+{
+    struct action_variable *last = NULL;
+    while (!reading_sees(reading, "}")) {
+        size_t start = reading->at;
+        struct action_variable *constant =
+            new_variable(reading, (struct action_type){.name = "int", .is_const = true});
+        constant->initialiser =
+            reading_accept(reading, "=") ? grammar_assignment(reading) : successor(reading, start, last);
+        g_ptr_array_add(variables, last = constant);
+        if (!reading_accept(reading, ","))
+            break;
+    }
+    reading_expect(reading, "}");
+    if (is_typedef)
+        grammar_name(reading, true);
+    else if (grammar_is_identifier(reading_peek(reading, 0)))
+        g_ptr_array_add(variables, declarator(reading, (struct action_type){.name = "int"}));
+}
+
+struct action_statement *grammar_declaration(struct reading *reading)
+{
+    size_t start = reading->at;
+    bool is_typedef = reading_sees(reading, "typedef"), is_enumeration = enumeration_head(reading);
+    if (!is_enumeration && !sees_declaration(reading, "= ; , ( [ {"))
+        return NULL;
+    struct action_statement *node = grammar_statement_node(reading, ACTION_DECLARATION, start);
+    struct action_type type;
+    if (is_enumeration)
+        enumerators(reading, is_typedef, node->variables);
+    else if (grammar_base_type(reading, &type))
+        do
+            g_ptr_array_add(node->variables, declarator(reading, type));
+        while (reading_accept(reading, ","));
+    node->span = reading_span(reading, start);
+    if (reading_peek(reading, 0)->kind != WORD_END)
+        reading_expect(reading, ";");
+    return node;
+}
+
+struct action_statement *grammar_single_declaration(struct reading *reading, const char *followers)
+{
+    size_t start = reading->at;
+    struct action_type type;
+    if (!sees_declaration(reading, followers) || !grammar_base_type(reading, &type))
+        return NULL;
+    struct action_variable *variable = declarator(reading, type);
+    struct action_statement *node = grammar_statement_node(reading, ACTION_DECLARATION, start);
+    g_ptr_array_add(node->variables, variable);
+    return node;
+}

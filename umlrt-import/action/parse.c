@@ -1,0 +1,138 @@
+#include "umlrt-import/action/grammar.h"
+
+struct action_parser {
+    struct uml_pool *pool;
+    GHashTable *macros;
+};
+
+struct action_parser *action_parser_new(void)
+{
+    struct action_parser *parser = g_new(struct action_parser, 1);
+    parser->pool = uml_pool_new();
+    parser->macros = uml_pool_table(parser->pool, g_str_hash, g_str_equal);
+    return parser;
+}
+
+void action_parser_free(struct action_parser *parser)
+{
+    if (parser == NULL)
+        return;
+    uml_pool_free(parser->pool);
+    g_free(parser);
+}
+
+static struct reading begin(struct action_parser *parser, const struct action_code *code)
+{
+    g_autoptr(GArray) written = action_scan(code, parser->pool);
+    GArray *words = action_preprocess(written, parser->macros, parser->pool);
+    size_t count = words->len;
+    return (struct reading){.pool = parser->pool,
+                            .words = (struct word *)g_array_free(words, FALSE),
+                            .count = count,
+                            .omitted = g_array_new(FALSE, FALSE, sizeof(struct span))};
+}
+
+static void release(struct reading *reading)
+{
+    g_free((void *)reading->words);
+    g_array_unref(reading->omitted);
+}
+
+static void report(const struct reading *reading, const struct action_code *code,
+                   struct diagnostics *diagnostics)
+{
+    const char *owner = code->owner != NULL ? code->owner : "action code";
+    if (reading->fault != NULL) {
+        struct diagnostic *error = diagnostics_error(diagnostics, reading->fault_span,
+                                                     "cannot read %s as C++: %s", owner, reading->fault);
+        diagnostic_hint(error, "mend the code, or say what it does with a `replace` line in a `model` block");
+        return;
+    }
+    for (guint i = 0; i < reading->omitted->len; i++)
+        diagnostics_warning(diagnostics, g_array_index(reading->omitted, struct span, i),
+                            "this logging in %s is not valid C++, and is left out", owner);
+}
+
+/* Whether all of the code was read, as `tree`. */
+static bool finish(struct reading *reading, const struct action_statement *tree,
+                   const struct action_code *code, struct diagnostics *diagnostics)
+{
+    if (reading_peek(reading, 0)->kind != WORD_END)
+        reading_lacks(reading, "the end of the code");
+    if (reading->fault == NULL && action_is_too_deep(tree))
+        reading_fail(reading, "the code is nested too deeply");
+    if (diagnostics != NULL)
+        report(reading, code, diagnostics);
+    release(reading);
+    return reading->fault == NULL;
+}
+
+struct action_statement *action_parse_body(struct action_parser *parser, const struct action_code *code,
+                                           struct diagnostics *diagnostics)
+{
+    struct reading reading = begin(parser, code);
+    struct action_statement *block = grammar_statements(&reading);
+    return finish(&reading, block, code, diagnostics) ? block : NULL;
+}
+
+struct action_expression *action_parse_expression(struct action_parser *parser,
+                                                  const struct action_code *code,
+                                                  struct diagnostics *diagnostics)
+{
+    struct reading reading = begin(parser, code);
+    struct action_statement *holder = grammar_statement_node(&reading, ACTION_EXPRESSION, 0);
+    holder->expression = grammar_expression(&reading);
+    reading_accept(&reading, ";");
+    return finish(&reading, holder, code, diagnostics) ? holder->expression : NULL;
+}
+
+/* Passes over a function, a class, or whatever else is not a declaration of variables. */
+static void skip_definition(struct reading *reading)
+{
+    for (bool is_over = false; !is_over;) {
+        const struct word *word = reading_peek(reading, 0);
+        if (word->kind == WORD_END || word->kind >= WORD_IF)
+            return;
+        bool opens_namespace = word_is(word, "namespace") && word_is(reading_peek(reading, 2), "{");
+        is_over = opens_namespace || word_is_among(word, "; { }");
+        reading->at += opens_namespace ? 3 : 0;
+        if (!opens_namespace)
+            reading_skip(reading);
+    }
+}
+
+/* `int f();` reads like a variable that is constructed. */
+static bool declares_function(const struct reading *reading, size_t start)
+{
+    for (size_t i = start; i < reading->at && !word_is_among(&reading->words[i], "= {"); i++)
+        if (word_is(&reading->words[i], "("))
+            return reading->words[i + 1].kind == WORD_NAME || word_is(&reading->words[i + 1], ")");
+    return false;
+}
+
+struct action_statement *action_parse_declarations(struct action_parser *parser,
+                                                   const struct action_code *code)
+{
+    struct reading reading = begin(parser, code);
+    struct action_statement *block = grammar_statement_node(&reading, ACTION_BLOCK, 0);
+    int undecided = 0;
+    for (const struct word *word; (word = reading_peek(&reading, 0))->kind != WORD_END;) {
+        size_t start = reading.at;
+        if (word->kind >= WORD_IF) {
+            undecided += (word->kind == WORD_IF) - (word->kind == WORD_ENDIF);
+            reading_next(&reading);
+            continue;
+        }
+        struct action_statement *declaration = grammar_declaration(&reading);
+        if (declaration == NULL || reading.fault != NULL) {
+            reading.fault = NULL;
+            reading.at = start;
+            skip_definition(&reading);
+        } else if (undecided == 0 && !declares_function(&reading, start) &&
+                   !action_is_too_deep(declaration)) {
+            g_ptr_array_add(block->statements, declaration);
+        }
+    }
+    release(&reading);
+    return block;
+}
