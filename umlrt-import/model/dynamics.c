@@ -1,0 +1,139 @@
+/* The structure that only action code states: which class fills an optional part, and under which name a port
+ * registers. Code that does not parse is passed over here, because translating it reports the fault. */
+#include <string.h>
+
+#include "umlrt-import/model/assembly.h"
+#include "umlrt-import/model/constant.h"
+
+struct search {
+    struct assembly *assembly;
+    const struct uml_class *class;
+    struct uml_scope *scope;
+};
+
+/* `x` of `x` and `this->x`; otherwise "". */
+static const char *member_name(const struct action_expression *expression)
+{
+    bool is_own = expression->kind == ACTION_NAME ||
+                  (expression->kind == ACTION_MEMBER && expression->left->kind == ACTION_NAME &&
+                   strcmp(expression->left->name, "this") == 0);
+    return is_own ? expression->name : "";
+}
+
+static bool extends(const struct uml_class *class, const struct uml_class *base)
+{
+    while (class != NULL && class != base)
+        class = class->base;
+    return class != NULL;
+}
+
+/* The class that incarnate's second argument names. The part's own if there is none, or it is plainly data.
+ */
+static const struct uml_class *class_argument(const struct search *search, const struct uml_part *part,
+                                              const GPtrArray *arguments)
+{
+    const struct action_expression *argument = arguments->len > 1 ? arguments->pdata[1] : NULL;
+    if (argument == NULL || argument->kind == ACTION_INTEGER || argument->kind == ACTION_STRING ||
+        argument->operator== ACTION_ADDRESS || strcmp(member_name(argument), "EmptyActorClass") == 0)
+        return part->class;
+    const struct uml_class *found = NULL;
+    UML_EACH (struct uml_class, class, search->assembly->model->classes)
+        if (class->is_capsule && strcmp(class->name, member_name(argument)) == 0 &&
+            (found == NULL || extends(class, part->class)))
+            found = class;
+    return found;
+}
+
+static void read_incarnation(const struct search *search, const struct action_expression *call)
+{
+    const struct uml_part *part = uml_class_part(search->class, member_name(call->arguments->pdata[0]));
+    if (part == NULL || part->kind != UML_PART_OPTIONAL)
+        return;
+    const struct uml_class *class = class_argument(search, part, call->arguments);
+    const struct uml_class *earlier = g_hash_table_lookup(search->assembly->incarnated, part);
+    if (class != NULL && (earlier == NULL || earlier == class)) {
+        g_hash_table_insert(search->assembly->incarnated, (void *)part, (void *)class);
+        return;
+    }
+    struct diagnostic *error =
+        diagnostics_error(search->assembly->diagnostics, call->span,
+                          "optional part '%s' of '%s' is incarnated with %s", part->name, search->class->name,
+                          class == NULL ? "a class that the model does not hold" : "more than one class");
+    diagnostic_hint(error,
+                    "name one capsule of the model, if need be with a `replace` line in a `model` block");
+}
+
+static void read_registration(const struct search *search, const struct action_expression *call)
+{
+    const struct uml_port *port = uml_class_port(search->class, member_name(call->left->left));
+    if (port == NULL || !port->is_registered_by_code)
+        return;
+    const struct action_expression *service = call->arguments->pdata[0];
+    const char *earlier = g_hash_table_lookup(search->assembly->registered, port);
+    if (service->kind == ACTION_STRING && (earlier == NULL || strcmp(earlier, service->name) == 0)) {
+        g_hash_table_insert(search->assembly->registered, (void *)port,
+                            (char *)uml_pool_text(search->assembly->model->pool, service->name));
+        return;
+    }
+    struct diagnostic *error = diagnostics_error(search->assembly->diagnostics, call->span,
+                                                 "port '%s' of '%s' does not register under one fixed name",
+                                                 port->name, search->class->name);
+    diagnostic_hint(error, "use one string literal, if need be with a `replace` line in a `model` block");
+}
+
+static void look_at(const struct action_expression *call, void *search)
+{
+    if (call->kind != ACTION_CALL || call->left->kind != ACTION_MEMBER || call->arguments->len == 0)
+        return;
+    const char *service = call->left->name;
+    if (strcmp(service, "incarnate") == 0)
+        read_incarnation(search, call);
+    else if (strcmp(service, "registerSAP") == 0 || strcmp(service, "registerSPP") == 0)
+        read_registration(search, call);
+}
+
+static void note_super(const struct action_expression *expression, void *calls_super)
+{
+    *(bool *)calls_super |= expression->kind == ACTION_NAME && strcmp(expression->name, "CALLSUPER") == 0;
+}
+
+static void read_code(struct search *search, const struct action_code *code)
+{
+    for (bool runs = true; code != NULL && runs; code = code->inherited) {
+        const struct action_statement *body = action_parse_body(uml_scope_parser(search->scope), code, NULL);
+        action_visit(body, look_at, search);
+        runs = false;
+        action_visit(body, note_super, &runs);
+    }
+}
+
+static bool depends_on_code(const struct uml_class *class)
+{
+    UML_EACH (struct uml_part, part, class->parts)
+        if (part->kind == UML_PART_OPTIONAL)
+            return true;
+    UML_EACH (struct uml_port, port, class->ports)
+        if (port->is_registered_by_code)
+            return true;
+    return false;
+}
+
+void assembly_read_code(struct assembly *assembly, const struct uml_class *class)
+{
+    if (!depends_on_code(class))
+        return;
+    struct search search = {assembly, class, uml_scope_new(assembly->model, class)};
+    UML_EACH (struct uml_operation, operation, class->operations)
+        read_code(&search, operation->body);
+    if (class->machine != NULL) {
+        UML_EACH (struct uml_vertex, vertex, class->machine->vertices) {
+            read_code(&search, vertex->entry);
+            read_code(&search, vertex->exit);
+        }
+        UML_EACH (struct uml_transition, transition, class->machine->transitions) {
+            read_code(&search, transition->guard);
+            read_code(&search, transition->effect);
+        }
+    }
+    uml_scope_free(search.scope);
+}

@@ -1,0 +1,200 @@
+/* Unfolds the top capsule into instances. */
+#include <string.h>
+
+#include "umlrt-import/model/assembly.h"
+
+struct unfolding {
+    struct assembly assembly;
+    GHashTable *used;  /* classes whose problems have been reported */
+    GHashTable *paths; /* those taken */
+    size_t errors_before, port_instances;
+};
+
+static bool has_failed(const struct unfolding *unfolding)
+{
+    return diagnostics_error_count(unfolding->assembly.diagnostics) > unfolding->errors_before;
+}
+
+static void check_count(struct assembly *assembly, const struct uml_class *class, const char *what,
+                        const char *name, struct span span, unsigned count, const struct action_code *code)
+{
+    if (count > 0)
+        return;
+    struct diagnostic *error =
+        diagnostics_error(assembly->diagnostics, span,
+                          "the replication of %s '%s' in '%s' is '%s', which is no fixed number above 0",
+                          what, name, class->name, code != NULL ? code->text : "0");
+    diagnostic_hint(error, "give a number, or an expression over attributes that have default values");
+}
+
+static const struct uml_class *filling(const struct assembly *assembly, const struct uml_part *part)
+{
+    return part->kind == UML_PART_FIXED ? part->class : g_hash_table_lookup(assembly->incarnated, part);
+}
+
+static void check_part(struct assembly *assembly, const struct uml_class *class, const struct uml_part *part)
+{
+    if (filling(assembly, part) != NULL)
+        check_count(assembly, class, "part", part->name, part->span, part->count, part->count_code);
+    else if (part->kind == UML_PART_FIXED)
+        diagnostic_hint(diagnostics_error(assembly->diagnostics, part->span,
+                                          "part '%s' of '%s' has no capsule as its type", part->name,
+                                          class->name),
+                        "give it one, or delete the part");
+    else if (part->kind == UML_PART_OPTIONAL)
+        diagnostics_warning(assembly->diagnostics, part->span,
+                            "no code incarnates optional part '%s' of '%s', so it stays empty", part->name,
+                            class->name);
+}
+
+static void use_class(struct unfolding *unfolding, const struct uml_class *class)
+{
+    struct assembly *assembly = &unfolding->assembly;
+    if (!g_hash_table_add(unfolding->used, (void *)class))
+        return;
+    diagnostics_move(assembly->diagnostics, class->problems);
+    UML_EACH (struct uml_variable, attribute, class->attributes)
+        if (attribute->type->class != NULL && !attribute->type->class->is_capsule)
+            diagnostics_move(assembly->diagnostics, attribute->type->class->problems);
+    if (has_failed(unfolding))
+        return;
+    assembly_read_code(assembly, class);
+    UML_EACH (struct uml_port, port, class->ports)
+        check_count(assembly, class, "port", port->name, port->span, port->count, port->count_code);
+    UML_EACH (struct uml_part, part, class->parts)
+        check_part(assembly, class, part);
+}
+
+/* Takes `path`. */
+static struct uml_instance *add_instance(struct unfolding *unfolding, const struct uml_class *class,
+                                         char *path)
+{
+    struct uml_pool *pool = unfolding->assembly.model->pool;
+    GPtrArray *instances = unfolding->assembly.system->instances;
+    struct uml_instance *instance = UML_NEW(pool, struct uml_instance);
+    *instance = (struct uml_instance){.path = uml_pool_take(pool, path),
+                                      .index = instances->len,
+                                      .class = class,
+                                      .children = uml_pool_list(pool)};
+    g_ptr_array_add(instances, instance);
+    g_hash_table_add(unfolding->paths, (char *)instance->path);
+    use_class(unfolding, class);
+    UML_EACH (struct uml_port, port, class->ports)
+        unfolding->port_instances += port->count;
+    if (instances->len > UML_MAXIMUM_INSTANCES || unfolding->port_instances > UML_MAXIMUM_PORT_INSTANCES)
+        diagnostic_hint(
+            diagnostics_error(unfolding->assembly.diagnostics, class->span,
+                              "with '%s' the system has more than %d capsule instances or %d port instances",
+                              instance->path, UML_MAXIMUM_INSTANCES, UML_MAXIMUM_PORT_INSTANCES),
+            "lower the replication, or choose a smaller capsule with --top");
+    return instance;
+}
+
+/* `stem`, or with a number after it if that is taken; then `index`. */
+static char *free_path(const struct unfolding *unfolding, const char *stem, const char *index)
+{
+    char *path = g_strconcat(stem, index, NULL);
+    for (unsigned number = 2; g_hash_table_contains(unfolding->paths, path); number++) {
+        g_free(path);
+        path = g_strdup_printf("%s_%u%s", stem, number, index);
+    }
+    return path;
+}
+
+static bool may_contain(struct unfolding *unfolding, const struct uml_instance *container,
+                        const struct uml_part *part)
+{
+    unsigned depth = 0;
+    for (const struct uml_instance *outer = container; outer != NULL; outer = outer->container)
+        if (outer->class == filling(&unfolding->assembly, part) || ++depth > UML_MAXIMUM_NESTING) {
+            diagnostics_error(
+                unfolding->assembly.diagnostics, part->span,
+                "through part '%s', capsule '%s' contains itself, or parts more than %d levels deep",
+                part->name, outer->class->name, UML_MAXIMUM_NESTING);
+            return false;
+        }
+    return true;
+}
+
+static void unfold(struct unfolding *unfolding, struct uml_instance *container)
+{
+    UML_EACH (struct uml_part, part, container->class->parts) {
+        const struct uml_class *class = filling(&unfolding->assembly, part);
+        if (class == NULL || has_failed(unfolding) || !may_contain(unfolding, container, part))
+            continue;
+        const char *name = *part->name != '\0' ? part->name : class->name;
+        g_autofree char *stem =
+            container->container != NULL ? g_strjoin(".", container->path, name, NULL) : g_strdup(name);
+        for (unsigned replica = 0; replica < part->count && !has_failed(unfolding); replica++) {
+            g_autofree char *index = part->count > 1 ? g_strdup_printf("[%u]", replica) : g_strdup("");
+            struct uml_instance *instance = add_instance(unfolding, class, free_path(unfolding, stem, index));
+            instance->container = container;
+            instance->part = part;
+            instance->replica = replica;
+            instance->is_optional = part->kind == UML_PART_OPTIONAL;
+            g_ptr_array_add(container->children, instance);
+            unfold(unfolding, instance);
+        }
+    }
+}
+
+static void instantiate_capsules(struct unfolding *unfolding, const char *wanted)
+{
+    struct assembly *assembly = &unfolding->assembly;
+    const struct uml_class *class = assembly_top_capsule(assembly, wanted);
+    if (class == NULL)
+        return;
+    /* A part keeps its name even if the top capsule has the same. */
+    bool is_shadowed = uml_class_part(class, class->name) != NULL || *class->name == '\0';
+    struct uml_instance *top =
+        add_instance(unfolding, class, g_strconcat(class->name, is_shadowed ? "_top" : "", NULL));
+    assembly->system->top = top;
+    unfold(unfolding, top);
+    if (has_failed(unfolding))
+        return;
+    assembly_wire(assembly);
+    assembly_assign_controllers(assembly);
+}
+
+static bool has_machine(const struct uml_class *class)
+{
+    return class->machine != NULL;
+}
+
+static void instantiate_machines(struct unfolding *unfolding, const char *wanted)
+{
+    struct assembly *assembly = &unfolding->assembly;
+    const struct uml_class *only =
+        wanted != NULL ? assembly_named_class(assembly, wanted, "state machine", has_machine) : NULL;
+    UML_EACH (struct uml_class, class, assembly->model->classes)
+        if (has_machine(class) && (wanted == NULL || class == only) &&
+            assembly->system->instances->len <= UML_MAXIMUM_INSTANCES)
+            add_instance(unfolding, class, free_path(unfolding, class->name, ""));
+}
+
+const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,
+                                         struct diagnostics *diagnostics)
+{
+    g_autoptr(GHashTable) incarnated = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) registered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    struct uml_system *system = UML_NEW(model->pool, struct uml_system);
+    system->instances = uml_pool_list(model->pool);
+    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered},
+                                  used,
+                                  paths,
+                                  diagnostics_error_count(diagnostics),
+                                  0};
+    if (model->runtime == UML_RUNTIME_PLAIN)
+        instantiate_machines(&unfolding, top);
+    else
+        instantiate_capsules(&unfolding, top);
+    return has_failed(&unfolding) ? NULL : system;
+}
+
+const struct uml_end *uml_far_end(const struct uml_instance *instance, const struct uml_port *port,
+                                  unsigned index)
+{
+    return &instance->ends[port->index][index];
+}

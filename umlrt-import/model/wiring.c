@@ -1,0 +1,276 @@
+/* Where each index of each port leads.
+ * An index of a relay port has two sockets, one facing out of its capsule and one facing in; that of a
+ * behaviour port has one. Connectors, in the order of the file, join free sockets in pairs. No socket is
+ * joined twice, so a chain that starts at a behaviour port cannot run in a circle. */
+#include <string.h>
+
+#include "umlrt-import/model/assembly.h"
+
+enum side { OUTSIDE, INSIDE };
+
+struct row;
+
+struct socket {
+    const struct row *row; /* NULL if it is not joined */
+    unsigned index;
+};
+
+/* One side of one port of one instance. */
+struct row {
+    const struct uml_instance *instance; /* NULL in a part that stays empty */
+    const struct uml_port *port;
+    enum side side;
+    unsigned taken;
+    struct socket *joined;
+};
+
+struct wiring {
+    struct assembly *assembly;
+    struct uml_pool *pool;
+    struct row **rows;    /* by instance, then by port and side */
+    GHashTable *vacant;   /* by "instance part port": the rows of a part that stays empty */
+    GHashTable *reported; /* connectors and ports that have had their message */
+};
+
+static struct row *row_of(const struct wiring *wiring, const struct uml_instance *instance,
+                          const struct uml_port *port, enum side side)
+{
+    return &wiring->rows[instance->index][2 * port->index + (port->is_behaviour ? OUTSIDE : side)];
+}
+
+static void make_rows(struct wiring *wiring, struct uml_instance *instance)
+{
+    struct uml_pool *lasting = wiring->assembly->model->pool;
+    const GPtrArray *ports = instance->class->ports;
+    struct row *rows = uml_pool_keep(wiring->pool, g_new0(struct row, 2 * ports->len), g_free);
+    wiring->rows[instance->index] = rows;
+    instance->ends = uml_pool_keep(lasting, g_new(struct uml_end *, ports->len), g_free);
+    UML_EACH (struct uml_port, port, ports) {
+        instance->ends[port->index] = uml_pool_keep(lasting, g_new0(struct uml_end, port->count), g_free);
+        for (enum side side = OUTSIDE; side <= INSIDE; side++)
+            rows[2 * port->index + side] =
+                (struct row){instance, port, side, 0,
+                             uml_pool_keep(wiring->pool, g_new0(struct socket, port->count), g_free)};
+    }
+}
+
+/* A part that stays empty still takes up indices at the other end. */
+static void add_vacant_rows(struct wiring *wiring, const struct uml_instance *container,
+                            const struct uml_connector_end *end, GPtrArray *rows)
+{
+    const struct uml_port *port =
+        end->part->class != NULL ? uml_class_port(end->part->class, end->port) : NULL;
+    unsigned count = MIN(end->part->count, UML_MAXIMUM_INSTANCES);
+    if (port == NULL || count == 0)
+        return;
+    const char *key = uml_pool_take(
+        wiring->pool, g_strdup_printf("%u %p %u", container->index, (void *)end->part, port->index));
+    struct row *vacant = g_hash_table_lookup(wiring->vacant, key);
+    if (vacant == NULL) {
+        vacant = uml_pool_keep(wiring->pool, g_new0(struct row, count), g_free);
+        g_hash_table_insert(wiring->vacant, (char *)key, vacant);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        vacant[i].port = port;
+        g_ptr_array_add(rows, &vacant[i]);
+    }
+}
+
+/* The rows that an end of a connector stands for: one for each replica of its part. */
+static GPtrArray *rows_at(struct wiring *wiring, const struct uml_instance *container,
+                          const struct uml_connector *connector, const struct uml_connector_end *end)
+{
+    GPtrArray *rows = g_ptr_array_new();
+    if (end->part == NULL) {
+        g_ptr_array_add(rows, row_of(wiring, container, uml_class_port(container->class, end->port), INSIDE));
+        return rows;
+    }
+    UML_EACH (struct uml_instance, child, container->children) {
+        const struct uml_port *port =
+            child->part == end->part ? uml_class_port(child->class, end->port) : NULL;
+        if (port != NULL)
+            g_ptr_array_add(rows, row_of(wiring, child, port, OUTSIDE));
+        else if (child->part == end->part && g_hash_table_add(wiring->reported, (void *)connector))
+            diagnostics_error(wiring->assembly->diagnostics, connector->span,
+                              "connector '%s' of '%s' ends at port '%s', which '%s' does not have",
+                              connector->name, container->class->name, end->port, child->class->name);
+    }
+    if (rows->len == 0)
+        add_vacant_rows(wiring, container, end, rows);
+    return rows;
+}
+
+static size_t free_sockets(const GPtrArray *rows)
+{
+    size_t count = 0;
+    UML_EACH (struct row, row, rows)
+        count += row->port->count - row->taken;
+    return count;
+}
+
+/* Takes `count` sockets: an equal share from each replica if that comes out even, else the first that are
+ * free. */
+static GArray *take_sockets(const GPtrArray *rows, size_t count)
+{
+    GArray *sockets = g_array_new(FALSE, FALSE, sizeof(struct socket));
+    size_t share = count > 0 && count % rows->len == 0 ? count / rows->len : count;
+    UML_EACH (struct row, row, rows)
+        if (row->port->count - row->taken < share)
+            share = count;
+    UML_EACH (struct row, row, rows)
+        for (size_t i = 0; i < share && row->taken < row->port->count && sockets->len < count; i++) {
+            struct socket socket = {row, row->taken++};
+            g_array_append_val(sockets, socket);
+        }
+    return sockets;
+}
+
+static void join_ends(struct wiring *wiring, const struct uml_instance *container,
+                      const struct uml_connector *connector)
+{
+    g_autoptr(GPtrArray) first_rows = rows_at(wiring, container, connector, &connector->ends[0]);
+    g_autoptr(GPtrArray) second_rows = rows_at(wiring, container, connector, &connector->ends[1]);
+    if (first_rows->len == 0 || second_rows->len == 0)
+        return;
+    size_t count = MIN(MIN(free_sockets(first_rows), free_sockets(second_rows)), UML_MAXIMUM_PORT_INSTANCES);
+    if (first_rows->pdata[0] == second_rows->pdata[0])
+        count /= 2;
+    if (count == 0 && g_hash_table_add(wiring->reported, (void *)connector))
+        diagnostic_hint(diagnostics_warning(wiring->assembly->diagnostics, connector->span,
+                                            "the connector of '%s' between ports '%s' and '%s' joins "
+                                            "nothing: earlier connectors took every index",
+                                            container->class->name, connector->ends[0].port,
+                                            connector->ends[1].port),
+                        "raise the replication of the port that has several connectors");
+    g_autoptr(GArray) first = take_sockets(first_rows, count);
+    g_autoptr(GArray) second = take_sockets(second_rows, count);
+    for (guint i = 0; i < MIN(first->len, second->len); i++) {
+        struct socket one = g_array_index(first, struct socket, i),
+                      other = g_array_index(second, struct socket, i);
+        if (one.row->instance != NULL && other.row->instance != NULL) {
+            one.row->joined[one.index] = other;
+            other.row->joined[other.index] = one;
+        }
+    }
+}
+
+static bool faces_environment(const struct row *row)
+{
+    return row->instance->container == NULL && row->side == OUTSIDE && row->port->is_service &&
+           row->port->is_wired && row->port->protocol->kind == UML_PROTOCOL_USER;
+}
+
+static struct uml_end follow(const struct wiring *wiring, struct socket from)
+{
+    for (;;) {
+        struct socket to = from.row->joined[from.index];
+        if (to.row == NULL)
+            return faces_environment(from.row) ? (struct uml_end){.kind = UML_END_ENVIRONMENT,
+                                                                  .port = from.row->port,
+                                                                  .index = from.index}
+                                               : (struct uml_end){.kind = UML_END_UNCONNECTED};
+        if (to.row->port->is_behaviour)
+            return (struct uml_end){UML_END_PEER, to.row->instance, to.row->port, to.index};
+        from = (struct socket){
+            row_of(wiring, to.row->instance, to.row->port, to.row->side == INSIDE ? OUTSIDE : INSIDE),
+            to.index};
+    }
+}
+
+/* The name under which an unwired port registers, or NULL. */
+static const char *service_of(const struct wiring *wiring, const struct uml_port *port)
+{
+    if (port->is_wired || !port->is_behaviour || port->protocol->kind != UML_PROTOCOL_USER)
+        return NULL;
+    return port->is_registered_by_code ? g_hash_table_lookup(wiring->assembly->registered, port)
+                                       : port->service;
+}
+
+static void bind_client(struct wiring *wiring, struct row *client, const GPtrArray *providers)
+{
+    if (providers->len > 1) {
+        const struct row *one = providers->pdata[0], *other = providers->pdata[1];
+        if (g_hash_table_add(wiring->reported, (void *)providers))
+            diagnostic_hint(diagnostics_error(wiring->assembly->diagnostics, other->port->span,
+                                              "both '%s' and '%s' provide the service '%s'",
+                                              one->instance->path, other->instance->path,
+                                              service_of(wiring, one->port)),
+                            "give each provider a name of its own to register under");
+        return;
+    }
+    struct row *provider = providers->pdata[0];
+    for (unsigned i = 0; i < client->port->count; i++)
+        if (provider->taken == provider->port->count) {
+            client->instance->ends[client->port->index][i].kind = UML_END_NO_PLACE;
+        } else {
+            client->joined[i] = (struct socket){provider, provider->taken};
+            provider->joined[provider->taken++] = (struct socket){client, i};
+        }
+}
+
+/* Clients take a provider's indices in the order in which they start. */
+static void bind_services(struct wiring *wiring)
+{
+    GHashTable *providers = uml_pool_table(wiring->pool, g_str_hash, g_str_equal);
+    GPtrArray *clients = uml_pool_list(wiring->pool);
+    UML_EACH (struct uml_instance, instance, wiring->assembly->system->instances)
+        UML_EACH (struct uml_port, port, instance->class->ports) {
+            const char *service = service_of(wiring, port);
+            if (service == NULL)
+                continue;
+            if (port->is_published && !g_hash_table_contains(providers, service))
+                g_hash_table_insert(providers, (char *)service, uml_pool_list(wiring->pool));
+            g_ptr_array_add(port->is_published ? g_hash_table_lookup(providers, service) : clients,
+                            row_of(wiring, instance, port, OUTSIDE));
+        }
+    UML_EACH (struct row, client, clients) {
+        const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
+        if (found != NULL)
+            bind_client(wiring, client, found);
+    }
+}
+
+static void check_fit(struct wiring *wiring, const struct uml_instance *instance, const struct uml_port *port,
+                      const struct uml_end *end)
+{
+    if (end->kind != UML_END_PEER || !g_hash_table_add(wiring->reported, (void *)port))
+        return;
+    UML_EACH (struct uml_message, message, port->protocol->messages)
+        if (uml_port_sends(port, message) && uml_port_incoming(end->port, message->name) == NULL) {
+            diagnostic_hint(
+                diagnostics_warning(
+                    wiring->assembly->diagnostics, port->span,
+                    "port '%s' of '%s' can send '%s', which its peer, port '%s' of '%s', cannot receive",
+                    port->name, instance->path, message->name, end->port->name, end->instance->path),
+                "give both the same protocol, and conjugate exactly one");
+            return;
+        }
+}
+
+static void find_ends(struct wiring *wiring, const struct uml_instance *instance)
+{
+    UML_EACH (struct uml_port, port, instance->class->ports)
+        for (unsigned i = 0; i < port->count && port->is_behaviour; i++) {
+            struct uml_end *end = &instance->ends[port->index][i];
+            if (end->kind != UML_END_NO_PLACE)
+                *end = follow(wiring, (struct socket){row_of(wiring, instance, port, OUTSIDE), i});
+            check_fit(wiring, instance, port, end);
+        }
+}
+
+void assembly_wire(struct assembly *assembly)
+{
+    const GPtrArray *instances = assembly->system->instances;
+    struct uml_pool *pool = uml_pool_new();
+    struct wiring wiring = {assembly, pool, uml_pool_keep(pool, g_new(struct row *, instances->len), g_free),
+                            uml_pool_table(pool, g_str_hash, g_str_equal), uml_pool_table(pool, NULL, NULL)};
+    UML_EACH (struct uml_instance, instance, instances)
+        make_rows(&wiring, instance);
+    UML_EACH (struct uml_instance, instance, instances)
+        UML_EACH (struct uml_connector, connector, instance->class->connectors)
+            join_ends(&wiring, instance, connector);
+    bind_services(&wiring);
+    UML_EACH (struct uml_instance, instance, instances)
+        find_ends(&wiring, instance);
+    uml_pool_free(pool);
+}
