@@ -1,0 +1,246 @@
+/* The attributes, ports, parts and connectors of a class, its own and those it inherits. */
+#include "umlrt-import/xmi/reader.h"
+
+struct structure {
+    struct xmi_reader *reader;
+    struct uml_class *class;
+    GHashTable *members; /* from each layer to its struct xmi_member */
+    GHashTable *by_name;
+    GPtrArray *properties, *connectors; /* of struct xmi_member */
+};
+
+/* A member that is not said to redefine another still hides an inherited one of its name. */
+static struct xmi_member *overridden(struct structure *structure, const struct xmi_element *element,
+                                     const char *name)
+{
+    struct xmi_member *member =
+        g_hash_table_lookup(structure->members, xmi_redefined(structure->reader, element));
+    if (member != NULL || *name == '\0' || xmi_is(element, "Connector"))
+        return member;
+    member = g_hash_table_lookup(structure->by_name, name);
+    if (member == NULL || xmi_last(member->layers)->parent == element->parent)
+        return NULL;
+    g_ptr_array_set_size(member->layers, 0);
+    return member;
+}
+
+static void gather(struct structure *structure, struct xmi_element *element)
+{
+    struct xmi_reader *reader = structure->reader;
+    const char *name = xmi_name(reader, element);
+    struct xmi_member *member = overridden(structure, element, name);
+    if (member == NULL) {
+        member = UML_NEW(reader->scratch, struct xmi_member);
+        member->layers = uml_pool_list(reader->scratch);
+        g_ptr_array_add(xmi_is(element, "Connector") ? structure->connectors : structure->properties, member);
+    }
+    g_ptr_array_add(member->layers, element);
+    member->is_excluded = xmi_excludes(reader, element);
+    g_hash_table_insert(structure->members, element, member);
+    if (!xmi_is(element, "Connector"))
+        g_hash_table_insert(structure->by_name, (char *)name, member);
+}
+
+/* Papyrus-RT writes only what a redefinition changes. RTist writes it whole, and leaves out what has the
+ * default. */
+static const struct xmi_element *setting(struct xmi_reader *reader, const GPtrArray *layers, const char *name)
+{
+    for (guint i = layers->len; i-- > 0;) {
+        const struct xmi_element *layer = layers->pdata[i],
+                                 *stereotype = xmi_stereotype(reader, layer, "RTPort");
+        if (xmi_value(stereotype, name) != NULL)
+            return stereotype;
+        if (xmi_value(layer, name) != NULL ||
+            (reader->tool == XMI_RTIST && stereotype != NULL && xmi_value(layer, "type") != NULL))
+            return layer;
+    }
+    return NULL;
+}
+
+static bool port_flag(struct xmi_reader *reader, const GPtrArray *layers, const char *name, bool otherwise)
+{
+    return xmi_flag(setting(reader, layers, name), name, otherwise);
+}
+
+static const struct uml_protocol *port_protocol(struct structure *structure, const GPtrArray *layers,
+                                                const char *name)
+{
+    static const GPtrArray no_messages;
+    static const struct uml_protocol no_protocol = {.name = "", .messages = (GPtrArray *)&no_messages};
+    struct xmi_reader *reader = structure->reader;
+    struct xmi_element *type = xmi_target(reader, xmi_layer_with(layers, "type"), "type");
+    const struct uml_protocol *protocol = type != NULL ? xmi_protocol(reader, type) : NULL;
+    if (protocol != NULL)
+        return protocol;
+    if (type == NULL)
+        xmi_warning(reader, xmi_last(layers), "port '%s' of '%s' has no protocol, so it carries nothing",
+                    name, structure->class->name);
+    else if (xmi_is_present(reader, type, "the protocol of port '%s' in '%s'", name, structure->class->name))
+        diagnostic_hint(xmi_error(reader, xmi_last(layers), "the type of port '%s' in '%s' is not a protocol",
+                                  name, structure->class->name),
+                        "give the port a protocol as its type");
+    return &no_protocol;
+}
+
+static struct uml_port *read_port(struct structure *structure, const GPtrArray *layers)
+{
+    struct xmi_reader *reader = structure->reader;
+    const char *name = xmi_layered_name(reader, layers);
+    const char *service = xmi_value(setting(reader, layers, "registrationOverride"), "registrationOverride");
+    struct uml_port *port = UML_NEW(reader->pool, struct uml_port);
+    *port = (struct uml_port){
+        .name = name,
+        .span = xmi_last(layers)->span,
+        .index = structure->class->ports->len,
+        .protocol = port_protocol(structure, layers, name),
+        .is_behaviour = port_flag(reader, layers, "isBehavior", false),
+        .is_service = port_flag(reader, layers, "isService", true),
+        .is_conjugated = port_flag(reader, layers, "isConjugated", false) ||
+                         port_flag(reader, layers, "isConjugate", false),
+        .is_wired = port_flag(reader, layers, "isWired", true),
+        .is_published = port_flag(reader, layers, "isPublish", false),
+        .is_notified = port_flag(reader, layers, "isNotification", false),
+        .service = xmi_is_blank(service)
+                       ? name
+                       : uml_pool_take(reader->pool, g_strstrip(g_strdelimit(g_strdup(service), "\"", ' '))),
+    };
+    port->is_registered_by_code =
+        !port->is_wired &&
+        (xmi_value_is(setting(reader, layers, "registration"), "registration", "application") ||
+         xmi_value_is(setting(reader, layers, "registrationKind"), "registrationKind", "application"));
+    /* A service of the run-time has one side only, whatever the file says. */
+    port->is_conjugated &= port->protocol->kind == UML_PROTOCOL_USER;
+    port->count_code = xmi_upper_bound(reader, structure->class, layers, &port->count);
+    g_ptr_array_add(structure->class->ports, port);
+    return port;
+}
+
+static bool is_part(struct xmi_reader *reader, const GPtrArray *layers, struct xmi_element *type)
+{
+    UML_EACH (struct xmi_element, layer, layers)
+        if (xmi_stereotype(reader, layer, "CapsulePart") != NULL)
+            return true;
+    return xmi_value_is(xmi_layer_with(layers, "aggregation"), "aggregation", "composite") &&
+           xmi_is_capsule(reader, type);
+}
+
+static struct uml_part *read_part(struct structure *structure, const GPtrArray *layers,
+                                  struct xmi_element *type)
+{
+    struct xmi_reader *reader = structure->reader;
+    const struct action_code *lower =
+        xmi_feature_text(reader, xmi_layer_with(layers, "lowerValue"), "lowerValue", "a multiplicity");
+    struct uml_part *part = UML_NEW(reader->pool, struct uml_part);
+    *part = (struct uml_part){.name = xmi_layered_name(reader, layers), .span = xmi_last(layers)->span};
+    if (xmi_value_is(xmi_layer_with(layers, "aggregation"), "aggregation", "shared"))
+        part->kind = UML_PART_PLUG_IN;
+    else if (lower != NULL && strcmp(lower->text, "0") == 0)
+        part->kind = UML_PART_OPTIONAL;
+    if (type != NULL &&
+        xmi_is_present(reader, type, "the capsule of part '%s' in '%s'", part->name,
+                       structure->class->name) &&
+        xmi_is_capsule(reader, type))
+        part->class = xmi_type(reader, type)->class;
+    part->count_code = xmi_upper_bound(reader, structure->class, layers, &part->count);
+    g_ptr_array_add(structure->class->parts, part);
+    return part;
+}
+
+static void read_property(struct structure *structure, struct xmi_member *member)
+{
+    struct xmi_reader *reader = structure->reader;
+    struct xmi_element *type = xmi_target(reader, xmi_layer_with(member->layers, "type"), "type");
+    bool is_capsule = structure->class->is_capsule;
+    if (xmi_is(xmi_last(member->layers), "Port"))
+        member->port = is_capsule ? read_port(structure, member->layers) : NULL;
+    else if (is_capsule && is_part(reader, member->layers, type))
+        member->part = read_part(structure, member->layers, type);
+    else
+        g_ptr_array_add(structure->class->attributes, xmi_variable(reader, structure->class, member->layers));
+}
+
+/* The name that a port of another class goes by, which a redefinition need not repeat. */
+static const char *role_name(struct xmi_reader *reader, const struct xmi_element *role)
+{
+    for (int level = 0; role != NULL && *xmi_name(reader, role) == '\0' && level < XMI_MAXIMUM_ANCESTORS;
+         level++)
+        role = xmi_redefined(reader, role);
+    return xmi_name(reader, role);
+}
+
+/* False if the connector is gone with an excluded end, or after an error. */
+static bool read_end(struct structure *structure, const struct xmi_element *written, const char *connector,
+                     struct uml_connector_end *end)
+{
+    struct xmi_reader *reader = structure->reader;
+    const struct xmi_element *role = xmi_target(reader, written, "role"),
+                             *holder = xmi_target(reader, written, "partWithPort");
+    const struct xmi_member *member = g_hash_table_lookup(structure->members, holder != NULL ? holder : role);
+    if (member != NULL && member->is_excluded)
+        return false;
+    if (role != NULL &&
+        !xmi_is_present(reader, role, "an end of connector '%s' in '%s'", connector, structure->class->name))
+        return false;
+    if (member != NULL && holder == NULL && member->port != NULL)
+        *end = (struct uml_connector_end){NULL, member->port->name};
+    else if (member != NULL && holder != NULL && member->part != NULL && xmi_is(role, "Port"))
+        *end = (struct uml_connector_end){member->part, role_name(reader, role)};
+    else
+        diagnostic_hint(
+            xmi_error(reader, written,
+                      "an end of connector '%s' in '%s' is not a port of that capsule or of one of its parts",
+                      connector, structure->class->name),
+            "draw the connector again");
+    return end->port != NULL;
+}
+
+static void read_connector(struct structure *structure, const GPtrArray *layers)
+{
+    struct xmi_reader *reader = structure->reader;
+    const GPtrArray *ends = xmi_targets(reader, xmi_layer_with(layers, "end"), "end");
+    struct uml_connector *connector = UML_NEW(reader->pool, struct uml_connector);
+    *connector =
+        (struct uml_connector){.name = xmi_layered_name(reader, layers), .span = xmi_last(layers)->span};
+    if (ends->len != 2)
+        xmi_error(reader, xmi_last(layers), "connector '%s' in '%s' has %u ends, not 2", connector->name,
+                  structure->class->name, ends->len);
+    else if (read_end(structure, ends->pdata[0], connector->name, &connector->ends[0]) &&
+             read_end(structure, ends->pdata[1], connector->name, &connector->ends[1]))
+        g_ptr_array_add(structure->class->connectors, connector);
+}
+
+/* Older files leave out isBehavior, so a port relays only if it is a service port with a connector inside. */
+static void find_behaviour_ports(const struct uml_class *class)
+{
+    g_autoptr(GHashTable) leads_inwards = g_hash_table_new(g_str_hash, g_str_equal);
+    UML_EACH (struct uml_connector, connector, class->connectors)
+        for (int i = 0; i < 2; i++)
+            if (connector->ends[i].part == NULL)
+                g_hash_table_add(leads_inwards, (char *)connector->ends[i].port);
+    UML_EACH (struct uml_port, port, class->ports)
+        port->is_behaviour |= !port->is_service || !g_hash_table_contains(leads_inwards, port->name);
+}
+
+GHashTable *xmi_read_structure(struct xmi_reader *reader, struct uml_class *class, const GPtrArray *lineage)
+{
+    struct uml_pool *scratch = reader->scratch;
+    struct structure structure = {reader,
+                                  class,
+                                  uml_pool_table(scratch, NULL, NULL),
+                                  uml_pool_table(scratch, g_str_hash, g_str_equal),
+                                  uml_pool_list(scratch),
+                                  uml_pool_list(scratch)};
+    UML_EACH (struct xmi_element, ancestor, lineage)
+        XMI_CHILDREN (child, ancestor)
+            if ((xmi_is(child, "Property") || xmi_is(child, "Port") || xmi_is(child, "Connector")) &&
+                xmi_resolve(reader, child) == child && xmi_may_copy(reader, child->span, 1))
+                gather(&structure, child);
+    UML_EACH (struct xmi_member, member, structure.properties)
+        if (!member->is_excluded)
+            read_property(&structure, member);
+    UML_EACH (struct xmi_member, member, structure.connectors)
+        if (!member->is_excluded && class->is_capsule)
+            read_connector(&structure, member->layers);
+    find_behaviour_ports(class);
+    return structure.members;
+}
