@@ -3,7 +3,7 @@
 
 #include "umlrt-import/model/assembly.h"
 
-/* From a path below the top capsule ("" for that capsule) to a controller. */
+/* From a path below the top capsule ("" for that capsule), in lower case, to a controller. */
 static void read_assignments(struct assembly *assembly, const struct source *source, GHashTable *assigned)
 {
     for (unsigned number = 1; number <= source->line_count; number++) {
@@ -19,7 +19,7 @@ static void read_assignments(struct assembly *assembly, const struct source *sou
         }
         *equals = '\0';
         const char *dot = strchr(g_strchomp(text), '.');
-        g_hash_table_insert(assigned, g_strdup(dot != NULL ? dot + 1 : ""),
+        g_hash_table_insert(assigned, g_ascii_strdown(dot != NULL ? dot + 1 : "", -1),
                             (char *)uml_pool_text(assembly->model->pool, g_strchug(equals + 1)));
     }
 }
@@ -28,11 +28,11 @@ static const char *controller_of(const struct uml_instance *instance, GHashTable
 {
     if (instance->container == NULL)
         return g_hash_table_lookup(assigned, "");
-    const char *controller = g_hash_table_lookup(assigned, instance->path);
+    g_autofree char *path = g_ascii_strdown(instance->path, -1);
+    const char *controller = g_hash_table_lookup(assigned, path);
     if (controller == NULL && instance->part->count > 1) {
-        g_autofree char *all_replicas =
-            g_strndup(instance->path, strrchr(instance->path, '[') - instance->path);
-        controller = g_hash_table_lookup(assigned, all_replicas);
+        *strrchr(path, '[') = '\0';
+        controller = g_hash_table_lookup(assigned, path);
     }
     return controller != NULL ? controller : instance->container->controller;
 }

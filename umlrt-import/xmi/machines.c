@@ -48,8 +48,10 @@ static enum uml_vertex_kind vertex_kind(struct building *building, const struct 
         [UML_TERMINATE] = "terminate",
     };
     const struct xmi_element *element = xmi_last(node->layers), *layer = xmi_layer_with(node->layers, "kind");
-    if (xmi_is(element, "State") || xmi_is(element, "FinalState"))
-        return xmi_is(element, "State") ? UML_STATE : UML_FINAL;
+    if (xmi_is(element, "FinalState"))
+        return UML_FINAL;
+    if (xmi_is(element, "State") || xmi_is(element, "StateMachine"))
+        return UML_STATE;
     if (layer == NULL)
         return UML_INITIAL;
     for (enum uml_vertex_kind kind = UML_FINAL; kind < G_N_ELEMENTS(kinds); kind++)

@@ -70,7 +70,10 @@ static void lay_vertex(struct overlay *overlay, struct xmi_node *owner, struct x
         UML_EACH (struct xmi_node, other, owner->vertices)
             other->is_excluded |=
                 is_initial(xmi_last(other->layers)) && !g_hash_table_contains(overlay->current, other);
-    lay_regions(overlay, lay(overlay, element, owner->vertices, NULL), element, depth + 1);
+    struct xmi_node *node = lay(overlay, element, owner->vertices, NULL);
+    if (node->layers->len == 1)
+        g_ptr_array_add(overlay->outline->vertices, node);
+    lay_regions(overlay, node, element, depth + 1);
 }
 
 static void lay_contents(struct overlay *overlay, struct xmi_node *region, const struct xmi_element *element,
@@ -150,19 +153,47 @@ static void lay_regions(struct overlay *overlay, struct xmi_node *owner, const s
 }
 
 /* Visual Paradigm also keeps a diagram's states in a package, apart from the machine that has their
- * transitions. */
-static void adopt_outside_vertices(struct overlay *overlay)
+ * transitions. Enterprise Architect lets a transition end at another state machine, which is then a state of
+ * this one. */
+static void adopt_end(struct overlay *overlay, const struct xmi_element *transition, const char *feature)
 {
     struct xmi_outline *outline = overlay->outline;
-    UML_EACH (struct xmi_node, transition, outline->transitions) {
-        const struct xmi_element *source =
-            xmi_target(overlay->reader, xmi_last(transition->layers), "source");
-        if (source == NULL || g_hash_table_contains(outline->nodes, source))
-            continue;
-        while (is_vertex(source->parent) || xmi_is(source->parent, "Region"))
-            source = source->parent;
-        if (is_vertex(source) && source->parent != NULL)
-            lay_loose_vertices(overlay, outline->root, source->parent, 0);
+    struct xmi_element *end = xmi_target(overlay->reader, transition, feature);
+    if (end == NULL || end->absence != NULL || g_hash_table_contains(outline->nodes, end))
+        return;
+    if (overlay->reader->tool == XMI_VISUAL_PARADIGM) {
+        while (is_vertex(end->parent) || xmi_is(end->parent, "Region"))
+            end = end->parent;
+        if (is_vertex(end) && end->parent != NULL)
+            lay_loose_vertices(overlay, outline->root, end->parent, 0);
+    } else if (overlay->reader->tool == XMI_ENTERPRISE_ARCHITECT && xmi_is(end, "StateMachine") &&
+               end != xmi_last(outline->root->layers) && outline->root->regions->len > 0) {
+        struct xmi_node *region = g_hash_table_lookup(outline->nodes, transition->parent);
+        lay_vertex(overlay,
+                   region != NULL && xmi_is(transition->parent, "Region") ? region
+                                                                          : outline->root->regions->pdata[0],
+                   end, 0);
+    }
+}
+
+/* Takes in the transitions that leave our vertices but are written outside any region, and their far ends. */
+static void adopt_strays(struct overlay *overlay)
+{
+    const struct xmi_outline *outline = overlay->outline;
+    for (guint vertex = 0, transition = 0;
+         vertex < outline->vertices->len || transition < outline->transitions->len;) {
+        bool is_transition = transition < outline->transitions->len;
+        const struct xmi_node *node =
+            is_transition ? outline->transitions->pdata[transition++] : outline->vertices->pdata[vertex++];
+        const struct xmi_element *element = xmi_last(node->layers);
+        if (is_transition) {
+            adopt_end(overlay, element, "source");
+            adopt_end(overlay, element, "target");
+        }
+        const GPtrArray *strays = xmi_stray_transitions(overlay->reader, element);
+        UML_EACH (struct xmi_element, stray, strays)
+            if (is_new(overlay, stray))
+                lay(overlay, stray, outline->transitions, NULL);
     }
 }
 
@@ -180,6 +211,24 @@ static bool redefines_anything(struct xmi_reader *reader, const struct xmi_eleme
     return false;
 }
 
+/* Editors leave initial points behind that lead nowhere; one of them does not count against the real one. */
+static void drop_idle_initial_points(struct xmi_reader *reader, const struct xmi_outline *outline)
+{
+    UML_EACH (struct xmi_node, transition, outline->transitions) {
+        struct xmi_node *source = g_hash_table_lookup(
+            outline->nodes, xmi_target(reader, xmi_layer_with(transition->layers, "source"), "source"));
+        if (source != NULL && !transition->is_excluded)
+            source->is_source = true;
+    }
+    UML_EACH (struct xmi_node, node, outline->vertices)
+        if (is_initial(xmi_last(node->layers)) && !node->is_source && !node->is_excluded) {
+            node->is_excluded = true;
+            xmi_warning(reader, xmi_last(node->layers),
+                        "initial point '%s' has no transition, and is left out",
+                        xmi_layered_name(reader, node->layers));
+        }
+}
+
 struct xmi_outline *xmi_outline(struct xmi_reader *reader, struct xmi_element *machine,
                                 struct xmi_element *inherited)
 {
@@ -192,14 +241,15 @@ struct xmi_outline *xmi_outline(struct xmi_reader *reader, struct xmi_element *m
     g_autoptr(GHashTable) current = g_hash_table_new(NULL, NULL);
     struct xmi_outline *outline = UML_NEW(reader->scratch, struct xmi_outline);
     struct overlay overlay = {reader, outline, current};
-    *outline = (struct xmi_outline){new_node(&overlay, NULL), uml_pool_list(reader->scratch),
-                                    uml_pool_table(reader->scratch, NULL, NULL)};
+    *outline =
+        (struct xmi_outline){new_node(&overlay, NULL), uml_pool_list(reader->scratch),
+                             uml_pool_list(reader->scratch), uml_pool_table(reader->scratch, NULL, NULL)};
     UML_EACH (struct xmi_element, layer, lineage) {
         g_ptr_array_add(outline->root->layers, layer);
         lay_regions(&overlay, outline->root, layer, 0);
-        if (reader->tool == XMI_VISUAL_PARADIGM)
-            adopt_outside_vertices(&overlay);
+        adopt_strays(&overlay);
         g_hash_table_remove_all(current);
     }
+    drop_idle_initial_points(reader, outline);
     return outline;
 }

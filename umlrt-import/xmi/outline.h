@@ -8,6 +8,7 @@
 struct xmi_node {
     GPtrArray *layers;
     bool is_excluded;
+    bool is_source;            /* of some transition */
     GPtrArray *regions;        /* of a machine or a state */
     GPtrArray *vertices;       /* of a region; of a machine or a state, its connection points */
     struct uml_vertex *vertex; /* what it has become */
@@ -15,8 +16,8 @@ struct xmi_node {
 
 struct xmi_outline {
     struct xmi_node *root;
-    GPtrArray *transitions;
-    GHashTable *nodes; /* from each layer */
+    GPtrArray *vertices, *transitions; /* all that lie in regions */
+    GHashTable *nodes;                 /* from each layer */
 };
 
 struct xmi_outline *xmi_outline(struct xmi_reader *reader, struct xmi_element *machine,

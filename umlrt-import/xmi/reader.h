@@ -37,6 +37,7 @@ struct xmi_reader {
     GHashTable *files_by_path;
     /* From an ID to a list of the stereotype applications, and of the constraints, that point to it. */
     GHashTable *applications, *constraints;
+    GHashTable *stray_transitions; /* the same, of the transitions outside any region that leave it */
     /* From elements to what they have become. */
     GHashTable *types, *protocols;
     const struct uml_protocol *system_protocols[UML_PROTOCOL_EXCEPTION + 1];
@@ -80,6 +81,7 @@ void xmi_index_file(struct xmi_reader *reader, const struct xmi_file *file);
 /* Never NULL. */
 const GPtrArray *xmi_applications(struct xmi_reader *reader, const struct xmi_element *element);
 const GPtrArray *xmi_constraints(struct xmi_reader *reader, const struct xmi_element *element);
+const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct xmi_element *vertex);
 /* The application of a stereotype of UML-RT, or NULL. */
 const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct xmi_element *element,
                                          const char *name);

@@ -1,4 +1,5 @@
-/* What points back at an element: stereotype applications, which stand beside the model, and constraints. */
+/* What points back at an element: stereotype applications, which stand beside the model, constraints, and
+ * stray transitions. */
 #include "umlrt-import/xmi/reader.h"
 
 static void add_pointer(struct xmi_reader *reader, GHashTable *table, const char *reference,
@@ -38,6 +39,8 @@ void xmi_index_file(struct xmi_reader *reader, const struct xmi_file *file)
     UML_EACH (struct xmi_element, element, file->definitions)
         if (xmi_is(element, "Constraint"))
             index_features(reader, reader->constraints, element, "constrainedElement");
+        else if (xmi_is(element, "Transition") && !xmi_is(element->parent, "Region"))
+            index_features(reader, reader->stray_transitions, element, "source");
 }
 
 static const GPtrArray *pointers_at(GHashTable *table, const struct xmi_element *element)
@@ -56,6 +59,11 @@ const GPtrArray *xmi_applications(struct xmi_reader *reader, const struct xmi_el
 const GPtrArray *xmi_constraints(struct xmi_reader *reader, const struct xmi_element *element)
 {
     return pointers_at(reader->constraints, element);
+}
+
+const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct xmi_element *vertex)
+{
+    return pointers_at(reader->stray_transitions, vertex);
 }
 
 const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct xmi_element *element,

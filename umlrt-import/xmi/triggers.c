@@ -102,8 +102,12 @@ static void read_real_time_trigger(struct trigger_list *list, const struct xmi_e
     const struct xmi_element *operation = xmi_target(reader, event, "operation");
     const char *name = xmi_name(reader, operation != NULL ? operation : event);
     if (event == NULL || ports->len == 0) {
-        diagnostic_hint(xmi_error(reader, written, "a trigger of %s has no %s", description,
-                                  event == NULL ? "message" : "port"),
+        /* Papyrus-RT's generator dispatches by port, so there such a trigger is known never to fire. */
+        bool is_idle = ports->len == 0 && reader->tool == XMI_PAPYRUS_RT;
+        diagnostic_hint(diagnostics_add(reader->problems, is_idle ? SEVERITY_WARNING : SEVERITY_ERROR,
+                                        written->span, "a trigger of %s has no %s%s", description,
+                                        ports->len == 0 ? "port" : "message",
+                                        is_idle ? ", so it never fires and is left out" : ""),
                         "choose a port and a message for it, or delete it");
         return;
     }

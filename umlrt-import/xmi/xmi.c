@@ -116,6 +116,8 @@ static GHashTable *subordinate_machines(struct xmi_reader *reader, const GPtrArr
     UML_EACH (struct xmi_element, element, definitions) {
         const struct xmi_element *used =
             xmi_target(reader, element, xmi_is(element, "State") ? "submachine" : "extendedStateMachine");
+        if (xmi_is(element, "Transition") && reader->tool == XMI_ENTERPRISE_ARCHITECT)
+            used = xmi_target(reader, element, "target");
         const struct xmi_element *around = element;
         while (around != NULL && !xmi_is(around, "StateMachine"))
             around = around->parent;
@@ -209,6 +211,7 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
         .files_by_path = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .applications = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .constraints = uml_pool_table(scratch, g_str_hash, g_str_equal),
+        .stray_transitions = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .types = uml_pool_table(scratch, NULL, NULL),
         .protocols = uml_pool_table(scratch, NULL, NULL),
         .signals = uml_pool_table(scratch, g_str_hash, g_str_equal),
