@@ -14,6 +14,7 @@
 struct script;
 struct value;
 struct process;
+struct program;
 
 struct script_options {
     bool timed;                  /* CSP+T rather than plain CSPM */
@@ -30,6 +31,8 @@ void script_free(struct script *script);
 bool script_extend(struct script *script, struct source *source, struct diagnostics *diagnostics);
 bool script_is_timed(const struct script *script);
 bool script_declares(struct script *script, const char *name);
+/* The syntax, for cspt/syntax/program.h. */
+const struct program *script_program(const struct script *script);
 /* The top file, then the files it includes. NULL past the end. */
 const struct source *script_source(const struct script *script, size_t index);
 

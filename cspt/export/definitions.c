@@ -82,9 +82,8 @@ static void write_state(struct exporter *exporter, const struct process *state)
 
 static const char *operand_name(struct exporter *exporter, const struct piece *piece, size_t index)
 {
-    const char *const *names = piece->term->details->operand_names;
-    return piece_name(exporter, piece->operands[index],
-                      names != NULL && names[index] != NULL ? names[index] : "Part");
+    g_autofree char *name = process_operand_name(exporter->script, piece->term, index);
+    return piece_name(exporter, piece->operands[index], name != NULL ? name : "Part");
 }
 
 static void write_operand(struct exporter *exporter, const struct piece *piece, size_t index,

@@ -74,9 +74,7 @@ struct process_details {
     const struct priority_rule *rules;
     size_t rule_count;
     enum compression compression;
-    /* For people only. What each operand of a parallel began as (or NULL); the component that this is. */
-    const char *const *operand_names;
-    const char *component;
+    const char *component; /* for people only: the component that this is, or NULL */
 };
 
 struct process {
@@ -87,6 +85,7 @@ struct process {
     union {
         const event_id *events;                /* of a menu */
         const struct process_details *details; /* of an operator */
+        const void *code;                      /* of a lazy term; private, as are its operands */
     };
     const struct process *operands[];
 };
@@ -132,4 +131,15 @@ const struct process *process_close(struct script *script, const struct process 
  * processes, and can tick once all have terminated; without, it never ticks. No components idle. */
 const struct process *process_system(struct script *script, const struct component *const *components,
                                      size_t count, bool may_end);
+
+/* For people. These are notes from when a term was first made, and no part of its meaning. */
+struct process_description {
+    char *state;   /* the named process that it is in, with its arguments; or STOP, SKIP and the like */
+    char *markers; /* "t1 = 2, t2 > 5" as ages, or "" */
+    struct span place;
+};
+/* Free the strings with g_free. */
+struct process_description process_describe(struct script *script, const struct process *process);
+/* The named process that an operand of a parallel began as, or NULL. Free with g_free. */
+char *process_operand_name(struct script *script, const struct process *parallel, size_t index);
 #endif
