@@ -2,6 +2,7 @@
 #include "cspt/compile/compile.h"
 
 #include "cspt/compile/network/minimise.h"
+#include "cspt/compile/network/pack.h"
 #include "cspt/compile/plan/plan.h"
 
 struct compiled {
@@ -38,7 +39,8 @@ struct origin *compile_origin(struct compiler *compiler, const struct process *t
     if (network == NULL)
         return lone;
     bool reduces = options->reduce && options->compress != NULL && !setting.unreduced;
-    if (network_drop_idle_clauses(network) && (!reduces || network_minimise(network, options)))
+    if (network_drop_idle_clauses(network) && (!reduces || network_minimise(network, options)) &&
+        network_pack(network))
         return network_machine(network);
     network_free(network);
     return NULL;
