@@ -3,17 +3,17 @@
 
 #include <string.h>
 
-struct cursor *cursor_new(const struct program *program)
+struct cursor *cursor_new(const struct rulebook *rulebook)
 {
     struct cursor *cursor = g_new(struct cursor, 1);
     *cursor = (struct cursor){
-        .program = program,
-        .buffer = {.budget = program->network->budget, .words = program->layout.words},
-        .enabled = g_new0(uint64_t, program->bit_words),
-        .triggered = g_new(uint32_t, program->bit_count - program->tabled_words * 64),
-        .base = g_new(uint64_t, program->layout.words),
+        .rulebook = rulebook,
+        .buffer = {.budget = rulebook->network->budget, .words = rulebook->layout.words},
+        .enabled = g_new0(uint64_t, rulebook->bit_words),
+        .triggered = g_new(uint32_t, rulebook->bit_count - rulebook->tabled_words * 64),
+        .base = g_new(uint64_t, rulebook->layout.words),
         /* A step moves each leaf at most once, and an operator that resets twice has a leaf of its own. */
-        .choices = g_new(struct choice, 3 * program->network->leaves->len),
+        .choices = g_new(struct choice, 3 * rulebook->network->leaves->len),
     };
     return cursor;
 }
@@ -30,18 +30,18 @@ void cursor_free(struct cursor *cursor)
 
 static struct edge_span edges_of(const struct cursor *cursor, uint32_t leaf)
 {
-    const struct program *program = cursor->program;
-    return leaf_edges(network_leaf(program->network, leaf),
-                      field_read(program->layout.fields[leaf], cursor->state));
+    const struct rulebook *rulebook = cursor->rulebook;
+    return leaf_edges(network_leaf(rulebook->network, leaf),
+                      field_read(rulebook->layout.fields[leaf], cursor->state));
 }
 
 void cursor_read_tables(struct cursor *cursor)
 {
-    const struct program *program = cursor->program;
+    const struct rulebook *rulebook = cursor->rulebook;
     uint64_t *enabled = cursor->enabled;
-    memcpy(enabled, program->all_tabled, program->tabled_words * sizeof *enabled);
-    for (size_t i = 0; i < program->chunks->len; i++) {
-        const struct chunk chunk = g_array_index(program->chunks, struct chunk, i);
+    memcpy(enabled, rulebook->all_tabled, rulebook->tabled_words * sizeof *enabled);
+    for (size_t i = 0; i < rulebook->chunks->len; i++) {
+        const struct chunk chunk = g_array_index(rulebook->chunks, struct chunk, i);
         const uint64_t *row = chunk.rows + (size_t)field_read(chunk.field, cursor->state) * chunk.width;
         for (size_t k = 0; k < chunk.width; k++)
             enabled[chunk.columns == NULL ? k : chunk.columns[k]] &= row[k];
@@ -50,8 +50,8 @@ void cursor_read_tables(struct cursor *cursor)
 
 static bool try_trigger(struct cursor *cursor, uint32_t driver, uint32_t bit)
 {
-    const struct network *network = cursor->program->network;
-    NETWORK_FOR_CLAUSES(clause, network, network_rule(network, cursor->program->effects[bit].rule))
+    const struct network *network = cursor->rulebook->network;
+    NETWORK_FOR_CLAUSES(clause, network, network_rule(network, cursor->rulebook->effects[bit].rule))
     {
         if (clause->kind != CLAUSE_MOVE || clause->subject == driver)
             continue;
@@ -109,14 +109,14 @@ static void apply_group(uint64_t *enabled, const struct group_masks *masks)
 
 bool cursor_finish_enabling(struct cursor *cursor)
 {
-    const struct program *program = cursor->program;
+    const struct rulebook *rulebook = cursor->rulebook;
     while (cursor->triggered_count > 0)
         cursor->enabled[cursor->triggered[--cursor->triggered_count] / 64] = 0;
-    for (size_t i = 0; i < program->drivers->len; i++)
-        if (!drive(cursor, &g_array_index(program->drivers, struct driver, i)))
+    for (size_t i = 0; i < rulebook->drivers->len; i++)
+        if (!drive(cursor, &g_array_index(rulebook->drivers, struct driver, i)))
             return false;
-    for (size_t i = 0; i < program->groups->len; i++)
-        apply_group(cursor->enabled, &g_array_index(program->groups, struct group_masks, i));
+    for (size_t i = 0; i < rulebook->groups->len; i++)
+        apply_group(cursor->enabled, &g_array_index(rulebook->groups, struct group_masks, i));
     return true;
 }
 
@@ -129,8 +129,8 @@ struct agenda {
 static bool add_step(struct cursor *cursor, const struct rule *rule)
 {
     struct step_buffer *buffer = &cursor->buffer;
-    const struct field *fields = cursor->program->layout.fields;
-    if (!step_buffer_reserve(buffer, cursor->program->tabled_count + 1))
+    const struct field *fields = cursor->rulebook->layout.fields;
+    if (!step_buffer_reserve(buffer, cursor->rulebook->tabled_count + 1))
         return false;
     uint64_t *target = buffer->targets + buffer->count * buffer->words;
     for (size_t i = 0; i < buffer->words; i++)
@@ -165,14 +165,14 @@ static bool meet(struct cursor *cursor, const struct rule *rule, struct agenda a
 static bool meet_any(struct cursor *cursor, const struct rule *rule, uint32_t group,
                      const struct agenda *then)
 {
-    const struct program *program = cursor->program;
-    const GArray *members = g_array_index(program->groups, struct group_masks, group).members;
+    const struct rulebook *rulebook = cursor->rulebook;
+    const GArray *members = g_array_index(rulebook->groups, struct group_masks, group).members;
     for (size_t i = 0; i < members->len; i++) {
         struct sparse_word word = g_array_index(members, struct sparse_word, i);
         for (uint64_t bits = word.bits & cursor->enabled[word.word]; bits != 0; bits &= bits - 1) {
-            const struct effect *effect = &program->effects[word.word * 64 + __builtin_ctzll(bits)];
-            const struct rule *member = network_rule(program->network, effect->rule);
-            const struct clause *clauses = network_clauses(program->network, member);
+            const struct effect *effect = &rulebook->effects[word.word * 64 + __builtin_ctzll(bits)];
+            const struct rule *member = network_rule(rulebook->network, effect->rule);
+            const struct clause *clauses = network_clauses(rulebook->network, member);
             if (!meet(cursor, rule, (struct agenda){clauses, clauses + member->clause_count, then}))
                 return false;
         }
@@ -222,20 +222,20 @@ bool cursor_branch(struct cursor *cursor, const struct rule *rule, const struct 
 
 bool cursor_find_step(struct cursor *cursor, const uint64_t *state, event_id event, const uint64_t *target)
 {
-    const struct program *program = cursor->program;
+    const struct rulebook *rulebook = cursor->rulebook;
     cursor->state = state;
     cursor->sought_event = event;
     cursor->sought_target = target;
-    memcpy(cursor->base, state, program->layout.words * sizeof *state);
+    memcpy(cursor->base, state, rulebook->layout.words * sizeof *state);
     cursor_read_tables(cursor);
     if (!cursor_finish_enabling(cursor))
         return false;
-    for (size_t word = 0; word < program->bit_words; word++) {
-        for (uint64_t bits = cursor->enabled[word] & program->firing[word]; bits != 0; bits &= bits - 1) {
+    for (size_t word = 0; word < rulebook->bit_words; word++) {
+        for (uint64_t bits = cursor->enabled[word] & rulebook->firing[word]; bits != 0; bits &= bits - 1) {
             const struct rule *rule =
-                network_rule(program->network, program->effects[word * 64 + __builtin_ctzll(bits)].rule);
+                network_rule(rulebook->network, rulebook->effects[word * 64 + __builtin_ctzll(bits)].rule);
             if ((rule->wide || rule->event == event) &&
-                !cursor_branch(cursor, rule, network_clauses(program->network, rule), rule->clause_count))
+                !cursor_branch(cursor, rule, network_clauses(rulebook->network, rule), rule->clause_count))
                 return cursor->sought_target == NULL;
         }
     }

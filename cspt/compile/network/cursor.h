@@ -1,7 +1,7 @@
 /* One thread's work on the states of a network. */
 #ifndef CSPT_COMPILE_NETWORK_CURSOR_H
 #define CSPT_COMPILE_NETWORK_CURSOR_H
-#include "cspt/compile/network/program.h"
+#include "cspt/compile/network/rulebook.h"
 
 /* A clause that has been met: a reset, or a move along `edge`. */
 struct choice {
@@ -10,7 +10,7 @@ struct choice {
 };
 
 struct cursor {
-    const struct program *program;
+    const struct rulebook *rulebook;
     struct step_buffer buffer;
     const uint64_t *state;
     uint64_t *enabled;   /* a bit for each rule */
@@ -25,7 +25,7 @@ struct cursor {
     struct run_step found;
 };
 
-struct cursor *cursor_new(const struct program *program);
+struct cursor *cursor_new(const struct rulebook *rulebook);
 void cursor_free(struct cursor *cursor);
 
 /* The steps of a batch of states, into `buffer`. This and the next fail like `expand`. */
@@ -47,5 +47,5 @@ static inline bool bit_is_set(const uint64_t *bits, uint32_t bit)
 }
 
 /* The story of a path through a network. */
-bool network_tell(const struct program *program, const struct path *path, struct story *story);
+bool network_tell(const struct rulebook *rulebook, const struct path *path, struct story *story);
 #endif

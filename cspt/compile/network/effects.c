@@ -1,6 +1,6 @@
 /* What each rule does to a packed state, in the cheapest form that fits. A leaf that always moves to the same
  * state, or by the same distance, costs nothing beyond one mask and one addition for the whole word. */
-#include "cspt/compile/network/program.h"
+#include "cspt/compile/network/rulebook.h"
 
 /* Neighbouring leaves of a wide rule share one lookup of up to so many bits. */
 enum { LOOKUP_BITS = 9 };
@@ -11,7 +11,7 @@ struct varying {
 };
 
 struct drafter {
-    struct program *program;
+    struct rulebook *rulebook;
     const struct leaf_facts *facts;
     GArray *varying;
     struct effect *effect;
@@ -19,11 +19,11 @@ struct drafter {
 
 static struct change *change_of(struct drafter *drafter, uint32_t word)
 {
-    struct program *program = drafter->program;
+    struct rulebook *rulebook = drafter->rulebook;
     struct effect *effect = drafter->effect;
-    if (program->changes != NULL)
-        return &program->changes[(effect - program->effects) * program->layout.words + word];
-    GArray *patches = program->patches;
+    if (rulebook->changes != NULL)
+        return &rulebook->changes[(effect - rulebook->effects) * rulebook->layout.words + word];
+    GArray *patches = rulebook->patches;
     if (effect->patch_count == 0 || g_array_index(patches, struct patch, patches->len - 1).word != word) {
         g_array_append_val(patches, ((struct patch){word, {.keep = UINT64_MAX}}));
         effect->patch_count++;
@@ -43,7 +43,7 @@ static bool draft_move(struct drafter *drafter, const struct clause *clause)
     const struct label *label = facts->labels == NULL ? NULL : labels_find(facts->labels, clause->low);
     if (label == NULL || label->count != label->sources)
         return false;
-    struct field field = drafter->program->layout.fields[clause->subject];
+    struct field field = drafter->rulebook->layout.fields[clause->subject];
     bool same_target = true, same_distance = true;
     for (size_t i = 1; i < label->count && (same_target || same_distance); i++) {
         same_target &= label->edges[i].target == label->edges->target;
@@ -65,8 +65,8 @@ static bool draft_move(struct drafter *drafter, const struct clause *clause)
 static bool add_lookup(struct drafter *drafter, const struct varying *leaves, size_t count,
                        struct field field)
 {
-    struct program *program = drafter->program;
-    int16_t *differences = budget_allocate(program->network->budget, field.mask + 1, sizeof *differences);
+    struct rulebook *rulebook = drafter->rulebook;
+    int16_t *differences = budget_allocate(rulebook->network->budget, field.mask + 1, sizeof *differences);
     if (differences == NULL)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -81,7 +81,7 @@ static bool add_lookup(struct drafter *drafter, const struct varying *leaves, si
             } while (rest != 0);
         }
     }
-    g_array_append_val(program->lookups, ((struct lookup){field, differences}));
+    g_array_append_val(rulebook->lookups, ((struct lookup){field, differences}));
     drafter->effect->lookup_count++;
     return true;
 }
@@ -112,40 +112,40 @@ static bool add_lookups(struct drafter *drafter)
 
 static bool draft_effect(struct drafter *drafter, uint32_t number)
 {
-    struct program *program = drafter->program;
-    const struct rule *rule = network_rule(program->network, number);
+    struct rulebook *rulebook = drafter->rulebook;
+    const struct rule *rule = network_rule(rulebook->network, number);
     *drafter->effect = (struct effect){.event = rule->event,
-                                       .first_lookup = program->lookups->len,
-                                       .first_branch = program->branches->len,
-                                       .first_patch = program->patches->len,
+                                       .first_lookup = rulebook->lookups->len,
+                                       .first_branch = rulebook->branches->len,
+                                       .first_patch = rulebook->patches->len,
                                        .rule = number};
     if (!rule->fires)
         return true;
-    for (uint32_t word = 0; program->changes != NULL && word < program->layout.words; word++)
+    for (uint32_t word = 0; rulebook->changes != NULL && word < rulebook->layout.words; word++)
         change_of(drafter, word)->keep = UINT64_MAX;
     g_array_set_size(drafter->varying, 0);
-    NETWORK_FOR_CLAUSES(clause, program->network, rule)
+    NETWORK_FOR_CLAUSES(clause, rulebook->network, rule)
     {
         if (clause->kind == CLAUSE_NONE || (clause->kind == CLAUSE_MOVE && draft_move(drafter, clause)))
             continue;
-        g_array_append_val(program->branches, *clause);
+        g_array_append_val(rulebook->branches, *clause);
         drafter->effect->branch_count++;
     }
     return add_lookups(drafter);
 }
 
-bool program_make_effects(struct program *program, const struct leaf_facts *facts)
+bool rulebook_make_effects(struct rulebook *rulebook, const struct leaf_facts *facts)
 {
-    struct budget *budget = program->network->budget;
-    program->effects = budget_allocate(budget, program->bit_count, sizeof *program->effects);
-    if (program->layout.words <= DENSE_STATE_WORDS)
-        program->changes =
-            budget_allocate(budget, program->bit_count, program->layout.words * sizeof(struct change));
+    struct budget *budget = rulebook->network->budget;
+    rulebook->effects = budget_allocate(budget, rulebook->bit_count, sizeof *rulebook->effects);
+    if (rulebook->layout.words <= DENSE_STATE_WORDS)
+        rulebook->changes =
+            budget_allocate(budget, rulebook->bit_count, rulebook->layout.words * sizeof(struct change));
     g_autoptr(GArray) varying = g_array_new(FALSE, FALSE, sizeof(struct varying));
     bool ok = budget_is_open(budget);
-    for (uint32_t i = 0; ok && i < program->network->rules->len; i++)
-        if (program->bit_of_rule[i] != PROGRAM_NO_BIT)
+    for (uint32_t i = 0; ok && i < rulebook->network->rules->len; i++)
+        if (rulebook->bit_of_rule[i] != RULEBOOK_NO_BIT)
             ok = draft_effect(
-                &(struct drafter){program, facts, varying, program->effects + program->bit_of_rule[i]}, i);
+                &(struct drafter){rulebook, facts, varying, rulebook->effects + rulebook->bit_of_rule[i]}, i);
     return ok;
 }

@@ -3,13 +3,13 @@
 
 struct network_machine {
     struct origin origin;
-    struct program *program;
+    struct rulebook *rulebook;
     uint64_t initial[];
 };
 
 static struct machine_cursor *open_cursor(struct machine *machine)
 {
-    return (struct machine_cursor *)cursor_new(((struct network_machine *)machine)->program);
+    return (struct machine_cursor *)cursor_new(((struct network_machine *)machine)->rulebook);
 }
 
 static bool expand(struct machine_cursor *opaque, const uint64_t *states, size_t count, struct steps *steps)
@@ -27,12 +27,12 @@ static void close_cursor(struct machine_cursor *cursor)
 
 static bool tell(struct origin *origin, const struct path *path, struct story *story)
 {
-    return network_tell(((struct network_machine *)origin)->program, path, story);
+    return network_tell(((struct network_machine *)origin)->rulebook, path, story);
 }
 
 static void free_machine(struct machine *machine)
 {
-    program_free(((struct network_machine *)machine)->program);
+    rulebook_free(((struct network_machine *)machine)->rulebook);
     g_free(machine);
 }
 
@@ -43,12 +43,12 @@ struct origin *network_machine(struct network *network)
                                                          .close = close_cursor,
                                                          .explain = origin_explain,
                                                          .free = free_machine};
-    struct program *program = program_new(network);
-    if (program == NULL)
+    struct rulebook *rulebook = rulebook_new(network);
+    if (rulebook == NULL)
         return NULL;
-    const struct layout *layout = &program->layout;
+    const struct layout *layout = &rulebook->layout;
     struct network_machine *machine = g_malloc0(sizeof *machine + layout->words * sizeof(uint64_t));
-    machine->program = program;
+    machine->rulebook = rulebook;
     machine->origin = (struct origin){{.operations = &operations,
                                        .words = layout->words,
                                        .bits = layout->bits,

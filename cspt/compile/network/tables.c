@@ -1,26 +1,26 @@
 /* The rows that say which tabled rules each chunk of a state allows. */
 #include <string.h>
 
-#include "cspt/compile/network/program.h"
+#include "cspt/compile/network/rulebook.h"
 
 /* Chunks of several leaves stay small enough for their rows to be found in the first-level cache. */
-static unsigned chunk_bits(const struct program *program)
+static unsigned chunk_bits(const struct rulebook *rulebook)
 {
-    return program->tabled_words <= 2 ? 8 : 6;
+    return rulebook->tabled_words <= 2 ? 8 : 6;
 }
 
 /* Fills `column_of`, which maps the words of the rule bits to those of a row. */
-static void choose_columns(const struct program *program, const struct leaf_facts *facts,
+static void choose_columns(const struct rulebook *rulebook, const struct leaf_facts *facts,
                            const uint32_t *leaves, size_t count, struct chunk *chunk, uint32_t *column_of)
 {
-    bool dense = program->tabled_words <= DENSE_ROW_WORDS;
-    for (size_t word = 0; word < program->tabled_words; word++)
+    bool dense = rulebook->tabled_words <= DENSE_ROW_WORDS;
+    for (size_t word = 0; word < rulebook->tabled_words; word++)
         column_of[word] = dense;
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < facts[leaves[i]].mentions->len; k++)
             column_of[g_array_index(facts[leaves[i]].mentions, struct trigger, k).bit / 64] = true;
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t word = 0; word < program->tabled_words; word++)
+    for (uint32_t word = 0; word < rulebook->tabled_words; word++)
         if (column_of[word])
             column_of[word] = g_array_append_val(columns, word)->len - 1;
     chunk->width = columns->len;
@@ -49,21 +49,21 @@ static uint64_t *leaf_rows(const struct leaf_facts *facts, size_t states, const 
     return rows;
 }
 
-static bool add_chunk(struct program *program, const struct leaf_facts *facts, const uint32_t *leaves,
+static bool add_chunk(struct rulebook *rulebook, const struct leaf_facts *facts, const uint32_t *leaves,
                       size_t count, struct field field)
 {
-    struct budget *budget = program->network->budget;
-    g_autofree uint32_t *column_of = g_new(uint32_t, program->tabled_words);
+    struct budget *budget = rulebook->network->budget;
+    g_autofree uint32_t *column_of = g_new(uint32_t, rulebook->tabled_words);
     struct chunk chunk = {.field = field};
-    choose_columns(program, facts, leaves, count, &chunk, column_of);
+    choose_columns(rulebook, facts, leaves, count, &chunk, column_of);
     size_t values = (size_t)field.mask + 1;
     chunk.rows = budget_allocate(budget, values * chunk.width, sizeof *chunk.rows);
-    g_array_append_val(program->chunks, chunk);
+    g_array_append_val(rulebook->chunks, chunk);
     if (chunk.rows == NULL)
         return false;
     memset(chunk.rows, 0xff, values * chunk.width * sizeof *chunk.rows);
     for (size_t i = 0; i < count; i++) {
-        struct field own = program->layout.fields[leaves[i]];
+        struct field own = rulebook->layout.fields[leaves[i]];
         uint64_t *rows = leaf_rows(&facts[leaves[i]], (size_t)own.mask + 1, &chunk, column_of, budget);
         if (rows == NULL)
             return false;
@@ -77,9 +77,9 @@ static bool add_chunk(struct program *program, const struct leaf_facts *facts, c
     return true;
 }
 
-bool program_make_tables(struct program *program, const struct leaf_facts *facts)
+bool rulebook_make_tables(struct rulebook *rulebook, const struct leaf_facts *facts)
 {
-    const struct layout *layout = &program->layout;
+    const struct layout *layout = &rulebook->layout;
     g_autofree uint32_t *leaves = g_new(uint32_t, layout->count);
     size_t count = 0;
     for (size_t i = 0; i < layout->count; i++)
@@ -90,11 +90,11 @@ bool program_make_tables(struct program *program, const struct leaf_facts *facts
         for (end = start + 1; end < count; end++) {
             struct field next = layout->fields[leaves[end]];
             unsigned bits = next.shift + g_bit_storage(next.mask) - field.shift;
-            if (next.word != field.word || bits > chunk_bits(program))
+            if (next.word != field.word || bits > chunk_bits(rulebook))
                 break;
             field.mask = (1U << bits) - 1;
         }
-        if (!add_chunk(program, facts, leaves + start, end - start, field))
+        if (!add_chunk(rulebook, facts, leaves + start, end - start, field))
             return false;
     }
     return true;

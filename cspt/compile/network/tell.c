@@ -83,11 +83,11 @@ static void record_shares(struct teller *teller, const struct cursor *cursor)
     }
 }
 
-static bool find_steps(struct teller *teller, const struct program *program)
+static bool find_steps(struct teller *teller, const struct rulebook *rulebook)
 {
     const struct path *path = teller->path;
-    struct cursor *cursor = cursor_new(program);
-    size_t words = program->layout.words, i = 0;
+    struct cursor *cursor = cursor_new(rulebook);
+    size_t words = rulebook->layout.words, i = 0;
     for (; i < path->length; i++) {
         if (!cursor_find_step(cursor, path->states + i * words, path->events[i],
                               path->states + (i + 1) * words))
@@ -201,19 +201,19 @@ static bool tell_parts(struct teller *teller, struct story *story)
     return true;
 }
 
-bool network_tell(const struct program *program, const struct path *path, struct story *story)
+bool network_tell(const struct rulebook *rulebook, const struct path *path, struct story *story)
 {
-    size_t leaves = program->network->leaves->len;
+    size_t leaves = rulebook->network->leaves->len;
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct run_step));
     g_autoptr(GArray) shares = g_array_sized_new(FALSE, FALSE, sizeof(struct share), 1);
     g_autofree size_t *first_share = g_new0(size_t, path->length + 1);
     g_autofree struct leaf_part *parts = g_new0(struct leaf_part, leaves);
-    struct teller teller = {program->network, path, steps, shares, first_share, parts};
+    struct teller teller = {rulebook->network, path, steps, shares, first_share, parts};
     for (size_t i = 0; i < leaves; i++) {
         parts[i].episodes = g_ptr_array_new_with_free_func(free_episode);
         start_episode(&parts[i]);
     }
-    bool ok = find_steps(&teller, program) && tell_parts(&teller, story);
+    bool ok = find_steps(&teller, rulebook) && tell_parts(&teller, story);
     for (size_t i = 0; i < leaves; i++)
         g_ptr_array_unref(parts[i].episodes);
     return ok;

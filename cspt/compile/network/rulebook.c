@@ -1,4 +1,4 @@
-#include "cspt/compile/network/program.h"
+#include "cspt/compile/network/rulebook.h"
 
 /* A leaf is tabled if it has few states and few rules, and its rows stay within so many words. */
 enum { TABLED_STATES = 1 << 15, TABLED_MENTIONS = 2048, TABLED_WORDS = 1 << 18 };
@@ -44,24 +44,24 @@ static enum rule_class classify(const struct network *network, const struct rule
     return class;
 }
 
-static void number_rules(struct program *program, const struct leaf_facts *facts)
+static void number_rules(struct rulebook *rulebook, const struct leaf_facts *facts)
 {
-    const struct network *network = program->network;
+    const struct network *network = rulebook->network;
     g_autoptr(GArray) triggered = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    program->bit_of_rule = g_new(uint32_t, network->rules->len);
+    rulebook->bit_of_rule = g_new(uint32_t, network->rules->len);
     for (uint32_t i = 0; i < network->rules->len; i++) {
         enum rule_class class = classify(network, network_rule(network, i), facts);
-        program->bit_of_rule[i] = class == RULE_TABLED ? program->tabled_count++ : PROGRAM_NO_BIT;
+        rulebook->bit_of_rule[i] = class == RULE_TABLED ? rulebook->tabled_count++ : RULEBOOK_NO_BIT;
         if (class == RULE_TRIGGERED)
             g_array_append_val(triggered, i);
     }
-    uint32_t words = MAX((program->tabled_count + 63) / 64, 1);
+    uint32_t words = MAX((rulebook->tabled_count + 63) / 64, 1);
     /* Dense rows come in a few widths, each with code of its own. */
-    program->tabled_words = words > 2 && words <= DENSE_ROW_WORDS ? (words + 3) / 4 * 4 : words;
-    program->bit_count = program->tabled_words * 64;
+    rulebook->tabled_words = words > 2 && words <= DENSE_ROW_WORDS ? (words + 3) / 4 * 4 : words;
+    rulebook->bit_count = rulebook->tabled_words * 64;
     for (size_t i = 0; i < triggered->len; i++)
-        program->bit_of_rule[g_array_index(triggered, uint32_t, i)] = program->bit_count++;
-    program->bit_words = (program->bit_count + 63) / 64;
+        rulebook->bit_of_rule[g_array_index(triggered, uint32_t, i)] = rulebook->bit_count++;
+    rulebook->bit_words = (rulebook->bit_count + 63) / 64;
 }
 
 /* The share of its states in which the leaf offers the clause's event; a guess, if that is not known. */
@@ -95,23 +95,23 @@ static int compare_triggers(const void *first, const void *second)
     return (a->low > b->low) - (a->low < b->low);
 }
 
-static void index_rules(struct program *program, const struct leaf_facts *facts)
+static void index_rules(struct rulebook *rulebook, const struct leaf_facts *facts)
 {
-    const struct network *network = program->network;
+    const struct network *network = rulebook->network;
     g_autofree GArray **triggers = g_new0(GArray *, network->leaves->len);
-    program->all_tabled = g_new0(uint64_t, program->tabled_words);
-    program->firing = g_new0(uint64_t, program->bit_words);
+    rulebook->all_tabled = g_new0(uint64_t, rulebook->tabled_words);
+    rulebook->firing = g_new0(uint64_t, rulebook->bit_words);
     for (size_t i = 0; i < network->rules->len; i++) {
         const struct rule *rule = network_rule(network, i);
-        uint32_t bit = program->bit_of_rule[i];
-        if (bit == PROGRAM_NO_BIT)
+        uint32_t bit = rulebook->bit_of_rule[i];
+        if (bit == RULEBOOK_NO_BIT)
             continue;
-        program->firing[bit / 64] |= (uint64_t)rule->fires << bit % 64;
-        if (bit >= program->tabled_count) {
+        rulebook->firing[bit / 64] |= (uint64_t)rule->fires << bit % 64;
+        if (bit >= rulebook->tabled_count) {
             add_trigger(network, rule, bit, facts, triggers);
             continue;
         }
-        program->all_tabled[bit / 64] |= 1ULL << bit % 64;
+        rulebook->all_tabled[bit / 64] |= 1ULL << bit % 64;
         NETWORK_FOR_CLAUSES(clause, network, rule)
         if (clause->kind == CLAUSE_MOVE)
             g_array_append_val(facts[clause->subject].mentions,
@@ -120,14 +120,14 @@ static void index_rules(struct program *program, const struct leaf_facts *facts)
     for (uint32_t i = 0; i < network->leaves->len; i++) {
         if (triggers[i] != NULL) {
             g_array_sort(triggers[i], compare_triggers);
-            g_array_append_val(program->drivers, ((struct driver){i, triggers[i]}));
+            g_array_append_val(rulebook->drivers, ((struct driver){i, triggers[i]}));
         }
     }
 }
 
 static void add_to_mask(GArray *mask, uint32_t bit)
 {
-    if (bit == PROGRAM_NO_BIT)
+    if (bit == RULEBOOK_NO_BIT)
         return;
     if (mask->len == 0 || g_array_index(mask, struct sparse_word, mask->len - 1).word != bit / 64)
         g_array_append_val(mask, ((struct sparse_word){.word = bit / 64}));
@@ -139,24 +139,24 @@ static GArray *new_mask(void)
     return g_array_new(FALSE, FALSE, sizeof(struct sparse_word));
 }
 
-static void mask_groups(struct program *program)
+static void mask_groups(struct rulebook *rulebook)
 {
-    const struct network *network = program->network;
+    const struct network *network = rulebook->network;
     for (size_t i = 0; i < network->groups->len; i++) {
         const GArray *rules = network->groups->pdata[i];
         struct group_masks masks = {new_mask(), new_mask(), new_mask()};
         for (size_t k = 0; k < rules->len; k++)
-            add_to_mask(masks.members, program->bit_of_rule[g_array_index(rules, uint32_t, k)]);
-        g_array_append_val(program->groups, masks);
+            add_to_mask(masks.members, rulebook->bit_of_rule[g_array_index(rules, uint32_t, k)]);
+        g_array_append_val(rulebook->groups, masks);
     }
     for (size_t i = 0; i < network->rules->len; i++) {
         NETWORK_FOR_CLAUSES(clause, network, network_rule(network, i))
         {
             if (clause->kind != CLAUSE_ANY && clause->kind != CLAUSE_NONE)
                 continue;
-            struct group_masks *masks = &g_array_index(program->groups, struct group_masks, clause->subject);
+            struct group_masks *masks = &g_array_index(rulebook->groups, struct group_masks, clause->subject);
             add_to_mask(clause->kind == CLAUSE_ANY ? masks->need_any : masks->need_none,
-                        program->bit_of_rule[i]);
+                        rulebook->bit_of_rule[i]);
         }
     }
 }
@@ -193,10 +193,10 @@ static GArray *new_array(size_t item_size, GDestroyNotify clear)
     return array;
 }
 
-struct program *program_new(struct network *network)
+struct rulebook *rulebook_new(struct network *network)
 {
-    struct program *program = g_new(struct program, 1);
-    *program = (struct program){
+    struct rulebook *rulebook = g_new(struct rulebook, 1);
+    *rulebook = (struct rulebook){
         .network = network,
         .layout = layout_new(network),
         .chunks = new_array(sizeof(struct chunk), clear_chunk),
@@ -209,32 +209,32 @@ struct program *program_new(struct network *network)
     g_autofree struct leaf_facts *facts = g_new0(struct leaf_facts, network->leaves->len);
     bool ok = gather_facts(network, facts);
     if (ok) {
-        number_rules(program, facts);
-        index_rules(program, facts);
-        mask_groups(program);
-        ok = program_make_tables(program, facts) && program_make_effects(program, facts);
+        number_rules(rulebook, facts);
+        index_rules(rulebook, facts);
+        mask_groups(rulebook);
+        ok = rulebook_make_tables(rulebook, facts) && rulebook_make_effects(rulebook, facts);
     }
     for (size_t i = 0; i < network->leaves->len; i++) {
         labels_free(facts[i].labels);
         g_clear_pointer(&facts[i].mentions, g_array_unref);
     }
     if (!ok)
-        g_clear_pointer(&program, program_free);
-    return program;
+        g_clear_pointer(&rulebook, rulebook_free);
+    return rulebook;
 }
 
-void program_free(struct program *program)
+void rulebook_free(struct rulebook *rulebook)
 {
-    network_free(program->network);
-    layout_clear(&program->layout);
-    g_free(program->bit_of_rule);
-    g_free(program->all_tabled);
-    g_free(program->firing);
-    budget_release(program->effects);
-    budget_release(program->changes);
-    GArray *arrays[] = {program->chunks,  program->drivers, program->groups,
-                        program->patches, program->lookups, program->branches};
+    network_free(rulebook->network);
+    layout_clear(&rulebook->layout);
+    g_free(rulebook->bit_of_rule);
+    g_free(rulebook->all_tabled);
+    g_free(rulebook->firing);
+    budget_release(rulebook->effects);
+    budget_release(rulebook->changes);
+    GArray *arrays[] = {rulebook->chunks,  rulebook->drivers, rulebook->groups,
+                        rulebook->patches, rulebook->lookups, rulebook->branches};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    g_free(program);
+    g_free(rulebook);
 }

@@ -4,8 +4,8 @@
  * chunk selects a row of the rules that it allows, and the rows are ANDed. A rule with a large leaf is
  * instead triggered by the edges of its most selective leaf. Groups then clear the bits of rules that depend
  * on them. */
-#ifndef CSPT_COMPILE_NETWORK_PROGRAM_H
-#define CSPT_COMPILE_NETWORK_PROGRAM_H
+#ifndef CSPT_COMPILE_NETWORK_RULEBOOK_H
+#define CSPT_COMPILE_NETWORK_RULEBOOK_H
 #include "cspt/compile/leaf/labels.h"
 #include "cspt/compile/network/layout.h"
 
@@ -15,7 +15,7 @@ enum {
     /* Up to this many words of state, an effect has a change for each. */
     DENSE_STATE_WORDS = 4,
 };
-#define PROGRAM_NO_BIT UINT32_MAX
+#define RULEBOOK_NO_BIT UINT32_MAX
 
 struct chunk {
     struct field field;
@@ -69,7 +69,7 @@ struct effect {
     uint32_t rule;
 };
 
-struct program {
+struct rulebook {
     struct network *network;
     struct layout layout;
     /* The tabled rules have the first bits; the others start with the next word. */
@@ -90,10 +90,10 @@ struct leaf_facts {
 };
 
 /* Takes the network. NULL once the budget has ended. */
-struct program *program_new(struct network *network);
-void program_free(struct program *program);
+struct rulebook *rulebook_new(struct network *network);
+void rulebook_free(struct rulebook *rulebook);
 
-/* Parts of program_new. They fail only once the budget has ended. */
-bool program_make_tables(struct program *program, const struct leaf_facts *facts);
-bool program_make_effects(struct program *program, const struct leaf_facts *facts);
+/* Parts of rulebook_new. They fail only once the budget has ended. */
+bool rulebook_make_tables(struct rulebook *rulebook, const struct leaf_facts *facts);
+bool rulebook_make_effects(struct rulebook *rulebook, const struct leaf_facts *facts);
 #endif
