@@ -21,8 +21,8 @@ from statistics import geometric_mean
 MODELS = Path(__file__).resolve().parents[1] / "models" / "bench"
 SIZES = ("small", "medium", "large")
 PEERS = ("spin-bfs", "spin-dfs", "spin-multicore", "rumur")
-SPIN_FLAGS = {"spin-bfs": ["-DBFS"], "spin-dfs": [],
-              "spin-multicore": ["-DMEMLIM=8000", "-DVMAX=48", "-DPMAX=2", "-DQMAX=2"]}
+SPIN_FLAGS: dict[str, list[str]] = {
+    "spin-bfs": ["-DBFS"], "spin-dfs": [], "spin-multicore": ["-DMEMLIM=8000", "-DVMAX=48", "-DPMAX=2", "-DQMAX=2"]}
 # A depth-first search of the other models goes nearly as deep as they have states.
 SHALLOW_MODELS = ("fischer", "ddbm", "oneway8")
 SHALLOW_DEPTH = 20000
@@ -66,7 +66,7 @@ class Measured:
 
     def fastest(self, tools: Iterable[str], most_threads: int) -> Run | None:
         fitting = [run for run in self.runs if run.tool in tools and run.threads <= most_threads]
-        return min(fitting, key=lambda run: run.seconds, default=None)
+        return min(fitting, key=lambda run: run.seconds) if fitting else None
 
     def ours(self, threads: int) -> Run:
         return next(run for run in self.runs if run.tool == "fcva" and run.threads == threads)
@@ -147,7 +147,7 @@ class Bench:
         model = re.sub(r"^\s*ltl \w+\s*\{[^}]*\}", "", case.promela.read_text(errors="replace"), flags=re.M)
         (self.folder / "model.pml").write_text(model)
         execute(["spin", *([] if case.n is None else [f"-DN={case.n}"]), "-a", "model.pml"], self.folder)
-        flags = SPIN_FLAGS[tool] + ([f"-DNCORE={threads}"] if tool == "spin-multicore" else [])
+        flags = [*SPIN_FLAGS[tool], *([f"-DNCORE={threads}"] if tool == "spin-multicore" else [])]
         execute(["gcc", "-O2", "-DSAFETY", "-DNOREDUCE", *flags, "-o", "pan", "pan.c"], self.folder)
         depth = SHALLOW_DEPTH if case.model in SHALLOW_MODELS else case.states
         return ["./pan", "-n", f"-w{case.states.bit_length()}", *([] if tool == "spin-bfs" else [f"-m{depth}"])]

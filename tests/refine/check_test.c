@@ -1,37 +1,8 @@
 /* Every property on small random machines, and the limits of a search. */
 #include "refine/reach.h"
 #include "tests/refine/naive_compare.h"
+#include "tests/refine/samples.h"
 #include "tests/support/suite.h"
-
-static const event_id events[] = {EVENT_A,   EVENT_TAU, EVENT_TOCK, EVENT_B,
-                                  EVENT_TAU, EVENT_C,   EVENT_A,    EVENT_TICK};
-
-static struct lts *random_lts(GRand *random, struct budget *budget)
-{
-    struct lts_builder builder = {.budget = budget};
-    int count = g_rand_int_range(random, 1, 14),
-        kinds = g_rand_int_range(random, 1, G_N_ELEMENTS(events) + 1);
-    int fewest = g_rand_int_range(random, 0, 3), reach = g_rand_int_range(random, 2, 14);
-    for (int state = 0; state < count; state++)
-        for (int left = g_rand_int_range(random, fewest, 4); left > 0; left--)
-            lts_builder_add(&builder, state, events[g_rand_int_range(random, 0, kinds)],
-                            (state + g_rand_int_range(random, 1, reach)) % count);
-    return lts_builder_finish(&builder, count);
-}
-
-/* Nearly the same machine, so that refinement holds often, or fails late. */
-static struct lts *mutant(const struct lts *lts, GRand *random, struct budget *budget)
-{
-    struct lts_builder builder = {.budget = budget};
-    for (uint32_t state = 0; state < lts->state_count; state++) {
-        LTS_FOR_EDGES (edge, lts, state) {
-            int change = g_rand_int_range(random, 0, 24);
-            if (change > 0)
-                lts_builder_add(&builder, state, change == 1 ? EVENT_B : edge->event, edge->target);
-        }
-    }
-    return lts_builder_finish(&builder, lts->state_count);
-}
 
 static void test_random_machines(void)
 {
@@ -40,9 +11,9 @@ static void test_random_machines(void)
     struct budget *budget = budget_new(0, 0);
     for (unsigned seed = 0; seed < suite_rounds(4000); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        struct lts *specification = random_lts(random, budget);
+        struct lts *specification = sample_small(random, budget);
         struct lts *implementation =
-            seed % 5 == 0 ? random_lts(random, budget) : mutant(specification, random, budget);
+            seed % 5 == 0 ? sample_small(random, budget) : sample_mutant(specification, random, budget);
         event_id trace[4];
         for (size_t i = 0; i < G_N_ELEMENTS(trace); i++)
             trace[i] = g_rand_int_range(random, 0, 4) == 0 ? EVENT_TOCK : EVENT_A;
@@ -95,7 +66,7 @@ static void test_occurring_events(void)
     struct search_options options = {.budget = budget_new(0, 0), .threads = 1};
     for (unsigned seed = 0; seed < suite_rounds(300); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        struct lts *lts = random_lts(random, options.budget);
+        struct lts *lts = sample_small(random, options.budget);
         struct machine *machine = lts_as_machine(lts);
         g_autofree struct event_set *occurring = NULL;
         struct check_result result = reach_events(machine, &options, &occurring);
@@ -123,8 +94,8 @@ static void test_every_memory_limit(void)
     unsigned unknown = 0, known = 0;
     for (unsigned seed = 0; seed < suite_rounds(1500); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        struct lts *specification = random_lts(random, budget),
-                   *implementation = mutant(specification, random, budget);
+        struct lts *specification = sample_small(random, budget),
+                   *implementation = sample_mutant(specification, random, budget);
         struct naive_check check = {
             {.property = seed % PROPERTY_HAS_TRACE, .model = MODEL_FAILURES_DIVERGENCES},
             specification,

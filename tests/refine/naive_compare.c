@@ -10,8 +10,10 @@ struct check_result run_variant(const struct naive_check *check, struct variant 
     machines.implementation = disguise(check->implementation, variant.bits, variant.seed);
     if (machines.property == PROPERTY_REFINEMENT)
         machines.specification = disguise(check->specification, variant.seed % 100, variant.seed);
-    struct search_options options = {
-        .budget = budget_new(variant.memory, 0), .threads = variant.threads, .reduce = variant.reduce};
+    struct search_options options = {.budget = budget_new(variant.memory, 0),
+                                     .threads = variant.threads,
+                                     .reduce = variant.reduce,
+                                     .cluster = variant.cluster};
     struct check_result result = check_machines(&machines, &options);
     EXPECT(budget_used(options.budget) == 0 && budget_is_open(options.budget), "the budget is not as it was");
     budget_free(options.budget);

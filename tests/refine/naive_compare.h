@@ -3,14 +3,13 @@
 #define TESTS_REFINE_NAIVE_COMPARE_H
 #include "tests/refine/naive_check.h"
 
-enum { EVENT_A = EVENT_FIRST_DECLARED, EVENT_B, EVENT_C };
-
 /* How to run the search. */
 struct variant {
     unsigned threads, bits;
     uint32_t seed;
     bool reduce;
     size_t memory;
+    struct cluster *cluster;
 };
 struct check_result run_variant(const struct naive_check *check, struct variant variant);
 

@@ -4,58 +4,8 @@
 
 #include "refine/parallel/jobs.h"
 #include "tests/refine/naive_compare.h"
+#include "tests/refine/samples.h"
 #include "tests/support/suite.h"
-
-enum fault { FAULT_NONE, FAULT_EVENT, FAULT_STOP, FAULT_TAU_CYCLE, FAULT_NO_TOCK, FAULT_COUNT };
-
-static void add_fault(struct lts_builder *builder, enum fault fault, uint32_t from, uint32_t spare)
-{
-    lts_builder_add(builder, from, fault == FAULT_EVENT ? EVENT_C : EVENT_A, spare);
-    for (uint32_t i = 0; i < 3 && fault != FAULT_STOP; i++) {
-        lts_builder_add(builder, spare + i, fault == FAULT_TAU_CYCLE ? EVENT_TAU : EVENT_A,
-                        spare + (i + 1) % 3);
-        if (fault != FAULT_NO_TOCK)
-            lts_builder_add(builder, spare + i, EVENT_TOCK, 0);
-    }
-}
-
-/* Rows of `width` states, with steps to the next row and now and then an earlier one. Taus only go forward,
- * though not in the order of the search. */
-static struct lts *random_grid(uint32_t seed, uint32_t count, int width, enum fault fault,
-                               struct budget *budget)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    struct lts_builder builder = {.budget = budget};
-    for (uint32_t state = 0; state < count; state++) {
-        uint32_t next_row = (state / width + 1) * width;
-        lts_builder_add(&builder, state, state % 9 == 0 ? EVENT_TOCK : EVENT_A, (state + width) % count);
-        lts_builder_add(&builder, state, EVENT_A, (next_row + g_rand_int_range(random, 0, width)) % count);
-        lts_builder_add(&builder, state, EVENT_B, g_rand_int_range(random, 0, (int)MIN(next_row, count)));
-        uint32_t later = state + g_rand_int_range(random, 1, width + 1);
-        if (g_rand_int_range(random, 0, 3) == 0 && later < count)
-            lts_builder_add(&builder, state, EVENT_TAU, later);
-    }
-    for (unsigned i = 0; i < 5 && fault != FAULT_NONE; i++)
-        add_fault(&builder, fault, count - g_rand_int_range(random, 1, width + 1), count);
-    return lts_builder_finish(&builder, count + 3);
-}
-
-/* Never deadlocks, and can do all of a, b and tock. State 1 + i remembers an `a` that was i events ago, which
- * makes a normal form of 2 to the `memory` nodes. */
-static struct lts *lenient(uint32_t memory, struct budget *budget)
-{
-    static const event_id events[] = {EVENT_A, EVENT_B, EVENT_TOCK};
-    struct lts_builder builder = {.budget = budget};
-    for (uint32_t i = 0; i < G_N_ELEMENTS(events); i++) {
-        lts_builder_add(&builder, 0, EVENT_TAU, memory + 1 + i);
-        lts_builder_add(&builder, memory + 1 + i, events[i], 0);
-        for (uint32_t state = 1; state <= memory; state++)
-            lts_builder_add(&builder, state, events[i], state == memory ? 0 : state + 1);
-    }
-    if (memory > 0)
-        lts_builder_add(&builder, memory + 1, EVENT_A, 1);
-    return lts_builder_finish(&builder, memory + 4);
-}
 
 static void test_wide_levels(void)
 {
@@ -72,10 +22,10 @@ static void test_wide_levels(void)
         {PROPERTY_TIMELOCK_FREE, FAULT_NO_TOCK, VERDICT_FAIL},
     };
     struct budget *budget = budget_new(0, 0);
-    struct lts *specification = lenient(0, budget);
+    struct lts *specification = sample_lenient(0, budget);
     for (unsigned seed = 0; seed < suite_rounds(G_N_ELEMENTS(rows)); seed++) {
         size_t row = seed % G_N_ELEMENTS(rows);
-        struct lts *grid = random_grid(seed, 20000, 2000, rows[row].fault, budget);
+        struct lts *grid = sample_grid(seed, 20000, 2000, rows[row].fault, budget);
         struct naive_check check = {
             {.property = rows[row].property, .model = MODEL_FAILURES_DIVERGENCES}, specification, grid};
         /* The first has too little memory to keep its levels. */
@@ -122,9 +72,9 @@ static void test_late_divergence_in_a_deep_search(void)
 static void test_antichains(void)
 {
     struct budget *budget = budget_new(0, 0);
-    struct lts *specification = lenient(12, budget);
+    struct lts *specification = sample_lenient(12, budget);
     for (unsigned seed = 0; seed < suite_rounds(4); seed++) {
-        struct lts *grid = random_grid(seed, 40, 2, seed % (FAULT_COUNT - 1), budget);
+        struct lts *grid = sample_grid(seed, 40, 2, seed % (FAULT_COUNT - 1), budget);
         struct naive_check check = {
             {.model = seed % 8 < 4 ? MODEL_FAILURES_DIVERGENCES : seed / 8 % 2}, specification, grid};
         const struct variant variants[] = {
