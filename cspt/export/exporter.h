@@ -10,8 +10,6 @@
 #include "cspt/reference/reference.h"
 #include "cspt/syntax/program.h"
 
-const struct program *script_program(const struct script *script);
-
 /* The names that the export adds to the script's own. */
 enum own_name {
     OWN_TAU,

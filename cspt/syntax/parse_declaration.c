@@ -309,7 +309,7 @@ static void parse_definition(struct parser *parser)
 {
     struct node *node = parser_node(parser, NODE_BINDING, parser->token.span);
     node->left = parse_expression(parser);
-    if (parser->token.starts_line && parser->token.kind != TOKEN_DEFINE)
+    if (parser->token.kind == TOKEN_END || (parser->token.starts_line && parser->token.kind != TOKEN_DEFINE))
         parser_fail(
             parser, node->left->span,
             "to continue the line above, end that line with an operator; to define something, add '= ...'",

@@ -103,7 +103,7 @@ void resolve_type(struct resolver *resolver, struct node *type)
 void annotate(struct resolver *resolver, struct symbol *symbol, const struct node *name,
               struct node *annotation)
 {
-    if (symbol == NULL || symbol->kind != SYMBOL_DEFINITION)
+    if (symbol == NULL || symbol->kind == SYMBOL_BUILTIN)
         diagnostic_hint(
             forest_error(resolver->forest, name->span, "'%s' has a type but no definition", name->text),
             "define it beside its annotation");

@@ -77,8 +77,12 @@ struct type *defined_type(struct checker *checker, const struct symbol *symbol)
 
 static void introduce(struct checker *checker, struct symbol *symbol, struct type *type)
 {
-    symbol_set_type(checker, symbol,
-                    symbol->annotation != NULL ? generic_type(checker, symbol->annotation) : type);
+    if (symbol->annotation != NULL && symbol->kind == SYMBOL_DEFINITION)
+        type = generic_type(checker, symbol->annotation);
+    else if (symbol->annotation != NULL)
+        expect(checker, symbol->span,
+               type_instantiate(&checker->typing, generic_type(checker, symbol->annotation)), type);
+    symbol_set_type(checker, symbol, type);
     if (symbol->global)
         g_ptr_array_add(checker->defined, symbol);
 }
@@ -150,10 +154,9 @@ static void check_fields(struct checker *checker, struct node *declaration)
 {
     struct type *type = symbol_type(checker, declaration->symbol);
     for (size_t i = 0; i < declaration->items.count; i++, type = type->parts[1]) {
-        size_t errors = checker->forest->error_count;
-        check(checker, declaration->items.at[i], set_of(checker, type->parts[0]));
-        if (checker->forest->error_count > errors)
-            expect(checker, declaration->span, type->parts[0], basic(checker, TYPE_ANY));
+        struct node *field = declaration->items.at[i];
+        if (!expect(checker, field->span, type->parts[0], infer_member(checker, field)))
+            expect(checker, field->span, type->parts[0], basic(checker, TYPE_ANY));
     }
 }
 
@@ -166,10 +169,8 @@ static void check_subtype(struct checker *checker, struct node *subtype)
         struct node *clause = subtype->items.at[i];
         struct type *value =
             clause->symbol != NULL ? symbol_use(checker, clause->symbol) : basic(checker, TYPE_ANY);
-        for (size_t j = 0; j < clause->items.count; j++) {
-            value = type_pair(typing, TYPE_DOT, value, fresh(checker, 0));
-            check(checker, clause->items.at[j], set_of(checker, value->parts[1]));
-        }
+        for (size_t j = 0; j < clause->items.count; j++)
+            value = type_pair(typing, TYPE_DOT, value, infer_member(checker, clause->items.at[j]));
         expect(checker, clause->span, type_pair(typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL), data),
                value);
     }
@@ -232,7 +233,8 @@ static void check_declaration(struct checker *checker, struct node *declaration)
         check_subtype(checker, declaration);
         break;
     case NODE_NAMETYPE:
-        check(checker, declaration->right, symbol_type(checker, declaration->symbol));
+        expect(checker, declaration->right->span, symbol_type(checker, declaration->symbol),
+               set_of(checker, infer_member(checker, declaration->right)));
         break;
     case NODE_COMPONENT:
     case NODE_SUBSYSTEM:

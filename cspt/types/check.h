@@ -1,5 +1,6 @@
-/* Type inference over resolved trees. Errors go to the forest. It also makes the two changes to a tree that
- * need types: it drops annotations, and turns the time of `t.a -> P` into the prefix's timing. */
+/* Type inference over resolved trees. Errors go to the forest. It also makes the changes to a tree that
+ * need types: it drops annotations, turns the time of `t.a -> P` into the prefix's timing, and takes apart a
+ * value that stands for a product of sets or for several arguments. */
 #ifndef CSPT_TYPES_CHECK_H
 #define CSPT_TYPES_CHECK_H
 #include "cspt/syntax/forest.h"

@@ -104,20 +104,8 @@ static void check_map(struct checker *checker, struct node *node, struct type *e
 static void check_tuple(struct checker *checker, struct node *node, struct type *expected)
 {
     struct type *tuple = expect_shape(checker, node, expected, TYPE_TUPLE, node->items.count);
-    for (size_t i = 0; i < node->items.count; i++) {
-        struct type *part = tuple->parts[i];
-        check(checker, node->items.at[i], node->kind == NODE_TUPLE ? part : set_of(checker, part));
-    }
-}
-
-static struct type *infer_dot_product(struct checker *checker, struct node *node)
-{
-    struct type *parts = basic(checker, TYPE_NOTHING);
-    for (size_t i = node->items.count; i-- > 0;) {
-        parts = type_pair(&checker->typing, TYPE_DOT, fresh(checker, 0), parts);
-        check(checker, node->items.at[i], set_of(checker, parts->parts[0]));
-    }
-    return set_of(checker, parts);
+    for (size_t i = 0; i < node->items.count; i++)
+        check(checker, node->items.at[i], tuple->parts[i]);
 }
 
 static void report_bad_call(struct checker *checker, const struct node *call, struct type *callee)
@@ -139,33 +127,6 @@ static void report_bad_call(struct checker *checker, const struct node *call, st
         diagnostic_note(error, call->left->symbol->span, "it is declared here");
 }
 
-static struct node *node_like(struct checker *checker, enum node_kind kind, const struct node *model)
-{
-    struct node *node = forest_node(checker->forest, kind, model->span);
-    node->time = model->time;
-    return node;
-}
-
-/* Rewrites the call `f(t)` as `(\ a.b @ f(a, b))(t)`. */
-static void spread_argument(struct checker *checker, struct node *call, uint32_t count)
-{
-    struct forest *forest = checker->forest;
-    struct node *lambda = node_like(checker, NODE_LAMBDA, call), *parts = node_like(checker, NODE_DOT, call);
-    struct node *inner = node_like(checker, NODE_APPLY, call);
-    parts->items = (struct nodes){count, forest_allocate(forest, count * sizeof(struct node *))};
-    inner->items = forest_nodes(forest, parts->items.at, count);
-    for (uint32_t i = 0; i < count; i++) {
-        struct node *variable = parts->items.at[i] = node_like(checker, NODE_VARIABLE, call);
-        struct node *use = inner->items.at[i] = node_like(checker, NODE_NAME, call);
-        use->text = variable->text = "part";
-        use->symbol = variable->symbol = forest_symbol(forest, SYMBOL_VARIABLE, variable->text, call->span);
-    }
-    inner->left = call->left;
-    lambda->items = forest_nodes(forest, &parts, 1);
-    lambda->right = inner;
-    call->left = lambda;
-}
-
 /* Some scripts from before FDR checked types pass one dotted value for all the arguments. */
 static bool check_dotted_call(struct checker *checker, struct node *call, struct type *callee)
 {
@@ -184,7 +145,8 @@ static bool check_dotted_call(struct checker *checker, struct node *call, struct
         diagnostics_warning(checker->forest->diagnostics, call->span,
                             "the function takes %u arguments, so this one is split at its dots", count);
     diagnostic_hint(warning, "FDR4 refuses this: pass each argument, or join the parameters with dots");
-    spread_argument(checker, call, count);
+    struct node *function = call->left;
+    unpack(checker, call, call->items.at[0], NODE_DOT, count, NODE_APPLY)->left = function;
     return true;
 }
 
@@ -249,10 +211,7 @@ static struct type *infer_directly(struct checker *checker, struct node *node)
         return basic(checker, TYPE_ANY);
     case NODE_NAME:
         return symbol_use(checker, node->symbol);
-    case NODE_DOT:
-        return infer_dotted(checker, node);
-    case NODE_DOT_PRODUCT:
-        return infer_dot_product(checker, node);
+
     case NODE_APPLY:
         return infer_call(checker, node);
     case NODE_LENGTH:
@@ -293,6 +252,9 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
     switch (node->kind) {
     case NODE_WILDCARD:
         return false;
+    case NODE_DOT:
+        check_dotted(checker, node, *expected);
+        return false;
     case NODE_VARIABLE:
         if (node->symbol->kind == SYMBOL_DEFINITION)
             expect(checker, node->span, defined_type(checker, node->symbol), *expected);
@@ -316,9 +278,7 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
     case NODE_TUPLE:
         check_tuple(checker, node, *expected);
         return false;
-    case NODE_TUPLE_PRODUCT:
-        check_tuple(checker, node, expect_shape(checker, node, *expected, TYPE_SET, 1)->parts[0]);
-        return false;
+
     case NODE_ANNOTATED:
         check_annotated(checker, node, *expected);
         return false;

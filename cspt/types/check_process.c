@@ -50,11 +50,18 @@ static void add_nodes(struct checker *checker, struct dotted *dotted, struct nod
         add_node(checker, dotted, node->items.at[i], last && i + 1 == node->items.count);
 }
 
-struct type *infer_dotted(struct checker *checker, struct node *dotted)
+void check_dotted(struct checker *checker, struct node *dotted, struct type *expected)
 {
+    const char *outer = checker->advice;
+    for (size_t i = 0; i < dotted->items.count; i++) {
+        const struct node *part = dotted->items.at[i];
+        if (part->kind >= NODE_EQUAL && part->kind <= NODE_GREATER_OR_EQUAL && !part->parenthesised)
+            checker->advice = "a dot binds less tightly than a comparison: write 'x == (c.1)'";
+    }
     struct dotted value = {0};
     add_nodes(checker, &value, dotted, true);
-    return value.whole;
+    expect(checker, dotted->span, expected, value.whole);
+    checker->advice = outer;
 }
 
 static void add_field(struct checker *checker, struct dotted *event, struct node *field, bool last)

@@ -10,6 +10,7 @@ struct checker {
     GPtrArray *types;       /* of each symbol, by id */
     GPtrArray *named_types; /* the variables of the annotations around the current expression */
     GPtrArray *defined;     /* the globals of the current group */
+    const char *advice;     /* the hint for any mismatch in the current expression, or NULL */
 };
 
 static inline struct type *basic(struct checker *checker, enum type_kind kind)
@@ -59,8 +60,16 @@ void check_statements(struct checker *checker, struct nodes statements, enum typ
 /* The result type of a function of `parameters` that must have the type `expected`. */
 struct type *check_parameters(struct checker *checker, const struct node *parameters, struct type *expected);
 
+/* type_sets.c */
+/* The type of the members of a set that stands for a type. */
+struct type *infer_member(struct checker *checker, struct node *node);
+/* Turns `node` into `(\ pattern @ body)(value)`, and returns the body. The pattern's items are `count`
+ * variables, and the body's items are their names. */
+struct node *unpack(struct checker *checker, struct node *node, struct node *value,
+                    enum node_kind pattern_kind, uint32_t count, enum node_kind body_kind);
+
 /* check_process.c */
-struct type *infer_dotted(struct checker *checker, struct node *dotted);
+void check_dotted(struct checker *checker, struct node *dotted, struct type *expected);
 /* Checks all of a process operator but its right operand. */
 void check_operator(struct checker *checker, struct node *node);
 #endif

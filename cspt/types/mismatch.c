@@ -67,8 +67,9 @@ struct diagnostic *report_mismatch(struct checker *checker, struct equation equa
     g_autofree char *found = type_show(typing, equation.found, variables);
     struct diagnostic *error = forest_error(checker->forest, equation.span,
                                             "type mismatch: expected %s, but found %s", expected, found);
-    const char *hint = failure.circular ? "a type cannot contain itself; a recursive datatype can"
-                                        : mismatch_hint(typing, equation.expected, equation.found);
+    const char *hint = checker->advice != NULL ? checker->advice
+                       : failure.circular      ? "a type cannot contain itself; a recursive datatype can"
+                                               : mismatch_hint(typing, equation.expected, equation.found);
     if (hint != NULL)
         diagnostic_hint(error, "%s", hint);
     return error;
