@@ -27,6 +27,7 @@ enum status command_verify(struct invocation *invocation)
     struct verify_options options = {
         .search = invocation->search,
         .whole = invocation->options.given[OPTION_WHOLE],
+        .witnesses = invocation->options.given[OPTION_WITNESSES],
         .cache_folder = folder,
         .version = FCVA_VERSION,
     };

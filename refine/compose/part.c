@@ -95,7 +95,8 @@ static struct machine_cursor *open_plain(struct machine *machine)
 }
 
 static bool explain_by_numbers(struct machine *machine G_GNUC_UNUSED, const uint64_t *states,
-                               const event_id *events, size_t length, GArray *run, size_t *index_in_run)
+                               const event_id *events, size_t length, size_t loop_start G_GNUC_UNUSED,
+                               GArray *run, size_t *index_in_run)
 {
     for (size_t i = 0; index_in_run != NULL && i <= length; i++)
         index_in_run[i] = run->len + i;

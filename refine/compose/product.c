@@ -18,7 +18,7 @@ struct state_field {
 struct exploration {
     struct product *product;
     const struct product_options *options;
-    struct offers *offers;
+    struct ample *ample;
     struct lts_builder builder;
     bool cautious;
     bool *exhausted; /* by state: all its steps were explored */
@@ -105,7 +105,7 @@ static void add_joint_steps(struct exploration *exploration, event_id event, str
 {
     const struct product *product = exploration->product;
     for (uint32_t i = 0; i < holders.count; i++) {
-        exploration->choices[i] = edges_with(exploration->offers->edges[holders.items[i]], event);
+        exploration->choices[i] = edges_with(exploration->ample->edges[holders.items[i]], event);
         exploration->picks[i] = 0;
     }
     memcpy(exploration->target, exploration->source, product->words * sizeof(uint64_t));
@@ -126,17 +126,17 @@ static void add_joint_steps(struct exploration *exploration, event_id event, str
 /* The steps other than tock whose first holder is among `parts`. */
 static void add_steps_of(struct exploration *exploration, const uint32_t *parts, uint32_t count)
 {
-    const struct offers *offers = exploration->offers;
+    const struct ample *ample = exploration->ample;
     for (const uint32_t *part = parts; part < parts + count; part++) {
-        struct edges edges = offers->edges[*part];
+        struct edges edges = ample->edges[*part];
         for (uint32_t k = 0; k < edges.count; k++) {
             event_id event = edges.items[k].event;
             if (event == EVENT_TOCK || (k > 0 && edges.items[k - 1].event == event))
                 continue;
-            struct holders holders = sharing_holders(&offers->sharing, event);
+            struct holders holders = sharing_holders(&ample->sharing, event);
             if (event == EVENT_TAU || event == EVENT_OTHER)
                 add_joint_steps(exploration, event, (struct holders){part, 1});
-            else if (offers_enable(offers, event) && holders.items[0] == *part)
+            else if (ample_enable(ample, event) && holders.items[0] == *part)
                 add_joint_steps(exploration, event, holders);
         }
     }
@@ -145,27 +145,27 @@ static void add_steps_of(struct exploration *exploration, const uint32_t *parts,
 static void expand(struct exploration *exploration)
 {
     struct product *product = exploration->product;
-    struct offers *offers = exploration->offers;
+    struct ample *ample = exploration->ample;
     memcpy(exploration->source, numbering_key(product->states, exploration->current, NULL),
            product->words * sizeof(uint64_t));
     for (uint32_t i = 0; i < product->part_count; i++)
         exploration->part_states[i] = get_field(&product->fields[i], exploration->source);
-    if (!offers_load(offers, exploration->part_states) ||
+    if (!ample_load(ample, exploration->part_states) ||
         !budget_reserve(product->budget, &exploration->exhausted, exploration->current + 1, sizeof(bool)) ||
         (exploration->current % STATES_BETWEEN_LOOKS == 0 && !budget_is_open(product->budget))) {
         product->outcome = PRODUCT_FAILED;
         return;
     }
     exploration->exhausted[exploration->current] = false;
-    if (offers_choose(offers, exploration->options->orders)) {
+    if (ample_choose(ample, exploration->options->orders)) {
         uint32_t before = numbering_count(product->states);
-        add_steps_of(exploration, offers->chosen, offers->chosen_count);
+        add_steps_of(exploration, ample->chosen, ample->chosen_count);
         if (!exploration->cautious || numbering_count(product->states) > before)
             return;
     }
     exploration->exhausted[exploration->current] = true;
     add_steps_of(exploration, exploration->everyone, product->part_count);
-    if (offers->urgent_count == 0)
+    if (ample->urgent_count == 0)
         add_joint_steps(exploration, EVENT_TOCK,
                         (struct holders){exploration->everyone, product->part_count});
 }
@@ -236,7 +236,7 @@ struct product *product_explore(struct part *const *parts, uint32_t count,
     g_autofree struct edges *choices = g_new(struct edges, count + 1);
     struct exploration exploration = {.product = product,
                                       .options = options,
-                                      .offers = offers_new(product->parts, count, options->observed),
+                                      .ample = ample_new(product->parts, count, options->observed),
                                       .source = words,
                                       .target = words + product->words,
                                       .everyone = numbers,
@@ -253,7 +253,7 @@ struct product *product_explore(struct part *const *parts, uint32_t count,
     if (product->outcome == PRODUCT_STOPPED)
         find_stop_path(&exploration);
     budget_release(exploration.exhausted);
-    offers_free(exploration.offers);
+    ample_free(exploration.ample);
     return product;
 }
 

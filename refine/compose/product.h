@@ -2,7 +2,7 @@
  * Taus and EVENT_OTHER are steps of one part alone. */
 #ifndef REFINE_COMPOSE_PRODUCT_H
 #define REFINE_COMPOSE_PRODUCT_H
-#include "refine/compose/offers.h"
+#include "refine/compose/ample.h"
 
 /* A deterministic automaton that reads every visible event and blocks none. */
 struct observer {

@@ -3,8 +3,8 @@
  * Steps that take no time and share no part commute, so it is enough to explore a persistent set of them
  * (Godefroid, LNCS 1032, 1996). Ours are closed sets of parts. Invariant: until one of a closed set's enabled
  * steps happens, no part of it moves and no time passes. */
-#ifndef REFINE_COMPOSE_OFFERS_H
-#define REFINE_COMPOSE_OFFERS_H
+#ifndef REFINE_COMPOSE_AMPLE_H
+#define REFINE_COMPOSE_AMPLE_H
 #include "refine/compose/part.h"
 #include "refine/compose/sharing.h"
 
@@ -18,7 +18,7 @@ enum orders {
     ORDERS_FOR_BRANCHING,
 };
 
-struct offers {
+struct ample {
     struct part *const *parts;
     uint32_t count;
     struct sharing sharing;
@@ -37,14 +37,14 @@ struct offers {
 };
 
 /* Borrows `parts`. `observed` may be NULL. */
-struct offers *offers_new(struct part *const *parts, uint32_t count, const struct event_set *observed);
-void offers_free(struct offers *offers);
+struct ample *ample_new(struct part *const *parts, uint32_t count, const struct event_set *observed);
+void ample_free(struct ample *ample);
 
 /* Borrows `states`, one for each part. False if an automaton has failed. */
-bool offers_load(struct offers *offers, const uint32_t *states);
+bool ample_load(struct ample *ample, const uint32_t *states);
 /* Whether all parts that have the event in their alphabet offer it, and some do. */
-bool offers_enable(const struct offers *offers, event_id event);
+bool ample_enable(const struct ample *ample, event_id event);
 /* Looks for a small closed set that has a step which changes the state and none that is observed, and leaves
  * it in `chosen`. False if every step has to be explored. */
-bool offers_choose(struct offers *offers, enum orders orders);
+bool ample_choose(struct ample *ample, enum orders orders);
 #endif

@@ -1,0 +1,184 @@
+#include "fcva/verify/advice.h"
+
+#include "fcva/output/describe.h"
+#include "fcva/verify/branching.h"
+#include "fcva/verify/survey.h"
+
+/* A run of a larger system is long and slow to make, so it is given only on request. */
+enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, MOST_ADVISED_ENTRIES = 16 };
+
+/* The events whose occurrence at any time triggers the formula, if it is as simple as that. */
+static const struct event_set *trigger_of(const struct formula *formula)
+{
+    if (formula->kind != FORMULA_ALWAYS || !formula->all || formula->low > 0 ||
+        formula->high != FORMULA_UNBOUNDED)
+        return NULL;
+    const struct formula *body = formula->right;
+    const struct event_set *events = NULL;
+    if (body->kind == FORMULA_AFTER && body->all)
+        events = body->events;
+    else if (body->kind == FORMULA_IMPLIES && body->left->kind == FORMULA_EVENTS)
+        events = body->left->events;
+    return events == NULL || event_set_has(events, EVENT_TOCK) ? NULL : events;
+}
+
+static void set_vacuous(json_t *result, enum verdict triggered)
+{
+    json_object_set_new(result, "vacuous",
+                        triggered == VERDICT_UNKNOWN ? json_null() : json_boolean(triggered == VERDICT_FAIL));
+    if (triggered == VERDICT_FAIL)
+        result_add_note(result, g_strdup("It holds only because its trigger never occurs."));
+}
+
+static enum verdict exercise(struct verification *verification, struct entry *entry,
+                             const struct formula *formula)
+{
+    struct inquiry inquiry = {.question = entry->on_meaning.question};
+    inquiry.question.formula = formula;
+    /* Some run has the trigger whether or not other events come in between, which saves a larger product. */
+    if (trigger_of(entry->claim->formula) == NULL)
+        inquiry.question.sees_others |= formula_sees_other_events(formula);
+    inquiry_pursue(verification, &inquiry, ADVICE_ROUND);
+    if (inquiry.verdict == VERDICT_PASS && inquiry.run != NULL)
+        json_object_set(entry->result, "witness", inquiry.run);
+    enum verdict verdict = inquiry.verdict;
+    inquiry_clear(&inquiry);
+    return verdict;
+}
+
+/* One survey answers for all simple triggers together. */
+static void survey_triggers(struct verification *verification, const GPtrArray *entries)
+{
+    g_autofree const struct event_set **triggers = g_new(const struct event_set *, entries->len);
+    for (guint i = 0; i < entries->len; i++)
+        triggers[i] = trigger_of(((struct entry *)entries->pdata[i])->claim->formula);
+    g_autofree struct event_set *wanted = sharing_union(triggers, entries->len);
+    struct survey survey = survey_make(verification, wanted, inquiry_state_limit(0));
+    for (guint i = 0; i < entries->len; i++)
+        set_vacuous(((struct entry *)entries->pdata[i])->result, survey_finds(&survey, triggers[i]));
+    survey_clear(&survey);
+}
+
+static void add_vacuity(struct verification *verification)
+{
+    bool witnesses = verification->options->witnesses ||
+                     verification->architecture->component_count <= MOST_WITNESSED_COMPONENTS;
+    g_autoptr(GPtrArray) simple = g_ptr_array_new();
+    unsigned undecided = 0;
+    for (size_t i = 0; i < verification->entry_count; i++) {
+        struct entry *entry = &verification->entries[i];
+        const struct formula *formula =
+            entry->claim->formula != NULL && field_is(entry->result, "verdict", "pass")
+                ? formula_exercise(verification->claims->pool, entry->claim->formula)
+                : NULL;
+        if (formula == NULL)
+            continue;
+        bool is_simple = trigger_of(entry->claim->formula) != NULL;
+        enum verdict triggered = VERDICT_UNKNOWN;
+        /* A system that was too large for one such question will be for the next. */
+        if ((witnesses || !is_simple) && (undecided == 0 || verification->options->witnesses)) {
+            triggered = exercise(verification, entry, formula);
+            undecided += triggered == VERDICT_UNKNOWN;
+        }
+        if (triggered == VERDICT_UNKNOWN && is_simple)
+            g_ptr_array_add(simple, entry);
+        else
+            set_vacuous(entry->result, triggered);
+    }
+    if (simple->len > 0)
+        survey_triggers(verification, simple);
+}
+
+/* Follows a component's trace as far as the system can; the state is how far. */
+struct follower {
+    const struct event_set *alphabet;
+    GArray *trace; /* of event_id */
+    uint32_t furthest;
+};
+
+static uint32_t follow_trace(void *context, uint32_t state, event_id event)
+{
+    struct follower *follower = context;
+    uint32_t astray = follower->trace->len;
+    if (state == astray || (event != EVENT_TOCK && !event_set_has(follower->alphabet, event)))
+        return state;
+    if (g_array_index(follower->trace, event_id, state) != event)
+        return astray;
+    follower->furthest = MAX(follower->furthest, state + 1);
+    return state + 1;
+}
+
+/* Says at which step the component's own counterexample leaves what its neighbours do, or NULL. */
+static char *first_impossible_step(struct verification *verification, const struct entry *entry)
+{
+    struct counterexample *run = describe_read_counterexample(
+        verification->script, json_object_get(entry->result, "local_counterexample"));
+    g_autoptr(GArray) trace = g_array_new(FALSE, FALSE, sizeof(event_id));
+    for (guint i = 0; run != NULL && i < run->run->len; i++) {
+        event_id event = g_array_index(run->run, struct run_step, i).event;
+        g_array_append_vals(trace, &event, event != EVENT_TAU);
+    }
+    g_clear_pointer(&run, counterexample_free);
+    const struct event_set *alphabet =
+        verification->architecture->components[entry->claim->owner_index].alphabet;
+    struct follower follower = {alphabet, trace, 0};
+    struct observer observer = {0, follow_trace, &follower};
+    g_autoptr(GPtrArray) scope = ensemble_around(verification->ensemble, alphabet, UINT_MAX);
+    struct composition composition = {
+        .scope = scope,
+        .search = {ORDERS_FOR_TRACES, alphabet, &observer, .state_limit = inquiry_state_limit(ADVICE_ROUND)}};
+    struct product *product = compose(&composition, verification->search.budget);
+    bool found = product->outcome == PRODUCT_COMPLETE && follower.furthest < trace->len;
+    product_free(product);
+    if (!found)
+        return NULL;
+    int64_t tocks = 0;
+    for (uint32_t i = 0; i < follower.furthest; i++)
+        tocks += g_array_index(trace, event_id, i) == EVENT_TOCK;
+    event_id event = g_array_index(trace, event_id, follower.furthest);
+    g_autofree char *time = model_time_text(verification->model, tocks),
+                    *name = model_event_name(verification->model, event);
+    if (event == EVENT_TOCK)
+        return g_strdup_printf(
+            "In the system, the run below cannot wait beyond time %s: the neighbours act first.", time);
+    return g_strdup_printf(
+        "In the system, the run below cannot go on with %s at time %s: the neighbours never do that there.",
+        name, time);
+}
+
+static void explain_missing_assumption(struct verification *verification, const struct entry *entry,
+                                       bool look)
+{
+    result_add_note(entry->result,
+                    g_strdup("It holds in this system, but not of the component alone: the contract lacks "
+                             "an assumption that rules out the run below."));
+    char *sentence = look ? first_impossible_step(verification, entry) : NULL;
+    if (sentence != NULL)
+        result_add_note(entry->result, sentence);
+}
+
+void advice_add(struct verification *verification)
+{
+    unsigned advised = 0;
+    add_vacuity(verification);
+    for (size_t i = 0; i < verification->entry_count; i++) {
+        const struct entry *entry = &verification->entries[i];
+        const struct formula *formula = entry->claim->formula;
+        if (formula == NULL)
+            continue;
+        if (field_is(entry->result, "verdict", "pass") && entry->local.verdict == VERDICT_FAIL)
+            explain_missing_assumption(verification, entry, advised++ < MOST_ADVISED_ENTRIES);
+        if (field_is(entry->result, "verdict", "pass") && !formula->universal &&
+            verification->model->import != NULL &&
+            field_has(import_description(verification->model->import), "abstractions"))
+            result_add_note(entry->result,
+                            g_strdup("The formula is not universal, so this pass rests on the model's "
+                                     "abstractions: the real code may lack the runs that it needs."));
+        if (field_is(entry->result, "verdict", "fail") && entry->fragment != FRAGMENT_NONE &&
+            verification_is_well_behaved(verification) && advised++ < MOST_ADVISED_ENTRIES) {
+            char *sentence = branching_advise_bound(verification, entry);
+            if (sentence != NULL)
+                result_add_note(entry->result, sentence);
+        }
+    }
+}

@@ -1,0 +1,206 @@
+/* Every step here is about finite traces. An assumption follows from its premises on the same trace, and so
+ * does a guarantee from the assumptions it uses. A strict guarantee needs them only up to the step before,
+ * which is what lets an induction on the length of the trace go round a cycle (after Abadi and Lamport,
+ * "Conjoining Specifications", TOPLAS 17(3), 1995). */
+#include "fcva/verify/contracts.h"
+
+#include <string.h>
+
+#include "fcva/verify/safety.h"
+
+/* How far, in shared events, an assumption's premises are looked for; and up to how many are thinned out. */
+enum { ASSUMPTION_REACH = 2, MOST_THINNED = 12 };
+
+struct premise_search {
+    struct verification *verification;
+    struct sharing mentions; /* of the entries' events */
+    struct entry *goal;
+};
+
+static bool may_be_premise(const struct entry *goal, const struct entry *entry)
+{
+    if (entry->element == NULL || (entry->claim->role != CLAIM_GUARANTEE && !entry_is_environment(entry)))
+        return false;
+    if (entry->traces_hold || goal->claim->role != CLAIM_ASSUME)
+        return entry->traces_hold;
+    return entry->local.by_traces &&
+           (entry->local.strict_obligation != NULL || !g_ptr_array_find(entry->local.uses, goal, NULL));
+}
+
+static void add_mentioning(const struct premise_search *search, const struct event_set *events,
+                           GHashTable *met, GPtrArray *premises)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        struct holders holders = sharing_holders(&search->mentions, events->items[i]);
+        for (uint32_t k = 0; k < holders.count; k++) {
+            struct entry *entry = &search->verification->entries[holders.items[k]];
+            if (may_be_premise(search->goal, entry) && g_hash_table_add(met, entry))
+                g_ptr_array_add(premises, entry);
+        }
+    }
+}
+
+static GPtrArray *premises_within(const struct premise_search *search, unsigned distance)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    GPtrArray *premises = g_ptr_array_new();
+    add_mentioning(search, search->goal->events, met, premises);
+    for (guint next = 0; --distance > 0 && next < premises->len;) {
+        for (guint end = premises->len; next < end; next++)
+            add_mentioning(search, ((struct entry *)premises->pdata[next])->events, met, premises);
+    }
+    return premises;
+}
+
+/* On a pass, makes these the goal's premises. */
+static enum verdict try_premises(const struct premise_search *search, struct entry *const *premises,
+                                 guint count)
+{
+    struct entry *goal = search->goal;
+    g_autoptr(GPtrArray) scope = g_ptr_array_new(), chosen = g_ptr_array_new();
+    for (guint i = 0; i < count; i++) {
+        g_ptr_array_add(scope, premises[i]->element);
+        g_ptr_array_add(chosen, premises[i]);
+    }
+    struct attempt attempt = attempt_make(search->verification, "implication", safety_implication,
+                                          &goal->on_traces.question, scope, inquiry_state_limit(0));
+    enum verdict verdict = attempt.verdict;
+    if (verdict == VERDICT_PASS) {
+        g_clear_pointer(&goal->premises, g_ptr_array_unref);
+        json_decref(goal->implication);
+        goal->premises = g_steal_pointer(&chosen);
+        goal->implication = attempt_obligation(search->verification, &attempt);
+    }
+    attempt_clear(&attempt);
+    return verdict;
+}
+
+/* A premise that is not needed could close a cycle, or turn out false. */
+static void thin_out(const struct premise_search *search)
+{
+    for (guint i = search->goal->premises->len; search->goal->premises->len <= MOST_THINNED && i-- > 0;) {
+        g_autoptr(GPtrArray) fewer = g_ptr_array_copy(search->goal->premises, NULL, NULL);
+        g_ptr_array_remove_index(fewer, i);
+        try_premises(search, (struct entry **)fewer->pdata, fewer->len);
+    }
+}
+
+/* Those that are proved already come first. */
+static bool try_each_alone(const struct premise_search *search)
+{
+    g_autoptr(GPtrArray) nearest = premises_within(search, 1);
+    for (int proved = 1; proved >= 0; proved--) {
+        for (guint i = 0, tried = 0; i < nearest->len && tried < MOST_THINNED; i++) {
+            struct entry *premise = nearest->pdata[i];
+            if (premise->traces_hold != proved || !event_set_is_subset(search->goal->events, premise->events))
+                continue;
+            tried++;
+            if (try_premises(search, &premise, 1) == VERDICT_PASS)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void find_premises(struct premise_search *search, struct entry *goal)
+{
+    search->goal = goal;
+    if (goal->element == NULL || !budget_is_open(search->verification->search.budget) ||
+        try_each_alone(search))
+        return;
+    enum verdict verdict = VERDICT_FAIL;
+    guint count = G_MAXUINT;
+    for (unsigned distance = 1; verdict == VERDICT_FAIL; distance *= 2) {
+        g_autoptr(GPtrArray) premises = premises_within(search, distance);
+        if (premises->len == count || (goal->claim->role == CLAIM_ASSUME && distance > ASSUMPTION_REACH))
+            return;
+        count = premises->len;
+        verdict = try_premises(search, (struct entry **)premises->pdata, count);
+    }
+    if (verdict == VERDICT_PASS)
+        thin_out(search);
+}
+
+/* A set of entries is a flag for each. */
+static bool all_in(const struct verification *verification, const GPtrArray *entries, const bool *set)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        if (!set[(const struct entry *)entries->pdata[i] - verification->entries])
+            return false;
+    }
+    return true;
+}
+
+/* Adds to `now` all that holds on a trace on which those in `now` hold, given that those in `earlier` (which
+ * may be NULL) hold on the trace without its last step. */
+static void close_forwards(const struct verification *verification, bool *now, const bool *earlier)
+{
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; i < verification->entry_count; i++) {
+            const struct entry *entry = &verification->entries[i];
+            const GPtrArray *grounds = entry->local.by_traces ? entry->local.uses : entry->premises;
+            if (now[i] || grounds == NULL)
+                continue;
+            now[i] = all_in(verification, grounds, now) ||
+                     (earlier != NULL && entry->local.strict_obligation != NULL &&
+                      all_in(verification, grounds, earlier));
+            grew |= now[i];
+        }
+    }
+}
+
+void contracts_derive(struct verification *verification)
+{
+    size_t count = verification->entry_count;
+    g_autofree bool *plain = g_new(bool, count), *inductive = g_new(bool, count), *next = g_new(bool, count);
+    for (size_t i = 0; i < count; i++)
+        plain[i] = verification->entries[i].traces_hold;
+    close_forwards(verification, plain, NULL);
+
+    /* The greatest set that holds on the empty trace, and on any trace if it did a step before. */
+    for (size_t i = 0; i < count; i++)
+        next[i] = verification->entries[i].translation != NULL &&
+                  !verification->entries[i].translation->broken_at_start;
+    do {
+        memcpy(inductive, next, count * sizeof(bool));
+        memcpy(next, plain, count * sizeof(bool));
+        close_forwards(verification, next, inductive);
+    } while (memcmp(next, inductive, count * sizeof(bool)) != 0);
+
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = &verification->entries[i];
+        if (entry->traces_hold || !inductive[i])
+            continue;
+        entry->traces_hold = entry->derived = true;
+        entry->circular = !plain[i] && entry->local.strict_obligation != NULL;
+    }
+}
+
+bool contracts_carry_over(const struct entry *guarantee)
+{
+    for (guint i = 0; guarantee->local.obligation != NULL && i < guarantee->local.uses->len; i++) {
+        if (!((const struct entry *)guarantee->local.uses->pdata[i])->traces_hold)
+            return false;
+    }
+    return guarantee->local.obligation != NULL;
+}
+
+void contracts_reason(struct verification *verification)
+{
+    g_autofree const struct event_set **events = g_new(const struct event_set *, verification->entry_count);
+    for (size_t i = 0; i < verification->entry_count; i++)
+        events[i] = verification->entries[i].events;
+    struct premise_search search = {verification, sharing_new(events, verification->entry_count), NULL};
+    contracts_derive(verification);
+    static const enum claim_role order[] = {CLAIM_ASSUME, CLAIM_REQUIRE};
+    for (size_t stage = 0; stage < G_N_ELEMENTS(order); stage++) {
+        for (size_t i = 0; i < verification->entry_count; i++) {
+            struct entry *entry = &verification->entries[i];
+            if (entry->claim->role == order[stage] && !entry_is_environment(entry))
+                find_premises(&search, entry);
+        }
+        contracts_derive(verification);
+    }
+    sharing_clear(&search.mentions);
+}

@@ -1,0 +1,21 @@
+/* Runs of the assembled system, confirmed by the reference interpreter and described for the report. */
+#ifndef FCVA_VERIFY_EVIDENCE_H
+#define FCVA_VERIFY_EVIDENCE_H
+#include "fcva/output/describe.h"
+#include "fcva/verify/verification.h"
+
+/* Both give NULL unless the reference interpreter confirms the run. If `broken` is given, the run must also
+ * break its monitor, and is explained by its formula. */
+json_t *evidence_of_run(struct verification *verification, const struct counterexample *run,
+                        const struct entry *broken);
+json_t *evidence_of_walk(struct verification *verification, const struct walk *walk,
+                         enum counterexample_kind kind, const struct entry *broken);
+
+/* These add to the "explanation" of a described run, which may be NULL. */
+void evidence_explain(json_t *described, const GPtrArray *sentences);
+void evidence_explain_trace(const struct verification *verification, json_t *described,
+                            const struct formula *formula, const struct counterexample *run);
+/* Who keeps time from passing at the end of the walk, and whom they wait for. */
+void evidence_explain_standstill(const struct verification *verification, json_t *described,
+                                 const struct walk *walk);
+#endif

@@ -1,0 +1,126 @@
+#include "fcva/verify/fingerprint.h"
+
+#include <string.h>
+
+void fingerprint_number(GChecksum *sum, uint64_t number)
+{
+    g_checksum_update(sum, (const guchar *)&number, sizeof number);
+}
+
+static void add_bytes(GChecksum *sum, const void *bytes, size_t length)
+{
+    fingerprint_number(sum, length);
+    g_checksum_update(sum, bytes, (gssize)length);
+}
+
+void fingerprint_text(GChecksum *sum, const char *text)
+{
+    add_bytes(sum, text, strlen(text));
+}
+
+GChecksum *fingerprint_start(const struct verification *verification, const char *purpose)
+{
+    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
+    fingerprint_text(sum, purpose);
+    fingerprint_text(sum, verification->options->version);
+    fingerprint_number(sum, verification->search.reduce);
+    fingerprint_number(sum, verification->model->import != NULL);
+    return sum;
+}
+
+char *fingerprint_finish(GChecksum *sum)
+{
+    char *digest = g_strdup(g_checksum_get_string(sum));
+    g_checksum_free(sum);
+    return digest;
+}
+
+static int compare_events(const void *first, const void *second)
+{
+    event_id left = *(const event_id *)first, right = *(const event_id *)second;
+    return (left > right) - (left < right);
+}
+
+/* Reserved events keep their numbers. UINT32_MAX if the alphabet lacks the event. */
+static uint32_t rank_of(event_id event, const struct event_set *alphabet)
+{
+    if (event < EVENT_FIRST_DECLARED)
+        return event;
+    const event_id *found = bsearch(&event, alphabet->items, alphabet->count, sizeof event, compare_events);
+    return found == NULL ? UINT32_MAX : EVENT_FIRST_DECLARED + (found - alphabet->items);
+}
+
+void fingerprint_events(GChecksum *sum, const struct event_set *events, const struct event_set *alphabet)
+{
+    for (size_t i = 0; events != NULL && i < events->count; i++) {
+        uint32_t rank = rank_of(events->items[i], alphabet);
+        if (rank != UINT32_MAX)
+            fingerprint_number(sum, rank);
+    }
+    fingerprint_number(sum, UINT64_MAX - (events == NULL));
+}
+
+void fingerprint_formula(GChecksum *sum, const struct formula *formula, const struct event_set *alphabet)
+{
+    fingerprint_number(sum, formula != NULL);
+    if (formula == NULL)
+        return;
+    uint32_t fields[] = {formula->kind, formula->all,  formula->initially,
+                         formula->low,  formula->high, formula->variable};
+    add_bytes(sum, fields, sizeof fields);
+    fingerprint_events(sum, formula->events, alphabet);
+    fingerprint_events(sum, formula->until, alphabet);
+    fingerprint_formula(sum, formula->left, alphabet);
+    fingerprint_formula(sum, formula->right, alphabet);
+}
+
+void fingerprint_scope(GChecksum *sum, const struct verification *verification, const GPtrArray *scope,
+                       const struct event_set *alphabet)
+{
+    fingerprint_number(sum, scope->len);
+    for (guint i = 0; i < scope->len; i++) {
+        const struct element *element = scope->pdata[i];
+        fingerprint_text(sum, g_hash_table_lookup(verification->fingerprints, element));
+        fingerprint_events(sum, element->alphabet, alphabet);
+    }
+}
+
+char *fingerprint_of_script(const struct verification *verification)
+{
+    GChecksum *sum = fingerprint_start(verification, "script");
+    const struct source *source = NULL;
+    for (size_t i = 0; (source = script_source(verification->script, i)) != NULL; i++)
+        add_bytes(sum, source->text, source->length);
+    for (const char *const *setting = verification->model->settings; setting && *setting; setting++)
+        fingerprint_text(sum, *setting);
+    return fingerprint_finish(sum);
+}
+
+char *fingerprint_of_component(const struct verification *verification, struct element *element,
+                               const char *name, size_t state_limit)
+{
+    const struct lts *lts = automaton_lts(element_automaton(element, state_limit));
+    GChecksum *sum = fingerprint_start(verification, lts != NULL ? "transitions" : "text");
+    if (lts == NULL) {
+        fingerprint_text(sum, verification->text_fingerprint);
+        fingerprint_text(sum, name);
+        /* Ranks say which events are meant only if the order of the events is fixed as well. */
+        for (size_t i = 0; i < element->alphabet->count; i++)
+            fingerprint_text(sum, script_event_name(verification->script, element->alphabet->items[i]));
+        return fingerprint_finish(sum);
+    }
+    g_autofree struct lts_edge *ranked = g_memdup2(lts->edges, lts_edge_count(lts) * sizeof *ranked);
+    for (uint32_t i = 0; i < lts_edge_count(lts); i++)
+        ranked[i].event = rank_of(ranked[i].event, element->alphabet);
+    fingerprint_number(sum, element->alphabet->count);
+    add_bytes(sum, lts->first, (lts->state_count + 1) * sizeof *lts->first);
+    add_bytes(sum, ranked, lts_edge_count(lts) * sizeof *ranked);
+    return fingerprint_finish(sum);
+}
+
+char *fingerprint_of_monitor(const struct verification *verification, const struct entry *entry)
+{
+    GChecksum *sum = fingerprint_start(verification, "monitor");
+    fingerprint_formula(sum, entry->claim->formula, entry->events);
+    return fingerprint_finish(sum);
+}

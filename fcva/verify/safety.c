@@ -1,0 +1,228 @@
+#include "fcva/verify/safety.h"
+
+#include "fcva/verify/evidence.h"
+#include "refine/compose/extend.h"
+
+G_STATIC_ASSERT(MONITOR_BROKEN == OBSERVER_BROKEN && MONITOR_FAILED == OBSERVER_FAILED);
+
+/* A neighbourhood gets this fraction of a round's states. */
+enum { NEIGHBOURHOOD_FRACTION = 4, WANDERINGS = 4 };
+
+static uint32_t step_monitor(void *monitor, uint32_t state, event_id event)
+{
+    return monitor_step(monitor, state, event);
+}
+
+static void search_scope(struct verification *verification, struct attempt *attempt,
+                         struct composition composition)
+{
+    const struct question *question = attempt->question;
+    struct observer observer = {.step = step_monitor};
+    composition.search.orders = question->sees_others ? ORDERS_ALL : ORDERS_FOR_TRACES;
+    composition.residue = question->sees_others ? RESIDUE_OTHER : RESIDUE_NONE;
+    if (question->kind == QUESTION_BOUNDS) {
+        composition.search.forbidden = question->events;
+    } else {
+        observer.context = question->entry->monitor;
+        observer.start = monitor_start(question->entry->monitor);
+        composition.search.observer = &observer;
+        composition.search.observed = question->events;
+    }
+    if (observer.start >= MONITOR_BROKEN) {
+        attempt->verdict = observer.start == MONITOR_BROKEN ? VERDICT_FAIL : VERDICT_UNKNOWN;
+        return;
+    }
+    enum product_outcome outcome = attempt_compose(verification, attempt, composition);
+    attempt->verdict = outcome == PRODUCT_COMPLETE  ? VERDICT_PASS
+                       : outcome == PRODUCT_STOPPED ? VERDICT_FAIL
+                                                    : VERDICT_UNKNOWN;
+}
+
+static void search_elements(struct verification *verification, struct attempt *attempt)
+{
+    search_scope(verification, attempt, (struct composition){0});
+}
+
+void safety_implication(struct verification *verification, struct attempt *attempt)
+{
+    /* Anything may happen that the premises do not forbid, so one more element offers every event. */
+    const struct event_set *events = attempt->question->events;
+    struct lts_builder builder = {.budget = verification->budget};
+    lts_builder_add(&builder, 0, EVENT_TOCK, 0);
+    for (size_t i = 0; i < events->count; i++)
+        lts_builder_add(&builder, 0, events->items[i], 0);
+    struct lts *anything = lts_builder_finish(&builder, 1);
+    if (anything == NULL)
+        return;
+    struct element *element =
+        element_new(ELEMENT_MONITOR, lts_as_machine(anything), events, 0, verification->budget);
+    g_autoptr(GPtrArray) scope = g_ptr_array_copy((GPtrArray *)attempt->scope, NULL, NULL);
+    g_ptr_array_add(scope, element);
+    search_scope(verification, attempt, (struct composition){.scope = scope, .flat = true});
+    g_clear_pointer(&attempt->product, product_free);
+    element_free(element);
+    lts_free(anything);
+    attempt->by = g_strdup("refinement");
+}
+
+static const struct entry *broken_entry(const struct question *question)
+{
+    return question->kind == QUESTION_TRACES ? question->entry : NULL;
+}
+
+/* Takes the walk, which may be NULL. */
+static void confirm(struct verification *verification, struct attempt *attempt, struct walk *walk)
+{
+    enum counterexample_kind kind =
+        walk != NULL && walk->steps->len == 0 ? COUNTEREXAMPLE_RUN : COUNTEREXAMPLE_TRACE;
+    attempt->run = evidence_of_walk(verification, walk, kind, broken_entry(attempt->question));
+    if (attempt->run == NULL)
+        attempt_withdraw(attempt);
+    walk_free(walk);
+}
+
+/* `scope` is a union of groups. */
+static struct attempt decide_exactly(struct verification *verification, const struct question *question,
+                                     const GPtrArray *scope, size_t limit)
+{
+    struct attempt attempt = attempt_make(verification, "traces", search_elements, question, scope, limit);
+    if (attempt.verdict != VERDICT_FAIL)
+        return attempt;
+    struct route route = {attempt.product, NULL, attempt.product ? attempt.product->stop_path : NULL,
+                          COUNTEREXAMPLE_NO_LOOP};
+    struct walk *walk = extend_routes(verification->ensemble, &route, attempt.product != NULL);
+    if (walk == NULL && scope->len < verification->ensemble->elements->len) {
+        /* Another group stops time first, at least on the way that was tried. */
+        attempt_clear(&attempt);
+        return decide_exactly(verification, question, verification->ensemble->elements, limit);
+    }
+    confirm(verification, &attempt, walk);
+    return attempt;
+}
+
+/* Adds the monitors of the proved claims that speak only of the scope's events. Returns how many. */
+static size_t add_proved_claims(const struct verification *verification, GPtrArray *scope)
+{
+    g_autofree struct event_set *events = ensemble_scope_events(scope);
+    size_t before = scope->len;
+    for (size_t i = 0; i < verification->entry_count; i++) {
+        const struct entry *entry = &verification->entries[i];
+        if (entry->traces_hold && entry->element != NULL && !entry_is_environment(entry) &&
+            entry->events->count > 0 && event_set_is_subset(entry->events, events))
+            g_ptr_array_add(scope, entry->element);
+    }
+    return scope->len - before;
+}
+
+static bool has_only_buffers(const GPtrArray *scope)
+{
+    for (guint i = 0; i < scope->len; i++) {
+        if (((const struct element *)scope->pdata[i])->kind != ELEMENT_BUFFER)
+            return false;
+    }
+    return true;
+}
+
+/* The obligation that proves the question on a neighbourhood smaller than its groups, or NULL. */
+static json_t *prove_nearby(struct verification *verification, const struct question *question, size_t limit)
+{
+    g_autoptr(GPtrArray) groups = ensemble_around(verification->ensemble, question->events, UINT_MAX);
+    for (unsigned distance = 0;; distance += 1 + distance / 4) {
+        g_autoptr(GPtrArray) scope = ensemble_around(verification->ensemble, question->events, distance);
+        if (scope->len == groups->len)
+            return NULL;
+        add_proved_claims(verification, scope);
+        if (has_only_buffers(scope))
+            continue;
+        struct attempt attempt = attempt_make(verification, "traces", search_elements, question, scope,
+                                              limit / NEIGHBOURHOOD_FRACTION);
+        json_t *obligation =
+            attempt.verdict == VERDICT_PASS ? attempt_obligation(verification, &attempt) : NULL;
+        bool widen = attempt.verdict == VERDICT_FAIL || (attempt.too_large && distance < 2);
+        attempt_clear(&attempt);
+        if (!widen)
+            return obligation;
+    }
+}
+
+/* The bounds are proved element by element. NULL unless all are. */
+static json_t *prove_bounds_nearby(struct verification *verification, const struct question *question,
+                                   size_t limit)
+{
+    g_autoptr(json_t) obligations = json_array();
+    for (size_t i = 0; i < verification->architecture->component_count; i++) {
+        g_autofree struct event_set *own =
+            event_set_intersection(ensemble_element(verification->ensemble, i)->alphabet, question->events);
+        struct question part = {.kind = QUESTION_BOUNDS, .events = own};
+        if (own->count == 0)
+            continue;
+        json_t *obligation = prove_nearby(verification, &part, limit);
+        if (obligation == NULL) {
+            g_autoptr(GPtrArray) group = ensemble_around(verification->ensemble, own, UINT_MAX);
+            struct attempt attempt = {0};
+            if (group->len < verification->ensemble->elements->len)
+                attempt = attempt_make(verification, "traces", search_elements, &part, group, limit);
+            obligation = attempt.verdict == VERDICT_PASS ? attempt_obligation(verification, &attempt) : NULL;
+            attempt_clear(&attempt);
+        }
+        if (obligation == NULL)
+            return NULL;
+        json_array_append_new(obligations, obligation);
+    }
+    return g_steal_pointer(&obligations);
+}
+
+/* How many steps of the walk it takes to go wrong; 0 if it never does. */
+static size_t steps_to_failure(const struct question *question, const struct walk *walk)
+{
+    const struct entry *entry = broken_entry(question);
+    uint32_t state = entry != NULL ? monitor_start(entry->monitor) : 0;
+    for (guint i = 0; i < walk->steps->len && state < MONITOR_BROKEN; i++) {
+        event_id event = g_array_index(walk->steps, struct walk_step, i).event;
+        state = entry != NULL                            ? monitor_step(entry->monitor, state, event)
+                : event_set_has(question->events, event) ? MONITOR_BROKEN
+                                                         : 0;
+        if (state == MONITOR_BROKEN)
+            return i + 1;
+    }
+    return 0;
+}
+
+/* A system too large to search may still go wrong on most of its runs. */
+static void stumble(struct verification *verification, struct attempt *attempt)
+{
+    for (uint32_t seed = 0; seed < WANDERINGS && attempt->verdict == VERDICT_UNKNOWN; seed++) {
+        struct walk *walk = walk_new(verification->ensemble);
+        walk_wander(walk, inquiry_state_limit(0) / WANDERINGS, seed);
+        size_t length = steps_to_failure(attempt->question, walk);
+        if (length == 0) {
+            walk_free(walk);
+            continue;
+        }
+        walk_truncate(walk, length);
+        attempt->verdict = VERDICT_FAIL;
+        confirm(verification, attempt, walk);
+    }
+}
+
+void safety_decide(struct verification *verification, struct inquiry *inquiry, size_t limit)
+{
+    const struct question *question = &inquiry->question;
+    g_autoptr(GPtrArray) groups = question->sees_others
+                                      ? g_ptr_array_ref(verification->ensemble->elements)
+                                      : ensemble_around(verification->ensemble, question->events, UINT_MAX);
+    struct attempt attempt = decide_exactly(verification, question, groups, limit);
+    json_t *obligations = NULL;
+    if (attempt.too_large && question->kind == QUESTION_BOUNDS)
+        obligations = prove_bounds_nearby(verification, question, limit);
+    else if (attempt.too_large && !question->sees_others)
+        obligations = json_pack("[o]", prove_nearby(verification, question, limit));
+    /* Not before the second round, since a search finds shorter runs. */
+    if (attempt.too_large && obligations == NULL && inquiry->rounds_done == 1)
+        stumble(verification, &attempt);
+    attempt_conclude(verification, &attempt, inquiry, METHOD_REDUCED);
+    if (obligations != NULL) {
+        inquiry->verdict = VERDICT_PASS;
+        inquiry->obligations = obligations;
+    }
+}

@@ -1,0 +1,23 @@
+/* Which of many events can occur in the system, found in one search of each group. */
+#ifndef FCVA_VERIFY_SURVEY_H
+#define FCVA_VERIFY_SURVEY_H
+#include "fcva/verify/verification.h"
+#include "refine/compose/product.h"
+
+struct survey {
+    struct verification *verification;
+    GPtrArray *products;  /* by group; NULL for one that has no wanted event */
+    struct walk *walk;    /* a long run, made if some product is incomplete; or NULL */
+    GHashTable *occurred; /* the events that were seen */
+};
+
+struct survey survey_make(struct verification *verification, const struct event_set *wanted, size_t limit);
+void survey_clear(struct survey *survey);
+
+/* Whether one of the wanted `events` can occur. A pass is certain only where no other group stops time. */
+enum verdict survey_finds(const struct survey *survey, const struct event_set *events);
+/* A confirmed run that ends with one of them, or NULL. */
+json_t *survey_run_to_event(const struct survey *survey, const struct event_set *events);
+/* A confirmed run along a path in one of the products, or NULL. Takes `path`, which may be NULL. */
+json_t *survey_run_along(const struct survey *survey, const struct product *product, GArray *path);
+#endif

@@ -1,0 +1,86 @@
+#include "refine/compose/ensemble.h"
+
+static void add_holders(const struct ensemble *ensemble, const struct event_set *events, GHashTable *met,
+                        GPtrArray *scope)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        struct holders holders = sharing_holders(&ensemble->sharing, events->items[i]);
+        for (uint32_t k = 0; k < holders.count; k++) {
+            struct element *element = ensemble_element(ensemble, holders.items[k]);
+            if (g_hash_table_add(met, element))
+                g_ptr_array_add(scope, element);
+        }
+    }
+}
+
+static int compare_places(const void *first, const void *second)
+{
+    size_t left = (*(struct element *const *)first)->index, right = (*(struct element *const *)second)->index;
+    return (left > right) - (left < right);
+}
+
+GPtrArray *ensemble_around(const struct ensemble *ensemble, const struct event_set *events, unsigned distance)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    GPtrArray *scope = g_ptr_array_new();
+    add_holders(ensemble, events, met, scope);
+    for (guint next = 0; distance > 0 && next < scope->len; distance--) {
+        for (guint end = scope->len; next < end; next++)
+            add_holders(ensemble, ((struct element *)scope->pdata[next])->alphabet, met, scope);
+    }
+    g_ptr_array_sort(scope, compare_places);
+    return scope;
+}
+
+struct event_set *ensemble_scope_events(const GPtrArray *scope)
+{
+    g_autofree const struct event_set **alphabets = g_new(const struct event_set *, scope->len + 1);
+    for (guint i = 0; i < scope->len; i++)
+        alphabets[i] = ((const struct element *)scope->pdata[i])->alphabet;
+    return sharing_union(alphabets, scope->len);
+}
+
+static void find_groups(struct ensemble *ensemble)
+{
+    guint count = ensemble->elements->len;
+    for (guint i = 0; i < count; i++)
+        ensemble->group_of[i] = UINT32_MAX;
+    for (guint i = 0; i < count; i++) {
+        if (ensemble->group_of[i] != UINT32_MAX)
+            continue;
+        GPtrArray *group = ensemble_around(ensemble, ensemble_element(ensemble, i)->alphabet, UINT_MAX);
+        if (group->len == 0)
+            g_ptr_array_add(group, ensemble_element(ensemble, i));
+        for (guint k = 0; k < group->len; k++)
+            ensemble->group_of[((struct element *)group->pdata[k])->index] = ensemble->groups->len;
+        g_ptr_array_add(ensemble->groups, group);
+    }
+}
+
+struct ensemble *ensemble_new(GPtrArray *elements)
+{
+    g_autofree const struct event_set **alphabets = g_new(const struct event_set *, elements->len + 1);
+    for (guint i = 0; i < elements->len; i++) {
+        struct element *element = elements->pdata[i];
+        element->index = i;
+        alphabets[i] = element->alphabet;
+    }
+    struct ensemble *ensemble = g_new(struct ensemble, 1);
+    *ensemble = (struct ensemble){.elements = elements,
+                                  .sharing = sharing_new(alphabets, elements->len),
+                                  .groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                                  .group_of = g_new(uint32_t, elements->len + 1)};
+    find_groups(ensemble);
+    return ensemble;
+}
+
+void ensemble_free(struct ensemble *ensemble)
+{
+    if (ensemble == NULL)
+        return;
+    g_ptr_array_unref(ensemble->groups);
+    g_ptr_array_unref(ensemble->elements);
+    sharing_clear(&ensemble->sharing);
+    g_free(ensemble->group_of);
+    g_free(ensemble);
+}
