@@ -4,7 +4,7 @@
 
 #include "cspt/syntax/resolver.h"
 
-enum { DEEPEST_MODULE = 100 };
+enum { DEEPEST_MODULE = 100, MOST_MODULES = 100000 };
 
 struct placement {
     struct node *declaration;
@@ -93,6 +93,10 @@ static void declare_all(struct resolver *resolver, struct nodes declarations, bo
 
 static bool may_open(struct resolver *resolver, const struct entry *entry, const struct entry *module)
 {
+    if (resolver->scopes->len > MOST_MODULES)
+        forest_give_up(resolver->forest, entry->span,
+                       "the script has more than 100,000 modules and instances",
+                       "use parameters instead of instances");
     size_t depth = 0;
     for (const struct scope *scope = entry->home; scope != NULL; scope = scope->creator, depth++) {
         if (scope->module == module->declaration || depth == DEEPEST_MODULE) {

@@ -101,9 +101,12 @@ static void introduce_variables(struct checker *checker, const struct node *patt
 static void introduce_dotable(struct checker *checker, const struct node *declaration, struct type *result)
 {
     unsigned classes = CLASS_COMPLETE | (declaration->kind == NODE_CHANNEL ? CLASS_EQ : 0);
+    struct type *fields = basic(checker, TYPE_NOTHING);
     for (size_t i = 0; i < declaration->items.count; i++)
-        result = type_pair(&checker->typing, TYPE_DOTABLE, fresh(checker, classes), result);
-    introduce(checker, declaration->symbol, result);
+        fields = type_pair(&checker->typing, TYPE_DOT, fresh(checker, classes), fields);
+    introduce(checker, declaration->symbol,
+              declaration->items.count > 0 ? type_pair(&checker->typing, TYPE_DOTABLE, fields, result)
+                                           : result);
 }
 
 static struct type *family_type(struct checker *checker, size_t parameter_count)
@@ -152,7 +155,8 @@ static void introduce_declaration(struct checker *checker, struct node *declarat
 
 static void check_fields(struct checker *checker, struct node *declaration)
 {
-    struct type *type = symbol_type(checker, declaration->symbol);
+    struct type *type =
+        declaration->items.count > 0 ? symbol_type(checker, declaration->symbol)->parts[0] : NULL;
     for (size_t i = 0; i < declaration->items.count; i++, type = type->parts[1]) {
         struct node *field = declaration->items.at[i];
         if (!expect(checker, field->span, type->parts[0], infer_member(checker, field)))

@@ -45,6 +45,7 @@ struct type {
     unsigned classes;
     uint32_t count, visit;
     bool ground;       /* known to hold no variable */
+    uint8_t rank;      /* bounds the length of the chains of links that end here */
     struct type *link; /* what a variable has been bound to */
     struct type *copy; /* valid during one visit */
     const char *name;

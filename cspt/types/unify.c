@@ -213,7 +213,10 @@ static bool constrain(struct typing *typing, struct type *type, unsigned classes
 static bool bind(struct typing *typing, struct type *variable, struct type *type)
 {
     unsigned classes = variable->classes;
+    if (type->kind == TYPE_VARIABLE && type->rank < variable->rank)
+        return bind(typing, type, variable);
     if (type->kind == TYPE_VARIABLE) {
+        type->rank += type->rank == variable->rank && type->rank < UINT8_MAX;
         unsigned optional = classes & type->classes & CLASS_OPTIONAL;
         change(typing, type, ((classes | type->classes) & ~(unsigned)CLASS_OPTIONAL) | optional, NULL);
         change(typing, variable, classes, type);
@@ -352,7 +355,7 @@ static bool unify(struct typing *typing, struct type *a, struct type *b)
     a = type_resolve(a);
     if (a == b)
         return true;
-    /* The newer variable is usually on the right; binding it keeps chains of links short. */
+
     if (b->kind == TYPE_VARIABLE && !may_shrink_to(typing, a, b))
         return bind(typing, b, a);
     if (a->kind == TYPE_VARIABLE && !may_shrink_to(typing, b, a))
