@@ -1,0 +1,121 @@
+/* A family is settled if each member can, from any state, reach a tock by steps that need nobody else, or only
+ * members of families settled before it, which always take them. Then the families can be brought to a tock in
+ * the opposite order, and none disturbs one that is already there. */
+#include "fcva/export/observe.h"
+#include "fcva/replicas/instance.h"
+
+struct member {
+    const struct component *component;
+    struct lts *lts, *reverse;
+    bool settled;
+};
+
+struct rule {
+    struct member *members;
+    size_t count;
+    GHashTable *takes; /* whether a member always takes an event, by both */
+};
+
+static bool is_free(struct rule *rule, const struct member *member, event_id event);
+
+/* Whether every state leads to `goal` by taus and, given a rule, by the steps that are free under it. */
+static bool always_reaches(struct rule *rule, const struct member *member, event_id goal)
+{
+    const struct lts *lts = member->lts;
+    g_autofree bool *reaches = g_new0(bool, lts->state_count);
+    g_autofree uint32_t *found = g_new(uint32_t, lts->state_count);
+    uint32_t count = 0;
+    for (uint32_t state = 0; state < lts->state_count; state++) {
+        LTS_FOR_EDGES (edge, lts, state)
+            reaches[state] |= edge->event == goal;
+        if (reaches[state])
+            found[count++] = state;
+    }
+    for (uint32_t next = 0; next < count && count < lts->state_count; next++) {
+        LTS_FOR_EDGES (edge, member->reverse, found[next]) {
+            if (!reaches[edge->target] && (edge->event == EVENT_TAU || (rule != NULL && is_free(rule, member, edge->event)))) {
+                reaches[edge->target] = true;
+                found[count++] = edge->target;
+            }
+        }
+    }
+    return count == lts->state_count;
+}
+
+static bool always_takes(struct rule *rule, size_t index, event_id event)
+{
+    gpointer key = GSIZE_TO_POINTER(event * rule->count + index), known = NULL;
+    if (!g_hash_table_lookup_extended(rule->takes, key, NULL, &known)) {
+        known = always_reaches(NULL, &rule->members[index], event) ? rule : NULL;
+        g_hash_table_insert(rule->takes, key, known);
+    }
+    return known != NULL;
+}
+
+static bool is_free(struct rule *rule, const struct member *member, event_id event)
+{
+    for (size_t i = 0; i < rule->count; i++) {
+        const struct member *other = &rule->members[i];
+        if (other != member && event_set_has(other->component->alphabet, event) && !(other->settled && always_takes(rule, i, event)))
+            return false;
+    }
+    return event_set_has(member->component->alphabet, event);
+}
+
+/* Returns a member that stays unsettled, or NULL. The members of a family are neighbours. */
+static const struct member *settle(struct rule *rule)
+{
+    const struct member *stuck = NULL;
+    for (bool changed = true; changed;) {
+        changed = false;
+        stuck = NULL;
+        for (size_t start = 0, end = 0; start < rule->count; start = end) {
+            const struct member *culprit = NULL;
+            for (; end < rule->count && g_str_equal(rule->members[end].component->name.family, rule->members[start].component->name.family); end++)
+                if (culprit == NULL && !rule->members[end].settled && !always_reaches(rule, &rule->members[end], EVENT_TOCK))
+                    culprit = &rule->members[end];
+            changed |= culprit == NULL && !rule->members[start].settled;
+            for (size_t i = start; culprit == NULL && i < end; i++)
+                rule->members[i].settled = true;
+            stuck = stuck != NULL ? stuck : culprit;
+        }
+    }
+    return stuck;
+}
+
+/* NULL, or what is wrong. */
+static char *read_member(const struct instance *instance, struct member *member, struct budget *budget)
+{
+    member->lts = observe_all(&instance->model, member->component->process, 0, budget, instance->diagnostics);
+    member->reverse = member->lts == NULL ? NULL : lts_reverse(member->lts, budget);
+    if (member->reverse == NULL)
+        return instance_problem(instance, budget);
+    for (uint32_t i = 0; i < lts_edge_count(member->lts); i++) {
+        event_id event = member->lts->edges[i].event;
+        if (event >= EVENT_FIRST_DECLARED && !event_set_has(member->component->alphabet, event))
+            return g_strdup_printf("%s can perform %s, which is not among its events", member->component->name.full, script_event_name(instance->model.script, event));
+    }
+    return NULL;
+}
+
+char *instance_check_time(const struct instance *instance)
+{
+    size_t count = instance->architecture->component_count;
+    g_autofree struct member *members = g_new0(struct member, count);
+    g_autoptr(GHashTable) takes = g_hash_table_new(NULL, NULL);
+    struct budget *budget = budget_share(instance->search->budget, 0, 0);
+    char *problem = NULL;
+    for (size_t i = 0; i < count && problem == NULL; i++) {
+        members[i].component = &instance->architecture->components[i];
+        problem = read_member(instance, &members[i], budget);
+    }
+    const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, takes}) : NULL;
+    if (stuck != NULL)
+        problem = g_strdup_printf("%s can have a deadline that it needs others to meet", stuck->component->name.full);
+    for (size_t i = 0; i < count; i++) {
+        lts_free(members[i].lts);
+        lts_free(members[i].reverse);
+    }
+    budget_free(budget);
+    return problem;
+}
