@@ -149,6 +149,11 @@ bool script_declares(struct script *script, const char *name)
     return declared;
 }
 
+struct budget *script_budget(const struct script *script)
+{
+    return script->budget;
+}
+
 const struct program *script_program(const struct script *script)
 {
     return script->program;

@@ -31,6 +31,7 @@ void script_free(struct script *script);
 bool script_extend(struct script *script, struct source *source, struct diagnostics *diagnostics);
 bool script_is_timed(const struct script *script);
 bool script_declares(struct script *script, const char *name);
+struct budget *script_budget(const struct script *script);
 /* The syntax, for cspt/syntax/program.h. */
 const struct program *script_program(const struct script *script);
 /* The top file, then the files it includes. NULL past the end. */

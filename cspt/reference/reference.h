@@ -18,9 +18,12 @@ bool reference_steps(struct script *script, const struct process *process, GArra
 enum verdict reference_decide(struct script *script, const struct assertion *assertion, size_t state_limit,
                               struct diagnostics *diagnostics);
 
+#define REFERENCE_TOO_LARGE "too many states follow it to show that none makes progress"
+
 /* Confirms that the counterexample is a run of the assertion's implementation and shows what its kind
  * claims. Returns the terms that the run passes through, one more than it has steps. NULL if it is not
- * confirmed; `*problem` then says why (free with g_free), unless it was a failure of the script. */
+ * confirmed; `*problem` then says why (free with g_free), unless it was a failure of the script.
+ * REFERENCE_TOO_LARGE is the one problem that does not refute it. */
 GPtrArray *reference_replay(struct script *script, const struct assertion *assertion,
                             const struct counterexample *counterexample, char **problem,
                             struct diagnostics *diagnostics);

@@ -1,0 +1,286 @@
+/* Confirming a counterexample. A run names events and causes but not states, so the states are found by a
+ * depth-first search over pairs of a position in the run and a state. A run with a loop wraps round, and is
+ * confirmed by a cycle in that search. */
+#include "cspt/reference/interpreter.h"
+
+enum { MOST_STATES_WITHOUT_PROGRESS = 200000, MOST_STEPS_ROUND_LOOP = 1 << 20, FARTHEST_LOOK_AHEAD = 4096 };
+
+struct visit {
+    size_t position;
+    const struct process *state;
+};
+
+struct level {
+    struct visit visit;
+    size_t tried; /* so many moves, in two rounds: first those that help the next event */
+};
+
+struct replay {
+    struct interpreter *interpreter;
+    const struct assertion *assertion;
+    const struct counterexample *counterexample;
+    const struct run_step *run;
+    size_t length;
+    struct subset *subset; /* of the process that the run is compared with, after its trace */
+    GArray *path;          /* of struct level */
+    GHashTable *visits;    /* from a visit to whether it is on the path */
+    size_t farthest;
+    const char *problem;
+};
+
+static bool has_loop(const struct counterexample *counterexample)
+{
+    return counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP;
+}
+
+static bool kind_suits(const struct assertion *assertion, enum counterexample_kind kind)
+{
+    enum property property = assertion->property;
+    switch (kind) {
+    case COUNTEREXAMPLE_TRACE:
+        return property == PROPERTY_REFINEMENT;
+    case COUNTEREXAMPLE_REFUSAL:
+        return (property == PROPERTY_REFINEMENT || property == PROPERTY_HAS_TRACE) &&
+               assertion->model != MODEL_TRACES;
+    case COUNTEREXAMPLE_DIVERGENCE:
+        return property == PROPERTY_DIVERGENCE_FREE || assertion->model == MODEL_FAILURES_DIVERGENCES;
+    case COUNTEREXAMPLE_DEADLOCK:
+        return property == PROPERTY_DEADLOCK_FREE || property == PROPERTY_TIMED_DEADLOCK_FREE;
+    case COUNTEREXAMPLE_TERMINATION:
+        return property == PROPERTY_DEADLOCK_FREE;
+    case COUNTEREXAMPLE_TIMELOCK:
+        return property == PROPERTY_TIMELOCK_FREE;
+    case COUNTEREXAMPLE_NONDETERMINISM:
+        return property == PROPERTY_DETERMINISTIC;
+    case COUNTEREXAMPLE_MISSING_TRACE:
+        return property == PROPERTY_HAS_TRACE;
+    case COUNTEREXAMPLE_RUN:
+        break;
+    }
+    return true;
+}
+
+/* The event of the assertion's trace that follows the run, or EVENT_TAU unless the run is a proper prefix of
+ * it. */
+static event_id next_in_trace(const struct replay *replay)
+{
+    const struct assertion *assertion = replay->assertion;
+    size_t done = 0;
+    for (size_t i = 0; i < replay->length; i++)
+        if (replay->run[i].event != EVENT_TAU &&
+            (done == assertion->trace_length || assertion->trace[done++] != replay->run[i].event))
+            return EVENT_TAU;
+    return done < assertion->trace_length ? assertion->trace[done] : EVENT_TAU;
+}
+
+/* Follows the trace of the run's first `length` steps. NULL if the specification allows anything after it. */
+static struct subset *follow(struct replay *replay, const struct process *process, size_t length)
+{
+    const struct assertion *assertion = replay->assertion;
+    bool chaotic =
+        assertion->property == PROPERTY_REFINEMENT && assertion->model == MODEL_FAILURES_DIVERGENCES;
+    struct subset *subset = subset_of(replay->interpreter, process);
+    for (size_t i = 0; i < length && !(chaotic && subset->diverges); i++)
+        subset = subset_after(replay->interpreter, subset, replay->run[i].event);
+    return chaotic && subset->diverges ? NULL : subset;
+}
+
+/* What is wrong with the claim, whichever states the run goes through; or NULL. */
+static const char *check_trace(struct replay *replay)
+{
+    const struct assertion *assertion = replay->assertion;
+    const struct counterexample *counterexample = replay->counterexample;
+    enum counterexample_kind kind = counterexample->kind;
+    if (!kind_suits(assertion, kind))
+        return "its kind does not suit the property";
+    if (has_loop(counterexample) ? counterexample->loop_start >= replay->length ||
+                                       (kind != COUNTEREXAMPLE_RUN && kind != COUNTEREXAMPLE_DIVERGENCE)
+                                 : kind == COUNTEREXAMPLE_DIVERGENCE)
+        return "its loop is missing or out of place";
+    for (size_t i = counterexample->loop_start; kind == COUNTEREXAMPLE_DIVERGENCE && i < replay->length; i++)
+        if (replay->run[i].event != EVENT_TAU)
+            return "its loop has a visible event";
+    if (kind == COUNTEREXAMPLE_RUN)
+        return NULL;
+    if (assertion->property == PROPERTY_HAS_TRACE && next_in_trace(replay) == EVENT_TAU)
+        return "it is not a beginning of the trace";
+    if (assertion->property == PROPERTY_REFINEMENT) {
+        replay->subset = follow(replay, assertion->specification, replay->length);
+        if (replay->subset == NULL)
+            return "the specification diverges on its trace";
+        if (kind == COUNTEREXAMPLE_TRACE && replay->subset->states->len > 0)
+            return "the specification has its trace";
+    } else if (kind == COUNTEREXAMPLE_MISSING_TRACE || kind == COUNTEREXAMPLE_NONDETERMINISM) {
+        event_id event = kind == COUNTEREXAMPLE_MISSING_TRACE ? next_in_trace(replay) : counterexample->event;
+        struct subset *subset = follow(replay, assertion->implementation, replay->length);
+        bool possible = subset_after(replay->interpreter, subset, event)->states->len > 0;
+        if (event == EVENT_TAU || event != counterexample->event ||
+            possible != (kind == COUNTEREXAMPLE_NONDETERMINISM))
+            return possible ? "its event can follow" : "its event cannot follow";
+    }
+    return NULL;
+}
+
+static const char *check_refusal(struct replay *replay, const struct process *state)
+{
+    const struct counterexample *counterexample = replay->counterexample;
+    g_autofree struct event_set *offered = state_initials(replay->interpreter, state);
+    if (event_set_has(offered, EVENT_TAU))
+        return "it does not end in a stable state";
+    if (counterexample->offered != NULL && (counterexample->offered->count != offered->count ||
+                                            !event_set_is_subset(offered, counterexample->offered)))
+        return "it ends with other events on offer";
+    if (replay->assertion->property == PROPERTY_REFINEMENT)
+        return subset_can_offer_only(replay->interpreter, replay->subset, offered)
+                   ? "the specification can refuse as much"
+                   : NULL;
+    event_id event =
+        replay->assertion->property == PROPERTY_HAS_TRACE ? next_in_trace(replay) : counterexample->event;
+    return event_set_has(offered, event) ? "it ends with its event on offer" : NULL;
+}
+
+/* What is wrong with the claim if the run ends in `state`; or NULL. */
+static const char *check_end(struct replay *replay, const struct process *state)
+{
+    enum property property = replay->assertion->property;
+    switch (replay->counterexample->kind) {
+    case COUNTEREXAMPLE_REFUSAL:
+    case COUNTEREXAMPLE_NONDETERMINISM:
+        return check_refusal(replay, state);
+    case COUNTEREXAMPLE_TERMINATION:
+        return state->kind == PROCESS_TERMINATED ? NULL : "it does not end in termination";
+    case COUNTEREXAMPLE_DEADLOCK:
+    case COUNTEREXAMPLE_TIMELOCK:
+        break;
+    default:
+        return NULL;
+    }
+    if (property == PROPERTY_DEADLOCK_FREE) {
+        g_autofree struct event_set *initials = state_initials(replay->interpreter, state);
+        return initials->count == 0 ? NULL : "it ends where something can happen";
+    }
+    enum verdict verdict =
+        system_can_progress(replay->interpreter, state, property, MOST_STATES_WITHOUT_PROGRESS);
+    return verdict == VERDICT_FAIL   ? NULL
+           : verdict == VERDICT_PASS ? "it ends where progress is still possible"
+                                     : REFERENCE_TOO_LARGE;
+}
+
+/* The next event after `position` that says who does it. */
+static event_id next_named_event(const struct replay *replay, size_t position)
+{
+    for (size_t i = position + 1; i < replay->length && i - position < FARTHEST_LOOK_AHEAD; i++)
+        if (replay->run[i].cause > EVENT_TIMEOUT)
+            return replay->run[i].cause;
+    return EVENT_TOCK;
+}
+
+/* Whether a tau moves a part that `event` needs and that cannot do it yet. Many parts may have a tau that
+ * looks the same, and trying these first keeps the search from going through their combinations. */
+static bool helps(struct interpreter *interpreter, const struct move *move, event_id event)
+{
+    for (; move->count == 1; move = move->changes[0].move) {
+        const struct process *from = move->from, *operand = from->operands[move->changes[0].operand];
+        if (from->kind != PROCESS_PARALLEL)
+            continue;
+        const struct event_set *const *alphabets = from->details->alphabets;
+        if ((alphabets != NULL && !event_set_has(alphabets[move->changes[0].operand], event)) ||
+            state_can(interpreter, operand, event))
+            return false;
+    }
+    return true;
+}
+
+/* The target of the level's next move that fits the run, or NULL. */
+static const struct process *next_target(struct replay *replay, struct level *level)
+{
+    struct interpreter *interpreter = replay->interpreter;
+    struct run_step step = replay->run[level->visit.position];
+    interpreter_rest(interpreter);
+    const GPtrArray *moves = moves_on(interpreter, level->visit.state, step.event);
+    bool ambiguous = step.event == EVENT_TAU && moves->len > 1;
+    event_id next = ambiguous ? next_named_event(replay, level->visit.position) : EVENT_TAU;
+    while (level->tried < 2 * (size_t)moves->len) {
+        bool first_round = level->tried < moves->len;
+        struct move *move = moves->pdata[level->tried++ % moves->len];
+        if (move->step.cause == step.cause && (!ambiguous || helps(interpreter, move, next)) == first_round)
+            return move_target(interpreter, move);
+    }
+    return NULL;
+}
+
+static void set_on_path(struct replay *replay, struct visit visit, bool on_path)
+{
+    g_hash_table_insert(replay->visits, g_bytes_new(&visit, sizeof visit), GINT_TO_POINTER(on_path));
+}
+
+/* Goes on to `visit` unless it has been seen. True if that confirms the counterexample. */
+static bool enter(struct replay *replay, struct visit visit)
+{
+    replay->farthest = MAX(replay->farthest, visit.position);
+    if (visit.position == replay->length && has_loop(replay->counterexample))
+        visit.position = replay->counterexample->loop_start;
+    g_autoptr(GBytes) key = g_bytes_new_static(&visit, sizeof visit);
+    void *on_path = NULL;
+    bool seen = g_hash_table_lookup_extended(replay->visits, key, NULL, &on_path);
+    if (seen && on_path == NULL)
+        return false;
+    set_on_path(replay, visit, visit.position < replay->length);
+    if (visit.position == replay->length && (replay->problem = check_end(replay, visit.state)) != NULL)
+        return false;
+    g_array_append_val(replay->path, (struct level){.visit = visit});
+    return seen || visit.position == replay->length;
+}
+
+static bool find_path(struct replay *replay)
+{
+    struct interpreter *interpreter = replay->interpreter;
+    bool found = enter(replay, (struct visit){0, state_of(interpreter, replay->assertion->implementation)});
+    while (!found && !interpreter->failed && replay->path->len > 0 &&
+           replay->path->len <= replay->length + MOST_STEPS_ROUND_LOOP) {
+        struct level *level = &g_array_index(replay->path, struct level, replay->path->len - 1);
+        const struct process *target = next_target(replay, level);
+        if (target != NULL) {
+            found = enter(replay, (struct visit){level->visit.position + 1, target});
+        } else {
+            set_on_path(replay, level->visit, false);
+            g_array_set_size(replay->path, replay->path->len - 1);
+        }
+    }
+    return found;
+}
+
+static char *describe_problem(struct replay *replay)
+{
+    if (replay->problem != NULL || replay->farthest == replay->length)
+        return g_strdup(replay->problem != NULL ? replay->problem : "its loop cannot be repeated");
+    struct run_step step = replay->run[replay->farthest];
+    return g_strdup_printf("step %zu, %s%s, cannot happen", replay->farthest + 1,
+                           step.event != step.cause ? "hidden " : "",
+                           script_event_name(replay->interpreter->script, step.cause));
+}
+
+GPtrArray *reference_replay(struct script *script, const struct assertion *assertion,
+                            const struct counterexample *counterexample, char **problem,
+                            struct diagnostics *diagnostics)
+{
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct level));
+    g_autoptr(GHashTable) visits =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    struct replay replay = {.interpreter = interpreter_new(script, diagnostics),
+                            .assertion = assertion,
+                            .counterexample = counterexample,
+                            .run = (const struct run_step *)counterexample->run->data,
+                            .length = counterexample->run->len,
+                            .path = path,
+                            .visits = visits};
+    replay.problem = check_trace(&replay);
+    interpreter_chase_any(replay.interpreter);
+    bool confirmed = replay.problem == NULL && find_path(&replay) && !replay.interpreter->failed;
+    *problem = confirmed || replay.interpreter->failed ? NULL : describe_problem(&replay);
+    interpreter_free(replay.interpreter);
+    GPtrArray *terms = confirmed ? g_ptr_array_sized_new(replay.length + 1) : NULL;
+    for (size_t i = 0; confirmed && i <= replay.length; i++)
+        g_ptr_array_add(terms, (void *)g_array_index(path, struct level, i).visit.state);
+    return terms;
+}

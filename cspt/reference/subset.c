@@ -1,0 +1,157 @@
+/* What a process can be after a trace, and what it can still reach. */
+#include <stdlib.h>
+
+#include "cspt/reference/interpreter.h"
+
+void subset_free(void *subset)
+{
+    g_ptr_array_unref(((struct subset *)subset)->states);
+    g_hash_table_unref(((struct subset *)subset)->after);
+    g_free(subset);
+}
+
+/* A set of states that keeps their order. */
+struct states {
+    GPtrArray *list;
+    GHashTable *indices; /* each plus one */
+};
+
+static struct states states_new(void)
+{
+    return (struct states){g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
+}
+
+static size_t states_add(struct states *states, const struct process *state)
+{
+    size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(states->indices, state));
+    if (index > 0)
+        return index - 1;
+    g_ptr_array_add(states->list, (void *)state);
+    g_hash_table_insert(states->indices, (void *)state, GSIZE_TO_POINTER(states->list->len));
+    return states->list->len - 1;
+}
+
+static void states_clear(struct states *states)
+{
+    g_ptr_array_unref(states->list);
+    g_hash_table_unref(states->indices);
+}
+
+/* Adds the targets of the state's moves on `event`; and their indices to `targets`, if that is given. */
+static void add_targets(struct interpreter *interpreter, struct states *states, const struct process *state,
+                        event_id event, GArray *targets)
+{
+    interpreter_rest(interpreter);
+    const GPtrArray *moves = moves_on(interpreter, state, event);
+    for (size_t i = 0; i < moves->len; i++) {
+        size_t index = states_add(states, move_target(interpreter, moves->pdata[i]));
+        if (targets != NULL)
+            g_array_append_val(targets, index);
+    }
+}
+
+/* Removes states without a predecessor until none is left, or only cycles and what they lead to. The edges of
+ * state i are targets[first[i]] up to targets[first[i + 1]]. */
+static bool has_cycle(const size_t *first, const size_t *targets, size_t count)
+{
+    g_autofree size_t *predecessors = g_new0(size_t, count + 1), *removed = g_new(size_t, count + 1);
+    size_t removed_count = 0;
+    for (size_t i = 0; i < first[count]; i++)
+        predecessors[targets[i]]++;
+    for (size_t i = 0; i < count; i++)
+        if (predecessors[i] == 0)
+            removed[removed_count++] = i;
+    for (size_t next = 0; next < removed_count; next++)
+        for (size_t i = first[removed[next]]; i < first[removed[next] + 1]; i++)
+            if (--predecessors[targets[i]] == 0)
+                removed[removed_count++] = targets[i];
+    return removed_count < count;
+}
+
+static int by_number(const void *first, const void *second)
+{
+    uint32_t left = (*(const struct process *const *)first)->number,
+             right = (*(const struct process *const *)second)->number;
+    return (left > right) - (left < right);
+}
+
+/* Clears `states`. */
+static struct subset *closure_of(struct interpreter *interpreter, struct states *states)
+{
+    g_autoptr(GArray) first = g_array_new(FALSE, FALSE, sizeof(size_t));
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t i = 0; i <= states->list->len; i++) {
+        size_t edges = targets->len;
+        g_array_append_val(first, edges);
+        interpreter->failed |= i > interpreter->subset_limit;
+        if (i < states->list->len && !interpreter->failed)
+            add_targets(interpreter, states, states->list->pdata[i], EVENT_TAU, targets);
+    }
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(states->list, NULL, NULL);
+    g_ptr_array_sort(sorted, by_number);
+    g_autoptr(GBytes) key = g_bytes_new(sorted->pdata, sorted->len * sizeof *sorted->pdata);
+    struct subset *subset = g_hash_table_lookup(interpreter->subsets, key);
+    if (subset == NULL) {
+        subset = g_new(struct subset, 1);
+        *subset = (struct subset){g_ptr_array_ref(states->list),
+                                  has_cycle((size_t *)first->data, (size_t *)targets->data, sorted->len),
+                                  g_hash_table_new(NULL, NULL)};
+        g_hash_table_insert(interpreter->subsets, g_bytes_ref(key), subset);
+    }
+    states_clear(states);
+    return subset;
+}
+
+struct subset *subset_of(struct interpreter *interpreter, const struct process *state)
+{
+    struct states states = states_new();
+    states_add(&states, state_of(interpreter, state));
+    return closure_of(interpreter, &states);
+}
+
+struct subset *subset_after(struct interpreter *interpreter, struct subset *subset, event_id event)
+{
+    struct subset *after =
+        event == EVENT_TAU ? subset : g_hash_table_lookup(subset->after, GUINT_TO_POINTER(event));
+    if (after != NULL)
+        return after;
+    struct states states = states_new();
+    for (size_t i = 0; i < subset->states->len; i++)
+        add_targets(interpreter, &states, subset->states->pdata[i], event, NULL);
+    after = closure_of(interpreter, &states);
+    g_hash_table_insert(subset->after, GUINT_TO_POINTER(event), after);
+    return after;
+}
+
+bool subset_can_offer_only(struct interpreter *interpreter, const struct subset *subset,
+                           const struct event_set *offered)
+{
+    for (size_t i = 0; i < subset->states->len; i++) {
+        if (state_can(interpreter, subset->states->pdata[i], EVENT_TAU))
+            continue;
+        g_autofree struct event_set *initials = state_initials(interpreter, subset->states->pdata[i]);
+        if (event_set_is_subset(initials, offered))
+            return true;
+    }
+    return false;
+}
+
+enum verdict can_progress(struct interpreter *interpreter, const struct process *state,
+                          enum property property, size_t limit)
+{
+    struct states states = states_new();
+    states_add(&states, state);
+    enum verdict verdict = state->kind == PROCESS_TERMINATED ? VERDICT_PASS : VERDICT_FAIL;
+    for (size_t i = 0; i < states.list->len && verdict == VERDICT_FAIL; i++) {
+        g_autofree struct event_set *initials = state_initials(interpreter, states.list->pdata[i]);
+        for (size_t j = 0; j < initials->count; j++)
+            if (is_progress(property, initials->items[j]))
+                verdict = VERDICT_PASS;
+        for (size_t j = 0; j < initials->count && verdict == VERDICT_FAIL; j++)
+            add_targets(interpreter, &states, states.list->pdata[i], initials->items[j], NULL);
+        if (interpreter->failed || states.list->len > limit)
+            verdict = VERDICT_UNKNOWN;
+    }
+    states_clear(&states);
+    return verdict;
+}
