@@ -27,7 +27,7 @@ static const char *identifier(struct exporter *exporter, const struct symbol *sy
         return symbol->name;
     const char *name = g_hash_table_lookup(exporter->identifiers, symbol->name);
     if (name == NULL) {
-        name = kept_name(exporter, symbol->name);
+        name = export_kept_name(exporter, symbol->name);
         g_hash_table_insert(exporter->identifiers, (void *)symbol->name, (void *)name);
     }
     return name;
@@ -100,7 +100,7 @@ static void write_declaration(struct exporter *exporter, const struct node *decl
         g_string_append_printf(out, "%s %s", declaration->kind == NODE_DATATYPE ? "datatype" : "subtype",
                                name);
         for (size_t i = 0; i < declaration->items.count; i++) {
-            write_gap(exporter);
+            export_gap(exporter);
             g_string_append_printf(out, "%s %s", i == 0 ? "=" : "|",
                                    identifier(exporter, declaration->items.at[i]->symbol));
             write_fields(exporter, declaration->items.at[i], ".");
@@ -152,7 +152,7 @@ static bool follow(struct exporter *exporter, const struct node *declaration, GH
     return true;
 }
 
-bool write_data(struct exporter *exporter)
+bool export_data(struct exporter *exporter)
 {
     const struct program *program = script_program(exporter->script);
     g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);

@@ -13,21 +13,21 @@ static bool is_transparent(const struct piece *piece)
     return term->details->set->count == (size_t)event_set_has(term->details->set, EVENT_TIMEOUT);
 }
 
-const char *piece_name(struct exporter *exporter, struct piece *piece, const char *hint)
+const char *export_piece_name(struct exporter *exporter, struct piece *piece, const char *hint)
 {
     while (is_transparent(piece))
         piece = piece->operands[0];
     if (piece->name != NULL)
         return piece->name;
     if (piece->operands == NULL && !piece->has_internal_steps)
-        return piece->name = state_name(exporter, piece->term);
+        return piece->name = export_state_name(exporter, piece->term);
     const char *component = piece->term->kind != PROCESS_MENU ? piece->term->details->component : NULL;
-    piece->name = fresh_name(exporter, component != NULL ? component : hint);
+    piece->name = export_fresh_name(exporter, component != NULL ? component : hint);
     g_queue_push_tail(&exporter->unwritten_pieces, piece);
     return piece->name;
 }
 
-const char *state_name(struct exporter *exporter, const struct process *state)
+const char *export_state_name(struct exporter *exporter, const struct process *state)
 {
     const char *name = g_hash_table_lookup(exporter->state_names, state);
     if (name != NULL)
@@ -35,7 +35,7 @@ const char *state_name(struct exporter *exporter, const struct process *state)
     g_autoptr(GArray) parts = reference_parts(exporter->script, state);
     const char *called =
         parts != NULL && parts->len > 0 ? g_array_index(parts, struct reference_part, 0).state : NULL;
-    name = fresh_name(exporter, called != NULL && called[0] != '\0' ? called : "State");
+    name = export_fresh_name(exporter, called != NULL && called[0] != '\0' ? called : "State");
     g_hash_table_insert(exporter->state_names, (void *)state, (void *)name);
     g_queue_push_tail(&exporter->unwritten_states, (void *)state);
     return name;
@@ -58,7 +58,7 @@ static void describe_state(struct exporter *exporter, const struct process *stat
             g_string_append_printf(text, ", %s", part->markers);
     }
     if (text->len > 0)
-        write_comment(exporter, text->str);
+        export_comment(exporter, text->str);
 }
 
 static void write_state(struct exporter *exporter, const struct process *state)
@@ -66,7 +66,7 @@ static void write_state(struct exporter *exporter, const struct process *state)
     GString *out = exporter->out;
     const GArray *steps = g_hash_table_lookup(exporter->steps, state);
     describe_state(exporter, state);
-    g_string_append_printf(out, "%s = %s", state_name(exporter, state), steps->len == 0 ? "STOP" : "");
+    g_string_append_printf(out, "%s = %s", export_state_name(exporter, state), steps->len == 0 ? "STOP" : "");
     for (guint i = 0; i < steps->len; i++) {
         struct reference_step step = g_array_index(steps, struct reference_step, i);
         g_string_append(out, i > 0 ? "\n    [] " : "");
@@ -74,8 +74,8 @@ static void write_state(struct exporter *exporter, const struct process *state)
             g_string_append(out, "SKIP");
             continue;
         }
-        write_event(exporter, step.step.event);
-        g_string_append_printf(out, " -> %s", state_name(exporter, step.target));
+        export_event(exporter, step.step.event);
+        g_string_append_printf(out, " -> %s", export_state_name(exporter, step.target));
     }
     g_string_append_c(out, '\n');
 }
@@ -83,7 +83,7 @@ static void write_state(struct exporter *exporter, const struct process *state)
 static const char *operand_name(struct exporter *exporter, const struct piece *piece, size_t index)
 {
     g_autofree char *name = process_operand_name(exporter->script, piece->term, index);
-    return piece_name(exporter, piece->operands[index], name != NULL ? name : "Part");
+    return export_piece_name(exporter, piece->operands[index], name != NULL ? name : "Part");
 }
 
 static void write_operand(struct exporter *exporter, const struct piece *piece, size_t index,
@@ -99,7 +99,7 @@ static void write_synchronisation(struct exporter *exporter, const struct event_
         return;
     }
     g_string_append(exporter->out, "[| ");
-    write_event_set(exporter, set);
+    export_event_set(exporter, set);
     g_string_append(exporter->out, " |] ");
 }
 
@@ -121,7 +121,7 @@ static void write_parallel(struct exporter *exporter, const struct piece *piece)
         g_string_append_printf(out, "\n    %s(%u) = %s", part, i, operand_name(exporter, piece, i));
     for (uint32_t i = 0; details->alphabets != NULL && i < count; i++) {
         g_string_append_printf(out, "\n    %s(%u) = ", alphabet, i);
-        write_event_set(exporter, details->alphabets[i]);
+        export_event_set(exporter, details->alphabets[i]);
     }
     g_string_append(out, "\n  within ");
     if (details->alphabets != NULL) {
@@ -137,10 +137,10 @@ static void write_renaming(struct exporter *exporter, const struct process_detai
 {
     for (size_t i = 0; i < details->pair_count; i++) {
         g_string_append(exporter->out, i == 0 ? " [[" : ",");
-        write_gap(exporter);
-        write_event(exporter, details->pairs[i].from);
+        export_gap(exporter);
+        export_event(exporter, details->pairs[i].from);
         g_string_append(exporter->out, " <- ");
-        write_event(exporter, details->pairs[i].to);
+        export_event(exporter, details->pairs[i].to);
     }
     g_string_append(exporter->out, details->pair_count > 0 ? " ]]" : "");
 }
@@ -163,14 +163,14 @@ static void write_operator(struct exporter *exporter, const struct piece *piece)
     case PROCESS_PRIORITY:
         g_string_append(exporter->out, "prioritise(");
         write_operand(exporter, piece, 0, ", <");
-        write_event_set(exporter, details->rules[0].higher);
+        export_event_set(exporter, details->rules[0].higher);
         g_string_append(exporter->out, ", ");
-        write_event_set(exporter, details->rules[0].lower);
+        export_event_set(exporter, details->rules[0].lower);
         g_string_append(exporter->out, ">)");
         break;
     default:
         write_operand(exporter, piece, 0, piece->term->kind == PROCESS_HIDE ? " \\ " : " |\\ ");
-        write_event_set(exporter, details->set);
+        export_event_set(exporter, details->set);
     }
 }
 
@@ -180,12 +180,12 @@ static void write_piece(struct exporter *exporter, const struct piece *piece)
     if (piece->operands != NULL)
         write_operator(exporter, piece);
     else
-        g_string_append_printf(exporter->out, "%s \\ {%s, %s}", state_name(exporter, piece->term),
+        g_string_append_printf(exporter->out, "%s \\ {%s, %s}", export_state_name(exporter, piece->term),
                                exporter->own[OWN_TAU], exporter->own[OWN_TIMEOUT]);
     g_string_append_c(exporter->out, '\n');
 }
 
-bool write_definitions(struct exporter *exporter)
+bool export_definitions(struct exporter *exporter)
 {
     GQueue *pieces = &exporter->unwritten_pieces, *states = &exporter->unwritten_states;
     g_string_append(exporter->out, "\n-- How the parts are put together.\n");
@@ -198,7 +198,7 @@ bool write_definitions(struct exporter *exporter)
             first_state = false;
             write_state(exporter, g_queue_pop_head(states));
         }
-        if (!exporter_charge(exporter, 2 * (exporter->out->len - before)))
+        if (!export_charge(exporter, 2 * (exporter->out->len - before)))
             return false;
     }
     return true;

@@ -11,8 +11,8 @@ static const char *const model_names[] = {
 static const char *process_name(struct exporter *exporter, const struct process *process, const char *hint,
                                 const char *what, struct span place)
 {
-    struct piece *piece = plan_process(exporter, process, what, place);
-    return piece != NULL ? piece_name(exporter, piece, hint) : NULL;
+    struct piece *piece = export_plan(exporter, process, what, place);
+    return piece != NULL ? export_piece_name(exporter, piece, hint) : NULL;
 }
 
 static void leave_out(struct exporter *exporter, const struct assertion *assertion, const char *reason,
@@ -48,7 +48,7 @@ static bool write_reachability(struct exporter *exporter, const struct assertion
     const struct process *start =
         process_unfold(exporter->script, assertion->implementation, exporter->diagnostics);
     g_autoptr(GPtrArray) states =
-        start != NULL ? explore_states(exporter, start, MOST_STATES_OF_REACHABILITY, exporter->diagnostics)
+        start != NULL ? export_explore(exporter, start, MOST_STATES_OF_REACHABILITY, exporter->diagnostics)
                       : NULL;
     if (diagnostics_error_count(exporter->diagnostics) > errors || !budget_is_open(exporter->budget))
         return false;
@@ -60,18 +60,18 @@ static bool write_reachability(struct exporter *exporter, const struct assertion
     }
     GString *out = exporter->out;
     const char *from = exporter->own[OWN_FROM], *reached = exporter->own[OWN_REACHED];
-    const char *anywhere = fresh_name(exporter, "Anywhere");
+    const char *anywhere = export_fresh_name(exporter, "Anywhere");
     g_string_append_printf(out, "%s =", anywhere);
     for (guint i = 0; i < states->len; i++) {
-        write_gap(exporter);
+        export_gap(exporter);
         g_string_append_printf(out, "%s%s.%u -> %s", i > 0 ? "[] " : "", from, i,
-                               state_name(exporter, states->pdata[i]));
+                               export_state_name(exporter, states->pdata[i]));
     }
     g_autofree struct event_set *goals =
         goal_events(exporter, states, assertion->property == PROPERTY_TIMELOCK_FREE);
     g_string_append_printf(out, "\nassert %s((%s ; %s -> STOP) [| ", assertion->negated ? "not " : "",
                            anywhere, reached);
-    write_event_set(exporter, goals);
+    export_event_set(exporter, goals);
     g_string_append_printf(out, " |> (%s -> STOP)) |\\ {| %s, %s |}\n    [T= %s?%s:{0..%u} -> %s -> STOP\n",
                            reached, from, reached, from, exporter->own[OWN_INDEX], states->len - 1, reached);
     return true;
@@ -91,9 +91,9 @@ static void write_property(struct exporter *exporter, const struct assertion *as
     for (size_t i = 0; i < assertion->trace_length; i++) {
         if (i > 0) {
             g_string_append_c(exporter->out, ',');
-            write_gap(exporter);
+            export_gap(exporter);
         }
-        write_event(exporter, assertion->trace[i]);
+        export_event(exporter, assertion->trace[i]);
     }
     g_string_append_c(exporter->out, '>');
 }
@@ -103,7 +103,7 @@ static bool write_assertion(struct exporter *exporter, size_t index)
     const struct assertion *assertion = script_assertion(exporter->script, index);
     g_autofree char *heading = g_strdup_printf("Assertion %zu: %s", index + 1, assertion->text);
     g_string_append_c(exporter->out, '\n');
-    write_comment(exporter, heading);
+    export_comment(exporter, heading);
     if (assertion->property == PROPERTY_FORMULA) {
         leave_out(exporter, assertion, "CSPM has no formulas",
                   "state it in a .cctl file, and export what 'fcva translate' makes of that");
@@ -137,11 +137,11 @@ static bool write_named(struct exporter *exporter, const struct process *process
                         struct span place)
 {
     g_autofree char *what = g_strdup_printf("'%s'", name);
-    struct piece *piece = plan_process(exporter, process, what, place);
+    struct piece *piece = export_plan(exporter, process, what, place);
     if (piece == NULL)
         return false;
-    const char *identifier = fresh_name(exporter, name);
-    g_string_append_printf(exporter->out, "%s = %s\n", identifier, piece_name(exporter, piece, name));
+    const char *identifier = export_fresh_name(exporter, name);
+    g_string_append_printf(exporter->out, "%s = %s\n", identifier, export_piece_name(exporter, piece, name));
     return true;
 }
 
@@ -167,18 +167,18 @@ static bool write_script(struct exporter *exporter, const struct process *proces
     g_autofree char *file = g_path_get_basename(script_source(exporter->script, 0)->path);
     g_autofree char *shown = g_utf8_make_valid(file, -1);
     g_autofree char *heading = g_strdup_printf("%s as plain CSPM, written by 'fcva export'.", shown);
-    write_comment(exporter, heading);
+    export_comment(exporter, heading);
     g_string_append(out, "external prioritise\n");
-    reserve_names(exporter);
-    if (!write_data(exporter))
+    export_reserve_names(exporter);
+    if (!export_data(exporter))
         return false;
     for (size_t i = 0; i < OWN_NAME_COUNT; i++)
-        exporter->own[i] = fresh_name(exporter, own_names[i]);
+        exporter->own[i] = export_fresh_name(exporter, own_names[i]);
     g_string_append_printf(out, "-- Internal steps, which each part hides.\nchannel %s, %s\n",
                            exporter->own[OWN_TAU], exporter->own[OWN_TIMEOUT]);
     if (process != NULL) {
         g_string_append_c(out, '\n');
-        return write_named(exporter, process, name, NO_SPAN) && write_definitions(exporter);
+        return write_named(exporter, process, name, NO_SPAN) && export_definitions(exporter);
     }
     bool probes = false;
     for (size_t i = 0; i < script_assertion_count(exporter->script); i++) {
@@ -194,7 +194,7 @@ static bool write_script(struct exporter *exporter, const struct process *proces
     bool ok = write_system(exporter);
     for (size_t i = 0; ok && i < script_assertion_count(exporter->script); i++)
         ok = write_assertion(exporter, i);
-    return ok && write_definitions(exporter);
+    return ok && export_definitions(exporter);
 }
 
 static void free_steps(void *steps)

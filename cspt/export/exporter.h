@@ -52,35 +52,35 @@ struct exporter {
 
 /* names.c */
 /* An identifier like `hint` that nothing else has. */
-const char *fresh_name(struct exporter *exporter, const char *hint);
+const char *export_fresh_name(struct exporter *exporter, const char *hint);
 /* The name itself, if the export can keep it. */
-const char *kept_name(struct exporter *exporter, const char *name);
-void reserve_names(struct exporter *exporter);
+const char *export_kept_name(struct exporter *exporter, const char *name);
+void export_reserve_names(struct exporter *exporter);
 /* Starts a new line if this one is long, and else writes a space. */
-void write_gap(struct exporter *exporter);
+void export_gap(struct exporter *exporter);
 /* `-- text` to the end of the line, whatever `text` holds. */
-void write_comment(struct exporter *exporter, const char *text);
-void write_event(struct exporter *exporter, event_id event);
+void export_comment(struct exporter *exporter, const char *text);
+void export_event(struct exporter *exporter, event_id event);
 /* Without the timeout. */
-void write_event_set(struct exporter *exporter, const struct event_set *set);
+void export_event_set(struct exporter *exporter, const struct event_set *set);
 
 /* data.c: the channels, and all that their types use. It names them, so it comes before any event is written.
  */
-bool write_data(struct exporter *exporter);
+bool export_data(struct exporter *exporter);
 
 /* plan.c */
 /* The states that `term` can reach, itself first, with their steps recorded. NULL if there are more than
  * `limit`, or after a failure of the script. */
-GPtrArray *explore_states(struct exporter *exporter, const struct process *term, size_t limit,
+GPtrArray *export_explore(struct exporter *exporter, const struct process *term, size_t limit,
                           struct diagnostics *diagnostics);
 /* NULL after an error, which names `what` if the process is too large. */
-struct piece *plan_process(struct exporter *exporter, const struct process *process, const char *what,
-                           struct span place);
+struct piece *export_plan(struct exporter *exporter, const struct process *process, const char *what,
+                          struct span place);
 /* Charges `bytes` until the export ends. */
-bool exporter_charge(struct exporter *exporter, size_t bytes);
+bool export_charge(struct exporter *exporter, size_t bytes);
 
 /* definitions.c. Asking for a name puts its definition on the list of those to write. */
-const char *piece_name(struct exporter *exporter, struct piece *piece, const char *hint);
-const char *state_name(struct exporter *exporter, const struct process *state);
-bool write_definitions(struct exporter *exporter);
+const char *export_piece_name(struct exporter *exporter, struct piece *piece, const char *hint);
+const char *export_state_name(struct exporter *exporter, const struct process *state);
+bool export_definitions(struct exporter *exporter);
 #endif

@@ -23,7 +23,7 @@ static GString *identifier_like(const char *hint)
     return name;
 }
 
-const char *fresh_name(struct exporter *exporter, const char *hint)
+const char *export_fresh_name(struct exporter *exporter, const char *hint)
 {
     g_autoptr(GString) name = identifier_like(hint);
     char *stem = g_string_chunk_insert_const(exporter->strings, name->str);
@@ -37,17 +37,17 @@ const char *fresh_name(struct exporter *exporter, const char *hint)
     return found;
 }
 
-const char *kept_name(struct exporter *exporter, const char *name)
+const char *export_kept_name(struct exporter *exporter, const char *name)
 {
     size_t stem = strcspn(name, ":' ");
     if (!g_ascii_isalpha(name[0]) || name[stem + strspn(name + stem, "'")] != '\0' ||
         g_hash_table_contains(exporter->taken, name))
-        return fresh_name(exporter, name);
+        return export_fresh_name(exporter, name);
     take(exporter, name);
     return name;
 }
 
-void reserve_names(struct exporter *exporter)
+void export_reserve_names(struct exporter *exporter)
 {
     static const char *const needed[] = {"STOP", "SKIP", "prioritise", "True", "False"};
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
@@ -58,7 +58,7 @@ void reserve_names(struct exporter *exporter)
         g_hash_table_add(exporter->avoided, (void *)builtin_table[i].name);
 }
 
-void write_gap(struct exporter *exporter)
+void export_gap(struct exporter *exporter)
 {
     GString *out = exporter->out;
     size_t tail = MIN(out->len, LINE_WIDTH);
@@ -67,7 +67,7 @@ void write_gap(struct exporter *exporter)
                              : " ");
 }
 
-void write_comment(struct exporter *exporter, const char *text)
+void export_comment(struct exporter *exporter, const char *text)
 {
     g_string_append(exporter->out, "-- ");
     for (; *text != '\0'; text++)
@@ -96,7 +96,7 @@ static void write_spelling(struct exporter *exporter, const char *spelling)
     }
 }
 
-void write_event(struct exporter *exporter, event_id event)
+void export_event(struct exporter *exporter, event_id event)
 {
     if (event == EVENT_TAU || event == EVENT_TIMEOUT)
         g_string_append(exporter->out, exporter->own[event == EVENT_TAU ? OWN_TAU : OWN_TIMEOUT]);
@@ -104,7 +104,7 @@ void write_event(struct exporter *exporter, event_id event)
         write_spelling(exporter, script_event_name(exporter->script, event));
 }
 
-void write_event_set(struct exporter *exporter, const struct event_set *set)
+void export_event_set(struct exporter *exporter, const struct event_set *set)
 {
     g_string_append_c(exporter->out, '{');
     for (size_t i = 0, written = 0; i < set->count; i++) {
@@ -112,9 +112,9 @@ void write_event_set(struct exporter *exporter, const struct event_set *set)
             continue;
         if (written++ > 0) {
             g_string_append_c(exporter->out, ',');
-            write_gap(exporter);
+            export_gap(exporter);
         }
-        write_event(exporter, set->items[i]);
+        export_event(exporter, set->items[i]);
     }
     g_string_append_c(exporter->out, '}');
 }

@@ -11,7 +11,7 @@ enum {
     BYTES_PER_STATE = 160,
 };
 
-bool exporter_charge(struct exporter *exporter, size_t bytes)
+bool export_charge(struct exporter *exporter, size_t bytes)
 {
     if (!budget_is_open(exporter->budget) || !budget_charge(exporter->budget, bytes))
         return false;
@@ -32,7 +32,7 @@ static const GArray *steps_of(struct exporter *exporter, const struct process *s
         step->target = process_unfold(exporter->script, step->target, diagnostics);
         ok = step->target != NULL;
     }
-    if (!ok || !exporter_charge(exporter, BYTES_PER_STATE + 2 * steps->len * sizeof(struct reference_step))) {
+    if (!ok || !export_charge(exporter, BYTES_PER_STATE + 2 * steps->len * sizeof(struct reference_step))) {
         g_array_unref(steps);
         return NULL;
     }
@@ -40,7 +40,7 @@ static const GArray *steps_of(struct exporter *exporter, const struct process *s
     return steps;
 }
 
-GPtrArray *explore_states(struct exporter *exporter, const struct process *term, size_t limit,
+GPtrArray *export_explore(struct exporter *exporter, const struct process *term, size_t limit,
                           struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) states = g_ptr_array_new();
@@ -63,7 +63,7 @@ GPtrArray *explore_states(struct exporter *exporter, const struct process *term,
 static bool plan_machine(struct exporter *exporter, struct piece *piece, size_t limit,
                          struct diagnostics *diagnostics)
 {
-    g_autoptr(GPtrArray) states = explore_states(exporter, piece->term, limit, diagnostics);
+    g_autoptr(GPtrArray) states = export_explore(exporter, piece->term, limit, diagnostics);
     for (guint i = 0; states != NULL && i < states->len; i++) {
         const GArray *steps = g_hash_table_lookup(exporter->steps, states->pdata[i]);
         for (guint j = 0; j < steps->len; j++) {
@@ -136,8 +136,8 @@ static struct piece *plan(struct exporter *exporter, const struct process *proce
     return piece;
 }
 
-struct piece *plan_process(struct exporter *exporter, const struct process *process, const char *what,
-                           struct span place)
+struct piece *export_plan(struct exporter *exporter, const struct process *process, const char *what,
+                          struct span place)
 {
     if (process == NULL || process_unfold(exporter->script, process, exporter->diagnostics) == NULL)
         return NULL;

@@ -276,7 +276,8 @@ static void resolve_fields(struct resolver *resolver, struct node *declaration)
 static void resolve_constructor(struct resolver *resolver, struct node *constructor)
 {
     if (constructor->symbol == NULL) {
-        struct symbol *symbol = lookup(resolver, constructor->text, constructor->time, constructor->span);
+        struct symbol *symbol =
+            lookup_value(resolver, constructor->text, constructor->time, constructor->span);
         if (symbol != NULL && symbol->kind != SYMBOL_CONSTRUCTOR)
             diagnostic_hint(forest_error(resolver->forest, constructor->span, "'%s' is not a constructor",
                                          constructor->text),
@@ -311,8 +312,8 @@ static void resolve_annotation(struct resolver *resolver, struct node *annotatio
     for (size_t i = 0; i < annotation->items.count; i++) {
         const struct node *name = annotation->items.at[i];
         const struct entry *entry = g_hash_table_lookup(resolver->scope->values, name->text);
-        annotate(resolver, entry != NULL && entry->symbol->id >= first_symbol ? entry->symbol : NULL, name,
-                 annotation);
+        annotate_symbol(resolver, entry != NULL && entry->symbol->id >= first_symbol ? entry->symbol : NULL,
+                        name, annotation);
     }
 }
 

@@ -100,8 +100,8 @@ void resolve_type(struct resolver *resolver, struct node *type)
         resolve_type(resolver, node_child(type, i));
 }
 
-void annotate(struct resolver *resolver, struct symbol *symbol, const struct node *name,
-              struct node *annotation)
+void annotate_symbol(struct resolver *resolver, struct symbol *symbol, const struct node *name,
+                     struct node *annotation)
 {
     if (symbol == NULL || symbol->kind == SYMBOL_BUILTIN)
         diagnostic_hint(
@@ -159,7 +159,7 @@ static void resolve_let(struct resolver *resolver, struct node *let)
             resolve_type(resolver, declaration->right);
             for (size_t j = 0; j < declaration->items.count; j++) {
                 const struct node *name = declaration->items.at[j];
-                annotate(resolver, find_in_group(resolver, name->text, &group), name, declaration);
+                annotate_symbol(resolver, find_in_group(resolver, name->text, &group), name, declaration);
             }
         }
     }
@@ -213,7 +213,7 @@ static struct node *resolve_all_but_last(struct resolver *resolver, struct node 
     struct group group = group_new(resolver);
     switch (node->kind) {
     case NODE_NAME:
-        node->symbol = lookup(resolver, node->text, node->time, node->span);
+        node->symbol = lookup_value(resolver, node->text, node->time, node->span);
         if (node->symbol == NULL)
             node->kind = NODE_ERROR;
         return NULL;

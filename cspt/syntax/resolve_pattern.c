@@ -13,7 +13,7 @@ static void resolve_name(struct resolver *resolver, struct node *name, variable_
                          void *context)
 {
     bool qualified = strchr(name->text, ':') != NULL;
-    struct symbol *symbol = qualified ? lookup(resolver, name->text, name->time, name->span)
+    struct symbol *symbol = qualified ? lookup_value(resolver, name->text, name->time, name->span)
                                       : lookup_quietly(resolver, name->text, name->time);
     if (symbol != NULL && (symbol->kind == SYMBOL_CHANNEL || symbol->kind == SYMBOL_CONSTRUCTOR)) {
         name->symbol = symbol;

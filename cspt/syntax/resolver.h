@@ -55,7 +55,8 @@ void locals_leave(struct resolver *resolver, guint mark);
 /* What `name` means in the current scope, or NULL. */
 struct symbol *lookup_quietly(struct resolver *resolver, const char *name, enum time_kind time);
 /* The same, with an error if there is nothing. */
-struct symbol *lookup(struct resolver *resolver, const char *name, enum time_kind time, struct span span);
+struct symbol *lookup_value(struct resolver *resolver, const char *name, enum time_kind time,
+                            struct span span);
 /* NULL after an error; a `span` of NO_SPAN reports none. */
 struct entry *lookup_module(struct resolver *resolver, const char *path, struct span span);
 /* The builtin that a NODE_SPECIAL brings into scope; NULL after an error. */
@@ -77,8 +78,8 @@ void resolve_expression(struct resolver *resolver, struct node *node);
 void resolve_statements(struct resolver *resolver, struct nodes statements);
 void resolve_function(struct resolver *resolver, struct node *function);
 /* Gives `symbol`, which may be NULL, the type that `annotation` states for `name`. */
-void annotate(struct resolver *resolver, struct symbol *symbol, const struct node *name,
-              struct node *annotation);
+void annotate_symbol(struct resolver *resolver, struct symbol *symbol, const struct node *name,
+                     struct node *annotation);
 void resolve_type(struct resolver *resolver, struct node *type);
 void require_tock(struct resolver *resolver, struct span span, const char *what);
 #endif

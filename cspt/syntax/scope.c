@@ -288,7 +288,8 @@ static void explain_unknown(struct resolver *resolver, struct diagnostic *error,
     }
 }
 
-struct symbol *lookup(struct resolver *resolver, const char *name, enum time_kind time, struct span span)
+struct symbol *lookup_value(struct resolver *resolver, const char *name, enum time_kind time,
+                            struct span span)
 {
     struct symbol *symbol = lookup_quietly(resolver, name, time);
     if (symbol != NULL || forest_gave_up(resolver->forest))

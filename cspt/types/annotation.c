@@ -25,7 +25,7 @@ static struct type *named_type(struct checker *checker, const struct node *name,
                                          [TYPE_EVENT] = "Event"};
     if (name->symbol != NULL) {
         struct type *member = fresh(checker, 0);
-        expect(checker, name->span, set_of(checker, member), symbol_use(checker, name->symbol));
+        expect_type(checker, name->span, set_of(checker, member), symbol_use(checker, name->symbol));
         return member;
     }
     for (enum type_kind known = TYPE_INT; known <= TYPE_EVENT; known++)

@@ -80,8 +80,8 @@ static void introduce(struct checker *checker, struct symbol *symbol, struct typ
     if (symbol->annotation != NULL && symbol->kind == SYMBOL_DEFINITION)
         type = generic_type(checker, symbol->annotation);
     else if (symbol->annotation != NULL)
-        expect(checker, symbol->span,
-               type_instantiate(&checker->typing, generic_type(checker, symbol->annotation)), type);
+        expect_type(checker, symbol->span,
+                    type_instantiate(&checker->typing, generic_type(checker, symbol->annotation)), type);
     symbol_set_type(checker, symbol, type);
     if (symbol->global)
         g_ptr_array_add(checker->defined, symbol);
@@ -159,8 +159,8 @@ static void check_fields(struct checker *checker, struct node *declaration)
         declaration->items.count > 0 ? symbol_type(checker, declaration->symbol)->parts[0] : NULL;
     for (size_t i = 0; i < declaration->items.count; i++, type = type->parts[1]) {
         struct node *field = declaration->items.at[i];
-        if (!expect(checker, field->span, type->parts[0], infer_member(checker, field)))
-            expect(checker, field->span, type->parts[0], basic(checker, TYPE_ANY));
+        if (!expect_type(checker, field->span, type->parts[0], infer_member(checker, field)))
+            expect_type(checker, field->span, type->parts[0], basic(checker, TYPE_ANY));
     }
 }
 
@@ -175,10 +175,10 @@ static void check_subtype(struct checker *checker, struct node *subtype)
             clause->symbol != NULL ? symbol_use(checker, clause->symbol) : basic(checker, TYPE_ANY);
         for (size_t j = 0; j < clause->items.count; j++)
             value = type_pair(typing, TYPE_DOT, value, infer_member(checker, clause->items.at[j]));
-        expect(checker, clause->span, type_pair(typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL), data),
-               value);
+        expect_type(checker, clause->span,
+                    type_pair(typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL), data), value);
     }
-    expect(checker, subtype->span, symbol_type(checker, subtype->symbol), set_of(checker, data));
+    expect_type(checker, subtype->span, symbol_type(checker, subtype->symbol), set_of(checker, data));
 }
 
 static void check_function(struct checker *checker, struct node *function)
@@ -189,7 +189,7 @@ static void check_function(struct checker *checker, struct node *function)
         struct type *result = type;
         for (size_t j = 0; j < clause->items.count; j++)
             result = check_parameters(checker, clause->items.at[j], result);
-        check(checker, clause->right, result);
+        check_node(checker, clause->right, result);
     }
 }
 
@@ -197,23 +197,23 @@ static void check_family(struct checker *checker, struct node *family)
 {
     struct type *type = symbol_type(checker, family->symbol);
     for (size_t i = 0; i < family->statements.count; i++) {
-        check(checker, family->statements.at[i]->right, set_of(checker, type->parts[i]));
-        check(checker, family->statements.at[i]->left, type->parts[i]);
+        check_node(checker, family->statements.at[i]->right, set_of(checker, type->parts[i]));
+        check_node(checker, family->statements.at[i]->left, type->parts[i]);
     }
-    check(checker, family->right,
-          family->kind == NODE_COMPONENT ? basic(checker, TYPE_PROC)
-                                         : set_of(checker, basic(checker, TYPE_COMPONENT)));
+    check_node(checker, family->right,
+               family->kind == NODE_COMPONENT ? basic(checker, TYPE_PROC)
+                                              : set_of(checker, basic(checker, TYPE_COMPONENT)));
     for (size_t i = 0; i < family->items.count; i++)
-        check(checker, family->items.at[i], set_of(checker, basic(checker, TYPE_EVENT)));
+        check_node(checker, family->items.at[i], set_of(checker, basic(checker, TYPE_EVENT)));
 }
 
 static void check_assertion(struct checker *checker, struct node *node)
 {
     struct type *event = basic(checker, TYPE_EVENT), *process = basic(checker, TYPE_PROC);
     bool has_trace = node->assertion->property == PROPERTY_HAS_TRACE;
-    check(checker, node->left, has_trace ? type_of(&checker->typing, TYPE_SEQUENCE, event) : process);
-    check(checker, node->right, process);
-    check(checker, node->events, set_of(checker, event));
+    check_node(checker, node->left, has_trace ? type_of(&checker->typing, TYPE_SEQUENCE, event) : process);
+    check_node(checker, node->right, process);
+    check_node(checker, node->events, set_of(checker, event));
 }
 
 static void check_declaration(struct checker *checker, struct node *declaration)
@@ -221,7 +221,7 @@ static void check_declaration(struct checker *checker, struct node *declaration)
     guint mark = checker->named_types->len;
     switch (declaration->kind) {
     case NODE_BINDING:
-        check(checker, declaration->right, infer(checker, declaration->left));
+        check_node(checker, declaration->right, infer_type(checker, declaration->left));
         break;
     case NODE_FUNCTION:
         check_function(checker, declaration);
@@ -237,8 +237,8 @@ static void check_declaration(struct checker *checker, struct node *declaration)
         check_subtype(checker, declaration);
         break;
     case NODE_NAMETYPE:
-        expect(checker, declaration->right->span, symbol_type(checker, declaration->symbol),
-               set_of(checker, infer_member(checker, declaration->right)));
+        expect_type(checker, declaration->right->span, symbol_type(checker, declaration->symbol),
+                    set_of(checker, infer_member(checker, declaration->right)));
         break;
     case NODE_COMPONENT:
     case NODE_SUBSYSTEM:
@@ -248,7 +248,7 @@ static void check_declaration(struct checker *checker, struct node *declaration)
         check_assertion(checker, declaration);
         break;
     default:
-        infer(checker, declaration->right);
+        infer_type(checker, declaration->right);
     }
     g_ptr_array_set_size(checker->named_types, (gint)mark);
 }
@@ -275,7 +275,7 @@ static void check_group(struct checker *checker, struct nodes group)
 {
     size_t errors = checker->forest->error_count;
     check_definitions(checker, group);
-    settle(checker);
+    settle_equations(checker);
     bool failed = checker->forest->error_count > errors;
     for (guint i = 0; i < checker->defined->len; i++) {
         const struct symbol *symbol = checker->defined->pdata[i];
@@ -310,6 +310,6 @@ void check_declarations(struct checker *checker, struct nodes declarations)
 void check_lone_expression(struct checker *checker, struct node *expression)
 {
     refuel(checker);
-    infer(checker, expression);
-    settle(checker);
+    infer_type(checker, expression);
+    settle_equations(checker);
 }

@@ -2,10 +2,10 @@
  * smallest part that is wrong. */
 #include "cspt/types/checker.h"
 
-struct type *infer(struct checker *checker, struct node *node)
+struct type *infer_type(struct checker *checker, struct node *node)
 {
     struct type *type = fresh(checker, 0);
-    check(checker, node, type);
+    check_node(checker, node, type);
     return type_resolve(type);
 }
 
@@ -28,7 +28,7 @@ static struct type *expect_shape(struct checker *checker, const struct node *nod
 static void check_all(struct checker *checker, struct nodes nodes, struct type *expected)
 {
     for (size_t i = 0; i < nodes.count; i++)
-        check(checker, nodes.at[i], expected);
+        check_node(checker, nodes.at[i], expected);
 }
 
 void check_statements(struct checker *checker, struct nodes statements, enum type_kind collection)
@@ -36,12 +36,12 @@ void check_statements(struct checker *checker, struct nodes statements, enum typ
     for (size_t i = 0; i < statements.count; i++) {
         struct node *statement = statements.at[i];
         if (statement->kind != NODE_GENERATOR) {
-            check(checker, statement, basic(checker, TYPE_BOOL));
+            check_node(checker, statement, basic(checker, TYPE_BOOL));
             continue;
         }
         struct type *member = fresh(checker, 0);
-        check(checker, statement->right, type_of(&checker->typing, collection, member));
-        check(checker, statement->left, member);
+        check_node(checker, statement->right, type_of(&checker->typing, collection, member));
+        check_node(checker, statement->left, member);
     }
 }
 
@@ -50,14 +50,14 @@ struct type *check_parameters(struct checker *checker, const struct node *parame
     size_t count = parameters->items.count;
     struct type *function = expect_shape(checker, parameters, expected, TYPE_FUNCTION, count + 1);
     for (size_t i = 0; i < count; i++)
-        check(checker, parameters->items.at[i], function->parts[i]);
+        check_node(checker, parameters->items.at[i], function->parts[i]);
     return function->parts[count];
 }
 
 static void require_class(struct checker *checker, const struct node *node, struct type *type,
                           unsigned classes)
 {
-    expect(checker, node->span, type, fresh(checker, classes));
+    expect_type(checker, node->span, type, fresh(checker, classes));
 }
 
 /* A literal, a comprehension or a range. */
@@ -71,14 +71,14 @@ static void check_collection(struct checker *checker, struct node *node, struct 
     check_statements(checker, node->statements, kind);
     check_all(checker, node->items, member);
     if (node->left != NULL) {
-        expect(checker, node->span, member, basic(checker, TYPE_INT));
-        check(checker, node->left, basic(checker, TYPE_INT));
-        check(checker, node->right, basic(checker, TYPE_INT));
+        expect_type(checker, node->span, member, basic(checker, TYPE_INT));
+        check_node(checker, node->left, basic(checker, TYPE_INT));
+        check_node(checker, node->right, basic(checker, TYPE_INT));
     }
     if (kind == TYPE_SET)
         require_class(checker, node, member, CLASS_SET);
     if (!fits)
-        expect(checker, node->span, expected, type_of(&checker->typing, kind, member));
+        expect_type(checker, node->span, expected, type_of(&checker->typing, kind, member));
 }
 
 static void check_closure(struct checker *checker, struct node *node, struct type *expected)
@@ -86,17 +86,17 @@ static void check_closure(struct checker *checker, struct node *node, struct typ
     struct type *member = fresh(checker, CLASS_YIELDABLE);
     check_statements(checker, node->statements, TYPE_SET);
     for (size_t i = 0; i < node->items.count; i++)
-        check(checker, node->items.at[i],
-              type_pair(&checker->typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL), member));
-    expect(checker, node->span, expected, set_of(checker, member));
+        check_node(checker, node->items.at[i],
+                   type_pair(&checker->typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL), member));
+    expect_type(checker, node->span, expected, set_of(checker, member));
 }
 
 static void check_map(struct checker *checker, struct node *node, struct type *expected)
 {
     struct type *map = expect_shape(checker, node, expected, TYPE_MAP, 2);
     for (size_t i = 0; i < node->items.count; i++) {
-        check(checker, node->items.at[i]->left, map->parts[0]);
-        check(checker, node->items.at[i]->right, map->parts[1]);
+        check_node(checker, node->items.at[i]->left, map->parts[0]);
+        check_node(checker, node->items.at[i]->right, map->parts[1]);
     }
     require_class(checker, node, map->parts[0], CLASS_SET);
 }
@@ -105,7 +105,7 @@ static void check_tuple(struct checker *checker, struct node *node, struct type 
 {
     struct type *tuple = expect_shape(checker, node, expected, TYPE_TUPLE, node->items.count);
     for (size_t i = 0; i < node->items.count; i++)
-        check(checker, node->items.at[i], tuple->parts[i]);
+        check_node(checker, node->items.at[i], tuple->parts[i]);
 }
 
 static void report_bad_call(struct checker *checker, const struct node *call, struct type *callee)
@@ -135,7 +135,7 @@ static bool check_dotted_call(struct checker *checker, struct node *call, struct
     struct type *parts = callee->parts[count - 1];
     for (size_t i = count - 1; i-- > 0;)
         parts = type_pair(typing, TYPE_DOT, callee->parts[i], parts);
-    struct type *argument = type_reduce(typing, infer(checker, call->items.at[0]));
+    struct type *argument = type_reduce(typing, infer_type(checker, call->items.at[0]));
     if (argument == NULL || (argument->kind != TYPE_DOT && argument->kind != TYPE_VARIABLE) ||
         !type_unify(typing, (struct equation){parts, argument, call->span})) {
         report_bad_call(checker, call, callee);
@@ -146,14 +146,14 @@ static bool check_dotted_call(struct checker *checker, struct node *call, struct
                             "the function takes %u arguments, so this one is split at its dots", count);
     diagnostic_hint(warning, "FDR4 refuses this: pass each argument, or join the parameters with dots");
     struct node *function = call->left;
-    unpack(checker, call, call->items.at[0], NODE_DOT, count, NODE_APPLY)->left = function;
+    unpack_value(checker, call, call->items.at[0], NODE_DOT, count, NODE_APPLY)->left = function;
     return true;
 }
 
 static struct type *infer_call(struct checker *checker, struct node *call)
 {
     size_t count = call->items.count;
-    struct type *callee = infer(checker, call->left);
+    struct type *callee = infer_type(checker, call->left);
     if (callee->kind == TYPE_FUNCTION && callee->count > 2 && count == 1 && call->time != TIME_NATIVE)
         return check_dotted_call(checker, call, callee) ? callee->parts[callee->count - 1]
                                                         : basic(checker, TYPE_ANY);
@@ -164,7 +164,7 @@ static struct type *infer_call(struct checker *checker, struct node *call)
     }
     callee = expect_shape(checker, call->left, callee, TYPE_FUNCTION, count + 1);
     for (size_t i = 0; i < count; i++)
-        check(checker, call->items.at[i], callee->parts[i]);
+        check_node(checker, call->items.at[i], callee->parts[i]);
     return callee->parts[count];
 }
 
@@ -173,8 +173,8 @@ static void check_annotated(struct checker *checker, struct node *node, struct t
     guint mark = checker->named_types->len;
     struct type *stated = annotated_type(checker, node->right, TYPE_VARIABLE);
     g_ptr_array_set_size(checker->named_types, (gint)mark);
-    check(checker, node->left, stated);
-    expect(checker, node->span, expected, stated);
+    check_node(checker, node->left, stated);
+    expect_type(checker, node->span, expected, stated);
     *node = *node->left;
 }
 
@@ -182,15 +182,15 @@ static void check_annotated(struct checker *checker, struct node *node, struct t
 static struct type *infer_operation(struct checker *checker, struct node *node, struct type *operand,
                                     enum type_kind result)
 {
-    check(checker, node->left, operand);
-    check(checker, node->right, operand);
+    check_node(checker, node->left, operand);
+    check_node(checker, node->right, operand);
     return basic(checker, result);
 }
 
 static struct type *infer_comparison(struct checker *checker, struct node *node, unsigned classes)
 {
-    struct type *operand = infer(checker, node->left);
-    check(checker, node->right, operand);
+    struct type *operand = infer_type(checker, node->left);
+    check_node(checker, node->right, operand);
     require_class(checker, node, operand, classes);
     return basic(checker, TYPE_BOOL);
 }
@@ -246,7 +246,7 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
 {
     struct type *found = infer_directly(checker, node);
     if (found != NULL) {
-        expect(checker, node->span, *expected, found);
+        expect_type(checker, node->span, *expected, found);
         return false;
     }
     switch (node->kind) {
@@ -257,7 +257,7 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
         return false;
     case NODE_VARIABLE:
         if (node->symbol->kind == SYMBOL_DEFINITION)
-            expect(checker, node->span, defined_type(checker, node->symbol), *expected);
+            expect_type(checker, node->span, defined_type(checker, node->symbol), *expected);
         else
             symbol_set_type(checker, node->symbol, *expected);
         return false;
@@ -284,12 +284,12 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
         return false;
     case NODE_CONCATENATE:
         *expected = expect_shape(checker, node, *expected, TYPE_SEQUENCE, 1);
-        check(checker, node->left, *expected);
+        check_node(checker, node->left, *expected);
         return true;
     case NODE_IF:
     case NODE_BOTH:
-        check(checker, node->condition, basic(checker, TYPE_BOOL));
-        check(checker, node->left, *expected);
+        check_node(checker, node->condition, basic(checker, TYPE_BOOL));
+        check_node(checker, node->left, *expected);
         return true;
     case NODE_LAMBDA:
         *expected = check_parameters(checker, node, *expected);
@@ -298,14 +298,14 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
         check_definitions(checker, node->items);
         return true;
     default:
-        expect(checker, node->span, *expected, basic(checker, TYPE_PROC));
+        expect_type(checker, node->span, *expected, basic(checker, TYPE_PROC));
         *expected = basic(checker, TYPE_PROC);
         check_operator(checker, node);
         return true;
     }
 }
 
-void check(struct checker *checker, struct node *node, struct type *expected)
+void check_node(struct checker *checker, struct node *node, struct type *expected)
 {
     if (node == NULL || forest_is_too_deep(checker->forest, node))
         return;

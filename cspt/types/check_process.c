@@ -38,7 +38,7 @@ static void add_node(struct checker *checker, struct dotted *dotted, struct node
     bool one_field =
         dotted->whole != NULL && !last && (node->kind == NODE_VARIABLE || node->kind == NODE_WILDCARD);
     struct type *part = fresh(checker, one_field ? CLASS_ONE_FIELD : 0);
-    check(checker, node, part);
+    check_node(checker, node, part);
     add_part(checker, dotted, part, node->span);
 }
 
@@ -60,7 +60,7 @@ void check_dotted(struct checker *checker, struct node *dotted, struct type *exp
     }
     struct dotted value = {0};
     add_nodes(checker, &value, dotted, true);
-    expect(checker, dotted->span, expected, value.whole);
+    expect_type(checker, dotted->span, expected, value.whole);
     checker->advice = outer;
 }
 
@@ -71,8 +71,8 @@ static void add_field(struct checker *checker, struct dotted *event, struct node
         return;
     }
     struct type *member = fresh(checker, 0);
-    check(checker, field->right, set_of(checker, member));
-    check(checker, field->left, member);
+    check_node(checker, field->right, set_of(checker, member));
+    check_node(checker, field->left, member);
     add_part(checker, event, member, field->span);
 }
 
@@ -84,11 +84,11 @@ static void add_head(struct checker *checker, struct dotted *event, struct node 
         return;
     }
     struct nodes parts = prefix->left->items;
-    struct type *first = infer(checker, parts.at[0]);
+    struct type *first = infer_type(checker, parts.at[0]);
     bool before_channel = parts.at[1]->kind == NODE_NAME && parts.at[1]->symbol->kind == SYMBOL_CHANNEL;
     if (first->kind == TYPE_INT ||
         (before_channel && (first->kind == TYPE_VARIABLE || first->kind == TYPE_ANY))) {
-        expect(checker, parts.at[0]->span, basic(checker, TYPE_INT), first);
+        expect_type(checker, parts.at[0]->span, basic(checker, TYPE_INT), first);
         prefix->timing = forest_node(checker->forest, NODE_INSTANT, parts.at[0]->span);
         prefix->timing->time = prefix->time;
         prefix->timing->left = node_take_first_part(&prefix->left);
@@ -105,10 +105,10 @@ static void check_timing(struct checker *checker, struct node *timing)
     if (timing == NULL)
         return;
     bool function = timing->kind == NODE_DURATION;
-    check(checker, timing->left,
-          function ? type_pair(&checker->typing, TYPE_FUNCTION, basic(checker, TYPE_EVENT), integer)
-                   : integer);
-    check(checker, timing->right, integer);
+    check_node(checker, timing->left,
+               function ? type_pair(&checker->typing, TYPE_FUNCTION, basic(checker, TYPE_EVENT), integer)
+                        : integer);
+    check_node(checker, timing->right, integer);
 }
 
 static void check_prefix(struct checker *checker, struct node *prefix)
@@ -121,7 +121,7 @@ static void check_prefix(struct checker *checker, struct node *prefix)
         add_field(checker, &event, prefix->items.at[i], i + 1 == prefix->items.count);
         span.end = prefix->items.at[i]->span.end;
     }
-    expect(checker, span, basic(checker, TYPE_EVENT), event.whole);
+    expect_type(checker, span, basic(checker, TYPE_EVENT), event.whole);
 }
 
 /* The two sides of a renaming or a link are events that lack the same fields. */
@@ -131,15 +131,15 @@ static void check_pairs(struct checker *checker, struct node *node)
     for (size_t i = 0; i < node->items.count; i++) {
         struct type *side = type_pair(&checker->typing, TYPE_DOTABLE, fresh(checker, CLASS_OPTIONAL),
                                       basic(checker, TYPE_EVENT));
-        check(checker, node->items.at[i]->left, side);
-        check(checker, node->items.at[i]->right, side);
+        check_node(checker, node->items.at[i]->left, side);
+        check_node(checker, node->items.at[i]->right, side);
     }
 }
 
 static void check_events(struct checker *checker, struct node *events)
 {
     if (events != NULL)
-        check(checker, events, set_of(checker, basic(checker, TYPE_EVENT)));
+        check_node(checker, events, set_of(checker, basic(checker, TYPE_EVENT)));
 }
 
 void check_operator(struct checker *checker, struct node *node)
@@ -153,11 +153,11 @@ void check_operator(struct checker *checker, struct node *node)
         check_timing(checker, node->timing);
         break;
     case NODE_GUARD:
-        check(checker, node->condition, basic(checker, TYPE_BOOL));
+        check_node(checker, node->condition, basic(checker, TYPE_BOOL));
         break;
     case NODE_RENAME:
     case NODE_LINKED:
-        check(checker, node->left, basic(checker, TYPE_PROC));
+        check_node(checker, node->left, basic(checker, TYPE_PROC));
         check_pairs(checker, node);
         break;
     case NODE_REPLICATED_SEQUENTIAL:
@@ -168,7 +168,7 @@ void check_operator(struct checker *checker, struct node *node)
         break;
     default:
         check_statements(checker, node->statements, TYPE_SET);
-        check(checker, node->left, basic(checker, TYPE_PROC));
+        check_node(checker, node->left, basic(checker, TYPE_PROC));
         check_events(checker, node->events);
         check_events(checker, node->right_events);
     }

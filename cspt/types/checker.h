@@ -43,18 +43,18 @@ void visit_groups(struct nodes declarations, void (*visit)(struct checker *check
 
 /* mismatch.c */
 /* Reports it and returns false if the two cannot be equal. */
-bool expect(struct checker *checker, struct span span, struct type *expected, struct type *found);
+bool expect_type(struct checker *checker, struct span span, struct type *expected, struct type *found);
 struct diagnostic *report_mismatch(struct checker *checker, struct equation equation);
 /* Solves the postponed equations as far as they can be, and forgets the rest. */
-void settle(struct checker *checker);
+void settle_equations(struct checker *checker);
 
 /* annotation.c: variables that no annotation around it has named become types of `kind`. They stay in
  * `named_types`, for the caller to remove. */
 struct type *annotated_type(struct checker *checker, const struct node *scheme, enum type_kind kind);
 
 /* check_expression.c; these serve for patterns too. */
-void check(struct checker *checker, struct node *node, struct type *expected);
-struct type *infer(struct checker *checker, struct node *node);
+void check_node(struct checker *checker, struct node *node, struct type *expected);
+struct type *infer_type(struct checker *checker, struct node *node);
 /* `collection` is what the generators draw from. */
 void check_statements(struct checker *checker, struct nodes statements, enum type_kind collection);
 /* The result type of a function of `parameters` that must have the type `expected`. */
@@ -65,8 +65,8 @@ struct type *check_parameters(struct checker *checker, const struct node *parame
 struct type *infer_member(struct checker *checker, struct node *node);
 /* Turns `node` into `(\ pattern @ body)(value)`, and returns the body. The pattern's items are `count`
  * variables, and the body's items are their names. */
-struct node *unpack(struct checker *checker, struct node *node, struct node *value,
-                    enum node_kind pattern_kind, uint32_t count, enum node_kind body_kind);
+struct node *unpack_value(struct checker *checker, struct node *node, struct node *value,
+                          enum node_kind pattern_kind, uint32_t count, enum node_kind body_kind);
 
 /* check_process.c */
 void check_dotted(struct checker *checker, struct node *dotted, struct type *expected);

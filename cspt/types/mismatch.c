@@ -75,7 +75,7 @@ struct diagnostic *report_mismatch(struct checker *checker, struct equation equa
     return error;
 }
 
-bool expect(struct checker *checker, struct span span, struct type *expected, struct type *found)
+bool expect_type(struct checker *checker, struct span span, struct type *expected, struct type *found)
 {
     struct equation equation = {expected, found, span};
     if (type_unify(&checker->typing, equation) && checker->typing.fuel > 0)
@@ -92,11 +92,11 @@ static guint retry(struct checker *checker, bool guess)
     g_autofree struct equation *equations = g_array_steal(typing->postponed, &count);
     for (size_t i = 0; i < count && !forest_gave_up(checker->forest); i++)
         if (!guess || !type_guess(typing, equations[i]))
-            expect(checker, equations[i].span, equations[i].expected, equations[i].found);
+            expect_type(checker, equations[i].span, equations[i].expected, equations[i].found);
     return typing->postponed->len;
 }
 
-void settle(struct checker *checker)
+void settle_equations(struct checker *checker)
 {
     guint before = checker->typing.postponed->len;
     for (int round = 0; round < SETTLING_ROUNDS && before > 0; round++) {

@@ -9,8 +9,8 @@ static struct node *node_like(struct checker *checker, enum node_kind kind, cons
     return node;
 }
 
-struct node *unpack(struct checker *checker, struct node *node, struct node *value,
-                    enum node_kind pattern_kind, uint32_t count, enum node_kind body_kind)
+struct node *unpack_value(struct checker *checker, struct node *node, struct node *value,
+                          enum node_kind pattern_kind, uint32_t count, enum node_kind body_kind)
 {
     struct forest *forest = checker->forest;
     struct node *lambda = node_like(checker, NODE_LAMBDA, node),
@@ -49,8 +49,8 @@ static struct node *unpack_product(struct checker *checker, struct node *node, s
     uint32_t id = value->id;
     *value = *node;
     value->id = id;
-    struct node *product = unpack(checker, node, value, tuple ? NODE_TUPLE : NODE_DOT, parts->len,
-                                  tuple ? NODE_TUPLE_PRODUCT : NODE_DOT_PRODUCT);
+    struct node *product = unpack_value(checker, node, value, tuple ? NODE_TUPLE : NODE_DOT, parts->len,
+                                        tuple ? NODE_TUPLE_PRODUCT : NODE_DOT_PRODUCT);
     for (guint i = 0; i < parts->len; i++)
         symbol_set_type(checker, product->items.at[i]->symbol, parts->pdata[i]);
     return product;
@@ -62,10 +62,10 @@ struct type *infer_member(struct checker *checker, struct node *node)
     if (forest_is_too_deep(checker->forest, node) || forest_is_full(checker->forest, node->span))
         return basic(checker, TYPE_ANY);
     if (node->kind != NODE_TUPLE_PRODUCT && node->kind != NODE_DOT_PRODUCT) {
-        struct type *type = infer(checker, node), *member = fresh(checker, 0);
+        struct type *type = infer_type(checker, node), *member = fresh(checker, 0);
         if (type->kind != TYPE_TUPLE && type->kind != TYPE_DOT)
-            return expect(checker, node->span, set_of(checker, member), type) ? member
-                                                                              : basic(checker, TYPE_ANY);
+            return expect_type(checker, node->span, set_of(checker, member), type) ? member
+                                                                                   : basic(checker, TYPE_ANY);
         node = unpack_product(checker, node, type);
     }
     struct type *tuple = type_new(typing, TYPE_TUPLE, node->items.count),
