@@ -43,6 +43,7 @@ class Case:
     script: Path
     promela: Path | None = None
     murphi: Path | None = None
+    peer_extra_states: int = 0  # in which the peer's model sets up its data
 
     @property
     def name(self) -> str:
@@ -88,8 +89,8 @@ def train_cases(folder: Path, sizes: Sequence[str]) -> list[Case]:
             sys.exit(f"there is no {name} under {folder}")
         return path
 
-    cases = [Case("oneway8", "trains", None, 1636546, 7134234, (1,), find("fdr4_oneway8.txt"),
-                  find("spin_oneway8.pml"))]
+    cases = [Case("oneway8", "trains", None, 1636546, 7134233, (1,), find("fdr4_oneway8.txt"),
+                  find("spin_oneway8.pml"), peer_extra_states=1)]
     if "large" in sizes:
         cases.append(Case("cyclic8", "trains", None, 159374352, 810710977, (1,), find("fdr4_cyclic8.txt")))
     return cases
@@ -133,11 +134,12 @@ class Bench:
     def run_peer(self, tool: str, case: Case, threads: int) -> Run:
         is_spin = tool in SPIN_FLAGS
         command = self.build_spin(tool, case, threads) if is_spin else self.build_rumur(case, threads)
+        states = case.states + case.peer_extra_states
 
         def verify(output: str) -> None:
             found = re.search(r"(\S+) states, (?:stored|\d+ rules fired)", output)
-            if not found or float(found[1]) != case.states or ("errors: 0" if is_spin else "No error") not in output:
-                raise Failure(f"{found[1] if found else 'no'} states, not {case.states}, or an error")
+            if not found or float(found[1]) != states or ("errors: 0" if is_spin else "No error") not in output:
+                raise Failure(f"{found[1] if found else 'no'} states, not {states}, or an error")
 
         return Run(tool, threads, *self.measure(command, verify))
 

@@ -35,22 +35,26 @@ static bool start_again(struct space *space, bool *tactic)
 static bool may_have_trap(const struct search *search)
 {
     const struct space *space = search->space;
-    struct tau_order *order = space->walkers[0]->tau_order;
     if ((search->all_findings & STATE_SUSPECT) == 0)
         return false;
-    if (order == NULL || space->cluster != NULL)
+    if (space->walkers[0]->tau_order == NULL)
         return true;
-    for (unsigned member = 1; member < crew_size(space->crew); member++)
+    g_autoptr(GPtrArray) orders = g_ptr_array_new();
+    for (unsigned member = 0; member < crew_size(space->crew); member++)
         if (space->walkers[member] != NULL)
-            tau_order_merge(order, space->walkers[member]->tau_order);
-    return !tau_order_excludes_cycles(order);
+            g_ptr_array_add(orders, space->walkers[member]->tau_order);
+    return !tau_order_excludes_cycles((struct tau_order **)orders->pdata, orders->len);
 }
 
 /* Replaces the space's trap if the search's suspects have one. */
 static bool look_for_trap(struct search *search, bool *found)
 {
     struct trap trap = {0};
-    bool looked = !may_have_trap(search) || trap_find(search->space, search->suspects, &trap);
+    bool needed = may_have_trap(search);
+    *found = false;
+    if (needed && !search->collects_suspects)
+        return start_again(search->space, &search->space->tactics.keeps_suspects);
+    bool looked = !needed || trap_find(search->space, search->suspects, &trap);
     *found = looked && trap.count > 0;
     trap_clear(*found ? &search->space->trap : &trap);
     if (*found)
@@ -80,9 +84,11 @@ static bool advance_first(struct decision *decision)
     }
     if (!space->tactics.antichain && normal_form_blows_up(space))
         return start_again(space, &space->tactics.antichain);
+    uint64_t before = search->reached.states;
     if (!search_advance(search))
         return false;
-    if (!search->collects_suspects && may_have_trap(search))
+    bool has_doubled = g_bit_storage(search->reached.states) > g_bit_storage(before);
+    if (!search->collects_suspects && has_doubled && may_have_trap(search))
         return start_again(space, &space->tactics.keeps_suspects);
     return true;
 }
@@ -105,7 +111,7 @@ static bool run_first(struct decision *decision)
     bool going = search_start(search), trapped = false;
     while (going && !search->ended && !trapped) {
         going = advance_first(decision);
-        if (going && !search->ended && search->collects_suspects && search->reached.states >= next_look) {
+        if (going && !search->ended && search->reached.states >= next_look) {
             next_look = search->reached.states * TRAP_STATES_FACTOR;
             spare_suspects(search);
             going = look_for_trap(search, &trapped);

@@ -16,8 +16,8 @@ struct walker *walker_new(struct space *space, unsigned member)
     walker->cursor = machine->operations->open(machine);
     walker->folder = folder_new(space->folding);
     walker->next_count = FIRST_COUNT;
-    if (space->question->trap_rule == TRAP_DIVERGENCE)
-        walker->tau_order = tau_order_new(machine->words);
+    if (space->question->trap_rule == TRAP_DIVERGENCE && space->cluster == NULL)
+        walker->tau_order = tau_order_new(machine->words, space->budget);
     return walker;
 }
 
@@ -27,7 +27,7 @@ void walker_free(struct walker *walker)
         return;
     walker->space->question->machine->operations->close(walker->cursor);
     folder_free(walker->folder);
-    g_free(walker->tau_order);
+    tau_order_free(walker->tau_order);
     budget_release(walker->occurring);
     budget_release(walker->step_room);
     budget_release(walker->own_states);
