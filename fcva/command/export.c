@@ -1,4 +1,5 @@
 /* `fcva export`. */
+#include "cspt/export/export.h"
 #include "fcva/command/commands.h"
 #include "fcva/draw/behaviour.h"
 #include "fcva/export/aut.h"
@@ -79,12 +80,15 @@ enum status command_export(struct invocation *invocation)
         return invocation_give_up(invocation);
 
     const char *name = invocation_argument(invocation, 1);
-    g_autofree char *text = NULL;
-    if (format == FORMAT_CSPM) {
-        text = NULL;
-    } else {
-        const struct process *process = model_process(invocation->model, name, invocation->diagnostics);
-        text = process == NULL ? NULL : export_machine(invocation, process, format);
-    }
+    /* With no process named, CSPM is the whole script with its assertions. */
+    bool whole_script = format == FORMAT_CSPM && name == NULL;
+    const struct process *process =
+        whole_script ? NULL : model_process(invocation->model, name, invocation->diagnostics);
+    if (process == NULL && !whole_script)
+        return invocation_give_up(invocation);
+    g_autofree char *text = format == FORMAT_CSPM
+                                ? export_cspm(invocation->model->script, process, name,
+                                              invocation->search.budget, invocation->diagnostics)
+                                : export_machine(invocation, process, format);
     return text == NULL ? invocation_give_up(invocation) : invocation_deliver(invocation, text);
 }

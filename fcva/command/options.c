@@ -9,6 +9,8 @@ enum { MOST_THREADS = 256 };
 const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_REPORT] = {"report", 0, "DIR", "write the evidence to this folder", false},
     [OPTION_WHOLE] = {"whole", 0, NULL, "explore the whole system instead of composing", true},
+    [OPTION_ANY] = {"any", 0, "CONSTANT", "decide for every number of replicas, which this constant counts",
+                    true},
     [OPTION_WITNESSES] = {"witnesses", 0, NULL,
                           "find a run that exercises each passed response, however large the system", true},
     [OPTION_CACHE] = {"cache", 0, "DIR", "keep results here (default: fcva in the user's cache folder)",

@@ -6,6 +6,7 @@
 enum option {
     OPTION_REPORT,
     OPTION_WHOLE,
+    OPTION_ANY,
     OPTION_WITNESSES,
     OPTION_CACHE,
     OPTION_NO_CACHE,

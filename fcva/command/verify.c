@@ -1,6 +1,7 @@
 /* `fcva verify`. */
 #include "fcva/verify/verify.h"
 #include "fcva/command/commands.h"
+#include "fcva/replicas/replicas.h"
 #include "fcva/report/bundle.h"
 #include "fcva/report/report.h"
 #include "fcva/version.h"
@@ -32,8 +33,10 @@ enum status command_verify(struct invocation *invocation)
         .version = FCVA_VERSION,
     };
     g_autoptr(GString) generated = g_string_new(NULL);
+    const char *constant = options_text(&invocation->options, OPTION_ANY);
     g_autoptr(json_t) verified =
-        verify_model(invocation->model, &options, generated, invocation->diagnostics);
+        constant != NULL ? replicas_verify(invocation->model, constant, &options, invocation->diagnostics)
+                         : verify_model(invocation->model, &options, generated, invocation->diagnostics);
     if (verified == NULL)
         return invocation_give_up(invocation);
     json_object_update(invocation->answer, verified);
