@@ -8,6 +8,7 @@ struct cursor *cursor_new(const struct rulebook *rulebook)
     struct cursor *cursor = g_new(struct cursor, 1);
     *cursor = (struct cursor){
         .rulebook = rulebook,
+        .sweeps = rulebook_can_sweep(rulebook),
         .buffer = {.budget = rulebook->network->budget, .words = rulebook->layout.words},
         .enabled = g_new0(uint64_t, rulebook->bit_words),
         .triggered = g_new(uint32_t, rulebook->bit_count - rulebook->tabled_words * 64),

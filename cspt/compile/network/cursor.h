@@ -11,6 +11,7 @@ struct choice {
 
 struct cursor {
     const struct rulebook *rulebook;
+    bool sweeps;
     struct step_buffer buffer;
     const uint64_t *state;
     uint64_t *enabled;   /* a bit for each rule */
@@ -40,6 +41,10 @@ void cursor_read_tables(struct cursor *cursor);
 /* Adds a step from `base` for each way to meet the clauses. False also if the sought step is found. */
 bool cursor_branch(struct cursor *cursor, const struct rule *rule, const struct clause *clauses,
                    size_t count);
+
+/* sweep.c: expanding with vector instructions, if both the rules and the processor allow it. */
+bool rulebook_can_sweep(const struct rulebook *rulebook);
+bool cursor_sweep(struct cursor *cursor, const uint64_t *states, size_t count);
 
 static inline bool bit_is_set(const uint64_t *bits, uint32_t bit)
 {

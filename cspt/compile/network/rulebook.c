@@ -165,7 +165,7 @@ static void clear_chunk(void *item)
 {
     struct chunk *chunk = item;
     g_free(chunk->columns);
-    budget_release(chunk->rows);
+    budget_release(chunk->block);
 }
 
 static void clear_driver(void *item)

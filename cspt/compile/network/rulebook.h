@@ -21,7 +21,8 @@ struct chunk {
     struct field field;
     uint32_t width;    /* of a row, in words */
     uint32_t *columns; /* which word of the bits each word of a row stands for; NULL if rows are dense */
-    uint64_t *rows;
+    uint64_t *rows;    /* start at a cache line within `block` */
+    uint64_t *block;
 };
 
 struct trigger {
@@ -59,6 +60,12 @@ struct lookup {
     struct field field;
     int16_t *differences;
 };
+
+static inline uint64_t lookup_difference(const struct lookup *lookup, uint64_t word)
+{
+    return (uint64_t)(int64_t)lookup->differences[(word >> lookup->field.shift) & lookup->field.mask]
+           << lookup->field.shift;
+}
 
 /* What a rule does to a state: the changes or patches, the lookups, and then every way to meet the clauses
  * that are left, called branches. A leaf that never moves in the rule is in none of these. */

@@ -27,8 +27,7 @@ INLINE void apply_effect(const struct rulebook *rulebook, uint32_t bit, const ui
         const struct lookup *lookup =
             &g_array_index(rulebook->lookups, struct lookup, effect->first_lookup + i);
         size_t word = words == 1 ? 0 : lookup->field.word;
-        int64_t difference = lookup->differences[(state[word] >> lookup->field.shift) & lookup->field.mask];
-        target[word] += (uint64_t)difference << lookup->field.shift;
+        target[word] += lookup_difference(lookup, state[word]);
     }
 }
 
@@ -137,6 +136,8 @@ bool cursor_expand(struct cursor *cursor, const uint64_t *states, size_t count)
 {
     if (!step_buffer_start(&cursor->buffer, count))
         return false;
+    if (cursor->sweeps)
+        return cursor_sweep(cursor, states, count);
     switch (cursor->rulebook->layout.words) {
     case 1:
         return expand_by_row_width(cursor, states, count, 1);

@@ -3,10 +3,12 @@
 
 #include "cspt/compile/network/rulebook.h"
 
+enum { LINE_WORDS = 8 };
+
 /* Chunks of several leaves stay small enough for their rows to be found in the first-level cache. */
 static unsigned chunk_bits(const struct rulebook *rulebook)
 {
-    return rulebook->tabled_words <= 2 ? 8 : 6;
+    return rulebook->tabled_words <= DENSE_ROW_WORDS ? 8 : 6;
 }
 
 /* Fills `column_of`, which maps the words of the rule bits to those of a row. */
@@ -57,10 +59,11 @@ static bool add_chunk(struct rulebook *rulebook, const struct leaf_facts *facts,
     struct chunk chunk = {.field = field};
     choose_columns(rulebook, facts, leaves, count, &chunk, column_of);
     size_t values = (size_t)field.mask + 1;
-    chunk.rows = budget_allocate(budget, values * chunk.width, sizeof *chunk.rows);
-    g_array_append_val(rulebook->chunks, chunk);
-    if (chunk.rows == NULL)
+    chunk.block = budget_allocate(budget, values * chunk.width + LINE_WORDS, sizeof *chunk.rows);
+    if (chunk.block == NULL)
         return false;
+    chunk.rows = chunk.block + -((uintptr_t)chunk.block / sizeof *chunk.rows) % LINE_WORDS;
+    g_array_append_val(rulebook->chunks, chunk);
     memset(chunk.rows, 0xff, values * chunk.width * sizeof *chunk.rows);
     for (size_t i = 0; i < count; i++) {
         struct field own = rulebook->layout.fields[leaves[i]];
