@@ -14,7 +14,7 @@ enum {
     WIDEST_RULE = 16,
     /* In states and edges. */
     TOTAL_WORK = 1 << 20,
-    WASTED_WORK = 1 << 15,
+    WASTED_WORK = 1 << 16,
 };
 
 struct packer {
@@ -48,7 +48,7 @@ static void count_shared_rules(struct packer *packer)
     }
 }
 
-/* The share of one leaf's rules that the other has too, with small products preferred. 0 for no hope. */
+/* Mostly the share of one leaf's rules that the other has too, and then a small product. 0 for no hope. */
 static double promise(const struct packer *packer, size_t first, size_t second)
 {
     const struct leaf *a = network_leaf(packer->network, first), *b = network_leaf(packer->network, second);
@@ -59,7 +59,7 @@ static double promise(const struct packer *packer, size_t first, size_t second)
         return 0;
     double share = (double)shared[first * count + second] /
                    MIN(shared[first * count + first], shared[second * count + second]);
-    return share / (leaf_bits(a) + leaf_bits(b));
+    return share * share * share / (leaf_bits(a) + leaf_bits(b));
 }
 
 static bool choose_pair(const struct packer *packer, uint32_t *pair)
