@@ -39,20 +39,20 @@ struct clause {
 static struct clause parse_clause(struct parser *parser)
 {
     struct clause clause = {.span = parser->token.span};
-    parser_expect(parser, TOKEN_COLON);
+    parser_require(parser, TOKEN_COLON);
     struct token opening = parser->token;
-    parser_expect(parser, TOKEN_OPEN_SQUARE);
+    parser_require(parser, TOKEN_OPEN_SQUARE);
     g_autoptr(GString) words = g_string_new(NULL);
     while (parser->token.kind == TOKEN_NAME) {
         g_string_append_printf(words, "%s%s", words->len > 0 ? " " : "", parser_token_text(parser));
         parser_advance(parser);
-        parser_accept(parser, TOKEN_MINUS);
+        parser_skip(parser, TOKEN_MINUS);
     }
     clause.words = forest_name(parser->forest, words->str);
-    if (parser_accept(parser, TOKEN_OPEN_SQUARE)) {
+    if (parser_skip(parser, TOKEN_OPEN_SQUARE)) {
         clause.qualifier_span = parser->token.span;
-        clause.qualifier = parser_name(parser, "a semantic model");
-        parser_expect(parser, TOKEN_CLOSE_SQUARE);
+        clause.qualifier = parser_identifier(parser, "a semantic model");
+        parser_require(parser, TOKEN_CLOSE_SQUARE);
     }
     parser_close(parser, TOKEN_CLOSE_SQUARE, opening);
     clause.span.end = MAX(clause.span.start, parser->consumed);
@@ -79,7 +79,7 @@ static void parse_property(struct parser *parser, struct node *node)
     if (clause.qualifier != NULL)
         set_model(parser, assertion, clause.qualifier, clause.qualifier_span);
     if (assertion->property == PROPERTY_HAS_TRACE)
-        node->left = parse_expression(parser);
+        node->left = parse_whole(parser);
     else if (assertion->model == MODEL_TRACES && assertion->property != PROPERTY_TIMELOCK_FREE)
         parser_fail(parser, clause.qualifier_span, "use F or FD",
                     "traces cannot show whether a process is %s", clause.words);
@@ -94,7 +94,7 @@ static void parse_option(struct parser *parser, struct node *node)
         if (node->events != NULL)
             parser_fail(parser, clause.span, "give it the union of the sets",
                         "'tau priority' is given twice");
-        node->events = parse_expression(parser);
+        node->events = parse_whole(parser);
         return;
     }
     if (strcmp(clause.words, "symmetry reduce") != 0 && strcmp(clause.words, "partial order reduce") != 0) {
@@ -104,7 +104,7 @@ static void parse_option(struct parser *parser, struct node *node)
         return;
     }
     if (parser->consumed > clause.span.end)
-        parse_list(parser, parse_expression);
+        parse_list(parser, parse_whole);
     diagnostics_add(parser->forest->diagnostics, SEVERITY_NOTE, clause.span,
                     "'%s' only tunes FDR's search, and has no effect here", clause.words);
 }
@@ -114,10 +114,10 @@ static void parse_formula(struct parser *parser, struct assertion_syntax *assert
     static const char *const hint = "write: assert P |= CCTL: \"formula\"";
     if (!parser_accept_word(parser, "CCTL"))
         parser_unexpected(parser, "'CCTL'", hint);
-    parser_expect(parser, TOKEN_COLON);
+    parser_require(parser, TOKEN_COLON);
     struct span quoted = parser->token.span;
     assertion->property = PROPERTY_FORMULA;
-    if (parser_accept(parser, TOKEN_STRING))
+    if (parser_skip(parser, TOKEN_STRING))
         assertion->formula = (struct span){quoted.source, quoted.start + 1, quoted.end - 1};
     else
         parser_unexpected(parser, "a formula in double quotes", hint);
@@ -137,22 +137,22 @@ static const char *one_line(struct parser *parser, struct span span)
 
 struct node *parse_assertion(struct parser *parser)
 {
-    struct node *node = parser_node(parser, NODE_ASSERTION, parser->token.span);
+    struct node *node = parser_new_node(parser, NODE_ASSERTION, parser->token.span);
     struct assertion_syntax *assertion = forest_allocate(parser->forest, sizeof *assertion);
     node->assertion = assertion;
     assertion->model = MODEL_FAILURES_DIVERGENCES;
     parser_advance(parser);
     uint32_t start = parser->token.span.start;
-    assertion->negated = parser_accept(parser, TOKEN_NOT);
-    node->right = parse_expression(parser);
+    assertion->negated = parser_skip(parser, TOKEN_NOT);
+    node->right = parse_whole(parser);
     struct span sign = parser->token.span;
-    if (parser_accept(parser, TOKEN_REFINES)) {
+    if (parser_skip(parser, TOKEN_REFINES)) {
         g_autofree char *model = span_text((struct span){sign.source, sign.start + 1, sign.end - 1});
         set_model(parser, assertion, model, sign);
         assertion->property = PROPERTY_REFINEMENT;
         node->left = node->right;
-        node->right = parse_expression(parser);
-    } else if (parser_accept(parser, TOKEN_SATISFIES)) {
+        node->right = parse_whole(parser);
+    } else if (parser_skip(parser, TOKEN_SATISFIES)) {
         parse_formula(parser, assertion);
     } else if (parser->token.kind == TOKEN_COLON) {
         parse_property(parser, node);

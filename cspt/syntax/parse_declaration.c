@@ -15,14 +15,14 @@ static void append(struct parser *parser, struct node *declaration)
 /* A node of `kind` that holds just the name at the current token. */
 static struct node *parse_named(struct parser *parser, enum node_kind kind, const char *what)
 {
-    struct node *node = parser_node(parser, kind, parser->token.span);
-    node->text = parser_name(parser, what);
+    struct node *node = parser_new_node(parser, kind, parser->token.span);
+    node->text = parser_identifier(parser, what);
     return node;
 }
 
 static struct nodes parse_field_sets(struct parser *parser)
 {
-    struct node *type = parse_expression(parser);
+    struct node *type = parse_whole(parser);
     return type->kind == NODE_DOT ? type->items : forest_nodes(parser->forest, &type, 1);
 }
 
@@ -31,8 +31,8 @@ static void parse_channels(struct parser *parser)
     guint first = parser->pending->len;
     do
         append(parser, parse_named(parser, NODE_CHANNEL, "the name of a channel"));
-    while (parser_accept(parser, TOKEN_COMMA));
-    if (!parser_accept(parser, TOKEN_COLON))
+    while (parser_skip(parser, TOKEN_COMMA));
+    if (!parser_skip(parser, TOKEN_COLON))
         return;
     /* Each channel gets a tree of its own, by reading the type again. */
     struct token type = parser->token;
@@ -46,18 +46,18 @@ static void parse_channels(struct parser *parser)
 static void parse_datatype(struct parser *parser, enum node_kind kind)
 {
     struct node *node = parse_named(parser, kind, "the name of a type");
-    parser_expect(parser, TOKEN_DEFINE);
+    parser_require(parser, TOKEN_DEFINE);
     guint mark = parser->pending->len;
     do {
-        struct node *constructor = parser_node(parser, NODE_CONSTRUCTOR, parser->token.span);
+        struct node *constructor = parser_new_node(parser, NODE_CONSTRUCTOR, parser->token.span);
         if (kind == NODE_SUBTYPE && parser->token.kind == TOKEN_NAME)
             constructor->text = parse_operand(parser)->text;
         else
-            constructor->text = parser_name(parser, "the name of a constructor");
-        if (parser_accept(parser, TOKEN_DOT))
+            constructor->text = parser_identifier(parser, "the name of a constructor");
+        if (parser_skip(parser, TOKEN_DOT))
             constructor->items = parse_field_sets(parser);
         append(parser, constructor);
-    } while (parser_accept(parser, TOKEN_BAR));
+    } while (parser_skip(parser, TOKEN_BAR));
     node->items = parser_take(parser, mark);
     append(parser, node);
 }
@@ -65,8 +65,8 @@ static void parse_datatype(struct parser *parser, enum node_kind kind)
 static void parse_nametype(struct parser *parser)
 {
     struct node *node = parse_named(parser, NODE_NAMETYPE, "the name of a type");
-    parser_expect(parser, TOKEN_DEFINE);
-    node->right = parse_expression(parser);
+    parser_require(parser, TOKEN_DEFINE);
+    node->right = parse_whole(parser);
     append(parser, node);
 }
 
@@ -74,7 +74,7 @@ static void parse_specials(struct parser *parser)
 {
     do
         append(parser, parse_named(parser, NODE_SPECIAL, "the name of a function"));
-    while (parser_accept(parser, TOKEN_COMMA));
+    while (parser_skip(parser, TOKEN_COMMA));
 }
 
 /* FDR looks beside the top file; beside the including file is the second choice. */
@@ -123,7 +123,7 @@ static void read_included(struct parser *parser, const char *path, struct span m
 static void parse_include(struct parser *parser)
 {
     struct span mention = parser->token.span;
-    if (!parser_accept(parser, TOKEN_STRING)) {
+    if (!parser_skip(parser, TOKEN_STRING)) {
         parser_unexpected(parser, "the name of a file in double quotes", NULL);
         return;
     }
@@ -151,7 +151,7 @@ static void parse_section_body(struct parser *parser, enum time_kind time, const
     struct token opening = parser->token;
     parser->time = time;
     parser->duration = duration;
-    parser_expect(parser, TOKEN_OPEN_SET);
+    parser_require(parser, TOKEN_OPEN_SET);
     append_declarations(parser, false);
     parser_close(parser, TOKEN_CLOSE_SET, opening);
     parser->time = outer_time;
@@ -163,12 +163,12 @@ static void parse_timed(struct parser *parser, struct span keyword)
 {
     const char *duration = NULL;
     struct token opening = parser->token;
-    struct node *section = parser_node(parser, NODE_TIMED, keyword);
+    struct node *section = parser_new_node(parser, NODE_TIMED, keyword);
     append(parser, section);
-    if (parser_accept(parser, TOKEN_OPEN)) {
+    if (parser_skip(parser, TOKEN_OPEN)) {
         g_autofree char *name = g_strdup_printf("the function of Timed section %u", section->id);
-        struct node *binding = parser_node(parser, NODE_BINDING, keyword);
-        binding->left = parser_node(parser, NODE_NAME, keyword);
+        struct node *binding = parser_new_node(parser, NODE_BINDING, keyword);
+        binding->left = parser_new_node(parser, NODE_NAME, keyword);
         binding->left->text = duration = forest_name(parser->forest, name);
         binding->right = parse_enclosed(parser);
         parser_close(parser, TOKEN_CLOSE, opening);
@@ -181,12 +181,12 @@ static void parse_module(struct parser *parser, struct token opening)
 {
     struct node *node = parse_named(parser, NODE_MODULE, "the name of a module");
     if (parser->token.kind == TOKEN_OPEN && !parser->token.starts_line) {
-        node->left = parser_node(parser, NODE_PARAMETERS, parser->token.span);
+        node->left = parser_new_node(parser, NODE_PARAMETERS, parser->token.span);
         node->left->items = parse_arguments(parser);
     }
     parser->module_depth++;
     node->statements = parse_declarations(parser);
-    if (parser_accept(parser, TOKEN_EXPORTS))
+    if (parser_skip(parser, TOKEN_EXPORTS))
         node->items = parse_declarations(parser);
     parser->module_depth--;
     parser_close(parser, TOKEN_ENDMODULE, opening);
@@ -196,7 +196,7 @@ static void parse_module(struct parser *parser, struct token opening)
 static void parse_instance(struct parser *parser)
 {
     struct node *node = parse_named(parser, NODE_INSTANCE, "the name of an instance");
-    parser_expect(parser, TOKEN_DEFINE);
+    parser_require(parser, TOKEN_DEFINE);
     if (parser->token.kind != TOKEN_NAME)
         parser_unexpected(parser, "the name of a module", NULL);
     node->left = parse_operand(parser);
@@ -207,9 +207,9 @@ static void parse_instance(struct parser *parser)
 
 static struct node *parse_family_parameter(struct parser *parser)
 {
-    struct node *generator = parser_node(parser, NODE_GENERATOR, parser->token.span);
+    struct node *generator = parser_new_node(parser, NODE_GENERATOR, parser->token.span);
     generator->left = parse_named(parser, NODE_NAME, "the name of a parameter");
-    if (!parser_accept(parser, TOKEN_COLON) && !parser_accept(parser, TOKEN_FROM))
+    if (!parser_skip(parser, TOKEN_COLON) && !parser_skip(parser, TOKEN_FROM))
         parser_unexpected(parser, "':'", "say what the parameter ranges over, as in 'i : {0..3}'");
     generator->right = parse_enclosed(parser);
     return parser_finish(parser, generator);
@@ -238,14 +238,14 @@ static struct nodes parse_alphabets(struct parser *parser, struct span component
             parser_fail(parser, parser->token.span, "give the union of the sets", "'%s' is given twice",
                         words[i]);
         parser_advance(parser);
-        sets[i] = parse_expression(parser);
+        sets[i] = parse_whole(parser);
         i = 0;
     }
     if (parser->token.kind == TOKEN_NAME && !parser->token.starts_line)
         parser_unexpected(parser, "'inputs', 'outputs' or 'labels'", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
         if (sets[i] == NULL)
-            sets[i] = parser_node(parser, NODE_SET, component);
+            sets[i] = parser_new_node(parser, NODE_SET, component);
     return forest_nodes(parser->forest, sets, G_N_ELEMENTS(sets));
 }
 
@@ -257,12 +257,12 @@ static void parse_family(struct parser *parser, enum node_kind kind)
     parser_advance(parser);
     struct node *node = parse_named(parser, kind, "a name");
     struct token opening = parser->token;
-    if (parser_accept(parser, TOKEN_OPEN)) {
+    if (parser_skip(parser, TOKEN_OPEN)) {
         node->statements = parse_list(parser, parse_family_parameter);
         parser_close(parser, TOKEN_CLOSE, opening);
     }
-    parser_expect(parser, TOKEN_DEFINE);
-    node->right = parse_expression(parser);
+    parser_require(parser, TOKEN_DEFINE);
+    node->right = parse_whole(parser);
     if (kind == NODE_COMPONENT)
         node->items = parse_alphabets(parser, node->span);
     append(parser, node);
@@ -275,9 +275,9 @@ static struct node *parse_annotated_name(struct parser *parser)
 
 static void parse_annotation(struct parser *parser)
 {
-    struct node *node = parser_node(parser, NODE_ANNOTATION, parser->token.span);
+    struct node *node = parser_new_node(parser, NODE_ANNOTATION, parser->token.span);
     node->items = parse_list(parser, parse_annotated_name);
-    parser_expect(parser, TOKEN_COLONS);
+    parser_require(parser, TOKEN_COLONS);
     node->right = parse_type_scheme(parser);
     append(parser, parser_finish(parser, node));
 }
@@ -307,15 +307,15 @@ static void convert_to_clause(struct parser *parser, struct node *node)
 
 static void parse_definition(struct parser *parser)
 {
-    struct node *node = parser_node(parser, NODE_BINDING, parser->token.span);
-    node->left = parse_expression(parser);
+    struct node *node = parser_new_node(parser, NODE_BINDING, parser->token.span);
+    node->left = parse_whole(parser);
     if (parser->token.kind == TOKEN_END || (parser->token.starts_line && parser->token.kind != TOKEN_DEFINE))
         parser_fail(
             parser, node->left->span,
             "to continue the line above, end that line with an operator; to define something, add '= ...'",
             "expected a declaration, but found an expression");
-    parser_expect(parser, TOKEN_DEFINE);
-    node->right = parse_expression(parser);
+    parser_require(parser, TOKEN_DEFINE);
+    node->right = parse_whole(parser);
     if (node->left->kind == NODE_APPLY)
         convert_to_clause(parser, node);
     append(parser, parser_finish(parser, node));
@@ -348,10 +348,10 @@ static void parse_unreserved(struct parser *parser)
 
 static void parse_print(struct parser *parser, struct span keyword)
 {
-    struct node *node = parser_node(parser, NODE_PRINT, keyword);
+    struct node *node = parser_new_node(parser, NODE_PRINT, keyword);
     if (parser->time == TIME_SECTION)
         parser_fail(parser, keyword, "move it to the top level", "'print' cannot stand in a Timed section");
-    node->right = parse_expression(parser);
+    node->right = parse_whole(parser);
     append(parser, parser_finish(parser, node));
 }
 
@@ -367,25 +367,25 @@ static void parse_declaration(struct parser *parser)
 
     if (parser->token.kind == TOKEN_ASSERT)
         append(parser, parse_assertion(parser));
-    else if (parser_accept(parser, TOKEN_PRINT))
+    else if (parser_skip(parser, TOKEN_PRINT))
         parse_print(parser, first.span);
-    else if (parser_accept(parser, TOKEN_CHANNEL))
+    else if (parser_skip(parser, TOKEN_CHANNEL))
         parse_channels(parser);
-    else if (parser_accept(parser, TOKEN_DATATYPE))
+    else if (parser_skip(parser, TOKEN_DATATYPE))
         parse_datatype(parser, NODE_DATATYPE);
-    else if (parser_accept(parser, TOKEN_SUBTYPE))
+    else if (parser_skip(parser, TOKEN_SUBTYPE))
         parse_datatype(parser, NODE_SUBTYPE);
-    else if (parser_accept(parser, TOKEN_NAMETYPE))
+    else if (parser_skip(parser, TOKEN_NAMETYPE))
         parse_nametype(parser);
-    else if (parser_accept(parser, TOKEN_TRANSPARENT) || parser_accept(parser, TOKEN_EXTERNAL))
+    else if (parser_skip(parser, TOKEN_TRANSPARENT) || parser_skip(parser, TOKEN_EXTERNAL))
         parse_specials(parser);
-    else if (parser_accept(parser, TOKEN_INCLUDE))
+    else if (parser_skip(parser, TOKEN_INCLUDE))
         parse_include(parser);
-    else if (parser_accept(parser, TOKEN_TIMED))
+    else if (parser_skip(parser, TOKEN_TIMED))
         parse_timed(parser, first.span);
-    else if (parser_accept(parser, TOKEN_MODULE))
+    else if (parser_skip(parser, TOKEN_MODULE))
         parse_module(parser, first);
-    else if (parser_accept(parser, TOKEN_INSTANCE))
+    else if (parser_skip(parser, TOKEN_INSTANCE))
         parse_instance(parser);
     else
         parse_unreserved(parser);
@@ -466,7 +466,7 @@ static struct nodes group_clauses(struct parser *parser, struct nodes declaratio
         while (end < declarations.count && declarations.at[end]->kind == NODE_CLAUSE &&
                declarations.at[end]->text == first->text)
             end++;
-        struct node *function = parser_node(parser, NODE_FUNCTION, first->span);
+        struct node *function = parser_new_node(parser, NODE_FUNCTION, first->span);
         function->time = first->time;
         function->text = first->text;
         function->items = (struct nodes){end - i, declarations.at + i};

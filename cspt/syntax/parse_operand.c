@@ -4,7 +4,7 @@
 /* Consumes the current token. */
 static struct node *start(struct parser *parser, enum node_kind kind)
 {
-    struct node *node = parser_node(parser, kind, parser->token.span);
+    struct node *node = parser_new_node(parser, kind, parser->token.span);
     parser_advance(parser);
     return node;
 }
@@ -46,7 +46,7 @@ static struct node *parse_parentheses(struct parser *parser)
         items.at[0]->span.start = first.start;
         return parser_finish(parser, items.at[0]);
     }
-    struct node *tuple = parser_finish(parser, parser_node(parser, NODE_TUPLE, first));
+    struct node *tuple = parser_finish(parser, parser_new_node(parser, NODE_TUPLE, first));
     tuple->items = items;
     if (items.count == 0)
         parser_fail(parser, tuple->span, NULL, "expected an expression between the parentheses");
@@ -58,19 +58,19 @@ static struct node *parse_parentheses(struct parser *parser)
 static struct node *parse_collection(struct parser *parser, struct token opening, enum node_kind kind,
                                      enum node_kind range, enum token_kind closing)
 {
-    struct node *node = parser_node(parser, kind, opening.span);
+    struct node *node = parser_new_node(parser, kind, opening.span);
     enum enclosure outer = parser->enclosure;
     parser->enclosure = kind == NODE_SEQUENCE ? IN_SEQUENCE : IN_BRACKETS;
     if (parser->token.kind != closing && parser->token.kind != TOKEN_GREATER_OR_EQUAL) {
-        node->items = parse_list(parser, parse_expression);
-        if (range != kind && node->items.count == 1 && parser_accept(parser, TOKEN_DOTS)) {
+        node->items = parse_list(parser, parse_whole);
+        if (range != kind && node->items.count == 1 && parser_skip(parser, TOKEN_DOTS)) {
             node->kind = range;
             node->left = node->items.at[0];
             node->items = (struct nodes){0};
             if (parser->token.kind != closing && parser->token.kind != TOKEN_BAR)
-                node->right = parse_expression(parser);
+                node->right = parse_whole(parser);
         }
-        if (parser_accept(parser, TOKEN_BAR))
+        if (parser_skip(parser, TOKEN_BAR))
             node->statements = parse_statements(parser);
     }
     parser->enclosure = outer;
@@ -102,7 +102,7 @@ static struct node *parse_unary(struct parser *parser, enum node_kind kind, enum
 /* The last part of a construct that runs as far to the right as it can. */
 static struct node *finish_with_body(struct parser *parser, struct node *node)
 {
-    node->right = parse_expression(parser);
+    node->right = parse_whole(parser);
     return parser_finish(parser, node);
 }
 
@@ -132,7 +132,7 @@ static struct node *parse_lambda(struct parser *parser)
 {
     struct node *node = start(parser, NODE_LAMBDA);
     node->items = parse_list(parser, parse_enclosed);
-    parser_expect(parser, TOKEN_AT);
+    parser_require(parser, TOKEN_AT);
     return finish_with_body(parser, node);
 }
 
@@ -145,18 +145,18 @@ static struct node *parse_replicated(struct parser *parser, enum node_kind kind)
         parser_close(parser, kind == NODE_REPLICATED_PARALLEL ? TOKEN_CLOSE_PARALLEL : TOKEN_CLOSE_CHOICE,
                      opening);
     } else if (kind == NODE_REPLICATED_LINKED) {
-        node->left = parser_node(parser, NODE_LINKS, parser->token.span);
+        node->left = parser_new_node(parser, NODE_LINKS, parser->token.span);
         parse_pairs(parser, node->left, TOKEN_LINK, NULL);
         parser_finish(parser, node->left);
         parser_close(parser, TOKEN_CLOSE_SQUARE, opening);
     }
     node->statements = parse_statements(parser);
-    if (!parser_accept(parser, TOKEN_AT))
+    if (!parser_skip(parser, TOKEN_AT))
         parser_fail(parser, opening.span, "put a process before it, or replicate it as in '[] x : S @ P(x)'",
                     "'%s' has no process on its left", token_spelling(opening.kind));
     if (kind == NODE_REPLICATED_ALPHABETISED) {
         opening = parser->token;
-        parser_expect(parser, TOKEN_OPEN_SQUARE);
+        parser_require(parser, TOKEN_OPEN_SQUARE);
         node->events = parse_enclosed(parser);
         parser_close(parser, TOKEN_CLOSE_SQUARE, opening);
     }
@@ -169,7 +169,7 @@ struct node *parse_operand(struct parser *parser)
     struct node *node = NULL;
     switch (token.kind) {
     case TOKEN_NAME:
-        node = parser_node(parser, NODE_NAME, token.span);
+        node = parser_new_node(parser, NODE_NAME, token.span);
         node->text = parser_token_text(parser);
         parser_advance(parser);
         return node;
@@ -232,6 +232,6 @@ struct node *parse_operand(struct parser *parser)
         if (token.kind == TOKEN_STAR && parser->time == TIME_NATIVE)
             return start(parser, NODE_STAR);
         parser_unexpected(parser, "an expression", NULL);
-        return parser_node(parser, NODE_ERROR, token.span);
+        return parser_new_node(parser, NODE_ERROR, token.span);
     }
 }

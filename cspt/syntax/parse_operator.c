@@ -66,7 +66,7 @@ static enum level level_of_token(const struct parser *parser)
     return operators[kind].level;
 }
 
-struct node *parse_expression(struct parser *parser)
+struct node *parse_whole(struct parser *parser)
 {
     return parse_level(parser, LEVEL_BOTH);
 }
@@ -75,7 +75,7 @@ struct node *parse_enclosed(struct parser *parser)
 {
     enum enclosure outer = parser->enclosure;
     parser->enclosure = IN_BRACKETS;
-    struct node *node = parse_expression(parser);
+    struct node *node = parse_whole(parser);
     parser->enclosure = outer;
     return node;
 }
@@ -84,7 +84,7 @@ struct nodes parse_arguments(struct parser *parser)
 {
     struct token opening = parser->token;
     struct nodes arguments = {0};
-    parser_expect(parser, TOKEN_OPEN);
+    parser_require(parser, TOKEN_OPEN);
     if (parser->token.kind != TOKEN_CLOSE)
         arguments = parse_list(parser, parse_enclosed);
     parser_close(parser, TOKEN_CLOSE, opening);
@@ -93,12 +93,12 @@ struct nodes parse_arguments(struct parser *parser)
 
 static struct node *parse_statement(struct parser *parser)
 {
-    struct node *first = parse_expression(parser);
-    if (!parser_accept(parser, TOKEN_FROM) && !parser_accept(parser, TOKEN_COLON))
+    struct node *first = parse_whole(parser);
+    if (!parser_skip(parser, TOKEN_FROM) && !parser_skip(parser, TOKEN_COLON))
         return first;
-    struct node *generator = parser_node(parser, NODE_GENERATOR, first->span);
+    struct node *generator = parser_new_node(parser, NODE_GENERATOR, first->span);
     generator->left = first;
-    generator->right = parse_expression(parser);
+    generator->right = parse_whole(parser);
     return parser_finish(parser, generator);
 }
 
@@ -113,15 +113,15 @@ void parse_pairs(struct parser *parser, struct node *node, enum token_kind sign,
     parser->enclosure = IN_BRACKETS;
     guint mark = parser->pending->len;
     do {
-        struct node *left = first != NULL ? g_steal_pointer(&first) : parse_expression(parser);
-        struct node *pair = parser_node(parser, NODE_PAIR, left->span);
+        struct node *left = first != NULL ? g_steal_pointer(&first) : parse_whole(parser);
+        struct node *pair = parser_new_node(parser, NODE_PAIR, left->span);
         pair->left = left;
-        parser_expect(parser, sign);
-        pair->right = parse_expression(parser);
+        parser_require(parser, sign);
+        pair->right = parse_whole(parser);
         g_ptr_array_add(parser->pending, parser_finish(parser, pair));
-    } while (parser_accept(parser, TOKEN_COMMA));
+    } while (parser_skip(parser, TOKEN_COMMA));
     node->items = parser_take(parser, mark);
-    if (sign != TOKEN_YIELDS && parser_accept(parser, TOKEN_BAR))
+    if (sign != TOKEN_YIELDS && parser_skip(parser, TOKEN_BAR))
         node->statements = parse_statements(parser);
     parser->enclosure = outer;
 }
@@ -139,7 +139,7 @@ static void parse_dots(struct parser *parser, struct node *node, struct node *fi
 {
     guint mark = parser->pending->len;
     add_dotted(parser, first);
-    while (parser_accept(parser, TOKEN_DOT))
+    while (parser_skip(parser, TOKEN_DOT))
         add_dotted(parser, parse_level(parser, LEVEL_DOT + 1));
     node->items = parser_take(parser, mark);
 }
@@ -156,14 +156,14 @@ static void parse_operator_inside(struct parser *parser, struct node *node, stru
     }
     node->events = first;
     if (node->kind == NODE_ALPHABETISED) {
-        parser_expect(parser, TOKEN_BARS);
+        parser_require(parser, TOKEN_BARS);
         node->right_events = parse_enclosed(parser);
         parser_close(parser, TOKEN_CLOSE_SQUARE, opening);
     } else if (node->kind == NODE_SYNCHRONISING_CHOICE) {
         parser_close(parser, TOKEN_CLOSE_CHOICE, opening);
     } else if (node->kind == NODE_SYNCHRONISING_INTERRUPT) {
         parser_close(parser, TOKEN_CLOSE_INTERRUPT, opening);
-    } else if (parser_accept(parser, TOKEN_CLOSE_EXCEPTION)) {
+    } else if (parser_skip(parser, TOKEN_CLOSE_EXCEPTION)) {
         node->kind = NODE_EXCEPTION;
     } else {
         parser_close(parser, TOKEN_CLOSE_PARALLEL, opening);
@@ -174,7 +174,7 @@ static struct node *parse_operator(struct parser *parser, struct node *left)
 {
     struct token sign = parser->token;
     enum level level = operators[sign.kind].level;
-    struct node *node = parser_node(parser, operators[sign.kind].kind, left->span);
+    struct node *node = parser_new_node(parser, operators[sign.kind].kind, left->span);
     if (node->kind == NODE_DOT) {
         parse_dots(parser, node, left);
         return parser_finish(parser, node);

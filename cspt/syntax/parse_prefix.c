@@ -8,15 +8,15 @@
 static struct node *parse_field(struct parser *parser)
 {
     enum token_kind sign = parser->token.kind;
-    struct node *field = parser_node(parser,
-                                     sign == TOKEN_OUTPUT  ? NODE_OUTPUT
-                                     : sign == TOKEN_INPUT ? NODE_INPUT
-                                                           : NODE_CHOOSE,
-                                     parser->token.span);
+    struct node *field = parser_new_node(parser,
+                                         sign == TOKEN_OUTPUT  ? NODE_OUTPUT
+                                         : sign == TOKEN_INPUT ? NODE_INPUT
+                                                               : NODE_CHOOSE,
+                                         parser->token.span);
     parser_advance(parser);
     if (sign != TOKEN_OUTPUT)
         field->left = parse_level(parser, LEVEL_DOT);
-    if (sign == TOKEN_OUTPUT || parser_accept(parser, TOKEN_COLON))
+    if (sign == TOKEN_OUTPUT || parser_skip(parser, TOKEN_COLON))
         field->right = parse_level(parser, LEVEL_DOT);
     return parser_finish(parser, field);
 }
@@ -105,7 +105,7 @@ static void take_timing(struct parser *parser, struct node *prefix)
         prefix->timing = node_take_first_part(&prefix->left);
     } else if (dotted && head->items.count == 2 && head->items.at[1]->kind == NODE_STAR) {
         prefix->kind = NODE_INSTANTIATE;
-        prefix->timing = parser_node(parser, NODE_INSTANT, head->items.at[0]->span);
+        prefix->timing = parser_new_node(parser, NODE_INSTANT, head->items.at[0]->span);
         prefix->timing->left = head->items.at[0];
     } else if (head->kind == NODE_STAR) {
         prefix->kind = NODE_INSTANTIATE;
@@ -126,9 +126,9 @@ static void take_timing(struct parser *parser, struct node *prefix)
 
 static struct node *duration_of_section(struct parser *parser, struct span span)
 {
-    struct node *duration = parser_node(parser, NODE_DURATION, span);
+    struct node *duration = parser_new_node(parser, NODE_DURATION, span);
     if (parser->duration != NULL) {
-        duration->left = parser_node(parser, NODE_NAME, span);
+        duration->left = parser_new_node(parser, NODE_NAME, span);
         duration->left->text = parser->duration;
     }
     return duration;
@@ -137,8 +137,8 @@ static struct node *duration_of_section(struct parser *parser, struct span span)
 /* From the head up to and including the arrow or the `&`. */
 static struct node *parse_link(struct parser *parser, struct node *head)
 {
-    struct node *node = parser_node(parser, NODE_PREFIX, head->span);
-    if (parser_accept(parser, TOKEN_GUARD)) {
+    struct node *node = parser_new_node(parser, NODE_PREFIX, head->span);
+    if (parser_skip(parser, TOKEN_GUARD)) {
         node->kind = NODE_GUARD;
         node->condition = head;
         return node;
@@ -148,11 +148,11 @@ static struct node *parse_link(struct parser *parser, struct node *head)
     if (parser->token.kind == TOKEN_MARK && parser->time != TIME_NATIVE)
         parser_fail(parser, parser->token.span, "use it in a .cspt file, outside Untimed and Timed sections",
                     "only CSP+T has markers");
-    if (parser_accept(parser, TOKEN_MARK)) {
+    if (parser_skip(parser, TOKEN_MARK)) {
         struct span span = parser->token.span;
-        node->symbol = marker(parser, parser_name(parser, "the name of a marker"), span);
+        node->symbol = marker(parser, parser_identifier(parser, "the name of a marker"), span);
     }
-    parser_expect(parser, TOKEN_ARROW);
+    parser_require(parser, TOKEN_ARROW);
     if (parser->time == TIME_NATIVE)
         take_timing(parser, node);
     else if (parser->time == TIME_SECTION)

@@ -37,7 +37,7 @@ struct token parser_after(const struct parser *parser, struct token token)
     return lexer_next((struct span){parser->text.source, token.span.end, parser->text.end});
 }
 
-bool parser_accept(struct parser *parser, enum token_kind kind)
+bool parser_skip(struct parser *parser, enum token_kind kind)
 {
     if (parser->token.kind != kind)
         return false;
@@ -54,7 +54,7 @@ bool token_is_word(struct token token, const char *word)
 
 bool parser_accept_word(struct parser *parser, const char *word)
 {
-    return token_is_word(parser->token, word) && parser_accept(parser, TOKEN_NAME);
+    return token_is_word(parser->token, word) && parser_skip(parser, TOKEN_NAME);
 }
 
 const char *parser_token_text(struct parser *parser)
@@ -119,9 +119,9 @@ void parser_unexpected(struct parser *parser, const char *wanted, const char *hi
     }
 }
 
-void parser_expect(struct parser *parser, enum token_kind kind)
+void parser_require(struct parser *parser, enum token_kind kind)
 {
-    if (parser_accept(parser, kind))
+    if (parser_skip(parser, kind))
         return;
     g_autofree char *wanted = g_strdup_printf("'%s'", token_spelling(kind));
     parser_unexpected(parser, wanted, NULL);
@@ -129,7 +129,7 @@ void parser_expect(struct parser *parser, enum token_kind kind)
 
 void parser_close(struct parser *parser, enum token_kind kind, struct token opening)
 {
-    if (parser_accept(parser, kind) || parser->failed)
+    if (parser_skip(parser, kind) || parser->failed)
         return;
     struct position position = span_position(opening.span);
     g_autofree char *wanted = g_strdup_printf("'%s'", token_spelling(kind));
@@ -138,7 +138,7 @@ void parser_close(struct parser *parser, enum token_kind kind, struct token open
     parser_unexpected(parser, wanted, hint);
 }
 
-const char *parser_name(struct parser *parser, const char *what)
+const char *parser_identifier(struct parser *parser, const char *what)
 {
     const char *name = parser_token_text(parser);
     enum token_kind kind = parser->token.kind;
@@ -159,7 +159,7 @@ void parser_descend(struct parser *parser)
         stop(parser);
 }
 
-struct node *parser_node(struct parser *parser, enum node_kind kind, struct span first)
+struct node *parser_new_node(struct parser *parser, enum node_kind kind, struct span first)
 {
     struct node *node = forest_node(parser->forest, kind, first);
     node->time = parser->time;
@@ -185,7 +185,7 @@ struct nodes parse_list(struct parser *parser, struct node *(*item)(struct parse
     guint mark = parser->pending->len;
     do
         g_ptr_array_add(parser->pending, item(parser));
-    while (parser_accept(parser, TOKEN_COMMA));
+    while (parser_skip(parser, TOKEN_COMMA));
     return parser_take(parser, mark);
 }
 
@@ -221,7 +221,7 @@ struct nodes parse_script(struct forest *forest, const struct source *source, bo
 struct node *parse_lone_expression(struct forest *forest, struct span text, bool timed)
 {
     struct parser parser = parser_open(forest, text, timed);
-    struct node *expression = parse_expression(&parser);
+    struct node *expression = parse_whole(&parser);
     parser_end(&parser, "the end of the expression");
     return expression;
 }

@@ -59,14 +59,14 @@ void parser_advance(struct parser *parser);
 /* Consumes only the first character of the current token. */
 void parser_split(struct parser *parser);
 struct token parser_after(const struct parser *parser, struct token token);
-bool parser_accept(struct parser *parser, enum token_kind kind);
-void parser_expect(struct parser *parser, enum token_kind kind);
+bool parser_skip(struct parser *parser, enum token_kind kind);
+void parser_require(struct parser *parser, enum token_kind kind);
 /* Also points at the `opening` bracket if it fails. */
 void parser_close(struct parser *parser, enum token_kind kind, struct token opening);
 bool token_is_word(struct token token, const char *word);
 bool parser_accept_word(struct parser *parser, const char *word);
 /* An unqualified name; `what` says what it should name. */
-const char *parser_name(struct parser *parser, const char *what);
+const char *parser_identifier(struct parser *parser, const char *what);
 const char *parser_token_text(struct parser *parser);
 /* These do nothing after the first error. `hint` may be NULL. */
 void parser_fail(struct parser *parser, struct span span, const char *hint, const char *format, ...)
@@ -77,7 +77,7 @@ void parser_unexpected(struct parser *parser, const char *wanted, const char *hi
 void parser_descend(struct parser *parser);
 
 /* A node that starts with `first`; parser_finish extends it over all that has been consumed. */
-struct node *parser_node(struct parser *parser, enum node_kind kind, struct span first);
+struct node *parser_new_node(struct parser *parser, enum node_kind kind, struct span first);
 struct node *parser_finish(struct parser *parser, struct node *node);
 /* Takes the pending items from `mark` on. */
 struct nodes parser_take(struct parser *parser, guint mark);
@@ -85,7 +85,7 @@ struct nodes parser_take(struct parser *parser, guint mark);
 struct nodes parse_list(struct parser *parser, struct node *(*item)(struct parser *parser));
 
 /* parse_operator.c */
-struct node *parse_expression(struct parser *parser);
+struct node *parse_whole(struct parser *parser);
 /* Takes no operator looser than `level`. */
 struct node *parse_level(struct parser *parser, enum level level);
 struct node *parse_enclosed(struct parser *parser);
