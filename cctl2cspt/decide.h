@@ -44,7 +44,11 @@ struct decision {
     bool time_can_stop;     /* a state was met from which time cannot pass for ever */
     uint64_t delay;         /* in tocks, or DELAY_INFINITE */
 };
+/* Unknown, with no reason yet. */
+struct decision decision_new(void);
 void decision_clear(struct decision *decision);
+/* Makes it unknown, and drops its run. */
+void decision_give_up(struct decision *decision, const char *reason);
 
 struct decision decide_formula(struct machine *machine, const struct formula *formula,
                                const struct decide_options *options);

@@ -73,7 +73,7 @@ struct machine *monitor_as_machine(struct monitor *monitor, const struct event_s
         .open = open_cursor, .expand = expand, .close = close_cursor, .free = free_machine};
     g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
     struct monitor_machine *machine = g_new(struct monitor_machine, 1);
-    *machine = (struct monitor_machine){{&operations, 1, 32, &machine->initial},
+    *machine = (struct monitor_machine){{&operations, 1, 32, &machine->initial, .on_demand = true},
                                         monitor,
                                         event_set_union(alphabet, tock),
                                         monitor_start(monitor)};

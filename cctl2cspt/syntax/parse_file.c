@@ -6,43 +6,43 @@
 
 enum { MAXIMUM_ERRORS = 20 };
 
-static bool parse_parameters(struct parser *parser)
+static bool parse_parameters(struct cctl_parser *parser)
 {
     do {
-        if (parser_name(parser, "the name of a parameter") == NULL)
+        if (cctl_name(parser, "the name of a parameter") == NULL)
             return false;
-    } while (parser_accept(parser, ","));
-    return parser_expect(parser, ")", "after the parameters");
+    } while (cctl_accept(parser, ","));
+    return cctl_expect(parser, ")", "after the parameters");
 }
 
-static bool parse_from_to(struct parser *parser, const struct node **from, const struct node **to)
+static bool parse_from_to(struct cctl_parser *parser, const struct node **from, const struct node **to)
 {
-    return parser_expect(parser, "from", "after 'delay'") && (*from = parse_formula(parser)) != NULL &&
-           parser_expect(parser, "to", "after 'from ...'") && (*to = parse_formula(parser)) != NULL;
+    return cctl_expect(parser, "from", "after 'delay'") && (*from = cctl_formula(parser)) != NULL &&
+           cctl_expect(parser, "to", "after 'from ...'") && (*to = cctl_formula(parser)) != NULL;
 }
 
-static bool parse_prop(struct parser *parser, struct definition *definition)
+static bool parse_prop(struct cctl_parser *parser, struct definition *definition)
 {
     if (!token_is(parser->at, "from") || token_is_one_of(parser->at + 1, ". & | ->")) {
         definition->kind = DEFINITION_ABBREVIATION;
-        return (definition->body = parse_formula(parser)) != NULL;
+        return (definition->body = cctl_formula(parser)) != NULL;
     }
     definition->kind = DEFINITION_FLUENT;
     if (!parse_from_to(parser, &definition->body, &definition->until))
         return false;
-    if (!parser_accept(parser, "initially"))
+    if (!cctl_accept(parser, "initially"))
         return true;
     definition->initially = token_is(parser->at, "true");
-    if (parser_accept(parser, "true false"))
+    if (cctl_accept(parser, "true false"))
         return true;
-    parser_expected(parser, "'true' or 'false'", "true false");
+    cctl_expected(parser, "'true' or 'false'", "true false");
     return false;
 }
 
-static bool parse_definition(struct parser *parser, GPtrArray *definitions)
+static bool parse_definition(struct cctl_parser *parser, GPtrArray *definitions)
 {
     bool constant = token_is(parser->at++, "const");
-    struct definition definition = {.kind = DEFINITION_CONSTANT, .name = parser_name(parser, "a name")};
+    struct definition definition = {.kind = DEFINITION_CONSTANT, .name = cctl_name(parser, "a name")};
     if (definition.name == NULL)
         return false;
     if (!constant && token_is(parser->at, "(")) {
@@ -50,22 +50,22 @@ static bool parse_definition(struct parser *parser, GPtrArray *definitions)
         if (!parse_parameters(parser))
             return false;
     }
-    if (!parser_expect(parser, "=", "after the name") ||
-        !(constant ? parse_expression(parser, REACH_COMPARISON, "a value", &definition.value)
+    if (!cctl_expect(parser, "=", "after the name") ||
+        !(constant ? cctl_expression(parser, REACH_COMPARISON, "a value", &definition.value)
                    : parse_prop(parser, &definition)))
         return false;
-    g_ptr_array_add(definitions, parser_keep(parser, &definition, sizeof definition));
+    g_ptr_array_add(definitions, cctl_keep(parser, &definition, sizeof definition));
     return true;
 }
 
-static bool parse_claim_body(struct parser *parser, struct written_claim *claim)
+static bool parse_claim_body(struct cctl_parser *parser, struct written_claim *claim)
 {
     if (claim->role == CLAIM_QUERY) {
         claim->kind = token_is(parser->at, "min") ? CLAIM_MIN_DELAY : CLAIM_MAX_DELAY;
-        if (parser_accept(parser, "min max"))
-            return parser_expect(parser, "delay", "in a query") &&
+        if (cctl_accept(parser, "min max"))
+            return cctl_expect(parser, "delay", "in a query") &&
                    parse_from_to(parser, &claim->from, &claim->to);
-        parser_expected(parser, "'min delay from ... to ...' or 'max delay from ... to ...'", "min max");
+        cctl_expected(parser, "'min delay from ... to ...' or 'max delay from ... to ...'", "min max");
         return false;
     }
     const struct token *first = parser->at;
@@ -83,7 +83,7 @@ static bool parse_claim_body(struct parser *parser, struct written_claim *claim)
             return false;
         }
     }
-    return (claim->formula = parse_formula_or_pattern(parser)) != NULL;
+    return (claim->formula = cctl_formula_or_pattern(parser)) != NULL;
 }
 
 static const char *roles_of(enum claim_owner owner)
@@ -93,7 +93,7 @@ static const char *roles_of(enum claim_owner owner)
                                     : "require query";
 }
 
-static bool refuse_role(struct parser *parser, enum claim_owner owner)
+static bool refuse_role(struct cctl_parser *parser, enum claim_owner owner)
 {
     static const char *const hints[] = {
         [OWNER_SYSTEM] = "a 'system' block takes 'assume', 'require' and 'query'",
@@ -106,7 +106,7 @@ static bool refuse_role(struct parser *parser, enum claim_owner owner)
     return false;
 }
 
-static bool parse_claim(struct parser *parser, struct block *block)
+static bool parse_claim(struct cctl_parser *parser, struct block *block)
 {
     struct written_claim claim = {.whole.first = parser->at};
     if (!token_is_one_of(parser->at, roles_of(block->owner)))
@@ -114,12 +114,12 @@ static bool parse_claim(struct parser *parser, struct block *block)
     while (!token_is(parser->at, claim_role_name(claim.role)))
         claim.role++;
     parser->at++;
-    if ((claim.name = parser_name(parser, "a name for the requirement")) == NULL)
+    if ((claim.name = cctl_name(parser, "a name for the requirement")) == NULL)
         return false;
     if (parser->at->kind == TOKEN_STRING)
         claim.description = parser->at++;
-    if (!parser_accept(parser, ":")) {
-        struct diagnostic *error = parser_expected(parser, "':' after the name", NULL);
+    if (!cctl_accept(parser, ":")) {
+        struct diagnostic *error = cctl_expected(parser, "':' after the name", NULL);
         if (error->hint == NULL)
             diagnostic_hint(error, "write %s Name \"optional description\": ...",
                             claim_role_name(claim.role));
@@ -129,27 +129,27 @@ static bool parse_claim(struct parser *parser, struct block *block)
     if (!parse_claim_body(parser, &claim))
         return false;
     claim.whole.end = claim.body.end = parser->at;
-    g_ptr_array_add(block->claims, parser_keep(parser, &claim, sizeof claim));
+    g_ptr_array_add(block->claims, cctl_keep(parser, &claim, sizeof claim));
     return true;
 }
 
-static bool parse_block_item(struct parser *parser, struct block *block)
+static bool parse_block_item(struct cctl_parser *parser, struct block *block)
 {
-    if (parser_accept(parser, ";"))
+    if (cctl_accept(parser, ";"))
         return true;
     if (token_is_one_of(parser->at, "const prop"))
         return parse_definition(parser, block->definitions);
     if (token_is_one_of(parser->at, ROLES))
         return parse_claim(parser, block);
     if (parser->at->starts_line || token_is(parser->at - 1, "{"))
-        parser_expected(parser, "a requirement or '}'", ROLES " const prop");
+        cctl_expected(parser, "a requirement or '}'", ROLES " const prop");
     else
-        parser_expected(parser, "an operator or the next requirement",
-                        "and or precedes lasts recurs before after between");
+        cctl_expected(parser, "an operator or the next requirement",
+                      "and or precedes lasts recurs before after between");
     return false;
 }
 
-static bool has_too_many_errors(const struct parser *parser)
+static bool has_too_many_errors(const struct cctl_parser *parser)
 {
     return diagnostics_error_count(parser->diagnostics) >= MAXIMUM_ERRORS;
 }
@@ -162,7 +162,7 @@ static void free_block(void *pointer)
     g_free(block);
 }
 
-static const char *instance_path(struct parser *parser, struct phrase header)
+static const char *instance_path(struct cctl_parser *parser, struct phrase header)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     for (const struct token *token = header.first; token < header.end; token++) {
@@ -172,23 +172,23 @@ static const char *instance_path(struct parser *parser, struct phrase header)
     return g_string_chunk_insert_const(parser->file->texts, path->str);
 }
 
-static bool parse_block(struct parser *parser, enum claim_owner owner)
+static bool parse_block(struct cctl_parser *parser, enum claim_owner owner)
 {
     struct block *block = g_new(struct block, 1);
     *block = (struct block){owner, {0}, g_ptr_array_new(), g_ptr_array_new()};
     g_ptr_array_add(parser->file->blocks, block);
     if (owner != OWNER_SYSTEM) {
         if (parser->at->kind != TOKEN_NAME && parser->at->kind != TOKEN_STRING) {
-            parser_expected(parser, "a name", NULL);
+            cctl_expected(parser, "a name", NULL);
             return false;
         }
-        if (!parse_expression(parser, REACH_EVENT, "a name", &block->header))
+        if (!cctl_expression(parser, REACH_EVENT, "a name", &block->header))
             return false;
         if (token_is(parser->at, "("))
             parser->at = block->header.end = token_skip(parser->at);
     }
     const struct token *closing = parser->at + parser->at->length;
-    if (!parser_expect(parser, "{", "to begin the block"))
+    if (!cctl_expect(parser, "{", "to begin the block"))
         return false;
     parser->instance = owner == OWNER_COMPONENT ? instance_path(parser, block->header) : NULL;
     while (parser->at < closing && !has_too_many_errors(parser)) {
@@ -196,7 +196,7 @@ static bool parse_block(struct parser *parser, enum claim_owner owner)
         if (parse_block_item(parser, block))
             continue;
         parser->at = token_skip(first);
-        while (parser->at < closing && !parser_sees_declaration(parser->at))
+        while (parser->at < closing && !cctl_sees_declaration(parser->at))
             parser->at = token_skip(parser->at);
     }
     parser->instance = NULL;
@@ -204,10 +204,10 @@ static bool parse_block(struct parser *parser, enum claim_owner owner)
     return true;
 }
 
-static bool parse_model_block(struct parser *parser)
+static bool parse_model_block(struct cctl_parser *parser)
 {
     const struct token *closing = parser->at + parser->at->length;
-    if (!parser_expect(parser, "{", "to begin the block"))
+    if (!cctl_expect(parser, "{", "to begin the block"))
         return false;
     while (parser->at < closing) {
         struct phrase line = {parser->at, token_skip(parser->at)};
@@ -221,7 +221,7 @@ static bool parse_model_block(struct parser *parser)
     return true;
 }
 
-static void collect_durations(struct parser *parser, const struct token *first)
+static void collect_durations(struct cctl_parser *parser, const struct token *first)
 {
     for (const struct token *token = first; token < parser->at; token++) {
         if (token->kind != TOKEN_DURATION)
@@ -235,32 +235,31 @@ static void collect_durations(struct parser *parser, const struct token *first)
     }
 }
 
-static bool parse_top_item(struct parser *parser)
+static bool parse_top_item(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
     bool parsed = false;
-    if (parser_accept(parser, "model"))
+    if (cctl_accept(parser, "model"))
         return parse_model_block(parser);
-    if (parser_accept(parser, ";"))
+    if (cctl_accept(parser, ";"))
         return true;
     if (token_is_one_of(first, "const prop"))
         parsed = parse_definition(parser, parser->file->definitions);
-    else if (parser_accept(parser, "component subsystem"))
+    else if (cctl_accept(parser, "component subsystem"))
         parsed = parse_block(parser, token_is(first, "component") ? OWNER_COMPONENT : OWNER_SUBSYSTEM);
-    else if (parser_accept(parser, "system"))
+    else if (cctl_accept(parser, "system"))
         parsed = parse_block(parser, OWNER_SYSTEM);
     else if (token_is_one_of(first, ROLES))
         diagnostic_hint(
             diagnostics_error(parser->diagnostics, first->span, "this requirement is in no block"),
             "put it inside 'component NAME { ... }' or 'system { ... }'");
     else
-        parser_expected(parser, "'const', 'prop', 'component', 'subsystem', 'system' or 'model'",
-                        TOP_KEYWORDS);
+        cctl_expected(parser, "'const', 'prop', 'component', 'subsystem', 'system' or 'model'", TOP_KEYWORDS);
     collect_durations(parser, first);
     return parsed;
 }
 
-static void parse_file(struct parser *parser)
+static void parse_file(struct cctl_parser *parser)
 {
     while (parser->at->kind != TOKEN_END && !has_too_many_errors(parser)) {
         const struct token *first = parser->at;
@@ -273,12 +272,12 @@ static void parse_file(struct parser *parser)
     }
 }
 
-static void parse_lone_formula(struct parser *parser)
+static void parse_lone_formula(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
-    parser->file->formula = parse_formula_or_pattern(parser);
+    parser->file->formula = cctl_formula_or_pattern(parser);
     if (parser->file->formula != NULL && parser->at->kind != TOKEN_END)
-        parser_expected(parser, "an operator or the end of the formula", NULL);
+        cctl_expected(parser, "an operator or the end of the formula", NULL);
     collect_durations(parser, first);
 }
 
@@ -309,7 +308,7 @@ static void drop_props_from_atoms(struct requirements *file)
 }
 
 static struct requirements *parse(struct source *owned, struct span text,
-                                  void (*start)(struct parser *parser), struct diagnostics *diagnostics)
+                                  void (*start)(struct cctl_parser *parser), struct diagnostics *diagnostics)
 {
     struct requirements *file = g_new(struct requirements, 1);
     *file = (struct requirements){
@@ -322,7 +321,7 @@ static struct requirements *parse(struct source *owned, struct span text,
         .atoms = g_array_new(false, false, sizeof(struct written_atom)),
         .model_lines = g_array_new(false, false, sizeof(struct span)),
     };
-    struct parser parser = {.file = file, .diagnostics = diagnostics_new()};
+    struct cctl_parser parser = {.file = file, .diagnostics = diagnostics_new()};
     file->tokens = tokens_read(text, file->texts, parser.diagnostics);
     if (file->tokens != NULL) {
         parser.at = (const struct token *)file->tokens->data;

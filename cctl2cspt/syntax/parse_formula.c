@@ -6,10 +6,10 @@
 
 enum { MAXIMUM_NESTING = 200 };
 
-typedef const struct node *rule(struct parser *parser);
+typedef const struct node *rule(struct cctl_parser *parser);
 static rule parse_prefixed;
 
-static const struct node *nested(struct parser *parser, rule *parse)
+static const struct node *nested(struct cctl_parser *parser, rule *parse)
 {
     if (parser->depth >= MAXIMUM_NESTING) {
         diagnostic_hint(diagnostics_error(parser->diagnostics, parser->at->span,
@@ -24,18 +24,18 @@ static const struct node *nested(struct parser *parser, rule *parse)
 }
 
 /* Parses the last operand of `node`. */
-static const struct node *finish(struct parser *parser, const struct token *first, struct node node,
+static const struct node *finish(struct cctl_parser *parser, const struct token *first, struct node node,
                                  rule *parse)
 {
     node.right = nested(parser, parse);
-    return node.right == NULL ? NULL : parser_node(parser, first, node);
+    return node.right == NULL ? NULL : cctl_node(parser, first, node);
 }
 
-static const struct node *parse_enclosed(struct parser *parser)
+static const struct node *parse_enclosed(struct cctl_parser *parser)
 {
     bool outer = parser->and_ends_formula;
     parser->and_ends_formula = false;
-    const struct node *node = parse_formula(parser);
+    const struct node *node = cctl_formula(parser);
     parser->and_ends_formula = outer;
     return node;
 }
@@ -58,12 +58,12 @@ static bool holds_events(const struct token *opening)
     return false;
 }
 
-static bool parse_bound(struct parser *parser, struct node *node)
+static bool parse_bound(struct cctl_parser *parser, struct node *node)
 {
     if (!token_is(parser->at, "[") || holds_events(parser->at))
         return true;
     parser->at++;
-    if (!parse_expression(parser, REACH_ARITHMETIC, "a bound", &node->high))
+    if (!cctl_expression(parser, REACH_ARITHMETIC, "a bound", &node->high))
         return false;
     if (node->operation >= FORMULA_NEXT && token_is(parser->at, ",")) {
         diagnostic_hint(diagnostics_error(parser->diagnostics, parser->at->span,
@@ -71,17 +71,17 @@ static bool parse_bound(struct parser *parser, struct node *node)
                         "for an event within an interval, use AF[a,b]");
         return false;
     }
-    if (node->operation < FORMULA_NEXT && parser_accept(parser, ", ..")) {
+    if (node->operation < FORMULA_NEXT && cctl_accept(parser, ", ..")) {
         node->low = node->high;
-        if (!parse_expression(parser, REACH_ARITHMETIC, "the upper bound", &node->high))
+        if (!cctl_expression(parser, REACH_ARITHMETIC, "the upper bound", &node->high))
             return false;
     }
     node->bound_may_be_events = node->low.first == NULL && node->high.first->kind == TOKEN_NAME;
-    return parser_expect(parser, "]", "to end the bound");
+    return cctl_expect(parser, "]", "to end the bound");
 }
 
 /* AG[a,b] f and its like. */
-static const struct node *parse_unary_temporal(struct parser *parser)
+static const struct node *parse_unary_temporal(struct cctl_parser *parser)
 {
     const struct token *first = parser->at++;
     struct node node = {.kind = NODE_OPERATOR, .operation = temporal_operation(first->text[1])};
@@ -90,79 +90,79 @@ static const struct node *parse_unary_temporal(struct parser *parser)
 }
 
 /* A[f U[a,b] g] and its like. */
-static const struct node *parse_binary_temporal(struct parser *parser)
+static const struct node *parse_binary_temporal(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
     struct node node = {.kind = NODE_OPERATOR, .all = token_is(first, "A")};
     parser->at += 2;
     if ((node.left = nested(parser, parse_enclosed)) == NULL)
         return NULL;
-    if (!parser_accept(parser, "U W R C S")) {
-        parser_expected(parser, "U, W, R, C or S", NULL);
+    if (!cctl_accept(parser, "U W R C S")) {
+        cctl_expected(parser, "U, W, R, C or S", NULL);
         return NULL;
     }
     node.operation = temporal_operation(parser->at[-1].text[0]);
     if (!parse_bound(parser, &node) || (node.right = nested(parser, parse_enclosed)) == NULL)
         return NULL;
-    return parser_expect(parser, "]", "to end the path formula") ? parser_node(parser, first, node) : NULL;
+    return cctl_expect(parser, "]", "to end the path formula") ? cctl_node(parser, first, node) : NULL;
 }
 
-static const struct node *parse_modality(struct parser *parser)
+static const struct node *parse_modality(struct cctl_parser *parser)
 {
     const struct token *first = parser->at++;
     struct node node = {.kind = NODE_OPERATOR, .operation = FORMULA_AFTER, .all = token_is(first, "[")};
-    if ((node.left = parse_atom(parser, REACH_EVENT)) == NULL ||
-        !parser_expect(parser, node.all ? "]" : ">", "after the event"))
+    if ((node.left = cctl_atom(parser, REACH_EVENT)) == NULL ||
+        !cctl_expect(parser, node.all ? "]" : ">", "after the event"))
         return NULL;
     return finish(parser, first, node, parse_prefixed);
 }
 
 /* From the variable on. `forall x : S, y : T . f` is two quantifiers. */
-static const struct node *parse_quantified(struct parser *parser, enum formula_kind operation);
+static const struct node *parse_quantified(struct cctl_parser *parser, enum formula_kind operation);
 
-static const struct node *parse_forall(struct parser *parser)
+static const struct node *parse_forall(struct cctl_parser *parser)
 {
     return parse_quantified(parser, FORMULA_AND);
 }
 
-static const struct node *parse_exists(struct parser *parser)
+static const struct node *parse_exists(struct cctl_parser *parser)
 {
     return parse_quantified(parser, FORMULA_OR);
 }
 
-static const struct node *parse_quantified(struct parser *parser, enum formula_kind operation)
+static const struct node *parse_quantified(struct cctl_parser *parser, enum formula_kind operation)
 {
     const struct token *first = parser->at - 1;
     struct node node = {.kind = NODE_QUANTIFIER, .operation = operation};
-    if ((node.variable = parser_name(parser, "the name of a variable")) == NULL ||
-        !parser_expect(parser, ":", "after the variable") ||
-        !parse_expression(parser, REACH_SET, "a set of values", &node.phrase))
+    if ((node.variable = cctl_name(parser, "the name of a variable")) == NULL ||
+        !cctl_expect(parser, ":", "after the variable") ||
+        !cctl_expression(parser, REACH_SET, "a set of values", &node.phrase))
         return NULL;
-    if (parser_accept(parser, ","))
+    if (cctl_accept(parser, ","))
         return finish(parser, first, node, operation == FORMULA_AND ? parse_forall : parse_exists);
-    return parser_expect(parser, ".", "after the set") ? finish(parser, first, node, parse_formula) : NULL;
+    return cctl_expect(parser, ".", "after the set") ? finish(parser, first, node, cctl_formula) : NULL;
 }
 
-static const struct node *parse_fixpoint(struct parser *parser)
+static const struct node *parse_fixpoint(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
     struct node node = {.kind = NODE_OPERATOR, .variable = first + 1};
     node.operation = token_is(first, "min") ? FORMULA_LEAST : FORMULA_GREATEST;
     parser->at += 3;
-    return finish(parser, first, node, parse_formula);
+    return finish(parser, first, node, cctl_formula);
 }
 
-static const struct node *parse_prefixed(struct parser *parser)
+static const struct node *parse_prefixed(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
-    if (parser_accept(parser, "! not"))
+    if (cctl_accept(parser, "! not"))
         return finish(parser, first, (struct node){.kind = NODE_OPERATOR, .operation = FORMULA_NOT},
                       parse_prefixed);
-    if (parser_accept(parser, "true false")) {
+    if (cctl_accept(parser, "true false")) {
         enum formula_kind constant = token_is(first, "true") ? FORMULA_TRUE : FORMULA_FALSE;
-        return parser_node(parser, first, (struct node){.kind = NODE_OPERATOR, .operation = constant});
+        return cctl_node(parser, first, (struct node){.kind = NODE_OPERATOR, .operation = constant});
     }
-    if (parser_accept(parser, "forall exists"))
+    if (cctl_accept(parser, "forall exists"))
         return token_is(first, "forall") ? parse_forall(parser) : parse_exists(parser);
     if (token_is_one_of(first, "AG AF AX EG EF EX"))
         return parse_unary_temporal(parser);
@@ -173,14 +173,14 @@ static const struct node *parse_prefixed(struct parser *parser)
     if (token_is_one_of(first, "min max") && first[1].kind == TOKEN_NAME && token_is(first + 2, "."))
         return parse_fixpoint(parser);
     if (!token_is(first, "(") || token_is_one_of(token_skip(first), "+ - * / % == != < <= > >="))
-        return parse_atom(parser, REACH_COMPARISON);
+        return cctl_atom(parser, REACH_COMPARISON);
     parser->at++;
     const struct node *inner = nested(parser, parse_enclosed);
-    return inner != NULL && parser_expect(parser, ")", "or an operator") ? inner : NULL;
+    return inner != NULL && cctl_expect(parser, ")", "or an operator") ? inner : NULL;
 }
 
-static const struct node *parse_chain(struct parser *parser, enum formula_kind operation, const char *symbols,
-                                      rule *parse)
+static const struct node *parse_chain(struct cctl_parser *parser, enum formula_kind operation,
+                                      const char *symbols, rule *parse)
 {
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
     do {
@@ -188,25 +188,25 @@ static const struct node *parse_chain(struct parser *parser, enum formula_kind o
         if (operand == NULL)
             return NULL;
         g_ptr_array_add(operands, (void *)operand);
-    } while (parser_accept(parser, symbols));
-    return parser_join(parser, operation, operands->pdata, operands->len);
+    } while (cctl_accept(parser, symbols));
+    return cctl_join(parser, operation, operands->pdata, operands->len);
 }
 
-static const struct node *parse_conjunction(struct parser *parser)
+static const struct node *parse_conjunction(struct cctl_parser *parser)
 {
     return parse_chain(parser, FORMULA_AND, parser->and_ends_formula ? "& &&" : "& && and", parse_prefixed);
 }
 
-static const struct node *parse_implication(struct parser *parser)
+static const struct node *parse_implication(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
     struct node node = {.kind = NODE_OPERATOR, .operation = FORMULA_IMPLIES};
     node.left = parse_chain(parser, FORMULA_OR, "| || or", parse_conjunction);
-    return node.left != NULL && parser_accept(parser, "->") ? finish(parser, first, node, parse_implication)
-                                                            : node.left;
+    return node.left != NULL && cctl_accept(parser, "->") ? finish(parser, first, node, parse_implication)
+                                                          : node.left;
 }
 
-const struct node *parse_formula(struct parser *parser)
+const struct node *cctl_formula(struct cctl_parser *parser)
 {
     return parse_chain(parser, FORMULA_IFF, "<->", parse_implication);
 }

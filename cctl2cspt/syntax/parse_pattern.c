@@ -5,10 +5,10 @@
 #define VERBS "precedes lasts recurs"
 
 /* A channel may be called `never` or `after` too. Then no formula comes right behind the word. */
-static bool sees_keyword(const struct parser *parser, const char *keywords)
+static bool sees_keyword(const struct cctl_parser *parser, const char *keywords)
 {
     const struct token *next = parser->at + 1;
-    if (!token_is_one_of(parser->at, keywords) || next->kind == TOKEN_END || parser_sees_declaration(next))
+    if (!token_is_one_of(parser->at, keywords) || next->kind == TOKEN_END || cctl_sees_declaration(next))
         return false;
     if (next->kind == TOKEN_SYMBOL)
         return token_is_one_of(next, "( { ,") ||
@@ -16,76 +16,76 @@ static bool sees_keyword(const struct parser *parser, const char *keywords)
     return !token_is_one_of(next, "and or " VERBS);
 }
 
-static bool parse_scope(struct parser *parser, struct node *pattern)
+static bool parse_scope(struct cctl_parser *parser, struct node *pattern)
 {
     const struct token *scope = parser->at++;
     if (token_is_one_of(scope, "after between")) {
         parser->and_ends_formula = token_is(scope, "between");
-        pattern->opens = parse_formula(parser);
+        pattern->opens = cctl_formula(parser);
         parser->and_ends_formula = false;
         if (pattern->opens == NULL)
             return false;
     }
-    if (token_is(scope, "between") && !parser_expect(parser, "and", "and what ends the scope"))
+    if (token_is(scope, "between") && !cctl_expect(parser, "and", "and what ends the scope"))
         return false;
-    return !token_is_one_of(scope, "before between") || (pattern->closes = parse_formula(parser)) != NULL;
+    return !token_is_one_of(scope, "before between") || (pattern->closes = cctl_formula(parser)) != NULL;
 }
 
-static bool parse_duration(struct parser *parser, struct phrase *duration)
+static bool parse_duration(struct cctl_parser *parser, struct phrase *duration)
 {
-    return parse_expression(parser, REACH_ARITHMETIC, "a duration", duration);
+    return cctl_expression(parser, REACH_ARITHMETIC, "a duration", duration);
 }
 
-static bool parse_response(struct parser *parser, struct node *pattern)
+static bool parse_response(struct cctl_parser *parser, struct node *pattern)
 {
     pattern->pattern = PATTERN_RESPONSE;
-    if ((pattern->left = parse_formula(parser)) == NULL)
+    if ((pattern->left = cctl_formula(parser)) == NULL)
         return false;
-    parser_accept(parser, ",");
-    if (!parser_expect(parser, "then", "after the trigger"))
+    cctl_accept(parser, ",");
+    if (!cctl_expect(parser, "then", "after the trigger"))
         return false;
-    bool unbounded = sees_keyword(parser, "eventually") && parser_accept(parser, "eventually");
-    if ((pattern->right = parse_formula(parser)) == NULL)
+    bool unbounded = sees_keyword(parser, "eventually") && cctl_accept(parser, "eventually");
+    if ((pattern->right = cctl_formula(parser)) == NULL)
         return false;
-    if (unbounded || parser_accept(parser, "eventually"))
+    if (unbounded || cctl_accept(parser, "eventually"))
         return true;
-    if (!parser_accept(parser, "within")) {
-        parser_expected(parser, "'within' and a duration, or 'eventually'", "within eventually");
+    if (!cctl_accept(parser, "within")) {
+        cctl_expected(parser, "'within' and a duration, or 'eventually'", "within eventually");
         return false;
     }
     if (!parse_duration(parser, &pattern->high))
         return false;
-    if (!parser_accept(parser, "to .."))
+    if (!cctl_accept(parser, "to .."))
         return true;
     pattern->low = pattern->high;
     return parse_duration(parser, &pattern->high);
 }
 
 /* The subject has been read into `right`, and one of VERBS comes next. */
-static bool parse_predicate(struct parser *parser, struct node *pattern)
+static bool parse_predicate(struct cctl_parser *parser, struct node *pattern)
 {
-    if (parser_accept(parser, "precedes")) {
+    if (cctl_accept(parser, "precedes")) {
         pattern->pattern = PATTERN_PRECEDENCE;
         pattern->left = pattern->right;
-        return (pattern->right = parse_formula(parser)) != NULL;
+        return (pattern->right = cctl_formula(parser)) != NULL;
     }
-    if (parser_accept(parser, "recurs")) {
+    if (cctl_accept(parser, "recurs")) {
         pattern->pattern = PATTERN_RECURRENCE;
-        if (parser_accept(parser, "at") && !parser_expect(parser, "least", "in 'recurs at least every'"))
+        if (cctl_accept(parser, "at") && !cctl_expect(parser, "least", "in 'recurs at least every'"))
             return false;
-        return parser_expect(parser, "every", "after 'recurs'") && parse_duration(parser, &pattern->high);
+        return cctl_expect(parser, "every", "after 'recurs'") && parse_duration(parser, &pattern->high);
     }
     parser->at++;
-    if (!parser_expect(parser, "at", "in 'lasts at least' or 'lasts at most'"))
+    if (!cctl_expect(parser, "at", "in 'lasts at least' or 'lasts at most'"))
         return false;
     pattern->pattern = token_is(parser->at, "least") ? PATTERN_SHORTEST : PATTERN_LONGEST;
-    if (parser_accept(parser, "least most"))
+    if (cctl_accept(parser, "least most"))
         return parse_duration(parser, &pattern->high);
-    parser_expected(parser, "'least' or 'most'", "least most");
+    cctl_expected(parser, "'least' or 'most'", "least most");
     return false;
 }
 
-const struct node *parse_formula_or_pattern(struct parser *parser)
+const struct node *cctl_formula_or_pattern(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
     struct node pattern = {.kind = NODE_PATTERN};
@@ -93,19 +93,19 @@ const struct node *parse_formula_or_pattern(struct parser *parser)
     if (scoped && !parse_scope(parser, &pattern))
         return NULL;
     if (scoped)
-        parser_accept(parser, ",");
+        cctl_accept(parser, ",");
 
     if (sees_keyword(parser, "whenever")) {
         parser->at++;
         parsed = parse_response(parser, &pattern);
     } else if (sees_keyword(parser, "never always")) {
         pattern.pattern = token_is(parser->at++, "never") ? PATTERN_NEVER : PATTERN_ALWAYS;
-        parsed = (pattern.right = parse_formula(parser)) != NULL;
-    } else if ((pattern.right = parse_formula(parser)) != NULL) {
+        parsed = (pattern.right = cctl_formula(parser)) != NULL;
+    } else if ((pattern.right = cctl_formula(parser)) != NULL) {
         if (token_is_one_of(parser->at, VERBS))
             parsed = parse_predicate(parser, &pattern);
         else if (scoped)
-            parser_expected(parser, "'precedes', 'lasts' or 'recurs'", VERBS);
+            cctl_expected(parser, "'precedes', 'lasts' or 'recurs'", VERBS);
         else
             return pattern.right;
     }
@@ -113,5 +113,5 @@ const struct node *parse_formula_or_pattern(struct parser *parser)
         parser->at++;
     if (parsed && !scoped && token_is_one_of(parser->at, SCOPES))
         parsed = parse_scope(parser, &pattern);
-    return parsed ? parser_node(parser, first, pattern) : NULL;
+    return parsed ? cctl_node(parser, first, pattern) : NULL;
 }

@@ -1,40 +1,40 @@
 /* Tokens, messages and the expressions of the model. */
 #include "cctl2cspt/syntax/parser.h"
 
-void *parser_keep(struct parser *parser, const void *value, size_t bytes)
+void *cctl_keep(struct cctl_parser *parser, const void *value, size_t bytes)
 {
     void *copy = g_memdup2(value, bytes);
     g_ptr_array_add(parser->file->memory, copy);
     return copy;
 }
 
-const struct node *parser_node(struct parser *parser, const struct token *first, struct node node)
+const struct node *cctl_node(struct cctl_parser *parser, const struct token *first, struct node node)
 {
     node.span = phrase_span((struct phrase){first, parser->at});
-    return parser_keep(parser, &node, sizeof node);
+    return cctl_keep(parser, &node, sizeof node);
 }
 
-const struct node *parser_join(struct parser *parser, enum formula_kind operation, void *const *operands,
-                               size_t count)
+const struct node *cctl_join(struct cctl_parser *parser, enum formula_kind operation, void *const *operands,
+                             size_t count)
 {
     if (count == 1)
         return operands[0];
     size_t half = (count + 1) / 2;
     struct node node = {.kind = NODE_OPERATOR, .operation = operation};
-    node.left = parser_join(parser, operation, operands, half);
-    node.right = parser_join(parser, operation, operands + half, count - half);
+    node.left = cctl_join(parser, operation, operands, half);
+    node.right = cctl_join(parser, operation, operands + half, count - half);
     node.span = (struct span){node.left->span.source, node.left->span.start, node.right->span.end};
-    return parser_keep(parser, &node, sizeof node);
+    return cctl_keep(parser, &node, sizeof node);
 }
 
-bool parser_accept(struct parser *parser, const char *texts)
+bool cctl_accept(struct cctl_parser *parser, const char *texts)
 {
     bool found = token_is_one_of(parser->at, texts);
     parser->at += found;
     return found;
 }
 
-static const char *common_slip(const struct parser *parser)
+static const char *common_slip(const struct cctl_parser *parser)
 {
     const struct token *token = parser->at;
     bool first = token == (const struct token *)parser->file->tokens->data;
@@ -53,7 +53,7 @@ static const char *common_slip(const struct parser *parser)
     return NULL;
 }
 
-struct diagnostic *parser_expected(struct parser *parser, const char *expected, const char *keywords)
+struct diagnostic *cctl_expected(struct cctl_parser *parser, const char *expected, const char *keywords)
 {
     const struct token *token = parser->at;
     struct diagnostic *error =
@@ -70,24 +70,24 @@ struct diagnostic *parser_expected(struct parser *parser, const char *expected, 
     return error;
 }
 
-bool parser_expect(struct parser *parser, const char *text, const char *place)
+bool cctl_expect(struct cctl_parser *parser, const char *text, const char *place)
 {
-    if (parser_accept(parser, text))
+    if (cctl_accept(parser, text))
         return true;
     g_autofree char *expected = g_strdup_printf("'%s' %s", text, place);
-    parser_expected(parser, expected, text);
+    cctl_expected(parser, expected, text);
     return false;
 }
 
-const struct token *parser_name(struct parser *parser, const char *what)
+const struct token *cctl_name(struct cctl_parser *parser, const char *what)
 {
     if (parser->at->kind == TOKEN_NAME)
         return parser->at++;
-    parser_expected(parser, what, NULL);
+    cctl_expected(parser, what, NULL);
     return NULL;
 }
 
-bool parser_sees_declaration(const struct token *token)
+bool cctl_sees_declaration(const struct token *token)
 {
     if (!token_is_one_of(token, "assume guarantee require query const prop") || token[1].kind != TOKEN_NAME)
         return false;
@@ -102,7 +102,7 @@ static const struct token *skip_primary(const struct token *token)
     if (token_is_one_of(token, "( { inf"))
         return token_skip(token);
     bool word = token->kind != TOKEN_END && token->kind != TOKEN_SYMBOL;
-    return word && !parser_sees_declaration(token) ? token + 1 : NULL;
+    return word && !cctl_sees_declaration(token) ? token + 1 : NULL;
 }
 
 static bool joins_operands(const struct token *token, enum expression_reach reach)
@@ -114,8 +114,8 @@ static bool joins_operands(const struct token *token, enum expression_reach reac
            (reach >= REACH_COMPARISON && token_is_one_of(token, "== != < <= > >="));
 }
 
-bool parse_expression(struct parser *parser, enum expression_reach reach, const char *what,
-                      struct phrase *phrase)
+bool cctl_expression(struct cctl_parser *parser, enum expression_reach reach, const char *what,
+                     struct phrase *phrase)
 {
     phrase->first = parser->at;
     for (;; parser->at++) {
@@ -125,7 +125,7 @@ bool parse_expression(struct parser *parser, enum expression_reach reach, const 
                 parser->at == phrase->first
                     ? g_strdup(what)
                     : g_strdup_printf("a name or a value after '%s'", parser->at[-1].text);
-            parser_expected(parser, more, NULL);
+            cctl_expected(parser, more, NULL);
             return false;
         }
         while (!end->spaced && token_is_one_of(end, "( ["))
@@ -147,30 +147,30 @@ static bool is_listed_set(struct phrase phrase)
     return true;
 }
 
-const struct node *parse_atom(struct parser *parser, enum expression_reach reach)
+const struct node *cctl_atom(struct cctl_parser *parser, enum expression_reach reach)
 {
     struct node node = {.kind = NODE_ATOM};
-    if (!parse_expression(parser, reach, reach == REACH_EVENT ? "an event" : "a formula", &node.phrase))
+    if (!cctl_expression(parser, reach, reach == REACH_EVENT ? "an event" : "a formula", &node.phrase))
         return NULL;
     if (is_listed_set(node.phrase)) {
         /* Its members may be props, channels of different types, or in the modeller's names. */
         g_autoptr(GPtrArray) members = g_ptr_array_new();
         parser->at = node.phrase.first + 1;
         do {
-            const struct node *member = parse_atom(parser, REACH_COMPARISON);
+            const struct node *member = cctl_atom(parser, REACH_COMPARISON);
             if (member == NULL)
                 return NULL;
             g_ptr_array_add(members, (void *)member);
-        } while (parser_accept(parser, ","));
-        if (!parser_expect(parser, "}", "to end the set"))
+        } while (cctl_accept(parser, ","));
+        if (!cctl_expect(parser, "}", "to end the set"))
             return NULL;
         node.kind = NODE_SET;
-        node.right = parser_join(parser, FORMULA_OR, members->pdata, members->len);
+        node.right = cctl_join(parser, FORMULA_OR, members->pdata, members->len);
     } else {
         g_autofree char *text = phrase_text(node.phrase);
         struct written_atom atom = {phrase_span(node.phrase),
                                     g_string_chunk_insert_const(parser->file->texts, text), parser->instance};
         g_array_append_val(parser->file->atoms, atom);
     }
-    return parser_node(parser, node.phrase.first, node);
+    return cctl_node(parser, node.phrase.first, node);
 }

@@ -1,0 +1,83 @@
+/* The direct checker's entry points for terms: compile, decide, and replay. */
+#include "cctl2cspt/claims.h"
+#include "cctl2cspt/decide.h"
+#include "cspt/compile/compile.h"
+#include "cspt/reference/reference.h"
+#include "refine/reduce/reduce.h"
+
+struct question {
+    const struct formula *formula, *to; /* a delay if `to` is given */
+    bool greatest;
+};
+
+static void replay(struct script *script, const struct process *process, struct decision *decision,
+                   struct diagnostics *diagnostics)
+{
+    struct assertion assertion = {.property = PROPERTY_FORMULA, .implementation = process};
+    g_autofree char *problem = NULL;
+    decision->result.replayed =
+        reference_replay(script, &assertion, decision->result.counterexample, &problem, diagnostics);
+    if (decision->result.replayed != NULL)
+        return;
+    g_autofree char *reason =
+        problem == NULL
+            ? g_strdup("the run that was found could not be replayed")
+            : g_strdup_printf("the reference interpreter does not confirm the run that was found: %s",
+                              problem);
+    decision_give_up(decision, reason);
+}
+
+static struct decision ask(struct script *script, const struct process *process, struct question question,
+                           struct decide_options options, struct diagnostics *diagnostics)
+{
+    options.timed = script_is_timed(script);
+    options.search.budget = budget_share(options.search.budget, 0, 0);
+    struct compile_options compiling = {.quotient = reduce_quotient,
+                                        .compress = reduce_compress,
+                                        .reduce = options.search.reduce,
+                                        .keep_branching = true,
+                                        .budget = options.search.budget};
+    struct machine *machine = compile_process(script, process, &compiling, diagnostics);
+    struct decision decision = machine == NULL       ? decision_new()
+                               : question.to != NULL ? decide_delay(machine, question.formula, question.to,
+                                                                    question.greatest, &options)
+                                                     : decide_formula(machine, question.formula, &options);
+    const char *reason = budget_reason(options.search.budget);
+    if (machine == NULL)
+        decision_give_up(&decision, reason != NULL ? reason : "the process could not be compiled");
+    machine_free(machine);
+    budget_free(options.search.budget);
+    if (decision.result.counterexample != NULL)
+        replay(script, process, &decision, diagnostics);
+    return decision;
+}
+
+struct decision decide_formula_of_process(struct script *script, const struct process *process,
+                                          const struct formula *formula, const struct decide_options *options,
+                                          struct diagnostics *diagnostics)
+{
+    return ask(script, process, (struct question){.formula = formula}, *options, diagnostics);
+}
+
+struct decision decide_delay_of_process(struct script *script, const struct process *process,
+                                        const struct formula *from, const struct formula *to, bool greatest,
+                                        const struct decide_options *options, struct diagnostics *diagnostics)
+{
+    return ask(script, process, (struct question){from, to, greatest}, *options, diagnostics);
+}
+
+struct decision decide_assertion(struct script *script, const struct assertion *assertion,
+                                 const struct search_options *options, struct diagnostics *diagnostics)
+{
+    struct claims *names = claims_bind(NULL, script, NULL, diagnostics);
+    const struct formula *formula = claims_bind_formula(names, assertion->formula, diagnostics);
+    struct decide_options deciding = {.search = *options, .advise = true};
+    struct decision decision = formula == NULL ? decision_new()
+                                               : decide_formula_of_process(script, assertion->implementation,
+                                                                           formula, &deciding, diagnostics);
+    if (formula == NULL)
+        decision_give_up(&decision, "the formula could not be read");
+    g_array_set_size(decision.findings, 0);
+    claims_free(names);
+    return decision;
+}
