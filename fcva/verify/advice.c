@@ -53,7 +53,7 @@ static void survey_triggers(struct verification *verification, const GPtrArray *
     for (guint i = 0; i < entries->len; i++)
         triggers[i] = trigger_of(((struct entry *)entries->pdata[i])->claim->formula);
     g_autofree struct event_set *wanted = sharing_union(triggers, entries->len);
-    struct survey survey = survey_make(verification, wanted, inquiry_state_limit(0));
+    struct survey survey = survey_make(verification, wanted, inquiry_state_limit(verification, 0));
     for (guint i = 0; i < entries->len; i++)
         set_vacuous(((struct entry *)entries->pdata[i])->result, survey_finds(&survey, triggers[i]));
     survey_clear(&survey);
@@ -126,7 +126,8 @@ static char *first_impossible_step(struct verification *verification, const stru
     g_autoptr(GPtrArray) scope = ensemble_around(verification->ensemble, alphabet, UINT_MAX);
     struct composition composition = {
         .scope = scope,
-        .search = {ORDERS_FOR_TRACES, alphabet, &observer, .state_limit = inquiry_state_limit(ADVICE_ROUND)}};
+        .search = {ORDERS_FOR_TRACES, alphabet, &observer,
+                   .state_limit = inquiry_state_limit(verification, ADVICE_ROUND)}};
     struct product *product = compose(&composition, verification->search.budget);
     bool found = product->outcome == PRODUCT_COMPLETE && follower.furthest < trace->len;
     product_free(product);

@@ -77,7 +77,8 @@ char *branching_advise_bound(struct verification *verification, const struct ent
 {
     const struct question *question = &entry->on_meaning.question;
     g_autoptr(GPtrArray) scope = scope_of(verification, question);
-    struct attempt attempt = {.question = question, .scope = scope, .limit = inquiry_state_limit(1)};
+    struct attempt attempt = {
+        .question = question, .scope = scope, .limit = inquiry_state_limit(verification, 1)};
     struct decide_options options = {
         .search = verification->search, .timed = true, .timelock_free = true, .state_limit = attempt.limit};
     options.search.cluster = NULL;

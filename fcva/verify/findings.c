@@ -110,8 +110,9 @@ static size_t survey_limit(const struct verification *verification)
     for (size_t i = 0; i < json_array_size(verification->timelock.obligations); i++)
         states = MAX(states,
                      (size_t)field_number(json_array_get(verification->timelock.obligations, i), "states"));
-    return verification_is_well_behaved(verification) ? MAX(inquiry_state_limit(1), SURVEY_FACTOR * states)
-                                                      : inquiry_state_limit(0);
+    return verification_is_well_behaved(verification)
+               ? MAX(inquiry_state_limit(verification, 1), SURVEY_FACTOR * states)
+               : inquiry_state_limit(verification, 0);
 }
 
 static json_t *inspect(struct verification *verification)

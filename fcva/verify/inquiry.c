@@ -8,9 +8,10 @@
 /* The compiled engine is faster by far, so it gets more states for the same effort. */
 enum { FIRST_LIMIT = 20000, GROWTH_BITS = 4, WHOLE_FACTOR = 4 };
 
-size_t inquiry_state_limit(unsigned round)
+size_t inquiry_state_limit(const struct verification *verification, unsigned round)
 {
-    return (size_t)FIRST_LIMIT << (GROWTH_BITS * round);
+    size_t first = verification->options->first_limit;
+    return (first != 0 ? first : FIRST_LIMIT) << (GROWTH_BITS * round);
 }
 
 static void try_reduced(struct verification *verification, struct inquiry *inquiry, size_t limit)
@@ -55,7 +56,7 @@ static bool may_go_on(const struct verification *verification, const struct inqu
 void inquiry_pursue(struct verification *verification, struct inquiry *inquiry, unsigned round)
 {
     for (; inquiry->rounds_done <= round && may_go_on(verification, inquiry); inquiry->rounds_done++) {
-        size_t limit = inquiry_state_limit(inquiry->rounds_done);
+        size_t limit = inquiry_state_limit(verification, inquiry->rounds_done);
         inquiry->reduced_spent |= !verification->composing || inquiry->rounds_done == INQUIRY_LAST_ROUND;
         if (!inquiry->reduced_spent)
             try_reduced(verification, inquiry, limit);

@@ -56,5 +56,5 @@ bool inquiry_is_over(const struct inquiry *inquiry);
 void inquiry_clear(struct inquiry *inquiry);
 
 /* How many states the reduced system may have in a round. */
-size_t inquiry_state_limit(unsigned round);
+size_t inquiry_state_limit(const struct verification *verification, unsigned round);
 #endif

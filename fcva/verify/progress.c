@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "fcva/verify/entries.h"
 #include "fcva/verify/evidence.h"
 #include "fcva/verify/whole.h"
 #include "refine/compose/extend.h"
 #include "refine/compose/paths.h"
 #include "refine/compose/receptive.h"
+
+enum { MOST_TRIED_CONTRACTS = 8 };
 
 /* Gives the verdict on whether one of `goals` stays reachable in the attempt's product, which is complete. */
 static void find_hopeless_state(struct attempt *attempt, const struct event_set *goals)
@@ -162,6 +165,72 @@ static void never_quiet(struct verification *verification, struct attempt *attem
         search_with_marks(verification, attempt, RESIDUE_MARK_LATER, false);
 }
 
+/* The scope is a component and its proved assumptions. In a system free of timelock, it keeps events coming
+ * if by waiting it always gets to an event of its own, or to where it or an assumption lets no more time
+ * pass. */
+static void never_waits_for_ever(struct verification *verification, struct attempt *attempt)
+{
+    const struct event_set *own = attempt->question->events;
+    if (attempt_compose(
+            verification, attempt,
+            (struct composition){.noted = ((const struct element *)attempt->scope->pdata[0])->alphabet,
+                                 .flat = true}) != PRODUCT_COMPLETE)
+        return;
+    const struct lts *lts = attempt->product->lts;
+    struct budget *budget = attempt->product->budget;
+    g_autofree struct event_set *waiting = event_set_new((event_id[]){EVENT_TAU, EVENT_TOCK}, 2);
+    bool *ends = paths_offering(lts, own, budget);
+    for (uint32_t state = 0; ends != NULL && state < lts->state_count; state++)
+        ends[state] |= edges_with(edges_of(lts, state), EVENT_TAU).count +
+                           edges_with(edges_of(lts, state), EVENT_TOCK).count ==
+                       0;
+    struct lts *reverse = lts_reverse(lts, budget);
+    if (ends != NULL && reverse != NULL && paths_spread_back(reverse, waiting, ends, budget) &&
+        memchr(ends, false, lts->state_count) == NULL)
+        attempt->verdict = VERDICT_PASS;
+    attempt->by = g_strdup("waiting");
+    budget_release(ends);
+    lts_free(reverse);
+}
+
+static bool is_first_of_family(const struct verification *verification, size_t index)
+{
+    const struct component *components = verification->architecture->components;
+    return index == 0 || !g_str_equal(components[index - 1].name.family, components[index].name.family);
+}
+
+/* The obligation that shows this of some component with assumptions, or NULL. */
+static json_t *live_by_contract(struct verification *verification, const struct question *question,
+                                size_t limit)
+{
+    g_autoptr(GPtrArray) assumptions = entries_by_component(verification, CLAIM_ASSUME);
+    json_t *obligation = NULL;
+    for (guint i = 0, tried = 0; obligation == NULL && i < assumptions->len && tried < MOST_TRIED_CONTRACTS;
+         i++) {
+        struct element *component = ensemble_element(verification->ensemble, i);
+        const GPtrArray *own = assumptions->pdata[i];
+        g_autoptr(GPtrArray) scope = g_ptr_array_new();
+        g_ptr_array_add(scope, component);
+        for (guint k = 0; k < own->len; k++) {
+            const struct entry *assumption = own->pdata[k];
+            if (assumption->traces_hold && assumption->element != NULL)
+                g_ptr_array_add(scope, assumption->element);
+        }
+        if (scope->len == 1 || !event_set_is_subset(component->alphabet, question->events) ||
+            !is_first_of_family(verification, i))
+            continue;
+        tried++;
+        g_autofree struct event_set *unshared = ensemble_unshared(verification->ensemble, component);
+        struct question alone = {QUESTION_DEADLOCK, question->entry, .events = unshared};
+        struct attempt attempt =
+            attempt_make(verification, "waiting", never_waits_for_ever, &alone, scope, limit);
+        if (attempt.verdict == VERDICT_PASS)
+            obligation = attempt_obligation(verification, &attempt);
+        attempt_clear(&attempt);
+    }
+    return obligation;
+}
+
 static void never_dead(struct verification *verification, struct attempt *attempt)
 {
     search_with_marks(verification, attempt, RESIDUE_MARK_NOW, true);
@@ -274,6 +343,13 @@ static struct attempt deadlock_in_any_case(struct verification *verification, co
 
 void progress_decide_deadlock(struct verification *verification, struct inquiry *inquiry, size_t limit)
 {
+    if (verification->timelock.verdict == VERDICT_PASS)
+        inquiry->obligations = json_pack("[o]", live_by_contract(verification, &inquiry->question, limit));
+    if (inquiry->obligations != NULL) {
+        inquiry->verdict = VERDICT_PASS;
+        inquiry->method = METHOD_COMPOSITIONAL;
+        return;
+    }
     struct attempt attempt = verification->timelock.verdict == VERDICT_PASS
                                  ? deadlock_by_groups(verification, &inquiry->question, limit)
                                  : deadlock_in_any_case(verification, &inquiry->question, limit);

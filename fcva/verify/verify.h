@@ -10,6 +10,8 @@ struct verify_options {
     bool witnesses;           /* a run for each passed response, however large the system */
     const char *cache_folder; /* NULL for no cache */
     const char *version;      /* of the program, for the cache's keys */
+    /* If not 0, how many states the first attempt at a question may use. Tests set it low. */
+    size_t first_limit;
 };
 
 /* Returns the object that doc/report-format.md describes, without "format", "model" and the diagnostics.

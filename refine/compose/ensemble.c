@@ -40,6 +40,17 @@ struct event_set *ensemble_scope_events(const GPtrArray *scope)
     return sharing_union(alphabets, scope->len);
 }
 
+struct event_set *ensemble_unshared(const struct ensemble *ensemble, const struct element *element)
+{
+    struct event_set *own = event_set_new(element->alphabet->items, element->alphabet->count);
+    own->count = 0;
+    for (size_t i = 0; i < element->alphabet->count; i++) {
+        if (sharing_holders(&ensemble->sharing, element->alphabet->items[i]).count == 1)
+            own->items[own->count++] = element->alphabet->items[i];
+    }
+    return own;
+}
+
 static void find_groups(struct ensemble *ensemble)
 {
     guint count = ensemble->elements->len;

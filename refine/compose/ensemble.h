@@ -26,4 +26,6 @@ static inline struct element *ensemble_element(const struct ensemble *ensemble, 
 GPtrArray *ensemble_around(const struct ensemble *ensemble, const struct event_set *events,
                            unsigned distance);
 struct event_set *ensemble_scope_events(const GPtrArray *scope);
+/* The events of the element that no other holds. Free with g_free. */
+struct event_set *ensemble_unshared(const struct ensemble *ensemble, const struct element *element);
 #endif
