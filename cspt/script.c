@@ -154,7 +154,7 @@ struct budget *script_budget(const struct script *script)
     return script->budget;
 }
 
-const struct program *script_program(const struct script *script)
+struct program *script_program(const struct script *script)
 {
     return script->program;
 }

@@ -33,7 +33,7 @@ bool script_is_timed(const struct script *script);
 bool script_declares(struct script *script, const char *name);
 struct budget *script_budget(const struct script *script);
 /* The syntax, for cspt/syntax/program.h. */
-const struct program *script_program(const struct script *script);
+struct program *script_program(const struct script *script);
 /* The top file, then the files it includes. NULL past the end. */
 const struct source *script_source(const struct script *script, size_t index);
 
