@@ -46,8 +46,9 @@ void fluents_add(struct fluents *fluents, const struct formula *formula)
     fluents_add(fluents, formula->right);
     if (formula->kind != FORMULA_FLUENT)
         return;
-    void *index = GUINT_TO_POINTER(fluents->distinct->len);
+    void *index = NULL;
     if (!g_hash_table_lookup_extended(fluents->by_content, formula, NULL, &index)) {
+        index = GUINT_TO_POINTER(fluents->distinct->len);
         g_hash_table_insert(fluents->by_content, (void *)formula, index);
         g_ptr_array_add(fluents->distinct, (void *)formula);
     }
