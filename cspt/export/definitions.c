@@ -22,7 +22,8 @@ const char *export_piece_name(struct exporter *exporter, struct piece *piece, co
     if (piece->operands == NULL && !piece->has_internal_steps)
         return piece->name = export_state_name(exporter, piece->term);
     const char *component = piece->term->kind != PROCESS_MENU ? piece->term->details->component : NULL;
-    piece->name = export_fresh_name(exporter, component != NULL ? component : hint);
+    piece->stem = g_string_chunk_insert_const(exporter->strings, component != NULL ? component : hint);
+    piece->name = export_fresh_name(exporter, piece->stem);
     g_queue_push_tail(&exporter->unwritten_pieces, piece);
     return piece->name;
 }
@@ -83,7 +84,7 @@ static void write_state(struct exporter *exporter, const struct process *state)
 static const char *operand_name(struct exporter *exporter, const struct piece *piece, size_t index)
 {
     g_autofree char *name = process_operand_name(exporter->script, piece->term, index);
-    return export_piece_name(exporter, piece->operands[index], name != NULL ? name : "Part");
+    return export_piece_name(exporter, piece->operands[index], name != NULL ? name : piece->stem);
 }
 
 static void write_operand(struct exporter *exporter, const struct piece *piece, size_t index,
@@ -185,21 +186,40 @@ static void write_piece(struct exporter *exporter, const struct piece *piece)
     g_string_append_c(exporter->out, '\n');
 }
 
-bool export_definitions(struct exporter *exporter)
+static bool write_states(struct exporter *exporter, const struct process *first)
 {
-    GQueue *pieces = &exporter->unwritten_pieces, *states = &exporter->unwritten_states;
-    g_string_append(exporter->out, "\n-- How the parts are put together.\n");
-    for (bool first_state = true; pieces->length + states->length > 0;) {
+    for (const struct process *state = first; state != NULL;
+         state = g_queue_pop_head(&exporter->unwritten_states)) {
         size_t before = exporter->out->len;
-        if (pieces->length > 0) {
-            write_piece(exporter, g_queue_pop_head(pieces));
-        } else {
-            g_string_append(exporter->out, first_state ? "\n-- The states of the sequential parts.\n" : "");
-            first_state = false;
-            write_state(exporter, g_queue_pop_head(states));
-        }
+        write_state(exporter, state);
         if (!export_charge(exporter, 2 * (exporter->out->len - before)))
             return false;
     }
     return true;
+}
+
+bool export_definitions(struct exporter *exporter)
+{
+    GString *out = exporter->out;
+    if (exporter->unwritten_pieces.length > 0)
+        g_string_append(out, "\n-- How the parts are put together.\n");
+    while (exporter->unwritten_pieces.length > 0) {
+        size_t before = out->len;
+        write_piece(exporter, g_queue_pop_head(&exporter->unwritten_pieces));
+        if (!export_charge(exporter, 2 * (out->len - before)))
+            return false;
+    }
+    /* Each machine is finished before the next is begun. */
+    GQueue starts = exporter->unwritten_states;
+    g_queue_init(&exporter->unwritten_states);
+    bool ok = true;
+    for (const GList *start = starts.head; ok && start != NULL; start = start->next) {
+        g_string_append(out, start == starts.head ? "\n-- The states of the sequential parts.\n" : "\n");
+        ok = write_states(exporter, start->data);
+    }
+    g_queue_clear(&starts);
+    if (exporter->link_count > 0)
+        g_string_append_printf(out, "\n-- The links of linked parallels.\nchannel %s : {1..%u}\n",
+                               exporter->own[OWN_LINK], exporter->link_count);
+    return ok;
 }

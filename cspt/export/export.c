@@ -161,8 +161,8 @@ static bool write_system(struct exporter *exporter)
 
 static bool write_script(struct exporter *exporter, const struct process *process, const char *name)
 {
-    static const char *const own_names[OWN_NAME_COUNT] = {"tau",  "timeout",  "from", "reached",
-                                                          "part", "alphabet", "i"};
+    static const char *const own_names[OWN_NAME_COUNT] = {"tau",  "timeout", "from",     "reached",
+                                                          "link", "part",    "alphabet", "i"};
     GString *out = exporter->out;
     g_autofree char *file = g_path_get_basename(script_source(exporter->script, 0)->path);
     g_autofree char *shown = g_utf8_make_valid(file, -1);
@@ -219,6 +219,7 @@ char *export_cspm(struct script *script, const struct process *process, const ch
                                 .taken = g_hash_table_new(g_str_hash, g_str_equal),
                                 .identifiers = g_hash_table_new(g_str_hash, g_str_equal),
                                 .avoided = g_hash_table_new(g_str_hash, g_str_equal),
+                                .links = g_hash_table_new(NULL, NULL),
                                 .steps = g_hash_table_new_full(NULL, NULL, NULL, free_steps),
                                 .pieces = g_hash_table_new_full(NULL, NULL, NULL, free_piece),
                                 .state_names = g_hash_table_new(NULL, NULL)};
@@ -231,6 +232,7 @@ char *export_cspm(struct script *script, const struct process *process, const ch
     g_hash_table_unref(exporter.taken);
     g_hash_table_unref(exporter.identifiers);
     g_hash_table_unref(exporter.avoided);
+    g_hash_table_unref(exporter.links);
     g_hash_table_unref(exporter.steps);
     g_hash_table_unref(exporter.pieces);
     g_hash_table_unref(exporter.state_names);

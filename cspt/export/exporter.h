@@ -16,6 +16,7 @@ enum own_name {
     OWN_TIMEOUT,
     OWN_FROM,
     OWN_REACHED,
+    OWN_LINK,
     OWN_PART,
     OWN_ALPHABET,
     OWN_INDEX,
@@ -29,6 +30,7 @@ struct piece {
     bool possible;
     bool has_internal_steps;
     const char *name; /* NULL until the piece is first mentioned */
+    const char *stem; /* of that name, and of those of operands that have none of their own */
 };
 
 struct exporter {
@@ -43,6 +45,8 @@ struct exporter {
     GHashTable
         *avoided; /* names that copied text may use: builtins, and locals that a channel would capture */
     const char *own[OWN_NAME_COUNT];
+    GHashTable *links; /* for each event written, its number from 1 if it is a link, or else 0 */
+    guint link_count;
     GHashTable *steps;       /* of each state, as a GArray of struct reference_step */
     GHashTable *pieces;      /* by term */
     GHashTable *state_names; /* by term */

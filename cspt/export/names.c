@@ -96,10 +96,26 @@ static void write_spelling(struct exporter *exporter, const char *spelling)
     }
 }
 
+/* The private event of a linked parallel is spelt like one of the script's, so it needs a name of its own. */
+static guint link_number(struct exporter *exporter, event_id event)
+{
+    void *number = NULL;
+    if (!g_hash_table_lookup_extended(exporter->links, GUINT_TO_POINTER(event), NULL, &number)) {
+        event_id spelt = event;
+        if (script_find_event(exporter->script, script_event_name(exporter->script, event), &spelt) &&
+            spelt != event)
+            number = GUINT_TO_POINTER(++exporter->link_count);
+        g_hash_table_insert(exporter->links, GUINT_TO_POINTER(event), number);
+    }
+    return GPOINTER_TO_UINT(number);
+}
+
 void export_event(struct exporter *exporter, event_id event)
 {
     if (event == EVENT_TAU || event == EVENT_TIMEOUT)
         g_string_append(exporter->out, exporter->own[event == EVENT_TAU ? OWN_TAU : OWN_TIMEOUT]);
+    else if (link_number(exporter, event) != 0)
+        g_string_append_printf(exporter->out, "%s.%u", exporter->own[OWN_LINK], link_number(exporter, event));
     else
         write_spelling(exporter, script_event_name(exporter->script, event));
 }

@@ -32,11 +32,11 @@ struct trip {
     char *text, *messages, *before, *after;
 };
 
-static struct trip round_trip(const char *source)
+static struct trip round_trip(const char *source, bool timed)
 {
     struct budget *budget = budget_new(0, 0);
     struct diagnostics *diagnostics = diagnostics_new();
-    struct script *script = random_script_load(source, true, budget);
+    struct script *script = random_script_load(source, timed, budget);
     struct trip trip = {.text = script != NULL ? export_cspm(script, NULL, NULL, budget, diagnostics) : NULL};
     trip.messages = diagnostics_text(diagnostics);
     struct script *plain = trip.text != NULL ? random_script_load(trip.text, false, budget) : NULL;
@@ -59,14 +59,15 @@ static void trip_clear(struct trip *trip)
     g_free(trip->after);
 }
 
-static void random_timed_scripts(void)
+static void random_scripts(void)
 {
     unsigned passes = 0, failures = 0, rounds = suite_rounds(40);
     for (unsigned seed = 0; seed < rounds; seed++) {
+        bool timed = seed % 5 != 0;
         g_autofree char *source = random_script_text(
             seed, (struct random_shape){
-                      .timed = true, .assertions = true, .compressions = seed % 4 == 0, .depth = 2});
-        struct trip trip = round_trip(source);
+                      .timed = timed, .assertions = true, .compressions = seed % 4 == 0, .depth = 2});
+        struct trip trip = round_trip(source, timed);
         bool same = strlen(trip.before) == strlen(trip.after) || trip.messages[0] != '\0';
         for (size_t i = 0; same && trip.messages[0] == '\0' && trip.before[i] != '\0'; i++) {
             same = trip.before[i] == trip.after[i] || trip.before[i] == '?' || trip.after[i] == '?';
@@ -89,6 +90,8 @@ static void examples(void)
          "assert P :[timelock free]\nassert P :[deadlock free]\nassert not D(1).a -> SKIP [| {a} |] STOP "
          ":[timelock free]",
          "PFPFP", "timeout -> "},
+        {"channel a, b, c\nassert c -> a -> STOP [c <-> b] b -> c -> STOP :[has trace [T]]: <c>", "P",
+         "link.1"},
         /* Only its partner bounds the counter, and it would leave the channel's type. */
         {"channel up : {0..2}\nC(n) = up.n -> C(n + 1)\nassert up.0 -> STOP [FD= C(0) [| {| up |} |] up?x -> "
          "STOP",
@@ -109,7 +112,7 @@ static void examples(void)
          "", "\nSystem = "},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        struct trip trip = round_trip(rows[i].source);
+        struct trip trip = round_trip(rows[i].source, true);
         EXPECT(strcmp(trip.before, rows[i].verdicts) == 0 && strcmp(trip.after, rows[i].verdicts) == 0 &&
                    trip.text != NULL && strstr(trip.text, rows[i].part) != NULL,
                "row %zu: %s became %s\n%s", i, trip.before, trip.after, trip.text);
@@ -130,4 +133,4 @@ static void a_formula_is_left_out_with_a_warning(void)
     budget_free(budget);
 }
 
-SUITE(TEST(random_timed_scripts), TEST(examples), TEST(a_formula_is_left_out_with_a_warning))
+SUITE(TEST(random_scripts), TEST(examples), TEST(a_formula_is_left_out_with_a_warning))
