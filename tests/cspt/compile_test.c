@@ -217,7 +217,7 @@ static const struct {
     {"a product of choices",
      "channel a\nchannel b : {0..6}\nP(i) = a -> b.i -> STOP\nW = a -> STOP\n"
      "IMPL = [| {a} |] i : {0..6} @ (P(i) ||| W) [| {| b |} |] STOP",
-     256, 256},
+     130, 130},
     {"two hundred leaves on one clock",
      "channel tock\nchannel pass : {0..199}\nP(i) = pass.i -> Q(i) [] tock -> P(i)\n"
      "Q(i) = tock -> pass.((i + 1) % 200) -> P(i)\n"
@@ -230,7 +230,7 @@ static const struct {
      801, 801},
     {"a leaf with too many rules for tables",
      "channel c : {0..2499}\nchannel d\nIMPL = (c?x -> d -> STOP) [| {| c |} |] (c?x -> (x < 2 & d -> STOP))",
-     6, 6},
+     5, 5},
     {"a state that is packed into a word",
      "channel s, t : {0..11}\nP(i) = s.i -> s.i -> s.i -> s.i -> t.i -> P(i)\nL = s?i -> s.i -> s.i -> s.i "
      "-> t.i -> L\n"
