@@ -184,12 +184,14 @@ static GArray *demands_of_temporal(struct duties *duties, const struct formula *
     struct stage stages[2];
     size_t count = formula_stages(formula, negated, stages);
     struct operands operands = {.right = demands_of(duties, formula->right, negated)};
-    if (count == 0 || operands.right == NULL)
-        return (GArray *)operands.right;
+    if (operands.right == NULL)
+        return NULL;
     if (formula->left != NULL &&
         (operands.left =
              demands_of(duties, formula->left, negated != (formula->kind == FORMULA_CONDITIONAL))) == NULL)
         return NULL;
+    if (count == 0)
+        return (GArray *)operands.right;
     GArray *next = demands_of_condition(duties, stages[count - 1].then, operands);
     for (size_t i = count; i-- > 0 && next != NULL;)
         next = begin_stage(duties, (struct duty){formula, .opening = i + 1 < count, .afterwards = next},

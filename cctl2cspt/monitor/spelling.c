@@ -107,8 +107,11 @@ const char *spelling_membership(struct spelling *spelling, const char *variable,
         return "false";
     if (possible->count > 1)
         return spelling_format(spelling, "member(%s, %s)", variable, spelling_set(spelling, possible));
-    return spelling_format(spelling, enclosed ? "(%s == %s)" : "%s == %s", variable,
-                           script_event_name(spelling->script, possible->items[0]));
+    const char *name = script_event_name(spelling->script, possible->items[0]);
+    /* A dot binds less tightly than a comparison. */
+    if (strchr(name, '.') != NULL)
+        name = spelling_format(spelling, "(%s)", name);
+    return spelling_format(spelling, enclosed ? "(%s == %s)" : "%s == %s", variable, name);
 }
 
 const char *spelling_any(struct spelling *spelling, const char *const *alternatives, size_t count)
