@@ -64,7 +64,7 @@ struct check_result check_assertion(struct script *script, const struct assertio
     struct search_options own = *options;
     own.budget = budget_share(options->budget, 0, 0);
     struct diagnostics *found = diagnostics_new();
-    struct check check = {.name = assertion->text,
+    struct check check = {.identity = assertion->text == NULL ? 0 : g_str_hash(assertion->text),
                           .property = assertion->property,
                           .model = assertion->model,
                           .trace = assertion->trace,

@@ -64,7 +64,7 @@ static struct check_result check_time(const struct check *check, const struct se
     struct reach_goal goal = {tock, is_deadlock,
                               is_deadlock ? COUNTEREXAMPLE_DEADLOCK : COUNTEREXAMPLE_TIMELOCK};
     struct question question = goal_question(check->implementation, &goal);
-    question.name = check->name;
+    question.identity = check->identity;
     return question_decide(&question, options);
 }
 
@@ -96,7 +96,7 @@ struct check_result check_machines(const struct check *check, const struct searc
         [MODEL_FAILURES_DIVERGENCES] = NORMAL_FAILURES_DIVERGENCES,
     };
     struct question question = {
-        .name = check->name,
+        .identity = check->identity,
         .machine = check->implementation,
         .normal_kind = normal_kinds[check->model],
         .other_kind = STEP_VISIBLE,

@@ -30,7 +30,7 @@ struct check {
     struct machine *implementation;
     const event_id *trace; /* PROPERTY_HAS_TRACE only */
     size_t trace_length;
-    const char *name; /* or NULL; ranks split a search only if they agree on it */
+    uint64_t identity; /* ranks split a search only if they agree on it */
 };
 
 /* The reason given when a machine fails while the budget is open. Its diagnostics say why. */

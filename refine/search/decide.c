@@ -158,7 +158,9 @@ static bool explain_by_events(struct decision *decision)
                             .history_bytes = decision->spare_bytes / 4,
                             .collects_suspects =
                                 space->question->trap_rule == TRAP_DIVERGENCE && !decision->trap_is_whole};
-    bool going = run_by_events(&search, 2 * decision->result.reached.states + SHORTENING_STATES);
+    uint64_t most_states = 2 * decision->result.reached.states + SHORTENING_STATES,
+             limit = space->options->state_limit;
+    bool going = run_by_events(&search, limit == 0 ? most_states : MIN(most_states, limit));
     if (going && search.ended && search.failure != 0)
         going = (decision->result.counterexample = evidence_collect(&search)) != NULL;
     bool only_lacks_room =

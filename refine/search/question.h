@@ -24,7 +24,7 @@ enum trap_rule {
 };
 
 struct question {
-    const char *name; /* as in struct check */
+    uint64_t identity; /* as in struct check */
     struct machine *machine;
 
     /* With a specification, a step that it cannot match is forbidden, and a state that refuses too much is

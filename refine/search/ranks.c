@@ -36,9 +36,7 @@ static bool probe_machine(struct machine *machine, uint64_t *hash)
 
 bool ranks_can_split(const struct question *question, struct cluster *cluster, struct budget *budget)
 {
-    uint64_t hash = question->machine->bits;
-    for (const char *letter = question->name; letter != NULL && *letter != '\0'; letter++)
-        hash = mix(hash, *letter);
+    uint64_t hash = mix(question->identity, question->machine->bits);
     bool can = !question->machine->on_demand && probe_machine(question->machine, &hash);
     size_t bytes = 0;
     uint64_t *all =

@@ -77,7 +77,6 @@ static bool collect_suspects(struct key_list *suspects, const struct walker *wal
     return true;
 }
 
-/* The leader keeps the figures of the progress line up to date within a level. */
 static bool note_batch(struct pass *pass, const struct walker *walker)
 {
     struct search *search = pass->search;
