@@ -220,6 +220,7 @@ char *export_cspm(struct script *script, const struct process *process, const ch
                                 .identifiers = g_hash_table_new(g_str_hash, g_str_equal),
                                 .avoided = g_hash_table_new(g_str_hash, g_str_equal),
                                 .links = g_hash_table_new(NULL, NULL),
+                                .spellings = g_hash_table_new(g_str_hash, g_str_equal),
                                 .steps = g_hash_table_new_full(NULL, NULL, NULL, free_steps),
                                 .pieces = g_hash_table_new_full(NULL, NULL, NULL, free_piece),
                                 .state_names = g_hash_table_new(NULL, NULL)};
@@ -233,6 +234,7 @@ char *export_cspm(struct script *script, const struct process *process, const ch
     g_hash_table_unref(exporter.identifiers);
     g_hash_table_unref(exporter.avoided);
     g_hash_table_unref(exporter.links);
+    g_hash_table_unref(exporter.spellings);
     g_hash_table_unref(exporter.steps);
     g_hash_table_unref(exporter.pieces);
     g_hash_table_unref(exporter.state_names);

@@ -47,6 +47,7 @@ struct exporter {
     const char *own[OWN_NAME_COUNT];
     GHashTable *links; /* for each event written, its number from 1 if it is a link, or else 0 */
     guint link_count;
+    GHashTable *spellings;   /* of the events written that are no links */
     GHashTable *steps;       /* of each state, as a GArray of struct reference_step */
     GHashTable *pieces;      /* by term */
     GHashTable *state_names; /* by term */

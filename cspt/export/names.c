@@ -102,8 +102,10 @@ static guint link_number(struct exporter *exporter, event_id event)
     void *number = NULL;
     if (!g_hash_table_lookup_extended(exporter->links, GUINT_TO_POINTER(event), NULL, &number)) {
         event_id spelt = event;
-        if (script_find_event(exporter->script, script_event_name(exporter->script, event), &spelt) &&
-            spelt != event)
+        const char *name = script_event_name(exporter->script, event);
+        /* A module's private channel cannot be looked up; then the first to come keeps the spelling. */
+        if ((script_find_event(exporter->script, name, &spelt) && spelt != event) ||
+            !g_hash_table_add(exporter->spellings, (void *)name))
             number = GUINT_TO_POINTER(++exporter->link_count);
         g_hash_table_insert(exporter->links, GUINT_TO_POINTER(event), number);
     }

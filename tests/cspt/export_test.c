@@ -92,6 +92,9 @@ static void examples(void)
          "PFPFP", "timeout -> "},
         {"channel a, b, c\nassert c -> a -> STOP [c <-> b] b -> c -> STOP :[has trace [T]]: <c>", "P",
          "link.1"},
+        {"module M channel b, c exports P = c -> STOP [c <-> b] b -> c -> STOP endmodule\nassert not STOP "
+         "[T= M::P",
+         "P", "link.1"},
         /* Only its partner bounds the counter, and it would leave the channel's type. */
         {"channel up : {0..2}\nC(n) = up.n -> C(n + 1)\nassert up.0 -> STOP [FD= C(0) [| {| up |} |] up?x -> "
          "STOP",
