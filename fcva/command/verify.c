@@ -1,5 +1,6 @@
 /* `fcva verify`. */
-#include "fcva/verify/verify.h"
+#include <sys/stat.h>
+
 #include "fcva/command/commands.h"
 #include "fcva/replicas/replicas.h"
 #include "fcva/report/bundle.h"
@@ -15,6 +16,14 @@ static char *cache_folder(const struct options *options)
     return g_build_filename(g_get_user_cache_dir(), "fcva", NULL);
 }
 
+/* Two builds of one version may differ, and must not trust each other's results. */
+static char *build_version(void)
+{
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    return g_strdup_printf("%s %jd %jd", FCVA_VERSION, (intmax_t)program.st_size, (intmax_t)program.st_mtime);
+}
+
 enum status command_verify(struct invocation *invocation)
 {
     gint64 start = g_get_monotonic_time();
@@ -25,12 +34,13 @@ enum status command_verify(struct invocation *invocation)
     if (!invocation_load(invocation, invocation_argument(invocation, 1)))
         return invocation_give_up(invocation);
     g_autofree char *folder = cache_folder(&invocation->options);
+    g_autofree char *version = build_version();
     struct verify_options options = {
         .search = invocation->search,
         .whole = invocation->options.given[OPTION_WHOLE],
         .witnesses = invocation->options.given[OPTION_WITNESSES],
         .cache_folder = folder,
-        .version = FCVA_VERSION,
+        .version = version,
     };
     g_autoptr(GString) generated = g_string_new(NULL);
     const char *constant = options_text(&invocation->options, OPTION_ANY);

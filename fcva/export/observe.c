@@ -6,7 +6,8 @@
 struct lts *observe_all(const struct model *model, const struct process *process, size_t state_limit,
                         struct budget *budget, struct diagnostics *diagnostics)
 {
-    struct compile_options options = {.compress = reduce_compress, .keep_branching = true, .budget = budget};
+    struct compile_options options = {
+        .quotient = reduce_quotient, .compress = reduce_compress, .keep_branching = true, .budget = budget};
     struct machine *machine = compile_process(model->script, process, &options, diagnostics);
     struct lts *lts = machine == NULL ? NULL : lts_from_machine(machine, state_limit, budget, NULL);
     machine_free(machine);

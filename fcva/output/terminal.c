@@ -111,6 +111,8 @@ static void add_result(struct details *details, const json_t *result)
     add_run(details, result, "counterexample", "Counterexample");
     if (result_fails_only_alone(result) || !field_has(result, "counterexample"))
         add_run(details, result, "local_counterexample", "Counterexample for the component alone");
+    if (verbose)
+        add_run(details, result, "stuck_counterexample", "How the component alone can get stuck");
     if (shows_witness)
         add_run(details, result, "witness", "A run that shows it");
 }

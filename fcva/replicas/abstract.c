@@ -22,8 +22,11 @@ static bool is_kept(const struct assembly *assembly, const struct component *com
     uint64_t positions = identities_positions(instance->identities, component->name.family, true, &count);
     for (unsigned i = 0; i < count; i++) {
         int64_t identity = 0;
-        if ((positions >> i & 1) && script_integer(instance->model.script, component->name.arguments[i], NO_SPAN, &identity, instance->diagnostics) &&
-            identity >= instance->first && identity - instance->first < MOST_IDENTITIES && (assembly->others >> (identity - instance->first) & 1))
+        if ((positions >> i & 1) &&
+            script_integer(instance->model.script, component->name.arguments[i], NO_SPAN, &identity,
+                           instance->diagnostics) &&
+            identity >= instance->first && identity - instance->first < MOST_IDENTITIES &&
+            (assembly->others >> (identity - instance->first) & 1))
             return false;
     }
     return true;
@@ -45,7 +48,8 @@ static char *add_component(struct assembly *assembly, const struct component *co
     for (size_t i = 0; i < alphabet->count; i++) {
         pairs[i].from = alphabet->items[i];
         if (!symmetry_collapse(assembly->instance, pairs[i].from, assembly->others, &pairs[i].to))
-            return g_strdup_printf("the event %s has an identity beside a field with dots in it", script_event_name(script, pairs[i].from));
+            return g_strdup_printf("the event %s has an identity beside a field with dots in it",
+                                   script_event_name(script, pairs[i].from));
         g_array_append_val(events, pairs[i].to);
     }
     g_array_append_vals(assembly->all_events, events->data, events->len);
@@ -64,25 +68,33 @@ static char *describe_abstract_run(const struct instance *instance, const GArray
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < run->len; i++)
         if (g_array_index(run, struct run_step, i).event != EVENT_TAU)
-            g_ptr_array_add(names, (char *)script_event_name(instance->model.script, g_array_index(run, struct run_step, i).event));
+            g_ptr_array_add(names, (char *)script_event_name(instance->model.script,
+                                                             g_array_index(run, struct run_step, i).event));
     size_t first = names->len - MIN(names->len, LAST_EVENTS_SHOWN);
     g_ptr_array_add(names, NULL);
     g_autofree char *joined = g_strjoinv(", ", (char **)names->pdata + first);
-    return g_strdup_printf("if the other replicas may do anything, it is broken by <%s%s>", first > 0 ? "..., " : "", joined);
+    return g_strdup_printf("if the other replicas may do anything, it is broken by <%s%s>",
+                           first > 0 ? "..., " : "", joined);
 }
 
-static struct abstract_result refine(const struct instance *instance, const struct formula *formula, const struct process *system, const struct event_set *alphabet)
+static struct abstract_result refine(const struct instance *instance, const struct formula *formula,
+                                     const struct process *system, const struct event_set *alphabet)
 {
     struct search_options search = *instance->search;
     search.budget = budget_share(search.budget, 0, 0);
     search.cluster = NULL;
-    struct compile_options options = {.compress = reduce_compress, .reduce = search.reduce, .budget = search.budget};
+    struct compile_options options = {.quotient = reduce_quotient,
+                                      .compress = reduce_compress,
+                                      .reduce = search.reduce,
+                                      .budget = search.budget};
     struct monitor *monitor = monitor_new(formula, search.budget);
     struct check check = {.property = PROPERTY_REFINEMENT, .model = MODEL_TRACES};
     struct abstract_result result = {0};
     if (monitor_start(monitor) == MONITOR_BROKEN) {
         result.problem = g_strdup("it is broken at the start");
-    } else if (system != NULL && (check.implementation = compile_process(instance->model.script, system, &options, instance->diagnostics)) != NULL) {
+    } else if (system != NULL &&
+               (check.implementation = compile_process(instance->model.script, system, &options,
+                                                       instance->diagnostics)) != NULL) {
         check.specification = monitor_as_machine(monitor, alphabet);
         struct check_result checked = check_machines(&check, &search);
         result.holds = checked.verdict == VERDICT_PASS;
@@ -100,7 +112,8 @@ static struct abstract_result refine(const struct instance *instance, const stru
     return result;
 }
 
-static struct abstract_result check_among(const struct instance *instance, const struct formula *formula, uint64_t others)
+static struct abstract_result check_among(const struct instance *instance, const struct formula *formula,
+                                          uint64_t others)
 {
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
     g_autoptr(GPtrArray) alphabets = g_ptr_array_new_with_free_func(g_free);
@@ -115,8 +128,11 @@ static struct abstract_result check_among(const struct instance *instance, const
     struct script *script = instance->model.script;
     g_ptr_array_add(alphabets, with_tock(other_events));
     g_ptr_array_add(operands, (void *)process_run(script, alphabets->pdata[alphabets->len - 1]));
-    const struct process *system = process_alphabetised(script, (const struct process *const *)operands->pdata, (const struct event_set *const *)alphabets->pdata, operands->len);
-    g_autofree struct event_set *alphabet = event_set_new((const event_id *)all_events->data, all_events->len);
+    const struct process *system =
+        process_alphabetised(script, (const struct process *const *)operands->pdata,
+                             (const struct event_set *const *)alphabets->pdata, operands->len);
+    g_autofree struct event_set *alphabet =
+        event_set_new((const event_id *)all_events->data, all_events->len);
     return refine(instance, formula, system, alphabet);
 }
 
@@ -128,13 +144,19 @@ struct abstract_result instance_check_safety(const struct instance *instance, co
     for (size_t i = 0; all.holds && i < conjuncts->len; i++) {
         g_autofree char *reason = NULL;
         if (formula_fragment(conjuncts->pdata[i], &reason) == FRAGMENT_NONE)
-            return (struct abstract_result){.problem = g_strdup_printf("finite traces do not decide it (%s)", reason)};
+            return (struct abstract_result){
+                .problem = g_strdup_printf("finite traces do not decide it (%s)", reason)};
         /* Renaming the identities that the text does not name gives another conjunct of this line of the
          * requirements, so it is enough to check those that single out the lowest ones. */
         uint64_t others = symmetry_anonymous(instance, conjuncts->pdata[i]);
         if (others != 0 && (instance->all & ~instance->named & ~others) > (others & -others))
             continue;
         struct abstract_result one = check_among(instance, conjuncts->pdata[i], others);
+        /* A class of one may be an identity that the formula names. */
+        if (!one.holds && __builtin_popcountll(others) == 1) {
+            g_free(one.problem);
+            one = check_among(instance, conjuncts->pdata[i], 0);
+        }
         one.reached.states += all.reached.states;
         one.reached.transitions += all.reached.transitions;
         all = one;

@@ -48,8 +48,10 @@ static const char *vacuity_of(const json_t *result)
         return "";
     if (field_has(result, "vacuous"))
         return "Vacuous: this pass shows nothing about the response.";
-    return field_has(result, "witness") ? "Not vacuous: a run that exercises it is below."
-                                        : "None was found.";
+    const json_t *vacuous = json_object_get(result, "vacuous");
+    return json_is_false(vacuous)  ? "Not vacuous: its trigger can occur."
+           : json_is_null(vacuous) ? "Not decided."
+                                   : "Not examined.";
 }
 
 static void add_facts(struct page *page, const json_t *result)
@@ -98,6 +100,7 @@ static void add_result(struct page *page, const json_t *result, size_t number, s
     add_facts(page, result);
     page_run(page, result, "counterexample", "Counterexample");
     page_run(page, result, "local_counterexample", "Counterexample for the component alone");
+    page_run(page, result, "stuck_counterexample", "How the component alone can get stuck");
     page_run(page, result, "witness", "A run that shows it");
     g_string_append(page->out, "</details>\n");
 }
