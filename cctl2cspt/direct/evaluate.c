@@ -123,30 +123,38 @@ bool stage_cycle_kind(const struct graph *graph, const struct stage *stage, enum
     return stage->forever && (unbounded || !graph->timed);
 }
 
+/* An open node where the stage is still under way may lie on a cycle that settles it. */
+static void add_lead_to_cycle(struct evaluator *evaluator, const struct formula *formula,
+                              struct condition hold, uint32_t node)
+{
+    const struct formula *held = hold.left != 0 ? formula->left : hold.right != 0 ? formula->right : NULL;
+    add_lead(evaluator, (struct lead){node, held != NULL && held->propositional ? held : NULL,
+                                      hold.left + hold.right > 0});
+}
+
 /* Frees the sets. */
 static struct nodes *evaluate_stage(struct evaluator *evaluator, const struct formula *formula,
                                     const struct stage *stage, struct stage_sets sets,
                                     enum certainty certainty)
 {
     struct paths *paths = &evaluator->paths;
+    bool unbounded = stage->length == FORMULA_UNBOUNDED;
+    uint32_t tocks = unbounded ? PATHS_ANY_TIME : stage->length - 1;
     g_autofree struct nodes *open = nodes_keep(nodes_copy(evaluator->open), sets.hold);
     if (certainty == POSSIBLY)
         nodes_join(sets.goal, open);
+    struct nodes *holds = paths_reaching(paths, sets.hold, sets.goal, EDGES_ALL, tocks);
     enum cycle_kind kind = CYCLE_ANY;
     if (stage_cycle_kind(evaluator->graph, stage, &kind)) {
+        /* Without a bound, what leads to the goal needs no cycle, and nor does what leads there. */
+        if (unbounded)
+            nodes_toggle(nodes_join(sets.hold, holds), holds);
         g_autofree struct nodes *cycles = paths_cycles(paths, sets.hold, kind);
-        nodes_join(sets.goal, cycles);
-        const struct formula *held = stage->hold.left != 0    ? formula->left
-                                     : stage->hold.right != 0 ? formula->right
-                                                              : NULL;
+        g_autofree struct nodes *staying = paths_reaching(paths, sets.hold, cycles, EDGES_ALL, tocks);
+        nodes_join(holds, staying);
         if (certainty == SURELY)
-            add_lead(evaluator,
-                     (struct lead){nodes_next(open, 0), held != NULL && held->propositional ? held : NULL,
-                                   stage->hold.left + stage->hold.right > 0});
+            add_lead_to_cycle(evaluator, formula, stage->hold, nodes_next(open, 0));
     }
-    bool unbounded = stage->length == FORMULA_UNBOUNDED;
-    struct nodes *holds = paths_reaching(paths, sets.hold, sets.goal, EDGES_ALL,
-                                         unbounded ? PATHS_ANY_TIME : stage->length - 1);
     if (!unbounded) {
         g_autofree struct nodes *waiting = paths_waiting(paths, sets.hold, sets.then, stage->length);
         nodes_join(holds, waiting);

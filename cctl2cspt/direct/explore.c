@@ -65,7 +65,7 @@ static void dive_from(struct graph *graph, struct lead lead, size_t more_nodes, 
 
 static bool grow(struct graph *graph, size_t count, const struct search_options *options)
 {
-    while (graph->count < count && graph->scanned < graph->count) {
+    while (graph->count < count && graph_can_grow(graph)) {
         if (!graph_grow(graph, MIN(count, (size_t)graph->count + REPORT_EVERY)))
             return false;
         if (options->report_progress != NULL && graph->count >= REPORT_EVERY)
@@ -94,11 +94,11 @@ enum verdict explore_until_sure(struct evaluator *evaluator, const struct formul
     for (unsigned turn = 0; grow(graph, MIN(count, limit), options); turn++) {
         enum verdict verdict = verdict_so_far(evaluator, formula);
         if (verdict != VERDICT_UNKNOWN || !evaluator_is_sound(evaluator) || graph->count >= limit ||
-            graph->scanned == graph->count)
+            !graph_can_grow(graph))
             return verdict;
         for (guint i = 0; i < evaluator->leads->len; i++)
             dive_from(graph, g_array_index(evaluator->leads, struct lead, i),
-                      count / 4 / evaluator->leads->len, turn);
+                      FIRST_ROUND + count / 16 / evaluator->leads->len, turn);
         count = (size_t)graph->count * (count < LARGE_ROUND ? 4 : 2);
     }
     return VERDICT_UNKNOWN;

@@ -101,11 +101,16 @@ static void close_with_edge(struct graph *graph, uint32_t node, event_id event, 
 static bool admit_new_nodes(struct graph *graph)
 {
     size_t fresh = numbering_count(graph->keys) - graph->count;
+    size_t most = graph->count + 2 * fresh;
     if (!reserve_edges(graph, fresh + 1) ||
-        !budget_reserve(graph->budget, &graph->ranges, graph->count + 2 * fresh, sizeof *graph->ranges))
+        !budget_reserve(graph->budget, &graph->ranges, most, sizeof *graph->ranges) ||
+        !budget_reserve(graph->budget, &graph->queue, most + 1, sizeof *graph->queue) ||
+        !budget_reserve(graph->budget, &graph->is_queued, most / 64 + 1, sizeof *graph->is_queued))
         return false;
     for (; graph->count < numbering_count(graph->keys); graph->count++) {
         uint32_t node = graph->count, kind = kind_of(graph, node);
+        if (node % 64 == 0)
+            graph->is_queued[node / 64] = 0;
         graph->reached.states += kind < FIRST_EVENT_KIND;
         if (kind == KIND_STATE) {
             graph->ranges[node] = (struct edge_range){0};
@@ -122,6 +127,14 @@ static bool admit_new_nodes(struct graph *graph)
         }
     }
     return true;
+}
+
+/* Without a branch, which could not be predicted. */
+static void enqueue(struct graph *graph, uint32_t node)
+{
+    graph->queue[graph->queued] = node;
+    graph->queued += !bit_get(graph->is_queued, node);
+    bit_put(graph->is_queued, node, true);
 }
 
 static bool add_initial_node(struct graph *graph, const struct decide_options *options)
@@ -158,6 +171,8 @@ struct graph *graph_of_machine(struct machine *machine, const struct formula *co
     lay_out_keys(graph);
     graph->keys = numbering_new(graph->words * sizeof(uint64_t), budget);
     graph->failed = graph->cursor == NULL || !add_initial_node(graph, options);
+    if (!graph->failed)
+        enqueue(graph, 0);
     return graph;
 }
 
@@ -176,6 +191,8 @@ void graph_free(struct graph *graph)
     budget_release(graph->edges);
     budget_release(graph->batch);
     budget_release(graph->numbers);
+    budget_release(graph->queue);
+    budget_release(graph->is_queued);
     numbering_free(graph->keys);
     fluents_clear(&graph->fluents);
     g_array_unref(graph->effects);
@@ -265,14 +282,17 @@ bool graph_expand(struct graph *graph, uint32_t node)
 
 bool graph_grow(struct graph *graph, size_t count)
 {
-    while (!graph->failed && graph->count < count && graph->scanned < graph->count) {
-        uint32_t nodes[BATCH];
-        size_t taken = 0, wanted = MIN(BATCH, (count - graph->count) / 8 + 1);
-        for (; taken < wanted && graph->scanned < graph->count; graph->scanned++)
-            if (graph_is_open(graph, graph->scanned))
-                nodes[taken++] = graph->scanned;
-        if (taken > 0)
-            expand_nodes(graph, nodes, taken);
+    while (!graph->failed && graph->count < count && graph_can_grow(graph)) {
+        uint32_t nodes[BATCH], taken = 0;
+        uint32_t end = MIN(graph->queued, graph->scanned + MIN(BATCH, (count - graph->count) / 8 + 1));
+        for (uint32_t i = graph->scanned; i < end; i++)
+            if (graph_is_open(graph, graph->queue[i]))
+                nodes[taken++] = graph->queue[i];
+        if (taken > 0 && !expand_nodes(graph, nodes, taken))
+            break;
+        for (; graph->scanned < end; graph->scanned++)
+            FOR_LEAVING (edge, graph, graph->queue[graph->scanned])
+                enqueue(graph, edge->target);
     }
     return !graph->failed;
 }
@@ -326,7 +346,7 @@ struct nodes *graph_nodes_of_atom(const struct graph *graph, const struct formul
 struct nodes *graph_open_nodes(const struct graph *graph)
 {
     struct nodes *nodes = nodes_new(graph->count, false);
-    for (uint32_t node = graph->dead_ends_are_open ? 0 : graph->scanned; node < graph->count; node++)
+    for (uint32_t node = 0; node < graph->count && graph->open_count > 0; node++)
         if (graph_is_open(graph, node))
             nodes_put(nodes, node, true);
     return nodes;

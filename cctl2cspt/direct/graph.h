@@ -43,7 +43,11 @@ struct graph {
     GArray *kind_events; /* for each kind, one event of it */
     uint64_t *batch;
     uint32_t *numbers;
-    uint32_t scanned; /* breadth-first exploration has passed the nodes below this */
+
+    /* The nodes in breadth-first order, which graph_expand does not disturb. It has passed `scanned` of them.
+     */
+    uint32_t *queue, queued, scanned;
+    uint64_t *is_queued; /* a bit for each node */
 };
 
 /* The graph knows the atoms of these formulas. Borrows everything. Only node 0 is there, and it is open. */
@@ -58,6 +62,11 @@ bool graph_grow(struct graph *graph, size_t count);
 bool graph_expand(struct graph *graph, uint32_t node);
 /* Lasts until the graph changes. */
 bool graph_reverse(struct graph *graph);
+
+static inline bool graph_can_grow(const struct graph *graph)
+{
+    return graph->scanned < graph->queued && graph->open_count > 0;
+}
 
 static inline bool graph_is_open(const struct graph *graph, uint32_t node)
 {

@@ -144,17 +144,37 @@ static void search_from(struct tarjan *search, uint32_t root, enum edge_filter f
     }
 }
 
+/* Most nodes lead only to finished ones. They need no search, nor a branch for each edge. */
+static bool finish_alone(struct tarjan *search, uint32_t node)
+{
+    struct paths *paths = search->paths;
+    bool waits = false;
+    FOR_LEAVING (edge, paths->graph, node)
+        waits |= paths->component[edge->target] == UNVISITED;
+    if (!waits) {
+        paths->component[node] = FINISHED | search->finished;
+        paths->order[search->finished++] = node;
+    }
+    return !waits;
+}
+
+static void visit(struct tarjan *search, uint32_t node, enum edge_filter filter)
+{
+    if (search->paths->component[node] == UNVISITED && !finish_alone(search, node))
+        search_from(search, node, filter);
+}
+
 uint32_t paths_components(struct paths *paths, const struct nodes *within, enum edge_filter filter)
 {
     uint32_t count = paths->graph->count;
     struct tarjan search = {.paths = paths, .frames = (struct frame *)paths->spare, .stack = paths->distance};
     for (uint32_t node = 0; node < count; node++)
         paths->component[node] = within == NULL || nodes_has(within, node) ? UNVISITED : PATHS_NONE;
-    /* Most edges of a breadth-first numbering lead a little forwards, so from the back the search stays
-     * local. */
-    for (uint32_t node = count; node-- > 0;)
-        if (paths->component[node] == UNVISITED)
-            search_from(&search, node, filter);
+    /* Most edges lead forwards in breadth-first order, so from its back there is little to search. */
+    for (uint32_t i = paths->graph->queued; i-- > 0;)
+        visit(&search, paths->graph->queue[i], filter);
+    for (uint32_t node = 0; node < count; node++)
+        visit(&search, node, filter);
     for (uint32_t node = 0; node < count; node++)
         if (paths->component[node] != PATHS_NONE)
             paths->component[node] &= ~FINISHED;

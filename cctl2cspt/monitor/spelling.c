@@ -114,19 +114,20 @@ const char *spelling_membership(struct spelling *spelling, const char *variable,
     return spelling_format(spelling, enclosed ? "(%s == %s)" : "%s == %s", variable, name);
 }
 
-const char *spelling_any(struct spelling *spelling, const char *const *alternatives, size_t count)
+const char *spelling_any(struct spelling *spelling, const char *const *alternatives, size_t count,
+                         const char *gap)
 {
-    enum { LONGEST_ROW = 8 };
+    enum { LONGEST_ROW = 16 };
     if (count <= 1)
         return count == 0 ? "false" : alternatives[0];
     if (count > LONGEST_ROW)
-        return spelling_format(spelling, "(%s) or\n        (%s)",
-                               spelling_any(spelling, alternatives, count / 2),
-                               spelling_any(spelling, alternatives + count / 2, count - count / 2));
-    return spelling_format(spelling, "%s or (%s)",
-                           count == 2 ? spelling_format(spelling, "(%s)", alternatives[0])
-                                      : spelling_any(spelling, alternatives, count - 1),
-                           alternatives[count - 1]);
+        return spelling_format(spelling, "(%s) or%s(%s)",
+                               spelling_any(spelling, alternatives, count / 2, gap), gap,
+                               spelling_any(spelling, alternatives + count / 2, count - count / 2, gap));
+    g_autoptr(GString) row = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(row, "%s%s(%s)", i == 0 ? "" : " or", i == 0 ? "" : gap, alternatives[i]);
+    return spelling_format(spelling, "%s", row->str);
 }
 
 void spelling_comment(GString *out, const char *indent, const char *text)

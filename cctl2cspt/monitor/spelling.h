@@ -21,8 +21,9 @@ const char *spelling_set(struct spelling *spelling, const struct event_set *even
 /* The test that `variable` is one of `events` and of the alphabet. If `enclosed`, it can follow `not`. */
 const char *spelling_membership(struct spelling *spelling, const char *variable,
                                 const struct event_set *events, bool enclosed);
-/* The disjunction, bracketed so that it is not deep however long it is. */
-const char *spelling_any(struct spelling *spelling, const char *const *alternatives, size_t count);
+/* The disjunction, with `gap` after each `or`, bracketed so that it is not deep however long it is. */
+const char *spelling_any(struct spelling *spelling, const char *const *alternatives, size_t count,
+                         const char *gap);
 /* Appends a line comment that no text can escape from. */
 void spelling_comment(GString *out, const char *indent, const char *text);
 #endif

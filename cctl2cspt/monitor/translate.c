@@ -70,7 +70,7 @@ static const char *condition_text(struct writer *writer, const struct formula *f
 
 static const char *any_of(struct writer *writer, const GPtrArray *alternatives)
 {
-    return spelling_any(&writer->spelling, (const char *const *)alternatives->pdata, alternatives->len);
+    return spelling_any(&writer->spelling, (const char *const *)alternatives->pdata, alternatives->len, " ");
 }
 
 /* `when` is NULL for always. */
@@ -260,8 +260,7 @@ static void write_functions(struct writer *writer)
 
     emit(writer, "\n  -- Look at one position: that of the event %e, or a state position if %e is tock.\n");
     g_string_append_printf(out, "  %s_look(%s, %s) =\n", prefix, writer->event, names);
-    if (writer->locals->len > 0)
-        g_string_append_printf(out, "    let\n%s    within\n", writer->locals->str);
+    g_string_append_printf(out, "    let\n%s    within\n", writer->locals->str);
     g_string_append_printf(out, "      %s\n", tuple(writer, offsetof(struct field, looked), ",\n       "));
 
     emit(writer,
@@ -323,8 +322,11 @@ static void write_block(struct writer *writer, const struct formula *formula, co
               "nothing has been wrong or late");
     add_fluents(writer);
     add_duties(writer);
-    g_array_index(writer->fields, struct field, 0).looked =
-        TEXT("%s and not (%s)", writer->ok, any_of(writer, writer->failures));
+    const char *wrong = local_name(writer, "wrong");
+    g_string_append_printf(writer->locals, "      %s =\n        %s\n", wrong,
+                           spelling_any(&writer->spelling, (const char *const *)writer->failures->pdata,
+                                        writer->failures->len, "\n        "));
+    g_array_index(writer->fields, struct field, 0).looked = TEXT("%s and not %s", writer->ok, wrong);
 
     g_autofree char *text = formula_excerpt(formula);
     spelling_comment(writer->out, "", TEXT("%s: %s", title, text));
