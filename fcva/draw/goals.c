@@ -15,7 +15,7 @@ static Agnode_t *element_node(struct drawing *drawing, const char *id)
 {
     const json_t *element = json_object_get(drawing->argument, id);
     bool is_solution = g_str_has_prefix(id, "Sn"), is_open = field_has(element, "undeveloped");
-    g_autofree char *text = graph_wrap(field_text(element, "text"), is_solution ? 22 : 34, 5);
+    g_autofree char *text = graph_wrap(field_text(element, "text"), *id == 'G' ? 30 : 22, 6);
     g_autofree char *label = g_strconcat(id, "\n", text, is_open ? "\n\u25c7 undeveloped" : "", NULL);
     const char *shape = is_solution || *id == 'A' || *id == 'J' ? "ellipse" : *id == 'S' ? "polygon" : "box";
     Agnode_t *node = graph_node(drawing->graph, label, shape);
@@ -27,8 +27,14 @@ static Agnode_t *element_node(struct drawing *drawing, const char *id)
               : is_solution              ? "#e4f4e8"
               : *id == 'A' || *id == 'J' ? "#fff5d9"
                                          : "#ffffff");
-    if (*id == 'S' && !is_solution)
-        graph_set(node, "skew", "0.06");
+    if (*id == 'S' && !is_solution) {
+        /* Graphviz would make a slanted box twice as large as its text. */
+        g_auto(GStrv) lines = g_strsplit(label, "\n", 0);
+        graph_set(node, "skew", "0.12");
+        graph_set(node, "fixedsize", "true");
+        graph_set(node, "width", "1.8");
+        graph_set(node, "height", "%.2f", 0.15 * g_strv_length(lines) + 0.1);
+    }
     if (field_has(element, "url"))
         graph_set(node, "href", "%s", strchr(field_text(element, "url"), '#'));
     g_hash_table_insert(drawing->drawn, (char *)id, node);

@@ -52,11 +52,15 @@ struct machine_drawing {
     GHashTable *nodes;
 };
 
+static bool is_unreached(const struct machine_drawing *drawing, const json_t *element)
+{
+    return field_has(element, "id") && json_object_get(drawing->unreached, field_text(element, "id")) != NULL;
+}
+
 static void mark_if_unreached(const struct machine_drawing *drawing, const json_t *element, void *object,
                               const char *style)
 {
-    bool unreached =
-        field_has(element, "id") && json_object_get(drawing->unreached, field_text(element, "id")) != NULL;
+    bool unreached = is_unreached(drawing, element);
     graph_set(object, "style", "%s%s%s", style, unreached && *style != '\0' ? "," : "",
               unreached ? "dashed" : "");
     if (unreached) {
@@ -70,10 +74,19 @@ static Agnode_t *pseudostate_node(Agraph_t *graph, const json_t *state)
     static const struct {
         const char *kind, *shape, *label;
     } looks[] = {
-        {"initial", "point", ""},      {"junction", "point", ""},    {"choice", "diamond", ""},
-        {"deep", "circle", "H*"},      {"shallow", "circle", "H"},   {"history", "circle", "H"},
-        {"final", "doublecircle", ""}, {"fork", "square", ""},       {"join", "square", ""},
-        {"entry", "circle", ""},       {"exit", "circle", "\u00d7"}, {"terminate", "plaintext", "\u00d7"},
+        {"initial", "point", ""},
+        {"junction", "point", ""},
+        {"choice", "diamond", ""},
+        {"within", "circle", ""},
+        {"deep", "circle", "H*"},
+        {"shallow", "circle", "H"},
+        {"history", "circle", "H"},
+        {"final", "doublecircle", ""},
+        {"fork", "square", ""},
+        {"join", "square", ""},
+        {"entry", "circle", ""},
+        {"exit", "circle", "\u00d7"},
+        {"terminate", "plaintext", "\u00d7"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
         if (g_str_has_prefix(field_text(state, "kind"), looks[i].kind)) {
@@ -115,6 +128,33 @@ static void add_states(struct machine_drawing *drawing, Agraph_t *graph, const c
     }
 }
 
+/* Transitions between the same states share an arrow, unless only some of them are reached. */
+static void add_transitions(const struct machine_drawing *drawing)
+{
+    g_autoptr(json_t) arrows = json_object();
+    FOR_ITEMS (transition, drawing->machine, "transitions") {
+        g_autofree char *key =
+            g_strdup_printf("%d\n%s\n%s", is_unreached(drawing, transition), field_text(transition, "source"),
+                            field_text(transition, "target"));
+        field_append(arrows, key, json_incref(transition));
+    }
+    const char *key = NULL;
+    json_t *transitions = NULL;
+    json_object_foreach (arrows, key, transitions) {
+        g_autoptr(GString) label = g_string_new(NULL);
+        for (size_t i = 0; i < json_array_size(transitions); i++) {
+            g_autofree char *wrapped = graph_wrap(field_text(json_array_get(transitions, i), "label"), 26, 3);
+            if (*wrapped != '\0')
+                g_string_append_printf(label, "%s  %s ", label->len == 0 ? "" : "\n", wrapped);
+        }
+        const json_t *first = json_array_get(transitions, 0);
+        Agnode_t *source = g_hash_table_lookup(drawing->nodes, field_text(first, "source"));
+        Agnode_t *target = g_hash_table_lookup(drawing->nodes, field_text(first, "target"));
+        if (source != NULL && target != NULL)
+            mark_if_unreached(drawing, first, graph_edge(source, target, label->str), "");
+    }
+}
+
 char *draw_machine(const char *id, const json_t *machine, const json_t *unreached)
 {
     if (field_count(machine, "states") + field_count(machine, "transitions") > GRAPH_MOST_DRAWN)
@@ -124,13 +164,6 @@ char *draw_machine(const char *id, const json_t *machine, const json_t *unreache
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
     struct machine_drawing drawing = {machine, unreached, nodes};
     add_states(&drawing, graph, "");
-    FOR_ITEMS (transition, machine, "transitions") {
-        Agnode_t *source = g_hash_table_lookup(nodes, field_text(transition, "source"));
-        Agnode_t *target = g_hash_table_lookup(nodes, field_text(transition, "target"));
-        g_autofree char *wrapped = graph_wrap(field_text(transition, "label"), 26, 3);
-        g_autofree char *label = g_strconcat(*wrapped == '\0' ? "" : " ", wrapped, NULL);
-        if (source != NULL && target != NULL)
-            mark_if_unreached(&drawing, transition, graph_edge(source, target, label), "");
-    }
+    add_transitions(&drawing);
     return graph_finish_svg(graph);
 }

@@ -82,7 +82,8 @@ static void add_moves(const struct model *model, const GArray *before, const GAr
         const struct reference_part *part = &g_array_index(after, struct reference_part, i);
         char *name = model_component_name(model, part->name);
         field_append(step, "moves",
-                     json_pack("{s:I, s:o, s:o}", "part", (json_int_t)i, "name", text_value(name), "state",
+                     json_pack("{s:I, s:o, s:o, s:o}", "part", (json_int_t)i, "place",
+                               describe_place(part->place), "name", text_value(name), "state",
                                text_value(part->state)));
         add_once(step, name);
     }

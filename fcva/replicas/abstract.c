@@ -57,10 +57,31 @@ static char *add_component(struct assembly *assembly, const struct component *co
         g_array_append_vals(assembly->other_events, events->data, events->len);
         return NULL;
     }
-    const struct process *collapsed = process_rename(script, component->process, pairs, alphabet->count);
-    g_ptr_array_add(assembly->operands, (void *)process_compress(script, collapsed, COMPRESSION_BRANCHING));
+    g_ptr_array_add(assembly->operands,
+                    (void *)process_rename(script, component->process, pairs, alphabet->count));
     g_ptr_array_add(assembly->alphabets, with_tock(events));
     return NULL;
+}
+
+/* Conceals in each kept component what neither the formula nor another of them sees. The process for the
+ * others refuses nothing, so it need not see it either. */
+static void minimise_kept(struct assembly *assembly, const struct formula *formula)
+{
+    struct script *script = assembly->instance->model.script;
+    for (size_t i = 0; i < assembly->operands->len; i++) {
+        g_autofree struct event_set *mentioned = formula_events(formula);
+        g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(event_id));
+        g_array_append_vals(seen, mentioned->items, mentioned->count);
+        for (size_t k = 0; k < assembly->alphabets->len; k++) {
+            const struct event_set *alphabet = assembly->alphabets->pdata[k];
+            if (k != i || formula_sees_other_events(formula))
+                g_array_append_vals(seen, alphabet->items, alphabet->count);
+        }
+        g_autofree struct event_set *visible = with_tock(seen);
+        g_autofree struct event_set *unseen = event_set_difference(assembly->alphabets->pdata[i], visible);
+        assembly->operands->pdata[i] = (void *)process_compress(
+            script, process_hide(script, assembly->operands->pdata[i], unseen), COMPRESSION_WEAK);
+    }
 }
 
 static char *describe_abstract_run(const struct instance *instance, const GArray *run)
@@ -125,6 +146,7 @@ static struct abstract_result check_among(const struct instance *instance, const
         if (problem != NULL)
             return (struct abstract_result){.problem = problem};
     }
+    minimise_kept(&assembly, formula);
     struct script *script = instance->model.script;
     g_ptr_array_add(alphabets, with_tock(other_events));
     g_ptr_array_add(operands, (void *)process_run(script, alphabets->pdata[alphabets->len - 1]));

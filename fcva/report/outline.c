@@ -1,14 +1,31 @@
 #include "fcva/report/outline.h"
 
 #include "cspt/reference/reference.h"
+#include "fcva/output/describe.h"
 #include "fcva/output/fields.h"
 
 /* It is only a picture: a larger component is drawn as far as it was followed, and says so. */
 enum { MOST_TERMS_IN_ALL = 40000, MOST_TERMS_OF_ONE = 3000 };
 
-char *outline_state_name(const char *state)
+char *outline_state_id(const char *state, const json_t *place)
 {
-    return g_strndup(state, strcspn(state, "("));
+    return g_strdup_printf("%.*s %d:%d", (int)strcspn(state, "("), state, (int)field_number(place, "line"),
+                           (int)field_number(place, "column"));
+}
+
+/* Returns the part's state, which bears the name of its process if it is the first of that. */
+static const char *add_state(json_t *machine, const struct reference_part *part)
+{
+    g_autoptr(json_t) place = describe_place(part->place);
+    g_autofree char *id = outline_state_id(part->state, place);
+    g_autofree char *name = g_strndup(part->state, strcspn(part->state, "("));
+    json_t *state = field_find(machine, "states", "id", id);
+    if (state == NULL) {
+        state = json_pack("{s:o, s:o, s:s}", "id", text_value(id), "name", text_value(name), "kind",
+                          field_find(machine, "states", "name", name) == NULL ? "state" : "within");
+        field_append(machine, "states", state);
+    }
+    return field_text(state, "id");
 }
 
 static char *channel_of(const char *event)
@@ -34,8 +51,7 @@ static void add_step(const struct model *model, json_t *machine, const GArray *b
     for (size_t i = 0; after != NULL && i < MIN(before->len, after->len); i++) {
         const struct reference_part *from = &g_array_index(before, struct reference_part, i),
                                     *to = &g_array_index(after, struct reference_part, i);
-        g_autofree char *source = outline_state_name(from->state);
-        g_autofree char *target = outline_state_name(to->state);
+        const char *source = add_state(machine, from), *target = add_state(machine, to);
         event_id cause = step->step.cause;
         bool is_silent = cause == EVENT_TOCK || cause == EVENT_TAU;
         if (g_str_equal(source, target) && (is_silent || (from->term == to->term && after->len > 1)))
@@ -45,8 +61,6 @@ static void add_step(const struct model *model, json_t *machine, const GArray *b
         add_new(machine, "transitions",
                 json_pack("{s:o, s:o, s:o}", "source", text_value(source), "target", text_value(target),
                           "label", text_value(label)));
-        add_new(machine, "states",
-                json_pack("{s:o, s:o}", "id", text_value(target), "name", text_value(target)));
     }
 }
 
@@ -63,11 +77,8 @@ static json_t *outline_component(const struct model *model, const struct compone
         g_autoptr(GArray) parts = reference_parts(model->script, terms->pdata[next]);
         if (parts == NULL || !reference_steps(model->script, terms->pdata[next], steps, ignored))
             break;
-        for (size_t i = 0; i < parts->len; i++) {
-            g_autofree char *name = outline_state_name(g_array_index(parts, struct reference_part, i).state);
-            add_new(machine, "states",
-                    json_pack("{s:o, s:o}", "id", text_value(name), "name", text_value(name)));
-        }
+        for (size_t i = 0; i < parts->len; i++)
+            add_state(machine, &g_array_index(parts, struct reference_part, i));
         for (size_t i = 0; i < steps->len; i++) {
             const struct reference_step *step = &g_array_index(steps, struct reference_step, i);
             add_step(model, machine, parts, step);

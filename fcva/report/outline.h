@@ -3,9 +3,9 @@
 #define FCVA_REPORT_OUTLINE_H
 #include "fcva/model.h"
 
-/* "instances", "connections" and "machines". A machine's states are the named processes that the component,
- * run alone, passes through; their arguments and the data of events are left out. */
+/* "instances", "connections" and "machines". A machine's states are the places in the text that the
+ * component, run alone, passes through; the arguments of processes and the data of events are left out. */
 json_t *outline_script(const struct model *model, const json_t *report);
-/* The state of such a machine that a part is in, given its "state". Free with g_free. */
-char *outline_state_name(const char *state);
+/* The ID of the state that a part is in, given its "state" and "place". Free with g_free. */
+char *outline_state_id(const char *state, const json_t *place);
 #endif

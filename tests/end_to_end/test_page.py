@@ -36,7 +36,8 @@ class Page(ReportTest):
         self.assertIn(MARKUP[:-1], self.each("#result-2 summary", "e.textContent")[0])
 
         self.each("#result-4 button.end", "e.click()")
-        self.assertEqual(sorted(self.each("#result-4 .card", "e.querySelector('.lit').textContent.trim()")), ["Client", "Server"])
+        self.assertEqual(sorted(self.each("#result-4 .card", "[e.querySelector('.now').textContent, e.querySelectorAll('.lit').length]")),
+                         [[" Client", 1], [" Server", 1]])
         self.assertGreater(len(base64.b64decode(self.browser.call("Page.printToPDF")["data"])), 10000)
 
     def test_stepping_lights_up_an_imported_models_states(self):

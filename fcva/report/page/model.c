@@ -50,7 +50,7 @@ void page_architecture(struct page *page)
     markup(page->out, "<h3>State machines</h3><p>%s</p><div class=\"machines\">\n",
            field_has(page->report, "model")
                ? "Red dashes mark the states and transitions that the search showed are never reached."
-               : "Each shows the named processes that the component can pass through when it runs alone, "
+               : "Each shows the places in its text that the component can pass through when it runs alone, "
                  "without their data.");
     FOR_ITEMS (machine, page->outline, "machines")
         add_machine(page, machine, machine_index);

@@ -37,7 +37,7 @@ static json_t *change(const json_t *outline, const char *instance_name, json_t *
 
 static json_t *part_change(const json_t *outline, const json_t *part, int64_t index)
 {
-    g_autofree char *id = outline_state_name(field_text(part, "state"));
+    g_autofree char *id = outline_state_id(field_text(part, "state"), json_object_get(part, "place"));
     return change(outline, field_text(part, "name"), json_integer(index), id, field_text(part, "state"),
                   true);
 }
