@@ -60,18 +60,15 @@ void fingerprint_events(GChecksum *sum, const struct event_set *events, const st
     fingerprint_number(sum, UINT64_MAX - (events == NULL));
 }
 
+static uint32_t rank_in(event_id event, void *alphabet)
+{
+    return rank_of(event, alphabet);
+}
+
 void fingerprint_formula(GChecksum *sum, const struct formula *formula, const struct event_set *alphabet)
 {
-    fingerprint_number(sum, formula != NULL);
-    if (formula == NULL)
-        return;
-    uint32_t fields[] = {formula->kind, formula->all,  formula->initially,
-                         formula->low,  formula->high, formula->variable};
-    add_bytes(sum, fields, sizeof fields);
-    fingerprint_events(sum, formula->events, alphabet);
-    fingerprint_events(sum, formula->until, alphabet);
-    fingerprint_formula(sum, formula->left, alphabet);
-    fingerprint_formula(sum, formula->right, alphabet);
+    g_autofree char *key = formula == NULL ? g_strdup("") : formula_key(formula, rank_in, (void *)alphabet);
+    fingerprint_text(sum, key);
 }
 
 void fingerprint_scope(GChecksum *sum, const struct verification *verification, const GPtrArray *scope,

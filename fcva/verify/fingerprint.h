@@ -11,7 +11,7 @@ char *fingerprint_finish(GChecksum *sum);
 
 void fingerprint_number(GChecksum *sum, uint64_t number);
 void fingerprint_text(GChecksum *sum, const char *text);
-/* These leave out events that are not in `alphabet`, and accept NULL. */
+/* These do not tell apart events that are not in `alphabet`, and accept NULL. */
 void fingerprint_events(GChecksum *sum, const struct event_set *events, const struct event_set *alphabet);
 void fingerprint_formula(GChecksum *sum, const struct formula *formula, const struct event_set *alphabet);
 /* The elements, whose fingerprints must be in `verification`, and how `alphabet` connects them. */

@@ -1,0 +1,62 @@
+"""Systems of any size, as (model, requirements). A requirement's comment says what is expected of it."""
+
+
+def ring(size, deaf=None, laps=True):
+    """One token circles nodes that each have a heartbeat. The deaf node never takes the token again."""
+    model, requirements = [], []
+    for i in range(size):
+        before = (i - 1) % size
+        model += [f"channel pass{i}, beat{i}",
+                  f"Idle{i} = pass{before} -> Hold{i}",
+                  f"Hold{i} = * >< t -> D(1, t + 1).pass{i} -> {'STOP' if i == deaf else f'Idle{i}'}",
+                  f"Beat{i} = * >< t -> D(1, t + 2).beat{i} -> Beat{i}",
+                  f"component node{i} = {'Idle' if i else 'Hold'}{i} ||| Beat{i} "
+                  f"inputs {{pass{before}}} outputs {{pass{i}}} labels {{beat{i}}}"]
+        expected = "pass method=compositional vacuous=false" if deaf is None else "unknown"
+        requirements.append(f"component node{i} {{ guarantee Passes{i}: AG (pass{before} -> AF[1,2] pass{i}) }}"
+                            f"  -- expect {expected} local=pass")
+    verdict, last = "pass" if deaf is None else "fail", size - 1
+    requirements += ["system {", f"require Time: timelock free  -- expect {verdict} method=reduced-system",
+                     f"require Live: deadlock free  -- expect {verdict} method=reduced-system"]
+    if laps and deaf is None:
+        requirements += [f"require Lap: AG (pass0 -> AF[{last},{2 * last}] pass{last})  -- expect pass",
+                         f"require FastLap: AG (pass0 -> AF[0,{2 * last - 1}] pass{last})  -- expect fail"]
+    return "\n".join(model) + "\n", "\n".join(requirements) + "\n}\n"
+
+
+def cells(size):
+    """Pairs of a controller and a valve that share nothing but the clock."""
+    model, requirements = [], []
+    composed = "-- expect pass method=compositional"
+    for i in range(size):
+        model += [f"channel open{i}, done{i}",
+                  f"Control{i} = * >< t -> D({1 + i % 3}, t + {3 + i % 5}).open{i} -> done{i} -> Control{i}",
+                  f"Valve{i} = open{i} >< t -> Moving{i}",
+                  f"Moving{i} = open{i} -> Moving{i} [] D(1, t + 1).done{i} -> Valve{i}",
+                  f"component control{i} = Control{i} inputs {{done{i}}} outputs {{open{i}}}",
+                  f"component valve{i} = Valve{i} inputs {{open{i}}} outputs {{done{i}}}"]
+        rests = f"AG (open{i} -> AG[1,2] !open{i})"
+        requirements += [f"component control{i} {{ guarantee Rests{i}: {rests} }}  {composed}",
+                         f"component valve{i} {{", f"assume Paced{i}: {rests}  {composed}",
+                         f"guarantee Opens{i}: AG (open{i} -> AF[1,2] done{i})  {composed}", "}"]
+    requirements += ["system {", "require Time: timelock free  -- expect pass",
+                     "require Live: deadlock free  -- expect pass", "}"]
+    return "\n".join(model) + "\n", "\n".join(requirements) + "\n"
+
+
+def gearbox(size, jammed=False):
+    """A chain of cogs that each meet their neighbours whenever both are ready, and flip a private coin between."""
+    model = f"""N = {size}
+        channel mesh : {{0..N}}
+        Cog(i) = mesh.i -> (mesh.(i + 1) -> Cog(i) |~| WAIT(1) ; mesh.(i + 1) -> Cog(i))
+        component cog(i : {{0..N-1}}) = Cog(i) inputs {{mesh.i}} outputs {{mesh.(i + 1)}}
+        component source = RUN({{mesh.0}}) outputs {{mesh.0}}
+        component sink = {'mesh.N -> STOP' if jammed else 'RUN({mesh.N})'} inputs {{mesh.N}}
+        """
+    verdict = "fail" if jammed else "pass"
+    return model, f"""system {{
+        require Live: deadlock free  -- expect {verdict} method=reduced-system
+        require Again: AG EF mesh.N  -- expect {verdict} method=reduced-system
+        require Fair: AG AF mesh.N  -- expect fail method=reduced-system
+        }}
+        """

@@ -1,0 +1,205 @@
+/* Reduced products of random transition systems, against their plain product. */
+#include "refine/compose/compose.h"
+#include "refine/compose/extend.h"
+#include "refine/compose/paths.h"
+#include "refine/compose/receptive.h"
+#include "refine/reduce/reduce.h"
+#include "tests/support/suite.h"
+
+enum { MOST_ELEMENTS = 6, MOST_STATES = 5, NO_LIMIT = 1 << 20 };
+
+struct sample {
+    guint32 seed;
+    struct budget *budget;
+    GPtrArray *systems; /* of struct lts */
+    struct ensemble *ensemble;
+    struct event_set *observed;
+    struct product *plain;
+};
+
+/* Element i has a private event, and shares one with each of the next two. */
+static event_id event_of(uint32_t element, uint32_t kind)
+{
+    return EVENT_FIRST_DECLARED + 3 * element + kind;
+}
+
+static struct lts *random_system(GRand *random, const struct event_set *alphabet, struct budget *budget)
+{
+    struct lts_builder builder = {.budget = budget};
+    int states = g_rand_int_range(random, 2, MOST_STATES + 1), eager = g_rand_int_range(random, 0, 3);
+    for (int state = 0; state < states; state++) {
+        bool waits = g_rand_boolean(random);
+        if (waits)
+            lts_builder_add(&builder, state, EVENT_TOCK, g_rand_int_range(random, 0, states));
+        else if (g_rand_boolean(random))
+            lts_builder_add(&builder, state, EVENT_TAU, (state + 1) % states);
+        for (int i = g_rand_int_range(random, !waits, 3); i > 0; i--)
+            lts_builder_add(&builder, state, alphabet->items[g_rand_int_range(random, 0, (int)alphabet->count)], g_rand_int_range(random, 0, states));
+        for (size_t i = 0; eager > 0 && i < alphabet->count / 2; i++)
+            lts_builder_add(&builder, state, alphabet->items[i], eager == 1 ? state : g_rand_int_range(random, 0, states));
+    }
+    return lts_builder_finish(&builder, states);
+}
+
+static struct sample sample_new(guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    struct sample sample = {seed, budget_new(0, 0), .systems = g_ptr_array_new_with_free_func((GDestroyNotify)lts_free)};
+    GPtrArray *elements = g_ptr_array_new_with_free_func((GDestroyNotify)element_free);
+    uint32_t count = g_rand_int_range(random, 2, MOST_ELEMENTS + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        event_id events[] = {event_of(i, 0), event_of(i, 1), event_of((i + count - 1) % count, 1), event_of(i, 2), event_of((i + count - 2) % count, 2)};
+        g_autofree struct event_set *alphabet = event_set_new(events, g_rand_int_range(random, 2, G_N_ELEMENTS(events) + 1));
+        struct lts *lts = random_system(random, alphabet, sample.budget);
+        g_ptr_array_add(sample.systems, lts);
+        enum element_kind kind = g_rand_int_range(random, 0, 6) == 0 ? ELEMENT_BUFFER : ELEMENT_COMPONENT;
+        g_ptr_array_add(elements, element_new(kind, lts_as_machine(lts), alphabet, MOST_STATES - seed % 2, sample.budget));
+    }
+    sample.ensemble = ensemble_new(elements);
+    sample.observed = event_set_new((event_id[]){event_of(0, seed % 2), event_of(count - 1, 0)}, 1 + seed % 3 / 2);
+    g_autofree struct event_set *all = ensemble_scope_events(elements);
+    sample.plain = compose(&(struct composition){elements, {.state_limit = NO_LIMIT}, .noted = all}, sample.budget);
+    return sample;
+}
+
+static void sample_clear(struct sample *sample)
+{
+    product_free(sample->plain);
+    ensemble_free(sample->ensemble);
+    g_ptr_array_unref(sample->systems);
+    g_free(sample->observed);
+    EXPECT(budget_used(sample->budget) == 0, "seed %u: memory is still charged", sample->seed);
+    budget_free(sample->budget);
+}
+
+/* With the lowest limit that suffices, so that parts are merged where that helps. */
+static struct product *reduced(const struct sample *sample, enum orders orders)
+{
+    for (size_t limit = 8;; limit *= 2) {
+        struct composition composition = {.scope = sample->ensemble->elements, .search = {orders, sample->observed, .state_limit = limit}};
+        struct product *product = compose(&composition, sample->budget);
+        if (product->outcome != PRODUCT_TOO_LARGE)
+            return product;
+        product_free(product);
+    }
+}
+
+static struct lts *without_divergence(const struct lts *lts, struct budget *budget)
+{
+    struct lts_builder builder = {.budget = budget};
+    for (uint32_t state = 0; state < lts->state_count; state++) {
+        LTS_FOR_EDGES (edge, lts, state) {
+            if (edge->event != EVENT_TAU || edge->target != state)
+                lts_builder_add(&builder, state, edge->event, edge->target);
+        }
+    }
+    return lts_builder_finish(&builder, lts->state_count);
+}
+
+static bool bisimilar(const struct lts *first, const struct lts *second, struct budget *budget)
+{
+    struct lts_builder builder = {.budget = budget};
+    const struct lts *both[] = {first, second};
+    for (uint32_t side = 0; side < 2; side++) {
+        struct lts *lts = without_divergence(both[side], budget);
+        uint32_t offset = side * first->state_count;
+        for (uint32_t state = 0; state < lts->state_count; state++) {
+            LTS_FOR_EDGES (edge, lts, state)
+                lts_builder_add(&builder, offset + state, edge->event, offset + edge->target);
+        }
+        lts_free(lts);
+    }
+    struct lts *joined = lts_builder_finish(&builder, first->state_count + second->state_count);
+    uint32_t *classes = NULL;
+    lts_free(reduce_quotient(joined, COMPRESSION_BRANCHING, budget, &classes));
+    bool same = classes[0] == classes[first->state_count];
+    budget_release(classes);
+    lts_free(joined);
+    return same;
+}
+
+static void test_one_order_is_branching_bisimilar_to_all(void)
+{
+    unsigned merged = 0;
+    for (guint32 seed = 0; seed < suite_rounds(300); seed++) {
+        struct sample sample = sample_new(seed);
+        struct product *product = reduced(&sample, ORDERS_FOR_BRANCHING);
+        struct concealment concealment = {sample.observed, RESIDUE_NONE, NULL};
+        struct part *ours = product_minimise(product, &concealment), *theirs = product_minimise(sample.plain, &concealment);
+        EXPECT(bisimilar(automaton_lts(ours->automaton), automaton_lts(theirs->automaton), sample.budget), "seed %u", seed);
+        merged += product->own_parts != NULL && product->own_parts->len > 0;
+        part_free(ours);
+        part_free(theirs);
+        product_free(product);
+        sample_clear(&sample);
+    }
+    EXPECT(merged > 10, "only %u samples were merged", merged);
+}
+
+/* The earliest path to where none of `events` can occur any more, or NULL. */
+static GArray *path_to_loss(const struct product *product, const struct event_set *events)
+{
+    struct lts *reverse = lts_reverse(product->lts, product->budget);
+    bool *hopeless = paths_hopeless(product->lts, reverse, events, product->budget);
+    GArray *path = paths_earliest(product->lts, hopeless, product->budget);
+    budget_release(hopeless);
+    lts_free(reverse);
+    return path;
+}
+
+/* Whether each element really has its moves, and all holders of an event make them together. */
+static bool is_real(const struct sample *sample, const struct walk *walk)
+{
+    uint32_t states[MOST_ELEMENTS] = {0};
+    bool real = true;
+    for (guint step = 0, move = 0; step < walk->steps->len; step++) {
+        event_id event = g_array_index(walk->steps, struct walk_step, step).event;
+        guint count = event == EVENT_TAU ? 1 : event == EVENT_TOCK ? sample->systems->len : sharing_holders(&sample->ensemble->sharing, event).count;
+        real &= g_array_index(walk->steps, struct walk_step, step).first_move == move;
+        for (guint end = move + count; real && move < end; move++) {
+            struct walk_move made = g_array_index(walk->moves, struct walk_move, move);
+            struct edges edges;
+            automaton_edges(walk->automata[made.element], states[made.element], &edges);
+            edges = edges_with(edges, event);
+            real = false;
+            for (uint32_t i = 0; i < edges.count; i++)
+                real |= edges.items[i].target == made.target;
+            states[made.element] = made.target;
+        }
+    }
+    return real;
+}
+
+static void compare_losses(const struct sample *sample, const struct product *product, const struct event_set *events)
+{
+    g_autoptr(GArray) ours = path_to_loss(product, events), theirs = path_to_loss(sample->plain, events);
+    if (!EXPECT((ours == NULL) == (theirs == NULL), "seed %u: what stays reachable differs", sample->seed) || ours == NULL)
+        return;
+    EXPECT(paths_duration(ours) == paths_duration(theirs), "seed %u: it is lost at another time", sample->seed);
+    struct walk *walk = extend_routes(sample->ensemble, &(struct route){product, NULL, ours, COUNTEREXAMPLE_NO_LOOP}, 1);
+    EXPECT(walk != NULL && is_real(sample, walk), "seed %u: the path was not extended", sample->seed);
+    walk_free(walk);
+}
+
+static void test_fewer_orders_keep_what_stays_reachable(void)
+{
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
+    unsigned receptive = 0;
+    for (guint32 seed = 0; seed < suite_rounds(500); seed++) {
+        struct sample sample = sample_new(seed);
+        struct product *product = reduced(&sample, ORDERS_FOR_TRACES);
+        compare_losses(&sample, product, tock);
+        compare_losses(&sample, product, sample.observed);
+        g_autoptr(GPtrArray) parts = compose_parts(&(struct composition){.scope = sample.ensemble->elements});
+        if (receptive_timelock_free(parts, sample.budget)) {
+            g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
+            EXPECT(timelock == NULL, "seed %u: receptive, but with a timelock", seed);
+            receptive++;
+        }
+        product_free(product);
+        sample_clear(&sample);
+    }
+    EXPECT(receptive > 10, "only %u samples were receptive", receptive);
+}
+
+SUITE(TEST(test_one_order_is_branching_bisimilar_to_all), TEST(test_fewer_orders_keep_what_stays_reachable))
