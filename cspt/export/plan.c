@@ -106,7 +106,7 @@ static bool plan_operator(struct exporter *exporter, struct piece *piece, struct
     const struct process *term = piece->term;
     if ((!stays_in_place(term) && !keeps_sequence(exporter, term)) || thread_stack_is_low())
         return false;
-    g_autofree struct piece **operands = g_new(struct piece *, term->count);
+    struct piece **operands = piece->operands = g_new(struct piece *, term->count);
     bool possible = true;
     exporter->sequence_depth += term->kind == PROCESS_SEQUENCE;
     for (size_t i = 0; possible && i < term->count; i++) {
@@ -116,8 +116,8 @@ static bool plan_operator(struct exporter *exporter, struct piece *piece, struct
         possible = operands[i] != NULL && operands[i]->possible;
     }
     exporter->sequence_depth -= term->kind == PROCESS_SEQUENCE;
-    if (possible)
-        piece->operands = g_steal_pointer(&operands);
+    if (!possible)
+        g_clear_pointer(&piece->operands, g_free);
     return possible;
 }
 

@@ -168,14 +168,13 @@ static bool at_link(const struct parser *parser)
 
 struct node *parse_prefixes(struct parser *parser, struct node *head)
 {
-    struct node *chain = NULL, **end = &chain;
-    do {
-        *end = parse_link(parser, head);
-        end = &(*end)->right;
-        head = parse_level(parser, LEVEL_DOT);
-    } while (at_link(parser));
-    for (struct node *link = chain; link != NULL; link = link->right)
+    struct node *chain = parse_link(parser, head), *last = chain;
+    for (head = parse_level(parser, LEVEL_DOT); at_link(parser); head = parse_level(parser, LEVEL_DOT)) {
+        last->right = parse_link(parser, head);
+        last = last->right;
+    }
+    last->right = head;
+    for (struct node *link = chain; link != head; link = link->right)
         parser_finish(parser, link);
-    *end = head;
     return chain;
 }
