@@ -88,6 +88,22 @@ static struct check_result check_trace(struct question question, const struct se
     return result;
 }
 
+/* A process is deterministic if it refines its own normal form with every choice made external. A machine
+ * without choices is its own normal form, which a plain search shows far more cheaply. */
+static struct check_result check_determinism(struct question question, const struct search_options *options)
+{
+    struct question plain = question;
+    plain.forbids_choice = true;
+    plain.trap_rule = TRAP_NONE;
+    struct check_result result = question_decide(&plain, options);
+    if (result.verdict != VERDICT_FAIL)
+        return result;
+    check_result_clear(&result);
+    question.specification = question.machine;
+    question.normal_kind = NORMAL_DETERMINISTIC;
+    return question_decide(&question, options);
+}
+
 struct check_result check_machines(const struct check *check, const struct search_options *options)
 {
     static const enum normal_kind normal_kinds[] = {
@@ -117,9 +133,7 @@ struct check_result check_machines(const struct check *check, const struct searc
         question.trap_rule = TRAP_DIVERGENCE;
         break;
     case PROPERTY_DETERMINISTIC:
-        question.specification = check->implementation;
-        question.normal_kind = NORMAL_DETERMINISTIC;
-        break;
+        return check_determinism(question, options);
     case PROPERTY_HAS_TRACE:
         question.follows_trace = true;
         question.trace = check->trace;

@@ -21,7 +21,7 @@ enum {
 struct decision {
     struct space space;
     struct search first;
-    bool trap_is_whole;
+    bool trap_is_whole, has_failed;
     size_t spare_bytes; /* beside the first search at its largest */
     struct check_result result;
 };
@@ -250,8 +250,10 @@ static bool decide(struct decision *decision)
     /* Where one run along the trace is enough, the search can stop at it. */
     space->seeks_last_node = question->follows_trace && question->normal_kind == NORMAL_TRACES;
     bool decided = run_first(decision) && (space->cluster == NULL || collect_rank_states(decision)) &&
-                   (question->occurring == NULL || collect_events(space)) &&
-                   (!has_failed(decision) || explain_failure(decision));
+                   (question->occurring == NULL || collect_events(space));
+    decision->has_failed = decided && has_failed(decision);
+    if (decision->has_failed && !question->forbids_choice)
+        decided = explain_failure(decision);
     search_clear(&decision->first);
     return decided;
 }
@@ -261,7 +263,7 @@ static void conclude(struct decision *decision, bool decided)
     struct check_result *result = &decision->result;
     struct space *space = &decision->space;
     if (ranks_conclude(space, decided)) {
-        result->verdict = result->counterexample == NULL ? VERDICT_PASS : VERDICT_FAIL;
+        result->verdict = decision->has_failed ? VERDICT_FAIL : VERDICT_PASS;
         return;
     }
     g_clear_pointer(&result->counterexample, counterexample_free);

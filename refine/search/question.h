@@ -41,6 +41,9 @@ struct question {
     const struct event_set *listed; /* or NULL */
     uint8_t listed_kind, other_kind, tick_kind;
     bool forbids_deadlock;
+    /* A state is wrong if it has a tau, or two steps with one event. That is no failure of any property, so
+     * there is no counterexample. */
+    bool forbids_choice;
 
     enum trap_rule trap_rule;
     enum counterexample_kind step_failure, trap_failure;

@@ -113,6 +113,27 @@ static void judge_alone(struct walker *walker)
     }
 }
 
+static bool judge_choices(struct walker *walker)
+{
+    const struct steps steps = walker->steps;
+    event_id largest = 0;
+    for (size_t k = 0; k < walker->step_count; k++)
+        largest = MAX(largest, steps.events[k]);
+    if (!extend_zeroed(walker->space->budget, &walker->marks, &walker->mark_count, (size_t)largest + 1, 1))
+        return false;
+    for (size_t i = 0; i < walker->count; i++) {
+        bool chooses = (walker->findings[i] & STEP_TAU) != 0;
+        for (size_t k = steps.first[i]; k < steps.first[i + 1]; k++) {
+            chooses |= walker->marks[steps.events[k]];
+            walker->marks[steps.events[k]] = true;
+        }
+        for (size_t k = steps.first[i]; k < steps.first[i + 1]; k++)
+            walker->marks[steps.events[k]] = false;
+        walker->findings[i] |= chooses ? STATE_WRONG : 0;
+    }
+    return true;
+}
+
 /* Pairs each step's target with the node that its event leads to, and leaves that edge's slot in `spare`. */
 __attribute__((always_inline)) static inline void match_steps(struct walker *walker, size_t state_words,
                                                               size_t words)
@@ -238,6 +259,8 @@ static bool judge(struct walker *walker)
     if (question->specification == NULL)
         judge_alone(walker);
     else if (!judge_pairs(walker))
+        return false;
+    if (question->forbids_choice && !judge_choices(walker))
         return false;
     if (question->trap_rule != TRAP_NONE)
         judge_traps(walker);
