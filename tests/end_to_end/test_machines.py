@@ -90,9 +90,9 @@ class Exploring(ProgramTest):
         return answer["run"]["trace"], [entry["output"] for entry in answer["transcript"][1:]]
 
     def test_stepping_waiting_and_going_back(self):
-        trace, outputs = self.explore("wait 2\r\nreq\nwait\nwork\nstate\nback 2\nforward\nlist\nquit\nback\n")
+        trace, outputs = self.explore("wait 2\r\nreq\nwait\nstate\nwork\nback 2\nforward\nlist\nquit\nback\n")
         self.assertEqual(trace, ["tock", "tock", "req", "tock"])
-        self.assertRegex(outputs[4], r"server is in Server \[t = 1\] at s.cspt:2:")
+        self.assertRegex(outputs[3], r"server is in Server \[t = 1\] at s.cspt:2:")
         self.assertRegex(outputs[7], r"At time 3.*\n +1 +work")
 
     def test_what_cannot_happen_is_refused(self):

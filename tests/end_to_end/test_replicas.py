@@ -66,7 +66,7 @@ class Replicas(ProgramTest):
             ("P(i) = I(8) -> alarm.i -> STOP", "forall i : Ids . AG[i] !alarm", "identity"),
             ("P(i) = STOP", "AG (forall i : Ids . !alarm.i)", "start of its formula"),
             ("P(i) = D(0).alarm.i -> STOP", "AF alarm.0", "finite traces"),
-            ("P(i) = send?j:diff(Ids, {i})!i -> D(1).send.i.j -> STOP", "AG !alarm", "timelock"),
+            ("P(i) = send?j:diff(Ids, {i})!i -> D(1).send.i.j -> STOP", "AG !alarm.0", "timelock"),
         ]:
             with self.subTest(behaviour=behaviour, formula=formula):
                 result = self.nodes(behaviour, formula, "--any", "N")
