@@ -84,13 +84,7 @@ static bool advance_first(struct decision *decision)
     }
     if (!space->tactics.antichain && normal_form_blows_up(space))
         return start_again(space, &space->tactics.antichain);
-    uint64_t before = search->reached.states;
-    if (!search_advance(search))
-        return false;
-    bool has_doubled = g_bit_storage(search->reached.states) > g_bit_storage(before);
-    if (!search->collects_suspects && has_doubled && may_have_trap(search))
-        return start_again(space, &space->tactics.keeps_suspects);
-    return true;
+    return search_advance(search);
 }
 
 /* A list of suspects is most of the states again, so it is given up while their taus are seen to form no

@@ -61,6 +61,22 @@ static size_t distance_to(const struct lts *lts, event_id event)
     return best;
 }
 
+static void expect_timelock_with_events(const struct lts *lts, struct machine *machine,
+                                        const struct search_options *options,
+                                        const struct event_set *expected)
+{
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1), *occurring = NULL;
+    struct check_result result = reach_always(
+        machine, &(struct reach_goal){tock, false, COUNTEREXAMPLE_TIMELOCK}, options, &occurring);
+    struct naive_check check = {{.property = PROPERTY_TIMELOCK_FREE}, NULL, lts};
+    EXPECT(naive_decide(&check).holds ? result.verdict == VERDICT_PASS
+                                      : naive_confirms(&check, result.counterexample),
+           "the timelock");
+    EXPECT(occurring->count == expected->count && event_set_is_subset(occurring, expected),
+           "the events beside it");
+    check_result_clear(&result);
+}
+
 static void test_occurring_events(void)
 {
     struct search_options options = {.budget = budget_new(0, 0), .threads = 1};
@@ -71,6 +87,7 @@ static void test_occurring_events(void)
         g_autofree struct event_set *occurring = NULL;
         struct check_result result = reach_events(machine, &options, &occurring);
         EXPECT(result.verdict == VERDICT_PASS, "seed %u", seed);
+        expect_timelock_with_events(lts, machine, &options, occurring);
         for (event_id event = EVENT_TICK; event <= EVENT_C; event++) {
             g_autofree struct event_set *wanted = event_set_new(&event, 1);
             result = reach_never(machine, wanted, &options);

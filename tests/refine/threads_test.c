@@ -94,6 +94,38 @@ static void test_antichains(void)
     budget_free(budget);
 }
 
+/* The specification remembers the last few events, so its nodes after one trace length are all of one size.
+ */
+static void test_an_antichain_that_does_not_pay(void)
+{
+    enum { BITS = 11, LENGTH = 150 };
+    struct budget *budget = budget_new(0, 0);
+    struct lts_builder builder = {.budget = budget};
+    for (uint32_t bit = 0; bit < 2; bit++) {
+        lts_builder_add(&builder, 0, EVENT_A + bit, 0);
+        lts_builder_add(&builder, 0, EVENT_A + bit, 1 + bit);
+        for (uint32_t state = 1; state <= 2 * (BITS - 1); state++)
+            lts_builder_add(&builder, state, EVENT_A + bit, state + 2);
+    }
+    struct lts *specification = lts_builder_finish(&builder, 2 * BITS + 1);
+    builder = (struct lts_builder){.budget = budget};
+    for (uint32_t step = 0; step < 2 * LENGTH; step++)
+        lts_builder_add(&builder, step / 2, EVENT_A + step % 2, step / 2 + 1);
+    struct lts *line = lts_builder_finish(&builder, LENGTH + 1);
+    struct check check = {.specification = lts_as_machine(specification),
+                          .implementation = lts_as_machine(line)};
+    struct check_result result =
+        check_machines(&check, &(struct search_options){.budget = budget, .threads = 2, .reduce = true});
+    EXPECT(result.verdict == VERDICT_PASS && result.reached.states == (LENGTH - BITS + 2) * (1 << BITS) - 1,
+           "%zu pairs", (size_t)result.reached.states);
+    check_result_clear(&result);
+    machine_free(check.specification);
+    machine_free(check.implementation);
+    lts_free(specification);
+    lts_free(line);
+    budget_free(budget);
+}
+
 static void count_call(size_t index, void *calls)
 {
     ((atomic_uint *)calls)[index]++;
@@ -110,4 +142,4 @@ static void test_each_job_runs_once(void)
 }
 
 SUITE(TEST(test_wide_levels), TEST(test_late_divergence_in_a_deep_search), TEST(test_antichains),
-      TEST(test_each_job_runs_once))
+      TEST(test_an_antichain_that_does_not_pay), TEST(test_each_job_runs_once))
