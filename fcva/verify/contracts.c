@@ -86,6 +86,48 @@ static void thin_out(const struct premise_search *search)
     }
 }
 
+static uint32_t own_number(event_id event, void *unused G_GNUC_UNUSED)
+{
+    return event;
+}
+
+static struct entry *find_statement(const GPtrArray *candidates, const struct formula *formula)
+{
+    g_autofree char *wanted = formula_key(formula, own_number, NULL);
+    for (guint i = 0; i < candidates->len; i++) {
+        struct entry *candidate = candidates->pdata[i];
+        if (!candidate->traces_hold || candidate->claim->formula->size != formula->size)
+            continue;
+        g_autofree char *key = formula_key(candidate->claim->formula, own_number, NULL);
+        if (g_str_equal(key, wanted))
+            return candidate;
+    }
+    return NULL;
+}
+
+/* The monitor of a conjunction breaks exactly when one of its conjuncts' does, so a goal that only repeats
+ * proved claims needs no search. */
+static bool try_conjunction(const struct premise_search *search)
+{
+    struct entry *goal = search->goal;
+    g_autoptr(GPtrArray) nearest = premises_within(search, 1), conjuncts = g_ptr_array_new();
+    g_autoptr(GPtrArray) premises = g_ptr_array_new(), scope = g_ptr_array_new();
+    formula_conjuncts(goal->claim->formula, conjuncts);
+    for (guint i = 0; i < conjuncts->len; i++) {
+        struct entry *premise = find_statement(nearest, conjuncts->pdata[i]);
+        if (premise == NULL)
+            return false;
+        g_ptr_array_add(premises, premise);
+        g_ptr_array_add(scope, premise->element);
+    }
+    struct attempt attempt = {&goal->on_traces.question, scope, .verdict = VERDICT_PASS,
+                              .by = g_strdup("conjunction")};
+    goal->premises = g_steal_pointer(&premises);
+    goal->implication = attempt_obligation(search->verification, &attempt);
+    attempt_clear(&attempt);
+    return true;
+}
+
 /* Those that are proved already come first. */
 static bool try_each_alone(const struct premise_search *search)
 {
@@ -107,7 +149,7 @@ static void find_premises(struct premise_search *search, struct entry *goal)
 {
     search->goal = goal;
     if (goal->element == NULL || !budget_is_open(search->verification->search.budget) ||
-        try_each_alone(search))
+        (goal->claim->role == CLAIM_REQUIRE && try_conjunction(search)) || try_each_alone(search))
         return;
     enum verdict verdict = VERDICT_FAIL;
     guint count = G_MAXUINT;

@@ -45,10 +45,10 @@ def cells(size):
 
 
 def gearbox(size, jammed=False):
-    """A chain of cogs that each meet their neighbours whenever both are ready, and flip a private coin between."""
+    """A chain of cogs that turn whenever two are ready, so that 2 ** size states occur."""
     model = f"""N = {size}
         channel mesh : {{0..N}}
-        Cog(i) = mesh.i -> (mesh.(i + 1) -> Cog(i) |~| WAIT(1) ; mesh.(i + 1) -> Cog(i))
+        Cog(i) = mesh.i -> mesh.(i + 1) -> Cog(i)
         component cog(i : {{0..N-1}}) = Cog(i) inputs {{mesh.i}} outputs {{mesh.(i + 1)}}
         component source = RUN({{mesh.0}}) outputs {{mesh.0}}
         component sink = {'mesh.N -> STOP' if jammed else 'RUN({mesh.N})'} inputs {{mesh.N}}
