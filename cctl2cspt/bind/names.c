@@ -14,7 +14,9 @@ const struct entry *binder_find(const struct binder *binder, const struct entry 
 static const struct entry *entry_at(const struct binder *binder, const struct entry *names,
                                     struct phrase phrase, const struct token *token)
 {
-    bool qualified = token != phrase.first && token_is_one_of(token - 1, "@ ! ? ::");
+    /* Next to these symbols stands a name of the model, whatever else has the same name. */
+    bool qualified = (token != phrase.first && token_is_one_of(token - 1, "@ ! ? ::")) ||
+                     (token + 1 != phrase.end && token_is_one_of(token + 1, "@ ! ? ::"));
     return token->kind == TOKEN_NAME && !qualified ? binder_find(binder, names, token->text) : NULL;
 }
 

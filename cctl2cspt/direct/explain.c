@@ -53,12 +53,15 @@ static void state_point(struct explainer *explainer, struct point point)
 {
     struct story *story = explainer->story;
     const struct formula *formula = point.formula;
+    bool unreachable = formula->kind == FORMULA_EVENTUALLY && !formula->all && !point.value;
+    const char *bound = formula->low > 0 || formula->high != FORMULA_UNBOUNDED ? " within the bound" : "";
     if (formula->propositional)
         story_say(story, "%s %s", story_facts(story, formula), story_now(story));
-    else if (formula->kind == FORMULA_EVENTUALLY && !formula->all && !point.value)
-        story_say(story, "from there, %s, no run reaches %s%s", story_now(story),
-                  story_formula(story, formula->right),
-                  formula->low > 0 || formula->high != FORMULA_UNBOUNDED ? " within the bound" : "");
+    else if (unreachable && explainer->trail->edges->len == 0)
+        story_say(story, "no run reaches %s%s", story_formula(story, formula->right), bound);
+    else if (unreachable)
+        story_say(story, "from where the run stands %s, nothing leads to %s%s", story_now(story),
+                  story_formula(story, formula->right), bound);
     else
         story_say(story, "%s %s %s", story_formula(story, formula), point.value ? "holds" : "does not hold",
                   story_now(story));
@@ -68,8 +71,11 @@ static void state_point(struct explainer *explainer, struct point point)
 static void mention(struct explainer *explainer, struct point point)
 {
     story_find(explainer->story, point.formula, point.value);
-    if (explainer->unfolded == 0 && point.formula->kind > FORMULA_FALSE)
-        state_point(explainer, point);
+    if (explainer->unfolded > 0 || point.formula->kind <= FORMULA_FALSE)
+        return;
+    state_point(explainer, point);
+    if (has_run(point))
+        g_string_append(explainer->story->sentence, " (by a run that is not shown)");
 }
 
 static struct point follow_both(struct explainer *explainer, struct point first, struct point second)
@@ -137,6 +143,7 @@ static struct point follow_modality(struct explainer *explainer, struct point po
 /* Where the run stood when a temporal operator began. */
 struct beginning {
     uint64_t time;
+    const char *when;
     size_t edges; /* at its last stage */
 };
 
@@ -149,11 +156,12 @@ static const char *not_come(const struct formula *awaited)
 static void mention_missed_chance(struct explainer *explainer, const struct formula *awaited,
                                   size_t first_edge)
 {
-    if (awaited->kind != FORMULA_AND || awaited->propositional || !awaited->left->propositional)
+    if (explainer->unfolded > 0 || awaited->kind != FORMULA_AND || awaited->propositional ||
+        !awaited->left->propositional)
         return;
     for (size_t edges = first_edge; edges < explainer->trail->edges->len; edges++)
         if (graph_holds(explainer->evaluator->graph, trail_node(explainer->trail, edges), awaited->left)) {
-            story_say(explainer->story, "%s held on the way, but %s was not certain at any such position",
+            story_say(explainer->story, "%s held on the way, but never at a position where %s held too",
                       story_formula(explainer->story, awaited->left),
                       story_formula(explainer->story, awaited->right));
             return;
@@ -180,8 +188,14 @@ static struct point end_at_goal(struct explainer *explainer, const struct formul
     }
     if (goal.left == 0 || goal.right == 0)
         return goal.left != 0 ? left : right;
-    if (!formula->all || !right.formula->propositional)
+    if (!formula->all)
         return follow_both(explainer, left, right);
+    /* The run goes on into the right operand only if that has begun here. */
+    const struct formula *guard = right.formula->kind == FORMULA_AND ? right.formula->left : right.formula;
+    if (!right.formula->propositional &&
+        (!guard->propositional || surely_here(explainer, (struct point){guard, true})))
+        return follow_both(explainer, left, right);
+    mention_missed_chance(explainer, right.formula, beginning.edges);
     story_find(story, right.formula, right.value);
     return left;
 }
@@ -222,8 +236,9 @@ static struct point end_in_loop(struct explainer *explainer, const struct formul
         story_say(story, "the time that %s speaks of never comes: %s", story_formula(story, formula),
                   story_ending(story));
     else
-        story_say(story, "%s never %s: %s", story_formula(story, formula->right),
-                  formula->right->kind == FORMULA_EVENTS ? "comes" : "holds", story_ending(story));
+        story_say(story, "%s is awaited %s and never %s: %s", story_formula(story, formula->right),
+                  beginning.when, formula->right->kind == FORMULA_EVENTS ? "comes" : "holds",
+                  story_ending(story));
     if (formula->all && stage->hold.right != 0)
         mention_missed_chance(explainer, formula->right, beginning.edges);
     return finished;
@@ -262,7 +277,7 @@ static struct point follow_temporal(struct explainer *explainer, struct point po
     const struct formula *formula = point.formula;
     struct stage stages[2];
     size_t count = formula_stages(formula, formula->all, stages);
-    struct beginning beginning = {.time = explainer->trail->time};
+    struct beginning beginning = {.time = explainer->trail->time, .when = story_now(explainer->story)};
     explainer->broken = NULL;
     for (size_t i = 0; i < count; i++) {
         beginning.edges = explainer->trail->edges->len;
