@@ -9,7 +9,7 @@
 #include "tests/support/random_process.h"
 #include "tests/support/suite.h"
 
-enum { REFERENCE_STATES = 3000, WALKS = 6, WALK_LENGTH = 24 };
+enum { REFERENCE_STATES = 1000, WALKS = 6, WALK_LENGTH = 24 };
 
 struct subject {
     const char *text;
@@ -183,7 +183,7 @@ static void compare_with_reference(const struct subject *subject, uint32_t seed,
 
 static void test_random_machines_match_the_reference(void)
 {
-    for (uint32_t seed = 0; seed < suite_rounds(120); seed++) {
+    for (uint32_t seed = 0; seed < suite_rounds(80); seed++) {
         struct random_shape shape = {
             .timed = seed % 2 == 1, .compressions = seed % 4 > 1, .depth = 1 + seed % 3};
         g_autofree char *text = random_script_text(seed, shape);

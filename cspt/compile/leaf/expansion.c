@@ -14,6 +14,7 @@ enum {
     LARGEST_BLOCK = 1 << 20,
     /* Writing out an error costs as much as many edges. */
     FAULT_WORK = 16,
+    OPERATORS_PER_EDGE = 4,
 };
 
 typedef _Atomic(const struct edge_list *) list_slot;
@@ -244,10 +245,11 @@ bool expansion_explore(struct expansion *expansion, const struct ranges *wanted,
     for (; next < walk.order->len && spent < work && level <= depth; next++) {
         if (next % 64 == 63 && !budget_is_open(expansion->budget))
             break;
+        size_t operators = term_machine_operators(expansion->origin);
         const struct edge_list *list = walk_edges(&walk, expansion, next);
         if (list == NULL)
             break;
-        spent++;
+        spent += 1 + (term_machine_operators(expansion->origin) - operators) / OPERATORS_PER_EDGE;
         for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
             if (ranges_has(wanted, edge->event)) {
                 walk_meet(&walk, edge->target);

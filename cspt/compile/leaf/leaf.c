@@ -4,6 +4,9 @@
 
 #include "cspt/compile/leaf/lift.h"
 
+/* The memory that a compression may take, as a normal form can be exponentially larger than its machine. */
+enum { ALLOWED_BYTES = 1 << 20, ALLOWED_BYTES_PER_EDGE = 512 };
+
 struct leaf *leaf_from_lts(struct lts *lts, struct budget *budget)
 {
     struct leaf *leaf = g_new0(struct leaf, 1);
@@ -46,6 +49,7 @@ void leaf_free(struct leaf *leaf)
     budget_release(leaf->origin_states);
     lts_free(leaf->unreduced);
     budget_release(leaf->classes);
+    budget_free(leaf->allowance);
     g_free(leaf);
 }
 
@@ -75,10 +79,14 @@ bool leaf_reduce(struct leaf *leaf, enum compression compression, const struct c
         return true;
     bool by_classes = compression == COMPRESSION_STRONG || compression == COMPRESSION_BRANCHING ||
                       compression == COMPRESSION_TAU_LOOPS;
+    if (!by_classes)
+        leaf->allowance = budget_share(
+            leaf->budget, ALLOWED_BYTES + (size_t)ALLOWED_BYTES_PER_EDGE * lts_edge_count(leaf->lts), 0);
     struct lts *reduced = by_classes ? options->quotient(leaf->lts, compression, leaf->budget, &leaf->classes)
-                                     : options->compress(leaf->lts, compression, leaf->budget);
+                                     : options->compress(leaf->lts, compression, leaf->allowance);
     if (reduced == NULL)
-        return false;
+        return budget_is_open(leaf->budget) && !by_classes &&
+               leaf_reduce(leaf, COMPRESSION_BRANCHING, options);
     bool needs_root = leaf->starts_late && compression != COMPRESSION_STRONG && !lift_is_stable(leaf->lts, 0);
     if (by_classes && reduced->state_count + needs_root >= leaf->lts->state_count) {
         lts_free(reduced);

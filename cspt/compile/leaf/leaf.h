@@ -28,6 +28,7 @@ struct leaf {
     /* Leaves share this number if the innermost priority above them is the same. */
     uint32_t priority_scope;
     struct budget *budget;
+    struct budget *allowance; /* the share of it that holds a compressed `lts`, or NULL */
 };
 
 struct edge_span {
@@ -44,7 +45,8 @@ void leaf_free(struct leaf *leaf);
 /* Makes explicit a leaf whose exploration along `wanted` has succeeded. These two fail only once the budget
  * has ended. */
 bool leaf_make_explicit(struct leaf *leaf, const struct ranges *wanted);
-/* For an explicit leaf that is not yet reduced. A quotient that merges nothing is dropped. */
+/* For an explicit leaf that is not yet reduced. A quotient that merges nothing is dropped, and a compression
+ * that blows up gives way to branching bisimulation. */
 bool leaf_reduce(struct leaf *leaf, enum compression compression, const struct compile_options *options);
 
 unsigned leaf_bits(const struct leaf *leaf);

@@ -14,7 +14,7 @@ struct term_machine {
     struct faults *faults;
     struct diagnostics *errors;
     struct ranges *wanted;
-    size_t widest;
+    size_t widest, operators;
     uint64_t initial;
     GArray *term_steps;
     struct step_buffer buffer;
@@ -66,7 +66,8 @@ static bool add_steps(struct term_machine *machine, uint64_t word)
     if (word % 2 == 1)
         return step_buffer_add(&machine->buffer, word >> 1, &word);
     const struct process *term = (union term_state){word}.term;
-    switch (term_steps(machine->script, term, machine->wanted, machine->widest, machine->term_steps)) {
+    switch (term_steps(machine->script, term, machine->wanted, machine->widest, machine->term_steps,
+                       &machine->operators)) {
     case TERM_TOO_WIDE:
         return false;
     case TERM_TOO_DEEP:
@@ -172,6 +173,11 @@ struct origin *term_machine_new(struct script *script, const struct process *ter
         return &machine->origin;
     origin_free(&machine->origin);
     return NULL;
+}
+
+size_t term_machine_operators(const struct origin *origin)
+{
+    return origin->machine.operations == &operations ? ((const struct term_machine *)origin)->operators : 0;
 }
 
 void term_machine_focus(struct origin *origin, const struct ranges *wanted, size_t widest)

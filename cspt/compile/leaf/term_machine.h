@@ -13,4 +13,6 @@ struct origin *term_machine_new(struct script *script, const struct process *ter
 /* From now on leaves out steps on events outside `wanted`, which holds tau, tick and timeout, and fails,
  * with the budget open, on a state that has more than `widest` steps. Other origins are left as they are. */
 void term_machine_focus(struct origin *origin, const struct ranges *wanted, size_t widest);
+/* How many operators have been looked into so far: the cost of nested terms. 0 for other origins. */
+size_t term_machine_operators(const struct origin *origin);
 #endif

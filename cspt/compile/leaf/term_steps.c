@@ -11,7 +11,7 @@
 struct stepper {
     struct script *script;
     GArray *steps;
-    size_t widest;
+    size_t widest, operators;
     enum term_outcome outcome;
 };
 
@@ -312,6 +312,7 @@ static void add_steps(struct stepper *stepper, const struct process *term, const
 {
     if (term->kind == PROCESS_TERMINATED)
         return;
+    stepper->operators += term->kind != PROCESS_MENU;
     if (term->kind == PROCESS_MENU)
         add_menu(stepper, term, wanted);
     else if (thread_stack_is_low())
@@ -327,9 +328,10 @@ static void add_steps(struct stepper *stepper, const struct process *term, const
 }
 
 enum term_outcome term_steps(struct script *script, const struct process *term, const struct ranges *wanted,
-                             size_t widest, GArray *steps)
+                             size_t widest, GArray *steps, size_t *operators)
 {
     struct stepper stepper = {.script = script, .steps = steps, .widest = widest};
     add_steps(&stepper, term, wanted);
+    *operators += stepper.operators;
     return stepper.outcome;
 }

@@ -14,9 +14,9 @@ enum term_outcome { TERM_STEPPED, TERM_TOO_WIDE, TERM_TOO_DEEP, TERM_OUT_OF_BUDG
 
 /* Appends the steps of the state `term` to `steps` (of struct term_step), in an order that depends on the
  * term alone. Steps on events outside `wanted` are left out; it holds tau, tick and timeout. Gives up once
- * `steps` would pass `widest` items. */
+ * `steps` would pass `widest` items. Adds to `operators` how many it had to look into. */
 enum term_outcome term_steps(struct script *script, const struct process *term, const struct ranges *wanted,
-                             size_t widest, GArray *steps);
+                             size_t widest, GArray *steps, size_t *operators);
 
 /* Whether a hiding or a projection turns the event into a tau. */
 bool term_hides(const struct process *term, event_id event);
