@@ -69,7 +69,8 @@ void space_state(const struct space *space, const uint64_t *row, uint64_t *state
 bool space_initial(struct space *space, uint64_t *row, bool *exists);
 
 /* Cuts the numbers below `count` into batches, and calls `job` once for each: on several threads if there are
- * enough, and starting them in order. Stops early when a job returns false or the budget ends. */
+ * enough, and starting them in order. Stops early when a job returns false or the budget ends, but never
+ * leaves out a batch before one that it has started. */
 typedef bool batch_job(struct walker *walker, uint64_t first, size_t count, void *context);
 bool space_for_batches(struct space *space, uint64_t count, batch_job *job, void *context);
 #endif

@@ -12,6 +12,8 @@
 
 enum { FEWEST_TO_SWEEP = 64, WORTHWHILE_ONE_IN = 4, WORK_BETWEEN_POLLS = 1 << 18 };
 
+enum standing { UNDECIDED, HELD, FREED };
+
 /* Suspects go by their places in `keys`. */
 struct round {
     struct space *space;
@@ -19,7 +21,7 @@ struct round {
     size_t count;
     struct dictionary *places;
     bool needs_all;
-    atomic_bool *freed;
+    _Atomic uint8_t *standings;
     /* With edges: how many more targets must be freed, and the sources of the edges into each. */
     uint32_t *waiting, *sources;
     atomic_size_t *first_source;
@@ -32,22 +34,37 @@ static bool look_at(const struct round *round, struct walker *walker, uint64_t f
            walker_look_up(walker, round->needs_all ? STEP_TAU : STEP_FOLLOWED, round->places);
 }
 
+/* A later suspect that is undecided is in the hands of another thread. Taking it as held would hold
+ * everything that leads to it, so wait; that thread only ever waits for still later ones. */
+static bool is_held(const struct round *round, uint32_t target, size_t source)
+{
+    uint8_t standing;
+    while ((standing = atomic_load_explicit(&round->standings[target], memory_order_relaxed)) == UNDECIDED &&
+           target > source)
+        g_thread_yield();
+    return standing != FREED;
+}
+
+static bool sweep_frees(const struct round *round, const struct walker *walker, size_t state, size_t source)
+{
+    for (size_t k = walker->steps.first[state]; k < walker->steps.first[state + 1]; k++) {
+        bool held = walker->numbers[k] != DICTIONARY_NONE && is_held(round, walker->numbers[k], source);
+        if (held == round->needs_all)
+            return !held;
+    }
+    return round->needs_all;
+}
+
 static bool sweep_batch(struct walker *walker, uint64_t from_end, size_t count, void *context)
 {
     const struct round *round = context;
     uint64_t first = round->count - from_end - count;
-    if (!look_at(round, walker, first, count))
-        return false;
-    const uint32_t *first_step = walker->steps.first;
-    for (size_t i = count; i-- > 0;) {
-        size_t held = 0, steps = first_step[i + 1] - first_step[i];
-        for (size_t k = first_step[i]; k < first_step[i + 1]; k++)
-            held += walker->numbers[k] != DICTIONARY_NONE &&
-                    !atomic_load_explicit(&round->freed[walker->numbers[k]], memory_order_relaxed);
-        atomic_store_explicit(&round->freed[first + i], round->needs_all ? held == 0 : held < steps,
+    bool looked = look_at(round, walker, first, count);
+    for (size_t i = count; i-- > 0;)
+        atomic_store_explicit(&round->standings[first + i],
+                              looked && sweep_frees(round, walker, i, first + i) ? FREED : HELD,
                               memory_order_relaxed);
-    }
-    return true;
+    return looked;
 }
 
 static bool count_edges(struct walker *walker, uint64_t first, size_t count, void *context)
@@ -93,7 +110,7 @@ static bool propagate(const struct round *round)
             queue[length++] = suspect;
     for (; done < length && ((done + 1) % WORK_BETWEEN_POLLS != 0 || budget_is_open(round->space->budget));
          done++) {
-        atomic_store_explicit(&round->freed[queue[done]], true, memory_order_relaxed);
+        atomic_store_explicit(&round->standings[queue[done]], FREED, memory_order_relaxed);
         for (size_t k = round->first_source[queue[done]], end = round->first_source[queue[done] + 1]; k < end;
              k++)
             if (round->waiting[round->sources[k]] > 0 && --round->waiting[round->sources[k]] == 0)
@@ -125,10 +142,10 @@ static bool list_unfreed(const struct round *round, struct key_list *left)
 {
     size_t count = 0;
     for (size_t suspect = 0; suspect < round->count; suspect++)
-        count += !round->freed[suspect];
+        count += round->standings[suspect] != FREED;
     left->keys = budget_allocate(round->space->budget, count, sizeof *left->keys);
     for (size_t suspect = 0; left->keys != NULL && suspect < round->count; suspect++)
-        if (!round->freed[suspect])
+        if (round->standings[suspect] != FREED)
             left->keys[left->count++] = round->keys[suspect];
     return left->keys != NULL;
 }
@@ -140,16 +157,17 @@ static bool run_round(struct space *space, struct key_list suspects, bool is_las
                           .count = suspects.count,
                           .places = dictionary_over(suspects.keys, suspects.count, space->budget),
                           .needs_all = space->question->trap_rule == TRAP_DIVERGENCE,
-                          .freed = budget_allocate(space->budget, suspects.count, sizeof *round.freed)};
+                          .standings =
+                              budget_allocate(space->budget, suspects.count, sizeof *round.standings)};
     bool done =
-        round.places != NULL && round.freed != NULL &&
+        round.places != NULL && round.standings != NULL &&
         (is_last ? finish_with_edges(&round) : space_for_batches(space, round.count, sweep_batch, &round));
     dictionary_free(round.places);
     budget_release(round.waiting);
     budget_release(round.sources);
     budget_release((void *)round.first_source);
     done = done && list_unfreed(&round, left);
-    budget_release((void *)round.freed);
+    budget_release((void *)round.standings);
     return done;
 }
 
