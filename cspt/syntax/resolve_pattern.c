@@ -17,6 +17,7 @@ static void resolve_name(struct resolver *resolver, struct node *name, variable_
                                       : lookup_quietly(resolver, name->text, name->time);
     if (symbol != NULL && (symbol->kind == SYMBOL_CHANNEL || symbol->kind == SYMBOL_CONSTRUCTOR)) {
         name->symbol = symbol;
+        name->matches_itself = true;
     } else if (!qualified) {
         name->kind = NODE_VARIABLE;
         name->symbol = declare(resolver, name, context);

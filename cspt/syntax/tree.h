@@ -184,6 +184,7 @@ struct node {
     enum time_kind time; /* of the section it stands in; for the name STOP, say, that decides its meaning */
     uint32_t id;         /* counts from 0 in its program, for tables kept beside the tree */
     bool parenthesised;
+    bool matches_itself; /* a NODE_NAME in a pattern */
     struct span span;
     struct symbol *symbol;
     union {

@@ -246,7 +246,10 @@ static bool check_all_but_right(struct checker *checker, struct node *node, stru
 {
     struct type *found = infer_directly(checker, node);
     if (found != NULL) {
+        const char *outer = checker->advice;
+        checker->advice = advice_for(checker, node);
         expect_type(checker, node->span, *expected, found);
+        checker->advice = outer;
         return false;
     }
     switch (node->kind) {

@@ -39,7 +39,10 @@ static void add_node(struct checker *checker, struct dotted *dotted, struct node
         dotted->whole != NULL && !last && (node->kind == NODE_VARIABLE || node->kind == NODE_WILDCARD);
     struct type *part = fresh(checker, one_field ? CLASS_ONE_FIELD : 0);
     check_node(checker, node, part);
+    const char *outer = checker->advice;
+    checker->advice = advice_for(checker, node);
     add_part(checker, dotted, part, node->span);
+    checker->advice = outer;
 }
 
 static void add_nodes(struct checker *checker, struct dotted *dotted, struct node *node, bool last)
@@ -53,11 +56,7 @@ static void add_nodes(struct checker *checker, struct dotted *dotted, struct nod
 void check_dotted(struct checker *checker, struct node *dotted, struct type *expected)
 {
     const char *outer = checker->advice;
-    for (size_t i = 0; i < dotted->items.count; i++) {
-        const struct node *part = dotted->items.at[i];
-        if (part->kind >= NODE_EQUAL && part->kind <= NODE_GREATER_OR_EQUAL && !part->parenthesised)
-            checker->advice = "a dot binds less tightly than a comparison: write 'x == (c.1)'";
-    }
+    checker->advice = advice_for(checker, dotted);
     struct dotted value = {0};
     add_nodes(checker, &value, dotted, true);
     expect_type(checker, dotted->span, expected, value.whole);

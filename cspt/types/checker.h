@@ -44,6 +44,8 @@ void visit_groups(struct nodes declarations, void (*visit)(struct checker *check
 /* mismatch.c */
 /* Reports it and returns false if the two cannot be equal. */
 bool expect_type(struct checker *checker, struct span span, struct type *expected, struct type *found);
+/* What to say if `node` turns out to have the wrong type: the current advice, unless it calls for its own. */
+const char *advice_for(const struct checker *checker, const struct node *node);
 struct diagnostic *report_mismatch(struct checker *checker, struct equation equation);
 /* Solves the postponed equations as far as they can be, and forgets the rest. */
 void settle_equations(struct checker *checker);

@@ -41,6 +41,19 @@ static const char *mismatch_hint(struct typing *typing, struct type *expected, s
     return NULL;
 }
 
+const char *advice_for(const struct checker *checker, const struct node *node)
+{
+    if (node->matches_itself)
+        return "in a pattern, the name of a channel or a constructor matches only itself; a variable needs "
+               "another name";
+    for (size_t i = 0; node->kind == NODE_DOT && i < node->items.count; i++) {
+        const struct node *part = node->items.at[i];
+        if (part->kind >= NODE_EQUAL && part->kind <= NODE_GREATER_OR_EQUAL && !part->parenthesised)
+            return "a dot binds less tightly than a comparison: write 'x == (c.1)'";
+    }
+    return checker->advice;
+}
+
 static struct diagnostic *report_class(struct checker *checker, struct span span, struct failure failure)
 {
     g_autoptr(GPtrArray) variables = g_ptr_array_new();

@@ -97,7 +97,8 @@ void typing_init(struct typing *typing, struct forest *forest);
 void typing_clear(struct typing *typing);
 /* Solves the equation, or postpones what is still ambiguous. */
 bool type_unify(struct typing *typing, struct equation equation);
-/* Settles an ambiguous equation as FDR does, with each variable but the last taking one field. */
+/* Settles an ambiguous equation, one side of which is known, as FDR does: each variable but the last takes
+ * one field. */
 bool type_guess(struct typing *typing, struct equation equation);
 /* With the channel or constructor at its front applied as far as possible. NULL if a field has the wrong
  * type. */

@@ -309,7 +309,9 @@ static bool unify_lists(struct typing *typing, struct list a, struct list b)
     size_t room = count_parts(typing, b.whole, true), needed = count_parts(typing, a.whole, false);
     if (room != SIZE_MAX && needed != SIZE_MAX && needed > room)
         return false;
-    if (!typing->guessing && (room == SIZE_MAX || needed != room))
+    /* In {| c.x |}, x may be any number of c's fields, and a guess would only refuse some of its uses. */
+    bool may_guess = typing->guessing && (is_optional(a.first) || count_parts(typing, a.rest, false) > 0);
+    if (!may_guess && (room == SIZE_MAX || needed != room))
         return postpone(typing, a.whole, b.whole);
     bool guessed = a.first->kind != TYPE_DOTABLE && b.first->kind == TYPE_DOTABLE ? guess_first(typing, b, a)
                                                                                   : guess_first(typing, a, b);
@@ -400,6 +402,8 @@ bool type_unify(struct typing *typing, struct equation equation)
 
 bool type_guess(struct typing *typing, struct equation equation)
 {
+    if (type_mentions(typing, equation.expected, NULL) && type_mentions(typing, equation.found, NULL))
+        return false;
     typing->guessing = true;
     bool solved = type_unify(typing, equation);
     typing->guessing = false;
