@@ -55,7 +55,9 @@ static bool add_inner_rules(struct merger *merger, bool absorb)
             !(absorb && inside->len == rule->clause_count && rule_is_mergeable_tau(merger->outer, rule))) {
             uint32_t count = numbering_count(combinations);
             uint32_t number = numbering_add(combinations, clauses, inside->len * sizeof *clauses);
-            inner.event = inner.cause = EVENT_FIRST_DECLARED + number;
+            /* Tick keeps its name, so that no reduction takes having terminated for being stuck. */
+            inner.event = inner.cause =
+                clauses->low == EVENT_TICK ? EVENT_TICK : EVENT_FIRST_DECLARED + number;
             is_new = number == count;
         }
         if (is_new)
