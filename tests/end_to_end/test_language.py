@@ -1,0 +1,50 @@
+"""Scripts as files: includes, encodings, and the export to plain CSPM."""
+from program import ProgramTest
+
+SERVER = """channel req, ack : {0..N}
+N = 1
+Server = req?x >< t -> D(N, t).ack!x -> Server
+component server = Server inputs {| req |} outputs {| ack |}
+assert Server :[timelock free]
+assert Server :[has trace [T]]: <req.0, tock, tock>
+"""
+
+
+class LanguageTest(ProgramTest):
+    def verdicts(self, *arguments):
+        return [result["verdict"] for result in self.answer("refine", *arguments)["results"]]
+
+    def test_an_include_is_sought_beside_the_top_file_first(self):
+        self.write("top/parts/first.csp", 'include "value.csp"\ninclude "near.csp"')
+        self.write("top/value.csp", "x = 1")
+        self.write("top/parts/value.csp", "x = 2")
+        self.write("top/parts/near.csp", "y = 10")
+        top = self.write("top/main.csp", 'module M exports include "parts/first.csp" endmodule')
+        self.assertEqual(self.fcva("eval", top, "M::x + M::y", status=0).stdout, "11\n")
+
+    def test_a_cycle_of_includes_is_refused_at_its_place(self):
+        self.write("b.csp", '\ninclude "./a.csp"')
+        errors = self.fcva("lint", self.write("a.csp", 'include "b.csp"'), status=2).stderr
+        self.assertIn("b.csp:2:9: error: './a.csp' includes itself", errors)
+
+    def test_errors_in_an_included_file_do_not_hide_later_ones(self):
+        self.write("b.csp", "P = ->")
+        errors = self.fcva("lint", self.write("a.csp", 'include "b.csp"\nQ = )'), status=2).stderr
+        self.assertIn("b.csp:1:5: error", errors)
+        self.assertIn("a.csp:2:5: error", errors)
+
+    def test_files_as_windows_saves_them(self):
+        saved = b"\xef\xbb\xbf-- caf\xe9\r\n" + SERVER.replace("\n", "\r\n").encode()
+        self.assertEqual(self.verdicts(self.write("saved.cspt", saved)), ["pass", "fail"])
+        self.assertIn("UTF-8", self.fcva("lint", self.write("wide.cspt", SERVER.encode("utf-16")), status=2).stderr)
+
+    def test_an_export_keeps_verdicts_and_settings(self):
+        model = self.write("server.cspt", SERVER)
+        for settings, expected in ([], ["pass", "fail"]), (["--set", "N=2"], ["pass", "pass"]):
+            self.fcva("export", model, "--to", "cspm", "-o", "plain.csp", *settings, status=0)
+            self.assertEqual(self.verdicts("plain.csp"), expected)
+
+    def test_an_exported_process_keeps_its_name(self):
+        plain = self.fcva("export", self.write("server.cspt", SERVER), "Server", "--to", "cspm", status=0).stdout
+        checks = "assert Server :[has trace]: <req.1, tock, ack.1>\nassert Server :[has trace]: <req.1, ack.0>"
+        self.assertEqual(self.verdicts(self.write("plain.csp", plain + checks)), ["pass", "fail"])
