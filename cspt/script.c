@@ -332,6 +332,18 @@ size_t script_event_count(struct script *script)
     return count;
 }
 
+static void hash_events(struct script *script, void *argument)
+{
+    *(uint64_t *)argument = event_order(script);
+}
+
+uint64_t script_event_order(struct script *script)
+{
+    uint64_t order = 0;
+    runtime_enter(script, NO_SPAN, NULL, hash_events, &order);
+    return order;
+}
+
 static void convert_event(struct script *script, void *argument)
 {
     struct request *request = argument;

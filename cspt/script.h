@@ -73,6 +73,9 @@ char *script_show(struct script *script, const struct value *value, struct diagn
 const char *script_event_name(struct script *script, event_id event);
 /* Every event numbered so far is below this. Those of very large channels are numbered on first use. */
 size_t script_event_count(struct script *script);
+/* A hash of the events that were numbered on first use, in their order. Two runs on one script that agree on
+ * it give their events the same numbers. */
+uint64_t script_event_order(struct script *script);
 /* False if `name` spells no event. */
 bool script_find_event(struct script *script, const char *name, event_id *event);
 

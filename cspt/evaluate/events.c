@@ -9,7 +9,7 @@ enum { LARGEST_BLOCK = 1 << 17, MOST_EVENTS_IN_BLOCKS = 1 << 20, CHANNEL_FUEL = 
 struct block {
     event_id first;
     const struct symbol *channel;
-    const struct value *value;
+    const struct value *value, *key;
 };
 
 struct event_table {
@@ -35,12 +35,12 @@ void event_table_free(struct event_table *table)
     g_free(table);
 }
 
-static event_id add_block(struct script *script, const struct symbol *channel, const struct value *value,
-                          size_t size)
+static event_id add_block(struct script *script, struct block block, size_t size)
 {
     struct event_table *table = script->events;
     reserve(script, &table->blocks, table->block_count + 1, sizeof *table->blocks);
-    table->blocks[table->block_count++] = (struct block){table->next, channel, value};
+    block.first = table->next;
+    table->blocks[table->block_count++] = block;
     table->next += size;
     return table->next - size;
 }
@@ -60,8 +60,9 @@ static void number_channel(struct script *script, void *argument)
         channel->fields[i] = set_listed(script, channel->fields[i]);
         size *= channel->fields[i]->count;
     }
-    channel->first_event =
-        symbol == program_tock(script->program) ? EVENT_TOCK : add_block(script, symbol, NULL, size);
+    channel->first_event = symbol == program_tock(script->program)
+                               ? EVENT_TOCK
+                               : add_block(script, (struct block){.channel = symbol}, size);
 }
 
 /* A channel whose type is in error gets no block, and the error waits until the channel is used. */
@@ -123,7 +124,8 @@ bool event_advance(struct script *script, struct event_cursor *cursor, struct at
 static event_id single_event(struct script *script, const struct value *key, const struct value *value)
 {
     if (key->memo == NULL)
-        value_notes(key)->memo = value_integer(add_block(script, NULL, value, 1));
+        value_notes(key)->memo =
+            value_integer(add_block(script, (struct block){.value = value, .key = key}, 1));
     return integer_of(key->memo);
 }
 
@@ -200,6 +202,21 @@ const char *event_name(struct script *script, event_id event)
         g_hash_table_insert(script->events->names, GUINT_TO_POINTER(event), name);
     }
     return name;
+}
+
+uint64_t event_order(struct script *script)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < script->events->block_count; i++) {
+        const struct block *block = &script->events->blocks[i];
+        hash = hash_step(hash, block->first);
+        if (block->channel != NULL)
+            continue;
+        g_autoptr(GString) name = g_string_new(NULL);
+        show_value(script, block->key, name);
+        hash = hash_step(hash, g_str_hash(name->str));
+    }
+    return hash;
 }
 
 const struct value *all_events(struct script *script, size_t declaration_count)

@@ -28,6 +28,7 @@ const char *event_name(struct script *script, event_id event);
 /* Gives blocks to the channels that have been declared since the last time. */
 void number_channels(struct script *script);
 size_t event_count(struct script *script);
+uint64_t event_order(struct script *script);
 /* An event that no script can name, for a link between two others. It reads as the first. */
 event_id event_for_link(struct script *script, event_id first, event_id second);
 

@@ -1,6 +1,6 @@
 #include "cspt/evaluate/sequence.h"
 
-enum { RANGE_CHUNK = 256 };
+enum { RANGE_CHUNK = 256, MOST_REMEMBERED_APPENDS = 8 };
 
 const struct value *sequence_from(struct script *script, struct list *heads, const struct value *rest)
 {
@@ -32,19 +32,54 @@ size_t sequence_length(struct script *script, const struct value *sequence)
     return length + sequence->size;
 }
 
+/* A normal cell's memo lists the first few results of appending to it. A queue's tail has mostly been a queue
+ * itself, so adding to a queue then costs one new cell, and not one for each item. */
+struct appended {
+    const struct value *second, *result;
+    const struct appended *next;
+    size_t count;
+};
+
+static const struct value *known_append(const struct value *first, const struct value *second)
+{
+    for (const struct appended *known = first->normal ? first->memo : NULL; known != NULL;
+         known = known->next)
+        if (known->second == second)
+            return known->result;
+    return NULL;
+}
+
+static void remember_append(struct script *script, const struct value *first, const struct value *second,
+                            const struct value *result)
+{
+    const struct appended *older = first->memo;
+    if (!first->normal || first->count == 0 || !is_normal(second) ||
+        (older != NULL && older->count == MOST_REMEMBERED_APPENDS))
+        return;
+    struct appended *known = allocate(script, sizeof *known);
+    *known = (struct appended){second, result, older, older == NULL ? 1 : older->count + 1};
+    value_notes(first)->memo = known;
+}
+
 const struct value *sequence_append(struct script *script, const struct value *first,
                                     const struct value *second)
 {
     first = expect(script, first, VALUE_SEQUENCE);
-    if (second == script->empty_sequence)
-        return first;
+    const struct value *rest = second == script->empty_sequence ? first : known_append(first, second);
+    if (rest != NULL)
+        return rest;
     struct list *heads = list_open(script);
-    for (; first->kind == VALUE_SEQUENCE && first->count > 0; first = first->items[1])
-        list_add(script, heads, first->items[0]);
-    if (first->kind == VALUE_THUNK)
-        second =
-            value_new(script, VALUE_THUNK, THUNK_APPEND, NULL, (const struct value *[]){first, second}, 2);
-    return force(script, sequence_from(script, heads, second));
+    const struct value *cell = first;
+    while (rest == NULL && cell->kind == VALUE_SEQUENCE && cell->count > 0) {
+        list_add(script, heads, cell->items[0]);
+        cell = cell->items[1];
+        rest = known_append(cell, second);
+    }
+    if (cell->kind == VALUE_THUNK)
+        rest = value_new(script, VALUE_THUNK, THUNK_APPEND, NULL, (const struct value *[]){cell, second}, 2);
+    const struct value *result = force(script, sequence_from(script, heads, rest != NULL ? rest : second));
+    remember_append(script, first, second, result);
+    return result;
 }
 
 const struct value *sequence_concat(struct script *script, const struct value *sequences)

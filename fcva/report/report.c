@@ -1,5 +1,6 @@
 #include "fcva/report/report.h"
 
+#include "fcva/audit/audit.h"
 #include "fcva/output/fields.h"
 #include "fcva/report/argument.h"
 #include "fcva/report/inputs.h"
@@ -97,6 +98,17 @@ static json_t *add_text(struct bundle *bundle, const char *path, char *text)
     return entry;
 }
 
+struct shelf {
+    json_t *report;
+    struct bundle *bundle;
+};
+
+static void keep_certificate(const char *path, const char *text, void *context)
+{
+    const struct shelf *shelf = context;
+    field_append(shelf->report, "files", bundle_add(shelf->bundle, path, text, strlen(text)));
+}
+
 static void add_evidence(const struct report_material *material, json_t *report, struct bundle *bundle)
 {
     if (material->model->import != NULL)
@@ -104,6 +116,9 @@ static void add_evidence(const struct report_material *material, json_t *report,
                      add_text(bundle, MODEL_IMPORTED_PATH, g_strdup(import_text(material->model->import))));
     field_append(report, "files",
                  add_text(bundle, "generated/specifications.cspt", g_strdup(material->specifications)));
+    json_object_set_new(report, "certificates",
+                        audit_certify(material->model, report, material->budget, keep_certificate,
+                                      &(struct shelf){report, bundle}));
 }
 
 static void add_views(const struct report_material *material, json_t *report, struct bundle *bundle)

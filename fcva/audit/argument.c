@@ -1,0 +1,268 @@
+/* Deriving the system's claims from the obligations again, by the rules of doc/composition.md. The name that
+ * a proof gives its rule is not believed: only the obligations that it cites count. A conclusion is worth as
+ * much as the least of what it rests on. */
+#include "fcva/audit/auditor.h"
+
+/* The task that a proof cites in this place, if the report says that it passed; or NULL. */
+static const struct task *cited(const struct auditor *auditor, const json_t *owner, size_t place)
+{
+    const json_t *id = field_item(json_object_get(owner, "proof"), "obligations", place);
+    size_t index = json_is_integer(id) ? (size_t)json_integer_value(id) : SIZE_MAX;
+    const struct task *task =
+        index < auditor->tasks->len ? &g_array_index(auditor->tasks, struct task, index) : NULL;
+    return task != NULL && task->passed && task->kind != TASK_MALFORMED ? task : NULL;
+}
+
+static size_t citation_count(const json_t *owner)
+{
+    return field_count(json_object_get(owner, "proof"), "obligations");
+}
+
+/* The task, with all that it assumes worth what `traces` says. */
+static enum status_of_check with_premises(const struct auditor *auditor, const struct task *task,
+                                          const enum status_of_check *traces)
+{
+    enum status_of_check worth = task->status;
+    for (size_t i = 0; i < task->scope.assumed->len; i++)
+        worth =
+            MIN(worth,
+                traces[(const struct statement *)task->scope.assumed->pdata[i] - auditor->basis->statements]);
+    return worth;
+}
+
+/* What holds of a trace, given that `earlier` holds of it without its last step. A trace of the system
+ * projects to one of any scope whose assumptions it keeps, so an obligation about traces carries over from
+ * any scope. */
+static void derive_step(const struct auditor *auditor, const struct task *const *grounds,
+                        const enum status_of_check *earlier, enum status_of_check *now)
+{
+    size_t count = auditor->basis->statement_count;
+    for (size_t i = 0; i < count; i++)
+        now[i] = statement_restricts_system(&auditor->basis->statements[i]) ? CHECK_HOLDS : CHECK_BROKEN;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; i < count; i++) {
+            enum status_of_check worth =
+                grounds[i] == NULL ? CHECK_BROKEN
+                                   : with_premises(auditor, grounds[i], grounds[i]->strict ? earlier : now);
+            grew |= worth > now[i];
+            now[i] = MAX(now[i], worth);
+        }
+    }
+}
+
+/* The greatest set of claims that holds of the empty trace and is kept by every step. */
+static void derive_traces(struct auditor *auditor)
+{
+    size_t count = auditor->basis->statement_count;
+    g_autofree const struct task **grounds = g_new0(const struct task *, count);
+    g_autofree enum status_of_check *earlier = g_new(enum status_of_check, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct statement *statement = &auditor->basis->statements[i];
+        const struct task *task = cited(auditor, field_item(auditor->report, "results", i), 0);
+        if (task != NULL && task->kind == TASK_TRACES && task->statement == statement &&
+            !statement->broken_at_start)
+            grounds[i] = task;
+        auditor->traces[i] =
+            grounds[i] != NULL || statement_restricts_system(statement) ? CHECK_HOLDS : CHECK_BROKEN;
+    }
+    do {
+        memcpy(earlier, auditor->traces, count * sizeof *earlier);
+        derive_step(auditor, grounds, earlier, auditor->traces);
+    } while (memcmp(earlier, auditor->traces, count * sizeof *earlier) != 0);
+}
+
+static bool overlap(const struct event_set *first, const struct event_set *second)
+{
+    for (size_t i = 0; i < first->count; i++)
+        if (event_set_has(second, first->items[i]))
+            return true;
+    return false;
+}
+
+/* The parts of the system that are outside the scope. */
+static struct scope rest_of_system(const struct auditor *auditor, const struct scope *scope)
+{
+    struct scope rest = scope_of_system(auditor->basis);
+    for (size_t i = 0; i < scope->components->len; i++)
+        g_ptr_array_remove_fast(rest.components, scope->components->pdata[i]);
+    for (size_t i = 0; i < scope->assumed->len; i++)
+        g_ptr_array_remove_fast(rest.assumed, scope->assumed->pdata[i]);
+    return rest;
+}
+
+enum extent { EXTENT_OPEN, EXTENT_CLOSED, EXTENT_WHOLE };
+
+/* A scope is closed if it is made of the system's own parts, and shares nothing but time with the others. */
+static enum extent extent_of(const struct auditor *auditor, const struct scope *scope)
+{
+    g_autofree struct event_set *events = scope_events(scope);
+    struct scope rest = rest_of_system(auditor, scope);
+    g_autofree struct event_set *others = scope_events(&rest);
+    bool open = overlap(events, others);
+    for (size_t i = 0; i < rest.assumed->len; i++)
+        open |= overlap(((const struct statement *)rest.assumed->pdata[i])->mentioned, events);
+    for (size_t i = 0; i < scope->assumed->len; i++) {
+        const struct statement *statement = scope->assumed->pdata[i];
+        open |= !statement_restricts_system(statement) || overlap(statement->mentioned, others);
+    }
+    bool whole = rest.components->len + rest.assumed->len == 0;
+    scope_clear(&rest);
+    return open ? EXTENT_OPEN : whole ? EXTENT_WHOLE : EXTENT_CLOSED;
+}
+
+/* Time goes on in the system if it does in closed scopes that cover it. */
+static enum status_of_check derive_timelock_free(const struct auditor *auditor, const json_t *owner)
+{
+    enum status_of_check worth = CHECK_HOLDS;
+    struct scope covered = scope_empty();
+    for (size_t i = 0; i < citation_count(owner); i++) {
+        const struct task *task = cited(auditor, owner, i);
+        if (task == NULL || task->kind != TASK_TIMELOCK || extent_of(auditor, &task->scope) == EXTENT_OPEN) {
+            worth = CHECK_BROKEN;
+            break;
+        }
+        worth = MIN(worth, task->status);
+        g_ptr_array_extend(covered.components, task->scope.components, NULL, NULL);
+        g_ptr_array_extend(covered.assumed, task->scope.assumed, NULL, NULL);
+    }
+    bool whole = extent_of(auditor, &covered) == EXTENT_WHOLE;
+    scope_clear(&covered);
+    return whole ? worth : CHECK_BROKEN;
+}
+
+static enum status_of_check derive_within_bounds(const struct auditor *auditor, const json_t *owner)
+{
+    enum status_of_check worth = CHECK_HOLDS;
+    g_autofree struct event_set *open =
+        event_set_intersection(auditor->basis->bound_events, auditor->basis->events);
+    for (size_t i = 0; i < citation_count(owner); i++) {
+        const struct task *task = cited(auditor, owner, i);
+        if (task == NULL || task->kind != TASK_BOUNDS)
+            return CHECK_BROKEN;
+        enum status_of_check own = with_premises(auditor, task, auditor->traces);
+        worth = MIN(worth, own);
+        g_autofree struct event_set *before = open;
+        open = event_set_difference(before, task->events);
+    }
+    return open->count == 0 ? worth : CHECK_BROKEN;
+}
+
+void derive_premises(struct auditor *auditor)
+{
+    derive_traces(auditor);
+    auditor->timelock_free = derive_timelock_free(
+        auditor, field_find(auditor->report, "side_conditions", "name", "timelock-free"));
+    auditor->within_bounds = derive_within_bounds(
+        auditor, field_find(auditor->report, "side_conditions", "name", "bounds-respected"));
+}
+
+static enum status_of_check derive_deadlock_free(const struct auditor *auditor, const struct task *task)
+{
+    enum status_of_check worth = with_premises(auditor, task, auditor->traces);
+    if (task->kind == TASK_WAITING) {
+        const struct component *component = task->scope.components->pdata[0];
+        bool sound = statement_concerns(auditor->basis, task->statement,
+                                        component - auditor->basis->architecture->components);
+        /* Only the component's own events may be what an assumption waits for. */
+        for (size_t i = 0; i < task->scope.assumed->len; i++)
+            sound &= event_set_is_subset(((const struct statement *)task->scope.assumed->pdata[i])->mentioned,
+                                         component->alphabet);
+        return sound ? MIN(worth, auditor->timelock_free) : CHECK_BROKEN;
+    }
+    enum extent extent = task->kind == TASK_DEADLOCK ? extent_of(auditor, &task->scope) : EXTENT_OPEN;
+    return extent == EXTENT_OPEN    ? CHECK_BROKEN
+           : extent == EXTENT_WHOLE ? worth
+                                    : MIN(worth, auditor->timelock_free);
+}
+
+static bool is_about_own_component(const struct auditor *auditor, const struct task *task)
+{
+    const struct claim *claim = task->statement->claim;
+    return claim->owner == OWNER_COMPONENT && task->scope.components->len == 1 &&
+           task->scope.components->pdata[0] == &auditor->basis->architecture->components[claim->owner_index];
+}
+
+/* A formula or a query that was decided directly: on all that it can see, or by projection. */
+static enum status_of_check derive_direct(const struct auditor *auditor, const struct task *task)
+{
+    const struct statement *statement = task->statement;
+    if (task->kind != TASK_FORMULA && task->kind != TASK_DELAY)
+        return CHECK_BROKEN;
+    g_autofree struct event_set *events = scope_events(&task->scope);
+    enum extent extent = extent_of(auditor, &task->scope);
+    bool sees_all = extent == EXTENT_WHOLE || (extent == EXTENT_CLOSED && !statement->sees_others &&
+                                               event_set_is_subset(statement->mentioned, events));
+    bool projects = task->kind == TASK_FORMULA && statement->claim->formula->universal &&
+                    is_about_own_component(auditor, task);
+    return sees_all || projects ? with_premises(auditor, task, auditor->traces) : CHECK_BROKEN;
+}
+
+/* An assumption about the environment that no check can use adds runs, which only a universal claim survives.
+ */
+static bool survives_unused_assumptions(const struct basis *basis, const struct claim *claim)
+{
+    for (size_t i = 0; (claim->formula == NULL || !claim->formula->universal) && i < basis->statement_count;
+         i++) {
+        const struct statement *statement = &basis->statements[i];
+        if (statement->claim->role == CLAIM_ASSUME && statement->claim->owner == OWNER_SYSTEM &&
+            !statement_restricts_system(statement))
+            return false;
+    }
+    return true;
+}
+
+enum status_of_check derive_pass(const struct auditor *auditor, const struct statement *statement,
+                                 const json_t *result)
+{
+    const struct claim *claim = statement->claim;
+    if (statement->about_bounds)
+        return derive_within_bounds(auditor, result);
+    const struct task *task = cited(auditor, result, 0);
+    enum status_of_check worth = CHECK_BROKEN;
+    if (claim->kind == CLAIM_TIMELOCK_FREE) {
+        worth = derive_timelock_free(auditor, result);
+    } else if (task != NULL && task->statement == statement && claim->kind == CLAIM_DEADLOCK_FREE) {
+        worth = derive_deadlock_free(auditor, task);
+    } else if (task != NULL && task->statement == statement &&
+               survives_unused_assumptions(auditor->basis, claim)) {
+        worth = task->kind == TASK_TRACES ? auditor->traces[statement - auditor->basis->statements]
+                                          : derive_direct(auditor, task);
+        worth = MIN(worth, auditor->timelock_free);
+    }
+    return MIN(worth, auditor->within_bounds);
+}
+
+enum status_of_check derive_local_pass(const struct auditor *auditor, const struct statement *statement,
+                                       bool failures)
+{
+    enum status_of_check worth = CHECK_BROKEN;
+    for (size_t i = 0; i < auditor->tasks->len; i++) {
+        const struct task *task = &g_array_index(auditor->tasks, struct task, i);
+        if (task->statement != statement || !task->passed || !is_about_own_component(auditor, task) ||
+            (failures ? task->kind != TASK_FAILURES
+                      : task->kind != TASK_TRACES && task->kind != TASK_FORMULA))
+            continue;
+        bool own_assumptions = true;
+        for (size_t k = 0; k < task->scope.assumed->len; k++) {
+            const struct claim *assumed = ((const struct statement *)task->scope.assumed->pdata[k])->claim;
+            own_assumptions &= assumed->role == CLAIM_ASSUME && assumed->owner == OWNER_COMPONENT &&
+                               assumed->owner_index == statement->claim->owner_index;
+        }
+        if (own_assumptions)
+            worth = MAX(worth, task->status);
+    }
+    return worth;
+}
+
+const char *derivation_text(enum status_of_check worth)
+{
+    static const char *const texts[] = {
+        [CHECK_BROKEN] =
+            "it does not follow from the obligations and side conditions that the report has for it",
+        [CHECK_UNCHECKED] =
+            "the argument for it is sound, but rests on an obligation that was not checked again",
+        [CHECK_HOLDS] = "it follows from obligations that were checked again",
+    };
+    return texts[worth];
+}

@@ -1,0 +1,195 @@
+/* The order of an audit: the files, the obligations, and then what is concluded from them. */
+#include "fcva/audit/audit.h"
+
+#include "fcva/audit/auditor.h"
+
+void audit_note(struct auditor *auditor, enum status_of_check status, const char *subject, const char *format,
+                ...)
+{
+    static const char *const names[] = {"broken", "unchecked", "holds"};
+    va_list arguments;
+    va_start(arguments, format);
+    char *detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(auditor->checks,
+                          json_pack("{s:o, s:s, s:o}", "subject", text_value(subject), "status",
+                                    names[status], "detail", text_value_take(detail)));
+}
+
+/* Where the report has left a certificate out, the audit tries to make one, so that a false pass cannot hide
+ * behind an omission. */
+static struct certificate_outcome check_task(struct auditor *auditor, const struct task *task,
+                                             const json_t *entry, size_t *work)
+{
+    if (task->kind == TASK_MALFORMED)
+        return (struct certificate_outcome){CHECK_BROKEN,
+                                            g_strdup("it is out of place, or is not about this model")};
+    if (entry == NULL)
+        return (struct certificate_outcome){
+            CHECK_BROKEN, g_strdup("the report neither has a certificate for it nor says why not")};
+    g_autoptr(json_t) certificate = NULL;
+    if (!field_has(entry, "path"))
+        return certificate_make(auditor->basis, task, work, &certificate);
+    size_t length = 0;
+    g_autofree char *text = audit_read(auditor, field_text(entry, "path"), &length);
+    certificate = text == NULL ? NULL : json_loadb(text, length, 0, NULL);
+    return certificate_check(auditor->basis, task, certificate);
+}
+
+static void audit_obligations(struct auditor *auditor)
+{
+    g_autofree const json_t **entries = g_new0(const json_t *, auditor->tasks->len + 1);
+    FOR_ITEMS (entry, auditor->report, "certificates") {
+        size_t index = field_number(entry, "obligation");
+        if (index < auditor->tasks->len && g_array_index(auditor->tasks, struct task, index).passed)
+            entries[index] = entry;
+        else
+            audit_note(auditor, CHECK_BROKEN, "certificates",
+                       "one is for obligation %zu, which the report lacks or has not passed", index);
+    }
+    size_t work = certificate_work_of_report();
+    for (size_t i = 0; i < auditor->tasks->len; i++) {
+        struct task *task = &g_array_index(auditor->tasks, struct task, i);
+        if (!task->passed && task->kind != TASK_MALFORMED)
+            continue;
+        struct certificate_outcome outcome = check_task(auditor, task, entries[i], &work);
+        g_autofree char *subject = g_strdup_printf(
+            "obligation %zu, %s", i, field_text(field_item(auditor->report, "obligations", i), "text"));
+        audit_note(auditor, task->status = outcome.status, subject, "%s", outcome.detail);
+        g_free(outcome.detail);
+    }
+}
+
+static void audit_verdict(struct auditor *auditor, const struct statement *statement, const json_t *result)
+{
+    const struct claim *claim = statement->claim;
+    g_autofree char *subject = g_strdup_printf("%s: %s", claim->name, field_text(result, "verdict"));
+    bool environment = claim->role == CLAIM_ASSUME && claim->owner == OWNER_SYSTEM;
+    if (environment != field_is(result, "verdict", "assumed")) {
+        audit_note(auditor, CHECK_BROKEN, subject,
+                   "exactly the assumptions about the environment are assumed");
+    } else if (field_is(result, "verdict", "pass")) {
+        enum status_of_check worth = derive_pass(auditor, statement, result);
+        audit_note(auditor, worth, subject, "%s", derivation_text(worth));
+    } else if (field_is(result, "verdict", "fail")) {
+        audit_failure(auditor, statement, subject, json_object_get(result, "counterexample"));
+    } else if (!environment && (!field_is(result, "verdict", "unknown") || !field_has(result, "reason") ||
+                                field_has(result, "counterexample"))) {
+        audit_note(auditor, CHECK_BROKEN, subject, "the verdict does not agree with the rest of the result");
+    }
+}
+
+/* `field` has a verdict about the component alone, and `run` the counterexample if that is a failure. */
+static void audit_local_verdict(struct auditor *auditor, const struct statement *statement,
+                                const json_t *result, const char *field, const json_t *run)
+{
+    bool failures = g_str_equal(field, "local_failures");
+    g_autofree char *subject = g_strdup_printf("%s alone%s: %s", statement->claim->name,
+                                               failures ? ", in failures" : "", field_text(result, field));
+    if (field_has(result, field) && statement->claim->role != CLAIM_GUARANTEE) {
+        audit_note(auditor, CHECK_BROKEN, subject, "only a guarantee is checked alone");
+    } else if (field_is(result, field, "pass")) {
+        enum status_of_check worth = derive_local_pass(auditor, statement, failures);
+        audit_note(auditor, worth, subject, "%s", derivation_text(worth));
+    } else if (field_is(result, field, "fail")) {
+        audit_local_failure(auditor, statement, subject, run);
+    }
+}
+
+static void audit_results(struct auditor *auditor)
+{
+    FOR_ITEMS (result, auditor->report, "results") {
+        const struct statement *statement = &auditor->basis->statements[result_index];
+        const json_t *local = json_object_get(result, "local_counterexample"),
+                     *stuck = json_object_get(result, "stuck_counterexample");
+        audit_verdict(auditor, statement, result);
+        audit_local_verdict(auditor, statement, result, "local", local);
+        audit_local_verdict(auditor, statement, result, "local_failures", stuck != NULL ? stuck : local);
+        g_autofree char *subject = g_strdup_printf("%s: witness", statement->claim->name);
+        if (field_has(result, "witness"))
+            audit_run(auditor, subject, json_object_get(result, "witness"));
+    }
+    FOR_ITEMS (finding, auditor->report, "findings") {
+        g_autofree char *subject =
+            g_strdup_printf("finding %zu, %s", finding_index + 1, field_text(finding, "kind"));
+        if (field_has(finding, "counterexample"))
+            audit_run(auditor, subject, json_object_get(finding, "counterexample"));
+    }
+}
+
+static void audit_evidence(struct auditor *auditor)
+{
+    if (!audit_description(auditor))
+        return;
+    g_autoptr(GArray) tasks = auditor->tasks = tasks_read(auditor->basis, auditor->report);
+    g_autofree enum status_of_check *traces = auditor->traces =
+        g_new0(enum status_of_check, auditor->basis->statement_count);
+    audit_obligations(auditor);
+    derive_premises(auditor);
+    audit_side_conditions(auditor);
+    audit_results(auditor);
+}
+
+static char *input_path(const struct auditor *auditor, const char *role)
+{
+    return audit_path(auditor, field_text(field_find(auditor->report, "inputs", "role", role), "path"));
+}
+
+static const char *option_text(const json_t *options, const char *name)
+{
+    return json_string_value(json_object_get(options, name));
+}
+
+static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
+{
+    const json_t *options = json_object_get(auditor->report, "options");
+    struct import_options importing = {.top = option_text(options, "top"),
+                                       .queue = option_text(options, "queue"),
+                                       .latency = option_text(options, "latency"),
+                                       .scheduler = option_text(options, "scheduler"),
+                                       .timers = option_text(options, "timers"),
+                                       .tick = option_text(options, "tick"),
+                                       .budget = budget};
+    g_autofree const char **settings = g_new0(const char *, field_count(options, "set") + 1);
+    FOR_ITEMS (setting, options, "set")
+        settings[setting_index] = text_of(setting);
+    g_autofree char *model_path = input_path(auditor, "model"),
+                    *requirements_path = input_path(auditor, "requirements");
+    struct diagnostics *diagnostics = diagnostics_new();
+    struct model *model = model_path == NULL
+                              ? NULL
+                              : model_load(model_path, requirements_path, &importing, settings, diagnostics);
+    struct basis *basis = model == NULL ? NULL : basis_new(model, diagnostics);
+    auditor->basis = basis;
+    if (basis != NULL)
+        audit_evidence(auditor);
+    else if (budget_is_open(budget))
+        audit_note(auditor, CHECK_BROKEN, "inputs", "they cannot be loaded; 'fcva verify' on them says why");
+    if (model != NULL && model->import != NULL)
+        audit_note(auditor, CHECK_UNCHECKED, "the import",
+                   "it was repeated, but by the same code; read " MODEL_IMPORTED_PATH);
+    if (model != NULL && model->requirements != NULL)
+        audit_note(auditor, CHECK_UNCHECKED, "the translation of the requirements",
+                   "it was repeated, but by the same code; read generated/specifications.cspt");
+    basis_free(basis);
+    model_free(model);
+    diagnostics_free(diagnostics);
+}
+
+json_t *audit_folder(const char *folder, const json_t *report, struct budget *budget)
+{
+    struct auditor auditor = {.folder = folder, .report = report, .checks = json_array()};
+    audit_hashes(&auditor);
+    audit_views(&auditor);
+    if (field_has(report, "any"))
+        audit_note(
+            &auditor, CHECK_UNCHECKED, "all results",
+            "a report for any number of replicas has no obligations; verify and audit the sizes that matter");
+    else
+        audit_against_inputs(&auditor, budget);
+    audit_note(&auditor, CHECK_UNCHECKED, "report.html",
+               "only its hash is checked, and not that it shows report.json");
+    audit_note(&auditor, CHECK_UNCHECKED, "remarks",
+               "vacuity, notes, explanations, counts of states, and findings that have no run");
+    return auditor.checks;
+}

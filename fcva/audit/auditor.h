@@ -1,0 +1,56 @@
+/* What the stages of an audit share. Each records what it finds with audit_note. */
+#ifndef FCVA_AUDIT_AUDITOR_H
+#define FCVA_AUDIT_AUDITOR_H
+#include "fcva/audit/task.h"
+
+struct auditor {
+    const char *folder;
+    const json_t *report;
+    json_t *checks;
+    const struct basis *basis;
+    GArray *tasks;
+    /* How well it is shown, for each statement, that no trace of the system breaks its specification. */
+    enum status_of_check *traces;
+    enum status_of_check timelock_free, within_bounds;
+};
+
+void audit_note(struct auditor *auditor, enum status_of_check status, const char *subject, const char *format,
+                ...) G_GNUC_PRINTF(4, 5);
+
+/* files.c. A path of the report as one that can be opened, or NULL if it leads out of the folder. */
+char *audit_path(const struct auditor *auditor, const char *path);
+/* The file's text, or NULL. Free both with g_free. */
+char *audit_read(const struct auditor *auditor, const char *path, size_t *length);
+void audit_hashes(struct auditor *auditor);
+/* The junit and GSN files say what report.json does. */
+void audit_views(struct auditor *auditor);
+/* The report's generated texts, components, claims and assumptions are those of the inputs. False if its
+ * results cannot even be matched with the claims. */
+bool audit_description(struct auditor *auditor);
+
+/* argument.c. These need the status of every task. The first sets `traces`, `timelock_free` and
+ * `within_bounds`. */
+void derive_premises(struct auditor *auditor);
+/* How well the obligations that the result cites show that the statement holds in the system. */
+enum status_of_check derive_pass(const struct auditor *auditor, const struct statement *statement,
+                                 const json_t *result);
+/* How well some obligation of this kind shows the guarantee of its component alone. */
+enum status_of_check derive_local_pass(const struct auditor *auditor, const struct statement *statement,
+                                       bool failures);
+
+/* A sentence on what such a derivation is worth. */
+const char *derivation_text(enum status_of_check worth);
+
+/* runs.c. Each replays a counterexample, and notes whether it shows what is claimed. */
+void audit_failure(struct auditor *auditor, const struct statement *statement, const char *subject,
+                   const json_t *run);
+void audit_timelock(struct auditor *auditor, const char *subject, const json_t *run);
+void audit_excess(struct auditor *auditor, const char *subject, const json_t *run);
+void audit_local_failure(struct auditor *auditor, const struct statement *statement, const char *subject,
+                         const json_t *run);
+/* Any other run of the system, such as a witness. */
+void audit_run(struct auditor *auditor, const char *subject, const json_t *run);
+
+/* conditions.c */
+void audit_side_conditions(struct auditor *auditor);
+#endif

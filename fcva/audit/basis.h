@@ -1,0 +1,65 @@
+/* What the evidence is checked against: the components and the claims, derived from the inputs alone. */
+#ifndef FCVA_AUDIT_BASIS_H
+#define FCVA_AUDIT_BASIS_H
+#include "cctl2cspt/claims.h"
+#include "cspt/process/process.h"
+#include "fcva/model.h"
+#include "fcva/output/fields.h"
+
+/* A claim with its specification processes, which are NULL if it has none. */
+struct statement {
+    const struct claim *claim;
+    const struct process *specification, *monitor, *lenient;
+    struct event_set *alphabet;  /* of those processes */
+    struct event_set *mentioned; /* the system's events that it names */
+    bool exact, broken_at_start, sees_others;
+    bool about_bounds; /* it is the claim that an imported model keeps within its bounds */
+};
+
+struct basis {
+    const struct model *model;
+    struct script *script;
+    struct diagnostics *diagnostics;
+    const struct architecture *architecture;
+    struct event_set *events, *bound_events;
+    struct claims *claims;
+    struct statement *statements;
+    size_t statement_count;
+    GHashTable *statement_names, *component_names;
+    GString *generated; /* the text of the specifications */
+};
+
+/* Borrows the model, whose script must be as it was loaded, and extends that. NULL after an error. */
+struct basis *basis_new(const struct model *model, struct diagnostics *diagnostics);
+void basis_free(struct basis *basis);
+
+/* An assumption about the environment that the system is taken to keep to. */
+bool statement_restricts_system(const struct statement *statement);
+/* Whether its monitor may be put in parallel with components, once it is known to hold. */
+bool statement_can_restrict(const struct statement *statement);
+/* Of a deadlock claim: whether the component is one of those that it is about. */
+bool statement_concerns(const struct basis *basis, const struct statement *statement, size_t component);
+
+/* Some components, and the claims whose monitors restrict them. */
+struct scope {
+    GPtrArray *components; /* of struct component */
+    GPtrArray *assumed;    /* of struct statement */
+};
+struct scope scope_empty(void);
+void scope_clear(struct scope *scope);
+/* All components, within the environment's assumptions. */
+struct scope scope_of_system(const struct basis *basis);
+/* The events of its components. Free with g_free. */
+struct event_set *scope_events(const struct scope *scope);
+
+struct assembly {
+    bool lenient; /* the monitors let through the step that breaks them */
+    bool ending;  /* the components offer tick once they have terminated */
+    /* Events that can happen although no component of the scope has them. With this, the whole never ticks.
+     */
+    const struct event_set *free;
+};
+/* An alphabetised parallel, whose first operands are the scope's components. */
+const struct process *scope_process(const struct basis *basis, const struct scope *scope,
+                                    struct assembly assembly);
+#endif
