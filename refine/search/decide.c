@@ -278,10 +278,14 @@ struct check_result question_decide(const struct question *question, const struc
     do {
         struct tactics tactics = decision.space.tactics;
         check_result_clear(&decision.result);
+        if (question->occurring != NULL)
+            g_clear_pointer(question->occurring, g_free);
         decision = (struct decision){0};
         /* An antichain needs all the pairs of a state in one place. */
         struct cluster *cluster = splits && !tactics.antichain ? options->cluster : NULL;
         bool decided = space_open(&decision.space, question, &own, tactics, cluster) && decide(&decision);
+        if (folding_has_overflowed(decision.space.folding))
+            start_again(&decision.space, &decision.space.tactics.tree);
         if (!decision.space.starts_again)
             conclude(&decision, decided);
         space_close(&decision.space);

@@ -47,7 +47,7 @@ struct question {
 
     enum trap_rule trap_rule;
     enum counterexample_kind step_failure, trap_failure;
-    /* If given, receives the visible events of all reachable steps. */
+    /* If given, it points at NULL, and receives the visible events of all reachable steps. */
     struct event_set **occurring;
 };
 

@@ -7,7 +7,9 @@
 #include "refine/store/hash.h"
 
 enum {
-    FEWEST_NODE_BITS = 4,
+    FEWEST_NODE_BITS = 2,
+    TIGHT_BITS = 80,
+    TIGHT_KEPT_BITS = 42,
     USUAL_NODE_BITS = 8,
     WORK_BEFORE_THREADS = 8192,
     STATES_A_HAND = 192,
@@ -25,7 +27,12 @@ static void lay_out_rows(struct space *space)
     }
     size_t bits = machine->bits + space->node_bits;
     space->words = MAX(machine->words, (bits + 63) / 64);
-    space->folding = folding_new(space->words, bits, machine->bits + USUAL_NODE_BITS, space->budget);
+    size_t busy_bits = machine->bits + MIN(space->node_bits, USUAL_NODE_BITS);
+    /* Ranks could not agree on when a tight folding overflows. */
+    bool tight = space->words == 2 && bits > 64 && busy_bits <= TIGHT_BITS && !space->tactics.tree &&
+                 space->cluster == NULL;
+    space->folding = tight ? folding_new_tight(bits, TIGHT_KEPT_BITS, space->budget)
+                           : folding_new(space->words, bits, busy_bits, space->budget);
 }
 
 static bool list_kinds(struct space *space)

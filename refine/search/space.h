@@ -11,6 +11,7 @@
 /* Each starts false. When one turns out to be needed, it is set and the work starts again. */
 struct tactics {
     bool wide_nodes;     /* leave room for any number of nodes, though a row may no longer fit a word */
+    bool tree;           /* fold rows as a tree, though they are narrow enough for a tight folding */
     bool antichain;      /* prune covered pairs */
     bool keeps_suspects; /* also while the taus seem to have no cycle */
 };

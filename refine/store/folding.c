@@ -5,6 +5,7 @@
 #include "refine/store/folding.h"
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "refine/store/dictionary.h"
@@ -23,6 +24,9 @@ struct folding {
     struct budget *budget;
     size_t words;
     GArray *parts;
+    /* A tight folding has one leaf, part 1, above so many kept bits. */
+    unsigned kept_bits;
+    atomic_bool overflowed;
 };
 
 struct folder {
@@ -54,10 +58,26 @@ static void add_parts(struct folding *folding, size_t offset, size_t width, size
 struct folding *folding_new(size_t words, size_t bits, size_t busy_bits, struct budget *budget)
 {
     struct folding *folding = g_new(struct folding, 1);
-    *folding = (struct folding){budget, words, g_array_new(FALSE, FALSE, sizeof(struct part))};
+    *folding = (struct folding){
+        .budget = budget, .words = words, .parts = g_array_new(FALSE, FALSE, sizeof(struct part))};
     if (words > 1)
         add_parts(folding, 0, bits, MIN(bits, busy_bits));
     return folding;
+}
+
+struct folding *folding_new_tight(size_t bits, unsigned kept_bits, struct budget *budget)
+{
+    struct folding *folding = folding_new(1, 0, 0, budget);
+    const struct part parts[] = {{0}, {kept_bits, bits - kept_bits, 0, dictionary_new(budget)}};
+    g_array_append_vals(folding->parts, parts, G_N_ELEMENTS(parts));
+    folding->words = 2;
+    folding->kept_bits = kept_bits;
+    return folding;
+}
+
+bool folding_has_overflowed(const struct folding *folding)
+{
+    return folding->overflowed;
 }
 
 void folding_free(struct folding *folding)
@@ -146,6 +166,33 @@ static void unfold_half(struct folder *folder, size_t index, const uint64_t *pai
     }
 }
 
+static void unfold_tree(struct folder *folder, const uint64_t *keys)
+{
+    const struct folding *folding = folder->folding;
+    size_t count = folder->count;
+    for (size_t i = 0; i < count; i++)
+        folder->values[i] = unshuffle(keys[i]);
+    for (size_t index = 0; index < folding->parts->len; index++) {
+        const struct part *part = part_at(folding, index);
+        const uint64_t *values = folder->values + index * count;
+        if (part->high == 0) {
+            write_leaf(part, values, count, folder->rows, folding->words);
+        } else {
+            unfold_half(folder, index + 1, values, 0);
+            unfold_half(folder, part->high, values, 32);
+        }
+    }
+}
+
+static void unfold_tight(struct folder *folder, const uint64_t *keys)
+{
+    unsigned kept_bits = folder->folding->kept_bits;
+    for (size_t i = 0, count = folder->count; i < count; i++)
+        folder->rows[2 * i] = keys[i] & low_bits(kept_bits);
+    unfold_half(folder, 1, keys, kept_bits);
+    write_leaf(part_at(folder->folding, 1), folder->values + folder->count, folder->count, folder->rows, 2);
+}
+
 const uint64_t *folder_unfold(struct folder *folder, const uint64_t *keys, size_t count)
 {
     const struct folding *folding = folder->folding;
@@ -158,18 +205,10 @@ const uint64_t *folder_unfold(struct folder *folder, const uint64_t *keys, size_
         return NULL;
     folder->count = count;
     memset(folder->rows, 0, count * words * sizeof *folder->rows);
-    for (size_t i = 0; i < count; i++)
-        folder->values[i] = unshuffle(keys[i]);
-    for (size_t index = 0; index < part_count; index++) {
-        const struct part *part = part_at(folding, index);
-        const uint64_t *values = folder->values + index * count;
-        if (part->high == 0) {
-            write_leaf(part, values, count, folder->rows, words);
-        } else {
-            unfold_half(folder, index + 1, values, 0);
-            unfold_half(folder, part->high, values, 32);
-        }
-    }
+    if (folding->kept_bits > 0)
+        unfold_tight(folder, keys);
+    else
+        unfold_tree(folder, keys);
     return folder->rows;
 }
 
@@ -224,6 +263,31 @@ static bool compute_values(const struct folder *folder, size_t index, const stru
     return true;
 }
 
+static bool fold_tree(const struct folder *folder, const struct block *block, uint64_t *keys)
+{
+    if (!compute_values(folder, 0, block, keys))
+        return false;
+    for (size_t i = 0, count = block->count; i < count; i++)
+        keys[i] = shuffle(keys[i]);
+    return true;
+}
+
+static bool fold_tight(const struct folder *folder, const struct block *block, uint64_t *keys)
+{
+    unsigned kept_bits = folder->folding->kept_bits;
+    uint32_t numbers[BLOCK], all = 0;
+    if (!compute_values(folder, 1, block, keys) || !number_values(folder, 1, block, keys, numbers))
+        return false;
+    for (size_t i = 0, count = block->count; i < count; i++) {
+        keys[i] = (uint64_t)numbers[i] << kept_bits | (block->rows[2 * i] & low_bits(kept_bits));
+        all |= numbers[i];
+    }
+    if (kept_bits + bit_width(all) <= 64)
+        return true;
+    folder->folding->overflowed = true;
+    return false;
+}
+
 bool folder_fold(struct folder *folder, const uint64_t *rows, const uint32_t *parents, size_t count,
                  uint64_t *keys)
 {
@@ -236,10 +300,8 @@ bool folder_fold(struct folder *folder, const uint64_t *rows, const uint32_t *pa
     for (size_t done = 0; done < count; done += BLOCK) {
         struct block block = {rows + done * words, parents == NULL ? NULL : parents + done,
                               MIN(BLOCK, count - done)};
-        if (!compute_values(folder, 0, &block, keys + done))
+        if (!(folder->folding->kept_bits > 0 ? fold_tight : fold_tree)(folder, &block, keys + done))
             return false;
     }
-    for (size_t i = 0; i < count; i++)
-        keys[i] = shuffle(keys[i]);
     return true;
 }

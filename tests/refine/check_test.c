@@ -6,7 +6,7 @@
 
 static void test_random_machines(void)
 {
-    static const unsigned widths[] = {0, 33, 59, 60, 61, 64, 65, 97, 128, 129, 300};
+    static const unsigned widths[] = {0, 33, 60, 61, 62, 63, 64, 65, 72, 80, 97, 128, 129, 300};
     unsigned verdicts[PROPERTY_FORMULA][3] = {0};
     struct budget *budget = budget_new(0, 0);
     for (unsigned seed = 0; seed < suite_rounds(4000); seed++) {

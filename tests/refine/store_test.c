@@ -97,9 +97,14 @@ static void test_threads_fold_and_visit(void)
             g_hash_table_add(distinct, g_bytes_new_static(row, words * sizeof *row));
         }
         struct budget *budget = budget_new(0, 0);
-        struct race race = {
-            words, count, rows, folding_new(words, bits, bits - seed % 33, budget), visited_new(3, budget),
-            0,     0};
+        struct race race = {words,
+                            count,
+                            rows,
+                            words == 2 && bits <= 104 ? folding_new_tight(bits, 40, budget)
+                                                      : folding_new(words, bits, bits - seed % 33, budget),
+                            visited_new(3, budget),
+                            0,
+                            0};
         jobs_run(3, 3, add_all_rows, &race);
         EXPECT(race.wrong == 0 && race.fresh == g_hash_table_size(distinct), "seed %u", seed);
         folding_free(race.folding);
@@ -109,4 +114,19 @@ static void test_threads_fold_and_visit(void)
     }
 }
 
-SUITE(TEST(test_key_set_is_exact), TEST(test_threads_fold_and_visit))
+static void test_a_tight_folding_overflows(void)
+{
+    struct budget *budget = budget_new(0, 0);
+    struct folding *folding = folding_new_tight(80, 60, budget);
+    struct folder *folder = folder_new(folding);
+    for (uint64_t high = 0, key = 0; high <= 16; high++) {
+        bool folded = folder_fold(folder, (uint64_t[]){5, high}, NULL, 1, &key);
+        EXPECT(folded == (high < 16) && folded != folding_has_overflowed(folding), "value %u",
+               (unsigned)high);
+    }
+    folder_free(folder);
+    folding_free(folding);
+    budget_free(budget);
+}
+
+SUITE(TEST(test_key_set_is_exact), TEST(test_a_tight_folding_overflows), TEST(test_threads_fold_and_visit))
