@@ -36,4 +36,7 @@ bool monitor_owes(struct monitor *monitor, uint32_t state);
 /* The deterministic machine over `alphabet` and tock that offers every event that does not break the monitor.
  * If it is broken at the start, it offers nothing. Borrows the monitor. */
 struct machine *monitor_as_machine(struct monitor *monitor, const struct event_set *alphabet);
+/* The same with the refusals of T(phi): equal in traces and failures to the `specification` of a translation,
+ * and far quicker to explore. */
+struct machine *monitor_as_specification(struct monitor *monitor, const struct event_set *alphabet);
 #endif

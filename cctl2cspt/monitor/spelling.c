@@ -5,9 +5,9 @@
 void spelling_init(struct spelling *spelling, struct script *script, const struct event_set *alphabet)
 {
     g_autofree struct event_set *reserved = event_set_new((const event_id[]){EVENT_TOCK, EVENT_OTHER}, 2);
-    *spelling =
-        (struct spelling){script, event_set_difference(alphabet, reserved),
-                          g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
+    *spelling = (struct spelling){script, event_set_difference(alphabet, reserved),
+                                  g_ptr_array_new_with_free_func(g_free),
+                                  g_hash_table_new(g_str_hash, g_str_equal), .stand_ins = g_string_new(NULL)};
 }
 
 void spelling_clear(struct spelling *spelling)
@@ -15,6 +15,7 @@ void spelling_clear(struct spelling *spelling)
     g_free(spelling->alphabet);
     g_ptr_array_unref(spelling->texts);
     g_hash_table_unref(spelling->taken);
+    g_string_free(spelling->stand_ins, true);
 }
 
 const char *spelling_format(struct spelling *spelling, const char *format, ...)
@@ -44,6 +45,30 @@ const char *spelling_fresh(struct spelling *spelling, const char *wanted)
         name = spelling_format(spelling, "%s_%u", stem->str, number);
     g_hash_table_add(spelling->taken, (void *)name);
     return name;
+}
+
+void spelling_choose_calls(struct spelling *spelling, const char *prefix)
+{
+    static const char *const builtins[CALLS][2] = {
+        [CALL_UNION] = {"union", "(X, Y) = {V | Z <- {X, Y}, V <- Z}"},
+        [CALL_UNION_OF_ALL] = {"Union", "(X) = {V | Z <- X, V <- Z}"},
+        [CALL_DIFF] = {"diff", "(X, Y) = {V | V <- X, not ({V} <= Y)}"},
+        [CALL_MEMBER] = {"member", "(V, X) = {V} <= X"},
+    };
+    const char *variables[] = {spelling_fresh(spelling, "v"), NULL, spelling_fresh(spelling, "x"),
+                               spelling_fresh(spelling, "y"), spelling_fresh(spelling, "z")};
+    for (size_t i = 0; i < CALLS; i++) {
+        spelling->calls[i] = builtins[i][0];
+        if (!script_declares(spelling->script, builtins[i][0]))
+            continue;
+        spelling->calls[i] =
+            spelling_fresh(spelling, spelling_format(spelling, "%s_%s", prefix, builtins[i][0]));
+        g_string_append_printf(spelling->stand_ins, "  %s", spelling->calls[i]);
+        for (const char *at = builtins[i][1]; *at != '\0'; at++)
+            g_string_append(spelling->stand_ins,
+                            g_ascii_isupper(*at) ? variables[*at - 'V'] : (char[]){*at, '\0'});
+        g_string_append_c(spelling->stand_ins, '\n');
+    }
 }
 
 /* How many bytes of whole dotted fields the two names share. */
@@ -94,9 +119,11 @@ const char *spelling_set(struct spelling *spelling, const struct event_set *even
     }
     if (production_count == 0)
         return spelling_format(spelling, "{%s}", listed->str);
+    if (production_count == 1 && listed->len == 0)
+        return spelling_format(spelling, "%s", productions->str);
     if (listed->len > 0)
-        return spelling_format(spelling, "Union({%s, {%s}})", productions->str, listed->str);
-    return spelling_format(spelling, production_count == 1 ? "%s" : "Union({%s})", productions->str);
+        g_string_append_printf(productions, ", {%s}", listed->str);
+    return spelling_format(spelling, "%s({%s})", spelling->calls[CALL_UNION_OF_ALL], productions->str);
 }
 
 const char *spelling_membership(struct spelling *spelling, const char *variable,
@@ -106,7 +133,8 @@ const char *spelling_membership(struct spelling *spelling, const char *variable,
     if (possible->count == 0)
         return "false";
     if (possible->count > 1)
-        return spelling_format(spelling, "member(%s, %s)", variable, spelling_set(spelling, possible));
+        return spelling_format(spelling, "%s(%s, %s)", spelling->calls[CALL_MEMBER], variable,
+                               spelling_set(spelling, possible));
     const char *name = script_event_name(spelling->script, possible->items[0]);
     /* A dot binds less tightly than a comparison. */
     if (strchr(name, '.') != NULL)

@@ -27,13 +27,15 @@ struct writer {
     struct spelling spelling;
     const struct duties *duties;
     GString *out;
-    const char *prefix, *event, *state, *clock, *other_clock, *first, *ok;
+    const char *prefix, *event, *state, *allowed, *clock, *other_clock, *first, *ok;
+    const char *watched; /* the test for an event that can matter; NULL if all can */
     GArray *fields;
     GPtrArray *fluent_names, *failures, *debts;
     struct duty_names *names;
     GString *legend, *locals;
 };
 
+#define CALL(name) writer->spelling.calls[CALL_##name]
 #define TEXT(...) spelling_format(&writer->spelling, __VA_ARGS__)
 
 static const char *local_name(struct writer *writer, const char *wanted)
@@ -151,18 +153,18 @@ static void add_bounded_stage(struct writer *writer, const struct duty *duty, st
 {
     static const char *const merges[] = {[STRONGER_EARLIER] = "soonest", [STRONGER_LATER] = "latest"};
     const char *open = names->open, *on = names->on;
-    g_string_append_printf(writer->locals, "      %s = union(diff(%s, {0}), if %s then {%u} else {})\n", on,
-                           open, any_of(writer, names->causes), duty->length);
+    g_string_append_printf(writer->locals, "      %s = %s(%s(%s, {0}), if %s then {%u} else {})\n", on,
+                           CALL(UNION), CALL(DIFF), open, any_of(writer, names->causes), duty->length);
     const char *merged = duty->stronger == STRONGER_NEITHER
                              ? on
                              : TEXT("%s_%s(%s)", writer->prefix, merges[duty->stronger], on);
     const char *ticked = TEXT("{%s - 1 | %s <- %s}", writer->clock, writer->clock, open);
     add_field(writer, (struct field){open, "{}", unless_ended(writer, duty, "{}", merged), ticked, open},
               TEXT(duty->opening ? "tocks until the window of %s opens" : "tocks until %s runs out", text));
-    add_causes(writer, TEXT("not empty(%s)", on), duty->during);
-    add_causes(writer, TEXT("member(0, %s)", open), duty->afterwards);
+    add_causes(writer, TEXT("%s != {}", on), duty->during);
+    add_causes(writer, TEXT("%s(0, %s)", CALL(MEMBER), open), duty->afterwards);
     if (duty->owed)
-        g_ptr_array_add(writer->debts, (void *)TEXT("not empty(%s)", open));
+        g_ptr_array_add(writer->debts, (void *)TEXT("%s != {}", open));
 }
 
 static void add_duties(struct writer *writer)
@@ -217,7 +219,7 @@ static const char *tuple(struct writer *writer, size_t offset, const char *separ
     return TEXT("(%s)", text->str);
 }
 
-/* Appends `lines`, in which $ stands for the prefix, and %e, %s, %t and %u for the local names. */
+/* Appends `lines`, in which $ stands for the prefix, and %a, %e, %s, %t and %u for the local names. */
 static void emit(struct writer *writer, const char *lines)
 {
     for (const char *at = lines; *at != '\0'; at++) {
@@ -227,6 +229,8 @@ static void emit(struct writer *writer, const char *lines)
             g_string_append_c(writer->out, *at);
         else if (*++at == 'e')
             g_string_append(writer->out, writer->event);
+        else if (*at == 'a')
+            g_string_append(writer->out, writer->allowed);
         else if (*at == 's')
             g_string_append(writer->out, writer->state);
         else
@@ -243,9 +247,9 @@ static void write_merges(struct writer *writer)
     if (used[STRONGER_EARLIER] || used[STRONGER_LATER])
         emit(writer, "\n  -- Of overlapping obligations, keep the one that implies the others.\n");
     if (used[STRONGER_EARLIER])
-        emit(writer, "  $_soonest(%s) = {%t | %t <- %s, empty({%u | %u <- %s, %u < %t})}\n");
+        emit(writer, "  $_soonest(%s) = {%t | %t <- %s, {%u | %u <- %s, %u < %t} == {}}\n");
     if (used[STRONGER_LATER])
-        emit(writer, "  $_latest(%s) = {%t | %t <- %s, empty({%u | %u <- %s, %u > %t})}\n");
+        emit(writer, "  $_latest(%s) = {%t | %t <- %s, {%u | %u <- %s, %u > %t} == {}}\n");
 }
 
 static void write_functions(struct writer *writer)
@@ -269,6 +273,8 @@ static void write_functions(struct writer *writer)
                            writer->event);
     g_string_append_printf(out, "    then %s_look(tock, %s)\n", prefix,
                            tuple(writer, offsetof(struct field, ticked), ", "));
+    if (writer->watched != NULL)
+        g_string_append_printf(out, "    else if not %s\n    then %s\n", writer->watched, names);
     g_string_append_printf(out, "    else %s_look(tock, %s_look(%s, %s))\n", prefix, prefix, writer->event,
                            tuple(writer, offsetof(struct field, moved), ", "));
 }
@@ -280,9 +286,10 @@ static void write_processes(struct writer *writer)
          "\n  -- The specification: anything that is allowed, and no refusing everything while in debt.\n"
          "  $ = if $_ok($_start) then $_from($_start) else STOP\n"
          "  $_from(%s) =\n"
-         "    if $_owes(%s) and not empty($_allowed(%s))\n"
-         "    then (|~| %e : $_allowed(%s) @ %e -> $_from($_after(%e, %s)))\n"
-         "    else (STOP |~| ([] %e : $_allowed(%s) @ %e -> $_from($_after(%e, %s))))\n"
+         "    let %a = $_allowed(%s) within\n"
+         "      if $_owes(%s) and %a != {}\n"
+         "      then (|~| %e : %a @ %e -> $_from($_after(%e, %s)))\n"
+         "      else (STOP |~| ([] %e : %a @ %e -> $_from($_after(%e, %s))))\n"
          "\n  -- The same traces without nondeterminism, for use as an assumption.\n"
          "  $_monitor = if $_ok($_start) then $_monitor_from($_start) else STOP\n"
          "  $_monitor_from(%s) = [] %e : $_allowed(%s) @ %e -> $_monitor_from($_after(%e, %s))\n"
@@ -312,6 +319,8 @@ static const char *choose_prefix(struct writer *writer, const char *title)
 static void write_block(struct writer *writer, const struct formula *formula, const char *title)
 {
     writer->prefix = choose_prefix(writer, title);
+    spelling_choose_calls(&writer->spelling, writer->prefix);
+    writer->allowed = local_name(writer, "allowed");
     writer->event = local_name(writer, "e");
     writer->state = local_name(writer, "s");
     writer->clock = local_name(writer, "t");
@@ -320,6 +329,9 @@ static void write_block(struct writer *writer, const struct formula *formula, co
     writer->ok = local_name(writer, "ok");
     add_field(writer, (struct field){writer->ok, "true", NULL, writer->ok, writer->ok},
               "nothing has been wrong or late");
+    g_autofree struct event_set *mentioned = formula_events(formula);
+    if (!formula_sees_other_events(formula) && !event_set_is_subset(writer->spelling.alphabet, mentioned))
+        writer->watched = spelling_membership(&writer->spelling, writer->event, mentioned, true);
     add_fluents(writer);
     add_duties(writer);
     const char *wrong = local_name(writer, "wrong");
@@ -333,7 +345,8 @@ static void write_block(struct writer *writer, const struct formula *formula, co
     if (writer->duties->reason != NULL)
         spelling_comment(writer->out, "",
                          TEXT("This demands more than the formula: %s.", writer->duties->reason));
-    g_string_append_printf(writer->out, "Untimed {\n  %s_events = union({tock}, %s)\n", writer->prefix,
+    g_string_append_printf(writer->out, "Untimed {\n%s  %s_events = %s({tock}, %s)\n",
+                           writer->spelling.stand_ins->str, writer->prefix, CALL(UNION),
                            spelling_set(&writer->spelling, writer->spelling.alphabet));
     write_merges(writer);
     write_functions(writer);

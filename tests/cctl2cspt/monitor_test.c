@@ -7,6 +7,7 @@
 #include "cctl2cspt/monitor.h"
 #include "cctl2cspt/translate.h"
 #include "cspt/base/numbering.h"
+#include "cspt/compile/compile.h"
 #include "cspt/reference/reference.h"
 #include "tests/cctl2cspt/naive.h"
 #include "tests/support/suite.h"
@@ -226,6 +227,30 @@ static void walk_together(struct sample *sample, struct loaded *loaded, const st
     monitor_free(monitor);
 }
 
+static void expect_same_failures(struct sample *sample, struct loaded *loaded, const struct formula *formula,
+                                 const struct translation *translation, const struct event_set *alphabet)
+{
+    struct monitor *monitor = monitor_new(formula, sample->budget);
+    struct machine *machines[] = {
+        monitor_as_specification(monitor, alphabet),
+        compile_process(loaded->script, process_named(loaded, translation->specification),
+                        &(struct compile_options){.on_demand = true, .budget = sample->budget},
+                        loaded->diagnostics)};
+    for (size_t i = 0; i < 2 && machines[1] != NULL; i++) {
+        struct check check = {.property = PROPERTY_REFINEMENT,
+                              .model = MODEL_FAILURES,
+                              .specification = machines[i],
+                              .implementation = machines[1 - i]};
+        struct check_result result = check_machines(
+            &check, &(struct search_options){.budget = sample->budget, .threads = 1, .state_limit = 200});
+        EXPECT(result.verdict != VERDICT_FAIL, "%s", translation->text);
+        check_result_clear(&result);
+    }
+    machine_free(machines[0]);
+    machine_free(machines[1]);
+    monitor_free(monitor);
+}
+
 static void the_text_is_the_monitor(void)
 {
     g_autofree struct event_set *alphabet =
@@ -236,8 +261,11 @@ static void the_text_is_the_monitor(void)
         struct loaded loaded = load(&sample, "true");
         struct translation *translation = translate_formula(loaded.script, formula, alphabet, "It\n{- (0)");
         if (translation != NULL &&
-            script_extend(loaded.script, source_from_text("T", translation->text), loaded.diagnostics))
+            script_extend(loaded.script, source_from_text("T", translation->text), loaded.diagnostics)) {
             walk_together(&sample, &loaded, formula, translation);
+            if (seed % 4 == 0)
+                expect_same_failures(&sample, &loaded, formula, translation, alphabet);
+        }
         translation_free(translation);
         unload(&loaded, seed);
         sample_clear(&sample);

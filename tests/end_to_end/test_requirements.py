@@ -90,9 +90,9 @@ class FormulaTest(ProgramTest):
         self.assertLess(max(result["states"] for result in results), 20)
 
     def test_a_translation_is_checked_by_refine_whatever_the_model_calls_things(self):
-        model = self.write("model.cspt", """channel e, s, ok, t, first, wrong : {0..4}
+        model = self.write("model.cspt", """channel e, s, ok, t, first, wrong, union, Union, diff, member, empty : {0..4}
             T_It = e?x -> D(2).ok!x -> T_It
-            component it = T_It inputs {| e |} outputs {| ok, s, t, first, wrong |}
+            component it = T_It inputs {| e |} outputs {| ok, s, t, first, wrong, union |}
             """)
         needs = self.write("needs.cctl", """component it {
             guarantee It "-} {- \\" ": forall x : {0..4} . AG (e.x -> AF[0,10000] ok.x)
