@@ -48,7 +48,11 @@ static void add_branch(struct drawing *drawing, Agnode_t *from, const char *id, 
 {
     bool is_away = depth >= TOP_LEVELS && (*id == 'G' || g_hash_table_contains(drawing->drawn, id));
     Agnode_t *node = is_away ? graph_node(drawing->graph, id, "note") : element_node(drawing, id);
-    graph_set(graph_edge(from, node, ""), "arrowhead", is_context ? "empty" : "normal");
+    Agedge_t *edge = graph_edge(from, node, "");
+    graph_set(edge, "arrowhead", is_context ? "empty" : "normal");
+    /* Pulls the root up beside the first requirement, where a reader starts. */
+    if (depth == TOP_LEVELS - 1 && agdegree(drawing->graph, from, 0, 1) == 1)
+        graph_set(edge, "weight", "1000");
     if (is_away) {
         graph_set(node, "fontsize", "9");
         graph_set(node, "height", "0.2");
@@ -85,13 +89,13 @@ char *draw_argument(const json_t *argument, const char *root, size_t *left_out)
     struct drawing drawing = {argument, graph_new("argument-drawing", "LR"), drawn};
     graph_set(drawing.graph, "nodesep", "0.08");
     graph_set(drawing.graph, "ranksep", "0.3");
-    add_branches(&drawing, root, element_node(&drawing, root), 0);
-    /* The side conditions serve many goals, and stand once, by themselves. */
+    /* The side conditions serve many goals, and stand once, by themselves, at the bottom. */
     const char *id = NULL;
     json_t *element = NULL;
     json_object_foreach ((json_t *)argument, id, element)
         if (g_str_has_prefix(id, "G_Condition"))
             add_branches(&drawing, id, element_node(&drawing, id), TOP_LEVELS);
+    add_branches(&drawing, root, element_node(&drawing, root), 0);
     *left_out = json_object_size(argument) - g_hash_table_size(drawn);
     return graph_finish_svg(drawing.graph);
 }

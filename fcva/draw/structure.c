@@ -19,7 +19,7 @@ static Agnode_t *instance_node(Agraph_t *graph, GHashTable *nodes, const char *n
 char *draw_architecture(const json_t *outline)
 {
     Agraph_t *graph = graph_new("architecture-drawing", field_count(outline, "instances") <= 6 ? "LR" : "TB");
-    graph_set(graph, "packmode", "array");
+    graph_set(graph, "packmode", "array_i");
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_ITEMS (instance, outline, "instances") {
         g_autofree char *label =

@@ -1,6 +1,7 @@
 /* The frame of the page, its conclusion, and the record of the run. */
 #include "fcva/report/page/page.h"
 
+#include "fcva/report/argument.h"
 #include "fcva/report/page/sections.h"
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
@@ -181,7 +182,8 @@ static void add_record(struct page *page)
     FOR_ITEMS (input, report, "inputs")
         add_file(page, input);
     FOR_ITEMS (file, report, "files")
-        if (!g_str_has_prefix(field_text(file, "path"), "certificates/"))
+        if (!g_str_has_prefix(field_text(file, "path"), "certificates/") &&
+            !field_is(file, "path", "report.html"))
             add_file(page, file);
     g_string_append(page->out, "</tbody></table><p><a href=\"report.json\">report.json</a> has these hashes, "
                                "and those of the certificates and of this page.</p></section>\n");
@@ -217,4 +219,21 @@ char *page_text(const json_t *report, const json_t *outline, const json_t *argum
         sections[i].add(&page);
     g_string_append_printf(page.out, "</main>\n<script>\n%s</script></body></html>\n", page_script);
     return markup_finish(page.out);
+}
+
+static char *without_drawings(const char *html)
+{
+    g_autoptr(GRegex) drawn = g_regex_new(
+        "<section id=\"architecture\">.*?</section>|<svg width=.*?</svg>| data-(?:changes|start)=\"[^\"]*\"",
+        G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(drawn, html, -1, 0, "", 0, NULL);
+}
+
+bool page_shows(const char *html, const json_t *report)
+{
+    g_autoptr(json_t) argument = argument_build(report);
+    g_autofree char *fresh = page_text(report, NULL, argument);
+    g_autofree char *expected = without_drawings(fresh);
+    g_autofree char *found = without_drawings(html);
+    return expected != NULL && g_strcmp0(expected, found) == 0;
 }
