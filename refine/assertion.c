@@ -25,6 +25,9 @@ static bool compile_check(struct script *script, const struct assertion *asserti
     }
     compiling.eager = options->cluster != NULL;
     check->implementation = compile_process(script, assertion->implementation, &compiling, diagnostics);
+    if (options->cluster != NULL)
+        check->identity =
+            script_event_order(script) ^ g_str_hash(assertion->text == NULL ? "" : assertion->text);
     return check->implementation != NULL;
 }
 
@@ -64,8 +67,7 @@ struct check_result check_assertion(struct script *script, const struct assertio
     struct search_options own = *options;
     own.budget = budget_share(options->budget, 0, 0);
     struct diagnostics *found = diagnostics_new();
-    struct check check = {.identity = assertion->text == NULL ? 0 : g_str_hash(assertion->text),
-                          .property = assertion->property,
+    struct check check = {.property = assertion->property,
                           .model = assertion->model,
                           .trace = assertion->trace,
                           .trace_length = assertion->trace_length};
