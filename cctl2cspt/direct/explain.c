@@ -43,9 +43,15 @@ static bool surely_here(struct explainer *explainer, struct point point)
     return surely(explainer, point, trail_end(explainer->trail));
 }
 
+/* What has a free variable may come up on every turn of a fixpoint, and goes without words. */
+static bool is_closed(const struct formula *formula)
+{
+    return formula->oldest_variable == FORMULA_CLOSED;
+}
+
 static bool has_run(struct point point)
 {
-    return point.formula->oldest_variable != FORMULA_CLOSED ||
+    return !is_closed(point.formula) ||
            !(point.value ? point.formula->universal : point.formula->existential);
 }
 
@@ -135,7 +141,7 @@ static struct point follow_modality(struct explainer *explainer, struct point po
             break;
         }
     trail_settle(explainer->trail);
-    if (explainer->unfolded == 0)
+    if (is_closed(formula))
         story_say(explainer->story, "%s %s", formula->name, story_now(explainer->story));
     return (struct point){formula->right, point.value};
 }
@@ -156,7 +162,7 @@ static const char *not_come(const struct formula *awaited)
 static void mention_missed_chance(struct explainer *explainer, const struct formula *awaited,
                                   size_t first_edge)
 {
-    if (explainer->unfolded > 0 || awaited->kind != FORMULA_AND || awaited->propositional ||
+    if (!is_closed(awaited) || awaited->kind != FORMULA_AND || awaited->propositional ||
         !awaited->left->propositional)
         return;
     for (size_t edges = first_edge; edges < explainer->trail->edges->len; edges++)
@@ -175,7 +181,7 @@ static struct point end_at_goal(struct explainer *explainer, const struct formul
     struct point left = {formula->left, goal.left > 0}, right = {formula->right, goal.right > 0};
     if (formula->all && goal.left == 0)
         explainer->broken = formula;
-    if (formula->all && goal.left != 0 && explainer->unfolded == 0) {
+    if (formula->all && goal.left != 0 && is_closed(formula)) {
         if (formula->kind == FORMULA_SUCCESSOR)
             story_say(story, "%s had to hold until %s", story_formula(story, formula->left),
                       story_time(story, beginning.time + formula->high));
@@ -207,7 +213,7 @@ static struct point end_at_bound(struct explainer *explainer, const struct formu
     const char *right = story_formula(story, formula->right),
                *last = story_time(story, beginning.time + formula->high);
     if (then.right != 0) {
-        if (formula->all && explainer->unfolded == 0)
+        if (formula->all && is_closed(formula))
             story_say(story, "%s was due as the time reached %s", right, last);
         return (struct point){formula->right, then.right > 0};
     }
@@ -339,7 +345,7 @@ static struct point follow_fixpoint(struct explainer *explainer, struct point po
 {
     const struct graph *graph = explainer->evaluator->graph;
     const struct formula *fixpoint = point.formula;
-    if (explainer->unfolded == 0)
+    if (is_closed(fixpoint))
         state_point(explainer, point);
     struct unfolding *unfolding = g_new(struct unfolding, 1);
     *unfolding = (struct unfolding){.fixpoint = fixpoint, .visited = g_hash_table_new(NULL, NULL)};

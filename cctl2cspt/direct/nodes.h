@@ -38,7 +38,8 @@ static inline bool nodes_are_none(const struct nodes *nodes)
     return nodes_next(nodes, 0) == NO_NODE;
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `node` is a name being declared. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is a name being declared. */
 #define FOR_NODES(node, set)                                                                                 \
     for (uint32_t node = nodes_next(set, 0); node != NO_NODE; node = nodes_next(set, node + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #endif

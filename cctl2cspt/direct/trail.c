@@ -222,12 +222,40 @@ bool trail_has_stopped(const struct trail *trail)
            (!graph_is_open(graph, node) && graph->edges[graph->ranges[node].first].event == EDGE_STAY);
 }
 
-static void place_findings(GArray *findings, const size_t *steps_of_edges, const size_t *index_in_run,
+/* The steps of the machine in a trail. */
+struct machine_path {
+    GArray *states, *events;
+    GArray *steps; /* of size_t: how many of them lie within each number of edges */
+};
+
+static void add_state(struct machine_path *path, const struct graph *graph, uint32_t node)
+{
+    guint used = path->states->len;
+    g_array_set_size(path->states, used + graph->machine->words);
+    graph_state(graph, node, &g_array_index(path->states, uint64_t, used));
+}
+
+static void collect_path(const struct trail *trail, struct machine_path *path)
+{
+    const struct graph *graph = trail->paths->graph;
+    add_state(path, graph, 0);
+    g_array_append_val(path->steps, (size_t){0});
+    for (guint i = 0; i < trail->edges->len; i++) {
+        struct lts_edge edge = g_array_index(trail->edges, struct lts_edge, i);
+        if (edge.event < EDGE_SETTLE && !graph_has_terminated(graph, trail_node(trail, i))) {
+            g_array_append_val(path->events, edge.event);
+            add_state(path, graph, edge.target);
+        }
+        g_array_append_val(path->steps, (size_t){path->events->len});
+    }
+}
+
+static void place_findings(GArray *findings, const GArray *steps, const size_t *index_in_run,
                            const GArray *run)
 {
     for (guint i = 0; i < findings->len; i++) {
         struct finding *finding = &g_array_index(findings, struct finding, i);
-        finding->steps = index_in_run[steps_of_edges[finding->steps]];
+        finding->steps = index_in_run[g_array_index(steps, size_t, finding->steps)];
         while (finding->at_event && finding->steps > 1 &&
                g_array_index(run, struct run_step, finding->steps - 1).event == EVENT_TAU)
             finding->steps--;
@@ -236,29 +264,22 @@ static void place_findings(GArray *findings, const size_t *steps_of_edges, const
 
 struct counterexample *trail_run(const struct trail *trail, GArray *findings)
 {
-    const struct graph *graph = trail->paths->graph;
-    size_t edges = trail->edges->len, words = graph->machine->words, length = 0;
-    g_autofree uint64_t *states = g_new(uint64_t, (edges + 1) * words + 1);
-    g_autofree event_id *events = g_new(event_id, edges + 1);
-    g_autofree size_t *steps_of_edges = g_new0(size_t, edges + 1), *index_in_run = g_new0(size_t, edges + 1);
-    graph_state(graph, 0, states);
-    for (size_t i = 0; i < edges; i++) {
-        struct lts_edge edge = g_array_index(trail->edges, struct lts_edge, i);
-        if (edge.event < EDGE_SETTLE && !graph_has_terminated(graph, trail_node(trail, i))) {
-            events[length++] = edge.event;
-            graph_state(graph, edge.target, states + length * words);
-        }
-        steps_of_edges[i + 1] = length;
-    }
-    size_t loop_start =
-        trail->loop_start == COUNTEREXAMPLE_NO_LOOP ? length : steps_of_edges[trail->loop_start];
+    g_autoptr(GArray) states = g_array_sized_new(false, false, sizeof(uint64_t), 1);
+    g_autoptr(GArray) events = g_array_sized_new(false, false, sizeof(event_id), 1);
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(size_t));
+    collect_path(trail, &(struct machine_path){states, events, steps});
+    size_t length = events->len, *index_in_run = g_new0(size_t, length + 1);
+    size_t loop_start = trail->loop_start == COUNTEREXAMPLE_NO_LOOP
+                            ? length
+                            : g_array_index(steps, size_t, trail->loop_start);
     struct counterexample *run = counterexample_new(COUNTEREXAMPLE_RUN);
-    if (!machine_explain_lasso(graph->machine, states, events, length, loop_start, run->run, index_in_run)) {
-        counterexample_free(run);
-        return NULL;
+    if (machine_explain_lasso(trail->paths->graph->machine, (const uint64_t *)states->data,
+                              (const event_id *)events->data, length, loop_start, run->run, index_in_run)) {
+        run->loop_start = loop_start < length ? index_in_run[loop_start] : COUNTEREXAMPLE_NO_LOOP;
+        place_findings(findings, steps, index_in_run, run->run);
+    } else {
+        g_clear_pointer(&run, counterexample_free);
     }
-    if (loop_start < length)
-        run->loop_start = index_in_run[loop_start];
-    place_findings(findings, steps_of_edges, index_in_run, run->run);
+    g_free(index_in_run);
     return run;
 }

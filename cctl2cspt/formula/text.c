@@ -180,10 +180,11 @@ static void write_set_key(const struct key_writer *writer, const struct event_se
 {
     if (set == NULL)
         return;
-    g_autofree uint32_t *numbers = g_new(uint32_t, set->count);
+    uint32_t *numbers = g_new(uint32_t, set->count);
     for (size_t i = 0; i < set->count; i++)
         numbers[i] = writer->number(set->items[i], writer->context);
     g_autofree struct event_set *sorted = event_set_new(numbers, set->count);
+    g_free(numbers);
     g_string_append_c(writer->out, '{');
     for (size_t i = 0; i < sorted->count; i++)
         g_string_append_printf(writer->out, "%u ", sorted->items[i]);

@@ -50,12 +50,13 @@ const char *spelling_fresh(struct spelling *spelling, const char *wanted)
 void spelling_choose_calls(struct spelling *spelling, const char *prefix)
 {
     static const char *const builtins[CALLS][2] = {
-        [CALL_UNION] = {"union", "(X, Y) = {V | Z <- {X, Y}, V <- Z}"},
-        [CALL_UNION_OF_ALL] = {"Union", "(X) = {V | Z <- X, V <- Z}"},
-        [CALL_DIFF] = {"diff", "(X, Y) = {V | V <- X, not ({V} <= Y)}"},
-        [CALL_MEMBER] = {"member", "(V, X) = {V} <= X"},
+        [CALL_UNION] = {"union", "(X, Y) = {W | Z <- {X, Y}, W <- Z}"},
+        [CALL_UNION_OF_ALL] = {"Union", "(X) = {W | Z <- X, W <- Z}"},
+        [CALL_DIFF] = {"diff", "(X, Y) = {W | W <- X, not ({W} <= Y)}"},
+        [CALL_MEMBER] = {"member", "(W, X) = {W} <= X"},
     };
-    const char *variables[] = {spelling_fresh(spelling, "v"), NULL, spelling_fresh(spelling, "x"),
+    /* In the definitions above, W to Z stand for fresh variables. */
+    const char *variables[] = {spelling_fresh(spelling, "w"), spelling_fresh(spelling, "x"),
                                spelling_fresh(spelling, "y"), spelling_fresh(spelling, "z")};
     for (size_t i = 0; i < CALLS; i++) {
         spelling->calls[i] = builtins[i][0];
@@ -65,8 +66,10 @@ void spelling_choose_calls(struct spelling *spelling, const char *prefix)
             spelling_fresh(spelling, spelling_format(spelling, "%s_%s", prefix, builtins[i][0]));
         g_string_append_printf(spelling->stand_ins, "  %s", spelling->calls[i]);
         for (const char *at = builtins[i][1]; *at != '\0'; at++)
-            g_string_append(spelling->stand_ins,
-                            g_ascii_isupper(*at) ? variables[*at - 'V'] : (char[]){*at, '\0'});
+            if (*at >= 'W' && *at <= 'Z')
+                g_string_append(spelling->stand_ins, variables[*at - 'W']);
+            else
+                g_string_append_c(spelling->stand_ins, *at);
         g_string_append_c(spelling->stand_ins, '\n');
     }
 }

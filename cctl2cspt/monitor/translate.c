@@ -48,6 +48,7 @@ static const char *condition_text(struct writer *writer, const struct formula *f
     static const char *const connectives[] = {
         [FORMULA_AND] = "and", [FORMULA_OR] = "or", [FORMULA_IFF] = "=="};
     const struct formula *left = formula->left, *right = formula->right;
+    bool comparison = formula->kind == FORMULA_IFF;
     switch (formula->kind) {
     case FORMULA_TRUE:
         return "true";
@@ -63,7 +64,6 @@ static const char *condition_text(struct writer *writer, const struct formula *f
         return TEXT("(not %s or %s)", condition_text(writer, left, true),
                     condition_text(writer, right, true));
     default:
-        bool comparison = formula->kind == FORMULA_IFF;
         return TEXT(formula->kind == FORMULA_AND && !enclosed ? "%s %s %s" : "(%s %s %s)",
                     condition_text(writer, left, comparison), connectives[formula->kind],
                     condition_text(writer, right, comparison));

@@ -169,7 +169,7 @@ static void evaluate_temporal(const struct naive *naive, const struct formula *f
     bool weak = formula->kind == FORMULA_ALWAYS || formula->kind == FORMULA_WEAK_UNTIL ||
                 formula->kind == FORMULA_RELEASE;
     size_t size = place(&product, naive->count, 0, PENDING);
-    g_autofree bool *endless = g_new(bool, size), *reaching = memset(g_new(bool, size), true, size);
+    bool *endless = g_new(bool, size), *reaching = memset(g_new(bool, size), true, size);
     do {
         memcpy(endless, reaching, size);
         memset(reaching, false, size);
@@ -178,6 +178,8 @@ static void evaluate_temporal(const struct naive *naive, const struct formula *f
     } while (memcmp(endless, reaching, size) != 0);
     for (unsigned i = 0; i < naive->count; i++)
         holds[i] = endless[place(&product, i, 0, PENDING)] != formula->all;
+    g_free(endless);
+    g_free(reaching);
 }
 
 static void evaluate_modality(struct naive *naive, const struct formula *formula, const bool *right,

@@ -90,7 +90,8 @@ class FormulaTest(ProgramTest):
         self.assertLess(max(result["states"] for result in results), 20)
 
     def test_a_translation_is_checked_by_refine_whatever_the_model_calls_things(self):
-        model = self.write("model.cspt", """channel e, s, ok, t, first, wrong, union, Union, diff, member, empty : {0..4}
+        model = self.write("model.cspt", """channel e, s, ok, t, first, wrong : {0..4}
+            channel union, Union, diff, member, empty : {0..4}
             T_It = e?x -> D(2).ok!x -> T_It
             component it = T_It inputs {| e |} outputs {| ok, s, t, first, wrong, union |}
             """)
@@ -102,7 +103,8 @@ class FormulaTest(ProgramTest):
         self.assertEqual([result["verdict"] for result in results], ["pass", "pass", "fail", "fail"])
 
     def test_a_file_from_another_editor_means_the_same(self):
-        text = "prop \u00e9clair\u00e9 = from on to off\r\nsystem {\r\n\trequire A :\u00a0AG(on \u2192 \u00e9clair\u00e9)\r\n}"
+        text = ("prop \u00e9clair\u00e9 = from on to off\r\n"
+                "system {\r\n\trequire A :\u00a0AG(on \u2192 \u00e9clair\u00e9)\r\n}")
         self.assertEqual(self.verify(LAMP, "\ufeff" + text)["A"]["verdict"], "pass")
 
     def test_a_faulty_formula_in_a_script_is_an_error_at_its_place(self):
