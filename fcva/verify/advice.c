@@ -6,6 +6,8 @@
 
 /* A run of a larger system is long and slow to make, so it is given only on request. */
 enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, MOST_ADVISED_ENTRIES = 16 };
+/* States for all witnesses together, and for the vacuity of all triggers that are not simple. */
+enum { WITNESS_ALLOWANCE = 100000, VACUITY_ALLOWANCE = 1000000 };
 
 /* The events whose occurrence at any time triggers the formula, if it is as simple as that. */
 static const struct event_set *trigger_of(const struct formula *formula)
@@ -22,6 +24,12 @@ static const struct event_set *trigger_of(const struct formula *formula)
     return events == NULL || event_set_has(events, EVENT_TOCK) ? NULL : events;
 }
 
+static bool wants_witnesses(const struct verification *verification)
+{
+    return verification->options->witnesses ||
+           verification->architecture->component_count <= MOST_WITNESSED_COMPONENTS;
+}
+
 static void set_vacuous(json_t *result, enum verdict triggered)
 {
     json_object_set_new(result, "vacuous",
@@ -30,18 +38,22 @@ static void set_vacuous(json_t *result, enum verdict triggered)
         result_add_note(result, g_strdup("It holds only because its trigger never occurs."));
 }
 
+/* Adds the states that it took to `*spent`. */
 static enum verdict exercise(struct verification *verification, struct entry *entry,
-                             const struct formula *formula)
+                             const struct formula *formula, uint64_t *spent)
 {
     struct inquiry inquiry = {.question = entry->on_meaning.question};
     inquiry.question.formula = formula;
     /* Some run has the trigger whether or not other events come in between, which saves a larger product. */
     if (trigger_of(entry->claim->formula) == NULL)
         inquiry.question.sees_others |= formula_sees_other_events(formula);
-    inquiry_pursue(verification, &inquiry, ADVICE_ROUND);
-    if (inquiry.verdict == VERDICT_PASS && inquiry.run != NULL)
+    inquiry.whole_spent = verification->composing;
+    inquiry_pursue(verification, &inquiry, wants_witnesses(verification) ? ADVICE_ROUND : 0);
+    if (inquiry.verdict == VERDICT_PASS && inquiry.run != NULL && wants_witnesses(verification))
         json_object_set(entry->result, "witness", inquiry.run);
     enum verdict verdict = inquiry.verdict;
+    /* A system that was too large for one such question will be for the next. */
+    *spent += verdict == VERDICT_UNKNOWN ? VACUITY_ALLOWANCE : inquiry.states;
     inquiry_clear(&inquiry);
     return verdict;
 }
@@ -61,10 +73,8 @@ static void survey_triggers(struct verification *verification, const GPtrArray *
 
 static void add_vacuity(struct verification *verification)
 {
-    bool witnesses = verification->options->witnesses ||
-                     verification->architecture->component_count <= MOST_WITNESSED_COMPONENTS;
     g_autoptr(GPtrArray) simple = g_ptr_array_new();
-    unsigned undecided = 0;
+    uint64_t spent = 0;
     for (size_t i = 0; i < verification->entry_count; i++) {
         struct entry *entry = &verification->entries[i];
         const struct formula *formula =
@@ -75,11 +85,11 @@ static void add_vacuity(struct verification *verification)
             continue;
         bool is_simple = trigger_of(entry->claim->formula) != NULL;
         enum verdict triggered = VERDICT_UNKNOWN;
-        /* A system that was too large for one such question will be for the next. */
-        if ((witnesses || !is_simple) && (undecided == 0 || verification->options->witnesses)) {
-            triggered = exercise(verification, entry, formula);
-            undecided += triggered == VERDICT_UNKNOWN;
-        }
+        uint64_t allowance = !is_simple                      ? VACUITY_ALLOWANCE
+                             : wants_witnesses(verification) ? WITNESS_ALLOWANCE
+                                                             : 0;
+        if (spent < allowance || verification->options->witnesses)
+            triggered = exercise(verification, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)
             g_ptr_array_add(simple, entry);
         else

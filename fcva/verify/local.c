@@ -13,6 +13,7 @@
 #include "fcva/verify/evidence.h"
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/obligation.h"
+#include "fcva/verify/rig.h"
 #include "refine/assertion.h"
 #include "refine/cluster/cluster.h"
 
@@ -27,6 +28,7 @@ struct job {
     GPtrArray *assumptions; /* of struct entry: those that restrict */
     char *key;
     const struct job *twin; /* an earlier job with the same key, whose outcome this one takes */
+    struct rig *rig;        /* while it runs, if it can use one */
     json_t *outcome;
 };
 
@@ -62,7 +64,7 @@ static json_t *describe_check(const struct job *job, const struct check_result *
         json_object_set_new(check, "reason", text_value(diagnostics_get(errors, 0)->message));
     else if (result->verdict == VERDICT_UNKNOWN && result->reason != NULL)
         json_object_set_new(check, "reason", text_value(result->reason));
-    if (result->verdict == VERDICT_FAIL)
+    if (result->verdict == VERDICT_FAIL && result->counterexample != NULL)
         json_object_set_new(
             check, "counterexample",
             describe_counterexample(job->verification->model, result->counterexample, result->replayed));
@@ -78,22 +80,23 @@ static struct search_options limited_search(const struct job *job, size_t limit)
     return search;
 }
 
-static json_t *check_refinement(const struct job *job, const struct process *process,
-                                enum semantic_model model, size_t limit)
+static json_t *check_processes(const struct job *job, enum refinement refinement,
+                               const GPtrArray *assumptions, size_t limit)
 {
     const struct verification *verification = job->verification;
     const struct translation *translation = job->entry->translation;
     struct diagnostics *errors = diagnostics_new();
     struct search_options search = limited_search(job, limit);
     struct assertion assertion = {.property = PROPERTY_REFINEMENT,
-                                  .model = model,
+                                  .model = refinement == REFINEMENT_FAILURES ? MODEL_FAILURES : MODEL_TRACES,
                                   .specification = entries_process(verification, translation->specification),
-                                  .implementation = process};
+                                  .implementation =
+                                      restricted(job, assumptions, refinement == REFINEMENT_STRICT)};
     struct check_result result = {0};
     if (translation->broken_at_start)
         result =
             (struct check_result){VERDICT_FAIL, .counterexample = counterexample_new(COUNTEREXAMPLE_RUN)};
-    else if (process != NULL && assertion.specification != NULL)
+    else if (assertion.implementation != NULL && assertion.specification != NULL)
         result = check_assertion(verification->script, &assertion, &search, errors);
     json_t *check = describe_check(job, &result, "refinement", errors);
     if (result.verdict == VERDICT_FAIL && result.counterexample->kind != COUNTEREXAMPLE_REFUSAL)
@@ -103,9 +106,27 @@ static json_t *check_refinement(const struct job *job, const struct process *pro
     return check;
 }
 
-static json_t *check_directly(const struct job *job, const struct process *process, size_t limit)
+/* Unless `explained`, a failure need not come with a counterexample. */
+static json_t *check_refinement(const struct job *job, enum refinement refinement,
+                                const GPtrArray *assumptions, size_t limit, bool explained)
+{
+    if (job->rig == NULL)
+        return check_processes(job, refinement, assumptions, limit);
+    struct check_result result = rig_check(job->rig, refinement, assumptions, limit);
+    if (result.verdict == VERDICT_UNKNOWN && result.reached.states > 0) {
+        result.reason = g_strdup_printf("it has more than %zu states", limit);
+    } else if (result.verdict != VERDICT_PASS && explained) {
+        return check_processes(job, refinement, assumptions, limit);
+    }
+    json_t *check = describe_check(job, &result, "refinement", diagnostics_new());
+    check_result_clear(&result);
+    return check;
+}
+
+static json_t *check_directly(const struct job *job, const GPtrArray *assumptions, size_t limit)
 {
     struct diagnostics *errors = diagnostics_new();
+    const struct process *process = restricted(job, assumptions, false);
     if (process == NULL)
         return describe_check(job, &(struct check_result){0}, "direct", errors);
     struct decide_options options = {.search = limited_search(job, limit), .state_limit = limit};
@@ -123,17 +144,15 @@ static bool passed(const json_t *check)
 }
 
 /* If the pass in `outcome` also holds under just `fewer`, records that. */
-static bool spare(const struct job *job, json_t *outcome, const GPtrArray *fewer, bool lenient,
-                  const char *field)
+static bool spare(const struct job *job, json_t *outcome, const GPtrArray *fewer, enum refinement refinement)
 {
     const json_t *local = json_object_get(outcome, "local");
     size_t limit = SPARING_FACTOR * field_number(local, "states") + SPARING_MARGIN;
-    const struct process *process = restricted(job, fewer, lenient);
     g_autoptr(json_t) check = field_is(local, "by", "direct")
-                                  ? check_directly(job, process, limit)
-                                  : check_refinement(job, process, MODEL_TRACES, limit);
+                                  ? check_directly(job, fewer, limit)
+                                  : check_refinement(job, refinement, fewer, limit, false);
     if (passed(check))
-        json_object_set(outcome, field, check);
+        json_object_set(outcome, refinement == REFINEMENT_STRICT ? "strict" : "needed", check);
     return passed(check);
 }
 
@@ -141,12 +160,12 @@ static void find_what_it_uses(const struct job *job, json_t *outcome)
 {
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
     json_object_set(outcome, "needed", json_object_get(outcome, "local"));
-    if (job->assumptions->len == 0 || spare(job, outcome, uses, false, "needed"))
+    if (job->assumptions->len == 0 || spare(job, outcome, uses, REFINEMENT_TRACES))
         return;
     g_ptr_array_extend(uses, job->assumptions, NULL, NULL);
     for (guint i = uses->len; job->assumptions->len <= MOST_SPARED_SINGLY && uses->len > 1 && i-- > 0;) {
         void *assumption = g_ptr_array_remove_index(uses, i);
-        if (!spare(job, outcome, uses, false, "needed"))
+        if (!spare(job, outcome, uses, REFINEMENT_TRACES))
             g_ptr_array_insert(uses, (int)i, assumption);
     }
     for (guint i = 0; i < job->assumptions->len; i++) {
@@ -154,25 +173,30 @@ static void find_what_it_uses(const struct job *job, json_t *outcome)
             field_append(outcome, "uses", json_integer(i));
     }
     if (field_is(json_object_get(outcome, "local"), "by", "refinement"))
-        spare(job, outcome, uses, true, "strict");
+        spare(job, outcome, uses, REFINEMENT_STRICT);
 }
 
-static json_t *run_checks(const struct job *job)
+static json_t *run_checks(struct job *job)
 {
-    size_t limit = job->verification->model->import != NULL ? IMPORTED_LIMIT : WRITTEN_LIMIT;
-    const struct process *process = restricted(job, job->assumptions, false);
+    const struct verification *verification = job->verification;
+    size_t limit = verification->model->import != NULL ? IMPORTED_LIMIT : WRITTEN_LIMIT;
     enum fragment fragment = job->entry->fragment;
-    json_t *outcome = json_object();
-    json_t *local = fragment == FRAGMENT_NONE ? NULL : check_refinement(job, process, MODEL_TRACES, limit);
+    if (verification->search.reduce && entry_can_restrict(job->entry))
+        job->rig = rig_new(verification, job->entry);
+    json_t *outcome = json_object(), *local = NULL;
+    if (fragment != FRAGMENT_NONE)
+        local = check_refinement(job, REFINEMENT_TRACES, job->assumptions, limit, fragment == FRAGMENT_EXACT);
     if (passed(local))
-        json_object_set_new(outcome, "failures", check_refinement(job, process, MODEL_FAILURES, limit));
-    if (local == NULL || (fragment == FRAGMENT_SUFFICIENT && field_is(local, "verdict", "fail"))) {
+        json_object_set_new(outcome, "failures",
+                            check_refinement(job, REFINEMENT_FAILURES, job->assumptions, limit, true));
+    if (local == NULL || (fragment == FRAGMENT_SUFFICIENT && !passed(local))) {
         json_decref(local);
-        local = check_directly(job, process, limit);
+        local = check_directly(job, job->assumptions, limit);
     }
     json_object_set_new(outcome, "local", local);
-    if (passed(local) && job->entry->claim->formula->universal && job->verification->composing)
+    if (passed(local) && job->entry->claim->formula->universal && verification->composing)
         find_what_it_uses(job, outcome);
+    g_clear_pointer(&job->rig, rig_free);
     return outcome;
 }
 
@@ -185,7 +209,7 @@ static bool is_clean(const json_t *outcome)
 
 static GBytes *run_job(size_t index, void *context)
 {
-    const struct job *job = ((GPtrArray *)context)->pdata[index];
+    struct job *job = ((GPtrArray *)context)->pdata[index];
     const struct verification *verification = job->verification;
     bool reused = false;
     g_autoptr(json_t) outcome = cache_find(verification->cache, job->key, &reused);

@@ -13,18 +13,22 @@ static uint32_t step_monitor(void *monitor, uint32_t state, event_id event)
     return monitor_step(monitor, state, event);
 }
 
+struct observer safety_observer(struct monitor *monitor)
+{
+    return (struct observer){monitor_start(monitor), step_monitor, monitor};
+}
+
 static void search_scope(struct verification *verification, struct attempt *attempt,
                          struct composition composition)
 {
     const struct question *question = attempt->question;
-    struct observer observer = {.step = step_monitor};
+    struct observer observer = {0};
     composition.search.orders = question->sees_others ? ORDERS_ALL : ORDERS_FOR_TRACES;
     composition.residue = question->sees_others ? RESIDUE_OTHER : RESIDUE_NONE;
     if (question->kind == QUESTION_BOUNDS) {
         composition.search.forbidden = question->events;
     } else {
-        observer.context = question->entry->monitor;
-        observer.start = monitor_start(question->entry->monitor);
+        observer = safety_observer(question->entry->monitor);
         composition.search.observer = &observer;
         composition.search.observed = question->events;
     }

@@ -10,4 +10,6 @@ void safety_decide(struct verification *verification, struct inquiry *inquiry, s
 
 /* Whether the monitors in the scope imply that of the question, on finite traces. */
 attempt_function safety_implication;
+
+struct observer safety_observer(struct monitor *monitor);
 #endif

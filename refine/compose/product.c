@@ -69,6 +69,11 @@ uint32_t product_part_state(const struct product *product, uint32_t state, uint3
     return get_field(&product->fields[part], numbering_key(product->states, state, NULL));
 }
 
+uint32_t product_observer_state(const struct product *product, uint32_t state)
+{
+    return product_part_state(product, state, product->part_count);
+}
+
 static bool going(const struct exploration *exploration)
 {
     return exploration->product->outcome == PRODUCT_COMPLETE;

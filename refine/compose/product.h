@@ -47,6 +47,7 @@ struct product *product_explore(struct part *const *parts, uint32_t count,
 void product_free(struct product *product);
 
 uint32_t product_part_state(const struct product *product, uint32_t state, uint32_t part);
+uint32_t product_observer_state(const struct product *product, uint32_t state);
 /* What the whole product shows under a concealment. Free it with part_free, before the product. */
 struct part *product_minimise(struct product *product, const struct concealment *concealment);
 #endif

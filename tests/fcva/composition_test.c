@@ -115,11 +115,9 @@ static void check_results(guint32 seed, const json_t *report)
 
 static void test_composing_agrees_with_the_whole_system(void)
 {
-    static const char *const compared[][2] = {{"results", "verdict"},
-                                              {"results", "local"},
-                                              {"results", "value"},
-                                              {"results", "vacuous"},
-                                              {"side_conditions", "holds"}};
+    static const char *const compared[][2] = {{"results", "verdict"},        {"results", "local"},
+                                              {"results", "local_failures"}, {"results", "value"},
+                                              {"results", "vacuous"},        {"side_conditions", "holds"}};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *only = g_getenv("FCVA_TEST_SEED");
     guint32 first = only != NULL ? strtoul(only, NULL, 10) : 0, count = only != NULL ? 1 : suite_rounds(200);

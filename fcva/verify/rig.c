@@ -1,0 +1,109 @@
+#include "fcva/verify/rig.h"
+
+#include "cspt/compile/compile.h"
+#include "fcva/verify/safety.h"
+
+struct rig {
+    const struct entry *guarantee;
+    struct budget *budget;
+    struct diagnostics *errors;
+    struct element *component; /* NULL if it could not be compiled */
+    GHashTable *monitors;      /* from an entry to an element */
+};
+
+struct rig *rig_new(const struct verification *verification, const struct entry *guarantee)
+{
+    size_t index = guarantee->claim->owner_index;
+    const struct component *component = &verification->architecture->components[index];
+    struct rig *rig = g_new(struct rig, 1);
+    *rig = (struct rig){guarantee, budget_share(verification->search.budget, 0, 0), diagnostics_new(), NULL,
+                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)element_free)};
+    struct machine *machine =
+        compile_process(verification->script, component->process,
+                        &(struct compile_options){.on_demand = true, .budget = rig->budget}, rig->errors);
+    /* The assembly has already found out whether it is small enough to be held whole. */
+    const struct automaton *whole = ensemble_element(verification->ensemble, index)->whole;
+    if (machine != NULL)
+        rig->component =
+            element_new(whole != NULL ? ELEMENT_COMPONENT : ELEMENT_BUFFER, machine, component->alphabet,
+                        whole != NULL ? automaton_lts(whole)->state_count : 0, rig->budget);
+    return rig;
+}
+
+void rig_free(struct rig *rig)
+{
+    if (rig == NULL)
+        return;
+    g_hash_table_unref(rig->monitors);
+    element_free(rig->component);
+    diagnostics_free(rig->errors);
+    budget_free(rig->budget);
+    g_free(rig);
+}
+
+static struct element *monitor_of(struct rig *rig, const struct entry *assumption)
+{
+    struct element *element = g_hash_table_lookup(rig->monitors, assumption);
+    if (element == NULL) {
+        element = element_new(ELEMENT_MONITOR, monitor_as_machine(assumption->monitor, assumption->events),
+                              assumption->events, 0, rig->budget);
+        g_hash_table_insert(rig->monitors, (void *)assumption, element);
+    }
+    return element;
+}
+
+/* T(phi) refuses everything only while nothing is owed. */
+static bool never_stuck_owing(const struct product *product, struct monitor *monitor)
+{
+    for (uint32_t state = 0; state < product->lts->state_count; state++) {
+        if (edges_of(product->lts, state).count == 0 &&
+            monitor_owes(monitor, product_observer_state(product, state)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether no step of the component breaks the monitor, not even one that the assumptions forbid. */
+static bool outlasts_assumptions(const struct product *product, struct monitor *monitor)
+{
+    for (uint32_t state = 0; state < product->lts->state_count; state++) {
+        struct edges edges;
+        if (!automaton_edges(product->parts[0]->automaton, product_part_state(product, state, 0), &edges))
+            return false;
+        for (uint32_t i = 0; i < edges.count; i++) {
+            if (monitor_step(monitor, product_observer_state(product, state), edges.items[i].event) >=
+                MONITOR_BROKEN)
+                return false;
+        }
+    }
+    return true;
+}
+
+struct check_result rig_check(struct rig *rig, enum refinement refinement, const GPtrArray *assumptions,
+                              size_t limit)
+{
+    struct monitor *monitor = rig->guarantee->monitor;
+    struct observer observer = safety_observer(monitor);
+    struct check_result result = {0};
+    if (rig->component == NULL || observer.start >= MONITOR_BROKEN)
+        return result;
+    g_autoptr(GPtrArray) scope = g_ptr_array_new();
+    g_ptr_array_add(scope, rig->component);
+    for (guint i = 0; i < assumptions->len; i++)
+        g_ptr_array_add(scope, monitor_of(rig, assumptions->pdata[i]));
+    struct composition composition = {
+        .scope = scope,
+        .search = {ORDERS_ALL, rig->guarantee->events, &observer, .state_limit = limit},
+        .flat = true};
+    struct product *product = compose(&composition, rig->budget);
+    if (product->outcome == PRODUCT_COMPLETE || product->outcome == PRODUCT_STOPPED) {
+        bool holds = product->outcome == PRODUCT_COMPLETE &&
+                     (refinement != REFINEMENT_FAILURES || never_stuck_owing(product, monitor)) &&
+                     (refinement != REFINEMENT_STRICT || outlasts_assumptions(product, monitor));
+        result.verdict = holds ? VERDICT_PASS : VERDICT_FAIL;
+    }
+    if (product->lts != NULL)
+        result.reached = (struct progress){product->lts->state_count, lts_edge_count(product->lts), 0};
+    product_free(product);
+    return result;
+}
