@@ -1,6 +1,6 @@
-/* A family is settled if each member can, from any state, reach a tock by steps that need nobody else, or only
- * members of families settled before it, which always take them. Then the families can be brought to a tock in
- * the opposite order, and none disturbs one that is already there. */
+/* A family is settled if each member can, from any state, reach a tock by steps that need nobody else, or
+ * only members of families settled before it, which always take them. Then the families can be brought to a
+ * tock in the opposite order, and none disturbs one that is already there. */
 #include "fcva/export/observe.h"
 #include "fcva/replicas/instance.h"
 
@@ -33,7 +33,8 @@ static bool always_reaches(struct rule *rule, const struct member *member, event
     }
     for (uint32_t next = 0; next < count && count < lts->state_count; next++) {
         LTS_FOR_EDGES (edge, member->reverse, found[next]) {
-            if (!reaches[edge->target] && (edge->event == EVENT_TAU || (rule != NULL && is_free(rule, member, edge->event)))) {
+            if (!reaches[edge->target] &&
+                (edge->event == EVENT_TAU || (rule != NULL && is_free(rule, member, edge->event)))) {
                 reaches[edge->target] = true;
                 found[count++] = edge->target;
             }
@@ -56,7 +57,8 @@ static bool is_free(struct rule *rule, const struct member *member, event_id eve
 {
     for (size_t i = 0; i < rule->count; i++) {
         const struct member *other = &rule->members[i];
-        if (other != member && event_set_has(other->component->alphabet, event) && !(other->settled && always_takes(rule, i, event)))
+        if (other != member && event_set_has(other->component->alphabet, event) &&
+            !(other->settled && always_takes(rule, i, event)))
             return false;
     }
     return event_set_has(member->component->alphabet, event);
@@ -71,8 +73,11 @@ static const struct member *settle(struct rule *rule)
         stuck = NULL;
         for (size_t start = 0, end = 0; start < rule->count; start = end) {
             const struct member *culprit = NULL;
-            for (; end < rule->count && g_str_equal(rule->members[end].component->name.family, rule->members[start].component->name.family); end++)
-                if (culprit == NULL && !rule->members[end].settled && !always_reaches(rule, &rule->members[end], EVENT_TOCK))
+            for (; end < rule->count && g_str_equal(rule->members[end].component->name.family,
+                                                    rule->members[start].component->name.family);
+                 end++)
+                if (culprit == NULL && !rule->members[end].settled &&
+                    !always_reaches(rule, &rule->members[end], EVENT_TOCK))
                     culprit = &rule->members[end];
             changed |= culprit == NULL && !rule->members[start].settled;
             for (size_t i = start; culprit == NULL && i < end; i++)
@@ -93,7 +98,9 @@ static char *read_member(const struct instance *instance, struct member *member,
     for (uint32_t i = 0; i < lts_edge_count(member->lts); i++) {
         event_id event = member->lts->edges[i].event;
         if (event >= EVENT_FIRST_DECLARED && !event_set_has(member->component->alphabet, event))
-            return g_strdup_printf("%s can perform %s, which is not among its events", member->component->name.full, script_event_name(instance->model.script, event));
+            return g_strdup_printf("%s can perform %s, which is not among its events",
+                                   member->component->name.full,
+                                   script_event_name(instance->model.script, event));
     }
     return NULL;
 }
@@ -105,13 +112,14 @@ char *instance_check_time(const struct instance *instance)
     g_autoptr(GHashTable) takes = g_hash_table_new(NULL, NULL);
     struct budget *budget = budget_share(instance->search->budget, 0, 0);
     char *problem = NULL;
-    for (size_t i = 0; i < count && problem == NULL; i++) {
+    for (size_t i = 0; i < count; i++) {
         members[i].component = &instance->architecture->components[i];
-        problem = read_member(instance, &members[i], budget);
+        problem = problem != NULL ? problem : read_member(instance, &members[i], budget);
     }
     const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, takes}) : NULL;
     if (stuck != NULL)
-        problem = g_strdup_printf("%s can have a deadline that it needs others to meet", stuck->component->name.full);
+        problem = g_strdup_printf("%s can have a deadline that it needs others to meet",
+                                  stuck->component->name.full);
     for (size_t i = 0; i < count; i++) {
         lts_free(members[i].lts);
         lts_free(members[i].reverse);

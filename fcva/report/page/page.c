@@ -4,10 +4,9 @@
 #include "fcva/report/argument.h"
 #include "fcva/report/page/sections.h"
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EMBED(name, path)                                                                                    \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");                  \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 EMBED(page_style, "fcva/report/page/page.css");
 EMBED(page_script, "fcva/report/page/page.js");
 
