@@ -1,0 +1,46 @@
+/* The passes between building the graphs and writing them out, in the order in which they run. Each leaves
+ * every graph ordered (see graph_order). */
+#ifndef UMLRT_IMPORT_ANALYSIS_ANALYSIS_H
+#define UMLRT_IMPORT_ANALYSIS_ANALYSIS_H
+#include "umlrt-import/flow/translation.h"
+
+/* An attribute that nothing ever sets is unknown, and so is a static one that several instances set. */
+void settle_defaults(struct behaviour *behaviour);
+/* Links each send to its receiver, and removes the arms of messages that nothing can send. */
+void analyse_wiring(struct translation *translation);
+/* Replaces variables that only ever hold one constant, and folds what follows from that. */
+void fold_constants(struct behaviour *behaviour);
+/* Warns of the notes that can be reached, and refuses what must be refused. */
+void report_notes(struct behaviour *behaviour);
+/* Removes what influences no event, and works out which variables are live where. */
+void slice(struct translation *translation);
+/* Lets one value stand for all that compare alike, in reals and where a value may be unknown. */
+void split_values(struct translation *translation);
+/* Replaces every unknown value by a visible guess, or refuses it. */
+void resolve_unknowns(struct translation *translation);
+/* Writes temporaries into the terms that use them. */
+void substitute_temporaries(struct behaviour *behaviour);
+/* Gives zero to what is live at the start: a payload that no message has filled yet. Needs a slice. */
+void zero_unset(struct behaviour *behaviour);
+/* Finds the values of each variable and field, and checks those that could leave their range. */
+void infer_ranges(struct translation *translation);
+/* Chooses the length of a tock. `durations` are those of the requirements, or NULL. */
+void choose_tick(struct translation *translation, const GArray *durations);
+
+/* Warns of the attributes whose lack of an initial value matters. */
+void report_defaults(struct behaviour *behaviour);
+
+/* `count` times `scale` billionths in tocks, rounded down or up. */
+struct term *duration_tocks(struct translation *translation, struct term *count, int64_t scale, bool upwards);
+/* Short-cuts empty nodes and decided tests. */
+void graph_tidy(struct behaviour *behaviour);
+/* Whether one value can be guessed from few. */
+bool variable_is_guessable(const struct variable *variable);
+/* Of int64_t, ascending: those few. */
+GArray *variable_guesses(const struct variable *variable);
+/* The number that stands for a real in a variable that has been split. */
+int64_t variable_region(const struct variable *variable, double real);
+void variable_add_point(struct variable *variable, double point);
+/* Whether something outside the capsule depends on the field, whatever the receivers do with it. */
+bool field_is_essential(const struct channel *channel, unsigned field);
+#endif

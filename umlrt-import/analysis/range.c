@@ -1,0 +1,438 @@
+/* Abstract interpretation of all capsules together over sets of values (Cousot and Cousot 1977), with tests
+ * narrowing the sets. There is no widening: a variable that is still growing after it has passed every
+ * constant it could be compared with is given a limit, and the analysis starts again. Whatever may pass a
+ * limit gets a check, so the result is sound however the limit was chosen. */
+#include <string.h>
+
+#include "umlrt-import/analysis/analysis.h"
+
+/* A variable that grows for ever keeps the values of its first so many steps. */
+enum { STEPS_KEPT = 16, LARGEST_COUNT = 20000 };
+
+struct growth {
+    unsigned steps;
+    bool is_computed;
+    struct values early;
+};
+
+/* A value that may leave its variable's range; or with no variable, a test whose outcome is always `outcome`.
+ */
+struct finding {
+    struct behaviour *behaviour;
+    struct node *node;
+    struct term **place;
+    struct variable *variable;
+    struct values values;
+    bool outcome;
+};
+
+struct analyser {
+    struct translation *translation;
+    struct growth *growths; /* by index */
+    int64_t largest;        /* of the constants that are compared with */
+    bool has_changed, must_restart;
+    /* Of struct finding, in the last round, which changes no values; else NULL. */
+    GArray *findings;
+};
+
+/* The state of the analysis in one behaviour. Only variables that are live somewhere have a slot. */
+struct walk {
+    struct analyser *analyser;
+    struct behaviour *behaviour;
+    unsigned *slots, *positions, slot_count;
+    struct values **arrivals; /* at each node, or NULL */
+};
+
+static struct values evaluate(const struct walk *walk, const struct values *state, struct term *term);
+
+static struct values *slot(const struct walk *walk, struct values *state, const struct variable *variable)
+{
+    return &state[walk->slots[variable->position]];
+}
+
+static struct values *copy_state(const struct walk *walk, const struct values *state)
+{
+    return g_memdup2(state, (walk->slot_count + 1) * sizeof *state);
+}
+
+static bool narrow_comparison(const struct walk *walk, struct values *state, struct term *term, bool outcome)
+{
+    enum action_operator comparison = outcome ? term->operation : term_opposite(term->operation);
+    struct values left = evaluate(walk, state, term->left), right = evaluate(walk, state, term->right);
+    left = values_filter(&left, comparison, &right);
+    right = values_filter(&right, term_mirror(comparison), &left);
+    if (term->left->variable != NULL)
+        *slot(walk, state, term->left->variable) = left;
+    if (term->right->variable != NULL)
+        *slot(walk, state, term->right->variable) = right;
+    return !values_is_empty(&left) && !values_is_empty(&right);
+}
+
+/* Narrows the state to where the term has that outcome. False if it cannot have it. */
+static bool narrow(const struct walk *walk, struct values *state, struct term *term, bool outcome)
+{
+    if (term->kind == TERM_NOT)
+        return narrow(walk, state, term->left, !outcome);
+    if (term_is_comparison(term))
+        return narrow_comparison(walk, state, term, outcome);
+    if (term->kind == TERM_BINARY && (term->operation == ACTION_AND) == outcome)
+        return narrow(walk, state, term->left, outcome) && narrow(walk, state, term->right, outcome);
+    struct values values = evaluate(walk, state, term);
+    if (term->variable != NULL)
+        *slot(walk, state, term->variable) = values_between(outcome, outcome);
+    return values_has(&values, outcome);
+}
+
+static struct values evaluate_conditional(const struct walk *walk, const struct values *state,
+                                          struct term *term)
+{
+    struct values result = {0};
+    for (int outcome = 0; outcome < 2; outcome++) {
+        g_autofree struct values *branch = copy_state(walk, state);
+        if (narrow(walk, branch, term->condition, outcome)) {
+            struct values values = evaluate(walk, branch, outcome ? term->left : term->right);
+            values_join(&result, &values);
+        }
+    }
+    return result;
+}
+
+static struct values evaluate_binary(const struct walk *walk, const struct values *state, struct term *term)
+{
+    struct values left = evaluate(walk, state, term->left), right = evaluate(walk, state, term->right);
+    term->has_negative |= values_low(&left) < 0 || values_low(&right) < 0;
+    if (term->sort != SORT_BOOLEAN)
+        return values_apply(term->operation, &left, &right);
+    if (!term_is_comparison(term)) {
+        bool decisive = term->operation == ACTION_OR;
+        struct values result = values_clip(&left, decisive, decisive);
+        if (values_has(&left, !decisive))
+            values_join(&result, &right);
+        return result;
+    }
+    struct values holding = values_filter(&left, term->operation, &right);
+    struct values failing = values_filter(&left, term_opposite(term->operation), &right);
+    return values_between(values_is_empty(&failing), !values_is_empty(&holding));
+}
+
+static struct values evaluate(const struct walk *walk, const struct values *state, struct term *term)
+{
+    struct values values = {0};
+    switch (term->kind) {
+    case TERM_VARIABLE:
+        return state[walk->slots[term->variable->position]];
+    case TERM_NOT:
+        values = evaluate(walk, state, term->left);
+        return values_between(!values_has(&values, true), values_has(&values, false));
+    case TERM_BINARY:
+        return evaluate_binary(walk, state, term);
+    case TERM_CONDITIONAL:
+        return evaluate_conditional(walk, state, term);
+    case TERM_CONVERSION:
+        return evaluate(walk, state, term->left);
+    case TERM_INSTANCE:
+        for (unsigned i = 0; i < term->table_length; i++)
+            values_add(&values, term->table[i]);
+        return values;
+    default:
+        return values_between(term->value, term->value);
+    }
+}
+
+static void limit(struct analyser *analyser, struct variable *variable)
+{
+    const struct values *early = &analyser->growths[variable->index].early;
+    variable->minimum = MAX(values_low(&variable->values), MIN(values_low(early), -analyser->largest - 1));
+    variable->maximum = MIN(values_high(&variable->values), MAX(values_high(early), analyser->largest + 1));
+    /* The side on which it has not been growing needs no limit. */
+    if (values_low(&variable->values) == values_low(early))
+        variable->minimum = -INT32_MAX;
+    if (values_high(&variable->values) == values_high(early))
+        variable->maximum = INT32_MAX;
+    variable->is_limited = analyser->must_restart = true;
+}
+
+/* Adds what lies within the variable's limits to its values, and yields that. */
+static struct values record(struct analyser *analyser, struct variable *variable, struct values values)
+{
+    struct growth *growth = &analyser->growths[variable->index];
+    values = values_clip(&values, variable->minimum, variable->maximum);
+    if (!values_join(&variable->values, &values))
+        return values;
+    analyser->has_changed = true;
+    if (++growth->steps == STEPS_KEPT)
+        growth->early = variable->values;
+    if (growth->is_computed && !variable->is_limited && !variable->is_ranged &&
+        growth->steps > 2 * analyser->largest + 4 * STEPS_KEPT)
+        limit(analyser, variable);
+    return values;
+}
+
+static void find(struct walk *walk, struct finding finding)
+{
+    finding.behaviour = walk->behaviour;
+    if (walk->analyser->findings != NULL)
+        g_array_append_val(walk->analyser->findings, finding);
+}
+
+static struct values give(struct walk *walk, struct node *node, const struct values *state,
+                          struct variable *variable, struct term **place)
+{
+    struct values values = evaluate(walk, state, *place);
+    walk->analyser->growths[variable->index].is_computed |= (*place)->left != NULL;
+    if (!values_is_empty(&values) &&
+        (values_low(&values) < variable->minimum || values_high(&values) > variable->maximum))
+        find(walk, (struct finding){.node = node, .place = place, .variable = variable, .values = values});
+    return record(walk->analyser, variable, values);
+}
+
+/* False if no such event can occur. */
+static bool pass_event(struct walk *walk, struct node *node, struct values *state, const struct event *event)
+{
+    const struct channel *channel = event->channel;
+    for (unsigned i = 0; i < channel->fields->len; i++) {
+        struct variable *field = channel->fields->pdata[i];
+        if (event->given[i] != NULL && !(i == 0 && channel_has_index(channel)))
+            give(walk, node, state, field, &event->given[i]);
+        if (field->is_relevant && values_is_empty(&field->values))
+            return false;
+    }
+    for (unsigned i = 0; i < channel->fields->len; i++)
+        if (event->bound[i] != NULL)
+            *slot(walk, state, event->bound[i]) =
+                record(walk->analyser, event->bound[i],
+                       ((const struct variable *)channel->fields->pdata[i])->values);
+    return true;
+}
+
+static void arrive(struct walk *walk, const struct node *node, const struct values *state)
+{
+    struct values **arrival = &walk->arrivals[node->number];
+    bool has_grown = *arrival == NULL;
+    if (has_grown)
+        *arrival = g_new0(struct values, walk->slot_count + 1);
+    for (unsigned i = 1; i <= walk->slot_count; i++)
+        if (bits_has(node->live, walk->positions[i]))
+            has_grown |= values_join(&(*arrival)[i], &state[i]);
+    walk->analyser->has_changed |= has_grown && node->entries > 1;
+}
+
+static bool pass_test(struct walk *walk, struct node *node, struct values *state, struct term **place,
+                      bool outcome)
+{
+    bool is_possible = narrow(walk, state, *place, outcome);
+    if (!is_possible)
+        find(walk, (struct finding){.node = node, .place = place, .outcome = !outcome});
+    return is_possible;
+}
+
+static bool pass_node(struct walk *walk, struct node *node, struct values *state, bool is_other)
+{
+    if (node->kind == NODE_ASSIGN) {
+        struct values values = give(walk, node, state, node->variable, &node->term);
+        *slot(walk, state, node->variable) = values;
+        return !values_is_empty(&values);
+    }
+    if (node->kind == NODE_CHECK) {
+        g_autofree struct values *failing = copy_state(walk, state);
+        pass_test(walk, node, failing, &node->term, false);
+    }
+    if (node->kind == NODE_BRANCH || node->kind == NODE_CHECK)
+        return pass_test(walk, node, state, &node->term, !is_other);
+    if (node->term != NULL) {
+        struct values values = evaluate(walk, state, node->term);
+        if (node->kind == NODE_EMIT)
+            record(walk->analyser, node->event->channel->fields->pdata[0],
+                   values_between(0, values_high(&values) - 1));
+        else
+            node->longest = MAX(node->longest, values_high(&values));
+    }
+    return node->kind != NODE_EMIT || pass_event(walk, node, state, node->event);
+}
+
+static bool pass_arm(struct walk *walk, struct node *node, struct arm *arm, struct values *state)
+{
+    if (arm->condition != NULL && !pass_test(walk, node, state, &arm->condition, true))
+        return false;
+    if (arm->duration != NULL) {
+        struct values values = evaluate(walk, state, arm->duration);
+        node->longest = MAX(node->longest, values_high(&values) + arm->offset);
+    }
+    return arm->event == NULL || pass_event(walk, node, state, arm->event);
+}
+
+static void visit(struct walk *walk, struct node *node)
+{
+    struct node **next;
+    g_autofree struct values *arrival = copy_state(walk, walk->arrivals[node->number]);
+    if (node->entries == 1 && node->number != 0)
+        g_clear_pointer(&walk->arrivals[node->number], g_free);
+    for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++) {
+        g_autofree struct values *state = copy_state(walk, arrival);
+        struct arm *arm = node->arms != NULL && i < node->arms->len ? node->arms->pdata[i] : NULL;
+        if (arm != NULL ? pass_arm(walk, node, arm, state)
+                        : pass_node(walk, node, state, next == &node->other))
+            arrive(walk, *next, state);
+    }
+}
+
+static void sweep(struct walk *walk)
+{
+    UML_EACH (struct node, node, walk->behaviour->nodes)
+        if (walk->arrivals[node->number] != NULL)
+            visit(walk, node);
+    UML_EACH (const struct channel, channel, walk->behaviour->channels)
+        UML_EACH (const struct channel, target, channel->targets)
+            for (unsigned i = 0; i < target->fields->len; i++) {
+                const struct variable *source = channel_source_field(channel, target, i);
+                if (source != NULL)
+                    record(walk->analyser, target->fields->pdata[i], source->values);
+            }
+}
+
+static void seed_field(const struct channel *channel, struct variable *field)
+{
+    if (channel_has_index(channel) && field->position == 0)
+        return;
+    field->values = (struct values){0};
+    if (channel->role == ROLE_CANCEL && field->sort == SORT_BOOLEAN) {
+        field->values = values_between(false, true);
+    } else if ((channel->role == ROLE_GUESS || channel->is_from_outside) && field->is_relevant) {
+        g_autoptr(GArray) guesses = variable_guesses(field);
+        for (unsigned i = 0; i < guesses->len; i++)
+            values_add(&field->values, g_array_index(guesses, int64_t, i));
+    }
+}
+
+static void restart(struct walk *walk)
+{
+    const struct behaviour *behaviour = walk->behaviour;
+    for (unsigned i = 0; i < behaviour->nodes->len; i++) {
+        g_clear_pointer(&walk->arrivals[i], g_free);
+        ((struct node *)behaviour->nodes->pdata[i])->longest = 0;
+    }
+    walk->arrivals[0] = g_new0(struct values, walk->slot_count + 1);
+    UML_EACH (struct variable, variable, behaviour->variables)
+        variable->values = (struct values){0};
+    UML_EACH (const struct channel, channel, behaviour->channels)
+        UML_EACH (struct variable, field, channel->fields)
+            seed_field(channel, field);
+}
+
+static struct term *note_constant(struct term *term, void *data)
+{
+    struct analyser *analyser = data;
+    if (term_is_comparison(term) && term->right->kind == TERM_CONSTANT && term->right->sort == SORT_INTEGER &&
+        ABS(term->right->value) <= LARGEST_COUNT)
+        analyser->largest = MAX(analyser->largest, ABS(term->right->value));
+    return NULL;
+}
+
+/* A value must fit the field that receives it as well as the one that sends it. */
+static void set_field_limits(const struct channel *channel)
+{
+    if (channel->role == ROLE_SET) {
+        struct variable *delay = channel->fields->pdata[0];
+        delay->minimum = 0;
+        delay->maximum = INT64_MAX;
+        delay->is_limited = true;
+    }
+    UML_EACH (const struct channel, target, channel->targets)
+        UML_EACH (const struct variable, filled, target->fields) {
+            struct variable *source = channel_source_field(channel, target, filled->position);
+            if (source != NULL) {
+                source->minimum = MAX(source->minimum, filled->minimum);
+                source->maximum = MIN(source->maximum, filled->maximum);
+                source->is_ranged |= filled->is_ranged;
+            }
+        }
+}
+
+static struct walk begin(struct analyser *analyser, struct behaviour *behaviour)
+{
+    struct uml_pool *pool = analyser->translation->pool;
+    size_t words = bits_words(behaviour->variables->len);
+    uint64_t *live = pool_array(pool, uint64_t, words);
+    struct walk walk = {.analyser = analyser,
+                        .behaviour = behaviour,
+                        .slots = pool_array(pool, unsigned, behaviour->variables->len),
+                        .positions = pool_array(pool, unsigned, behaviour->variables->len),
+                        .arrivals = pool_array(pool, struct values *, behaviour->nodes->len)};
+    UML_EACH (struct node, node, behaviour->nodes) {
+        bits_join(live, node->live, words);
+        node_rewrite_terms(pool, node, note_constant, analyser);
+    }
+    for (unsigned position = 0; position < behaviour->variables->len; position++)
+        if (bits_has(live, position))
+            walk.positions[walk.slots[position] = ++walk.slot_count] = position;
+    UML_EACH (const struct variable, attribute, behaviour->attributes)
+        for (unsigned i = 0;
+             attribute->is_observed && attribute->points != NULL && i < attribute->points->len; i++)
+            analyser->largest =
+                MAX(analyser->largest,
+                    (int64_t)CLAMP(g_array_index(attribute->points, double, i), 0, LARGEST_COUNT));
+    UML_EACH (const struct channel, channel, behaviour->channels)
+        set_field_limits(channel);
+    return walk;
+}
+
+static void apply(const struct finding *finding)
+{
+    struct uml_pool *pool = finding->behaviour->translation->pool;
+    const struct variable *variable = finding->variable;
+    if (variable == NULL) {
+        *finding->place = term_boolean(pool, finding->outcome);
+        return;
+    }
+    struct term *value = *finding->place, *fits = term_boolean(pool, true);
+    bool is_below =
+        values_low(&finding->values)<variable->minimum, is_above = values_high(&finding->values)> variable
+            ->maximum;
+    if (is_below)
+        fits = term_with(pool, value, ACTION_GREATER_EQUAL, variable->minimum);
+    if (is_above)
+        fits = term_operation(pool, ACTION_AND, fits,
+                              term_with(pool, value, ACTION_LESS_EQUAL, variable->maximum));
+    struct channel *fault =
+        behaviour_channel(finding->behaviour, ROLE_FAULT,
+                          pool_format(pool, "'%s' leaves its range %" PRId64 "..%" PRId64, variable->name,
+                                      is_below ? variable->minimum : values_low(&variable->values),
+                                      is_above ? variable->maximum : values_high(&variable->values)),
+                          NULL);
+    fault->variable = variable;
+    node_push_down(finding->behaviour, finding->node);
+    finding->node->kind = NODE_CHECK;
+    finding->node->event = event_new(fault);
+    finding->node->term = fits;
+}
+
+void infer_ranges(struct translation *translation)
+{
+    unsigned count = translation->behaviours->len;
+    struct analyser analyser = {.translation = translation,
+                                .growths =
+                                    pool_array(translation->pool, struct growth, translation->variables->len),
+                                .must_restart = true};
+    struct walk *walks = pool_array(translation->pool, struct walk, count);
+    for (unsigned i = 0; i < count; i++)
+        walks[i] = begin(&analyser, translation->behaviours->pdata[i]);
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+    while (analyser.findings == NULL && translation_goes_on(translation)) {
+        for (unsigned i = 0; analyser.must_restart && i < count; i++)
+            restart(&walks[i]);
+        if (analyser.must_restart)
+            memset(analyser.growths, 0, translation->variables->len * sizeof *analyser.growths);
+        else if (!analyser.has_changed)
+            analyser.findings = findings;
+        analyser.has_changed = analyser.must_restart = false;
+        for (unsigned i = 0; i < count; i++)
+            sweep(&walks[i]);
+    }
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned k = 0; k < walks[i].behaviour->nodes->len; k++)
+            g_free(walks[i].arrivals[k]);
+    for (unsigned i = 0; i < findings->len; i++)
+        apply(&g_array_index(findings, struct finding, i));
+    for (unsigned i = 0; i < count; i++)
+        graph_tidy(walks[i].behaviour);
+}

@@ -1,0 +1,265 @@
+/* Who sends what to whom. A message is an input only if code that can run sends it, and code can run only if
+ * its trigger is an input, so the two are found together, starting from nothing. */
+#include "umlrt-import/analysis/analysis.h"
+#include "umlrt-import/lower/builder.h"
+
+enum { PRIORITY_SYSTEM = 1 };
+
+static void add_link(enum link_kind kind, struct endpoint from, struct endpoint to)
+{
+    struct actor *either = from.actor != NULL ? from.actor : to.actor;
+    struct link *link = UML_NEW(either->behaviour->translation->pool, struct link);
+    *link = (struct link){kind, from, to};
+    if (from.actor != NULL)
+        g_ptr_array_add(from.actor->outward, link);
+    if (to.actor == NULL)
+        return;
+    g_ptr_array_add(to.actor->inward, link);
+    to.channel->is_used = true;
+    to.channel->is_from_outside |= kind == LINK_OUTSIDE;
+    if (from.channel != NULL && !g_ptr_array_find(from.channel->targets, to.channel, NULL))
+        g_ptr_array_add(from.channel->targets, to.channel);
+}
+
+static struct channel *receiving_channel(const struct actor *actor, enum role role,
+                                         const struct uml_port *port, const struct uml_message *message)
+{
+    const char *name = message != NULL ? message->name : "nothing";
+    g_autofree char *subject = port != NULL ? g_strdup_printf("%s.%s", port->name, name) : g_strdup(name);
+    return actor != NULL ? behaviour_find_channel(actor->behaviour, role, subject) : NULL;
+}
+
+static void link_lost(struct endpoint from, const char *why)
+{
+    const struct channel *channel = from.channel;
+    add_link(LINK_LOST, from, (struct endpoint){0});
+    if (channel->role == ROLE_SEND && why != NULL)
+        translation_say(channel->behaviour->translation, SEVERITY_WARNING, channel->port->span,
+                        "what '%s' sends on port '%s' is lost: %s", from.actor->instance->path,
+                        channel->port->name, why);
+}
+
+static void link_through_port(struct translation *translation, struct endpoint from)
+{
+    const struct channel *channel = from.channel;
+    const struct uml_end *end = uml_far_end(from.actor->instance, channel->port, from.index);
+    enum role role = channel->role == ROLE_SEND     ? ROLE_TAKE
+                     : channel->role == ROLE_INVOKE ? ROLE_SERVE
+                                                    : ROLE_ANSWER;
+    struct actor *peer = end->kind == UML_END_PEER ? translation->actor_of[end->instance->index] : NULL;
+    struct channel *target = peer != NULL ? receiving_channel(peer, role, end->port, channel->message) : NULL;
+    bool is_any_bound = false;
+    for (unsigned i = 0; i < channel->port->count; i++)
+        is_any_bound |= uml_far_end(from.actor->instance, channel->port, i)->kind == UML_END_PEER;
+    if (target != NULL)
+        add_link(role == ROLE_TAKE && (translation->settings.queue > 0 || peer == from.actor) ? LINK_QUEUED
+                                                                                              : LINK_DIRECT,
+                 from, (struct endpoint){peer, target, end->index});
+    else if (end->kind == UML_END_ENVIRONMENT)
+        add_link(LINK_OUTSIDE, from, (struct endpoint){0});
+    else if (end->kind == UML_END_PEER)
+        link_lost(from, peer == NULL ? "the capsule at the other end has no state machine"
+                                     : "the other end has no such message");
+    else
+        link_lost(from, end->kind == UML_END_NO_PLACE ? "its service has no place left for it"
+                        : is_any_bound                ? NULL
+                                                      : "the port is not connected");
+}
+
+static void link_signal(struct translation *translation, struct endpoint from)
+{
+    const GPtrArray *receivers = signal_receivers(translation, from.channel->message);
+    struct actor *peer = from.index < receivers->len ? receivers->pdata[from.index] : NULL;
+    struct channel *target = receiving_channel(peer, ROLE_TAKE, NULL, from.channel->message);
+    if (target != NULL)
+        add_link(peer == from.actor ? LINK_QUEUED : LINK_DIRECT, from, (struct endpoint){peer, target, 0});
+    else
+        add_link(LINK_OUTSIDE, from, (struct endpoint){0});
+}
+
+static void link_endpoint(struct translation *translation, struct endpoint from)
+{
+    const struct channel *channel = from.channel;
+    struct actor *actor = from.actor;
+    if (channel->role == ROLE_DEFER) {
+        add_link(LINK_QUEUED, from,
+                 (struct endpoint){actor,
+                                   receiving_channel(actor, ROLE_RETAKE, channel->port, channel->message),
+                                   from.index});
+    } else if (channel->role == ROLE_INCARNATE) {
+        struct actor *child = translation->actor_of[actor->instance->index + channel->offset];
+        add_link(LINK_QUEUED, from,
+                 (struct endpoint){child, behaviour_channel(child->behaviour, ROLE_START, "", NULL), 0});
+    } else if (channel->port != NULL) {
+        link_through_port(translation, from);
+    } else {
+        link_signal(translation, from);
+    }
+}
+
+static void use_channel(struct translation *translation, struct channel *channel)
+{
+    channel->is_used = true;
+    if (channel->role == ROLE_SET) {
+        struct channel *timeout =
+            receiving_channel(behaviour_actor(channel->behaviour, 0), ROLE_TIMEOUT, channel->port,
+                              channel->port->protocol->messages->pdata[0]);
+        timeout->is_used = true;
+        g_ptr_array_add(channel->targets, timeout);
+    }
+    if (channel->role > ROLE_INCARNATE || channel->role == ROLE_RECALL)
+        return;
+    for (unsigned position = 0; position < channel->behaviour->instances->len; position++)
+        for (unsigned index = 0; index < channel_index_count(channel); index++)
+            link_endpoint(translation,
+                          (struct endpoint){behaviour_actor(channel->behaviour, position), channel, index});
+}
+
+static bool is_arm_open(const struct arm *arm)
+{
+    const struct channel *channel = arm->event != NULL ? arm->event->channel : NULL;
+    return channel == NULL || channel->is_used || channel->role == ROLE_CRASH ||
+           (channel->role == ROLE_TIMEOUT && channel->port == NULL);
+}
+
+/* Uses the channels that can be reached now. Tells whether there was a new one. */
+static bool explore(struct behaviour *behaviour)
+{
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    bool has_grown = false;
+    g_ptr_array_add(reached, behaviour->start);
+    UML_EACH (struct node, node, reached) {
+        if (node->event != NULL && !node->event->channel->is_used) {
+            use_channel(behaviour->translation, node->event->channel);
+            has_grown = true;
+        }
+        struct node **next;
+        for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
+            if ((node->kind != NODE_WAIT || is_arm_open(node->arms->pdata[i])) &&
+                g_hash_table_add(seen, *next))
+                g_ptr_array_add(reached, *next);
+    }
+    return has_grown;
+}
+
+static void explore_all(struct translation *translation)
+{
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        UML_EACH (struct behaviour, behaviour, translation->behaviours)
+            has_grown |= explore(behaviour);
+    }
+}
+
+static bool has_bound_trigger(const struct channel *channel)
+{
+    UML_EACH (const struct uml_transition, transition, channel->behaviour->class->machine->transitions)
+        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
+            if (trigger->port == channel->port &&
+                (trigger->message == channel->message || trigger->kind == UML_ON_ANY))
+                return true;
+    return false;
+}
+
+static void link_from_outside(struct translation *translation, struct endpoint to)
+{
+    struct channel *channel = to.channel;
+    const struct uml_end *end = uml_far_end(to.actor->instance, channel->port, to.index);
+    if (channel->message != translation->model->bound) {
+        if (end->kind == UML_END_ENVIRONMENT || channel->port->protocol->kind == UML_PROTOCOL_EXTERNAL)
+            add_link(LINK_OUTSIDE, (struct endpoint){0}, to);
+        return;
+    }
+    if ((end->kind != UML_END_PEER && end->kind != UML_END_ENVIRONMENT) || !has_bound_trigger(channel))
+        return;
+    const struct actor *peer = end->kind == UML_END_PEER ? translation->actor_of[end->instance->index] : NULL;
+    if (channel->behaviour->is_optional || (peer != NULL && peer->behaviour->is_optional))
+        translation_say(
+            translation, SEVERITY_ERROR, channel->port->span,
+            "port '%s' of '%s' waits for rtBound from an optional part, which has no translation; "
+            "make the part fixed, or have it send a message when it starts",
+            channel->port->name, channel->behaviour->class->name);
+    channel->priority = PRIORITY_SYSTEM;
+    add_link(LINK_INITIAL, (struct endpoint){0}, to);
+}
+
+static void link_ports_from_outside(struct translation *translation, struct actor *actor)
+{
+    UML_EACH (struct channel, channel, actor->behaviour->channels) {
+        channel->is_used |= channel->role == ROLE_START && !actor->behaviour->is_optional;
+        for (unsigned i = 0;
+             channel->role == ROLE_TAKE && channel->port != NULL && i < channel_index_count(channel); i++)
+            link_from_outside(translation, (struct endpoint){actor, channel, i});
+    }
+}
+
+/* In plain UML a signal comes from the environment unless some code sends it, whether or not that can run. */
+static void link_signals_from_outside(struct translation *translation, struct actor *actor)
+{
+    UML_EACH (struct channel, channel, actor->behaviour->channels) {
+        bool is_sent = channel->role != ROLE_TAKE;
+        UML_EACH (const struct behaviour, other, translation->behaviours)
+            is_sent |= behaviour_find_channel(other, ROLE_SEND, channel->subject) != NULL;
+        if (!is_sent)
+            add_link(LINK_OUTSIDE, (struct endpoint){0}, (struct endpoint){actor, channel, 0});
+    }
+}
+
+/* One event cannot be both a peer's send and a queue's output. */
+static void queue_together(struct actor *actor)
+{
+    UML_EACH (const struct link, queued, actor->inward)
+        if (queued->kind == LINK_QUEUED && queued->from.actor == actor)
+            UML_EACH (struct link, link, actor->inward)
+                if (link->kind == LINK_DIRECT && link->to.channel == queued->to.channel)
+                    link->kind = LINK_QUEUED;
+}
+
+static void close_arms(struct node *wait)
+{
+    for (unsigned i = wait->arms->len; i-- > 0;) {
+        const struct arm *arm = wait->arms->pdata[i];
+        if (!is_arm_open(arm) || (wait->is_final && arm->event->channel->is_from_outside))
+            g_ptr_array_remove_index(wait->arms, i);
+        else if (arm->event != NULL)
+            arm->event->channel->is_used = true;
+    }
+    if (wait->is_final && wait->arms->len == 0)
+        wait->kind = NODE_END;
+}
+
+static void prune(struct behaviour *behaviour)
+{
+    UML_EACH (struct node, node, behaviour->nodes)
+        if (node->kind == NODE_WAIT)
+            close_arms(node);
+    graph_order(behaviour);
+    fold_constants(behaviour);
+}
+
+static void forget_links(struct translation *translation)
+{
+    UML_EACH (struct actor, actor, translation->actors) {
+        g_ptr_array_set_size(actor->inward, 0);
+        g_ptr_array_set_size(actor->outward, 0);
+    }
+    UML_EACH (struct behaviour, behaviour, translation->behaviours)
+        UML_EACH (struct channel, channel, behaviour->channels) {
+            channel->is_used = false;
+            g_ptr_array_set_size(channel->targets, 0);
+        }
+}
+
+void analyse_wiring(struct translation *translation)
+{
+    forget_links(translation);
+    UML_EACH (struct actor, actor, translation->actors)
+        (translation->model->runtime == UML_RUNTIME_PLAIN ? link_signals_from_outside
+                                                          : link_ports_from_outside)(translation, actor);
+    explore_all(translation);
+    UML_EACH (struct actor, actor, translation->actors)
+        queue_together(actor);
+    UML_EACH (struct behaviour, behaviour, translation->behaviours)
+        prune(behaviour);
+}

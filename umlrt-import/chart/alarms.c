@@ -1,0 +1,197 @@
+/* Plain UML's time and change events, and the timeouts of the FCVA paper (Mendoza, Capel and Pérez, Table 3):
+ * entering a state sets a marker, and the transition is due so long after it. */
+#include "umlrt-import/chart/internal.h"
+
+static const char ORIGIN[] = "origin";
+
+static struct term *literal_time(struct chart *chart, const struct uml_trigger *trigger)
+{
+    const struct uml_time *time = &trigger->time;
+    if (time->billionths != 0)
+        translation_note_time(chart->behaviour->translation, time->has_unit, trigger->span);
+    return term_integer(chart->pool, time->billionths);
+}
+
+static struct alarm *add_alarm(struct chart *chart, const struct uml_transition *transition,
+                               const struct uml_trigger *trigger, const char *label)
+{
+    struct alarm *alarm = UML_NEW(chart->pool, struct alarm);
+    const char *name = chart->transitions[transition->index].name;
+    const struct uml_vertex *host;
+    alarm->candidate = (struct candidate){transition, trigger};
+    alarm->channel = behaviour_channel(chart->behaviour, ROLE_TIMEOUT,
+                                       pool_format(chart->pool, "%u", chart->alarms->len), NULL);
+    alarm->channel->text =
+        pool_format(chart->pool, "%s %s", notes_of(chart, anchor_of(transition))->name, label);
+    alarm->channel->element = transition->id;
+    bool always_leaves = transition->kind == UML_EXTERNAL && transition->guard == NULL &&
+                         transition->target->kind <= UML_FINAL && transition->source->kind == UML_STATE &&
+                         !find_host(chart, transition->source, &host) &&
+                         (trigger == NULL || (trigger->guard == NULL && trigger->kind == UML_ON_TIME &&
+                                              trigger->time.is_relative));
+    if (!always_leaves)
+        alarm->is_armed =
+            builder_flag(chart->builder, pool_format(chart->pool, "armed %s", name), SORT_BOOLEAN);
+    g_ptr_array_add(chart->alarms, alarm);
+    g_ptr_array_add(notes_of(chart, anchor_of(transition))->alarms, alarm);
+    return alarm;
+}
+
+static void declare_time(struct chart *chart, const struct uml_transition *transition,
+                         const struct uml_trigger *trigger)
+{
+    const struct uml_time *time = &trigger->time;
+    const char *text = time->code != NULL ? time->code->text : "";
+    struct alarm *alarm = add_alarm(chart, transition, trigger, time->is_relative ? "after" : "at");
+    chart->builder->like.span = trigger->span;
+    alarm->is_absolute = !time->is_relative;
+    alarm->marker = alarm->is_absolute
+                        ? ORIGIN
+                        : pool_format(chart->pool, "since %s", notes_of(chart, anchor_of(transition))->name);
+    if (time->is_literal)
+        alarm->duration = literal_time(chart, trigger);
+    else if (time->code == NULL)
+        alarm->duration = term_unknown(chart->pool, SORT_INTEGER, "a time that the model does not give");
+    else if (alarm->is_absolute)
+        alarm->duration = lower_duration(chart->builder, time->code);
+    if (time->is_sense_assumed)
+        build_note(chart->builder, NOTE_ABSTRACTION,
+                   pool_format(chart->pool,
+                               "the time event '%s' does not say `after` or `at`; it is taken as `after`",
+                               text));
+    if (alarm->is_absolute) {
+        build_note(chart->builder, NOTE_ABSTRACTION,
+                   pool_format(chart->pool, "`at %s` is counted from the start of the system", text));
+        build_node(chart->builder, NODE_MARK)->text = ORIGIN;
+        build_set(chart->builder, alarm->is_armed, true);
+    }
+}
+
+void alarms_declare(struct chart *chart)
+{
+    UML_EACH (const struct uml_transition, transition, chart->machine->transitions) {
+        struct transition_notes *notes = &chart->transitions[transition->index];
+        const struct annotation *annotation = notes->annotation;
+        if (anchor_of(transition) == NULL)
+            continue;
+        if (annotation != NULL && annotation->since != NULL)
+            notes->length = lower_duration(chart->builder, &annotation->length);
+        if (annotation != NULL && annotation->is_timeout) {
+            struct alarm *alarm = add_alarm(chart, transition, NULL, "timeout");
+            alarm->marker = annotation->since;
+            alarm->duration = notes->length;
+            alarm->offset = annotation->offset;
+        } else if (notes->length != NULL) {
+            g_ptr_array_add(chart->windows, (void *)transition);
+        }
+        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
+            if (trigger->kind == UML_ON_TIME)
+                declare_time(chart, transition, trigger);
+            else if (trigger->kind == UML_ON_CHANGE)
+                add_alarm(chart, transition, trigger, "when");
+    }
+}
+
+static struct term *condition_of(struct chart *chart, const struct alarm *alarm)
+{
+    const struct action_code *code = alarm->candidate.trigger->condition;
+    return lower_guard(chart->builder, &(struct piece){.code = code,
+                                                       .origin = builder_origin(chart->builder, code->owner,
+                                                                                NULL, code->span, NULL),
+                                                       .receptions = chart->builder->receptions});
+}
+
+/* Whether the condition speaks of anything that the model does not hold, which may change at any time. */
+static bool is_about_outside(struct chart *chart, const struct alarm *alarm)
+{
+    struct builder *builder = chart->builder;
+    if (alarm->candidate.trigger->condition == NULL)
+        return true;
+    struct node *at = builder->at, *first = builder->at = build_label(builder, NULL);
+    condition_of(chart, alarm);
+    builder->at = at;
+    unsigned unknowns = 0;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (struct node *node = first; node != NULL && g_hash_table_add(seen, node); node = node->next)
+        unknowns += node->term != NULL && node->term->has_unknown;
+    /* Every guard starts by forgetting its result. */
+    return unknowns > 1;
+}
+
+void alarms_start(struct chart *chart, const struct uml_vertex *state, struct event *entry)
+{
+    UML_EACH (struct alarm, alarm, notes_of(chart, state)->alarms) {
+        const struct uml_trigger *trigger = alarm->candidate.trigger;
+        if (alarm->marker == NULL) {
+            if (!is_about_outside(chart, alarm))
+                build_assign(chart->builder, alarm->is_armed,
+                             term_not(chart->pool, condition_of(chart, alarm)));
+            continue;
+        }
+        if (alarm->is_absolute)
+            continue;
+        if (trigger != NULL)
+            entry->marker = alarm->marker;
+        if (trigger != NULL && !trigger->time.is_literal && trigger->time.code != NULL)
+            alarm->duration = lower_duration(chart->builder, trigger->time.code);
+        if (alarm->is_armed != NULL)
+            build_set(chart->builder, alarm->is_armed, true);
+    }
+}
+
+void alarms_stop(struct chart *chart, const struct uml_vertex *state)
+{
+    UML_EACH (const struct alarm, alarm, notes_of(chart, state)->alarms)
+        if (alarm->is_armed != NULL && !alarm->is_absolute)
+            build_set(chart->builder, alarm->is_armed, false);
+}
+
+/* A change event occurs when its condition, having been false, is true at the end of a step. */
+void alarms_watch_changes(struct chart *chart, const struct uml_vertex *state)
+{
+    struct builder *builder = chart->builder;
+    UML_EACH (const struct alarm, alarm, chart->alarms) {
+        struct term *is_active = is_active_at(chart, anchor_of(alarm->candidate.transition), state);
+        if (alarm->marker != NULL || term_is(is_active, false) || is_about_outside(chart, alarm))
+            continue;
+        struct node *end = build_if(builder, is_active);
+        struct term *holds = condition_of(chart, alarm);
+        struct term *has_risen = build_snapshot(
+            builder, "risen",
+            term_operation(chart->pool, ACTION_AND, holds, builder_read(builder, alarm->is_armed)));
+        build_assign(builder, alarm->is_armed, term_not(chart->pool, holds));
+        build_unless(builder, has_risen, end);
+        fire_in(chart, state, &alarm->candidate);
+        build_at(builder, end);
+    }
+}
+
+void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct node *wait)
+{
+    struct builder *builder = chart->builder;
+    UML_EACH (struct alarm, alarm, chart->alarms) {
+        struct term *is_active = is_active_at(chart, anchor_of(alarm->candidate.transition), state);
+        bool is_change = alarm->marker == NULL;
+        if ((term_is(is_active, false) && !alarm->is_absolute) ||
+            (is_change && !is_about_outside(chart, alarm)))
+            continue;
+        builder->like.name = alarm->channel->text;
+        builder->like.span = alarm->candidate.transition->span;
+        struct arm *arm =
+            add_step(chart, wait, term_is(is_active, false) ? NULL : event_new(alarm->channel), NULL);
+        arm->marker = alarm->marker;
+        arm->duration = alarm->duration;
+        arm->offset = alarm->offset;
+        arm->condition = is_change                 ? is_active
+                         : alarm->is_armed != NULL ? builder_read(builder, alarm->is_armed)
+                                                   : NULL;
+        if (is_change)
+            build_note(builder, NOTE_ABSTRACTION,
+                       "a change event that depends on the outside world may occur at any time");
+        else if (alarm->is_armed != NULL)
+            build_set(builder, alarm->is_armed, false);
+        if (arm->event != NULL)
+            fire_in(chart, state, &alarm->candidate);
+        build_jump(builder, arm->event != NULL ? rest_label(chart, state) : wait);
+    }
+}

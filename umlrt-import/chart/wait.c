@@ -1,0 +1,299 @@
+/* Between steps: what the capsule waits for in each state, and which transitions a message brings up. */
+#include "umlrt-import/chart/internal.h"
+
+/* What starts a step: a message, or the alarm of one transition. */
+struct occurrence {
+    const struct reception *reception;
+    const struct candidate *only;
+};
+
+static bool has_window(const struct chart *chart, const struct uml_transition *transition)
+{
+    const struct annotation *annotation = chart->transitions[transition->index].annotation;
+    return annotation != NULL && annotation->since != NULL && !annotation->is_timeout;
+}
+
+static GArray *candidates_in(struct chart *chart, const struct uml_vertex *state,
+                             const struct occurrence *occurrence)
+{
+    GArray *candidates = candidates_new();
+    if (occurrence->only != NULL && state != NULL && anchor_of(occurrence->only->transition) == state)
+        g_array_append_val(candidates, *occurrence->only);
+    UML_EACH (const struct uml_transition, transition, notes_of(chart, state)->transitions)
+        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
+            if (occurrence->only == NULL && !has_window(chart, transition) &&
+                trigger_matches(trigger, occurrence->reception))
+                g_array_append_val(candidates, ((struct candidate){transition, trigger}));
+    return candidates;
+}
+
+/* Every guard is evaluated before any transition fires, and inner transitions come before outer ones. */
+static struct term *mark_within(struct chart *chart, const struct uml_vertex *host,
+                                const struct uml_vertex *state, const struct occurrence *occurrence)
+{
+    struct term *any = term_boolean(chart->pool, false);
+    UML_EACH (const struct uml_region, region, regions_of(chart, state))
+        UML_EACH (const struct uml_vertex, inner, region->vertices)
+            if (inner->kind == UML_STATE)
+                any =
+                    term_operation(chart->pool, ACTION_OR, any, mark_within(chart, host, inner, occurrence));
+    g_autoptr(GArray) candidates = candidates_in(chart, state, occurrence);
+    if (candidates->len == 0)
+        return any;
+    struct node *end =
+        build_if(chart->builder, term_operation(chart->pool, ACTION_AND, is_active_at(chart, state, host),
+                                                term_not(chart->pool, any)));
+    any = term_operation(chart->pool, ACTION_OR, any, mark_pending(chart, candidates));
+    build_at(chart->builder, end);
+    return any;
+}
+
+/* Goes on only if the occurrence fires nothing. */
+static void dispatch(struct chart *chart, const struct uml_vertex *state, const struct occurrence *occurrence)
+{
+    const struct uml_vertex *host, *outer = state;
+    if (find_host(chart, state, &host)) {
+        struct term *any = mark_within(chart, host, host, occurrence);
+        build_unless(chart->builder, term_not(chart->pool, any), settle_label(chart, host));
+        outer = host != NULL ? host->parent : NULL;
+    }
+    for (; outer != NULL; outer = outer->parent) {
+        g_autoptr(GArray) candidates = candidates_in(chart, outer, occurrence);
+        choose_transition(chart, candidates, state, NULL);
+    }
+}
+
+void fire_in(struct chart *chart, const struct uml_vertex *state, const struct candidate *candidate)
+{
+    dispatch(chart, state, &(struct occurrence){.only = candidate});
+}
+
+static void settle(struct chart *chart, const void *subject, const struct sequel *sequel)
+{
+    const struct uml_vertex *host = subject;
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    UML_EACH (struct uml_transition, transition, chart->machine->transitions)
+        if (chart->transitions[transition->index].is_pending != NULL &&
+            lies_in(host, anchor_of(transition)) && !is_completion(chart, transition))
+            g_ptr_array_add(due, transition);
+    take_flagged(chart, due, true, NULL, sequel);
+    UML_EACH (const struct uml_vertex, state, chart->machine->vertices) {
+        struct variable *is_complete = notes_of(chart, state)->is_complete;
+        if (is_complete == NULL || !lies_in(host, state))
+            continue;
+        struct node *next = build_if(chart->builder, builder_read(chart->builder, is_complete));
+        build_set(chart->builder, is_complete, false);
+        choose_completion(chart, state, state);
+        build_at(chart->builder, next);
+    }
+    build_jump(chart->builder, rest_label(chart, host));
+}
+
+struct node *settle_label(struct chart *chart, const struct uml_vertex *host)
+{
+    return job_label(chart, settle, host, NULL,
+                     pool_format(chart->pool, "%s goes on", notes_of(chart, host)->name));
+}
+
+static void publish(struct chart *chart)
+{
+    struct builder *builder = chart->builder;
+    struct channel *channel = behaviour_channel(chart->behaviour, ROLE_PUBLISH, "", NULL);
+    if (channel->fields->len == 0)
+        return;
+    struct node *end = build_if(builder, builder_read(builder, builder->changed));
+    struct event *event = build_event(builder, channel);
+    unsigned field = 0;
+    UML_EACH (struct variable, attribute, chart->behaviour->attributes)
+        if (attribute->is_observed)
+            event->given[field++] = builder_read(builder, attribute);
+    build_at(builder, end);
+}
+
+static void end_step(struct chart *chart)
+{
+    struct builder *builder = chart->builder;
+    publish(chart);
+    UML_EACH (const struct uml_port, port, chart->behaviour->class->ports) {
+        if (port->protocol->kind != UML_PROTOCOL_USER)
+            continue;
+        struct node *next = build_if(builder, builder_equals(builder, builder->caller, port->index + 1));
+        struct event *event =
+            build_event(builder, message_channel(builder, ROLE_REPLY, port, NULL, PRIORITY_NORMAL));
+        event->given[0] = channel_has_index(event->channel) ? builder_read(builder, builder->index) : NULL;
+        build_at(builder, next);
+    }
+    if (chart->behaviour->translation->settings.single_scheduler) {
+        struct node *end = build_if(builder, term_not(chart->pool, builder_read(builder, builder->invoked)));
+        build_signal(builder, ROLE_DONE);
+        build_at(builder, end);
+    }
+}
+
+struct arm *add_step(struct chart *chart, struct node *wait, struct event *event,
+                     const struct uml_port *invoked)
+{
+    struct builder *builder = chart->builder;
+    struct arm *arm = node_add_arm(chart->behaviour, wait, builder->at = build_label(builder, NULL));
+    arm->event = event;
+    build_set(builder, builder->changed, false);
+    build_set(builder, builder->caller, invoked != NULL ? invoked->index + 1 : 0);
+    build_set(builder, builder->invoked, invoked != NULL);
+    return arm;
+}
+
+static bool is_deferred(const struct uml_vertex *state, const struct reception *reception)
+{
+    UML_EACH (const struct uml_trigger, trigger, state->deferred)
+        if (trigger_matches(trigger, reception))
+            return true;
+    return false;
+}
+
+/* Adds the ways in which the message can arrive, and goes on from where they meet. */
+static void add_arrivals(struct chart *chart, struct node *wait, const struct reception *reception)
+{
+    struct builder *builder = chart->builder;
+    const struct uml_port *port = reception->port;
+    enum uml_protocol_kind kind = port != NULL ? port->protocol->kind : UML_PROTOCOL_USER;
+    const enum role roles[] = {kind == UML_PROTOCOL_TIMING ? ROLE_TIMEOUT : ROLE_TAKE, ROLE_RETAKE,
+                               ROLE_SERVE};
+    struct node *taken = build_label(builder, NULL);
+    for (size_t i = 0; i < (port != NULL && kind == UML_PROTOCOL_USER ? 3 : 2); i++) {
+        struct arm *arm = add_step(chart, wait, reception_event(builder, roles[i], reception),
+                                   roles[i] == ROLE_SERVE ? port : NULL);
+        if (kind == UML_PROTOCOL_EXTERNAL && i == 0) {
+            arm->condition = builder_read(builder, port_enabled(builder, port));
+            build_set(builder, port_enabled(builder, port), false);
+        }
+        build_jump(builder, taken);
+    }
+    builder->at = taken;
+}
+
+/* A message with an enabling interval is on offer during that interval only. Tells whether it has one. */
+static bool add_windows(struct chart *chart, const struct uml_vertex *state, struct node *wait,
+                        const struct reception *reception, struct node *drop)
+{
+    bool has_one = false;
+    UML_EACH (const struct uml_transition, transition, chart->windows) {
+        struct term *is_active = is_active_at(chart, anchor_of(transition), state);
+        UML_EACH (const struct uml_trigger, trigger, transition->triggers) {
+            if (term_is(is_active, false) || !trigger_matches(trigger, reception))
+                continue;
+            const struct transition_notes *notes = &chart->transitions[transition->index];
+            struct arm *arm =
+                add_step(chart, wait, reception_event(chart->builder, ROLE_TAKE, reception), NULL);
+            arm->condition = is_active;
+            arm->marker = notes->annotation->since;
+            arm->offset = notes->annotation->offset;
+            arm->duration = notes->length;
+            arm->is_window = has_one = true;
+            reception_prepare(chart->builder, reception);
+            fire_in(chart, state, &(struct candidate){transition, trigger});
+            build_jump(chart->builder, drop);
+        }
+    }
+    return has_one;
+}
+
+static bool is_triggered(struct chart *chart, const struct uml_vertex *state,
+                         const struct reception *reception)
+{
+    UML_EACH (const struct uml_vertex, other, chart->machine->vertices) {
+        if (other->kind != UML_STATE || term_is(is_active_at(chart, other, state), false))
+            continue;
+        g_autoptr(GArray) candidates =
+            candidates_in(chart, other, &(struct occurrence){.reception = reception});
+        if (candidates->len > 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_crash(struct chart *chart, struct node *wait)
+{
+    if (chart->crashed != NULL)
+        node_add_arm(chart->behaviour, wait, chart->crashed)->event =
+            event_new(behaviour_channel(chart->behaviour, ROLE_CRASH, "", NULL));
+}
+
+/* Plain UML keeps a deferred signal until the configuration changes. */
+static void defer_or_drop(struct chart *chart, const struct uml_vertex *state,
+                          const struct reception *reception, struct node *drop)
+{
+    UML_EACH (const struct uml_vertex, other, chart->deferring) {
+        struct term *is_active = is_active_at(chart, other, state);
+        if (term_is(is_active, false) || !is_deferred(other, reception))
+            continue;
+        struct node *next = build_if(chart->builder, is_active);
+        reception_defer(chart->builder, reception);
+        build_jump(chart->builder, rest_label(chart, state));
+        chart->builder->at = next;
+    }
+    build_jump(chart->builder, drop);
+}
+
+static void rest(struct chart *chart, const void *subject, const struct sequel *sequel)
+{
+    (void)sequel;
+    const struct uml_vertex *state = subject;
+    struct builder *builder = chart->builder;
+    const char *name = notes_of(chart, state)->name;
+    alarms_watch_changes(chart, state);
+    end_step(chart);
+    struct node *wait = build_node(builder, NODE_WAIT), *drop = builder->at;
+    wait->name = name;
+    builder->like.name = pool_format(chart->pool, "%s drops", name);
+    build_signal(builder, ROLE_DROP);
+    build_jump(builder, rest_label(chart, state));
+    UML_EACH (const struct reception, reception, builder->receptions) {
+        builder->like.name = pool_format(chart->pool, "%s on %s", name, reception->message->name);
+        if (add_windows(chart, state, wait, reception, drop) && !is_triggered(chart, state, reception))
+            continue;
+        add_arrivals(chart, wait, reception);
+        reception_prepare(builder, reception);
+        dispatch(chart, state, &(struct occurrence){.reception = reception});
+        defer_or_drop(chart, state, reception, drop);
+    }
+    alarms_add_arms(chart, state, wait);
+    add_crash(chart, wait);
+}
+
+struct node *rest_label(struct chart *chart, const struct uml_vertex *state)
+{
+    return job_label(chart, rest, state, NULL,
+                     pool_format(chart->pool, "reach %s", notes_of(chart, state)->name));
+}
+
+struct node *build_idle(struct chart *chart, const char *name, bool is_dropping, struct node **after_step)
+{
+    struct builder *builder = chart->builder;
+    builder->like.name = pool_format(chart->pool, "reach %s", name);
+    *after_step = builder->at = build_label(builder, NULL);
+    end_step(chart);
+    struct node *wait = build_node(builder, NODE_WAIT), *drop = builder->at;
+    wait->name = name;
+    if (is_dropping)
+        build_signal(builder, ROLE_DROP);
+    build_jump(builder, *after_step);
+    UML_EACH (const struct reception, reception, builder->receptions) {
+        add_arrivals(chart, wait, reception);
+        build_jump(builder, drop);
+    }
+    return wait;
+}
+
+static void finish(struct chart *chart, const void *subject, const struct sequel *sequel)
+{
+    (void)subject;
+    (void)sequel;
+    /* A machine that has ended must not block those that still send to it. Wiring ends it if none does. */
+    struct node *from = chart->builder->at;
+    build_idle(chart, "finished", true, &from->next)->is_final = true;
+}
+
+void finish_machine(struct chart *chart)
+{
+    build_jump(chart->builder, job_label(chart, finish, NULL, NULL, "finish"));
+}

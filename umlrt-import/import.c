@@ -1,0 +1,136 @@
+/* The stages of an import: read the model, build a graph for each capsule, analyse them, and write CSP+T. */
+#include "umlrt-import/import.h"
+
+#include "umlrt-import/analysis/analysis.h"
+#include "umlrt-import/chart/chart.h"
+#include "umlrt-import/names/atom.h"
+#include "umlrt-import/names/names.h"
+#include "umlrt-import/xmi/xmi.h"
+
+struct import {
+    struct translation *translation;
+    struct writer *writer;
+    const struct vocabulary *vocabulary;
+    json_t *description;
+};
+
+static bool read_system(struct translation *translation, const char *path,
+                        const struct import_options *options, struct import_counts *found)
+{
+    struct xmi_counts counts = {0};
+    translation->model = xmi_read(path, &counts, translation->diagnostics);
+    *found = (struct import_counts){counts.known,          counts.capsules, counts.protocols,
+                                    counts.state_machines, counts.states,   counts.transitions};
+    if (translation->model == NULL || !settings_read(translation, options))
+        return false;
+    if (options->requirements != NULL) {
+        atoms_collect(translation, options->requirements);
+        if (!directives_read(translation, requirements_model_lines(options->requirements)))
+            return false;
+    }
+    translation->system = uml_instantiate(translation->model, options->top, translation->diagnostics);
+    return translation->system != NULL && directives_bind(translation);
+}
+
+static bool for_each_behaviour(struct translation *translation, void (*pass)(struct behaviour *))
+{
+    UML_EACH (struct behaviour, behaviour, translation->behaviours)
+        if (translation->budget == NULL || budget_is_open(translation->budget))
+            pass(behaviour);
+    return translation_goes_on(translation);
+}
+
+static bool analyse(struct translation *translation, const struct requirements *requirements)
+{
+    for_each_behaviour(translation, graph_tidy);
+    for_each_behaviour(translation, settle_defaults);
+    /* Closing the arms that nothing feeds makes constants, and constants make sends unreachable. */
+    analyse_wiring(translation);
+    analyse_wiring(translation);
+    if (!for_each_behaviour(translation, report_notes))
+        return false;
+    slice(translation);
+    for_each_behaviour(translation, zero_unset);
+    split_values(translation);
+    resolve_unknowns(translation);
+    if (!translation_goes_on(translation))
+        return false;
+    for_each_behaviour(translation, substitute_temporaries);
+    slice(translation);
+    infer_ranges(translation);
+    if (!translation_goes_on(translation))
+        return false;
+    analyse_wiring(translation);
+    slice(translation);
+    for_each_behaviour(translation, report_defaults);
+    choose_tick(translation, requirements != NULL ? requirements_durations(requirements) : NULL);
+    directives_check_applied(translation);
+    return translation_goes_on(translation);
+}
+
+static struct writer *translate(struct translation *translation, const struct import_options *options)
+{
+    chart_read_annotations(translation);
+    if (!cast_actors(translation) || !for_each_behaviour(translation, chart_build) ||
+        !analyse(translation, options->requirements))
+        return NULL;
+    return write_script(translation);
+}
+
+struct import *import_model(const char *path, const struct import_options *options,
+                            struct import_counts *found, struct diagnostics *diagnostics)
+{
+    /* The stages stop at the first error in their list, so it must hold none of the caller's. */
+    struct translation *translation = translation_new(diagnostics_new());
+    translation->budget = options->budget;
+    struct writer *writer =
+        read_system(translation, path, options, found) ? translate(translation, options) : NULL;
+    if (writer == NULL && diagnostics_error_count(translation->diagnostics) == 0)
+        diagnostics_error(translation->diagnostics, NO_SPAN, "the import stopped: %s",
+                          options->budget != NULL && !budget_is_open(options->budget)
+                              ? budget_reason(options->budget)
+                              : "the model could not be read");
+    diagnostics_move(diagnostics, translation->diagnostics);
+    g_clear_pointer(&translation->diagnostics, diagnostics_free);
+    if (writer == NULL) {
+        translation_release(translation);
+        return NULL;
+    }
+    struct import *import = g_new(struct import, 1);
+    *import = (struct import){translation, writer, names_vocabulary(writer), names_description(writer)};
+    return import;
+}
+
+void import_free(struct import *import)
+{
+    if (import == NULL)
+        return;
+    json_decref(import->description);
+    translation_release(import->translation);
+    g_free(import);
+}
+
+const char *import_text(const struct import *import)
+{
+    return import->writer->text;
+}
+
+const char *import_starter_requirements(const struct import *import)
+{
+    return names_starter_requirements(import->writer);
+}
+
+const struct vocabulary *import_vocabulary(const struct import *import)
+{
+    return import->vocabulary;
+}
+
+const json_t *import_description(const struct import *import)
+{
+    return import->description;
+}
+
+json_t *import_describe_event(const struct import *import, const char *event)
+{
+    return names_describe_event(import->writer, event);
+}

@@ -1,0 +1,110 @@
+/* Appends nodes to a behaviour's graph, and lowers action code to them. The functions that the state machine
+ * needs come first; lower/operand.h has the rest. */
+#ifndef UMLRT_IMPORT_LOWER_BUILDER_H
+#define UMLRT_IMPORT_LOWER_BUILDER_H
+#include "umlrt-import/action/parse.h"
+#include "umlrt-import/flow/translation.h"
+
+/* A message as the behaviour takes it. */
+struct reception {
+    const struct uml_port *port; /* NULL in plain UML */
+    const struct uml_message *message;
+    unsigned number; /* from 1 */
+};
+
+struct builder {
+    struct translation *translation;
+    struct uml_pool *pool;
+    struct behaviour *behaviour;
+    /* An empty node, where the next one goes. */
+    struct node *at;
+    /* What new nodes are told about themselves. */
+    struct node like;
+
+    struct action_parser *parser;
+    GHashTable *trees;     /* by code */
+    GHashTable *globals;   /* by name: constants, and the variables that hold payloads */
+    GHashTable *statics;   /* by declaration */
+    GPtrArray *receptions; /* of struct reception: all there are */
+    struct operand *self;  /* the record of the attributes */
+    struct frame *frame;
+    unsigned depth;
+    GPtrArray *timer_starts;
+    GHashTable *named_flags;
+    GPtrArray *flags; /* of struct variable: all that start at zero */
+    /* The open end of the code that initialises static locals, and what is to follow it. */
+    struct node *prologue, *entry;
+
+    /* Of the step that is running: the number of its reception, the index of the port, one more than the
+     * port's own index while an invocation awaits its reply, and whether it is an invocation at all. */
+    struct variable *current, *index, *caller, *invoked;
+    struct variable *changed; /* an attribute that requirements speak of has been assigned */
+    struct node *crashed;     /* or NULL */
+};
+
+/* Starts with the code that gives the attributes their values. */
+struct builder *builder_new(struct behaviour *behaviour);
+void builder_finish(struct builder *builder);
+/* False once the graph is too large to go on with, which is then an error. */
+bool builder_has_room(struct builder *builder);
+
+/* An empty node to jump to, and to build on later. `name` may be NULL. */
+struct node *build_label(struct builder *builder, const char *name);
+struct node *build_node(struct builder *builder, enum node_kind kind);
+void build_jump(struct builder *builder, struct node *target);
+/* Falls through to the label, and goes on from there. */
+void build_at(struct builder *builder, struct node *label);
+/* Goes on if the condition holds, and returns the label for the other case. */
+struct node *build_if(struct builder *builder, struct term *condition);
+/* Goes on if the condition holds, and jumps otherwise. */
+void build_unless(struct builder *builder, struct term *condition, struct node *otherwise);
+struct node *build_assign(struct builder *builder, struct variable *variable, struct term *value);
+void build_set(struct builder *builder, struct variable *variable, int64_t value);
+/* The value as it is now, whatever is assigned later. */
+struct term *build_snapshot(struct builder *builder, const char *name, struct term *value);
+struct event *build_event(struct builder *builder, struct channel *channel);
+void build_signal(struct builder *builder, enum role role);
+void build_note(struct builder *builder, enum note_kind kind, const char *text);
+void build_refusal(struct builder *builder, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A NODE_CHECK, or with no condition a NODE_FAULT. `what` says what went wrong. */
+void build_check(struct builder *builder, struct term *condition, const char *what);
+void build_delay(struct builder *builder, struct term *least, int64_t spread);
+/* A point within a step at which a capsule that may crash can do so. */
+void build_chance_of_crash(struct builder *builder);
+
+/* A variable of the state machine's own, which starts at zero. */
+struct variable *builder_flag(struct builder *builder, const char *name, enum sort sort);
+struct variable *builder_temporary(struct builder *builder, const char *name, enum sort sort);
+struct term *builder_read(struct builder *builder, struct variable *variable);
+struct term *builder_equals(struct builder *builder, struct variable *variable, int64_t value);
+/* `selector` is the member's name in a `replace` line, or NULL. */
+struct origin *builder_origin(struct builder *builder, const char *owner, const char *selector,
+                              struct span span, struct channel *host);
+
+/* Code, and what it may assume about the message in hand. */
+struct piece {
+    const struct action_code *code;
+    struct origin *origin;
+    const GPtrArray *receptions; /* of struct reception: those that can lead here */
+    bool is_transition;
+};
+void lower_action(struct builder *builder, const struct piece *piece);
+struct term *lower_guard(struct builder *builder, const struct piece *piece);
+/* In billionths, and fixed from now on. */
+struct term *lower_duration(struct builder *builder, const struct action_code *code);
+
+/* The channel on which a message passes through a port, in that role. `priority` is for ROLE_SEND. */
+struct channel *message_channel(struct builder *builder, enum role role, const struct uml_port *port,
+                                const struct uml_message *message, int priority);
+/* The event that takes the message into the variables that code reads it from. */
+struct event *reception_event(struct builder *builder, enum role role, const struct reception *reception);
+/* What follows that event before any guard is tried. */
+void reception_prepare(struct builder *builder, const struct reception *reception);
+void reception_defer(struct builder *builder, const struct reception *reception);
+/* Puts all that has been deferred at the front of the queue. */
+void reception_recall_all(struct builder *builder);
+/* Whether an external port is enabled. */
+struct variable *port_enabled(struct builder *builder, const struct uml_port *port);
+/* Of struct actor: the plain state machines that have a trigger for the signal. */
+GPtrArray *signal_receivers(struct translation *translation, const struct uml_message *signal);
+#endif

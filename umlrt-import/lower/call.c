@@ -1,0 +1,285 @@
+/* Calls: finding out what is called, and what is assumed of code outside the model. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+static bool is_passed_as_value(const struct operand *argument)
+{
+    const struct operand *shape = operand_shape(argument);
+    return shape->kind == OPERAND_SCALAR && !argument->is_address && shape->value->sort != SORT_STRING;
+}
+
+struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
+                                   const GPtrArray *arguments)
+{
+    build_note(builder, NOTE_CALL, text);
+    if (object != NULL)
+        operand_forget(builder, object, text);
+    if (builder->frame->is_sketch && !builder->frame->is_guard)
+        UML_EACH (const struct uml_variable, declared, builder->behaviour->class->attributes)
+            if (!declared->is_constant)
+                operand_forget(builder, operand_member(builder, builder->self, declared->name), text);
+    UML_EACH (const struct operand, argument, arguments)
+        if (argument->kind == OPERAND_CAPSULE && !builder->behaviour->class->is_capsule)
+            operand_forget(builder, builder->self, text);
+        else if (argument->kind >= OPERAND_PORT)
+            operand_escape(builder, argument);
+        else if (!is_passed_as_value(argument))
+            operand_forget(builder, argument, text);
+    if (builder->frame->on_throw != NULL)
+        build_unless(
+            builder,
+            term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
+            builder->frame->on_throw);
+    return operand_opaque(builder, text);
+}
+
+static bool is_model_code(struct builder *builder, const struct action_expression *callee)
+{
+    if (callee->kind != ACTION_NAME && callee->kind != ACTION_MEMBER)
+        return false;
+    if (is_among(callee->name,
+                 "send sendAt invoke invokeAt reply defer recall recallAll recallFront purge purgeAll "
+                 "informIn informEvery informAt cancelTimer incarnate destroy import deport"))
+        return true;
+    UML_EACH (const struct uml_class, class, builder->translation->model->classes)
+        UML_EACH (const struct uml_operation, operation, class->operations)
+            if (operation->body != NULL && strcmp(operation->name, callee->name) == 0)
+                return true;
+    return false;
+}
+
+struct search {
+    struct builder *builder;
+    bool has_effect;
+};
+
+static void find_effect(const struct action_expression *expression, void *data)
+{
+    struct search *search = data;
+    search->has_effect |=
+        expression->kind == ACTION_ASSIGN ||
+        (expression->kind == ACTION_UNARY && expression->operator>= ACTION_PRE_INCREMENT) ||
+        (expression->kind == ACTION_CALL && is_model_code(search->builder, expression->left));
+}
+
+void lower_logged(struct builder *builder, const struct action_expression *expression)
+{
+    struct search search = {builder, false};
+    action_visit_expression(expression, find_effect, &search);
+    if (search.has_effect)
+        lower_expression(builder, expression);
+}
+
+static struct operand *lower_logging(struct builder *builder, const struct action_expression *call)
+{
+    UML_EACH (const struct action_expression, argument, call->arguments)
+        lower_logged(builder, argument);
+    return operand_new(builder, (struct operand){.kind = OPERAND_LOG, .name = "logging"});
+}
+
+static const char *callee_text(struct builder *builder, const struct action_expression *call)
+{
+    const char *text = expression_text(builder, call->left);
+    return g_str_has_prefix(text, "this->") ? text + strlen("this->") : text;
+}
+
+/* The arguments of an `observe` line that its event names become the event's fields. */
+static bool is_parameter(const struct directive *directive, const struct action_expression *pattern)
+{
+    for (unsigned i = 1; pattern->kind == ACTION_NAME && i < directive->target->len; i++)
+        if (strcmp(directive->target->pdata[i], pattern->name) == 0)
+            return true;
+    return false;
+}
+
+static struct term *argument_matches(struct builder *builder, const struct action_expression *pattern,
+                                     const struct action_expression *written, const struct operand *argument)
+{
+    const char *text = expression_text(builder, pattern);
+    if (strcmp(text, "_") == 0 || strcmp(text, expression_text(builder, written)) == 0)
+        return term_boolean(builder->pool, true);
+    const struct operand *wanted = lower_expression(builder, pattern);
+    if (wanted->kind != OPERAND_SCALAR)
+        return term_boolean(builder->pool, false);
+    return term_operation(builder->pool, ACTION_EQUAL, operand_value(builder, argument), wanted->value);
+}
+
+static void observe(struct builder *builder, struct directive *directive,
+                    const struct action_expression *pattern, const struct action_expression *call,
+                    const GPtrArray *arguments)
+{
+    struct node *end = build_label(builder, NULL);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    bool is_new;
+    const char *subject = words_join(builder->pool, directive->target, 0, directive->target->len);
+    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_CALL, subject, &is_new);
+    for (unsigned i = 0; i < arguments->len; i++) {
+        const struct action_expression *part = pattern->arguments->pdata[i];
+        if (!is_parameter(directive, part)) {
+            build_unless(builder,
+                         argument_matches(builder, part, call->arguments->pdata[i], arguments->pdata[i]),
+                         end);
+            continue;
+        }
+        struct term *value = operand_value(builder, arguments->pdata[i]);
+        g_ptr_array_add(values, value);
+        if (is_new)
+            channel_add_field(channel, part->name, value->sort, operand_shape(arguments->pdata[i])->type)
+                ->is_observed = true;
+    }
+    struct term **given = pool_array(builder->pool, struct term *, channel->fields->len);
+    for (unsigned i = 0; i < channel->fields->len; i++) {
+        const struct variable *field = channel->fields->pdata[i];
+        struct term *value =
+            i < values->len ? values->pdata[i] : term_unknown(builder->pool, field->sort, subject);
+        given[i] = build_snapshot(builder, field->name, term_convert(builder->pool, value, field->sort));
+    }
+    build_event(builder, channel)->given = given;
+    build_at(builder, end);
+    directive->is_applied = true;
+}
+
+static bool apply_observers(struct builder *builder, const struct action_expression *call,
+                            const GPtrArray *arguments)
+{
+    bool is_observed = false;
+    UML_EACH (struct directive, directive, builder->behaviour->directives) {
+        const struct action_expression *pattern =
+            directive->kind == DIRECTIVE_OBSERVE
+                ? action_parse_expression(builder->parser, &directive->code, NULL)
+                : NULL;
+        if (pattern == NULL || pattern->kind != ACTION_CALL ||
+            pattern->arguments->len != call->arguments->len)
+            continue;
+        const char *wanted = callee_text(builder, pattern);
+        if (strcmp(wanted, callee_text(builder, call)) != 0 && g_strcmp0(wanted, call->left->name) != 0)
+            continue;
+        is_observed = true;
+        if (arguments != NULL)
+            observe(builder, directive, pattern, call, arguments);
+    }
+    return is_observed;
+}
+
+static struct operand *call_inherited(struct builder *builder)
+{
+    const struct frame *frame = builder->frame;
+    struct frame inherited = {.piece = frame->piece,
+                              .code = frame->code != NULL ? frame->code->inherited : NULL,
+                              .self = frame->self,
+                              .locals = frame->locals,
+                              .result = frame->result,
+                              .is_guard = frame->is_guard};
+    if (inherited.code != NULL)
+        lower_body(builder, &inherited);
+    return frame->result != NULL && inherited.code != NULL ? frame->result
+                                                           : operand_opaque(builder, "CALLSUPER");
+}
+
+static struct operand *construct(struct builder *builder, const struct uml_type *type,
+                                 const GPtrArray *arguments)
+{
+    struct operand *object = storage_new(builder, "value", type, 1, NULL);
+    if (object->kind == OPERAND_OPAQUE)
+        return NULL;
+    if (type->kind != UML_TYPE_CLASS && arguments->len > 0)
+        operand_store(builder, object,
+                      arguments->len == 1 ? arguments->pdata[0] : operand_opaque(builder, type->name));
+    else
+        object_initialise(builder, object, arguments);
+    return object;
+}
+
+/* In plain UML: `send(sig)`, `GEN(sig(1))` and their kin. */
+static bool raise_argument(struct builder *builder, const struct action_expression *call)
+{
+    if (call->arguments->len != 1 || call->left->name == NULL ||
+        !is_among(call->left->name, "send sendEvent sendSignal raise fire GEN"))
+        return false;
+    const struct action_expression *signal = call->arguments->pdata[0];
+    bool has_arguments = signal->kind == ACTION_CALL;
+    const char *name = has_arguments ? signal->left->name : signal->name;
+    return name != NULL && signal_raise(builder, bare_name(name),
+                                        has_arguments ? lower_arguments(builder, signal->arguments)
+                                                      : uml_pool_list(builder->pool));
+}
+
+static struct operand *call_function(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    if (is_among(name, "CALLSUPER SUPERMETHOD"))
+        return call_inherited(builder);
+    struct operand *result = object_call(builder, builder->frame->self, name, arguments);
+    if (result != NULL)
+        return result;
+    if (signal_raise(builder, name, arguments))
+        return operand_opaque(builder, name);
+    result = lookup_name(builder, name);
+    /* Early versions of Papyrus-RT reach a port through a function of its name. */
+    if (result != NULL && (result->kind == OPERAND_PORT || result->kind == OPERAND_LOG) &&
+        arguments->len == 0)
+        return result;
+    result = library_call(builder, name, arguments);
+    if (result != NULL)
+        return result;
+    for (const struct uml_class *own = builder->behaviour->class; bare_name(name) != name && own != NULL;
+         own = own->base)
+        if (g_str_has_prefix(name, own->name) || g_str_has_prefix(name, "SUPER"))
+            build_refusal(builder, "the call of '%s' names the class whose operation it means", name);
+    return construct(builder, uml_type_named(builder->translation->model, name), arguments);
+}
+
+static struct operand *call_method(struct builder *builder, struct operand *object, const char *name,
+                                   const GPtrArray *arguments)
+{
+    struct operand *result;
+    switch (object->kind) {
+    case OPERAND_PORT:
+        return port_method(builder, object, name, arguments);
+    case OPERAND_SIGNAL:
+        return signal_method(builder, object, name, arguments);
+    case OPERAND_MESSAGE:
+        return message_method(builder, name, arguments);
+    case OPERAND_CAPSULE:
+        return call_function(builder, name, arguments);
+    default:
+        result = object_call(builder, object, name, arguments);
+        if (result == NULL && object->kind == OPERAND_OPAQUE && signal_raise(builder, name, arguments))
+            return object;
+        return result != NULL ? result : library_method(builder, object, name, arguments);
+    }
+}
+
+struct operand *lower_call(struct builder *builder, const struct action_expression *call)
+{
+    const struct action_expression *callee = call->left;
+    if (!builder_has_room(builder) || raise_argument(builder, call))
+        return operand_opaque(builder, "a send");
+    struct operand *object =
+        callee->kind == ACTION_NAME
+            ? NULL
+            : lower_expression(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
+    if (object != NULL && object->kind == OPERAND_DATA)
+        object = payload_data(builder, NULL);
+    bool is_logging =
+        object != NULL ? object->kind == OPERAND_LOG
+                       : is_among(bare_name(callee->name), "printf fprintf puts putchar fputs fflush perror");
+    if (is_logging && !apply_observers(builder, call, NULL))
+        return lower_logging(builder, call);
+    const GPtrArray *arguments = lower_arguments(builder, call->arguments);
+    builder->like.span = call->span;
+    apply_observers(builder, call, arguments);
+    struct operand *result = callee->kind == ACTION_NAME ? call_function(builder, callee->name, arguments)
+                             : callee->kind == ACTION_MEMBER
+                                 ? call_method(builder, object, callee->name, arguments)
+                                 : NULL;
+    if (result != NULL)
+        return result;
+    const char *text = pool_format(builder->pool, "%s()", callee_text(builder, call));
+    if (object == NULL || object->kind < OPERAND_PORT || !builder->behaviour->class->is_capsule)
+        return lower_outside_call(builder, text,
+                                  object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
+                                  arguments);
+    build_refusal(builder, "'%s' is a service of the run-time library that has no translation", text);
+    return operand_opaque(builder, text);
+}

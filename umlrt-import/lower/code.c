@@ -1,0 +1,188 @@
+/* Whole pieces of code: parsing them, and what to make of those that are only names or prose. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+enum { DEEPEST_CALL = 24 };
+
+static bool is_plain(const struct builder *builder)
+{
+    return builder->translation->model->runtime == UML_RUNTIME_PLAIN;
+}
+
+static bool may_be_prose(const struct builder *builder, const struct action_code *code)
+{
+    return code->is_name || (is_plain(builder) && g_ascii_strncasecmp(code->language, "C", 1) != 0);
+}
+
+/* NULL if it cannot be parsed, which is an error unless it may be prose. */
+static const struct action_statement *parse(struct builder *builder, const struct action_code *code)
+{
+    void *tree;
+    if (!g_hash_table_lookup_extended(builder->trees, code, NULL, &tree)) {
+        /* Each behaviour of a class parses its code, but one warning is enough. */
+        bool is_first = g_hash_table_add(builder->translation->parsed, (void *)code);
+        tree = action_parse_body(builder->parser, code,
+                                 is_first && !may_be_prose(builder, code) ? builder->translation->diagnostics
+                                                                          : NULL);
+        g_hash_table_insert(builder->trees, (void *)code, tree);
+    }
+    return tree;
+}
+
+static const char *one_line(struct builder *builder, const char *text)
+{
+    char *line = pool_keep(builder->pool, g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 60)));
+    return g_strstrip(g_strdelimit(line, "\r\n\t", ' '));
+}
+
+static bool is_taken(struct builder *builder, const char *word)
+{
+    UML_EACH (const struct uml_message, signal, builder->translation->model->signals)
+        if (strcmp(signal->name, word) == 0)
+            return signal_receivers(builder->translation, signal)->len > 0;
+    return false;
+}
+
+static void lower_prose(struct builder *builder, const struct frame *frame)
+{
+    const char *text = one_line(builder, frame->code->text), *name = text;
+    if (frame->result != NULL && frame->result->kind == OPERAND_SCALAR) {
+        operand_forget(builder, frame->result, text);
+        return;
+    }
+    if (words_accept(&name, "^") || words_accept(&name, "send") || *name != '\0')
+        if (signal_raise(builder, name, uml_pool_list(builder->pool)))
+            return;
+    g_auto(GStrv) words = g_strsplit_set(frame->code->text, " \t\r\n()^.,;/", -1);
+    for (char **word = words; *word != NULL; word++)
+        if (is_taken(builder, *word))
+            build_refusal(builder, "the action is no code that can be read, and it names the signal '%s'",
+                          *word);
+    lower_outside_call(builder, text, NULL, uml_pool_list(builder->pool));
+}
+
+static bool is_bare_expression(const struct action_statement *block)
+{
+    return block->statements->len == 1 &&
+           ((const struct action_statement *)block->statements->pdata[0])->kind == ACTION_EXPRESSION;
+}
+
+void lower_body(struct builder *builder, struct frame *frame)
+{
+    if (builder->depth == DEEPEST_CALL) {
+        build_refusal(builder, "operations call one another more than %d deep", DEEPEST_CALL);
+        return;
+    }
+    struct span span = builder->like.span;
+    const struct action_statement *tree = parse(builder, frame->code);
+    frame->outer = builder->frame;
+    frame->on_return = build_label(builder, NULL);
+    frame->is_sketch = may_be_prose(builder, frame->code);
+    builder->frame = frame;
+    builder->depth++;
+    builder->like.span = frame->code->span;
+    if (tree == NULL) {
+        lower_prose(builder, frame);
+    } else if (frame->is_guard && is_bare_expression(tree)) {
+        const struct action_statement *statement = tree->statements->pdata[0];
+        operand_store(builder, frame->result, lower_expression(builder, statement->expression));
+    } else {
+        lower_statement(builder, tree);
+    }
+    build_at(builder, frame->on_return);
+    builder->like.span = span;
+    builder->depth--;
+    builder->frame = frame->outer;
+}
+
+static void lower_piece(struct builder *builder, const struct piece *piece, struct operand *result)
+{
+    struct origin *origin = builder->like.origin;
+    builder->like.origin = piece->origin;
+    if (result != NULL)
+        operand_forget(builder, result, "a guard that returns nothing");
+    lower_body(builder, &(struct frame){.piece = piece,
+                                        .code = piece->code,
+                                        .self = builder->self,
+                                        .locals = uml_pool_list(builder->pool),
+                                        .result = result,
+                                        .is_guard = result != NULL});
+    builder->like.origin = origin;
+}
+
+void lower_action(struct builder *builder, const struct piece *piece)
+{
+    lower_piece(builder, piece, NULL);
+}
+
+struct term *lower_guard(struct builder *builder, const struct piece *piece)
+{
+    struct operand *result =
+        storage_new(builder, "guard", uml_type_named(builder->translation->model, "bool"), 1, NULL);
+    lower_piece(builder, piece, result);
+    return result->value;
+}
+
+static struct operand *lower_lone_expression(struct builder *builder, const struct action_code *code,
+                                             struct operand *self)
+{
+    const struct action_expression *tree = action_parse_expression(builder->parser, code, NULL);
+    if (tree == NULL || builder->depth == DEEPEST_CALL)
+        return operand_opaque(builder, one_line(builder, code->text));
+    struct frame frame = {
+        .outer = builder->frame, .code = code, .self = self, .locals = uml_pool_list(builder->pool)};
+    builder->frame = &frame;
+    builder->depth++;
+    struct operand *value = lower_expression(builder, tree);
+    builder->depth--;
+    builder->frame = frame.outer;
+    return value;
+}
+
+struct operand *lower_initial(struct builder *builder, const struct action_code *code, struct operand *self)
+{
+    return *one_line(builder, code->text) == '\0' ? NULL : lower_lone_expression(builder, code, self);
+}
+
+struct term *lower_duration(struct builder *builder, const struct action_code *code)
+{
+    struct operand *value = lower_lone_expression(builder, code, builder->self);
+    bool has_unit = operand_nanoseconds(builder, value) != NULL;
+    const struct uml_type *type =
+        has_unit ? operand_shape(value)->type : uml_type_named(builder->translation->model, "int");
+    struct operand *kept = g_hash_table_lookup(builder->statics, code);
+    if (kept == NULL)
+        g_hash_table_insert(builder->statics, (void *)code,
+                            kept = storage_new(builder, "delay", type, 1, NULL));
+    if (!has_unit && operand_value(builder, value)->sort == SORT_REAL)
+        build_refusal(builder, "the time '%s' is no whole number and has no unit", code->text);
+    operand_store(builder, kept, value);
+    translation_note_time(builder->translation, has_unit, code->span);
+    return has_unit ? operand_nanoseconds(builder, kept)
+                    : term_with(builder->pool, kept->value, ACTION_MULTIPLY, ONE_UNIT);
+}
+
+static void declare_global(struct builder *builder, const struct action_variable *declared)
+{
+    GPtrArray *locals = builder->frame->locals;
+    lower_declaration(builder, declared);
+    struct operand *global = g_ptr_array_steal_index(locals, locals->len - 1);
+    const GPtrArray *variables = operand_variables(builder, global);
+    UML_EACH (struct variable, variable, variables) {
+        variable->is_local = false;
+        variable->is_volatile = !declared->type.is_const;
+    }
+    g_hash_table_insert(builder->globals, (char *)declared->name, global);
+}
+
+void lower_declarations(struct builder *builder, const GPtrArray *codes)
+{
+    UML_EACH (const struct action_code, code, codes) {
+        const struct action_statement *block = action_parse_declarations(builder->parser, code);
+        UML_EACH (const struct action_statement, statement, block->statements)
+            if (statement->kind == ACTION_DECLARATION)
+                UML_EACH (const struct action_variable, declared, statement->variables)
+                    declare_global(builder, declared);
+    }
+}

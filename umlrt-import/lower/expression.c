@@ -1,0 +1,371 @@
+#include <math.h>
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+const char *expression_text(struct builder *builder, const struct action_expression *expression)
+{
+    char *text = pool_keep(builder->pool, action_expression_text(expression));
+    return g_utf8_strlen(text, -1) <= 70
+               ? text
+               : pool_format(builder->pool, "%.*s...", (int)(g_utf8_offset_to_pointer(text, 67) - text),
+                             text);
+}
+
+static struct operand *opaque(struct builder *builder, const struct action_expression *expression)
+{
+    return operand_opaque(builder, expression_text(builder, expression));
+}
+
+struct term *lower_value(struct builder *builder, const struct action_expression *expression)
+{
+    return operand_value(builder, lower_expression(builder, expression));
+}
+
+GPtrArray *lower_arguments(struct builder *builder, const GPtrArray *arguments)
+{
+    GPtrArray *operands = uml_pool_list(builder->pool);
+    UML_EACH (const struct action_expression, argument, arguments)
+        g_ptr_array_add(operands, lower_expression(builder, argument));
+    return operands;
+}
+
+static struct operand *lower_number(struct builder *builder, const struct action_expression *number)
+{
+    struct uml_pool *pool = builder->pool;
+    bool is_real = number->kind == ACTION_REAL;
+    if (number->name == NULL)
+        return operand_of(builder,
+                          is_real ? term_real(pool, number->real) : term_integer(pool, number->value));
+    double nanoseconds =
+        (is_real ? number->real : (double)number->value) * (double)settings_unit(number->name);
+    if (settings_unit(number->name) == 0 || !(nanoseconds < 1e18))
+        return opaque(builder, number);
+    return operand_timespec(builder, term_integer(pool, llround(nanoseconds) / ONE_UNIT),
+                            term_integer(pool, llround(nanoseconds) % ONE_UNIT));
+}
+
+static struct operand *compute_times(struct builder *builder, enum action_operator operation,
+                                     const struct operand *left, const struct operand *right)
+{
+    bool is_left = operand_nanoseconds(builder, left) != NULL,
+         is_right = operand_nanoseconds(builder, right) != NULL;
+    bool is_sum = is_left && is_right && (operation == ACTION_ADD || operation == ACTION_SUBTRACT);
+    if (!is_sum && !(operation == ACTION_MULTIPLY && is_left != is_right))
+        return NULL;
+    struct term *parts[2];
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = i == 0 ? "tv_sec" : "tv_nsec";
+        struct term *first = operand_value(builder, is_left ? operand_member(builder, left, name) : left);
+        struct term *second = operand_value(builder, is_right ? operand_member(builder, right, name) : right);
+        if (first->sort == SORT_REAL || second->sort == SORT_REAL)
+            return NULL;
+        parts[i] = term_operation(builder->pool, operation, first, second);
+    }
+    return operand_timespec(builder, parts[0], parts[1]);
+}
+
+static struct operand *compute(struct builder *builder, const struct action_expression *whole,
+                               enum action_operator operation, const struct operand *left,
+                               const struct operand *right)
+{
+    struct operand *time = compute_times(builder, operation, left, right);
+    if (time != NULL)
+        return time;
+    if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT)
+        operand_forget(builder, right, expression_text(builder, whole)); /* it may be a stream */
+    if ((left->is_address || left->kind == OPERAND_ARRAY) && operation < ACTION_LESS)
+        operand_escape(builder, left);
+    struct term *first = operand_value(builder, left), *second = operand_value(builder, right);
+    if ((operation == ACTION_DIVIDE || operation == ACTION_REMAINDER) &&
+        MAX(first->sort, second->sort) <= SORT_INTEGER)
+        build_check(builder, term_convert(builder->pool, second, SORT_BOOLEAN),
+                    pool_format(builder->pool, "'%s' divides by zero", expression_text(builder, whole)));
+    return operand_of(builder, term_operation(builder->pool, operation, first, second));
+}
+
+/* Code that runs only on some condition. If it turns out to need no nodes, its value is all there is to it.
+ */
+struct aside {
+    struct node *first, *last;
+    struct operand *value;
+};
+
+static struct aside lower_aside(struct builder *builder, const struct action_expression *expression)
+{
+    struct node *at = builder->at;
+    struct aside aside = {.first = builder->at = build_label(builder, NULL)};
+    aside.value = lower_expression(builder, expression);
+    aside.last = builder->at;
+    builder->at = at;
+    return aside;
+}
+
+static struct operand *choose(struct builder *builder, struct term *condition, struct aside yes,
+                              struct aside no)
+{
+    const struct operand *shape = operand_shape(yes.value);
+    struct term *first = operand_value(builder, yes.value), *second = operand_value(builder, no.value);
+    bool is_record = shape->kind == OPERAND_RECORD && shape->type != NULL && !yes.value->is_address;
+    for (size_t i = 0; i < 2; i++) {
+        const struct operand *value = i == 0 ? yes.value : no.value;
+        if (value->is_address || value->kind >= OPERAND_PORT)
+            operand_escape(builder, value);
+    }
+    if (!is_record && yes.first == yes.last && no.first == no.last)
+        return operand_of(builder, term_conditional(builder->pool, condition, first, second));
+    struct operand *result =
+        is_record ? storage_new(builder, "value", shape->type, 1, NULL) : operand_of(builder, NULL);
+    if (!is_record) {
+        result->variable = builder_temporary(builder, "value", MAX(first->sort, second->sort));
+        result->value = builder_read(builder, result->variable);
+    }
+    struct node *end = build_label(builder, NULL);
+    build_unless(builder, condition, no.first);
+    build_jump(builder, yes.first);
+    for (size_t i = 0; i < 2; i++) {
+        builder->at = i == 0 ? yes.last : no.last;
+        operand_store(builder, result, i == 0 ? yes.value : no.value);
+        build_jump(builder, end);
+    }
+    builder->at = end;
+    return result;
+}
+
+static struct operand *lower_logical(struct builder *builder, const struct action_expression *expression)
+{
+    struct term *left = lower_value(builder, expression->left);
+    struct aside right = lower_aside(builder, expression->right);
+    struct term *value = term_convert(builder->pool, operand_value(builder, right.value), SORT_BOOLEAN);
+    if (right.first == right.last)
+        return operand_of(builder, term_operation(builder->pool, expression->operator, left, value));
+    bool is_or = expression->operator== ACTION_OR;
+    struct node *nothing = build_label(builder, NULL);
+    struct aside settled = {nothing, nothing, operand_of(builder, term_boolean(builder->pool, is_or))};
+    right.value = operand_of(builder, value);
+    return is_or ? choose(builder, left, settled, right) : choose(builder, left, right, settled);
+}
+
+static struct operand *lower_binary(struct builder *builder, const struct action_expression *expression)
+{
+    if (expression->operator== ACTION_AND || expression->operator== ACTION_OR)
+        return lower_logical(builder, expression);
+    struct operand *random = library_random(builder, expression);
+    if (random != NULL)
+        return random;
+    struct operand *left = lower_expression(builder, expression->left);
+    if (expression->operator==
+        ACTION_SHIFT_LEFT &&(left->kind == OPERAND_LOG || left->kind == OPERAND_OPAQUE)) {
+        lower_logged(builder, expression->right);
+        return left;
+    }
+    struct operand *right = lower_expression(builder, expression->right);
+    return expression->operator== ACTION_COMMA
+               ? right
+               : compute(builder, expression, expression->operator, left, right);
+}
+
+static struct operand *assign(struct builder *builder, struct operand *target, const struct operand *value)
+{
+    if (target->is_pointer || target->kind >= OPERAND_PORT)
+        build_refusal(builder, "'%s' points into the capsule and is then made to point elsewhere",
+                      target->name);
+    else if (target->kind == OPERAND_SCALAR && target->variable == NULL)
+        build_refusal(builder, "this assigns to something that is no plain variable");
+    else
+        operand_store(builder, target, value);
+    return target;
+}
+
+static struct operand *lower_assignment(struct builder *builder, const struct action_expression *expression)
+{
+    struct operand *value = lower_expression(builder, expression->right);
+    struct operand *target = lower_expression(builder, expression->left);
+    if (expression->operator!= ACTION_NO_OPERATOR)
+        value = compute(builder, expression, expression->operator, target, value);
+    return assign(builder, target, value);
+}
+
+static struct operand *lower_step(struct builder *builder, struct operand *target,
+                                  enum action_operator operation)
+{
+    bool is_after = operation == ACTION_POST_INCREMENT || operation == ACTION_POST_DECREMENT;
+    bool goes_up = operation == ACTION_PRE_INCREMENT || operation == ACTION_POST_INCREMENT;
+    struct term *value = operand_value(builder, target);
+    struct operand *result =
+        is_after ? operand_of(builder, build_snapshot(builder, "former", value)) : target;
+    assign(builder, target,
+           operand_of(builder, term_with(builder->pool, value, goes_up ? ACTION_ADD : ACTION_SUBTRACT, 1)));
+    return result;
+}
+
+static struct operand *point(struct builder *builder, const struct operand *operand, bool is_address)
+{
+    struct operand *result = operand_new(builder, *operand);
+    result->is_address = is_address;
+    result->is_pointer = false;
+    return result;
+}
+
+static struct operand *dereference(struct builder *builder, const struct operand *pointer)
+{
+    if (pointer->kind == OPERAND_DATA)
+        return payload_data(builder, NULL);
+    if (operand_shape(pointer)->kind == OPERAND_ARRAY)
+        return operand_element(builder, pointer, term_integer(builder->pool, 0));
+    if (operand_shape(pointer)->kind == OPERAND_SCALAR && !pointer->is_address)
+        return operand_opaque(builder, pool_format(builder->pool, "*%s", pointer->name));
+    return point(builder, pointer, false);
+}
+
+static struct operand *lower_unary(struct builder *builder, const struct action_expression *expression)
+{
+    struct uml_pool *pool = builder->pool;
+    struct operand *operand = lower_expression(builder, expression->left);
+    struct term *value = operand_value(builder, operand);
+    switch (expression->operator) {
+    case ACTION_NEGATE:
+    case ACTION_COMPLEMENT:
+        return operand_of(
+            builder, term_operation(pool, ACTION_SUBTRACT,
+                                    term_integer(pool, -(expression->operator== ACTION_COMPLEMENT)), value));
+    case ACTION_PLUS:
+        return operand;
+    case ACTION_NOT:
+        return operand_of(builder, term_not(pool, value));
+    case ACTION_DEREFERENCE:
+        return dereference(builder, operand);
+    case ACTION_ADDRESS:
+        return point(builder, operand, true);
+    default:
+        return lower_step(builder, operand, expression->operator);
+    }
+}
+
+static struct operand *lower_cast(struct builder *builder, const struct action_expression *cast)
+{
+    const struct uml_type *type = lookup_type(builder, &cast->type);
+    struct operand *operand = lower_expression(builder, cast->left);
+    bool is_pointer = cast->type.pointers > 0 && type->kind != UML_TYPE_STRING;
+    if (operand->kind == OPERAND_DATA)
+        return point(builder, payload_data(builder, type), is_pointer);
+    if (is_pointer || operand_shape(operand)->kind != OPERAND_SCALAR || type->kind >= UML_TYPE_CLASS)
+        return operand;
+    if (type->kind == UML_TYPE_OTHER)
+        return opaque(builder, cast);
+    struct operand *converted = storage_new(builder, "value", type, 1, NULL);
+    struct term *value = term_convert(builder->pool, operand_value(builder, operand), converted->value->sort);
+    if (converted->variable->minimum == -INT32_MAX)
+        return operand_of(builder, value);
+    /* A narrower type must hold the value, which its variable's range sees to. */
+    build_assign(builder, converted->variable, value);
+    return converted;
+}
+
+static struct operand *lower_member(struct builder *builder, const struct action_expression *expression)
+{
+    struct operand *object = lower_expression(builder, expression->left);
+    struct operand *member = lookup_member(builder, object, expression->name);
+    if (member != NULL)
+        return member;
+    member = opaque(builder, expression);
+    if (object->kind >= OPERAND_PORT && builder->behaviour->class->is_capsule)
+        member->kind = OPERAND_RUNTIME;
+    return member;
+}
+
+static struct operand *lower_index(struct builder *builder, const struct action_expression *expression)
+{
+    struct operand *array = lower_expression(builder, expression->left);
+    struct term *index = lower_value(builder, expression->right);
+    if (operand_shape(array)->kind == OPERAND_ARRAY)
+        return operand_element(builder, array, index);
+    if (array->kind == OPERAND_PORT) {
+        array = operand_new(builder, *array);
+        array->value = build_snapshot(builder, "index", term_convert(builder->pool, index, SORT_INTEGER));
+        return array;
+    }
+    if (array->kind == OPERAND_RUNTIME || (term_is(index, 0) && array->kind != OPERAND_OPAQUE &&
+                                           operand_value(builder, array)->sort != SORT_STRING))
+        return point(builder, array, false);
+    /* A character of a string, which may be about to be assigned. */
+    operand_forget(builder, array, expression_text(builder, expression));
+    return opaque(builder, expression);
+}
+
+static void check_captured(const struct action_expression *expression, void *data)
+{
+    struct builder *builder = data;
+    const struct operand *captured =
+        expression->kind == ACTION_NAME ? lookup_name(builder, expression->name) : NULL;
+    if (captured != NULL)
+        operand_escape(builder, captured);
+}
+
+static struct operand *lower_list(struct builder *builder, const struct action_expression *expression)
+{
+    struct operand *list = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = "a list"});
+    const GPtrArray *items = lower_arguments(builder, expression->arguments);
+    UML_EACH (struct operand, item, items)
+        g_ptr_array_add(list->members, item->kind == OPERAND_SCALAR && !item->is_address
+                                           ? operand_of(builder, build_snapshot(builder, "item", item->value))
+                                           : item);
+    return list;
+}
+
+static struct operand *lower_other(struct builder *builder, const struct action_expression *expression)
+{
+    if (expression->kind == ACTION_NEW)
+        return lower_outside_call(builder, pool_format(builder->pool, "new %s", expression->type.name), NULL,
+                                  lower_arguments(builder, expression->arguments));
+    if (expression->kind == ACTION_LAMBDA)
+        action_visit(expression->body, check_captured, builder);
+    else if (expression->left != NULL)
+        lower_expression(builder, expression->left);
+    if (expression->kind == ACTION_THROW && builder->frame->on_throw == NULL)
+        build_refusal(builder, "an exception is thrown that the model does not catch");
+    else if (expression->kind == ACTION_THROW)
+        build_jump(builder, builder->frame->on_throw);
+    return opaque(builder, expression);
+}
+
+struct operand *lower_expression(struct builder *builder, const struct action_expression *expression)
+{
+    switch (expression->kind) {
+    case ACTION_INTEGER:
+    case ACTION_REAL:
+        return lower_number(builder, expression);
+    case ACTION_BOOLEAN:
+        return operand_of(builder, term_boolean(builder->pool, expression->value != 0));
+    case ACTION_STRING:
+        return operand_of(builder, term_constant(builder->pool, SORT_STRING,
+                                                 translation_string(builder->translation, expression->name)));
+    case ACTION_NAME: {
+        struct operand *found = lookup_name(builder, expression->name);
+        return found != NULL ? found : operand_opaque(builder, expression->name);
+    }
+    case ACTION_MEMBER:
+        return lower_member(builder, expression);
+    case ACTION_INDEX:
+        return lower_index(builder, expression);
+    case ACTION_CALL:
+        return lower_call(builder, expression);
+    case ACTION_UNARY:
+        return lower_unary(builder, expression);
+    case ACTION_BINARY:
+        return lower_binary(builder, expression);
+    case ACTION_ASSIGN:
+        return lower_assignment(builder, expression);
+    case ACTION_CONDITIONAL: {
+        struct term *condition = lower_value(builder, expression->condition);
+        struct aside yes = lower_aside(builder, expression->left);
+        return choose(builder, condition, yes, lower_aside(builder, expression->right));
+    }
+    case ACTION_CAST:
+        return lower_cast(builder, expression);
+    case ACTION_LIST:
+        return lower_list(builder, expression);
+    default:
+        return lower_other(builder, expression);
+    }
+}

@@ -1,0 +1,200 @@
+/* The functions of C++ and of the run-time libraries whose meaning we know, sends and timers apart. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+static struct term *argument_value(struct builder *builder, const GPtrArray *arguments, unsigned index)
+{
+    return index < arguments->len ? operand_value(builder, arguments->pdata[index])
+                                  : term_integer(builder->pool, 0);
+}
+
+/* Any number from 0 up to, but not including, `count`. */
+static struct operand *draw(struct builder *builder, struct term *count, const char *text)
+{
+    struct uml_pool *pool = builder->pool;
+    const char *subject = pool_format(pool, "%u", builder->behaviour->channels->len);
+    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_RANDOM, subject, NULL);
+    struct variable *number = builder_temporary(builder, "random", SORT_INTEGER);
+    channel->text = text;
+    channel_add_field(channel, "value", SORT_INTEGER, NULL);
+    count = build_snapshot(builder, "count", term_convert(pool, count, SORT_INTEGER));
+    build_check(builder, term_with(pool, count, ACTION_GREATER, 0),
+                pool_format(pool, "'%s' has a divisor below 1", text));
+    struct node *node = build_node(builder, NODE_EMIT);
+    node->event = event_new(channel);
+    node->event->bound[0] = number;
+    node->term = count;
+    return operand_of(builder, builder_read(builder, number));
+}
+
+struct operand *library_random(struct builder *builder, const struct action_expression *expression)
+{
+    const struct action_expression *call = expression->left;
+    if (expression->operator!= ACTION_REMAINDER || call->kind != ACTION_CALL ||
+        call->arguments->len> 0 ||
+        call->left->kind != ACTION_NAME || !is_among(bare_name(call->left->name), "rand random lrand48"))
+        return NULL;
+    return draw(builder, lower_value(builder, expression->right), expression_text(builder, expression));
+}
+
+static struct operand *duration_of(struct builder *builder, struct term *count, int64_t unit)
+{
+    struct uml_pool *pool = builder->pool;
+    count = term_convert(pool, count, SORT_INTEGER);
+    if (unit >= ONE_UNIT)
+        return operand_timespec(builder, term_with(pool, count, ACTION_MULTIPLY, unit / ONE_UNIT),
+                                term_integer(pool, 0));
+    struct term *nanoseconds = term_with(pool, count, ACTION_MULTIPLY, unit);
+    if (count->kind != TERM_CONSTANT)
+        return operand_timespec(builder, term_integer(pool, 0), nanoseconds);
+    return operand_timespec(builder, term_with(pool, nanoseconds, ACTION_DIVIDE, ONE_UNIT),
+                            term_with(pool, nanoseconds, ACTION_REMAINDER, ONE_UNIT));
+}
+
+static struct operand *call_time(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    static const char *const units[][2] = {{"hours", "h"},
+                                           {"minutes", "min"},
+                                           {"seconds sleep", "s"},
+                                           {"milliseconds Sleep", "ms"},
+                                           {"microseconds usleep", "us"},
+                                           {"nanoseconds", "ns"}};
+    struct operand *time = NULL;
+    if (arguments->len == 1 && operand_nanoseconds(builder, arguments->pdata[0]) != NULL &&
+        is_among(name, "UMLRTTimespec RTTimespec sleep_for"))
+        time = arguments->pdata[0];
+    else if (is_among(name, "UMLRTTimespec RTTimespec"))
+        time = operand_timespec(builder, argument_value(builder, arguments, 0),
+                                argument_value(builder, arguments, 1));
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && arguments->len == 1; i++)
+        if (is_among(name, units[i][0]))
+            time = duration_of(builder, argument_value(builder, arguments, 0), settings_unit(units[i][1]));
+    if (!is_among(name, "sleep Sleep usleep sleep_for sleep_until nanosleep"))
+        return time;
+    translation_note_time(builder->translation, true, builder->like.span);
+    build_delay(builder,
+                time != NULL ? operand_nanoseconds(builder, time)
+                             : term_unknown(builder->pool, SORT_INTEGER, name),
+                0);
+    return operand_opaque(builder, name);
+}
+
+static struct operand *compare_strings(struct builder *builder, struct term *left, struct term *right)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *same = term_operation(pool, ACTION_EQUAL, term_convert(pool, left, SORT_STRING),
+                                       term_convert(pool, right, SORT_STRING));
+    return operand_of(builder, term_conditional(pool, same, term_integer(pool, 0), term_nonzero(pool)));
+}
+
+static struct operand *call_arithmetic(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *first = argument_value(builder, arguments, 0),
+                *second = argument_value(builder, arguments, 1);
+    if (is_among(name, "abs labs") && arguments->len == 1)
+        return operand_of(builder,
+                          term_conditional(pool, term_with(pool, first, ACTION_LESS, 0),
+                                           term_operation(pool, ACTION_SUBTRACT, second, first), first));
+    if (is_among(name, "min max") && arguments->len == 2)
+        return operand_of(builder,
+                          term_conditional(pool,
+                                           term_operation(pool, name[1] == 'i' ? ACTION_LESS : ACTION_GREATER,
+                                                          first, second),
+                                           first, second));
+    if (strcmp(name, "strcmp") == 0 && arguments->len == 2)
+        return compare_strings(builder, first, second);
+    if (is_among(name, "strdup move") && arguments->len == 1)
+        return arguments->pdata[0];
+    if (strcmp(name, "strcpy") == 0 && arguments->len == 2) {
+        operand_store(builder, arguments->pdata[0], arguments->pdata[1]);
+        return arguments->pdata[0];
+    }
+    return NULL;
+}
+
+static struct operand *quit(struct builder *builder)
+{
+    build_signal(builder, ROLE_QUIT);
+    build_node(builder, NODE_WAIT);
+    return operand_opaque(builder, "exit");
+}
+
+static struct operand *call_capsule(struct builder *builder, const char *name)
+{
+    if (strcmp(name, "getName") == 0)
+        return operand_of(builder, instance_name(builder));
+    if (strcmp(name, "getIndex") == 0)
+        return operand_of(builder, instance_index(builder));
+    if (strcmp(name, "getMsg") == 0)
+        return operand_new(builder, (struct operand){.kind = OPERAND_MESSAGE, .name = name});
+    if (is_among(name, "context getSlot getController"))
+        return operand_new(builder, (struct operand){.kind = OPERAND_RUNTIME, .name = name});
+    if (is_among(name, "logMsg unexpectedMessage getTypeName getCurrentStateString getError"))
+        return operand_opaque(builder, name);
+    return NULL;
+}
+
+struct operand *library_call(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    name = bare_name(name);
+    if (is_among(name, "exit _exit abort"))
+        return quit(builder);
+    /* These take no time to speak of and change none of their arguments. */
+    if (is_among(name,
+                 "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock now "
+                 "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill"))
+        return operand_opaque(builder, pool_format(builder->pool, "%s()", name));
+    if (is_among(name, "time getclock")) {
+        UML_EACH (const struct operand, argument, arguments)
+            operand_forget(builder, argument, "the time of day");
+        return operand_opaque(builder, "the time of day");
+    }
+    struct operand *result = call_time(builder, name, arguments);
+    if (result == NULL)
+        result = call_arithmetic(builder, name, arguments);
+    return result == NULL && builder->behaviour->class->is_capsule ? call_capsule(builder, name) : result;
+}
+
+static struct operand *string_method(struct builder *builder, struct operand *object, const char *name,
+                                     const GPtrArray *arguments)
+{
+    struct term *value = operand_value(builder, object);
+    if (is_among(name, "c_str data"))
+        return operand_of(builder, value);
+    if (strcmp(name, "compare") == 0 && arguments->len == 1)
+        return compare_strings(builder, value, argument_value(builder, arguments, 0));
+    if (strcmp(name, "empty") == 0)
+        return operand_of(builder, term_operation(builder->pool, ACTION_EQUAL, value,
+                                                  term_constant(builder->pool, SORT_STRING, 0)));
+    return is_among(name, "size length find rfind substr")
+               ? operand_opaque(builder, pool_format(builder->pool, "%s.%s()", object->name, name))
+               : NULL;
+}
+
+struct operand *library_method(struct builder *builder, struct operand *object, const char *name,
+                               const GPtrArray *arguments)
+{
+    const struct operand *shape = operand_shape(object);
+    if (object->kind == OPERAND_RUNTIME && is_among(name, "abort exit"))
+        return quit(builder);
+    if (object->kind == OPERAND_RUNTIME && is_among(name, "name getName slotName getError strerror perror"))
+        return operand_opaque(builder, name);
+    if (object->kind == OPERAND_PART && strcmp(name, "size") == 0)
+        return operand_of(builder, term_integer(builder->pool, object->part->count));
+    if (strcmp(name, "isValid") == 0 && (shape->kind == OPERAND_SCALAR || shape->kind == OPERAND_NEW_TIMER))
+        return operand_of(builder, term_convert(builder->pool, operand_value(builder, object), SORT_BOOLEAN));
+    if (strcmp(name, "getclock") == 0)
+        return library_call(builder, name, arguments);
+    struct operand *data =
+        is_among(name, "getData getParam") ? operand_member(builder, object, "reply data") : NULL;
+    if (data != NULL && term_is(argument_value(builder, arguments, 0), 0)) {
+        data = operand_new(builder, *data);
+        data->is_address = true;
+        return data;
+    }
+    return shape->kind == OPERAND_SCALAR && shape->value->sort == SORT_STRING
+               ? string_method(builder, object, name, arguments)
+               : NULL;
+}

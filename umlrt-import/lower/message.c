@@ -1,0 +1,371 @@
+/* Sending, invoking, replying, deferring and recalling. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+/* A broadcast to more than this many is written as a loop. */
+enum { LONGEST_UNROLLED = 4 };
+
+struct sending {
+    const struct uml_port *port; /* NULL in plain UML */
+    const struct uml_message *message;
+    GPtrArray *payload; /* of struct variable */
+    int priority;
+    unsigned count;
+    /* For an invocation: where its replies go, and how many have come. */
+    const struct operand *replies;
+    struct variable *reply_count;
+};
+
+int priority_of(struct builder *builder, const struct operand *operand)
+{
+    const struct term *value = operand_value(builder, operand);
+    if (value->kind == TERM_CONSTANT && value->value >= 0 && value->value <= PRIORITY_LOWEST)
+        return (int)value->value;
+    build_refusal(builder, "a priority must be a constant from 0 to %d", PRIORITY_LOWEST);
+    return PRIORITY_NORMAL;
+}
+
+static GPtrArray *pack(struct builder *builder, const struct uml_message *message, const GPtrArray *arguments)
+{
+    GPtrArray *variables = uml_pool_list(builder->pool);
+    for (unsigned i = 0; i < message->parameters->len; i++) {
+        const struct uml_variable *parameter = message->parameters->pdata[i];
+        struct operand *storage =
+            storage_new(builder, parameter->name, parameter->type, parameter->count, NULL);
+        struct operand *argument = i < arguments->len
+                                       ? operand_new(builder, *(struct operand *)arguments->pdata[i])
+                                       : operand_opaque(builder, "an argument that is left out");
+        if (parameter->is_pointer && argument->is_address)
+            operand_escape(builder, argument);
+        operand_store(builder, storage,
+                      parameter->is_pointer && storage->kind != OPERAND_SCALAR
+                          ? operand_opaque(builder, "a pointer")
+                          : argument);
+        g_ptr_array_extend(variables, operand_variables(builder, storage), NULL, NULL);
+    }
+    return variables;
+}
+
+static void emit(struct builder *builder, enum role role, const struct sending *sending, struct term *index)
+{
+    struct channel *channel = message_channel(builder, role, sending->port, sending->message,
+                                              role == ROLE_SEND ? sending->priority : PRIORITY_NORMAL);
+    struct event *event = build_event(builder, channel);
+    if (channel_has_index(channel))
+        event->given[0] = index;
+    for (unsigned i = 0; i < sending->payload->len; i++)
+        event->given[channel->payload_start + i] = builder_read(builder, sending->payload->pdata[i]);
+}
+
+static bool may_be_lost(struct builder *builder, const struct sending *sending)
+{
+    const char *port = sending->port != NULL ? sending->port->name : sending->message->name;
+    const char *both = pool_format(builder->pool, "%s.%s", port, sending->message->name);
+    bool may = false;
+    UML_EACH (struct directive, directive, builder->behaviour->directives) {
+        const char *member = directive->member;
+        if (directive->kind == DIRECTIVE_LOSE &&
+            (*member == '\0' || strcmp(member, port) == 0 || strcmp(member, both) == 0 ||
+             strcmp(member, sending->message->name) == 0))
+            may = directive->is_applied = true;
+    }
+    return may;
+}
+
+static void send_one(struct builder *builder, const struct sending *sending, struct term *index)
+{
+    build_chance_of_crash(builder);
+    struct node *end = build_label(builder, NULL);
+    if (may_be_lost(builder, sending)) {
+        struct node *pick = build_node(builder, NODE_PICK), *delivery = build_label(builder, NULL);
+        node_add_arm(builder->behaviour, pick, delivery);
+        node_add_arm(builder->behaviour, pick, builder->at);
+        emit(builder, ROLE_LOSE, sending, index);
+        build_jump(builder, end);
+        builder->at = delivery;
+    }
+    emit(builder, ROLE_SEND, sending, index);
+    build_at(builder, end);
+}
+
+static void await_reply(struct builder *builder, const struct sending *sending, struct node *wait,
+                        const struct uml_message *reply, struct node *end)
+{
+    struct uml_pool *pool = builder->pool;
+    struct channel *channel = message_channel(builder, ROLE_ANSWER, sending->port, reply, PRIORITY_NORMAL);
+    struct event *event = event_new(channel);
+    node_add_arm(builder->behaviour, wait, builder->at)->event = event;
+    if (reply != NULL) {
+        const struct variable *first = channel->fields->len > channel->payload_start
+                                           ? channel->fields->pdata[channel->payload_start]
+                                           : NULL;
+        struct operand *value = operand_opaque(builder, "the data of a reply");
+        if (first != NULL && first->sort <= SORT_INTEGER && strpbrk(first->name, ".[") == NULL) {
+            event->bound[channel->payload_start] = builder_temporary(builder, "reply", first->sort);
+            value = operand_of(builder, builder_read(builder, event->bound[channel->payload_start]));
+        }
+        struct term *count = builder_read(builder, sending->reply_count);
+        const struct operand *buffer = sending->replies;
+        buffer = buffer->kind == OPERAND_ARRAY ? operand_element(builder, buffer, count) : buffer;
+        const struct operand *data = operand_member(builder, buffer, "reply data");
+        if (data != NULL)
+            operand_store(builder, data, value);
+        build_assign(builder, sending->reply_count, term_with(pool, count, ACTION_ADD, 1));
+    }
+    build_jump(builder, end);
+}
+
+static void invoke_one(struct builder *builder, const struct sending *sending, struct term *index)
+{
+    bool is_alone = !builder->translation->settings.single_scheduler;
+    struct node *end = build_label(builder, NULL);
+    if (is_alone)
+        build_signal(builder, ROLE_BUSY);
+    emit(builder, ROLE_INVOKE, sending, index);
+    struct node *wait = build_node(builder, NODE_WAIT);
+    wait->name = pool_format(builder->pool, "%s awaiting reply", wait->name);
+    await_reply(builder, sending, wait, NULL, end);
+    UML_EACH (const struct uml_message, reply, sending->port->protocol->messages)
+        if (uml_port_receives(sending->port, reply))
+            await_reply(builder, sending, wait, reply, end);
+    builder->at = end;
+    if (is_alone)
+        build_signal(builder, ROLE_READY);
+}
+
+/* Whether that index of the port, or with index -1 any of them, leads somewhere. */
+static struct term *is_bound(struct builder *builder, const struct sending *sending, int index)
+{
+    const GPtrArray *instances = builder->behaviour->instances;
+    int64_t *table = pool_array(builder->pool, int64_t, instances->len);
+    for (unsigned i = 0; i < instances->len; i++)
+        for (unsigned k = MAX(index, 0); k < (index < 0 ? sending->count : (unsigned)index + 1); k++) {
+            const struct uml_end *end =
+                sending->port != NULL ? uml_far_end(instances->pdata[i], sending->port, k) : NULL;
+            table[i] |= end == NULL ||
+                        (end->kind == UML_END_PEER &&
+                         (sending->replies == NULL || end->instance->class->machine != NULL)) ||
+                        (end->kind == UML_END_ENVIRONMENT && sending->replies == NULL);
+        }
+    return term_instance(builder->pool, SORT_BOOLEAN, table, instances->len, "is_bound");
+}
+
+static struct term *is_bound_at(struct builder *builder, const struct sending *sending, struct term *index)
+{
+    struct term *result = term_within(builder->pool, index, 0, (int64_t)sending->count - 1);
+    for (unsigned k = 0; k < sending->count; k++)
+        result = term_operation(builder->pool, ACTION_AND, result,
+                                term_operation(builder->pool, ACTION_OR,
+                                               term_with(builder->pool, index, ACTION_NOT_EQUAL, k),
+                                               is_bound(builder, sending, (int)k)));
+    return result;
+}
+
+static void pass_one(struct builder *builder, const struct sending *sending, struct term *index)
+{
+    (sending->replies != NULL ? invoke_one : send_one)(builder, sending, index);
+}
+
+static struct term *pass_at(struct builder *builder, const struct sending *sending, struct term *index)
+{
+    struct uml_pool *pool = builder->pool;
+    struct variable *chosen = builder_temporary(builder, "index", SORT_INTEGER);
+    chosen->fallback_count = sending->count;
+    build_assign(builder, chosen, index);
+    index = index->kind == TERM_CONSTANT ? index : builder_read(builder, chosen);
+    struct node *end = build_label(builder, NULL);
+    struct node *outside = build_if(builder, sending->replies != NULL
+                                                 ? is_bound_at(builder, sending, index)
+                                                 : term_within(pool, index, 0, (int64_t)sending->count - 1));
+    pass_one(builder, sending, index);
+    build_jump(builder, end);
+    builder->at = outside;
+    build_event(builder, behaviour_channel(builder->behaviour, ROLE_LOSE,
+                                           pool_format(pool, "%s.%s at no such index", sending->port->name,
+                                                       sending->message->name),
+                                           NULL));
+    build_at(builder, end);
+    return is_bound_at(builder, sending, index);
+}
+
+static void pass_in_loop(struct builder *builder, const struct sending *sending)
+{
+    struct variable *counter = builder_temporary(builder, "index", SORT_INTEGER);
+    struct term *index = builder_read(builder, counter);
+    struct node *head = build_label(
+        builder, pool_format(builder->pool, "%s %s to each", builder->like.name, sending->message->name));
+    build_set(builder, counter, 0);
+    build_at(builder, head);
+    struct node *end = build_if(builder, term_with(builder->pool, index, ACTION_LESS, sending->count));
+    pass_one(builder, sending, index);
+    build_assign(builder, counter, term_with(builder->pool, index, ACTION_ADD, 1));
+    build_jump(builder, head);
+    builder->at = end;
+}
+
+/* To every index that is bound. If none is, the message is seen to be lost, once. */
+static struct term *pass_to_all(struct builder *builder, const struct sending *sending)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *any = is_bound(builder, sending, -1);
+    bool all = true;
+    for (unsigned k = 0; k < sending->count; k++)
+        all &= term_is(is_bound(builder, sending, (int)k), true);
+    if (all && sending->count > LONGEST_UNROLLED) {
+        pass_in_loop(builder, sending);
+        return any;
+    }
+    for (unsigned k = 0; k < sending->count; k++) {
+        struct term *condition = is_bound(builder, sending, (int)k);
+        if (k == 0 && sending->replies == NULL)
+            condition = sending->count == 1 ? term_boolean(pool, true)
+                                            : term_operation(pool, ACTION_OR, condition, term_not(pool, any));
+        struct node *skipped = build_if(builder, condition);
+        pass_one(builder, sending, term_integer(pool, k));
+        build_at(builder, skipped);
+    }
+    if (sending->replies != NULL && !term_is(any, true))
+        build_note(builder, NOTE_WARNING,
+                   pool_format(pool, "nothing answers an invocation on port '%s'", sending->port->name));
+    return any;
+}
+
+static struct operand *reply(struct builder *builder, const struct sending *sending)
+{
+    struct term *is_awaited = build_snapshot(
+        builder, "awaited", builder_equals(builder, builder->caller, sending->port->index + 1));
+    struct node *end = build_if(builder, is_awaited);
+    emit(builder, ROLE_REPLY, sending, builder_read(builder, builder->index));
+    build_set(builder, builder->caller, 0);
+    build_at(builder, end);
+    return operand_of(builder, is_awaited);
+}
+
+struct operand *signal_method(struct builder *builder, const struct operand *signal, const char *name,
+                              const GPtrArray *arguments)
+{
+    struct sending sending = {.port = signal->port,
+                              .message = uml_port_outgoing(signal->port, signal->name),
+                              .priority = PRIORITY_NORMAL,
+                              .count = signal->port->count};
+    if (!is_among(name, "send sendAt invoke invokeAt reply"))
+        return lower_recall(builder, signal->port, signal->name, name, arguments);
+    unsigned rest = g_str_has_suffix(name, "At");
+    if (sending.message == NULL || arguments->len < rest) {
+        build_refusal(builder, "port '%s' cannot %s '%s'", signal->port->name, name, signal->name);
+        return operand_opaque(builder, name);
+    }
+    sending.payload = pack(builder, sending.message, signal->members);
+    if (strcmp(name, "reply") == 0)
+        return reply(builder, &sending);
+    if (g_str_has_prefix(name, "invoke")) {
+        sending.replies = arguments->len > rest ? arguments->pdata[rest] : operand_opaque(builder, name);
+        sending.reply_count = builder_temporary(builder, "replies", SORT_INTEGER);
+        build_set(builder, sending.reply_count, 0);
+    } else if (arguments->len > rest) {
+        sending.priority = priority_of(builder, arguments->pdata[rest]);
+    }
+    struct term *index = rest > 0 ? operand_value(builder, arguments->pdata[0]) : signal->value;
+    struct term *sent = index != NULL
+                            ? pass_at(builder, &sending, term_convert(builder->pool, index, SORT_INTEGER))
+                            : pass_to_all(builder, &sending);
+    return operand_of(builder, sending.replies != NULL ? builder_read(builder, sending.reply_count) : sent);
+}
+
+bool signal_raise(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    struct translation *translation = builder->translation;
+    if (translation->model->runtime != UML_RUNTIME_PLAIN || builder->frame->is_guard)
+        return false;
+    UML_EACH (const struct uml_message, signal, translation->model->signals)
+        if (strcmp(signal->name, name) == 0) {
+            pass_to_all(builder,
+                        &(struct sending){.message = signal,
+                                          .payload = pack(builder, signal, arguments),
+                                          .priority = PRIORITY_NORMAL,
+                                          .count = MAX(signal_receivers(translation, signal)->len, 1)});
+            return true;
+        }
+    return false;
+}
+
+struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
+                             const char *method, const GPtrArray *arguments)
+{
+    if (!is_among(method, "recall recallAll recallFront recallAllFront purge purgeAll"))
+        return NULL;
+    const struct term *front = arguments->len > 0 ? operand_value(builder, arguments->pdata[0]) : NULL;
+    bool purges = g_str_has_prefix(method, "purge");
+    if (arguments->len > !purges || (front != NULL && front->kind != TERM_CONSTANT))
+        return NULL;
+    bool goes_first = g_str_has_suffix(method, "Front") || (front != NULL && front->value != 0);
+    bool takes_all = purges || strstr(method, "All") != NULL;
+    const char *subject = pool_format(builder->pool, "%s%s%s %s%s", port->name, message != NULL ? "." : "",
+                                      message != NULL ? message : "",
+                                      purges      ? "purge"
+                                      : takes_all ? "all"
+                                                  : "one",
+                                      goes_first ? " first" : "");
+    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_RECALL, subject, NULL);
+    channel->port = port;
+    channel->message = message != NULL ? uml_port_incoming(port, message) : NULL;
+    channel->purges = purges;
+    channel->takes_all = takes_all;
+    channel->goes_first = goes_first;
+    if (message != NULL && channel->message == NULL)
+        return NULL;
+    build_event(builder, channel);
+    return operand_opaque(builder, pool_format(builder->pool, "the result of %s.%s()", port->name, method));
+}
+
+void reception_recall_all(struct builder *builder)
+{
+    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_RECALL, "all", NULL);
+    channel->takes_all = channel->goes_first = true;
+    build_event(builder, channel);
+}
+
+void reception_defer(struct builder *builder, const struct reception *reception)
+{
+    struct sending sending = {.port = reception->port,
+                              .message = reception->message,
+                              .payload = payload_variables(builder, reception->message, reception->port)};
+    emit(builder, ROLE_DEFER, &sending, builder_read(builder, builder->index));
+}
+
+static void defer(struct builder *builder)
+{
+    const struct piece *piece = builder->frame->piece;
+    const GPtrArray *receptions = piece != NULL ? piece->receptions : builder->receptions;
+    UML_EACH (const struct reception, reception, receptions) {
+        struct node *next = build_if(
+            builder, receptions->len == 1 ? term_boolean(builder->pool, true)
+                                          : builder_equals(builder, builder->current, reception->number));
+        reception_defer(builder, reception);
+        build_at(builder, next);
+    }
+}
+
+struct operand *message_method(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    if (is_among(name, "sapIndex0 sapIndex0_ sapIndex"))
+        return operand_of(builder, term_with(builder->pool, builder_read(builder, builder->index), ACTION_ADD,
+                                             strcmp(name, "sapIndex") == 0));
+    if (is_among(name, "getData data"))
+        return operand_new(builder, (struct operand){.kind = OPERAND_DATA, .name = name});
+    if (strcmp(name, "getParam") == 0 && arguments->len == 1) {
+        const struct term *position = operand_value(builder, arguments->pdata[0]);
+        struct operand *parameter = operand_new(
+            builder, *payload_at(builder, position->kind == TERM_CONSTANT ? position->value : -1));
+        parameter->is_address = true;
+        return parameter;
+    }
+    if (strcmp(name, "defer") == 0) {
+        defer(builder);
+        return operand_of(builder, term_boolean(builder->pool, true));
+    }
+    return is_among(name, "getSignalName getSignalId getSignal signal getPriority getType isValid")
+               ? operand_opaque(builder, pool_format(builder->pool, "msg->%s()", name))
+               : NULL;
+}

@@ -1,0 +1,173 @@
+/* What the names in action code stand for. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+const char *bare_name(const char *name)
+{
+    const char *last = g_strrstr_len(name, (gssize)strcspn(name, "<"), "::");
+    return last != NULL ? last + 2 : name;
+}
+
+bool is_among(const char *name, const char *blank_separated)
+{
+    size_t length = strlen(name);
+    for (const char *at = blank_separated; length > 0 && (at = strstr(at, name)) != NULL; at += length)
+        if ((at == blank_separated || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+const struct uml_type *lookup_type(struct builder *builder, const struct action_type *written)
+{
+    bool is_text = written->pointers == 1 && strcmp(written->name, "char") == 0;
+    return uml_type_named(builder->translation->model, is_text ? "String" : written->name);
+}
+
+struct term *lookup_literal(struct translation *translation, const char *name)
+{
+    const char *bare = bare_name(name);
+    g_autofree char *scope = g_strndup(name, bare > name ? bare - name - 2 : 0);
+    const struct uml_literal *found = NULL;
+    bool is_ambiguous = false, is_scoped = false;
+    UML_EACH (const struct uml_type, type, translation->model->enumerations)
+        UML_EACH (const struct uml_literal, literal, type->literals)
+            if (!is_scoped && strcmp(literal->name, bare) == 0) {
+                is_scoped = strcmp(bare_name(scope), type->name) == 0;
+                is_ambiguous =
+                    !is_scoped && (is_ambiguous || (found != NULL && found->value != literal->value));
+                found = literal;
+            }
+    if (found == NULL || is_ambiguous)
+        return NULL;
+    struct term *term = term_integer(translation->pool, found->value);
+    term->text = found->name;
+    return term;
+}
+
+static struct term *by_instance(struct builder *builder, bool is_name)
+{
+    const GPtrArray *instances = builder->behaviour->instances;
+    int64_t *table = pool_array(builder->pool, int64_t, instances->len);
+    for (unsigned i = 0; i < instances->len; i++) {
+        const struct uml_instance *instance = instances->pdata[i];
+        const char *name = instance->part != NULL ? instance->part->name : instance->path;
+        table[i] = is_name ? translation_string(builder->translation, name) : instance->replica;
+    }
+    return term_instance(builder->pool, is_name ? SORT_STRING : SORT_INTEGER, table, instances->len,
+                         is_name ? "name" : "index");
+}
+
+struct term *instance_name(struct builder *builder)
+{
+    return by_instance(builder, true);
+}
+
+struct term *instance_index(struct builder *builder)
+{
+    return by_instance(builder, false);
+}
+
+static struct operand *service(struct builder *builder, enum operand_kind kind, const char *name)
+{
+    return operand_new(builder, (struct operand){.kind = kind, .name = name});
+}
+
+static struct operand *capsule_member(struct builder *builder, const char *name)
+{
+    const struct uml_port *port = uml_class_port(builder->behaviour->class, name);
+    const struct uml_part *part = uml_class_part(builder->behaviour->class, name);
+    if (port != NULL && port->protocol->kind == UML_PROTOCOL_LOG)
+        return service(builder, OPERAND_LOG, name);
+    if (port != NULL || part != NULL)
+        return operand_new(builder, (struct operand){.kind = port != NULL ? OPERAND_PORT : OPERAND_PART,
+                                                     .name = name,
+                                                     .port = port,
+                                                     .part = part});
+    struct operand *attribute = operand_member(builder, builder->self, name);
+    if (attribute != NULL)
+        return attribute;
+    return strcmp(name, "msg") == 0 ? service(builder, OPERAND_MESSAGE, name) : NULL;
+}
+
+struct operand *lookup_member(struct builder *builder, struct operand *object, const char *name)
+{
+    if (object->kind == OPERAND_DATA)
+        object = payload_data(builder, NULL);
+    if (object->kind == OPERAND_CAPSULE || object->members == builder->self->members)
+        return capsule_member(builder, name);
+    if (object->kind == OPERAND_MESSAGE)
+        return message_method(builder, name, uml_pool_list(builder->pool));
+    return operand_member(builder, object, name);
+}
+
+static struct operand *lookup_priority(struct builder *builder, const char *name)
+{
+    static const char *const names[] = {"PRIORITY_SYNCHRONOUS Synchronous",
+                                        "PRIORITY_SYSTEM System",
+                                        "PRIORITY_PANIC Panic",
+                                        "PRIORITY_HIGH High",
+                                        "PRIORITY_NORMAL General",
+                                        "PRIORITY_LOW Low",
+                                        "PRIORITY_BACKGROUND Background"};
+    for (size_t i = 0; builder->behaviour->class->is_capsule && i < G_N_ELEMENTS(names); i++)
+        if (is_among(name, names[i]))
+            return operand_of(builder, term_integer(builder->pool, (int64_t)i));
+    return NULL;
+}
+
+static struct operand *lookup_outside(struct builder *builder, const char *name)
+{
+    const char *bare = bare_name(name);
+    struct operand *found = g_hash_table_lookup(builder->globals, bare);
+    struct term *literal = lookup_literal(builder->translation, name);
+    if (literal != NULL && (found == NULL || bare != name))
+        return operand_of(builder, literal);
+    if (found != NULL)
+        return found;
+    if (strcmp(name, "rtdata") == 0)
+        return service(builder, OPERAND_DATA, name);
+    if (strcmp(name, "rtport") == 0)
+        return service(builder, OPERAND_RUNTIME, name);
+    return is_among(bare, "cout cerr clog wcout") ? service(builder, OPERAND_LOG, name)
+                                                  : lookup_priority(builder, bare);
+}
+
+/* `Class::constant`, for a class other than the one whose code this is. */
+static struct operand *lookup_static(struct builder *builder, const char *name)
+{
+    const char *bare = bare_name(name);
+    g_autofree char *scope = g_strndup(name, bare - name - 2);
+    const struct uml_class *class = uml_type_named(builder->translation->model, scope)->class;
+    for (const struct uml_class *own = builder->behaviour->class; own != NULL; own = own->base)
+        if (own == class)
+            return capsule_member(builder, bare);
+    const struct uml_variable *attribute = class != NULL ? uml_class_attribute(class, bare) : NULL;
+    return attribute != NULL && attribute->is_constant && attribute->initial != NULL
+               ? lower_initial(builder, attribute->initial, operand_opaque(builder, name))
+               : NULL;
+}
+
+struct operand *lookup_name(struct builder *builder, const char *name)
+{
+    const struct frame *frame = builder->frame;
+    for (unsigned i = frame->locals->len; i-- > 0;)
+        if (g_strcmp0(((struct operand *)frame->locals->pdata[i])->name, name) == 0)
+            return frame->locals->pdata[i];
+    bool is_capsule = frame->self->members == builder->self->members;
+    if (strcmp(name, "this") == 0) {
+        struct operand *self =
+            is_capsule ? service(builder, OPERAND_CAPSULE, name) : operand_new(builder, *frame->self);
+        self->is_address = true;
+        return self;
+    }
+    /* A transition's code has the message's parameters in scope, where they hide attributes. */
+    bool sees_payload = frame->piece != NULL && frame->code == frame->piece->code;
+    struct operand *found = sees_payload && frame->piece->is_transition ? payload_named(builder, name) : NULL;
+    if (found == NULL)
+        found = bare_name(name) != name ? lookup_static(builder, name)
+                                        : lookup_member(builder, frame->self, name);
+    if (found == NULL)
+        found = lookup_outside(builder, name);
+    return found == NULL && sees_payload ? payload_named(builder, name) : found;
+}

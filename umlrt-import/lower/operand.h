@@ -1,0 +1,148 @@
+/* What an expression of action code stands for, and the parts of the lowering that call one another. */
+#ifndef UMLRT_IMPORT_LOWER_OPERAND_H
+#define UMLRT_IMPORT_LOWER_OPERAND_H
+#include "umlrt-import/lower/builder.h"
+
+enum operand_kind {
+    OPERAND_OPAQUE,    /* something that we do not follow; `name` is what the code says */
+    OPERAND_SCALAR,    /* value, and `variable` if it can be assigned */
+    OPERAND_RECORD,    /* members, each with its name */
+    OPERAND_ARRAY,     /* members */
+    OPERAND_SELECTION, /* the member at index `value` */
+    OPERAND_NEW_TIMER, /* what starting a timer yields; `node` gives it its id */
+    OPERAND_DATA,      /* rtdata, before its type is known */
+    OPERAND_LOG,
+    /* Outside code could send through these. */
+    OPERAND_PORT,    /* port, and its index `value` or NULL */
+    OPERAND_SIGNAL,  /* the same, with the message's `name` and its arguments as `members` */
+    OPERAND_MESSAGE, /* the one being handled */
+    OPERAND_CAPSULE,
+    OPERAND_RUNTIME, /* the controller, and whatever else the run-time library hands out */
+    OPERAND_PART,
+};
+
+struct operand {
+    enum operand_kind kind;
+    const char *name;
+    const struct uml_type *type; /* or NULL */
+    struct term *value;
+    struct variable *variable;
+    GPtrArray *members; /* of struct operand */
+    const struct uml_port *port;
+    const struct uml_part *part;
+    struct node *node;
+    bool is_address; /* a pointer to all that */
+    bool is_pointer; /* a variable that holds such an address for good */
+};
+
+/* One piece of code, or one operation inlined in it. */
+struct frame {
+    struct frame *outer;
+    const struct piece *piece;
+    const struct action_code *code;
+    struct operand *self; /* a record */
+    GPtrArray *locals;    /* of struct operand, the innermost last */
+    struct operand *result;
+    struct node *on_return, *on_break, *on_continue, *on_throw;
+    bool is_guard;
+    bool is_sketch; /* a name or a phrase that stands for code, so it may do more than it says */
+};
+
+/* Storage (storage.c). */
+struct operand *operand_new(struct builder *builder, struct operand shape);
+struct operand *operand_opaque(struct builder *builder, const char *text);
+struct operand *operand_of(struct builder *builder, struct term *value);
+struct operand *operand_named(struct builder *builder, const struct operand *operand, const char *name);
+struct operand *operand_timespec(struct builder *builder, struct term *seconds, struct term *nanoseconds);
+/* New variables of that type, or fields of `channel` if there is one. `count` is as in uml_variable. */
+struct operand *storage_new(struct builder *builder, const char *name, const struct uml_type *type,
+                            unsigned count, struct channel *channel);
+struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name,
+                            struct channel *channel);
+/* Of struct variable: all that an assignment to it may change. */
+GPtrArray *operand_variables(struct builder *builder, const struct operand *operand);
+/* NULL if there is none of that name. */
+struct operand *operand_member(struct builder *builder, const struct operand *record, const char *name);
+struct operand *operand_element(struct builder *builder, const struct operand *array, struct term *index);
+/* What it is like: itself, or one of the things that it selects from. */
+const struct operand *operand_shape(const struct operand *operand);
+struct term *operand_value(struct builder *builder, const struct operand *operand);
+/* NULL unless it is a length of time. */
+struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand);
+void operand_store(struct builder *builder, const struct operand *target, const struct operand *source);
+void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
+/* Code that we do not see has got hold of it. */
+void operand_escape(struct builder *builder, const struct operand *operand);
+
+/* Objects and operations (object.c). */
+/* Gives it the values that the model declares, and otherwise zero. */
+void object_initialise(struct builder *builder, const struct operand *object, const GPtrArray *arguments);
+void object_declare_self(struct builder *builder);
+/* NULL if the class has no such operation. */
+struct operand *object_call(struct builder *builder, struct operand *object, const char *name,
+                            const GPtrArray *arguments);
+struct operand *object_run(struct builder *builder, struct operand *object,
+                           const struct uml_operation *operation, const GPtrArray *arguments);
+
+/* Statements (statement.c, code.c). */
+void lower_statement(struct builder *builder, const struct action_statement *statement);
+/* Runs `frame->code` in that frame, up to its return. */
+void lower_body(struct builder *builder, struct frame *frame);
+/* The value of an initialiser. */
+struct operand *lower_initial(struct builder *builder, const struct action_code *code, struct operand *self);
+void lower_declarations(struct builder *builder, const GPtrArray *codes);
+void lower_declaration(struct builder *builder, const struct action_variable *declared);
+
+/* Expressions (expression.c, name.c). */
+struct operand *lower_expression(struct builder *builder, const struct action_expression *expression);
+struct term *lower_value(struct builder *builder, const struct action_expression *expression);
+/* Of struct operand. */
+GPtrArray *lower_arguments(struct builder *builder, const GPtrArray *arguments);
+const char *expression_text(struct builder *builder, const struct action_expression *expression);
+/* NULL if the name is none that we know. */
+struct operand *lookup_name(struct builder *builder, const char *name);
+struct operand *lookup_member(struct builder *builder, struct operand *object, const char *name);
+struct term *lookup_literal(struct translation *translation, const char *name);
+const struct uml_type *lookup_type(struct builder *builder, const struct action_type *written);
+struct term *instance_name(struct builder *builder);
+struct term *instance_index(struct builder *builder);
+/* The name less its namespaces. */
+const char *bare_name(const char *name);
+bool is_among(const char *name, const char *blank_separated);
+
+/* Calls (call.c, library.c). */
+struct operand *lower_call(struct builder *builder, const struct action_expression *call);
+struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
+                                   const GPtrArray *arguments);
+/* Lowers what has an effect in it, and drops the rest. */
+void lower_logged(struct builder *builder, const struct action_expression *expression);
+/* NULL unless it is a function of C++ or of the run-time library that we know. */
+struct operand *library_call(struct builder *builder, const char *name, const GPtrArray *arguments);
+struct operand *library_method(struct builder *builder, struct operand *object, const char *name,
+                               const GPtrArray *arguments);
+/* NULL unless the expression is `rand() % n`. */
+struct operand *library_random(struct builder *builder, const struct action_expression *expression);
+
+/* The run-time's services (payload.c, message.c, service.c). */
+struct operand *payload_named(struct builder *builder, const char *name);
+/* `wanted` is the type that a cast gives it, or NULL. */
+struct operand *payload_data(struct builder *builder, const struct uml_type *wanted);
+struct operand *payload_at(struct builder *builder, int64_t position);
+/* Of struct variable: what holds the payload while its message is handled. */
+GPtrArray *payload_variables(struct builder *builder, const struct uml_message *message,
+                             const struct uml_port *port);
+/* These yield NULL for a method that they do not know. */
+struct operand *signal_method(struct builder *builder, const struct operand *signal, const char *name,
+                              const GPtrArray *arguments);
+struct operand *message_method(struct builder *builder, const char *name, const GPtrArray *arguments);
+struct operand *port_method(struct builder *builder, const struct operand *port, const char *name,
+                            const GPtrArray *arguments);
+struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
+                             const char *method, const GPtrArray *arguments);
+/* In plain UML, sends the signal of that name. False if there is none. */
+bool signal_raise(struct builder *builder, const char *name, const GPtrArray *arguments);
+int priority_of(struct builder *builder, const struct operand *operand);
+/* The id that a timer gets when it is stored in `target`. */
+struct term *timer_adopt(struct builder *builder, const struct operand *timer, const struct operand *target);
+void timers_finish(struct builder *builder);
+#endif

@@ -1,0 +1,234 @@
+/* Methods of ports: timers, the frame service, external ports, and making a signal to send. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+static bool is_timer_id(const struct variable *variable)
+{
+    return variable->type != NULL && variable->type->kind == UML_TYPE_TIMER_ID;
+}
+
+static struct term *timer_data(struct builder *builder, const struct operand *data)
+{
+    struct operand *copy = operand_new(builder, *data);
+    copy->is_address = false;
+    struct term *value = operand_value(builder, copy);
+    return value->sort <= SORT_INTEGER ? term_convert(builder->pool, value, SORT_INTEGER)
+                                       : term_unknown(builder->pool, SORT_INTEGER, "the data of a timer");
+}
+
+static struct operand *start_timer(struct builder *builder, const struct uml_port *port, const char *method,
+                                   const GPtrArray *arguments)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *delay = arguments->len > 0 ? operand_nanoseconds(builder, arguments->pdata[0]) : NULL;
+    if (delay == NULL || strcmp(method, "informAt") == 0)
+        delay = term_unknown(pool, SORT_INTEGER, delay == NULL ? "no length of time" : "a time of day");
+    const struct operand *last = arguments->len > 1 ? arguments->pdata[arguments->len - 1] : NULL;
+    bool has_priority = last != NULL && last->kind == OPERAND_SCALAR && !last->is_address;
+    int priority = has_priority ? priority_of(builder, last) : PRIORITY_NORMAL;
+    struct term *data =
+        arguments->len > 1U + has_priority ? timer_data(builder, arguments->pdata[1]) : term_integer(pool, 0);
+    translation_note_time(builder->translation, true, builder->like.span);
+
+    /* Each start has its own channel, since each has its own scale. */
+    struct channel *channel =
+        behaviour_channel(builder->behaviour, ROLE_SET,
+                          pool_format(pool, "%s#%u", port->name, builder->behaviour->channels->len), NULL);
+    channel->port = port;
+    channel->priority = priority;
+    channel->is_periodic = strcmp(method, "informEvery") == 0;
+    channel->payload_start = 2;
+    channel_add_field(channel, "delay", SORT_INTEGER, NULL);
+    channel_add_field(channel, "id", SORT_INTEGER, NULL);
+    channel_add_field(channel, "data", SORT_INTEGER, NULL);
+    data = build_snapshot(builder, "data", data);
+    struct variable *id = builder_temporary(builder, "id", SORT_INTEGER);
+    struct node *naming = build_assign(builder, id, term_integer(pool, 0));
+    struct event *event = build_event(builder, channel);
+    event->given[0] = delay;
+    event->given[1] = builder_read(builder, id);
+    event->given[2] = data;
+    return operand_new(builder,
+                       (struct operand){.kind = OPERAND_NEW_TIMER, .name = "a timer", .node = naming});
+}
+
+/* A timer's id is the number of the variable that first holds it. Starting another under the same id leaves
+ * the old one running without any, which is right since no variable holds it now. */
+static struct term *id_for(struct builder *builder, const struct operand *target)
+{
+    if (target->kind != OPERAND_SELECTION)
+        return term_integer(builder->pool, target->variable != NULL ? target->variable->position : 0);
+    struct term *id = term_integer(builder->pool, 0);
+    for (unsigned i = 0; i < target->members->len; i++)
+        id = term_conditional(builder->pool, term_with(builder->pool, target->value, ACTION_EQUAL, i),
+                              id_for(builder, target->members->pdata[i]), id);
+    return id;
+}
+
+struct timer_start {
+    struct node *naming;
+    const GPtrArray *holders; /* of struct variable */
+};
+
+struct term *timer_adopt(struct builder *builder, const struct operand *timer, const struct operand *target)
+{
+    if (!is_timer_id(operand_shape(target)->variable))
+        return term_integer(builder->pool, 1);
+    struct timer_start *start = UML_NEW(builder->pool, struct timer_start);
+    *start = (struct timer_start){timer->node, operand_variables(builder, target)};
+    g_ptr_array_add(builder->timer_starts, start);
+    timer->node->term = id_for(builder, target);
+    return builder_read(builder, timer->node->variable);
+}
+
+/* Where ids are copied about, the old timer may still have a holder, so the id must be one that none has. */
+static struct term *unheld_id(struct builder *builder, const GPtrArray *holders)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *id = term_integer(pool, -1 - (int64_t)holders->len);
+    for (int64_t candidate = -(int64_t)holders->len; candidate < 0; candidate++) {
+        struct term *is_free = term_boolean(pool, true);
+        UML_EACH (struct variable, holder, holders)
+            is_free = term_operation(pool, ACTION_AND, is_free,
+                                     term_not(pool, builder_equals(builder, holder, candidate)));
+        id = term_conditional(pool, is_free, term_integer(pool, candidate), id);
+    }
+    return id;
+}
+
+void timers_finish(struct builder *builder)
+{
+    g_autoptr(GPtrArray) holders = g_ptr_array_new();
+    UML_EACH (struct variable, variable, builder->behaviour->variables)
+        if (is_timer_id(variable))
+            g_ptr_array_add(holders, variable);
+    UML_EACH (const struct timer_start, start, builder->timer_starts)
+        UML_EACH (const struct variable, holder, start->holders)
+            if (holder->is_copied)
+                start->naming->term = unheld_id(builder, holders);
+}
+
+static struct operand *cancel_timer(struct builder *builder, const struct operand *id)
+{
+    bool is_new;
+    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_CANCEL, "", &is_new);
+    if (is_new) {
+        channel_add_field(channel, "id", SORT_INTEGER, NULL);
+        channel_add_field(channel, "found", SORT_BOOLEAN, NULL);
+    }
+    struct variable *found = builder_temporary(builder, "found", SORT_BOOLEAN);
+    struct term *value = term_convert(builder->pool, operand_value(builder, id), SORT_INTEGER);
+    struct event *event = build_event(builder, channel);
+    event->given[0] = value;
+    event->bound[1] = found;
+    if (builder->translation->model->runtime == UML_RUNTIME_RTIST)
+        operand_store(builder, id, operand_of(builder, term_integer(builder->pool, 0)));
+    return operand_of(builder, builder_read(builder, found));
+}
+
+static void start_within(struct builder *builder, const struct uml_instance *creator,
+                         const struct uml_instance *instance)
+{
+    if (instance->class->machine != NULL) {
+        const char *path = instance->path + (creator->container != NULL ? strlen(creator->path) + 1 : 0);
+        struct channel *channel = behaviour_channel(builder->behaviour, ROLE_INCARNATE, path, NULL);
+        channel->offset = instance->index - creator->index;
+        build_event(builder, channel);
+    }
+    UML_EACH (const struct uml_instance, child, instance->children)
+        if (child->part->kind == UML_PART_FIXED)
+            start_within(builder, creator, child);
+}
+
+static struct variable *flag_named(struct builder *builder, const char *name, enum sort sort)
+{
+    struct variable *flag = g_hash_table_lookup(builder->named_flags, name);
+    if (flag == NULL)
+        g_hash_table_insert(builder->named_flags, (char *)name, flag = builder_flag(builder, name, sort));
+    return flag;
+}
+
+struct variable *port_enabled(struct builder *builder, const struct uml_port *port)
+{
+    return flag_named(builder, pool_format(builder->pool, "%s enabled", port->name), SORT_BOOLEAN);
+}
+
+static struct operand *incarnate(struct builder *builder, const GPtrArray *arguments)
+{
+    enum { ARGUMENTS_WITH_INDEX = 5 };
+    const struct uml_part *part =
+        arguments->len > 0 ? ((const struct operand *)arguments->pdata[0])->part : NULL;
+    if (part == NULL || part->kind != UML_PART_OPTIONAL ||
+        (part->count > 1 && arguments->len >= ARGUMENTS_WITH_INDEX))
+        return NULL;
+    const struct uml_instance *creator = builder->behaviour->instances->pdata[0];
+    struct variable *created =
+        flag_named(builder, pool_format(builder->pool, "%s created", part->name), SORT_INTEGER);
+    struct variable *is_valid = builder_temporary(builder, "valid", SORT_BOOLEAN);
+    struct node *end = build_label(builder, NULL);
+    build_set(builder, is_valid, true);
+    UML_EACH (const struct uml_instance, child, creator->children)
+        if (child->part == part) {
+            struct node *next = build_if(builder, builder_equals(builder, created, child->replica));
+            start_within(builder, creator, child);
+            build_set(builder, created, child->replica + 1);
+            build_jump(builder, end);
+            builder->at = next;
+        }
+    build_set(builder, is_valid, false);
+    build_at(builder, end);
+    return operand_of(builder, builder_read(builder, is_valid));
+}
+
+static struct operand *service_method(struct builder *builder, const struct uml_port *port, const char *name,
+                                      const GPtrArray *arguments)
+{
+    enum uml_protocol_kind kind = port->protocol->kind;
+    if (kind == UML_PROTOCOL_TIMING && is_among(name, "informIn informEvery informAt"))
+        return start_timer(builder, port, name, arguments);
+    if (kind == UML_PROTOCOL_TIMING && strcmp(name, "cancelTimer") == 0 && arguments->len == 1)
+        return cancel_timer(builder, arguments->pdata[0]);
+    if (kind == UML_PROTOCOL_FRAME && strcmp(name, "incarnate") == 0)
+        return incarnate(builder, arguments);
+    if (kind == UML_PROTOCOL_FRAME && is_among(name, "import deport destroy")) {
+        build_refusal(builder,
+                      "%s.%s() changes the structure while the system runs; only parts that are "
+                      "incarnated once and stay can be translated",
+                      port->name, name);
+        return operand_opaque(builder, name);
+    }
+    if (kind == UML_PROTOCOL_EXTERNAL && is_among(name, "enable disable")) {
+        build_set(builder, port_enabled(builder, port), name[0] == 'e');
+        return operand_opaque(builder, name);
+    }
+    if (is_among(name, "registerSAP registerSPP")) {
+        build_note(
+            builder, NOTE_ABSTRACTION,
+            pool_format(builder->pool, "port '%s' is taken to be registered from the start", port->name));
+        return operand_of(builder, term_boolean(builder->pool, true));
+    }
+    if (strcmp(name, "size") == 0)
+        return operand_of(builder, term_integer(builder->pool, port->count));
+    if (is_among(name, "currentTime isBoundAt isRegistered getRegisteredName getName"))
+        return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", port->name, name));
+    return lower_recall(builder, port, NULL, name, arguments);
+}
+
+struct operand *port_method(struct builder *builder, const struct operand *port, const char *name,
+                            const GPtrArray *arguments)
+{
+    if (uml_port_outgoing(port->port, name) == NULL && uml_port_incoming(port->port, name) == NULL) {
+        struct operand *result = service_method(builder, port->port, name, arguments);
+        if (result != NULL || port->port->protocol->kind != UML_PROTOCOL_USER)
+            return result;
+        build_refusal(builder, "'%s' is no message of port '%s', nor a service that has a translation", name,
+                      port->port->name);
+        return operand_opaque(builder, name);
+    }
+    return operand_new(builder, (struct operand){.kind = OPERAND_SIGNAL,
+                                                 .name = name,
+                                                 .port = port->port,
+                                                 .value = port->value,
+                                                 .members = (GPtrArray *)arguments});
+}

@@ -1,0 +1,340 @@
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+static struct operand *declare_array(struct builder *builder, const struct action_variable *declared,
+                                     const struct uml_type *type, const struct operand *value)
+{
+    const struct action_expression *size = declared->dimensions->pdata[0];
+    const struct term *count = size != NULL ? lower_value(builder, size) : NULL;
+    int64_t length = count != NULL && count->kind == TERM_CONSTANT                   ? count->value
+                     : value != NULL && value->kind == OPERAND_ARRAY && size == NULL ? value->members->len
+                                                                                     : 0;
+    if (declared->dimensions->len > 1 || length < 1 || length > INT32_MAX)
+        return operand_opaque(builder, declared->name);
+    struct operand *storage = storage_new(builder, declared->name, type, length, NULL);
+    if (length > 1)
+        return storage;
+    struct operand *array =
+        operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = declared->name});
+    g_ptr_array_add(array->members, storage);
+    return array;
+}
+
+static const struct uml_type *deduced_type(struct builder *builder, const struct operand *value)
+{
+    static const char *const names[] = {"bool", "int", "double", "String"};
+    const struct operand *shape = operand_shape(value);
+    if (shape->type != NULL)
+        return shape->type;
+    return uml_type_named(builder->translation->model, shape->kind == OPERAND_SCALAR
+                                                           ? names[shape->value->sort]
+                                                       : shape->kind == OPERAND_NEW_TIMER ? "UMLRTTimerId"
+                                                                                          : "");
+}
+
+/* Where `invoke` puts its replies. Of each, we follow the first parameter if it is a whole number. */
+static struct operand *reply_buffer(struct builder *builder, const struct action_variable *declared)
+{
+    static const struct action_type number = {.name = "int"};
+    struct operand *numbers =
+        declared->dimensions->len > 0
+            ? declare_array(builder, declared, lookup_type(builder, &number), NULL)
+            : storage_new(builder, declared->name, lookup_type(builder, &number), 1, NULL);
+    operand_forget(builder, numbers, "a reply that has not come");
+    bool is_array = numbers->kind == OPERAND_ARRAY;
+    for (unsigned i = 0; i < (is_array ? numbers->members->len : 1); i++) {
+        struct operand *reply =
+            operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = declared->name});
+        g_ptr_array_add(
+            reply->members,
+            operand_named(builder, is_array ? numbers->members->pdata[i] : numbers, "reply data"));
+        if (!is_array)
+            return reply;
+        numbers->members->pdata[i] = reply;
+    }
+    return numbers;
+}
+
+static bool has_constructor(const struct uml_type *type)
+{
+    return type->kind == UML_TYPE_STRING || type->kind >= UML_TYPE_CLASS;
+}
+
+static struct operand *new_local(struct builder *builder, const struct action_variable *declared)
+{
+    const struct uml_type *type = lookup_type(builder, &declared->type);
+    struct operand *value =
+        declared->initialiser != NULL ? lower_expression(builder, declared->initialiser) : NULL;
+    bool is_auto = strcmp(declared->type.name, "auto") == 0 && value != NULL;
+    bool is_pointer = declared->type.pointers > 0 && type->kind != UML_TYPE_STRING;
+    if (value != NULL && (is_pointer || declared->type.is_reference || value->kind >= OPERAND_LOG ||
+                          (is_auto && (value->is_address || value->kind == OPERAND_DATA)))) {
+        bool is_data = value->kind == OPERAND_DATA && !is_auto;
+        struct operand *alias =
+            operand_named(builder, is_data ? payload_data(builder, type) : value, declared->name);
+        alias->is_address |= is_data && is_pointer;
+        alias->is_pointer = alias->is_address || (is_pointer && alias->kind != OPERAND_OPAQUE);
+        return alias;
+    }
+    if (is_among(declared->type.name, "RTMessage UMLRTInMessage") && value == NULL && !is_pointer)
+        return reply_buffer(builder, declared);
+    if (is_pointer)
+        return operand_opaque(builder, declared->name);
+    struct operand *storage =
+        declared->dimensions->len > 0
+            ? declare_array(builder, declared, type, value)
+            : storage_new(builder, declared->name, is_auto ? deduced_type(builder, value) : type, 1, NULL);
+    if (value != NULL)
+        operand_store(builder, storage, value);
+    else if (declared->type.is_static || has_constructor(type))
+        object_initialise(builder, storage, NULL);
+    else
+        operand_forget(builder, storage,
+                       pool_format(builder->pool, "%s, which is not initialised", declared->name));
+    if (declared->type.is_const && storage->kind == OPERAND_SCALAR && value != NULL &&
+        operand_value(builder, value)->kind == TERM_CONSTANT)
+        storage->value = term_convert(builder->pool, operand_value(builder, value), storage->variable->sort);
+    return storage;
+}
+
+/* A static local is initialised once, before the capsule starts. */
+static struct operand *static_local(struct builder *builder, const struct action_variable *declared)
+{
+    struct operand *storage = g_hash_table_lookup(builder->statics, declared);
+    if (storage != NULL)
+        return storage;
+    if (declared->initialiser != NULL && lower_value(builder, declared->initialiser)->kind != TERM_CONSTANT)
+        build_refusal(builder, "the static variable '%s' has a first value that is no constant",
+                      declared->name);
+    struct node *at = builder->at;
+    builder->at = builder->prologue;
+    storage = new_local(builder, declared);
+    builder->prologue = builder->at;
+    builder->at = at;
+    const GPtrArray *variables = operand_variables(builder, storage);
+    UML_EACH (struct variable, variable, variables) {
+        variable->is_local = false;
+        variable->is_shared = true;
+    }
+    g_hash_table_insert(builder->statics, (void *)declared, storage);
+    return storage;
+}
+
+void lower_declaration(struct builder *builder, const struct action_variable *declared)
+{
+    bool is_static = declared->type.is_static && !declared->type.is_const && builder->frame->outer != NULL;
+    g_ptr_array_add(builder->frame->locals,
+                    is_static ? static_local(builder, declared) : new_local(builder, declared));
+}
+
+static void lower_test(struct builder *builder, const struct action_expression *test, struct node *otherwise)
+{
+    struct term *condition = lower_value(builder, test);
+    struct node *before = builder->at;
+    build_unless(builder, condition, otherwise);
+    if (before->next != NULL && before->next->kind == NODE_BRANCH)
+        before->next->text = expression_text(builder, test);
+}
+
+static void lower_if(struct builder *builder, const struct action_statement *statement)
+{
+    struct node *otherwise = build_label(builder, NULL), *end = build_label(builder, NULL);
+    lower_test(builder, statement->expression, otherwise);
+    lower_statement(builder, statement->body);
+    build_jump(builder, end);
+    builder->at = otherwise;
+    lower_statement(builder, statement->otherwise);
+    build_at(builder, end);
+}
+
+static void lower_loop(struct builder *builder, const struct action_statement *loop)
+{
+    struct frame *frame = builder->frame, outer = *frame;
+    lower_statement(builder, loop->start);
+    if (loop->kind != ACTION_FOR || loop->expression == NULL || loop->step == NULL)
+        build_note(builder, NOTE_ABSTRACTION, "a loop is assumed to end, and to take no time");
+    struct node *head = build_label(builder, pool_format(builder->pool, "%s loop", builder->like.name));
+    frame->on_break = build_label(builder, NULL);
+    frame->on_continue = build_label(builder, NULL);
+    build_at(builder, head);
+    if (loop->kind != ACTION_DO && loop->expression != NULL)
+        lower_test(builder, loop->expression, frame->on_break);
+    lower_statement(builder, loop->body);
+    build_at(builder, frame->on_continue);
+    if (loop->step != NULL)
+        lower_expression(builder, loop->step);
+    if (loop->kind == ACTION_DO)
+        lower_test(builder, loop->expression, frame->on_break);
+    build_jump(builder, head);
+    builder->at = frame->on_break;
+    frame->on_break = outer.on_break;
+    frame->on_continue = outer.on_continue;
+}
+
+static void lower_for_each(struct builder *builder, const struct action_statement *loop)
+{
+    struct frame *frame = builder->frame, outer = *frame;
+    const struct action_variable *declared = loop->variables->pdata[0];
+    const struct operand *range = lower_expression(builder, loop->expression), *shape = operand_shape(range);
+    struct variable *position = builder_temporary(builder, "position", SORT_INTEGER);
+    struct node *head = build_label(builder, pool_format(builder->pool, "%s loop", builder->like.name));
+    frame->on_break = build_label(builder, NULL);
+    frame->on_continue = build_label(builder, NULL);
+    build_set(builder, position, 0);
+    build_at(builder, head);
+    bool is_known = shape->kind == OPERAND_ARRAY;
+    build_unless(
+        builder,
+        is_known ? term_with(builder->pool, builder_read(builder, position), ACTION_LESS, shape->members->len)
+                 : term_unknown(builder->pool, SORT_BOOLEAN, "the length of a container"),
+        frame->on_break);
+    struct operand *item = is_known ? operand_element(builder, range, builder_read(builder, position))
+                                    : operand_opaque(builder, declared->name);
+    if (!declared->type.is_reference) {
+        struct operand *copy = storage_new(builder, declared->name, deduced_type(builder, item), 1, NULL);
+        operand_store(builder, copy, item);
+        item = copy;
+    }
+    g_ptr_array_add(frame->locals, operand_named(builder, item, declared->name));
+    lower_statement(builder, loop->body);
+    build_at(builder, frame->on_continue);
+    build_assign(builder, position, term_with(builder->pool, builder_read(builder, position), ACTION_ADD, 1));
+    build_jump(builder, head);
+    builder->at = frame->on_break;
+    frame->on_break = outer.on_break;
+    frame->on_continue = outer.on_continue;
+}
+
+static void lower_switch(struct builder *builder, const struct action_statement *statement)
+{
+    struct frame *frame = builder->frame;
+    struct term *value = build_snapshot(builder, "value", lower_value(builder, statement->expression));
+    struct node *outer_break = frame->on_break, *fallback = frame->on_break = build_label(builder, NULL);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    UML_EACH (const struct action_statement, inner, statement->body->statements) {
+        if (inner->kind != ACTION_CASE)
+            continue;
+        struct node *label = build_label(builder, NULL);
+        g_ptr_array_add(labels, label);
+        if (inner->expression == NULL)
+            fallback = label;
+        else
+            build_unless(builder,
+                         term_operation(builder->pool, ACTION_NOT_EQUAL, value,
+                                        lower_value(builder, inner->expression)),
+                         label);
+    }
+    build_jump(builder, fallback);
+    unsigned next = 0;
+    UML_EACH (const struct action_statement, inner, statement->body->statements)
+        if (inner->kind == ACTION_CASE)
+            build_at(builder, labels->pdata[next++]);
+        else
+            lower_statement(builder, inner);
+    build_at(builder, frame->on_break);
+    frame->on_break = outer_break;
+}
+
+/* Any outside call in the body may throw, and any handler may be the one that catches it. */
+static void lower_try(struct builder *builder, const struct action_statement *statement)
+{
+    struct frame *frame = builder->frame;
+    struct node *outer = frame->on_throw, *caught = frame->on_throw = build_label(builder, NULL);
+    struct node *end = build_label(builder, NULL);
+    lower_statement(builder, statement->body);
+    frame->on_throw = outer;
+    for (unsigned i = 0; i < statement->statements->len; i++) {
+        build_jump(builder, end);
+        builder->at = caught;
+        if (i + 1 < statement->statements->len)
+            caught = build_if(builder, term_unknown(builder->pool, SORT_BOOLEAN, "the type of an exception"));
+        lower_statement(builder, statement->statements->pdata[i]);
+    }
+    build_at(builder, end);
+    if (statement->statements->len == 0)
+        caught->next = end;
+}
+
+static void lower_jump(struct builder *builder, struct node *target)
+{
+    if (target == NULL)
+        build_refusal(builder, "this statement has nowhere to jump to");
+    else
+        build_jump(builder, target);
+}
+
+static void lower_effect(struct builder *builder, const struct action_expression *expression)
+{
+    if (expression->kind != ACTION_NAME || lookup_name(builder, expression->name) != NULL) {
+        lower_expression(builder, expression);
+        return;
+    }
+    /* A bare name is a macro, or stands for code. */
+    struct action_expression call = {.kind = ACTION_CALL,
+                                     .span = expression->span,
+                                     .left = (struct action_expression *)expression,
+                                     .arguments = uml_pool_list(builder->pool)};
+    lower_call(builder, &call);
+}
+
+static void lower_unscoped(struct builder *builder, const struct action_statement *statement)
+{
+    struct frame *frame = builder->frame;
+    switch (statement->kind) {
+    case ACTION_BLOCK:
+        UML_EACH (const struct action_statement, inner, statement->statements)
+            lower_statement(builder, inner);
+        break;
+    case ACTION_EXPRESSION:
+        lower_effect(builder, statement->expression);
+        break;
+    case ACTION_DECLARATION:
+        UML_EACH (const struct action_variable, declared, statement->variables)
+            lower_declaration(builder, declared);
+        break;
+    case ACTION_IF:
+        lower_if(builder, statement);
+        break;
+    case ACTION_WHILE:
+    case ACTION_DO:
+    case ACTION_FOR:
+        lower_loop(builder, statement);
+        break;
+    case ACTION_FOR_EACH:
+        lower_for_each(builder, statement);
+        break;
+    case ACTION_SWITCH:
+        lower_switch(builder, statement);
+        break;
+    case ACTION_CASE:
+        build_refusal(builder, "a case label stands inside another statement");
+        break;
+    case ACTION_BREAK:
+    case ACTION_CONTINUE:
+        lower_jump(builder, statement->kind == ACTION_BREAK ? frame->on_break : frame->on_continue);
+        break;
+    case ACTION_RETURN:
+        if (statement->expression != NULL) {
+            const struct operand *value = lower_expression(builder, statement->expression);
+            operand_store(builder, frame->result != NULL ? frame->result : operand_opaque(builder, NULL),
+                          value);
+        }
+        lower_jump(builder, frame->on_return);
+        break;
+    case ACTION_TRY:
+        lower_try(builder, statement);
+        break;
+    }
+}
+
+void lower_statement(struct builder *builder, const struct action_statement *statement)
+{
+    if (statement == NULL || !builder_has_room(builder))
+        return;
+    unsigned locals = builder->frame->locals->len;
+    builder->like.span = statement->span;
+    lower_unscoped(builder, statement);
+    if (statement->kind != ACTION_DECLARATION)
+        g_ptr_array_set_size(builder->frame->locals, (int)locals);
+}

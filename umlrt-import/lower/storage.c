@@ -1,0 +1,321 @@
+/* Records and arrays are taken apart into scalar variables. An index that is not constant selects among them
+ * when it is read, and makes each of them conditional when it is assigned. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+/* Anything larger, or nested deeper, is opaque. */
+enum { MOST_SCALARS = 512, DEEPEST_RECORD = 5 };
+
+static const struct uml_type TIMESPEC = {.kind = UML_TYPE_TIMESPEC, .name = "timespec"};
+
+struct operand *operand_new(struct builder *builder, struct operand shape)
+{
+    struct operand *operand = UML_NEW(builder->pool, struct operand);
+    *operand = shape;
+    if (operand->members == NULL && shape.kind >= OPERAND_RECORD && shape.kind <= OPERAND_SELECTION)
+        operand->members = uml_pool_list(builder->pool);
+    return operand;
+}
+
+struct operand *operand_opaque(struct builder *builder, const char *text)
+{
+    return operand_new(builder, (struct operand){.name = text});
+}
+
+struct operand *operand_of(struct builder *builder, struct term *value)
+{
+    return operand_new(builder, (struct operand){.kind = OPERAND_SCALAR, .name = "value", .value = value});
+}
+
+struct operand *operand_named(struct builder *builder, const struct operand *operand, const char *name)
+{
+    struct operand *named = operand_new(builder, *operand);
+    named->name = name;
+    return named;
+}
+
+struct operand *operand_timespec(struct builder *builder, struct term *seconds, struct term *nanoseconds)
+{
+    struct operand *time =
+        operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = "time", .type = &TIMESPEC});
+    struct term *parts[] = {seconds, nanoseconds};
+    for (size_t i = 0; i < 2; i++) {
+        struct operand *part = operand_of(builder, term_convert(builder->pool, parts[i], SORT_INTEGER));
+        part->name = i == 0 ? "tv_sec" : "tv_nsec";
+        g_ptr_array_add(time->members, part);
+    }
+    return time;
+}
+
+struct allocation {
+    struct builder *builder;
+    struct channel *channel;
+    unsigned depth, scalars;
+};
+
+static struct operand *allocate(struct allocation *allocation, const char *name, const struct uml_type *type,
+                                unsigned count);
+
+static struct operand *allocate_scalar(struct allocation *allocation, const char *name, enum sort sort,
+                                       const struct uml_type *type)
+{
+    struct builder *builder = allocation->builder;
+    struct variable *variable = allocation->channel != NULL
+                                    ? channel_add_field(allocation->channel, name, sort, type)
+                                    : behaviour_variable(builder->behaviour, name, sort, type);
+    variable->is_local = true;
+    variable->span = builder->like.span;
+    allocation->scalars++;
+    return operand_new(builder, (struct operand){.kind = OPERAND_SCALAR,
+                                                 .name = name,
+                                                 .type = type,
+                                                 .value = builder_read(builder, variable),
+                                                 .variable = variable});
+}
+
+static struct operand *allocate_declared(struct allocation *allocation, const struct uml_variable *declared,
+                                         const char *name)
+{
+    if (declared->is_pointer && declared->type->kind != UML_TYPE_STRING)
+        return operand_opaque(allocation->builder, name);
+    return allocate(allocation, name, declared->type, declared->count);
+}
+
+static struct operand *allocate_record(struct allocation *allocation, const char *name,
+                                       const struct uml_type *type)
+{
+    static const char *const times[] = {"tv_sec", "tv_nsec"};
+    struct builder *builder = allocation->builder;
+    struct operand *record =
+        operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = name, .type = type});
+    allocation->depth++;
+    for (unsigned i = 0; i < (type->class != NULL ? type->class->attributes->len : 2); i++) {
+        const struct uml_variable *declared = type->class != NULL ? type->class->attributes->pdata[i] : NULL;
+        const char *own = declared != NULL ? declared->name : times[i];
+        const char *full = pool_format(builder->pool, "%s.%s", name, own);
+        struct operand *member = declared != NULL ? allocate_declared(allocation, declared, full)
+                                                  : allocate_scalar(allocation, full, SORT_INTEGER, NULL);
+        member->name = own;
+        g_ptr_array_add(record->members, member);
+    }
+    allocation->depth--;
+    return record;
+}
+
+static struct operand *allocate(struct allocation *allocation, const char *name, const struct uml_type *type,
+                                unsigned count)
+{
+    struct builder *builder = allocation->builder;
+    if (count == 0 || count > MOST_SCALARS || allocation->scalars + count > MOST_SCALARS ||
+        allocation->depth > DEEPEST_RECORD)
+        return operand_opaque(builder, name);
+    if (count > 1) {
+        struct operand *array = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = name});
+        for (unsigned i = 0; i < count; i++)
+            g_ptr_array_add(array->members,
+                            allocate(allocation, pool_format(builder->pool, "%s[%u]", name, i), type, 1));
+        return array;
+    }
+    switch (type->kind) {
+    case UML_TYPE_BOOLEAN:
+    case UML_TYPE_CAPSULE_ID:
+        return allocate_scalar(allocation, name, SORT_BOOLEAN, type);
+    case UML_TYPE_INTEGER:
+    case UML_TYPE_ENUMERATION:
+    case UML_TYPE_TIMER_ID:
+        return allocate_scalar(allocation, name, SORT_INTEGER, type);
+    case UML_TYPE_REAL:
+        return allocate_scalar(allocation, name, SORT_REAL, type);
+    case UML_TYPE_STRING:
+        return allocate_scalar(allocation, name, SORT_STRING, type);
+    case UML_TYPE_TIMESPEC:
+    case UML_TYPE_CLASS:
+        allocation->scalars++;
+        if (type->class == NULL || (!type->class->is_capsule && type->class->machine == NULL))
+            return allocate_record(allocation, name, type);
+        break;
+    default:
+        break;
+    }
+    return operand_opaque(builder, name);
+}
+
+struct operand *storage_new(struct builder *builder, const char *name, const struct uml_type *type,
+                            unsigned count, struct channel *channel)
+{
+    return allocate(&(struct allocation){.builder = builder, .channel = channel}, name, type, count);
+}
+
+struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name,
+                            struct channel *channel)
+{
+    return allocate_declared(&(struct allocation){.builder = builder, .channel = channel}, declared, name);
+}
+
+static void add_variables(const struct operand *operand, GPtrArray *variables)
+{
+    if (operand->variable != NULL)
+        g_ptr_array_add(variables, operand->variable);
+    else if (operand->members != NULL)
+        UML_EACH (const struct operand, member, operand->members)
+            add_variables(member, variables);
+}
+
+GPtrArray *operand_variables(struct builder *builder, const struct operand *operand)
+{
+    GPtrArray *variables = uml_pool_list(builder->pool);
+    add_variables(operand, variables);
+    return variables;
+}
+
+const struct operand *operand_shape(const struct operand *operand)
+{
+    return operand->kind == OPERAND_SELECTION ? operand_shape(operand->members->pdata[0]) : operand;
+}
+
+static struct operand *selection_like(struct builder *builder, const struct operand *selection)
+{
+    return operand_new(
+        builder,
+        (struct operand){.kind = OPERAND_SELECTION, .name = selection->name, .value = selection->value});
+}
+
+/* The member at that position, looking through selections. */
+static struct operand *part_at(struct builder *builder, const struct operand *whole, unsigned position)
+{
+    if (whole->kind != OPERAND_SELECTION)
+        return whole->members != NULL && position < whole->members->len
+                   ? whole->members->pdata[position]
+                   : operand_opaque(builder, whole->name);
+    struct operand *selection = selection_like(builder, whole);
+    UML_EACH (const struct operand, alternative, whole->members)
+        g_ptr_array_add(selection->members, part_at(builder, alternative, position));
+    return selection;
+}
+
+struct operand *operand_member(struct builder *builder, const struct operand *record, const char *name)
+{
+    const struct operand *shape = operand_shape(record);
+    for (unsigned i = shape->kind == OPERAND_RECORD ? shape->members->len : 0; i-- > 0;)
+        if (strcmp(((const struct operand *)shape->members->pdata[i])->name, name) == 0)
+            return part_at(builder, record, i);
+    return NULL;
+}
+
+struct operand *operand_element(struct builder *builder, const struct operand *array, struct term *index)
+{
+    unsigned count = operand_shape(array)->members->len;
+    index = build_snapshot(builder, "index", term_convert(builder->pool, index, SORT_INTEGER));
+    build_check(builder, term_within(builder->pool, index, 0, (int64_t)count - 1),
+                pool_format(builder->pool, "an index lies outside '%s'", array->name));
+    if (index->kind == TERM_CONSTANT || count == 0)
+        return part_at(builder, array, (unsigned)CLAMP(index->value, 0, count));
+    struct operand *selection = operand_new(
+        builder, (struct operand){.kind = OPERAND_SELECTION, .name = array->name, .value = index});
+    for (unsigned i = 0; i < count; i++)
+        g_ptr_array_add(selection->members, part_at(builder, array, i));
+    return selection;
+}
+
+static struct term *is_selected(struct builder *builder, const struct operand *selection, unsigned position)
+{
+    return term_with(builder->pool, selection->value, ACTION_EQUAL, position);
+}
+
+struct term *operand_value(struct builder *builder, const struct operand *operand)
+{
+    if (operand->kind == OPERAND_DATA && builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT)
+        return operand_value(builder, payload_data(builder, NULL));
+    if (operand->kind == OPERAND_NEW_TIMER)
+        return term_integer(builder->pool, 1);
+    if (operand->kind == OPERAND_SCALAR && (!operand->is_address || operand->value->sort == SORT_STRING))
+        return operand->value;
+    if (operand->kind != OPERAND_SELECTION || operand->is_address)
+        return term_unknown(builder->pool, SORT_INTEGER, operand->name != NULL ? operand->name : "a pointer");
+    unsigned i = operand->members->len - 1;
+    struct term *value = operand_value(builder, operand->members->pdata[i]);
+    while (i-- > 0)
+        value = term_conditional(builder->pool, is_selected(builder, operand, i),
+                                 operand_value(builder, operand->members->pdata[i]), value);
+    return value;
+}
+
+struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand)
+{
+    const struct uml_type *type = operand_shape(operand)->type;
+    if (type == NULL || type->kind != UML_TYPE_TIMESPEC)
+        return NULL;
+    struct term *seconds = operand_value(builder, part_at(builder, operand, 0));
+    return term_operation(builder->pool, ACTION_ADD,
+                          term_with(builder->pool, seconds, ACTION_MULTIPLY, ONE_UNIT),
+                          operand_value(builder, part_at(builder, operand, 1)));
+}
+
+static void store_value(struct builder *builder, const struct operand *target, struct term *value,
+                        struct term *condition)
+{
+    struct uml_pool *pool = builder->pool;
+    if (target->variable != NULL) {
+        value = term_convert(pool, value, target->variable->sort);
+        build_assign(builder, target->variable, term_conditional(pool, condition, value, target->value));
+    }
+    for (unsigned i = 0; target->kind == OPERAND_SELECTION && i < target->members->len; i++)
+        store_value(builder, target->members->pdata[i], value,
+                    term_operation(pool, ACTION_AND, condition, is_selected(builder, target, i)));
+}
+
+static void store_scalar(struct builder *builder, const struct operand *target, const struct operand *source)
+{
+    const struct operand *shape = operand_shape(target);
+    bool is_timer = shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID;
+    struct term *value = source->kind == OPERAND_NEW_TIMER ? timer_adopt(builder, source, target)
+                                                           : operand_value(builder, source);
+    const GPtrArray *read = operand_variables(builder, source);
+    UML_EACH (struct variable, variable, read)
+        variable->is_copied |= is_timer;
+    if (target->kind == OPERAND_SELECTION)
+        value = build_snapshot(builder, "value", term_convert(builder->pool, value, shape->value->sort));
+    store_value(builder, target, value, term_boolean(builder->pool, true));
+}
+
+void operand_store(struct builder *builder, const struct operand *target, const struct operand *source)
+{
+    const struct operand *shape = operand_shape(target), *given = operand_shape(source);
+    if (shape->kind == OPERAND_SCALAR) {
+        store_scalar(builder, target, source);
+    } else if (shape->kind != OPERAND_RECORD && shape->kind != OPERAND_ARRAY) {
+        if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT)
+            operand_escape(builder, source);
+    } else if (source->kind == OPERAND_DATA && shape->type != NULL) {
+        operand_store(builder, target, payload_data(builder, shape->type));
+    } else if (given->kind != OPERAND_RECORD && given->kind != OPERAND_ARRAY) {
+        operand_forget(builder, target, source->name);
+    } else {
+        for (unsigned i = 0; i < shape->members->len; i++)
+            if (i < given->members->len)
+                operand_store(builder, part_at(builder, target, i), part_at(builder, source, i));
+            else
+                object_initialise(builder, part_at(builder, target, i), NULL);
+    }
+}
+
+void operand_forget(struct builder *builder, const struct operand *operand, const char *why)
+{
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (struct variable, variable, variables)
+        build_assign(builder, variable,
+                     term_unknown(builder->pool, variable->sort, why != NULL ? why : "outside code"));
+}
+
+void operand_escape(struct builder *builder, const struct operand *operand)
+{
+    if (operand->kind >= OPERAND_PORT && operand->kind != OPERAND_PART) {
+        build_refusal(builder, "code outside the model is handed '%s', so it may send messages",
+                      operand->name);
+        return;
+    }
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (struct variable, variable, variables)
+        variable->is_volatile |= variable->sort != SORT_STRING;
+}

@@ -1,0 +1,225 @@
+/* The model as doc/report-format.md describes it under "model". */
+#include "umlrt-import/names/names.h"
+
+static json_t *describe_machine(const struct uml_class *class)
+{
+    json_t *states = json_array(), *transitions = json_array();
+    UML_EACH (const struct uml_vertex, vertex, class->machine->vertices)
+        json_array_append_new(states, json_pack("{ss ss ss ss*}", "id", vertex->id, "name", vertex->name,
+                                                "kind", uml_vertex_kind_name(vertex->kind), "parent",
+                                                vertex->parent != NULL ? vertex->parent->id : NULL));
+    UML_EACH (const struct uml_transition, transition, class->machine->transitions) {
+        g_autoptr(GString) label = g_string_new(NULL);
+        UML_EACH (const struct uml_trigger, trigger, transition->triggers) {
+            g_string_append_printf(label, "%s%s%s", label->len > 0 ? ", " : "",
+                                   trigger->port != NULL ? trigger->port->name : "",
+                                   trigger->port != NULL ? "." : "");
+            if (trigger->kind == UML_ON_TIME)
+                g_string_append_printf(label, "%s(%s)", trigger->time.is_relative ? "after" : "at",
+                                       trigger->time.code != NULL ? trigger->time.code->text : "");
+            else
+                g_string_append(label, trigger->kind == UML_ON_MESSAGE ? trigger->message->name
+                                       : trigger->kind == UML_ON_ANY   ? "*"
+                                                                       : "when");
+        }
+        if (transition->guard != NULL || transition->is_else)
+            g_string_append_printf(label, "%s[%s]", label->len > 0 ? " " : "",
+                                   transition->is_else ? "else" : "guard");
+        json_array_append_new(transitions, json_pack("{ss ss ss ss ss}", "id", transition->id, "name",
+                                                     transition->name, "source", transition->source->id,
+                                                     "target", transition->target->id, "label", label->str));
+    }
+    return json_pack("{ss so so}", "name", class->name, "states", states, "transitions", transitions);
+}
+
+static bool is_symmetric(const struct behaviour *behaviour)
+{
+    const struct actor *first = behaviour_actor(behaviour, 0);
+    for (unsigned i = 1; i < behaviour->instances->len; i++) {
+        const struct actor *actor = behaviour_actor(behaviour, i);
+        if (actor->inward->len != first->inward->len || actor->latency.high != first->latency.high)
+            return false;
+        for (unsigned k = 0; k < first->inward->len; k++) {
+            const struct link *own = actor->inward->pdata[k], *model = first->inward->pdata[k];
+            if (own->kind == LINK_DIRECT || own->to.channel != model->to.channel ||
+                own->to.index != model->to.index)
+                return false;
+        }
+    }
+    return !behaviour->differs_by_instance;
+}
+
+static void describe_instances(const struct translation *translation, json_t *description)
+{
+    json_t *instances = json_array(), *machines = json_array();
+    g_autoptr(GPtrArray) classes = g_ptr_array_new();
+    bool symmetric = false;
+    const struct behaviour *judged = NULL;
+    UML_EACH (const struct actor, actor, translation->actors) {
+        const struct uml_class *class = actor->instance->class;
+        unsigned machine = classes->len;
+        if (!g_ptr_array_find(classes, class, &machine)) {
+            g_ptr_array_add(classes, (void *)class);
+            json_array_append_new(machines, describe_machine(class));
+        }
+        if (judged != actor->behaviour)
+            symmetric = is_symmetric(judged = actor->behaviour);
+        json_array_append_new(instances,
+                              json_pack("{ss ss ss s[s*] si ss sb}", "name", actor->instance->path, "class",
+                                        class->name, "component", actor->component, "queues", actor->queue,
+                                        "machine", (int)machine, "definition",
+                                        actor->behaviour->start->identifier, "symmetric", symmetric));
+    }
+    json_object_set_new(description, "instances", instances);
+    json_object_set_new(description, "machines", machines);
+}
+
+static json_t *describe_connections(const struct translation *translation)
+{
+    json_t *connections = json_array();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    UML_EACH (const struct actor, actor, translation->actors)
+        UML_EACH (const struct link, link, actor->outward) {
+            const struct channel *from = link->from.channel, *to = link->to.channel;
+            if (to == NULL || from->role > ROLE_REPLY || from->message == NULL)
+                continue;
+            const char *ports[] = {from->port != NULL ? from->port->name : from->message->name,
+                                   to->port != NULL ? to->port->name : to->message->name};
+            unsigned ends[] = {actor->instance->index, link->to.actor->instance->index};
+            int first = ends[0] > ends[1];
+            if (g_hash_table_add(seen, g_strdup_printf("%u %s %u %s", ends[first], ports[first], ends[!first],
+                                                       ports[!first])))
+                json_array_append_new(
+                    connections,
+                    json_pack("{ss ss ss ss ss}", "from", actor->instance->path, "from_port", ports[0], "to",
+                              link->to.actor->instance->path, "to_port", ports[1], "protocol",
+                              from->port != NULL ? from->port->protocol->name : from->message->name));
+        }
+    return connections;
+}
+
+static void add_probe(struct writer *writer, json_t *probes, const struct actor *actor, const char *kind,
+                      const struct channel *channel, const GPtrArray *prefixes)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    if (channel != NULL && channel->is_used)
+        g_ptr_array_add(own, (char *)prefix_text(writer, actor, channel, -1));
+    json_array_append_new(probes,
+                          json_pack("{ss ss ss* ss ss}", "kind", kind, "instance", actor->instance->path,
+                                    "element", channel != NULL ? channel->element : NULL, "name",
+                                    channel != NULL ? channel->text : actor->instance->path, "events",
+                                    closure_text(writer, channel != NULL ? own : prefixes)));
+}
+
+static void add_probes(struct writer *writer, json_t *probes, const struct actor *actor)
+{
+    const struct behaviour *behaviour = actor->behaviour;
+    const struct uml_machine *machine = behaviour->class->machine;
+    g_autoptr(GPtrArray) drops = g_ptr_array_new();
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    UML_EACH (const struct uml_vertex, vertex, machine->vertices)
+        if (behaviour->enters[vertex->index] != NULL)
+            add_probe(writer, probes, actor, "state", behaviour->enters[vertex->index], NULL);
+    UML_EACH (const struct uml_transition, transition, machine->transitions) {
+        const struct channel *fire = behaviour->fires[transition->index];
+        add_probe(writer, probes, actor, "transition", fire, NULL);
+        if (fire->is_used && transition->source->kind != UML_INITIAL)
+            g_ptr_array_add(steps, (char *)prefix_text(writer, actor, fire, -1));
+    }
+    add_prefixes(writer, drops, actor, ROLE_DROP);
+    if (drops->len > 0)
+        add_probe(writer, probes, actor, "dropped", NULL, drops);
+    if (steps->len > 0)
+        add_probe(writer, probes, actor, "step", NULL, steps);
+}
+
+static const char *latency_text(const struct translation *translation)
+{
+    struct interval latency = translation->settings.latency;
+    if (!translation->settings.has_latency && !translation->has_timers &&
+        translation->model->runtime != UML_RUNTIME_PLAIN)
+        latency.high = translation->tick;
+    return pool_format(translation->pool, "%s..%s", settings_time_text(translation, latency.low),
+                       settings_time_text(translation, latency.high));
+}
+
+static json_t *describe_assumptions(const struct writer *writer)
+{
+    const struct translation *translation = writer->translation;
+    const struct settings *settings = &translation->settings;
+    json_t *assumptions = json_array();
+    json_array_append_new(
+        assumptions,
+        json_string("A run-to-completion step takes no time, unless the model block or a sleep says so."));
+    if (translation->model->runtime != UML_RUNTIME_PLAIN) {
+        json_array_append_new(
+            assumptions,
+            json_string(settings->single_scheduler
+                            ? "One controller runs all capsules, one step at a time."
+                            : "Capsules run independently, which covers every assignment to threads."));
+        json_array_append_new(assumptions,
+                              settings->queue == 0
+                                  ? json_string("There are no queues: a message is taken as it is sent.")
+                                  : json_sprintf("A capsule's queue has %u places for each priority, and a "
+                                                 "message waits %s at its head.",
+                                                 settings->queue, latency_text(translation)));
+    }
+    if (writer->has_timers)
+        json_array_append_new(assumptions,
+                              json_sprintf("At most %u timers run at once on a port.", settings->timers));
+    UML_EACH (const struct directive, directive, translation->directives)
+        json_array_append_new(assumptions, json_sprintf("The model block says: %s", directive->text));
+    return assumptions;
+}
+
+static void describe_behaviour(struct writer *writer, json_t *description)
+{
+    const struct translation *translation = writer->translation;
+    json_t *abstractions = json_array(), *probes = json_array();
+    g_autoptr(GPtrArray) outside = g_ptr_array_new();
+    UML_EACH (const struct abstraction, abstraction, translation->abstractions)
+        json_array_append_new(
+            abstractions, json_pack("{ss ss}", "element", abstraction->element, "text", abstraction->text));
+    UML_EACH (const struct actor, actor, translation->actors) {
+        add_probes(writer, probes, actor);
+        UML_EACH (const struct link, link, actor->inward)
+            if (link->kind == LINK_OUTSIDE)
+                g_ptr_array_add(outside, (char *)endpoint_text(writer, &link->to));
+    }
+    const char *hint = translation->model->runtime == UML_RUNTIME_PLAIN
+                           ? "Transitions can follow one another for ever in zero time, or two machines send "
+                             "to each other at once."
+                       : translation->settings.queue == 0
+                           ? "With --queue 0 a send cannot wait, so two capsules that send to each other at "
+                             "once stop time, as do messages that circulate for ever."
+                           : "If messages circulate for ever in zero time, give them time to travel with "
+                             "--latency, such as --latency 0..1ms.";
+    json_object_update_new(description,
+                           json_pack("{so so ss ss ss so}", "abstractions", abstractions, "assumptions",
+                                     describe_assumptions(writer), "bound_events",
+                                     closure_text(writer, writer->bounds), "environment",
+                                     closure_text(writer, outside), "timelock_hint", hint, "probes", probes));
+}
+
+json_t *names_description(struct writer *writer)
+{
+    const struct translation *translation = writer->translation;
+    const struct settings *settings = &translation->settings;
+    const struct uml_instance *top = translation->system->top;
+    const char *tick = settings_time_text(translation, translation->tick);
+    json_t *files = json_array();
+    UML_EACH (const struct source, source, translation->model->sources)
+        json_array_append_new(files,
+                              json_string(pool_keep(writer->pool, g_filename_display_name(source->path))));
+    json_t *description =
+        json_pack("{ss so s{sI ss} s{si ss ss si ss} so}", "top",
+                  top != NULL ? top->class->name : translation->model->name, "files", files, "tick",
+                  translation->has_units ? "nanoseconds" : "units",
+                  (json_int_t)(translation->has_units ? translation->tick : 1), "text", tick, "options",
+                  "queue", (int)settings->queue, "latency", latency_text(translation), "scheduler",
+                  settings->single_scheduler ? "single" : "free", "timers", (int)settings->timers, "tick",
+                  tick, "connections", describe_connections(translation));
+    describe_instances(translation, description);
+    describe_behaviour(writer, description);
+    return description;
+}

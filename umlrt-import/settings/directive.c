@@ -1,0 +1,226 @@
+/* The lines of a `model` block. */
+#include <string.h>
+
+#include "umlrt-import/flow/translation.h"
+
+static const struct {
+    const char *first, *second, *example;
+} FORMS[] = {
+    [DIRECTIVE_RANGE] = {"range", NULL, "range server.count : 0..3"},
+    [DIRECTIVE_TAKES] = {"takes", NULL, "takes sensor.Measure.echo : 1ms..30ms"},
+    [DIRECTIVE_LATENCY] = {"latency", NULL, "latency control : 0..2ms"},
+    [DIRECTIVE_REPLACE] = {"replace", NULL, "replace server.Idle.entry with \"count = 0;\""},
+    [DIRECTIVE_OBSERVE] = {"observe", NULL, "observe digitalWrite(Motor, level) as motor.level"},
+    [DIRECTIVE_CRASH] = {"may", "crash", "may crash server"},
+    [DIRECTIVE_LOSE] = {"may", "lose", "may lose server.port.message"},
+};
+
+static bool read_number(const char **text, int64_t *number)
+{
+    char *end;
+    *number = g_ascii_strtoll(*text, &end, 10);
+    bool is_read = end != *text && *number >= -INT32_MAX && *number <= INT32_MAX;
+    *text = end + strspn(end, " \t");
+    return is_read;
+}
+
+static bool read_code(struct translation *translation, struct directive *directive, const char **text)
+{
+    const char *code = "", *part;
+    bool is_read = false;
+    for (; (part = words_read_quoted(translation->pool, text)) != NULL; is_read = true)
+        code = pool_format(translation->pool, "%s%s", code, part);
+    directive->code.text = code;
+    return is_read;
+}
+
+static bool read_rest(struct translation *translation, struct directive *directive, const char *text)
+{
+    struct interval *interval = &directive->interval;
+    if (directive->kind == DIRECTIVE_OBSERVE) {
+        const char *as = g_strrstr(text, " as ");
+        if (as == NULL)
+            return false;
+        directive->code.text = pool_format(translation->pool, "%.*s", (int)(as - text), text);
+        text = as + strlen(" as ");
+    }
+    directive->target = words_read(translation->pool, &text);
+    bool is_read = directive->target->len > 0;
+    if (directive->kind == DIRECTIVE_RANGE)
+        is_read &= words_accept(&text, ":") && read_number(&text, &interval->low) &&
+                   words_accept(&text, "..") && read_number(&text, &interval->high) &&
+                   interval->low <= interval->high;
+    else if (directive->kind == DIRECTIVE_TAKES || directive->kind == DIRECTIVE_LATENCY)
+        is_read &=
+            words_accept(&text, ":") && settings_read_interval(translation, &text, directive->span, interval);
+    else if (directive->kind == DIRECTIVE_REPLACE)
+        is_read &= words_accept(&text, "with") && read_code(translation, directive, &text);
+    return is_read && *text == '\0';
+}
+
+static void read_line(struct translation *translation, struct span line)
+{
+    struct directive *directive = pool_allocate(translation->pool, sizeof *directive);
+    directive->span = line;
+    directive->text = g_strdelimit(pool_keep(translation->pool, span_text(line)), "\t\r\n", ' ');
+    directive->code = (struct action_code){.language = "C++", .owner = "the model block", .span = line};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(FORMS); kind++) {
+        const char *text = directive->text;
+        if (!words_accept(&text, FORMS[kind].first) ||
+            (FORMS[kind].second != NULL && !words_accept(&text, FORMS[kind].second)))
+            continue;
+        directive->kind = kind;
+        if (read_rest(translation, directive, text))
+            g_ptr_array_add(translation->directives, directive);
+        else
+            diagnostic_hint(diagnostics_error(translation->diagnostics, line, "this line cannot be read"),
+                            "write it like: %s", FORMS[kind].example);
+        return;
+    }
+    diagnostic_hint(diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
+                    "a line starts with range, takes, latency, replace, observe, may crash or may lose");
+}
+
+static void add_machine_slots(struct uml_pool *pool, const struct uml_machine *machine,
+                              const struct directive *directive, GPtrArray *slots)
+{
+    const GPtrArray *words = directive->target;
+    const char *last = words->pdata[words->len - 1];
+    bool is_effect = strcmp(last, "effect") == 0, is_entry = strcmp(last, "entry") == 0;
+    bool is_exit = strcmp(last, "exit") == 0;
+    if (is_effect || strcmp(last, "guard") == 0) {
+        GPtrArray *found = select_transitions(pool, machine, words, directive->owner_words, words->len - 1);
+        UML_EACH (struct uml_transition, transition, found)
+            g_ptr_array_add(slots, is_effect ? &transition->effect : &transition->guard);
+    } else if (is_entry || is_exit || strcmp(last, "activity") == 0) {
+        GPtrArray *found = select_states(pool, machine, words, directive->owner_words, words->len - 1);
+        UML_EACH (struct uml_vertex, state, found)
+            g_ptr_array_add(slots, is_entry ? &state->entry : is_exit ? &state->exit : &state->activity);
+    }
+}
+
+bool directive_swap_code(struct translation *translation, struct directive *directive,
+                         const struct uml_class *class, struct action_code **code)
+{
+    g_autoptr(GPtrArray) slots = g_ptr_array_new();
+    if (class->machine != NULL && directive->target->len > directive->owner_words)
+        add_machine_slots(translation->pool, class->machine, directive, slots);
+    UML_EACH (struct uml_operation, operation, class->operations)
+        if (strcmp(operation->name, directive->member) == 0)
+            g_ptr_array_add(slots, &operation->body);
+    UML_EACH (struct uml_variable, attribute, class->attributes)
+        if (strcmp(attribute->name, directive->member) == 0)
+            g_ptr_array_add(slots, &attribute->initial);
+    if (slots->len != 1) {
+        diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span, "'%s' names %s of '%s'",
+                                          directive->member,
+                                          slots->len == 0 ? "no code" : "several pieces of code",
+                                          class->name),
+                        "name State.entry, State.exit, Transition.effect, Transition.guard, an operation or "
+                        "an attribute; `fcva import --requirements` lists the names");
+        return false;
+    }
+    struct action_code **slot = slots->pdata[0], *former = *slot;
+    *slot = *code;
+    *code = former;
+    return directive->is_applied = true;
+}
+
+static const struct uml_class *class_named(const struct translation *translation, const char *name)
+{
+    UML_EACH (const struct uml_class, class, translation->model->classes)
+        if (strcmp(class->name, name) == 0)
+            return class;
+    return NULL;
+}
+
+static void set_owner(struct translation *translation, struct directive *directive, unsigned words)
+{
+    directive->owner_words = words;
+    directive->member = words_join(translation->pool, directive->target, words, directive->target->len);
+}
+
+static bool is_part_name(const struct translation *translation, const char *name)
+{
+    UML_EACH (const struct uml_class, class, translation->model->classes)
+        if (uml_class_part(class, name) != NULL)
+            return true;
+    return false;
+}
+
+bool directives_read(struct translation *translation, const GArray *lines)
+{
+    for (unsigned i = 0; i < lines->len; i++)
+        read_line(translation, g_array_index(lines, struct span, i));
+    UML_EACH (struct directive, directive, translation->directives) {
+        const char *first = directive->target->pdata[0];
+        if (directive->kind == DIRECTIVE_OBSERVE || is_part_name(translation, first))
+            continue;
+        directive->class = class_named(translation, first);
+        set_owner(translation, directive, directive->class != NULL);
+        struct action_code *code = &directive->code;
+        if (directive->class != NULL && directive->kind == DIRECTIVE_REPLACE)
+            directive_swap_code(translation, directive, directive->class, &code);
+    }
+    return translation_goes_on(translation);
+}
+
+static void bind(struct translation *translation, struct directive *directive)
+{
+    unsigned longest = 0;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    UML_EACH (const struct uml_instance, instance, translation->system->instances) {
+        longest = MAX(longest, words_match_instance(directive->target, instance));
+        g_ptr_array_add(paths, (char *)instance->path);
+    }
+    set_owner(translation, directive, longest);
+    if (longest > 0)
+        return;
+    const char *first = directive->target->pdata[0];
+    const char *near = diagnostics_near_name(first, (const char *const *)paths->pdata, paths->len);
+    struct diagnostic *error = diagnostics_error(translation->diagnostics, directive->span,
+                                                 "no instance or class is named '%s'", first);
+    if (near != NULL)
+        diagnostic_hint(error, "did you mean '%s'?", near);
+}
+
+bool directives_bind(struct translation *translation)
+{
+    UML_EACH (struct directive, directive, translation->directives)
+        if (directive->kind != DIRECTIVE_OBSERVE && directive->class == NULL)
+            bind(translation, directive);
+    return translation_goes_on(translation);
+}
+
+bool directive_covers(const struct directive *directive, const struct uml_instance *instance)
+{
+    if (directive->kind == DIRECTIVE_OBSERVE)
+        return true;
+    bool is_whole = directive->kind == DIRECTIVE_LATENCY || directive->kind == DIRECTIVE_CRASH;
+    if (is_whole && *directive->member != '\0')
+        return false;
+    if (directive->class != NULL
+            ? directive->class == instance->class
+            : words_match_instance(directive->target, instance) == directive->owner_words)
+        return true;
+    return is_whole && instance->container != NULL && directive_covers(directive, instance->container);
+}
+
+void directives_check_applied(struct translation *translation)
+{
+    static const char *const wanted[] = {
+        [DIRECTIVE_RANGE] = "whole-number attribute or message parameter",
+        [DIRECTIVE_TAKES] = "transition",
+        [DIRECTIVE_LATENCY] = "capsule with a state machine",
+        [DIRECTIVE_REPLACE] = "code that runs",
+        [DIRECTIVE_OBSERVE] = "call that the action code makes",
+        [DIRECTIVE_CRASH] = "capsule with a state machine",
+        [DIRECTIVE_LOSE] = "port or message that this instance sends",
+    };
+    UML_EACH (const struct directive, directive, translation->directives)
+        if (!directive->is_applied)
+            diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span,
+                                              "this line names no %s", wanted[directive->kind]),
+                            "`fcva import --requirements` lists the names; an example: %s",
+                            FORMS[directive->kind].example);
+}

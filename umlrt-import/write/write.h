@@ -1,0 +1,76 @@
+/* Writes a translation as CSP+T. The writer outlives that, to spell events for requirements and reports. */
+#ifndef UMLRT_IMPORT_WRITE_WRITE_H
+#define UMLRT_IMPORT_WRITE_WRITE_H
+#include "umlrt-import/flow/translation.h"
+
+/* The functions of C++'s arithmetic that the script may need. */
+enum helper { HELPER_QUOTIENT = 1, HELPER_BITS = 2, HELPER_SHIFT = 4 };
+
+struct writer {
+    struct translation *translation;
+    struct uml_pool *pool;
+    GString *out;
+    GHashTable *taken;       /* every identifier */
+    GHashTable *identifiers; /* by the key of what they name */
+    GHashTable *channels;    /* by identifier */
+    GString *definitions;    /* of the constants and tables that terms have used */
+    unsigned helpers;
+    bool is_finished; /* terms may no longer add definitions */
+    /* What the system needs of the run-time's processes. */
+    bool has_queues, has_timers, has_pauses, has_recalls, has_quit;
+    GPtrArray *bounds; /* of char: the prefixes of the events that report a broken bound */
+    GPtrArray *stops;  /* of char: the event that ends each component */
+    const char *text;
+};
+
+/* NULL after an error. */
+struct writer *write_script(struct translation *translation);
+
+/* Identifiers (identifier.c). */
+void identifiers_assign(struct writer *writer);
+/* A new one, as like the text as can be. */
+const char *identifier_new(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same one each time for a key. `is_new` may be NULL. */
+const char *identifier_for(struct writer *writer, const char *key, const char *text, bool *is_new);
+/* One that is not in `scope`, to which it is added, and hides nothing. */
+const char *identifier_local(struct writer *writer, GHashTable *scope, const char *text);
+/* Safe on one line of a comment. */
+const char *comment_text(struct writer *writer, const char *text);
+
+/* Terms and sets (term_text.c). */
+/* `names` spells each variable, by position. An `operand` is fit to stand beside any operator. */
+const char *term_text(struct writer *writer, const struct behaviour *behaviour, const struct term *term,
+                      const char *const *names, bool is_operand);
+const char *domain_text(struct writer *writer, const struct variable *field);
+/* The channel with the instance, and then the index if it has one and `index` is not negative. */
+const char *prefix_text(struct writer *writer, const struct actor *actor, const struct channel *channel,
+                        int index);
+const char *endpoint_text(struct writer *writer, const struct endpoint *endpoint);
+/* `{| a, b |}`, of a list of prefixes; and the union of a list of sets. */
+const char *closure_text(struct writer *writer, const GPtrArray *prefixes);
+const char *union_text(struct writer *writer, const GPtrArray *sets);
+const char *sequence_text(struct writer *writer, const GPtrArray *items);
+/* Fields by position: x0, x1 and so on. */
+const char **field_names(struct writer *writer, const struct channel *channel);
+/* The endpoint's events with those names for its fields; and the generators that give them their values. */
+const char *pattern_text(struct writer *writer, const struct endpoint *endpoint, const char *const *names);
+const char *generators_text(struct writer *writer, const struct channel *channel, const char *condition);
+/* For each field of `to`, the name of the field of `from` that fills it. */
+const char **delivered_names(struct writer *writer, const struct channel *from, const struct channel *to);
+
+void write_processes(struct writer *writer, struct behaviour *behaviour);
+void write_runtime(struct writer *writer);
+/* Adds the channels of queues, timers and the scheduler, before identifiers are assigned. */
+void components_plan(struct writer *writer);
+void write_components(struct writer *writer);
+/* The process of an instance's timers and the events that it shares with it; NULL if it has none. */
+const char *write_timers(struct writer *writer, const struct actor *actor, GPtrArray *shared);
+/* Writes the component that queues for these actors: one, or all under the single scheduler. */
+void write_queue(struct writer *writer, const char *name, const GPtrArray *actors);
+void write_component(struct writer *writer, const char *name, const char *process, const char *stop,
+                     GPtrArray *inputs, const GPtrArray *outputs, const GPtrArray *labels);
+/* Adds the prefix of each used channel of that role. */
+void add_prefixes(struct writer *writer, GPtrArray *prefixes, const struct actor *actor, enum role role);
+/* The prefix of one channel, or NULL if it is not used. */
+const char *own_prefix(struct writer *writer, const struct actor *actor, enum role role, const char *subject);
+#endif
