@@ -150,11 +150,14 @@ static void write_form(struct writer *writer, const char *form, unsigned depth, 
 static void write_whole(struct writer *writer, const char *name, uint32_t seed)
 {
     g_rand_set_seed(writer->random, seed);
-    bool repeats = below(writer, 6) == 0;
+    static const char *const joints[] = {";", ";", "/\\", "[]", "[>", "[| {a} |>"};
+    bool repeats = below(writer, 4) == 0;
     g_string_append_printf(writer->text, "%s = ", name);
     write_process(writer, writer->shape.depth, false);
-    if (repeats)
-        g_string_append_printf(writer->text, " ; (%s -> %s)", PICK(writer, events), name);
+    if (repeats) {
+        g_string_append_printf(writer->text, " %s ", PICK(writer, joints));
+        g_string_append_printf(writer->text, "(%s -> %s)", PICK(writer, events), name);
+    }
     g_string_append_c(writer->text, '\n');
 }
 

@@ -153,9 +153,35 @@ static bool make_compressed(struct compiler *compiler, struct node *node)
 
 static bool develop(struct compiler *compiler, struct node *node, bool splitting);
 
-static struct node *find_restarted(struct node *node)
+/* Whether every step of the menu above `target` that leads to it would resolve `choice`. */
+static bool steps_resolve(struct compiler *compiler, const struct node *target, const struct node *choice)
 {
-    for (const struct node *below = node; below->entered; below = below->parent)
+    const struct process *menu = target->parent->term;
+    for (size_t i = 0; menu->kind == PROCESS_MENU && i < menu->count; i++)
+        if ((menu->events[i] == EVENT_TAU || ranges_has(choice->set, menu->events[i])) &&
+            try_unfold(compiler, menu->operands[i]) == target->term)
+            return false;
+    return menu->kind == PROCESS_MENU;
+}
+
+/* Whether `operand` is all that is left of its parent by the time that `node`, within it, is entered. */
+static bool is_left_alone(struct compiler *compiler, const struct node *node, const struct node *operand)
+{
+    const struct node *parent = operand->parent;
+    if (operand->entered || parent == NULL)
+        return operand->entered;
+    if (parent->term->kind != PROCESS_CHOICE &&
+        (parent->term->kind != PROCESS_INTERRUPT || operand == node_child(parent, 0)))
+        return false;
+    while (node != operand && !steps_resolve(compiler, node, parent))
+        node = node->parent;
+    return node != operand;
+}
+
+static struct node *find_restarted(struct compiler *compiler, const struct node *node)
+{
+    for (const struct node *below = node; node->entered && is_left_alone(compiler, node, below);
+         below = below->parent)
         if (below->parent->term == node->term)
             return below->parent;
     return NULL;
@@ -189,7 +215,7 @@ static bool add_child(struct compiler *compiler, struct node *node, size_t opera
     g_ptr_array_add(node->children, child);
     child->parent = node;
     child->entered = entered;
-    child->restarts = find_restarted(child);
+    child->restarts = find_restarted(compiler, child);
     child->kind = NODE_RESTART;
     return child->restarts != NULL || develop(compiler, child, splitting);
 }
