@@ -4,7 +4,7 @@
 #include "fcva/audit/task.h"
 
 /* Work is counted in steps, each once for every so many parts of its state. */
-enum { PARTS_PER_UNIT = 4, WORK_OF_CERTIFICATE = 400000, WORK_OF_REPORT = 2000000, CERTIFICATE_FORMAT = 1 };
+enum { PARTS_PER_UNIT = 8, WORK_OF_CERTIFICATE = 400000, WORK_OF_REPORT = 2000000, CERTIFICATE_FORMAT = 1 };
 static const char TOO_LARGE[] = "it is larger than a certificate may be";
 
 struct pair {
