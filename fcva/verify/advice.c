@@ -5,7 +5,7 @@
 #include "fcva/verify/survey.h"
 
 /* A run of a larger system is long and slow to make, so it is given only on request. */
-enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, MOST_ADVISED_ENTRIES = 16 };
+enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, WITNESS_ROUND = 2, MOST_ADVISED_ENTRIES = 16 };
 /* States for all witnesses together, and for the vacuity of all triggers that are not simple. */
 enum { WITNESS_ALLOWANCE = 100000, VACUITY_ALLOWANCE = 1000000 };
 
@@ -19,7 +19,9 @@ static const struct event_set *trigger_of(const struct formula *formula)
     const struct event_set *events = NULL;
     if (body->kind == FORMULA_AFTER && body->all)
         events = body->events;
-    else if (body->kind == FORMULA_IMPLIES && body->left->kind == FORMULA_EVENTS)
+    else if (body->kind == FORMULA_IMPLIES &&
+             (body->left->kind == FORMULA_EVENTS ||
+              (body->left->kind == FORMULA_FLUENT && !body->left->initially)))
         events = body->left->events;
     return events == NULL || event_set_has(events, EVENT_TOCK) ? NULL : events;
 }
@@ -48,7 +50,7 @@ static enum verdict exercise(struct verification *verification, struct entry *en
     if (trigger_of(entry->claim->formula) == NULL)
         inquiry.question.sees_others |= formula_sees_other_events(formula);
     inquiry.whole_spent = verification->composing;
-    inquiry_pursue(verification, &inquiry, wants_witnesses(verification) ? ADVICE_ROUND : 0);
+    inquiry_pursue(verification, &inquiry, verification->options->witnesses ? WITNESS_ROUND : 0);
     if (inquiry.verdict == VERDICT_PASS && inquiry.run != NULL && wants_witnesses(verification))
         json_object_set(entry->result, "witness", inquiry.run);
     enum verdict verdict = inquiry.verdict;
@@ -58,16 +60,20 @@ static enum verdict exercise(struct verification *verification, struct entry *en
     return verdict;
 }
 
-/* One survey answers for all simple triggers together. */
-static void survey_triggers(struct verification *verification, const GPtrArray *entries)
+/* One survey answers for all simple triggers together. Removes the entries that it settles. */
+static void survey_triggers(struct verification *verification, GPtrArray *entries, unsigned round)
 {
     g_autofree const struct event_set **triggers = g_new(const struct event_set *, entries->len);
     for (guint i = 0; i < entries->len; i++)
         triggers[i] = trigger_of(((struct entry *)entries->pdata[i])->claim->formula);
     g_autofree struct event_set *wanted = sharing_union(triggers, entries->len);
-    struct survey survey = survey_make(verification, wanted, inquiry_state_limit(verification, 0));
-    for (guint i = 0; i < entries->len; i++)
-        set_vacuous(((struct entry *)entries->pdata[i])->result, survey_finds(&survey, triggers[i]));
+    struct survey survey = survey_make(verification, wanted, inquiry_state_limit(verification, round));
+    for (guint i = entries->len; i-- > 0;) {
+        enum verdict triggered = survey_finds(&survey, triggers[i]);
+        set_vacuous(((struct entry *)entries->pdata[i])->result, triggered);
+        if (triggered != VERDICT_UNKNOWN)
+            g_ptr_array_remove_index_fast(entries, i);
+    }
     survey_clear(&survey);
 }
 
@@ -95,8 +101,9 @@ static void add_vacuity(struct verification *verification)
         else
             set_vacuous(entry->result, triggered);
     }
-    if (simple->len > 0)
-        survey_triggers(verification, simple);
+    for (unsigned round = 0; simple->len > 0 && round <= (wants_witnesses(verification) ? ADVICE_ROUND : 0);
+         round++)
+        survey_triggers(verification, simple, round);
 }
 
 /* Follows a component's trace as far as the system can; the state is how far. */

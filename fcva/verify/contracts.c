@@ -203,8 +203,7 @@ void contracts_derive(struct verification *verification)
 
     /* The greatest set that holds on the empty trace, and on any trace if it did a step before. */
     for (size_t i = 0; i < count; i++)
-        next[i] = verification->entries[i].translation != NULL &&
-                  !verification->entries[i].translation->broken_at_start;
+        next[i] = verification->entries[i].monitor != NULL && !verification->entries[i].broken_at_start;
     do {
         memcpy(inductive, next, count * sizeof(bool));
         memcpy(next, plain, count * sizeof(bool));

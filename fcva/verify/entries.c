@@ -21,11 +21,30 @@ bool entry_can_restrict(const struct entry *entry)
            (entry->fragment == FRAGMENT_EXACT || !entry_is_environment(entry));
 }
 
-const struct process *entries_process(const struct verification *verification, const char *name)
+static bool translate(const struct verification *verification, struct entry *entry)
 {
-    const struct value *value = script_evaluate_text(verification->script, name, verification->diagnostics);
-    return value == NULL ? NULL
-                         : script_process(verification->script, value, NO_SPAN, verification->diagnostics);
+    struct script *script = verification->script;
+    entry->translation =
+        translate_formula(script, entry->claim->formula, entry->alphabet, entry->claim->name);
+    return entry->translation != NULL &&
+           script_extend(script, source_from_text("specification", entry->translation->text),
+                         verification->diagnostics);
+}
+
+const struct process *entries_process(const struct verification *verification, const struct entry *entry,
+                                      enum process_role role)
+{
+    struct script *script = verification->script;
+    const struct value *value = NULL;
+    script_lock(script);
+    if (entry->translation != NULL ||
+        translate(verification, &verification->entries[entry - verification->entries])) {
+        const char *names[] = {entry->translation->specification, entry->translation->monitor,
+                               entry->translation->lenient};
+        value = script_evaluate_text(script, names[role], verification->diagnostics);
+    }
+    script_unlock(script);
+    return value == NULL ? NULL : script_process(script, value, NO_SPAN, verification->diagnostics);
 }
 
 struct event_set *entries_events(const struct verification *verification, const char *text)
@@ -84,7 +103,7 @@ static void survey_formulas(const struct verification *verification, struct entr
         g_free(mentioned[i]);
 }
 
-static bool translate(struct verification *verification, struct entry *entry)
+static bool specify(struct verification *verification, struct entry *entry)
 {
     const struct claim *claim = entry->claim;
     entry->fragment = claim->formula == NULL ? FRAGMENT_NONE : formula_fragment(claim->formula, NULL);
@@ -95,14 +114,15 @@ static bool translate(struct verification *verification, struct entry *entry)
     else
         entry->alphabet = entry->sees_others ? verification->events : entry->events;
     entry->monitor = monitor_new(claim->formula, verification->budget);
-    entry->translation =
-        translate_formula(verification->script, claim->formula, entry->alphabet, claim->name);
-    if (entry->monitor == NULL || entry->translation == NULL)
+    if (entry->monitor == NULL)
         return false;
-    if (verification->generated != NULL)
-        g_string_append_printf(verification->generated, "%s\n", entry->translation->text);
-    return script_extend(verification->script, source_from_text("specification", entry->translation->text),
-                         verification->diagnostics);
+    entry->broken_at_start = monitor_start(entry->monitor) == MONITOR_BROKEN;
+    if (verification->generated == NULL)
+        return true;
+    if (!translate(verification, entry))
+        return false;
+    g_string_append_printf(verification->generated, "%s\n", entry->translation->text);
+    return true;
 }
 
 static bool find_components(struct verification *verification)
@@ -155,7 +175,7 @@ bool entries_prepare(struct verification *verification)
             ok &= keeps_to_its_component(verification, entry->claim);
     }
     for (size_t i = 0; ok && i < verification->entry_count; i++)
-        ok = translate(verification, &verification->entries[i]);
+        ok = specify(verification, &verification->entries[i]);
     return ok;
 }
 

@@ -10,8 +10,12 @@ void entries_clear(struct verification *verification);
 
 /* Whether the claim is that of `bounds-respected`, which only a model without claims has. */
 bool entry_is_about_bounds(const struct entry *entry);
-/* The process that a translation defines under `name`. */
-const struct process *entries_process(const struct verification *verification, const char *name);
+
+enum process_role { AS_SPECIFICATION, AS_MONITOR, AS_LENIENT_MONITOR };
+/* One of the processes of the entry's translation, which is added to the script on first use. Any thread may
+ * call this. NULL once the budget has ended. */
+const struct process *entries_process(const struct verification *verification, const struct entry *entry,
+                                      enum process_role role);
 /* The events of an expression of the script. NULL after an error. Free with g_free. */
 struct event_set *entries_events(const struct verification *verification, const char *text);
 /* For each component, the entries of its contract with `role`. Free with g_ptr_array_unref. */

@@ -7,14 +7,16 @@
 #include <string.h>
 
 #include "cctl2cspt/decide.h"
+#include "cspt/compile/compile.h"
 #include "cspt/process/process.h"
+#include "cspt/reference/reference.h"
 #include "fcva/verify/cache.h"
 #include "fcva/verify/entries.h"
 #include "fcva/verify/evidence.h"
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/obligation.h"
 #include "fcva/verify/rig.h"
-#include "refine/assertion.h"
+
 #include "refine/cluster/cluster.h"
 
 /* A component may be infinite alone and finite in the system, which is then asked instead. */
@@ -44,11 +46,9 @@ static const struct process *restricted(const struct job *job, const GPtrArray *
         return component->process;
     g_autofree const struct process **operands = g_new(const struct process *, assumptions->len + 1);
     operands[0] = component->process;
-    for (guint i = 0; i < assumptions->len; i++) {
-        const struct translation *translation = ((struct entry *)assumptions->pdata[i])->translation;
-        operands[i + 1] =
-            entries_process(job->verification, lenient ? translation->lenient : translation->monitor);
-    }
+    for (guint i = 0; i < assumptions->len; i++)
+        operands[i + 1] = entries_process(job->verification, assumptions->pdata[i],
+                                          lenient ? AS_LENIENT_MONITOR : AS_MONITOR);
     g_autofree struct event_set *shared = sharing_union(&component->alphabet, 1);
     sharing_add_event(&shared, EVENT_TOCK);
     return process_parallel(job->verification->script, operands, assumptions->len + 1, shared);
@@ -80,27 +80,55 @@ static struct search_options limited_search(const struct job *job, size_t limit)
     return search;
 }
 
+/* The search reads the monitor itself, which is far quicker than its text. The reference interpreter then
+ * confirms a failure against the text. */
+static struct check_result refine(const struct job *job, struct assertion *assertion, size_t limit,
+                                  struct diagnostics *errors)
+{
+    const struct verification *verification = job->verification;
+    struct search_options search = limited_search(job, limit);
+    search.budget = budget_share(search.budget, 0, 0);
+    struct compile_options options = {.on_demand = true, .budget = search.budget};
+    struct check check = {
+        .property = PROPERTY_REFINEMENT,
+        .model = assertion->model,
+        .specification = monitor_as_specification(job->entry->monitor, job->entry->alphabet),
+        .implementation = compile_process(verification->script, assertion->implementation, &options, errors)};
+    struct check_result result =
+        check.implementation == NULL ? (struct check_result){0} : check_machines(&check, &search);
+    machine_free(check.specification);
+    machine_free(check.implementation);
+    budget_free(search.budget);
+    if (result.verdict != VERDICT_FAIL)
+        return result;
+    char *problem = NULL;
+    assertion->specification = entries_process(verification, job->entry, AS_SPECIFICATION);
+    if (assertion->specification != NULL)
+        result.replayed =
+            reference_replay(verification->script, assertion, result.counterexample, &problem, errors);
+    if (result.replayed != NULL)
+        return result;
+    check_result_clear(&result);
+    return (struct check_result){.reason = problem};
+}
+
 static json_t *check_processes(const struct job *job, enum refinement refinement,
                                const GPtrArray *assumptions, size_t limit)
 {
-    const struct verification *verification = job->verification;
-    const struct translation *translation = job->entry->translation;
     struct diagnostics *errors = diagnostics_new();
-    struct search_options search = limited_search(job, limit);
     struct assertion assertion = {.property = PROPERTY_REFINEMENT,
                                   .model = refinement == REFINEMENT_FAILURES ? MODEL_FAILURES : MODEL_TRACES,
-                                  .specification = entries_process(verification, translation->specification),
                                   .implementation =
                                       restricted(job, assumptions, refinement == REFINEMENT_STRICT)};
     struct check_result result = {0};
-    if (translation->broken_at_start)
+    if (job->entry->broken_at_start)
         result =
             (struct check_result){VERDICT_FAIL, .counterexample = counterexample_new(COUNTEREXAMPLE_RUN)};
-    else if (assertion.implementation != NULL && assertion.specification != NULL)
-        result = check_assertion(verification->script, &assertion, &search, errors);
+    else if (assertion.implementation != NULL)
+        result = refine(job, &assertion, limit, errors);
     json_t *check = describe_check(job, &result, "refinement", errors);
     if (result.verdict == VERDICT_FAIL && result.counterexample->kind != COUNTEREXAMPLE_REFUSAL)
-        evidence_explain_trace(verification, json_object_get(check, "counterexample"),
+        evidence_explain_trace(job->verification, json_object_get(check, "counterexample"),
                                job->entry->claim->formula, result.counterexample);
     check_result_clear(&result);
     return check;

@@ -220,7 +220,7 @@ static json_t *describe_claim(const struct verification *verification, const str
         json_object_set_new(result, "expansion", text_value(claim->expansion));
     if (claim->formula != NULL)
         json_object_set_new(result, "universal", json_boolean(claim->formula->universal));
-    if (entry->translation != NULL)
+    if (entry->translation != NULL && verification->generated != NULL)
         json_object_set_new(result, "process", describe_process(verification, entry));
     return result;
 }

@@ -28,7 +28,8 @@ struct entry {
     /* These are set if it has a T(phi). */
     enum fragment fragment;
     struct monitor *monitor;
-    struct translation *translation;
+    bool broken_at_start;
+    struct translation *translation;  /* made when it is first needed */
     const struct event_set *alphabet; /* of the translation */
     /* The monitor, if it may restrict a check. That of an environment's assumption is in the ensemble. */
     struct element *element;

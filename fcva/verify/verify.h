@@ -16,7 +16,7 @@ struct verify_options {
 
 /* Returns the object that doc/report-format.md describes, without "format", "model" and the diagnostics.
  * NULL after an input error. If `generated` is given, the CSP+T that the checks added to the script is
- * appended to it. */
+ * appended to it, and each result names its processes there. */
 json_t *verify_model(struct model *model, const struct verify_options *options, GString *generated,
                      struct diagnostics *diagnostics);
 

@@ -11,7 +11,7 @@ const struct process *whole_operand(const struct verification *verification, siz
 {
     const struct entry *entry =
         g_hash_table_lookup(verification->monitored, ensemble_element(verification->ensemble, index));
-    return entry != NULL ? entries_process(verification, entry->translation->monitor)
+    return entry != NULL ? entries_process(verification, entry, AS_MONITOR)
                          : verification->architecture->components[index].process;
 }
 
@@ -131,7 +131,7 @@ static struct check_result check_deadlock(struct verification *verification, con
 static struct check_result check_traces(struct verification *verification, const struct entry *entry,
                                         const struct search_options *search)
 {
-    if (entry->translation->broken_at_start)
+    if (entry->broken_at_start)
         return (struct check_result){VERDICT_FAIL, .counterexample = counterexample_new(COUNTEREXAMPLE_RUN)};
     struct check check = {.property = PROPERTY_REFINEMENT,
                           .model = MODEL_TRACES,
