@@ -68,6 +68,7 @@ struct details {
     struct terminal *terminal;
     const json_t *model;
     size_t runs; /* met so far, shown or not */
+    bool among_findings;
 };
 
 static void add_line(struct details *details, const char *label, const char *text)
@@ -85,7 +86,9 @@ static void add_run(struct details *details, const json_t *owner, const char *ke
         g_string_append_printf(details->terminal->text, "  %s:\n", caption);
     else
         g_string_append_printf(details->terminal->text, "  %s (%s):\n", caption, field_text(run, "kind"));
-    terminal_run(details->terminal, run, details->model);
+    struct terminal terminal = *details->terminal;
+    terminal.brief = details->among_findings || g_str_equal(key, "witness");
+    terminal_run(&terminal, run, details->model);
 }
 
 static void add_result(struct details *details, const json_t *result)
@@ -141,6 +144,7 @@ static void add_findings(struct details *details, const json_t *answer)
     if (!field_has(answer, "findings"))
         return;
     terminal_heading(details->terminal, "Warnings about the model");
+    details->among_findings = true;
     FOR_ITEMS (finding, answer, "findings") {
         terminal_standing(details->terminal, STANDING_UNKNOWN, "warning");
         g_string_append_printf(details->terminal->text, "%s\n", field_text(finding, "message"));
@@ -150,7 +154,7 @@ static void add_findings(struct details *details, const json_t *answer)
 
 void terminal_details(struct terminal *terminal, const json_t *answer)
 {
-    struct details details = {terminal, json_object_get(answer, "model"), 0};
+    struct details details = {.terminal = terminal, .model = json_object_get(answer, "model")};
     add_conditions(&details, answer);
     FOR_ITEMS (result, answer, "results")
         add_result(&details, result);

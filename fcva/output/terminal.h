@@ -8,6 +8,7 @@
 struct terminal {
     GString *text;
     bool colour, verbose;
+    bool brief; /* the run being written only illustrates */
 };
 
 /* Whether the stream is a terminal, and NO_COLOR is not set. */

@@ -1,8 +1,9 @@
 /* A run as lines of text, one for each step, under the time at which it happens. */
 #include "fcva/output/terminal.h"
 
-/* Unless everything is asked for, a long run shows its two ends. */
-enum { FIRST_LINES = 15, LAST_LINES = 35, MOST_PARTS = 12, LAST_DEEDS = 8, WIDEST_STEP_COLUMN = 36 };
+/* Unless everything is asked for, a long run shows its two ends, and a brief one only its last lines. */
+enum { FIRST_LINES = 15, LAST_LINES = 45, BRIEF_LINES = 10, FEWEST_SKIPPED = 10 };
+enum { MOST_PARTS = 12, LAST_DEEDS = 8, WIDEST_STEP_COLUMN = 36 };
 
 static bool is_shown(const struct terminal *terminal, const json_t *run, size_t index)
 {
@@ -59,18 +60,20 @@ static void add_step(GString *out, const json_t *step, const char *time, struct 
 static void add_steps(struct terminal *terminal, const json_t *run, const json_t *model)
 {
     struct columns columns = measure(terminal, run);
-    size_t line = 0,
-           skipped = terminal->verbose ? 0 : columns.lines - MIN(columns.lines, FIRST_LINES + LAST_LINES);
+    bool brief = terminal->brief;
+    size_t line = 0, first = brief ? 0 : FIRST_LINES, kept = first + (brief ? BRIEF_LINES : LAST_LINES);
+    size_t skipped = terminal->verbose || columns.lines < kept + FEWEST_SKIPPED ? 0 : columns.lines - kept;
     const char *last_time = "";
     FOR_ITEMS (step, run, "steps") {
         if (field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index)
             g_string_append(terminal->text, "    and then, again and again:\n");
         if (!is_shown(terminal, run, step_index))
             continue;
-        if (++line == FIRST_LINES + 1 && skipped > 0)
-            g_string_append_printf(terminal->text, "    ... %zu more steps; --verbose shows them ...\n",
-                                   skipped);
-        if (line > FIRST_LINES && line <= FIRST_LINES + skipped)
+        if (++line == first + 1 && skipped > 0) {
+            g_string_append_printf(terminal->text, "    ... %zu steps; --verbose shows them ...\n", skipped);
+            last_time = "";
+        }
+        if (line > first && line <= first + skipped)
             continue;
         const char *time = field_text(step, "at");
         add_step(terminal->text, step, g_str_equal(time, last_time) ? "" : time, columns, model);

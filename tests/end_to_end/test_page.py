@@ -45,13 +45,13 @@ class Page(ReportTest):
         self.open(folder)
         self.check_links(folder)
         self.assertEqual(self.each("i", "e.outerHTML"), [])
-        run = "details.attention .run"
+        run = "#result-4 .run"
         seen = []
         for _ in self.each(f"{run} .step", "1"):
             self.each(f"{run} button.next", "e.click()")
             seen.append(self.each(f"{run} .lit", "e.textContent.trim()"))
         self.assertTrue(any("<i>&\"'\\N再生" in states for states in seen), seen)
-        self.assertIn("OnCrossing", seen[-1])
+        self.assertEqual(max(map(len, seen)), 3, "one state of each machine at a time")
         self.each(f"{run} button.start", "e.click()")
         self.assertEqual(self.each(f"{run} .lit, {run} .current", "1"), [])
 

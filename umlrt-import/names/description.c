@@ -5,9 +5,11 @@ static json_t *describe_machine(const struct uml_class *class)
 {
     json_t *states = json_array(), *transitions = json_array();
     UML_EACH (const struct uml_vertex, vertex, class->machine->vertices)
-        json_array_append_new(states, json_pack("{ss ss ss ss*}", "id", vertex->id, "name", vertex->name,
-                                                "kind", uml_vertex_kind_name(vertex->kind), "parent",
-                                                vertex->parent != NULL ? vertex->parent->id : NULL));
+        json_array_append_new(states,
+                              json_pack("{ss ss ss ss* so*}", "id", vertex->id, "name", vertex->name, "kind",
+                                        uml_vertex_kind_name(vertex->kind), "parent",
+                                        vertex->parent != NULL ? vertex->parent->id : NULL, "region",
+                                        vertex->region != NULL ? json_integer(vertex->region->index) : NULL));
     UML_EACH (const struct uml_transition, transition, class->machine->transitions) {
         g_autoptr(GString) label = g_string_new(NULL);
         UML_EACH (const struct uml_trigger, trigger, transition->triggers) {

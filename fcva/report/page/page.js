@@ -12,10 +12,13 @@ function make(tag, text, className) {
 function statesAfter(figure, steps, count) {
   const instances = new Map();
   const lists = [figure.dataset.start, ...steps.slice(0, count).map((step) => step.dataset.changes)];
-  for (const [name, part, machine, index, label, entered] of lists.flatMap((list) => JSON.parse(list))) {
+  for (const [name, slot, machine, index, label, entered] of lists.flatMap((list) => JSON.parse(list))) {
     if (!instances.has(name)) instances.set(name, { machine, states: new Map() });
-    if (entered) instances.get(name).states.set(part, { index, label });
-    else instances.get(name).states.delete(part);
+    const { states } = instances.get(name);
+    for (const inner of states.keys()) {
+      if (inner.startsWith(slot)) states.delete(inner);
+    }
+    if (entered) states.set(slot, { index, label });
   }
   return instances;
 }
@@ -74,7 +77,7 @@ function makeSteppable(figure) {
     counter.textContent = `step ${position} of ${steps.length}`;
     const row = steps[Math.max(0, position - 1)].getBoundingClientRect();
     const view = frame.getBoundingClientRect();
-    if (row.top < view.top || row.bottom > view.bottom) frame.scrollTop += row.top - view.top - view.height / 2;
+    if (row.top < view.top + 2 * row.height || row.bottom > view.bottom) frame.scrollTop += row.top - view.top - view.height / 2;
   }
 
   const moves = { Start: () => 0, Back: () => position - 1, Next: () => position + 1, End: () => steps.length };

@@ -16,30 +16,41 @@ static json_t *lifeline(json_t *diagram, const char *name)
     return json_integer((json_int_t)index);
 }
 
-/* `name` is NULL to use the state's own. */
-static json_t *change(const json_t *outline, const char *instance_name, json_t *part, const char *state_id,
-                      const char *name, bool entered)
+/* The regions around a state, outermost first. */
+static void append_regions(GString *path, const json_t *machine, const json_t *state)
+{
+    if (field_has(state, "parent"))
+        append_regions(path, machine, field_find(machine, "states", "id", field_text(state, "parent")));
+    g_string_append_printf(path, "%d.", (int)field_number(state, "region"));
+}
+
+/* `part` is that of a script, which gives the state's name, or NULL. */
+static json_t *change(const json_t *outline, const char *instance_name, const char *state_id,
+                      const json_t *part, int64_t part_index, bool entered)
 {
     const json_t *instance = field_find(outline, "instances", "name", instance_name);
     json_int_t number = json_is_integer(json_object_get(instance, "machine"))
                             ? field_number(instance, "machine") + 1
                             : 0,
                index = -1;
-    FOR_ITEMS (state, field_item(outline, "machines", number - 1), "states") {
-        if (field_is(state, "id", state_id)) {
+    const json_t *machine = field_item(outline, "machines", number - 1);
+    FOR_ITEMS (state, machine, "states")
+        if (field_is(state, "id", state_id))
             index = (json_int_t)state_index;
-            name = name == NULL ? field_text(state, "name") : name;
-        }
-    }
-    return json_pack("[s, o, I, I, s, b]", instance_name, part, number, index, name == NULL ? state_id : name,
-                     entered);
+    const json_t *state = field_item(machine, "states", index);
+    g_autoptr(GString) slot = g_string_new(NULL);
+    if (part != NULL)
+        g_string_printf(slot, "%d.", (int)part_index);
+    else
+        append_regions(slot, machine, state);
+    return json_pack("[s, s, I, I, s, b]", instance_name, slot->str, number, index,
+                     part != NULL ? field_text(part, "state") : field_text(state, "name"), entered);
 }
 
 static json_t *part_change(const json_t *outline, const json_t *part, int64_t index)
 {
     g_autofree char *id = outline_state_id(field_text(part, "state"), json_object_get(part, "place"));
-    return change(outline, field_text(part, "name"), json_integer(index), id, field_text(part, "state"),
-                  true);
+    return change(outline, field_text(part, "name"), id, part, index, true);
 }
 
 static void add_changes(const json_t *step, const json_t *outline, json_t *changes)
@@ -47,10 +58,10 @@ static void add_changes(const json_t *step, const json_t *outline, json_t *chang
     FOR_ITEMS (move, step, "moves")
         json_array_append_new(changes, part_change(outline, move, field_number(move, "part")));
     const json_t *about = json_object_get(step, "about");
-    const char *element = field_text(about, "element");
     if (field_is(about, "kind", "enter") || field_is(about, "kind", "exit"))
-        json_array_append_new(changes, change(outline, field_text(about, "instance"), json_string(element),
-                                              element, NULL, field_is(about, "kind", "enter")));
+        json_array_append_new(changes,
+                              change(outline, field_text(about, "instance"), field_text(about, "element"),
+                                     NULL, 0, field_is(about, "kind", "enter")));
 }
 
 static json_t *row_of(const json_t *step, json_t *diagram)
@@ -63,7 +74,7 @@ static json_t *row_of(const json_t *step, json_t *diagram)
     /* The lifeline already says who. */
     const char *instance = field_text(about, "instance");
     const char *own = *instance != '\0' && g_str_has_prefix(text, instance) ? text + strlen(instance) : text;
-    own += own != text && strspn(own, ".@ ") > 0;
+    own += own != text ? strspn(own, ".@: ") : 0;
     json_t *row =
         json_pack("{s:o, s:s, s:s}", "text",
                   json_sprintf("%s%s", own, field_has(about, "abstraction") ? " (abstraction)" : ""), "at",

@@ -3,12 +3,13 @@
 #include "fcva/report/page/sections.h"
 
 /* In pixels. */
-enum { AXIS = 78, HEAD = 40, ROW = 26, CHARACTER = 7, NARROWEST_LANE = 120, WIDEST_LANE = 210, MARGIN = 16 };
+enum { AXIS = 78, HEAD = 31, ROW = 26, CHARACTER = 7, NARROWEST_LANE = 120, WIDEST_LANE = 210, MARGIN = 16 };
 /* Once the page holds so many steps, runs that are no counterexamples are left to report.json. */
 enum { MOST_ROWS = 240, PAGE_STEPS = 5000 };
+enum { STRIP_ROWS = 7 };
 
 struct layout {
-    int lane, width, height;
+    int lane, width;
 };
 
 static int text_width(const char *text)
@@ -23,8 +24,7 @@ static int lane_centre(struct layout layout, int64_t lifeline)
 
 static struct layout lay_out(const json_t *diagram)
 {
-    struct layout layout = {.lane = NARROWEST_LANE,
-                            .height = HEAD + ROW * (int)field_count(diagram, "rows") + MARGIN};
+    struct layout layout = {.lane = NARROWEST_LANE};
     FOR_ITEMS (name, diagram, "lifelines")
         layout.lane = MAX(layout.lane, text_width(text_of(name)) + 2 * MARGIN);
     FOR_ITEMS (row, diagram, "rows")
@@ -74,41 +74,71 @@ static void add_mark(GString *out, const json_t *row, struct layout layout, int 
     }
 }
 
-static void add_diagram(GString *out, const json_t *diagram)
+static void open_strip(GString *out, struct layout layout, int height)
 {
-    struct layout layout = lay_out(diagram);
-    markup(out,
-           "<svg class=\"sequence\" role=\"img\" aria-label=\"Sequence diagram\" width=\"%d\" height=\"%d\" "
-           "viewBox=\"0 0 %d %d\">\n"
-           "<text class=\"time\" x=\"%d\" y=\"22\" text-anchor=\"end\">time</text><path class=\"axis\" "
-           "d=\"M%d 28V%d\"/>\n",
-           layout.width, layout.height, layout.width, layout.height, AXIS - 12, AXIS - 6, layout.height);
+    markup(out, "<tr><td><svg width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">", layout.width, height,
+           layout.width, height);
+}
+
+static void close_strip(GString *out)
+{
+    g_string_append(out, "</svg></td></tr>\n");
+}
+
+static void add_heads(GString *out, const json_t *diagram, struct layout layout)
+{
+    open_strip(out, layout, HEAD);
+    markup(out, "<text class=\"time\" x=\"%d\" y=\"22\" text-anchor=\"end\">time</text>\n", AXIS - 12);
     FOR_ITEMS (name, diagram, "lifelines") {
         int x = lane_centre(layout, (int64_t)name_index);
         markup(out,
-               "<path class=\"lifeline\" d=\"M%d 30V%d\"/><rect class=\"head\" x=\"%d\" y=\"5\" width=\"%d\" "
-               "height=\"25\"/><text x=\"%d\" y=\"22\" text-anchor=\"middle\">%s</text>\n",
-               x, layout.height, x - layout.lane / 2 + 6, layout.lane - 12, x, text_of(name));
+               "<rect class=\"head\" x=\"%d\" y=\"5\" width=\"%d\" height=\"25\"/>"
+               "<text x=\"%d\" y=\"22\" text-anchor=\"middle\">%s</text>\n",
+               x - layout.lane / 2 + 6, layout.lane - 12, x, text_of(name));
     }
-    const char *last_time = "";
-    FOR_ITEMS (row, diagram, "rows") {
-        int top = HEAD + ROW * (int)row_index;
-        g_autofree char *changes = json_dumps(json_object_get(row, "changes"), JSON_COMPACT);
+    close_strip(out);
+}
+
+static void add_row(GString *out, const json_t *row, bool shows_time, struct layout layout, int top)
+{
+    g_autofree char *changes = json_dumps(json_object_get(row, "changes"), JSON_COMPACT);
+    markup(
+        out,
+        "<g class=\"step%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" width=\"%d\" height=\"%d\"/>",
+        field_has(row, "loop") ? " loop" : "", changes, top, layout.width, ROW);
+    if (shows_time)
         markup(out,
-               "<g class=\"step%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" width=\"%d\" "
-               "height=\"%d\"/>",
-               field_has(row, "loop") ? " loop" : "", changes, top, layout.width, ROW);
-        if (field_has(row, "at") && !field_is(row, "at", last_time)) {
-            last_time = field_text(row, "at");
-            markup(
-                out,
-                "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text><path class=\"axis\" d=\"M%d %dh8\"/>",
-                AXIS - 14, top + ROW / 2 + 4, last_time, AXIS - 10, top + ROW / 2);
+               "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text><path class=\"axis\" d=\"M%d %dh8\"/>",
+               AXIS - 14, top + ROW / 2 + 4, field_text(row, "at"), AXIS - 10, top + ROW / 2);
+    add_mark(out, row, layout, top + ROW / 2);
+    g_string_append(out, "</g>\n");
+}
+
+/* A table of strips, because a printer cannot break one picture, and repeats a table's head on every page. */
+static void add_diagram(GString *out, const json_t *diagram)
+{
+    struct layout layout = lay_out(diagram);
+    g_string_append(out, "<table class=\"sequence\" role=\"img\" aria-label=\"Sequence diagram\"><thead>");
+    add_heads(out, diagram, layout);
+    g_string_append(out, "</thead><tbody>");
+    const char *last_time = "";
+    for (size_t first = 0, count = field_count(diagram, "rows"); first < count; first += STRIP_ROWS) {
+        int rows = (int)MIN(STRIP_ROWS, count - first);
+        open_strip(out, layout, ROW * rows);
+        markup(out, "<path class=\"axis\" d=\"M%d 0V%d\"/><path class=\"lifeline\" d=\"", AXIS - 6,
+               ROW * rows);
+        FOR_ITEMS (name, diagram, "lifelines")
+            markup(out, "M%d 0V%d", lane_centre(layout, (int64_t)name_index), ROW * rows);
+        g_string_append(out, "\"/>\n");
+        for (int i = 0; i < rows; i++) {
+            const json_t *row = field_item(diagram, "rows", first + i);
+            bool shows_time = field_has(row, "at") && !field_is(row, "at", last_time);
+            add_row(out, row, shows_time, layout, ROW * i);
+            last_time = shows_time ? field_text(row, "at") : last_time;
         }
-        add_mark(out, row, layout, top + ROW / 2);
-        g_string_append(out, "</g>\n");
+        close_strip(out);
     }
-    g_string_append(out, "</svg>");
+    g_string_append(out, "</tbody></table>");
 }
 
 void page_run(struct page *page, const json_t *owner, const char *key, const char *caption)
