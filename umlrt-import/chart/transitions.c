@@ -126,19 +126,62 @@ static void announce_and_traverse(struct chart *chart, const void *subject, cons
     build_jump(chart->builder, job_label(chart, traverse, subject, sequel, chart->builder->like.name));
 }
 
-/* Of two transitions that are due together, one that would leave the other's state rules it out. */
+/* Whether the transition's own segment leaves `state`. */
+static bool leaves(struct chart *chart, const struct uml_transition *transition,
+                   const struct uml_vertex *state)
+{
+    const struct uml_vertex *source = transition->source, *scope = scope_of(chart, transition);
+    if (transition->kind == UML_INTERNAL)
+        return source == state;
+    if (transition->target->kind == UML_EXIT_POINT && lies_in(transition->target->parent, state))
+        return true;
+    const struct uml_vertex *left = is_point(source) ? source->parent : source;
+    while (left != NULL && left != scope && left->parent != scope)
+        left = left->parent;
+    return lies_in(left, state);
+}
+
+/* Whether some way that is open from the transition, up to a state or a choice, spares `state`. */
+static struct term *spares(struct chart *chart, const struct uml_transition *transition,
+                           const struct uml_vertex *state)
+{
+    const struct uml_vertex *target = transition->target;
+    struct state_notes *notes = notes_of(chart, target);
+    bool is_left = leaves(chart, transition, state);
+    const GPtrArray *ways = is_decided_beforehand(chart, target) ? continuations_of(chart, target) : NULL;
+    if (is_left || ways == NULL || ways->len == 0 || notes->is_on_path || !builder_has_room(chart->builder))
+        return term_boolean(chart->pool, !is_left);
+    struct term *any = term_boolean(chart->pool, false);
+    notes->is_on_path = true;
+    UML_EACH (const struct uml_transition, way, ways) {
+        struct term *is_open = ways->len == 1
+                                   ? term_boolean(chart->pool, true)
+                                   : builder_read(chart->builder, chart->transitions[way->index].is_open);
+        any = term_operation(chart->pool, ACTION_OR, any,
+                             term_operation(chart->pool, ACTION_AND, is_open, spares(chart, way, state)));
+    }
+    notes->is_on_path = false;
+    return any;
+}
+
+/* Of two transitions that are due together, one that would leave the other's state is ruled out by it. */
 static void rule_out_rivals(struct chart *chart, const struct uml_transition *taken)
 {
-    const struct uml_vertex *anchor = anchor_of(taken);
+    const struct uml_vertex *anchor = anchor_of(taken), *host, *own_host;
+    find_host(chart, anchor, &own_host);
     UML_EACH (const struct uml_transition, rival, chart->machine->transitions) {
         struct variable *is_pending = chart->transitions[rival->index].is_pending;
-        if (is_pending == NULL)
+        if (is_pending == NULL || !find_host(chart, anchor_of(rival), &host) || host != own_host)
             continue;
-        const struct uml_vertex *left = anchor_of(rival), *scope = scope_of(chart, rival);
-        while (rival->kind != UML_INTERNAL && left != scope && left->parent != scope && left->parent != NULL)
-            left = left->parent;
-        if (lies_in(left, anchor))
+        if (anchor_of(rival) == anchor) {
             build_set(chart->builder, is_pending, false);
+            continue;
+        }
+        struct term *is_spared = spares(chart, rival, anchor);
+        if (!term_is(is_spared, true))
+            build_assign(
+                chart->builder, is_pending,
+                term_operation(chart->pool, ACTION_AND, builder_read(chart->builder, is_pending), is_spared));
     }
 }
 
