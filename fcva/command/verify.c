@@ -42,7 +42,7 @@ enum status command_verify(struct invocation *invocation)
         .cache_folder = folder,
         .version = version,
     };
-    g_autoptr(GString) generated = g_string_new(NULL);
+    g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;
     const char *constant = options_text(&invocation->options, OPTION_ANY);
     g_autoptr(json_t) verified =
         constant != NULL ? replicas_verify(invocation->model, constant, &options, invocation->diagnostics)

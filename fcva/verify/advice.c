@@ -9,9 +9,10 @@ enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, WITNESS_ROUND = 2, MOST
 /* States for all witnesses together, and for the vacuity of all triggers that are not simple. */
 enum { WITNESS_ALLOWANCE = 100000, VACUITY_ALLOWANCE = 1000000 };
 
-/* The events whose occurrence at any time triggers the formula, if it is as simple as that. */
-static const struct event_set *trigger_of(const struct formula *formula)
+/* The events whose occurrence at any time triggers the entry's formula, if it is as simple as that. */
+static const struct event_set *trigger_of(const struct verification *verification, const struct entry *entry)
 {
+    const struct formula *formula = entry->claim->formula;
     if (formula->kind != FORMULA_ALWAYS || !formula->all || formula->low > 0 ||
         formula->high != FORMULA_UNBOUNDED)
         return NULL;
@@ -23,7 +24,10 @@ static const struct event_set *trigger_of(const struct formula *formula)
              (body->left->kind == FORMULA_EVENTS ||
               (body->left->kind == FORMULA_FLUENT && !body->left->initially)))
         events = body->left->events;
-    return events == NULL || event_set_has(events, EVENT_TOCK) ? NULL : events;
+    if (events == NULL || event_set_has(events, EVENT_TOCK))
+        return NULL;
+    /* The response may have a trigger of its own. */
+    return formula_exercise(verification->claims->pool, body->right) == NULL ? events : NULL;
 }
 
 static bool wants_witnesses(const struct verification *verification)
@@ -47,7 +51,7 @@ static enum verdict exercise(struct verification *verification, struct entry *en
     struct inquiry inquiry = {.question = entry->on_meaning.question};
     inquiry.question.formula = formula;
     /* Some run has the trigger whether or not other events come in between, which saves a larger product. */
-    if (trigger_of(entry->claim->formula) == NULL)
+    if (trigger_of(verification, entry) == NULL)
         inquiry.question.sees_others |= formula_sees_other_events(formula);
     inquiry.whole_spent = verification->composing;
     inquiry_pursue(verification, &inquiry, verification->options->witnesses ? WITNESS_ROUND : 0);
@@ -65,7 +69,7 @@ static void survey_triggers(struct verification *verification, GPtrArray *entrie
 {
     g_autofree const struct event_set **triggers = g_new(const struct event_set *, entries->len);
     for (guint i = 0; i < entries->len; i++)
-        triggers[i] = trigger_of(((struct entry *)entries->pdata[i])->claim->formula);
+        triggers[i] = trigger_of(verification, entries->pdata[i]);
     g_autofree struct event_set *wanted = sharing_union(triggers, entries->len);
     struct survey survey = survey_make(verification, wanted, inquiry_state_limit(verification, round));
     for (guint i = entries->len; i-- > 0;) {
@@ -89,7 +93,7 @@ static void add_vacuity(struct verification *verification)
                 : NULL;
         if (formula == NULL)
             continue;
-        bool is_simple = trigger_of(entry->claim->formula) != NULL;
+        bool is_simple = trigger_of(verification, entry) != NULL;
         enum verdict triggered = VERDICT_UNKNOWN;
         uint64_t allowance = !is_simple                      ? VACUITY_ALLOWANCE
                              : wants_witnesses(verification) ? WITNESS_ALLOWANCE

@@ -55,13 +55,41 @@ static GHashTable *capsule_names(const struct model *model)
     return names;
 }
 
+/* Whether it only says that something happens in the end, which no finite run contradicts. */
+static bool is_pure_liveness(const struct formula *formula)
+{
+    switch (formula->kind) {
+    case FORMULA_EVENTUALLY:
+        return formula->high == FORMULA_UNBOUNDED;
+    case FORMULA_ALWAYS:
+    case FORMULA_IMPLIES:
+        return is_pure_liveness(formula->right);
+    case FORMULA_AFTER:
+        return formula->all && is_pure_liveness(formula->right);
+    case FORMULA_AND:
+        return is_pure_liveness(formula->left) && is_pure_liveness(formula->right);
+    case FORMULA_OR:
+        return is_pure_liveness(formula->left) || is_pure_liveness(formula->right);
+    default:
+        return false;
+    }
+}
+
+static void note_unusable(struct verification *verification, const struct entry *assumption)
+{
+    if (verification->unusable_assumption == NULL)
+        verification->unusable_assumption = assumption;
+    if (verification->unusable_restriction == NULL && !is_pure_liveness(assumption->claim->formula))
+        verification->unusable_restriction = assumption;
+}
+
 static void add_monitors(struct verification *verification, GPtrArray *elements)
 {
     for (size_t i = 0; i < verification->entry_count; i++) {
         struct entry *entry = &verification->entries[i];
         if (!entry_can_restrict(entry)) {
-            if (entry_is_environment(entry) && verification->unusable_assumption == NULL)
-                verification->unusable_assumption = entry;
+            if (entry_is_environment(entry))
+                note_unusable(verification, entry);
             continue;
         }
         entry->element = element_new(ELEMENT_MONITOR, monitor_as_machine(entry->monitor, entry->events),

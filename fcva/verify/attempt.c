@@ -3,6 +3,7 @@
 #include "fcva/verify/cache.h"
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/obligation.h"
+#include "fcva/verify/whole.h"
 
 static char *attempt_key(const struct verification *verification, const char *name,
                          const struct attempt *attempt)
@@ -16,6 +17,7 @@ static char *attempt_key(const struct verification *verification, const char *na
         sharing_union((const struct event_set *[]){own, open ? question->events : NULL}, 2);
     GChecksum *sum = fingerprint_start(verification, name);
     fingerprint_number(sum, question->kind);
+    fingerprint_number(sum, question->sees_others);
     fingerprint_number(sum, attempt->limit);
     fingerprint_number(sum, verification->can_end);
     fingerprint_scope(sum, verification, attempt->scope, alphabet);
@@ -23,6 +25,9 @@ static char *attempt_key(const struct verification *verification, const char *na
     fingerprint_formula(sum, question->formula, alphabet);
     for (size_t i = 0; question->members != NULL && i < question->members->member_count; i++)
         fingerprint_number(sum, question->members->members[i]);
+    /* Unless all components may terminate, their fingerprints do not tell termination from idling. */
+    if (question->members != NULL && !verification->can_end && whole_members_can_end(verification, question))
+        fingerprint_text(sum, verification->text_fingerprint);
     return fingerprint_finish(sum);
 }
 

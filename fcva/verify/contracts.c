@@ -182,7 +182,9 @@ static void close_forwards(const struct verification *verification, bool *now, c
         grew = false;
         for (size_t i = 0; i < verification->entry_count; i++) {
             const struct entry *entry = &verification->entries[i];
-            const GPtrArray *grounds = entry->local.by_traces ? entry->local.uses : entry->premises;
+            const GPtrArray *grounds = entry->local.by_traces && entry->local.obligation != NULL
+                                           ? entry->local.uses
+                                           : entry->premises;
             if (now[i] || grounds == NULL)
                 continue;
             now[i] = all_in(verification, grounds, now) ||

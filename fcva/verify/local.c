@@ -16,7 +16,6 @@
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/obligation.h"
 #include "fcva/verify/rig.h"
-
 #include "refine/cluster/cluster.h"
 
 /* A component may be infinite alone and finite in the system, which is then asked instead. */

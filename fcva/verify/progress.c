@@ -161,8 +161,10 @@ static void never_quiet(struct verification *verification, struct attempt *attem
     }
     /* Marks can keep states apart, and are not needed if the shared events alone go on for ever. */
     search_for_progress(verification, attempt, (struct composition){0}, goals);
+    /* A merged part of a subsystem can be kept from waiting by an event that does not count. */
     if (attempt->verdict == VERDICT_FAIL)
-        search_with_marks(verification, attempt, RESIDUE_MARK_LATER, false);
+        search_with_marks(verification, attempt,
+                          attempt->question->members == NULL ? RESIDUE_MARK_LATER : RESIDUE_MARK_NOW, false);
 }
 
 /* The scope is a component and its proved assumptions. In a system free of timelock, it keeps events coming

@@ -156,29 +156,44 @@ static char *unmet(const struct verification *verification, const struct inquiry
                            bounds ? "bounds-respected" : "timelock-free", why);
 }
 
+static bool is_about_progress(const struct claim *claim)
+{
+    return claim->kind == CLAIM_DEADLOCK_FREE || claim->kind == CLAIM_TIMELOCK_FREE;
+}
+
+/* An assumption that the checks left out and that might change this verdict, or NULL. Leaving one out adds
+ * runs, which only a pass of a universal claim survives; progress may lie on just the finite runs that it
+ * rules out. */
+static const struct entry *missed_assumption(const struct verification *verification,
+                                             const struct entry *entry, enum verdict verdict)
+{
+    const struct claim *claim = entry->claim;
+    if (verdict != VERDICT_PASS)
+        return verification->unusable_assumption;
+    if (is_about_progress(claim))
+        return verification->unusable_restriction;
+    bool universal = entry_is_about_bounds(entry) || (claim->formula != NULL && claim->formula->universal);
+    return universal ? NULL : verification->unusable_assumption;
+}
+
 /* Why the conclusion is not the verdict, or NULL. */
 static char *objection(const struct verification *verification, const struct entry *entry,
                        const struct conclusion *conclusion)
 {
-    const struct claim *claim = entry->claim;
-    bool progress = claim->kind == CLAIM_DEADLOCK_FREE || claim->kind == CLAIM_TIMELOCK_FREE;
     char *reason = NULL;
     if (conclusion->verdict != VERDICT_FAIL && !entry_is_about_bounds(entry)) {
         reason = unmet(verification, &verification->bounds);
-        if (reason == NULL && !progress)
+        if (reason == NULL && !is_about_progress(entry->claim))
             reason = unmet(verification, &verification->timelock);
     }
     if (reason == NULL && conclusion->verdict == VERDICT_UNKNOWN)
         reason = why_undecided(verification, conclusion->inquiry);
-    /* Leaving out an assumption adds runs, which only a pass of a universal claim survives. */
-    bool universal =
-        progress || entry_is_about_bounds(entry) || (claim->formula != NULL && claim->formula->universal);
-    if (reason == NULL && verification->unusable_assumption != NULL &&
-        (conclusion->verdict == VERDICT_FAIL || !universal))
-        reason = g_strdup_printf(
-            "without the assumption %s the answer is '%s', but that assumption has no exact "
-            "specification process and cannot restrict a check",
-            verification->unusable_assumption->claim->name, verdict_name(conclusion->verdict));
+    const struct entry *missed = missed_assumption(verification, entry, conclusion->verdict);
+    if (reason == NULL && missed != NULL)
+        reason =
+            g_strdup_printf("without the assumption %s the answer is '%s', but that assumption has no exact "
+                            "specification process and cannot restrict a check",
+                            missed->claim->name, verdict_name(conclusion->verdict));
     return reason;
 }
 

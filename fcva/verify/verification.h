@@ -65,8 +65,9 @@ struct verification {
     struct claims *claims;
     struct entry *entries;
     size_t entry_count;
-    /* An assumption about the environment that restricts no check, or NULL. */
-    const struct entry *unusable_assumption;
+    /* An assumption about the environment that restricts no check, and one of those that may also rule out a
+     * finite run; or NULL. */
+    const struct entry *unusable_assumption, *unusable_restriction;
 
     /* The components in their order, and then the environment's assumptions. */
     struct ensemble *ensemble;

@@ -11,7 +11,8 @@ enum residue {
     RESIDUE_OTHER, /* they are EVENT_OTHER */
     /* They are taus, and EVENT_OTHER loops on each state that reaches one of them by taus alone... */
     RESIDUE_MARK_NOW,
-    /* ...or by taus and tocks. */
+    /* ...or by taus and tocks. Such a mark promises nothing if a kept event can cut the wait short unnoticed.
+     */
     RESIDUE_MARK_LATER,
 };
 

@@ -7,6 +7,7 @@
 #include "tests/support/random_system.h"
 #include "tests/support/suite.h"
 
+enum { USUAL_SYSTEMS = 300 };
 static enum { SOUND, CYCLES_WEAKENED, TIMELOCK_DROPPED } rules;
 
 /* make/composition.mk has the linker send the program's calls to these. */
@@ -35,7 +36,7 @@ void decide_timelock(struct verification *verification, struct inquiry *inquiry,
         real_decide_timelock(verification, inquiry, limit);
 }
 
-static json_t *verify_system(guint32 seed, bool whole)
+static json_t *verify_system(guint32 seed, bool whole, const char *cache_folder)
 {
     g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL);
     random_system(seed, text, requirements);
@@ -51,6 +52,7 @@ static json_t *verify_system(guint32 seed, bool whole)
     static const size_t limits[] = {0, 0, 200, 48, 12};
     struct verify_options options = {.search = {budget, .threads = 1 + (seed % 8 == 0), .reduce = !whole},
                                      .whole = whole,
+                                     .cache_folder = cache_folder,
                                      .version = "test",
                                      .first_limit = whole ? 0 : limits[seed % G_N_ELEMENTS(limits)]};
     json_t *report = model.script != NULL && model.requirements != NULL
@@ -83,6 +85,8 @@ static char *difference(const json_t *composed, const json_t *whole, const char 
 static void count_use(GHashTable *seen, const json_t *report)
 {
     FOR_ITEMS (result, report, "results") {
+        if (field_has(result, "reused"))
+            g_hash_table_add(seen, g_strdup("reused"));
         g_hash_table_add(seen, g_strdup_printf("%s %s", field_text(result, "verdict"),
                                                field_text(json_object_get(result, "proof"), "rule")));
         g_hash_table_add(
@@ -113,6 +117,16 @@ static void check_results(guint32 seed, const json_t *report)
     }
 }
 
+static void remove_folder(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name = g_dir_read_name(folder); name != NULL; name = g_dir_read_name(folder)) {
+        g_autofree char *file = g_build_filename(path, name, NULL);
+        remove(file);
+    }
+    remove(path);
+}
+
 static void test_composing_agrees_with_the_whole_system(void)
 {
     static const char *const compared[][2] = {{"results", "verdict"},        {"results", "local"},
@@ -120,10 +134,14 @@ static void test_composing_agrees_with_the_whole_system(void)
                                               {"results", "vacuous"},        {"side_conditions", "holds"}};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *only = g_getenv("FCVA_TEST_SEED");
-    guint32 first = only != NULL ? strtoul(only, NULL, 10) : 0, count = only != NULL ? 1 : suite_rounds(200);
+    guint32 first = only != NULL ? strtoul(only, NULL, 10) : 0,
+            count = only != NULL ? 1 : suite_rounds(USUAL_SYSTEMS);
+    /* All systems share a cache, so that a key which leaves something out gives a wrong verdict. */
+    g_autofree char *cache_folder = g_dir_make_tmp("fcva-cache-XXXXXX", NULL);
     rules = SOUND;
     for (guint32 seed = first; seed < first + count; seed++) {
-        g_autoptr(json_t) whole = verify_system(seed, true), composed = verify_system(seed, false);
+        g_autoptr(json_t) whole = verify_system(seed, true, NULL),
+                          composed = verify_system(seed, false, cache_folder);
         for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
             g_autofree char *differing = difference(composed, whole, compared[i][0], compared[i][1]);
             EXPECT(differing == NULL, "seed %u: the routes differ in the %s", seed, differing);
@@ -131,7 +149,9 @@ static void test_composing_agrees_with_the_whole_system(void)
         check_results(seed, composed);
         count_use(seen, composed);
     }
-    static const char *const expected[] = {"pass projection",
+    remove_folder(cache_folder);
+    static const char *const expected[] = {"reused",
+                                           "pass projection",
                                            "pass assume-guarantee",
                                            "pass circular",
                                            "pass contracts",
@@ -156,8 +176,9 @@ static void test_composing_agrees_with_the_whole_system(void)
 /* Whether some system of the test above gets a pass that the whole system does not give. */
 static bool gives_a_wrong_pass(void)
 {
-    for (guint32 seed = 0; seed < 200; seed++) {
-        g_autoptr(json_t) composed = verify_system(seed, false), whole = verify_system(seed, true);
+    for (guint32 seed = 0; seed < USUAL_SYSTEMS; seed++) {
+        g_autoptr(json_t) composed = verify_system(seed, false, NULL),
+                          whole = verify_system(seed, true, NULL);
         FOR_ITEMS (result, composed, "results") {
             if (field_is(result, "kind", "guarantee") && field_is(result, "verdict", "pass") &&
                 !field_is(field_item(whole, "results", result_index), "verdict", "pass"))

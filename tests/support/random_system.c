@@ -176,6 +176,8 @@ static void write_component(struct generator *generator, int component)
     for (int state = 0; generator->temper != RELAY && state < states; state++)
         write_state(generator, component, state, states);
     g_string_append_printf(generator->model, "component c%d = Enter%d_0", component, component);
+    if (generator->labels[component]->len > 0 && one_in(generator, 10))
+        g_string_append_printf(generator->model, " \\ {%s}", any_of(generator, generator->labels[component]));
     write_set(generator->model, "inputs", generator->inputs[component]);
     write_set(generator->model, "outputs", generator->outputs[component]);
     write_set(generator->model, "labels", generator->labels[component]);
@@ -201,7 +203,15 @@ static const char *const relations[] = {"AG (x -> AF[0,n] y)",
                                         "AG (x -> A[!x U[0,n] (y & AF[0,1] x)])",
                                         "AF AG !x",
                                         "AG (x -> AX[1] EF[0,n] y)",
-                                        "max Z . (<x> Z | EF[0,n] y)"};
+                                        "max Z . (<x> Z | EF[0,n] y)",
+                                        "min Z . [x] Z",
+                                        "AG [x] [y] AF[0,n] x",
+                                        "AG (x -> A[!y W[1,n] y])",
+                                        "AG (!x -> [y] AG[1,n] !x)",
+                                        "A[x R[1,n] !y]",
+                                        "AG[0,n] !x | AG !y",
+                                        "AG (<x> true | [y] false)",
+                                        "AG (x -> A[!x C[1] AF[0,n] y])"};
 
 static void write_claim(struct generator *generator, const char *keyword, const char *form, const char *x,
                         const char *y, int n)
@@ -258,6 +268,10 @@ static void write_requirements(struct generator *generator)
             write_claim(generator, "assume", one_in(generator, 8) ? "AG AF x" : promise,
                         generator->from_outside->pdata[i], NULL, bound);
     }
+    if (one_in(generator, 10)) {
+        const char *x = any_of(generator, generator->events), *y = any_of(generator, generator->events);
+        write_relation(generator, "assume", x, y);
+    }
     for (int i = 0; i < 3; i++) {
         const char *x = any_of(generator, generator->events), *y = any_of(generator, generator->events);
         if (i < 2)
@@ -287,7 +301,8 @@ void random_system(guint32 seed, GString *model, GString *requirements)
     connect_components(&generator);
     for (int i = 0; i < generator.count; i++)
         write_component(&generator, i);
-    g_string_append(model,
-                    one_in(&generator, 2) ? "subsystem front = {c0}\n" : "subsystem front = {c0, c1}\n");
+    int member = below(&generator, generator.count);
+    g_string_append_printf(model, "subsystem front = {c%d, c%d}\n", member,
+                           one_in(&generator, 2) ? member : below(&generator, generator.count));
     write_requirements(&generator);
 }
