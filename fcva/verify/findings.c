@@ -1,5 +1,7 @@
 #include "fcva/verify/findings.h"
 
+#include <string.h>
+
 #include "fcva/verify/cache.h"
 #include "fcva/verify/entries.h"
 #include "fcva/verify/fingerprint.h"
@@ -12,6 +14,7 @@ enum { SURVEY_FACTOR = 8, MOST_TRACED_FINDINGS = 24 };
 struct probe {
     const json_t *described;
     struct event_set *events;
+    struct event_set *given; /* what must occur first, or NULL */
 };
 
 struct inspection {
@@ -24,6 +27,7 @@ struct inspection {
 static void clear_probe(void *probe)
 {
     g_free(((struct probe *)probe)->events);
+    g_free(((struct probe *)probe)->given);
 }
 
 /* Takes `message` and `run`, which may be NULL. */
@@ -41,6 +45,9 @@ static void inspect_probe(struct inspection *inspection, const struct probe *pro
 {
     const json_t *described = probe->described;
     const char *instance = field_text(described, "instance"), *name = field_text(described, "name");
+    /* What lies behind an unreachable state would only bury that finding. */
+    if (probe->given != NULL && survey_finds(&inspection->survey, probe->given) == VERDICT_FAIL)
+        return;
     enum verdict occurs = survey_finds(&inspection->survey, probe->events);
     if (occurs == VERDICT_PASS && field_is(described, "kind", "dropped")) {
         bool traced = inspection->traced++ < MOST_TRACED_FINDINGS;
@@ -58,50 +65,116 @@ static void inspect_probe(struct inspection *inspection, const struct probe *pro
     }
 }
 
-static struct event_set *probe_events(const GArray *probes, const char *kind)
+static struct event_set *probe_events(const GArray *probes, bool only_steps)
 {
     g_autoptr(GPtrArray) sets = g_ptr_array_new();
     for (guint i = 0; i < probes->len; i++) {
         const struct probe *probe = &g_array_index(probes, struct probe, i);
-        if (kind == NULL || field_is(probe->described, "kind", kind))
+        if (!only_steps || field_is(probe->described, "kind", "step") ||
+            field_is(probe->described, "kind", "service"))
             g_ptr_array_add(sets, probe->events);
     }
     return sharing_union((const struct event_set *const *)sets->pdata, sets->len);
+}
+
+/* A capsule that never takes a step is stuck from the start, which shows best where it drops a message. */
+static json_t *run_to_drop(const struct inspection *inspection, const char *instance)
+{
+    for (guint i = 0; i < inspection->probes->len; i++) {
+        const struct probe *probe = &g_array_index(inspection->probes, struct probe, i);
+        if (field_is(probe->described, "kind", "dropped") && field_is(probe->described, "instance", instance))
+            return survey_run_to_event(&inspection->survey, probe->events);
+    }
+    return NULL;
 }
 
 /* `may_halt` flags the states from which all capsules of the product can come to rest. */
 static void inspect_stuck(struct inspection *inspection, const struct probe *probe,
                           const struct product *product, const struct lts *reverse, const bool *may_halt)
 {
+    const char *instance = field_text(probe->described, "instance");
     bool *stuck = paths_hopeless(product->lts, reverse, probe->events, product->budget);
-    /* A capsule that never has anything to do shows in its transitions instead. */
-    if (stuck != NULL && !stuck[0]) {
-        for (uint32_t state = 0; state < product->lts->state_count; state++)
-            stuck[state] &= !may_halt[state];
-        json_t *run = survey_run_along(&inspection->survey, product,
-                                       paths_earliest(product->lts, stuck, product->budget));
-        if (run != NULL)
-            add_finding(inspection, "stuck", probe->described,
-                        g_strdup_printf("%s can get stuck for good while other capsules go on.",
-                                        field_text(probe->described, "instance")),
-                        run);
-    }
+    if (stuck == NULL)
+        return;
+    bool never_steps = stuck[0];
+    for (uint32_t state = 0; state < product->lts->state_count; state++)
+        stuck[state] &= !may_halt[state];
+    g_autoptr(GArray) path = paths_earliest(product->lts, stuck, product->budget);
     budget_release(stuck);
+    if (path != NULL && never_steps) {
+        add_finding(
+            inspection, "stuck", probe->described,
+            g_strdup_printf("%s is stuck for good in its first state while other capsules go on.", instance),
+            run_to_drop(inspection, instance));
+        return;
+    }
+    json_t *run = survey_run_along(&inspection->survey, product, g_steal_pointer(&path));
+    if (run != NULL)
+        add_finding(inspection, "stuck", probe->described,
+                    g_strdup_printf("%s can get stuck for good while other capsules go on.", instance), run);
 }
 
-static void inspect_group(struct inspection *inspection, const struct product *product)
+/* A flag for each state: whether all capsules of the product can come to rest from it. */
+static bool *halting_states(const struct inspection *inspection, const struct product *product,
+                            const struct lts *reverse)
 {
-    g_autofree struct event_set *steps = probe_events(inspection->probes, "step");
-    struct lts *reverse = lts_reverse(product->lts, product->budget);
+    g_autofree struct event_set *steps = probe_events(inspection->probes, true);
     bool *may_halt = paths_hopeless(product->lts, reverse, steps, product->budget);
-    bool ready = may_halt != NULL && paths_spread_back(reverse, NULL, may_halt, product->budget);
-    for (guint i = 0; ready && i < inspection->probes->len; i++) {
+    if (may_halt != NULL && !paths_spread_back(reverse, NULL, may_halt, product->budget))
+        g_clear_pointer(&may_halt, budget_release);
+    return may_halt;
+}
+
+static bool is_complete(const struct product *product)
+{
+    return product != NULL && product->outcome == PRODUCT_COMPLETE;
+}
+
+/* Whether the product has a state from which some capsule is bound to go on for ever. */
+static bool can_go_on(const struct inspection *inspection, const struct product *product)
+{
+    struct lts *reverse = lts_reverse(product->lts, product->budget);
+    bool *may_halt = halting_states(inspection, product, reverse);
+    bool goes_on = may_halt != NULL && memchr(may_halt, false, product->lts->state_count) != NULL;
+    budget_release(may_halt);
+    lts_free(reverse);
+    return goes_on;
+}
+
+/* With `others_go_on`, it is no excuse that the whole group comes to rest. */
+static void inspect_group(struct inspection *inspection, guint group, bool others_go_on)
+{
+    const struct product *product = inspection->survey.products->pdata[group];
+    g_autofree struct event_set *own =
+        ensemble_scope_events(inspection->survey.verification->ensemble->groups->pdata[group]);
+    struct lts *reverse = lts_reverse(product->lts, product->budget);
+    bool *may_halt = halting_states(inspection, product, reverse);
+    if (may_halt != NULL && others_go_on)
+        memset(may_halt, false, product->lts->state_count);
+    for (guint i = 0; may_halt != NULL && i < inspection->probes->len; i++) {
         const struct probe *probe = &g_array_index(inspection->probes, struct probe, i);
-        if (field_is(probe->described, "kind", "step"))
+        if (field_is(probe->described, "kind", "step") && event_set_is_subset(probe->events, own))
             inspect_stuck(inspection, probe, product, reverse, may_halt);
     }
     budget_release(may_halt);
     lts_free(reverse);
+}
+
+/* False if some group was too large. */
+static bool inspect_groups(struct inspection *inspection)
+{
+    const GPtrArray *products = inspection->survey.products;
+    g_autofree bool *goes_on = g_new0(bool, products->len + 1);
+    unsigned going = 0;
+    bool complete = true;
+    for (guint i = 0; products->len > 1 && i < products->len; i++)
+        going += goes_on[i] = is_complete(products->pdata[i]) && can_go_on(inspection, products->pdata[i]);
+    for (guint i = 0; i < products->len; i++)
+        if (is_complete(products->pdata[i]))
+            inspect_group(inspection, i, going > goes_on[i]);
+        else
+            complete &= products->pdata[i] == NULL;
+    return complete;
 }
 
 static size_t survey_limit(const struct verification *verification)
@@ -115,35 +188,53 @@ static size_t survey_limit(const struct verification *verification)
                : inquiry_state_limit(verification, 0);
 }
 
-static json_t *inspect(struct verification *verification)
+/* NULL once the budget has ended. */
+static GArray *read_probes(const struct verification *verification)
 {
     g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(struct probe));
     g_array_set_clear_func(probes, clear_probe);
     FOR_ITEMS (described, import_description(verification->model->import), "probes") {
-        struct probe probe = {described, entries_events(verification, field_text(described, "events"))};
-        if (probe.events == NULL)
-            return NULL;
+        bool has_given = field_has(described, "given");
+        struct probe probe = {described, entries_events(verification, field_text(described, "events")),
+                              has_given ? entries_events(verification, field_text(described, "given"))
+                                        : NULL};
         g_array_append_val(probes, probe);
+        if (probe.events == NULL || (has_given && probe.given == NULL))
+            return NULL;
     }
-    g_autofree struct event_set *wanted = probe_events(probes, NULL);
-    struct inspection inspection = {survey_make(verification, wanted, survey_limit(verification)), probes,
-                                    json_array(), 0};
+    return g_steal_pointer(&probes);
+}
+
+static void add_incomplete(struct inspection *inspection, const char *missed, const char *reason)
+{
+    add_finding(inspection, "incomplete", NULL,
+                g_strdup_printf("%s states, dead transitions and stuck capsules may have been missed: %s.",
+                                missed, reason),
+                NULL);
+}
+
+static json_t *inspect(struct verification *verification)
+{
+    struct budget *budget = verification->search.budget;
+    g_autoptr(GArray) probes = budget_is_open(budget) ? read_probes(verification) : NULL;
+    struct inspection inspection = {.probes = probes, .findings = json_array()};
+    if (probes == NULL) {
+        add_incomplete(&inspection, "Dropped messages, unreachable", budget_reason(budget));
+        return inspection.findings;
+    }
+    g_autofree struct event_set *wanted = probe_events(probes, false);
+    inspection.survey = survey_make(verification, wanted, survey_limit(verification));
     /* Behind a timelock or an overflow lies behaviour that the model does not show. */
-    bool exhaustive = verification_is_well_behaved(verification), complete = exhaustive;
+    bool exhaustive = verification_is_well_behaved(verification);
     for (guint i = 0; i < probes->len; i++)
         inspect_probe(&inspection, &g_array_index(probes, struct probe, i), exhaustive);
-    for (guint i = 0; exhaustive && i < inspection.survey.products->len; i++) {
-        const struct product *product = inspection.survey.products->pdata[i];
-        if (product != NULL && product->outcome == PRODUCT_COMPLETE)
-            inspect_group(&inspection, product);
-        complete &= product == NULL || product->outcome == PRODUCT_COMPLETE;
-    }
-    if (!complete)
-        add_finding(&inspection, "incomplete", NULL,
-                    g_strdup_printf(
-                        "Unreachable states, dead transitions and stuck capsules may have been missed: %s.",
-                        exhaustive ? "the system is too large to survey" : "a side condition is not met"),
-                    NULL);
+    bool complete = exhaustive && inspect_groups(&inspection);
+    if (!budget_is_open(budget))
+        add_incomplete(&inspection, "Dropped messages, unreachable", budget_reason(budget));
+    else if (!complete && exhaustive)
+        add_incomplete(&inspection, "Dropped messages, unreachable", "the system is too large to survey");
+    else if (!complete)
+        add_incomplete(&inspection, "Unreachable", "a side condition is not met");
     survey_clear(&inspection.survey);
     return inspection.findings;
 }
@@ -162,11 +253,8 @@ void findings_add(struct verification *verification)
     g_autofree char *key = fingerprint_finish(sum);
     bool reused = false;
     json_t *findings = cache_find(verification->cache, key, &reused);
-    if (findings == NULL) {
+    if (findings == NULL)
         findings = inspect(verification);
-        if (findings == NULL)
-            return;
-    }
     json_object_set_new(verification->report, "findings", findings);
     if (!reused && field_find(verification->report, "findings", "kind", "incomplete") == NULL &&
         budget_is_open(verification->budget))

@@ -1,4 +1,6 @@
 /* Telling the user what the code that can run has been assumed to do. */
+#include <string.h>
+
 #include "umlrt-import/analysis/analysis.h"
 
 enum { MOST_CALLS_NAMED = 6 };
@@ -50,15 +52,15 @@ void report_notes(struct behaviour *behaviour)
 void report_defaults(struct behaviour *behaviour)
 {
     struct translation *translation = behaviour->translation;
+    /* The same words are said once, so an array's elements go by its name. */
     UML_EACH (const struct node, node, behaviour->nodes)
         if (node->is_default)
-            translation_abstract(
-                translation, node->origin, node->span,
-                pool_format(
-                    translation->pool,
-                    "'%s' has no initial value and may be read before it is set; it is taken to start as %s",
-                    node->variable->name,
-                    node->variable->sort == SORT_BOOLEAN  ? "false"
-                    : node->variable->sort == SORT_STRING ? "the empty string"
-                                                          : "0"));
+            translation_abstract(translation, node->origin, node->span,
+                                 pool_format(translation->pool,
+                                             "'%.*s' has no initial value and may be read before it is set; "
+                                             "it is taken to start as %s",
+                                             (int)strcspn(node->variable->name, "["), node->variable->name,
+                                             node->variable->sort == SORT_BOOLEAN  ? "false"
+                                             : node->variable->sort == SORT_STRING ? "the empty string"
+                                                                                   : "0"));
 }

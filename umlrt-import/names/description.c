@@ -1,6 +1,44 @@
 /* The model as doc/report-format.md describes it under "model". */
 #include "umlrt-import/names/names.h"
 
+enum { LONGEST_GUARD_SHOWN = 40 };
+
+/* A guard that is one short expression shows as that. */
+static char *guard_text(const struct uml_transition *transition)
+{
+    if (transition->is_else)
+        return g_strdup("else");
+    g_autofree char *code = g_strdelimit(g_strdup(transition->guard->text), "\t\r\n", ' ');
+    const char *start = g_strstrip(code);
+    words_accept(&start, "return");
+    size_t length = strcspn(start, ";");
+    bool is_short = length <= LONGEST_GUARD_SHOWN && strlen(start) <= length + 1;
+    return is_short ? g_strchomp(g_strndup(start, length)) : g_strdup("guard");
+}
+
+/* "port.message [count < 3]". Free with g_free. */
+static char *label_of(const struct uml_transition *transition)
+{
+    GString *label = g_string_new(NULL);
+    UML_EACH (const struct uml_trigger, trigger, transition->triggers) {
+        g_string_append_printf(label, "%s%s%s", label->len > 0 ? ", " : "",
+                               trigger->port != NULL ? trigger->port->name : "",
+                               trigger->port != NULL ? "." : "");
+        if (trigger->kind == UML_ON_TIME)
+            g_string_append_printf(label, "%s(%s)", trigger->time.is_relative ? "after" : "at",
+                                   trigger->time.code != NULL ? trigger->time.code->text : "");
+        else
+            g_string_append(label, trigger->kind == UML_ON_MESSAGE ? trigger->message->name
+                                   : trigger->kind == UML_ON_ANY   ? "*"
+                                                                   : "when");
+    }
+    if (transition->guard != NULL || transition->is_else) {
+        g_autofree char *guard = guard_text(transition);
+        g_string_append_printf(label, "%s[%s]", label->len > 0 ? " " : "", guard);
+    }
+    return g_string_free(label, FALSE);
+}
+
 static json_t *describe_machine(const struct uml_class *class)
 {
     json_t *states = json_array(), *transitions = json_array();
@@ -11,25 +49,10 @@ static json_t *describe_machine(const struct uml_class *class)
                                         vertex->parent != NULL ? vertex->parent->id : NULL, "region",
                                         vertex->region != NULL ? json_integer(vertex->region->index) : NULL));
     UML_EACH (const struct uml_transition, transition, class->machine->transitions) {
-        g_autoptr(GString) label = g_string_new(NULL);
-        UML_EACH (const struct uml_trigger, trigger, transition->triggers) {
-            g_string_append_printf(label, "%s%s%s", label->len > 0 ? ", " : "",
-                                   trigger->port != NULL ? trigger->port->name : "",
-                                   trigger->port != NULL ? "." : "");
-            if (trigger->kind == UML_ON_TIME)
-                g_string_append_printf(label, "%s(%s)", trigger->time.is_relative ? "after" : "at",
-                                       trigger->time.code != NULL ? trigger->time.code->text : "");
-            else
-                g_string_append(label, trigger->kind == UML_ON_MESSAGE ? trigger->message->name
-                                       : trigger->kind == UML_ON_ANY   ? "*"
-                                                                       : "when");
-        }
-        if (transition->guard != NULL || transition->is_else)
-            g_string_append_printf(label, "%s[%s]", label->len > 0 ? " " : "",
-                                   transition->is_else ? "else" : "guard");
+        g_autofree char *label = label_of(transition);
         json_array_append_new(transitions, json_pack("{ss ss ss ss ss}", "id", transition->id, "name",
                                                      transition->name, "source", transition->source->id,
-                                                     "target", transition->target->id, "label", label->str));
+                                                     "target", transition->target->id, "label", label));
     }
     return json_pack("{ss so so}", "name", class->name, "states", states, "transitions", transitions);
 }
@@ -100,17 +123,47 @@ static json_t *describe_connections(const struct translation *translation)
     return connections;
 }
 
-static void add_probe(struct writer *writer, json_t *probes, const struct actor *actor, const char *kind,
-                      const struct channel *channel, const GPtrArray *prefixes)
+static void add_if_used(struct writer *writer, GPtrArray *prefixes, const struct actor *actor,
+                        const struct channel *channel)
+{
+    if (channel != NULL && channel->is_used)
+        g_ptr_array_add(prefixes, (char *)prefix_text(writer, actor, channel, -1));
+}
+
+/* The events that show that control has come to `vertex`; NULL if it needs none. */
+static const char *arrival_text(struct writer *writer, const struct actor *actor,
+                                const struct uml_vertex *vertex)
+{
+    const struct behaviour *behaviour = actor->behaviour;
+    while (vertex != NULL && behaviour->enters[vertex->index] == NULL &&
+           (vertex->incoming->len == 0 || vertex->kind == UML_ENTRY_POINT))
+        vertex = vertex->parent;
+    if (vertex == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) prefixes = g_ptr_array_new();
+    add_if_used(writer, prefixes, actor, behaviour->enters[vertex->index]);
+    if (behaviour->enters[vertex->index] == NULL)
+        UML_EACH (const struct uml_transition, transition, vertex->incoming)
+            add_if_used(writer, prefixes, actor, behaviour->fires[transition->index]);
+    return closure_text(writer, prefixes);
+}
+
+/* Unless the events of `given` can occur, it is no news that those of the channel cannot. */
+static json_t *element_probe(struct writer *writer, const struct actor *actor, const char *kind,
+                             const struct channel *channel, const char *name, const char *given)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
-    if (channel != NULL && channel->is_used)
-        g_ptr_array_add(own, (char *)prefix_text(writer, actor, channel, -1));
-    json_array_append_new(probes,
-                          json_pack("{ss ss ss* ss ss}", "kind", kind, "instance", actor->instance->path,
-                                    "element", channel != NULL ? channel->element : NULL, "name",
-                                    channel != NULL ? channel->text : actor->instance->path, "events",
-                                    closure_text(writer, channel != NULL ? own : prefixes)));
+    add_if_used(writer, own, actor, channel);
+    return json_pack("{ss ss ss* ss ss ss*}", "kind", kind, "instance", actor->instance->path, "element",
+                     channel->element, "name", name, "events", closure_text(writer, own), "given", given);
+}
+
+static void add_instance_probe(struct writer *writer, json_t *probes, const struct actor *actor,
+                               const char *kind, const GPtrArray *prefixes)
+{
+    if (prefixes->len > 0)
+        json_array_append_new(probes, json_pack("{ss ss ss}", "kind", kind, "instance", actor->instance->path,
+                                                "events", closure_text(writer, prefixes)));
 }
 
 static void add_probes(struct writer *writer, json_t *probes, const struct actor *actor)
@@ -119,20 +172,29 @@ static void add_probes(struct writer *writer, json_t *probes, const struct actor
     const struct uml_machine *machine = behaviour->class->machine;
     g_autoptr(GPtrArray) drops = g_ptr_array_new();
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    UML_EACH (const struct uml_vertex, vertex, machine->vertices)
-        if (behaviour->enters[vertex->index] != NULL)
-            add_probe(writer, probes, actor, "state", behaviour->enters[vertex->index], NULL);
+    unsigned states = 0;
+    UML_EACH (const struct uml_vertex, vertex, machine->vertices) {
+        const struct channel *enter = behaviour->enters[vertex->index];
+        states += vertex->kind <= UML_FINAL;
+        if (enter != NULL)
+            json_array_append_new(probes, element_probe(writer, actor, "state", enter, enter->text,
+                                                        arrival_text(writer, actor, vertex->parent)));
+    }
     UML_EACH (const struct uml_transition, transition, machine->transitions) {
         const struct channel *fire = behaviour->fires[transition->index];
-        add_probe(writer, probes, actor, "transition", fire, NULL);
-        if (fire->is_used && transition->source->kind != UML_INITIAL)
-            g_ptr_array_add(steps, (char *)prefix_text(writer, actor, fire, -1));
+        g_autofree char *label = label_of(transition);
+        const char *name = *transition->name == '\0' && *label != '\0'
+                               ? pool_format(writer->pool, "%s (%s)", fire->text, label)
+                               : fire->text;
+        json_array_append_new(probes, element_probe(writer, actor, "transition", fire, name,
+                                                    arrival_text(writer, actor, transition->source)));
+        if (transition->source->kind != UML_INITIAL)
+            add_if_used(writer, steps, actor, fire);
     }
     add_prefixes(writer, drops, actor, ROLE_DROP);
-    if (drops->len > 0)
-        add_probe(writer, probes, actor, "dropped", NULL, drops);
-    if (steps->len > 0)
-        add_probe(writer, probes, actor, "step", NULL, steps);
+    add_instance_probe(writer, probes, actor, "dropped", drops);
+    /* A capsule with one state is as ready as it ever was: at worst it is idle. */
+    add_instance_probe(writer, probes, actor, states > 1 ? "step" : "service", steps);
 }
 
 static const char *latency_text(const struct translation *translation)

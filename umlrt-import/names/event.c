@@ -106,7 +106,7 @@ static void append_fault(const struct occurrence *occurrence, GString *text)
     else if (settings->single_scheduler)
         g_string_assign(text, "the controller's queue overflows (see --queue)");
     else
-        g_string_append(text, ": its queue overflows (see --queue)");
+        g_string_append(text, ": its queue overflows (see --queue and --scheduler)");
 }
 
 static const struct {

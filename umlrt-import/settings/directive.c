@@ -29,7 +29,7 @@ static bool read_code(struct translation *translation, struct directive *directi
     const char *code = "", *part;
     bool is_read = false;
     for (; (part = words_read_quoted(translation->pool, text)) != NULL; is_read = true)
-        code = pool_format(translation->pool, "%s%s", code, part);
+        code = pool_format(translation->pool, "%s%s%s", code, is_read ? "\n" : "", part);
     directive->code.text = code;
     return is_read;
 }
@@ -58,11 +58,11 @@ static bool read_rest(struct translation *translation, struct directive *directi
     return is_read && *text == '\0';
 }
 
-static void read_line(struct translation *translation, struct span line)
+static void read_line(struct translation *translation, struct span line, char *whole)
 {
     struct directive *directive = pool_allocate(translation->pool, sizeof *directive);
     directive->span = line;
-    directive->text = g_strdelimit(pool_keep(translation->pool, span_text(line)), "\t\r\n", ' ');
+    directive->text = g_strdelimit(pool_keep(translation->pool, whole), "\t\r\n", ' ');
     directive->code = (struct action_code){.language = "C++", .owner = "the model block", .span = line};
     for (size_t kind = 0; kind < G_N_ELEMENTS(FORMS); kind++) {
         const char *text = directive->text;
@@ -148,10 +148,23 @@ static bool is_part_name(const struct translation *translation, const char *name
     return false;
 }
 
+/* A line that starts with a quotation mark goes on with the code of the one before. */
+static void read_lines(struct translation *translation, const GArray *lines)
+{
+    for (unsigned i = 0; i < lines->len;) {
+        struct span first = g_array_index(lines, struct span, i);
+        GString *whole = g_string_new(NULL);
+        do {
+            g_autofree char *text = span_text(g_array_index(lines, struct span, i++));
+            g_string_append_printf(whole, "%s%s", whole->len > 0 ? " " : "", text);
+        } while (i < lines->len && first.source->text[g_array_index(lines, struct span, i).start] == '"');
+        read_line(translation, first, g_string_free(whole, FALSE));
+    }
+}
+
 bool directives_read(struct translation *translation, const GArray *lines)
 {
-    for (unsigned i = 0; i < lines->len; i++)
-        read_line(translation, g_array_index(lines, struct span, i));
+    read_lines(translation, lines);
     UML_EACH (struct directive, directive, translation->directives) {
         const char *first = directive->target->pdata[0];
         if (directive->kind == DIRECTIVE_OBSERVE || is_part_name(translation, first))

@@ -48,6 +48,22 @@ static bool names_transition(const struct uml_transition *transition, const GPtr
            (end == first + 1 || names_vertex(transition->source, words, first, end - 1));
 }
 
+/* `State.message`, or `State.port.message`. */
+static bool names_trigger(const struct uml_transition *transition, const GPtrArray *words, unsigned first,
+                          unsigned end)
+{
+    UML_EACH (const struct uml_trigger, trigger, transition->triggers) {
+        if (end < first + 2 || trigger->message == NULL ||
+            strcmp(trigger->message->name, words->pdata[end - 1]) != 0)
+            continue;
+        bool has_port = trigger->port != NULL && strcmp(trigger->port->name, words->pdata[end - 2]) == 0;
+        if (names_vertex(transition->source, words, first, end - 1) ||
+            (has_port && names_vertex(transition->source, words, first, end - 2)))
+            return true;
+    }
+    return false;
+}
+
 GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *machine,
                               const GPtrArray *words, unsigned first, unsigned end)
 {
@@ -55,7 +71,8 @@ GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *m
     UML_EACH (struct uml_transition, transition, machine->transitions)
         if (names_transition(transition, words, first, end))
             g_ptr_array_add(found, transition);
-        else if (names_vertex(transition->source, words, first, end))
+        else if (names_vertex(transition->source, words, first, end) ||
+                 names_trigger(transition, words, first, end))
             g_ptr_array_add(leaving, transition);
     return found->len > 0 ? found : leaving;
 }
@@ -91,8 +108,12 @@ const char *selector_of_transition(struct uml_pool *pool, const struct uml_machi
     const char *name = words_quote(pool, transition->name);
     const char *source = words_quote(pool, transition->source->name);
     const char *target = words_quote(pool, transition->target->name);
-    const char *ways[] = {name, pool_format(pool, "%s.%s", source, name),
-                          pool_format(pool, "%s->%s", source, target)};
+    const struct uml_trigger *trigger = transition->triggers->len > 0 ? transition->triggers->pdata[0] : NULL;
+    const char *message = words_quote(pool, trigger && trigger->message ? trigger->message->name : "");
+    const char *port = words_quote(pool, trigger && trigger->port ? trigger->port->name : "");
+    const char *ways[] = {
+        name, pool_format(pool, "%s.%s", source, name), pool_format(pool, "%s->%s", source, target),
+        pool_format(pool, "%s.%s", source, message), pool_format(pool, "%s.%s.%s", source, port, message)};
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
         if (strstr(ways[i], "\"\"") == NULL &&
             is_unique(pool, machine, select_transitions, transition, ways[i]))

@@ -83,6 +83,17 @@ static void add_on_port(struct trigger_list *list, const struct xmi_element *wri
     }
     trigger.port = member->port;
     trigger.message = trigger.kind == UML_ON_MESSAGE ? message_on(site, member->port, name) : NULL;
+    /* A timing port delivers nothing else, and Papyrus-RT lets a trigger keep the message of a former port.
+     */
+    if (trigger.kind == UML_ON_MESSAGE && trigger.message == NULL &&
+        member->port->protocol->kind == UML_PROTOCOL_TIMING) {
+        trigger.message = member->port->protocol->messages->pdata[0];
+        diagnostic_hint(
+            xmi_warning(site->reader, written,
+                        "%s waits for '%s' on the timing port '%s'; it is taken to wait for the timeout",
+                        site->description, name, member->port->name),
+            "choose `timeout` as the trigger's message");
+    }
     if (trigger.kind == UML_ON_ANY || trigger.message != NULL)
         add(list, trigger);
     else
