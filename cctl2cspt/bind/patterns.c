@@ -72,26 +72,43 @@ static const struct formula *response(const struct pattern *pattern)
 }
 
 /* A condition that begins at t and ends at t + d or later holds at every position up to t + d - 1. */
-static const struct formula *shortest_duration(struct pattern *pattern)
+static const struct formula *lasts(const struct pattern *pattern)
 {
-    if (pattern->interval.high == 0)
-        return formula_connect(pattern->pool, FORMULA_TRUE, NULL, NULL);
-    pattern->interval.high -= pattern->interval.high != FORMULA_UNBOUNDED;
+    struct pattern shorter = *pattern;
+    shorter.interval.high -= shorter.interval.high != FORMULA_UNBOUNDED;
+    return bounded(&shorter, FORMULA_ALWAYS, NULL, pattern->right);
+}
+
+/* For each period that begins after this position and within the scope, `demand` holds where it begins. */
+static const struct formula *at_later_onsets(const struct pattern *pattern, const struct formula *demand)
+{
     const struct formula *holds = pattern->right, *absent = negation(pattern, holds);
-    const struct formula *lasts = bounded(pattern, FORMULA_ALWAYS, NULL, holds);
     const struct formula *begins =
-        formula_connect(pattern->pool, FORMULA_AND, or_closed(pattern, holds), or_closed(pattern, lasts));
-    const struct formula *each = throughout(
-        pattern, implication(pattern, absent,
-                             unbounded(pattern, FORMULA_WEAK_UNTIL, and_open(pattern, absent), begins)));
-    if (pattern->opens != NULL)
-        return each;
-    return formula_connect(pattern->pool, FORMULA_AND, implication(pattern, and_open(pattern, holds), lasts),
-                           each);
+        formula_connect(pattern->pool, FORMULA_AND, or_closed(pattern, holds), or_closed(pattern, demand));
+    return throughout(pattern,
+                      implication(pattern, absent,
+                                  unbounded(pattern, FORMULA_WEAK_UNTIL, and_open(pattern, absent), begins)));
+}
+
+/* The same for a period that is under way at this position too. */
+static const struct formula *at_onsets(const struct pattern *pattern, const struct formula *demand)
+{
+    return formula_connect(pattern->pool, FORMULA_AND,
+                           implication(pattern, and_open(pattern, pattern->right), demand),
+                           at_later_onsets(pattern, demand));
+}
+
+/* Where a scope opens, a period that begins there looks like one that is under way. Only from before the
+ * scope can the two be told apart. */
+static const struct formula *period_that_opens_scope(const struct pattern *pattern)
+{
+    struct pattern global = *pattern;
+    global.opens = global.closes = NULL;
+    return at_onsets(&global, implication(pattern, and_open(pattern, pattern->opens), lasts(pattern)));
 }
 
 /* What must hold where the scope opens. */
-static const struct formula *body(struct pattern *pattern, enum pattern_kind kind)
+static const struct formula *body(const struct pattern *pattern, enum pattern_kind kind)
 {
     const struct formula *right = pattern->right;
     switch (kind) {
@@ -105,7 +122,7 @@ static const struct formula *body(struct pattern *pattern, enum pattern_kind kin
     case PATTERN_RESPONSE:
         return response(pattern);
     case PATTERN_SHORTEST:
-        return shortest_duration(pattern);
+        return (pattern->opens == NULL ? at_onsets : at_later_onsets)(pattern, lasts(pattern));
     case PATTERN_LONGEST:
         return throughout(pattern, implication(pattern, right,
                                                bounded(pattern, FORMULA_EVENTUALLY, NULL,
@@ -115,8 +132,10 @@ static const struct formula *body(struct pattern *pattern, enum pattern_kind kin
     }
 }
 
-static const struct formula *scoped(struct pattern *pattern, enum pattern_kind kind)
+static const struct formula *scoped(const struct pattern *pattern, enum pattern_kind kind)
 {
+    if (kind == PATTERN_SHORTEST && pattern->interval.high == 0)
+        return formula_connect(pattern->pool, FORMULA_TRUE, NULL, NULL);
     const struct formula *inside = body(pattern, kind), *opens = pattern->opens;
     if (opens == NULL)
         return inside;
@@ -124,7 +143,11 @@ static const struct formula *scoped(struct pattern *pattern, enum pattern_kind k
     if (kind == PATTERN_PRECEDENCE && pattern->closes == NULL)
         return unbounded(pattern, FORMULA_WEAK_UNTIL, negation(pattern, opens),
                          formula_connect(pattern->pool, FORMULA_AND, opens, inside));
-    return unbounded(pattern, FORMULA_ALWAYS, NULL, implication(pattern, and_open(pattern, opens), inside));
+    const struct formula *each =
+        unbounded(pattern, FORMULA_ALWAYS, NULL, implication(pattern, and_open(pattern, opens), inside));
+    return kind == PATTERN_SHORTEST
+               ? formula_connect(pattern->pool, FORMULA_AND, each, period_that_opens_scope(pattern))
+               : each;
 }
 
 static bool bind_part(struct binder *binder, struct context context, const struct node *node,

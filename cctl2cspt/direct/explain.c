@@ -21,9 +21,11 @@ struct explainer {
     struct story *story;
     struct evaluator *evaluator;
     struct trail *trail;
-    const struct formula *broken; /* the AG or R whose operand is being explained, or NULL */
-    GPtrArray *unfoldings;        /* by variable */
-    uint64_t unfolded;            /* nodes evaluated for them */
+    const struct formula *broken;    /* the AG or R whose operand is being explained, or NULL */
+    GPtrArray *unfoldings;           /* by variable */
+    uint64_t unfolded;               /* nodes evaluated for them */
+    const struct formula *mentioned; /* last, and how long the trail was then */
+    size_t mentioned_at;
 };
 
 #define MOST_UNFOLDED 100000000
@@ -73,12 +75,19 @@ static void state_point(struct explainer *explainer, struct point point)
                   story_now(story));
 }
 
-/* States something beside the main line, unless that is inside a fixpoint and would be said on every turn. */
+/* States something beside the main line, unless it has just been said, or is inside a fixpoint and would be
+ * said on every turn. */
 static void mention(struct explainer *explainer, struct point point)
 {
+    while (point.formula->kind == FORMULA_NOT && point.formula->propositional)
+        point = (struct point){point.formula->right, !point.value};
     story_find(explainer->story, point.formula, point.value);
-    if (explainer->unfolded > 0 || point.formula->kind <= FORMULA_FALSE)
+    bool repeated =
+        explainer->mentioned == point.formula && explainer->mentioned_at == explainer->trail->edges->len;
+    if (explainer->unfolded > 0 || point.formula->kind <= FORMULA_FALSE || repeated)
         return;
+    explainer->mentioned = point.formula;
+    explainer->mentioned_at = explainer->trail->edges->len;
     state_point(explainer, point);
     if (has_run(point))
         g_string_append(explainer->story->sentence, " (by a run that is not shown)");
@@ -383,7 +392,7 @@ static struct point follow(struct explainer *explainer, struct point point)
 void story_explain(struct story *story, const struct formula *formula, bool value)
 {
     g_autoptr(GPtrArray) unfoldings = g_ptr_array_new_with_free_func(free_unfolding);
-    struct explainer explainer = {story, story->evaluator, &story->trail, NULL, unfoldings, 0};
+    struct explainer explainer = {story, story->evaluator, &story->trail, .unfoldings = unfoldings};
     for (struct point point = {formula, value}; point.formula != NULL; point = follow(&explainer, point)) {
         if (!evaluator_is_sound(story->evaluator)) {
             story_break_off(story);

@@ -79,6 +79,18 @@ static const struct formula *exercise_conjunction(struct formula_pool *pool, con
     return formula->left->kind == FORMULA_TRUE ? right : formula->right->kind == FORMULA_TRUE ? left : NULL;
 }
 
+/* `A[!p W (p & f)]` asks for f at the first p. */
+static const struct formula *exercise_first(struct formula_pool *pool, const struct formula *formula)
+{
+    const struct formula *left = formula->left, *right = formula->right;
+    if (right->kind != FORMULA_AND || !right->left->propositional || formula->low != 0 ||
+        !((left->kind == FORMULA_NOT && left->right == right->left) ||
+          (right->left->kind == FORMULA_NOT && right->left->right == left)))
+        return NULL;
+    const struct formula *first = triggered(pool, right->left, right->right);
+    return first == NULL ? NULL : on_some_run(pool, formula, FORMULA_UNTIL, left, first);
+}
+
 /* `A[f W closing]`, as a pattern's scope makes it. */
 static const struct formula *exercise_scope(struct formula_pool *pool, const struct formula *formula)
 {
@@ -100,7 +112,10 @@ const struct formula *formula_exercise(struct formula_pool *pool, const struct f
     case FORMULA_AND:
         return exercise_conjunction(pool, formula);
     case FORMULA_WEAK_UNTIL:
-        return formula->all ? exercise_scope(pool, formula) : NULL;
+        return !formula->all ? NULL
+               : formula->left->propositional && !formula->right->propositional
+                   ? exercise_first(pool, formula)
+                   : exercise_scope(pool, formula);
     case FORMULA_ALWAYS:
         inner = formula->all ? formula_exercise(pool, formula->right) : NULL;
         return inner == NULL ? NULL : on_some_run(pool, formula, FORMULA_EVENTUALLY, NULL, inner);

@@ -1,3 +1,4 @@
+#include "cspt/base/thread.h"
 #include "cspt/identity/sort.h"
 
 enum { MOST_POSITIONS = 64, HIGHEST_NAMED = 1000 };
@@ -31,18 +32,22 @@ struct identities *identities_new(struct program *program, const struct symbol *
         if (declaration->kind == NODE_COMPONENT || declaration->kind == NODE_SUBSYSTEM)
             infer_family(identities, declaration);
         /* `Events` and a channel's bare name reach the fields without naming them. */
-        else if (declaration->kind == NODE_CHANNEL)
-            infer_expression(identities, &(struct node){.kind = NODE_NAME, .symbol = declaration->symbol, .span = declaration->span});
+        else if (declaration->kind == NODE_CHANNEL && !is_tock(declaration->symbol))
+            infer_expression(
+                identities,
+                &(struct node){.kind = NODE_NAME, .symbol = declaration->symbol, .span = declaration->span});
     }
     return identities;
 }
 
 void identities_free(struct identities *identities)
 {
-    GHashTable *tables[] = {identities->symbols, identities->families, identities->outsiders, identities->patterns, identities->quantified};
+    GHashTable *tables[] = {identities->symbols, identities->families, identities->outsiders,
+                            identities->patterns, identities->quantified};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
-    GArray *arrays[] = {identities->held, identities->literals, identities->atoms, identities->combined, identities->named};
+    GArray *arrays[] = {identities->held, identities->literals, identities->atoms, identities->combined,
+                        identities->named};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(identities->memory);
@@ -60,7 +65,8 @@ void identities_declare(struct identities *identities, const char *name, struct 
         g_hash_table_insert(identities->outsiders, g_strdup(name), sort_new(identities, SORT_OPEN, 0, place));
 }
 
-void identities_declare_parameters(struct identities *identities, const char *name, const GPtrArray *parameters)
+void identities_declare_parameters(struct identities *identities, const char *name,
+                                   const GPtrArray *parameters)
 {
     struct sort *own = g_hash_table_lookup(identities->outsiders, name);
     struct sort *function = sort_new(identities, SORT_FUNCTION, parameters->len + 1, own->cause);
@@ -73,16 +79,20 @@ void identities_declare_parameters(struct identities *identities, const char *na
 static const struct node *read_expression(struct identities *identities, struct span text, const char *family)
 {
     guint count = 0;
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(identities->outsiders, &count);
+    g_autofree const char **names =
+        (const char **)g_hash_table_get_keys_as_array(identities->outsiders, &count);
     g_autofree const struct symbol **symbols = g_new0(const struct symbol *, count + 1);
     names[count] = family;
     struct diagnostics *ignored = diagnostics_new();
-    const struct node *tree = program_expression(identities->program, text, names, count + (family != NULL), symbols, ignored);
+    const struct node *tree =
+        program_expression(identities->program, text, names, count + (family != NULL), symbols, ignored);
     diagnostics_free(ignored);
     if (tree == NULL)
         identities_refuse(identities, text, "this is not an expression of the model");
     for (guint i = 0; tree != NULL && i < count + (family != NULL); i++)
-        g_hash_table_insert(identities->symbols, (void *)symbols[i], g_hash_table_lookup(i < count ? identities->outsiders : identities->families, names[i]));
+        g_hash_table_insert(
+            identities->symbols, (void *)symbols[i],
+            g_hash_table_lookup(i < count ? identities->outsiders : identities->families, names[i]));
     return tree;
 }
 
@@ -90,12 +100,17 @@ void identities_use(struct identities *identities, enum identity_use use, const 
 {
     if (use == USE_COMPONENT && !g_hash_table_contains(identities->families, name))
         identities_refuse(identities, text, "'%s' is no component or subsystem", name);
-    const struct node *tree = identities->obstacle != NULL ? NULL : read_expression(identities, text, use == USE_COMPONENT ? name : NULL);
+    const struct node *tree = identities->obstacle != NULL
+                                  ? NULL
+                                  : read_expression(identities, text, use == USE_COMPONENT ? name : NULL);
     if (tree == NULL)
         return;
     g_ptr_array_add(identities->roots, (void *)tree);
     struct sort *sort = infer_expression(identities, tree);
-    struct sort *own = name == NULL ? NULL : g_hash_table_lookup(use == USE_COMPONENT ? identities->families : identities->outsiders, name);
+    struct sort *own =
+        name == NULL
+            ? NULL
+            : g_hash_table_lookup(use == USE_COMPONENT ? identities->families : identities->outsiders, name);
     if (use == USE_ATOM) {
         g_array_append_val(identities->atoms, ((struct occurrence){tree, sort}));
     } else if (use == USE_NUMBER || use == USE_VALUE) {
@@ -120,9 +135,32 @@ static uint64_t positions_of(struct sort *function, unsigned *count)
     return positions;
 }
 
-uint64_t identities_positions(const struct identities *identities, const char *name, bool is_family, unsigned *count)
+uint64_t identities_positions(const struct identities *identities, const char *name, bool is_family,
+                              unsigned *count)
 {
-    return positions_of(is_family ? g_hash_table_lookup(identities->families, name) : g_hash_table_lookup(identities->symbols, program_find(identities->program, name)), count);
+    return positions_of(
+        is_family ? g_hash_table_lookup(identities->families, name)
+                  : g_hash_table_lookup(identities->symbols, program_find(identities->program, name)),
+        count);
+}
+
+/* Whether a constructor with fields is named, here or in a definition that is not yet in `seen`. */
+static bool reaches_dots(const struct node *node, GHashTable *seen)
+{
+    if (node == NULL || !g_hash_table_add(seen, (void *)node))
+        return false;
+    if (thread_stack_is_low() || (node->kind == NODE_CONSTRUCTOR && node->items.count > 0))
+        return true;
+    for (size_t i = 0; i < node_child_count(node); i++)
+        if (reaches_dots(node_child(node, i), seen))
+            return true;
+    return node->kind == NODE_NAME && reaches_dots(node->symbol->declaration, seen);
+}
+
+static bool is_identity_or_data(const struct identities *identities, struct sort *sort)
+{
+    enum sort_kind kind = sort_class(sort)->kind;
+    return kind == SORT_IDENTITY || (kind != SORT_EVENT && sort_weight(identities, sort) == 0);
 }
 
 /* The most identities among the fields or parameters of one declaration of this kind. */
@@ -133,12 +171,20 @@ static unsigned most_positions(struct identities *identities, enum node_kind kin
         const struct node *node = program_declaration(identities->program, i);
         if (node->kind != kind)
             continue;
-        struct sort *sort = kind == NODE_CHANNEL ? g_hash_table_lookup(identities->symbols, node->symbol) : g_hash_table_lookup(identities->families, node->symbol->name);
+        struct sort *sort = kind == NODE_CHANNEL
+                                ? g_hash_table_lookup(identities->symbols, node->symbol)
+                                : g_hash_table_lookup(identities->families, node->symbol->name);
         unsigned count = 0;
         uint64_t positions = positions_of(sort, &count);
         for (unsigned k = 0; k < count; k++)
-            if (k >= MOST_POSITIONS || (sort_weight(identities, sort_class(sort)->parts[k]) != 0 && !(positions >> k & 1)))
-                identities_refuse(identities, node->span, "a field or a parameter is neither an identity nor data");
+            if (k >= MOST_POSITIONS || !is_identity_or_data(identities, sort_class(sort)->parts[k]))
+                identities_refuse(identities, node->span,
+                                  "a field or a parameter is neither an identity nor data");
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        if (kind == NODE_CHANNEL && positions != 0 && reaches_dots(node, seen))
+            identities_refuse(
+                identities, node->span,
+                "a channel has an identity beside a field with dots in it; give each of its parts a field");
         most = MAX(most, (unsigned)__builtin_popcountll(positions));
     }
     return most;
@@ -149,7 +195,9 @@ static void check_occurrences(struct identities *identities)
     const struct occurrence *held = (const struct occurrence *)identities->held->data;
     for (size_t i = 0; i < identities->held->len; i++)
         if (sort_weight(identities, held[i].sort) < 0)
-            identities_refuse(identities, held[i].node->span, "this holds a set of identities or events, a process or a function, so it can hold any number of identities");
+            identities_refuse(identities, held[i].node->span,
+                              "this holds a set of identities or events, a process or a function, so it can "
+                              "hold any number of identities");
     const struct occurrence *atoms = (const struct occurrence *)identities->atoms->data;
     for (size_t i = 0; i < identities->atoms->len; i++)
         if (sort_class(atoms[i].sort)->kind == SORT_IDENTITY)
@@ -157,7 +205,8 @@ static void check_occurrences(struct identities *identities)
     const struct occurrence *combined = (const struct occurrence *)identities->combined->data;
     for (size_t i = 0; i < identities->combined->len; i++)
         if (sort_weight(identities, combined[i].sort) != 0)
-            identities_refuse(identities, combined[i].node->span, "a quantifier over identities is not a 'forall' at the start of its formula");
+            identities_refuse(identities, combined[i].node->span,
+                              "a quantifier over identities is not a 'forall' at the start of its formula");
 }
 
 static int compare_numbers(const void *first, const void *second)
@@ -171,13 +220,15 @@ static void name_identity(struct identities *identities, int64_t identity, struc
     if (identity > HIGHEST_NAMED)
         identities_refuse(identities, place, "an identity above %d is singled out", HIGHEST_NAMED);
     /* A number below the range, such as -1 for nobody, is no identity. */
-    else if (identity >= identities->first && !g_array_binary_search(identities->named, &identity, compare_numbers, NULL))
+    else if (identity >= identities->first &&
+             !g_array_binary_search(identities->named, &identity, compare_numbers, NULL))
         g_array_sort(g_array_append_val(identities->named, identity), compare_numbers);
 }
 
 static void find_named(struct identities *identities)
 {
-    for (int64_t identity = identities->first; identity < identities->highest_first && identities->obstacle == NULL; identity++)
+    for (int64_t identity = identities->first;
+         identity < identities->highest_first && identities->obstacle == NULL; identity++)
         name_identity(identities, identity, identities->size->span);
     for (size_t i = 0; i < identities->literals->len; i++) {
         const struct occurrence *literal = &g_array_index(identities->literals, struct occurrence, i);
@@ -189,11 +240,15 @@ static void find_named(struct identities *identities)
 struct identity_facts identities_conclude(struct identities *identities)
 {
     if (!identities->has_range)
-        identities_refuse(identities, identities->size->span, "no set such as {0..%s-1} makes identities of the numbers up to it", identities->size->name);
+        identities_refuse(identities, identities->size->span,
+                          "no set such as {0..%s-1} makes identities of the numbers up to it",
+                          identities->size->name);
     if (identities->first > HIGHEST_NAMED || ABS(identities->last_offset) > HIGHEST_NAMED)
-        identities_refuse(identities, identities->size->span, "the range of identities is shifted by more than %d", HIGHEST_NAMED);
+        identities_refuse(identities, identities->size->span,
+                          "the range of identities is shifted by more than %d", HIGHEST_NAMED);
     identities->most_fields = most_positions(identities, NODE_CHANNEL);
-    unsigned of_components = most_positions(identities, NODE_COMPONENT), of_subsystems = most_positions(identities, NODE_SUBSYSTEM);
+    unsigned of_components = most_positions(identities, NODE_COMPONENT),
+             of_subsystems = most_positions(identities, NODE_SUBSYSTEM);
     check_occurrences(identities);
     find_named(identities);
 
@@ -203,17 +258,20 @@ struct identity_facts identities_conclude(struct identities *identities)
     g_hash_table_iter_init(&names, identities->quantified);
     for (gpointer sort; g_hash_table_iter_next(&names, &sort, NULL);) {
         if (sort_weight(identities, sort) < 0)
-            identities_refuse(identities, identities->size->span, "a quantifier ranges over sets of identities");
+            identities_refuse(identities, identities->size->span,
+                              "a quantifier ranges over sets of identities");
         claimed += (unsigned)MAX(sort_weight(identities, sort), 0);
     }
     unsigned width = identities->obstacle == NULL ? width_of_roots(identities) : 0;
+    /* Beside what is held: one more event, and one more component that takes part in it. */
+    unsigned unclaimed = width + MAX(identities->most_fields, 1) + of_components;
     return (struct identity_facts){
         .obstacle = identities->obstacle,
         .obstacle_place = identities->obstacle_place,
         .first = identities->first,
         .last_offset = identities->last_offset,
         .named = identities->named,
-        /* Beside what is held: one more event, and one more component that takes part in it. */
-        .threshold = claimed + width + MAX(identities->most_fields, 1) + of_components,
+        /* The identities that a claim leaves alone must outnumber any that it binds and treats alike. */
+        .threshold = claimed + MAX(unclaimed, claimed + 1),
     };
 }

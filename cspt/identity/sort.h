@@ -31,27 +31,35 @@ struct occurrence {
 struct identities {
     struct program *program;
     const struct symbol *size;
-    GPtrArray *memory;     /* the sorts */
-    GHashTable *symbols;   /* the sort of each symbol that has been met */
-    GHashTable *families;  /* the sort of each component and subsystem, by name */
-    GHashTable *outsiders; /* the sort of each name from outside */
-    GHashTable *patterns;  /* the sort of each variable and wildcard node */
+    GPtrArray *memory;                          /* the sorts */
+    GHashTable *symbols;                        /* the sort of each symbol that has been met */
+    GHashTable *families;                       /* the sort of each component and subsystem, by name */
+    GHashTable *outsiders;                      /* the sort of each name from outside */
+    GHashTable *patterns;                       /* the sort of each variable and wildcard node */
     GArray *held, *literals, *atoms, *combined; /* of struct occurrence */
     GHashTable *quantified;                     /* the sorts of the names of USE_EACH */
     GPtrArray *roots;                           /* the trees that were analysed, definitions included */
     GArray *named;
     bool has_range;
+    bool names_tock; /* so that an event that is computed may be one */
     int64_t first, highest_first, last_offset;
     unsigned most_fields; /* identities in one event */
     char *obstacle;
     struct span obstacle_place;
 };
 
+static inline bool is_tock(const struct symbol *symbol)
+{
+    return symbol->kind == SYMBOL_CHANNEL && g_str_equal(symbol->name, "tock");
+}
+
 /* Only the first obstacle is kept. */
-void identities_refuse(struct identities *identities, struct span place, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void identities_refuse(struct identities *identities, struct span place, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* Its parts are open. */
-struct sort *sort_new(struct identities *identities, enum sort_kind kind, size_t part_count, struct span cause);
+struct sort *sort_new(struct identities *identities, enum sort_kind kind, size_t part_count,
+                      struct span cause);
 struct sort *sort_class(struct sort *sort);
 void sort_unify(struct identities *identities, struct sort *first, struct sort *second, struct span place);
 /* The most identities that one value can hold; -1 if there is no bound. */

@@ -1,5 +1,5 @@
-/* A bound on the identities that a process holds at once. Sequential behaviour holds those of the variables in
- * scope; operands that move independently add up. The bounds of the definitions are a least fixpoint. */
+/* A bound on the identities that a process holds at once. Sequential behaviour holds those of the variables
+ * in scope; operands that move independently add up. The bounds of the definitions are a least fixpoint. */
 #include "cspt/base/thread.h"
 #include "cspt/identity/sort.h"
 
@@ -8,7 +8,7 @@ enum { MOST_WIDTH = 12 };
 
 struct measure {
     struct identities *identities;
-    GHashTable *widths; /* of each declaration */
+    GHashTable *widths;  /* of each declaration */
     GHashTable *waiting; /* whether each declaration waits */
     bool grew;
 };
@@ -29,6 +29,17 @@ static bool definition_waits(struct measure *measure, const struct node *declara
     return all;
 }
 
+/* `$` is an internal choice, and a tock resolves no timed choice. */
+static bool prefix_waits(const struct measure *measure, const struct node *prefix)
+{
+    if (prefix->items.count > 0)
+        return prefix->items.at[0]->kind != NODE_CHOOSE;
+    const struct node *event = prefix->left;
+    if (event->kind == NODE_NAME && event->symbol->kind == SYMBOL_CHANNEL)
+        return !is_tock(event->symbol);
+    return event->kind == NODE_DOT || !measure->identities->names_tock;
+}
+
 /* Whether a process does nothing but let time pass before its first event or timeout. As an operand of a
  * choice, it then holds no identity of its own. */
 static bool waits(struct measure *measure, const struct node *node)
@@ -37,7 +48,7 @@ static bool waits(struct measure *measure, const struct node *node)
         return false;
     switch (node->kind) {
     case NODE_PREFIX:
-        return node->items.count == 0 || node->items.at[0]->kind != NODE_CHOOSE;
+        return prefix_waits(measure, node);
     case NODE_TIMEOUT:
         return true;
     case NODE_INSTANTIATE:
@@ -79,19 +90,23 @@ static unsigned declared_weight(const struct measure *measure, const struct node
         const struct node *child = node_child(node, i);
         if (child != NULL && child->kind == NODE_PARAMETERS)
             weight += pattern_weight(measure, child);
-        else if (child != NULL && (child->kind == NODE_GENERATOR || child->kind == NODE_INPUT || child->kind == NODE_CHOOSE))
+        else if (child != NULL &&
+                 (child->kind == NODE_GENERATOR || child->kind == NODE_INPUT || child->kind == NODE_CHOOSE))
             weight += pattern_weight(measure, child->left);
     }
     return weight;
 }
 
 /* What an operator needs beyond the most that one of its parts does. */
-static unsigned combine(struct measure *measure, const struct node *node, unsigned scope, unsigned left, unsigned right)
+static unsigned combine(struct measure *measure, const struct node *node, unsigned scope, unsigned left,
+                        unsigned right)
 {
     switch (node->kind) {
     case NODE_SEQUENTIAL:
     case NODE_SLIDING_CHOICE:
     case NODE_EXCEPTION:
+    case NODE_HIDE:
+    case NODE_PROJECT:
         return left + scope;
     case NODE_INTERRUPT:
         return left + (waits(measure, node->right) ? scope : right);
@@ -108,9 +123,11 @@ static unsigned combine(struct measure *measure, const struct node *node, unsign
     default:
         break;
     }
-    bool replicates = node->kind >= NODE_REPLICATED_EXTERNAL_CHOICE && node->kind <= NODE_REPLICATED_LINKED && node->kind != NODE_REPLICATED_INTERNAL_CHOICE;
+    bool replicates = node->kind >= NODE_REPLICATED_EXTERNAL_CHOICE && node->kind <= NODE_REPLICATED_LINKED &&
+                      node->kind != NODE_REPLICATED_INTERNAL_CHOICE;
     if (replicates && right > 0 && !waits(measure, node))
-        identities_refuse(measure->identities, node->span, "one component runs any number of processes that hold identities");
+        identities_refuse(measure->identities, node->span,
+                          "one component runs any number of processes that hold identities");
     return 0;
 }
 
@@ -136,8 +153,10 @@ static unsigned width(struct measure *measure, const struct node *node, unsigned
     unsigned combined = combine(measure, node, scope, left, right);
     most = MAX(most, combined);
     if (most > MOST_WIDTH)
-        identities_refuse(measure->identities, node->span, "a process may hold more than %d identities at once", MOST_WIDTH);
-    if ((node->kind == NODE_FUNCTION || node->kind == NODE_BINDING) && most > GPOINTER_TO_UINT(g_hash_table_lookup(measure->widths, node))) {
+        identities_refuse(measure->identities, node->span,
+                          "a process may hold more than %d identities at once", MOST_WIDTH);
+    if ((node->kind == NODE_FUNCTION || node->kind == NODE_BINDING) &&
+        most > GPOINTER_TO_UINT(g_hash_table_lookup(measure->widths, node))) {
         g_hash_table_insert(measure->widths, (void *)node, GUINT_TO_POINTER(most));
         measure->grew = true;
     }

@@ -6,7 +6,8 @@
 #include "fcva/output/wording.h"
 #include "fcva/replicas/instance.h"
 
-/* What is not proved is tried on this many concrete sizes, each within this much memory. */
+/* What is not proved is tried on this many of the smallest sizes, as many of those with all named identities,
+ * and the first where the abstraction breaks it, each within this much memory. */
 enum { CONCRETE_SIZES = 3, CONCRETE_BYTES = 1 << 30 };
 
 struct study {
@@ -16,6 +17,7 @@ struct study {
     struct identities *identities;
     struct identity_facts facts;
     int64_t smallest, largest; /* the sizes that stand for all */
+    uint64_t suspect;          /* bit i: the size `smallest + i` is to be tried concretely */
     json_t *answer;
     GHashTable *lines; /* the result of each line of the requirements, by where it starts */
     char *obstacle, *time_problem;
@@ -71,9 +73,11 @@ static void check_claims(struct study *study, const struct instance *instance, i
         json_object_set_new(
             result, "transitions",
             json_integer(field_number(result, "transitions") + (json_int_t)checked.reached.transitions));
-        if (!checked.holds)
+        if (!checked.holds) {
             doubt(result,
                   g_strdup_printf("%s, with %s = %" G_GINT64_FORMAT, checked.problem, study->constant, size));
+            study->suspect |= UINT64_C(1) << (size - study->smallest);
+        }
         g_free(checked.problem);
     }
 }
@@ -149,7 +153,7 @@ static void analyse(struct study *study)
         requirements_use_identities(study->model->requirements, study->model->script, study->identities);
     const struct identity_facts *facts = &study->facts;
     study->facts = identities_conclude(study->identities);
-    /* The smallest size has every named identity, and at least two identities. */
+    /* So far, the smallest size has every named identity, and at least two identities. */
     int64_t last = facts->first + 1;
     if (facts->named->len > 0)
         last = MAX(last, g_array_index(facts->named, int64_t, facts->named->len - 1));
@@ -164,6 +168,17 @@ static void analyse(struct study *study)
         study->obstacle =
             g_strdup_printf("it would take more than %d identities to stand for any number", MOST_IDENTITIES);
     }
+}
+
+/* Whether the model and its requirements make sense at a size that lacks some named identity. */
+static bool size_exists(const struct study *study, int64_t size)
+{
+    struct instance instance = {.search = &study->options->search};
+    bool opened = instance_open(&instance, study->model, study->constant, size, instance.search->budget);
+    g_free(opened ? instance_check_time(&instance) : NULL);
+    bool exists = opened && diagnostics_error_count(instance.diagnostics) == 0;
+    instance_close(&instance);
+    return exists;
 }
 
 static void add_condition(struct study *study, const char *name, json_t *holds, const char *detail)
@@ -222,13 +237,19 @@ static bool start_results(struct study *study, struct diagnostics *diagnostics)
 static void study_sizes(struct study *study)
 {
     analyse(study);
+    int64_t with_two = study->facts.first + 1 - study->facts.last_offset;
+    uint64_t first_sizes = (1U << CONCRETE_SIZES) - 1;
+    for (study->suspect = first_sizes;
+         study->obstacle == NULL && study->smallest > with_two && size_exists(study, study->smallest - 1);
+         study->smallest--)
+        study->suspect <<= 1;
+    study->suspect |= first_sizes;
     for (int64_t size = study->smallest; size <= study->largest && study->obstacle == NULL; size++)
         check_abstractly(study, size);
     conclude(study);
     /* The abstract process does more than real replicas would, so only a concrete run counts as a failure. */
-    for (int64_t size = study->smallest;
-         size < study->smallest + CONCRETE_SIZES && has_open_result(study->answer); size++)
-        check_concretely(study, size);
+    for (uint64_t left = study->suspect; left != 0 && has_open_result(study->answer); left &= left - 1)
+        check_concretely(study, study->smallest + __builtin_ctzll(left));
     json_object_set_new(study->answer, "composable", json_boolean(study->obstacle == NULL));
     json_object_set_new(
         study->answer, "any",

@@ -12,7 +12,7 @@ struct member {
 
 struct rule {
     struct member *members;
-    size_t count;
+    size_t count, settled;
     GHashTable *takes; /* whether a member always takes an event, by both */
 };
 
@@ -64,28 +64,36 @@ static bool is_free(struct rule *rule, const struct member *member, event_id eve
     return event_set_has(member->component->alphabet, event);
 }
 
-/* Returns a member that stays unsettled, or NULL. The members of a family are neighbours. */
+/* Settles the family that begins at `start`, or else returns a member that stands in the way. The members of
+ * a family are neighbours; `end` receives where they end. */
+static const struct member *settle_family(struct rule *rule, size_t start, size_t *end)
+{
+    const char *family = rule->members[start].component->name.family;
+    for (*end = start; *end < rule->count && g_str_equal(rule->members[*end].component->name.family, family);)
+        ++*end;
+    for (size_t i = start; i < *end; i++)
+        if (!rule->members[i].settled && !always_reaches(rule, &rule->members[i], EVENT_TOCK))
+            return &rule->members[i];
+    for (size_t i = start; i < *end; i++) {
+        rule->settled += !rule->members[i].settled;
+        rule->members[i].settled = true;
+    }
+    return NULL;
+}
+
+/* Returns a member that stays unsettled, or NULL. */
 static const struct member *settle(struct rule *rule)
 {
-    const struct member *stuck = NULL;
-    for (bool changed = true; changed;) {
-        changed = false;
-        stuck = NULL;
+    for (;;) {
+        const struct member *stuck = NULL;
+        size_t before = rule->settled;
         for (size_t start = 0, end = 0; start < rule->count; start = end) {
-            const struct member *culprit = NULL;
-            for (; end < rule->count && g_str_equal(rule->members[end].component->name.family,
-                                                    rule->members[start].component->name.family);
-                 end++)
-                if (culprit == NULL && !rule->members[end].settled &&
-                    !always_reaches(rule, &rule->members[end], EVENT_TOCK))
-                    culprit = &rule->members[end];
-            changed |= culprit == NULL && !rule->members[start].settled;
-            for (size_t i = start; culprit == NULL && i < end; i++)
-                rule->members[i].settled = true;
+            const struct member *culprit = settle_family(rule, start, &end);
             stuck = stuck != NULL ? stuck : culprit;
         }
+        if (stuck == NULL || rule->settled == before)
+            return stuck;
     }
-    return stuck;
 }
 
 /* NULL, or what is wrong. */
@@ -116,7 +124,7 @@ char *instance_check_time(const struct instance *instance)
         members[i].component = &instance->architecture->components[i];
         problem = problem != NULL ? problem : read_member(instance, &members[i], budget);
     }
-    const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, takes}) : NULL;
+    const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, 0, takes}) : NULL;
     if (stuck != NULL)
         problem = g_strdup_printf("%s can have a deadline that it needs others to meet",
                                   stuck->component->name.full);

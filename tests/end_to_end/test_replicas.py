@@ -3,6 +3,7 @@ import os
 import random
 
 from program import ROOT, ProgramTest
+from replicated import WATCHER, random_protocol, random_watcher
 
 TELEPHONE = [ROOT / "models/telephone/telephone.cspt", ROOT / "models/telephone/telephone.cctl"]
 DDBM = [ROOT / "models/ddbm/any_sites.cspt", ROOT / "models/ddbm/any_sites.cctl"]
@@ -14,12 +15,13 @@ channel alarm : Ids
 component node(i : Ids) = P(i)
   inputs {{send.j.i | j <- diff(Ids, {{i}})}} outputs {{send.i.j | j <- diff(Ids, {{i}})}} labels {{alarm.i}}
 """
+SCALE = int(os.environ.get("FCVA_TEST_SCALE", 1))
 SENDS = "([] k : diff(Ids, {i}) @ send.i.k -> P(i))"
 
 
 class Replicas(ProgramTest):
     def results(self, *arguments):
-        return {result["name"]: result for result in self.answer("verify", *arguments)["results"]}
+        return {result["name"]: result for result in self.answer("verify", *arguments, "--threads", 1)["results"]}
 
     def verdicts(self, *arguments):
         return {name: result["verdict"] for name, result in self.results(*arguments).items()}
@@ -32,11 +34,13 @@ class Replicas(ProgramTest):
     def test_forwarding_and_its_interaction(self):
         for second, forwarded in (("false", "pass"), ("true", "fail")):
             model = [*TELEPHONE, "--set", f"Second={second}"]
-            general = self.verdicts(*model, "--any", "N")
+            results = self.results(*model, "--any", "N")
+            general = {name: result["verdict"] for name, result in results.items()}
             self.assertEqual(general, {"Forwarded": forwarded, "Silent": "pass", "Time": "pass"})
-            for users in (3, 4, 5):
+            # Five users take millions of states.
+            for users in (3, 4, 5) if SCALE > 1 else (3, 4):
                 self.assertEqual(self.verdicts(*model, "--set", f"N={users}"), general)
-        failed = self.results(*model, "--any", "N")["Forwarded"]
+        failed = results["Forwarded"]
         self.assertEqual(failed["size"], 3)
         self.assertIn("attempt.0.0", failed["counterexample"]["trace"])
 
@@ -50,7 +54,31 @@ class Replicas(ProgramTest):
             f"send?{name}:diff(Ids, {{{', '.join('iabcd'[:count])}}})!i" for count, name in enumerate("abcde", 1))
         behaviour += " -> alarm.i -> STOP"
         self.assertEqual(self.nodes(behaviour, "AG !alarm.0", "--set", "N=4")["verdict"], "pass")
-        self.assertEqual(self.nodes(behaviour, "AG !alarm.0", "--any", "N")["verdict"], "unknown")
+        self.assertEqual(self.nodes(behaviour, "AG !alarm.0", "--any", "N")["size"], 6)
+
+    def test_a_process_that_could_remember_any_number_is_no_pass(self):
+        counter = "\nCount(n) = if n == 7 then alarm -> STOP else probe?j -> get.j -> Count(n + 1)"
+        for behaviour, mention, size in [
+            ("P = Seen [| {|get, probe|} |] Count(0)\n"
+             "Seen = get?j -> (Seen \\ {probe.j}) [] probe?j -> (Seen |~| STOP)" + counter, "more than 12", 7),
+            ("datatype T = A.{0, 1}\nchannel c : T.Ids\nP = (c.A?n?j -> j > 20 & alarm -> STOP) \\ {|c|}", "dots", 22),
+            ("datatype T = A\nchannel c : T.Ids\nV = A.2\nP = [] e : {c.V} @ e -> STOP", "several fields", None),
+            ("channel c : Ids.Ids\nF(c.x) = STOP\nP = [] e : {|c|} @ F(e)", "several fields", None),
+            ("P = [] j : Ids @ tock -> (get.j -> STOP |~| STOP)", "any number of processes", None),
+            ("P = [] j : Ids, e : {tock} @ e -> (get.j -> STOP |~| STOP)", "any number of processes", None),
+        ]:
+            with self.subTest(behaviour=behaviour):
+                files = (self.write("m.cspt", WATCHER.format(behaviour=behaviour)),
+                         self.write("m.cctl", "system { require R: AG !alarm }"))
+                self.assertIn(mention, self.results(*files, "--any", "N")["R"]["reason"])
+                if size:
+                    self.assertEqual(self.verdicts(*files, "--set", f"N={size}"), {"R": "fail"})
+
+    def test_the_threshold_leaves_more_replicas_free_than_a_claim_can_bind(self):
+        # Otherwise the bound ones could be taken for the others, and a count of the free ones be passed.
+        self.write("m.cspt", "N = 3\nIds = {0..N-1}\nchannel go : Ids\ncomponent it = STOP labels {| go |}\n")
+        self.write("m.cctl", "system { require R: forall a : Ids, b : Ids, c : Ids . AG !{go.a, go.b, go.c} }")
+        self.assertIn("N = 2 to 7 ", self.results("m.cspt", "m.cctl", "--any", "N")["R"]["proof"]["text"])
 
     def test_what_breaks_a_condition_is_named_and_unknown(self):
         for behaviour, formula, mention in [
@@ -77,23 +105,31 @@ class Replicas(ProgramTest):
         result = self.nodes("P(i) = i == 6 & alarm.i -> STOP", "AG !alarm", "--any", "N")
         self.assertEqual((result["verdict"], result["size"]), ("fail", 7))
 
-    def test_random_protocols_agree_with_concrete_sizes(self):
-        seen = set()
-        for seed in range(30 * int(os.environ.get("FCVA_TEST_SCALE", 1))):
-            chance = random.Random(seed)
+    def test_sizes_that_lack_a_named_identity_count_too(self):
+        result = self.nodes("P(i) = not member(6, Ids) & alarm.i -> STOP", "AG !alarm.0", "--any", "N")
+        self.assertEqual((result["verdict"], result["size"]), ("fail", 2))
+        result = self.nodes("P(i) = STOP", "AG !alarm.4", "--any", "N", "--set", "N=6")
+        self.assertEqual(result["notes"], ["Holds for every N from 5 on."])
 
-            def step():
-                target = f"Q{chance.randrange(2)}(i, {chance.choice('ijk')})"
-                guard = chance.choice(["true", "true", "k == j", "k != j", "k == 0", "j != i"])
-                return chance.choice([f"([] k : diff(Ids, {{i}}) @ {guard} & send.{pair} -> {target})" for pair in ("i.k", "k.i")]
-                                     + [f"(let k = i within {guard} & {prefix} -> {target})" for prefix in ("alarm.i", "I(1)")])
-            behaviour = "P(i) = Q0(i, i)\n" + "".join(f"Q{n}(i, j) = {step()} [] {step()}\n" for n in range(2))
-            formula = chance.choice(["AG !alarm.1", "forall a : Ids . A[!alarm.a W {| send.a |}]",
-                                     "AG (send.0.1 -> AG[0,0] !alarm.1)",
-                                     "forall a : Ids . forall b : Ids . AG [send.a.b] A[!send.a.b W send.b.a]"])
-            general = self.nodes(behaviour, formula, "--any", "N")
-            seen.add(general["verdict"])
-            for size in {"pass": (2, 3, 4), "fail": (general.get("size"),), "unknown": ()}[general["verdict"]]:
-                concrete = self.nodes(behaviour, formula, "--whole", "--set", f"N={size}")
-                self.assertEqual(concrete["verdict"], general["verdict"], f"seed {seed}, N={size}")
-        self.assertLessEqual({"pass", "fail"}, seen)
+    def compare(self, seeds, generate, sizes):
+        """A pass must hold at each of the sizes, and a failure at its own."""
+        seen = set()
+        for seed in range(seeds * SCALE):
+            model, formulas = generate(random.Random(seed))
+            lines = "".join(f"require R{i}: {formula}\n" for i, formula in enumerate(formulas))
+            files = self.write("m.cspt", model), self.write("m.cctl", f"system {{\n{lines}}}\n"), "--no-cache"
+            general = self.results(*files, "--any", "N", "--memory", "64M")
+            seen |= {result["verdict"] for result in general.values()}
+            wanted = {(size, name): result["verdict"] for name, result in general.items()
+                      for size in {"pass": sizes, "fail": [result.get("size")], "unknown": []}[result["verdict"]]}
+            concrete = {size: self.verdicts(*files, "--whole", "--set", f"N={size}")
+                        for size in sorted({size for size, _ in wanted})}
+            self.assertEqual({(size, name): concrete[size][name] for size, name in wanted}, wanted,
+                             f"seed {seed}:\n{model}\n{lines}")
+        self.assertEqual(seen, {"pass", "fail", "unknown"})
+
+    def test_random_protocols_agree_with_concrete_sizes(self):
+        self.compare(5, random_protocol, (2, 3, 4))
+
+    def test_random_watchers_agree_with_sizes_past_the_threshold(self):
+        self.compare(20, random_watcher, (2, 3, 11))
