@@ -67,7 +67,8 @@ void terminal_verdicts(struct terminal *terminal, const json_t *answer)
 struct details {
     struct terminal *terminal;
     const json_t *model;
-    size_t runs; /* met so far, shown or not */
+    size_t runs;        /* met so far, shown or not */
+    const json_t *last; /* the run shown last */
     bool among_findings;
 };
 
@@ -80,8 +81,15 @@ static void add_line(struct details *details, const char *label, const char *tex
 static void add_run(struct details *details, const json_t *owner, const char *key, const char *caption)
 {
     const json_t *run = json_object_get(owner, key);
-    if (!json_is_object(run) || (++details->runs > RUNS_SHOWN_UNASKED && !details->terminal->verbose))
+    if (!json_is_object(run))
         return;
+    if (!details->terminal->verbose && json_equal(details->last, run)) {
+        g_string_append_printf(details->terminal->text, "  %s: the run above.\n", caption);
+        return;
+    }
+    if (++details->runs > RUNS_SHOWN_UNASKED && !details->terminal->verbose)
+        return;
+    details->last = field_has(run, "steps") ? run : NULL;
     if (field_is(run, "kind", "run"))
         g_string_append_printf(details->terminal->text, "  %s:\n", caption);
     else

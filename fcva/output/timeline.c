@@ -38,8 +38,7 @@ static struct columns measure(const struct terminal *terminal, const json_t *run
     return columns;
 }
 
-static void add_step(GString *out, const json_t *step, const char *time, struct columns columns,
-                     const json_t *model)
+static void add_step(GString *out, const json_t *step, const char *time, struct columns columns)
 {
     g_string_append(out, "    ");
     if (columns.time > 0)
@@ -48,16 +47,15 @@ static void add_step(GString *out, const json_t *step, const char *time, struct 
     g_autofree char *text = wording_step(step);
     g_autofree char *by = texts_joined(json_object_get(step, "by"), ", ");
     if (field_has(about, "abstraction"))
-        g_string_append_printf(
-            out, "%-*s  [abstraction: %s]\n", columns.step, text,
-            field_text(field_item(model, "abstractions", field_number(about, "abstraction")), "text"));
+        g_string_append_printf(out, "%-*s  [%d]\n", columns.step, text,
+                               (int)field_number(about, "abstraction") + 1);
     else if (about == NULL && *by != '\0')
         g_string_append_printf(out, "%-*s  %s\n", columns.step, text, by);
     else
         g_string_append_printf(out, "%s\n", text);
 }
 
-static void add_steps(struct terminal *terminal, const json_t *run, const json_t *model)
+static void add_steps(struct terminal *terminal, const json_t *run)
 {
     struct columns columns = measure(terminal, run);
     bool brief = terminal->brief;
@@ -76,11 +74,26 @@ static void add_steps(struct terminal *terminal, const json_t *run, const json_t
         if (line > first && line <= first + skipped)
             continue;
         const char *time = field_text(step, "at");
-        add_step(terminal->text, step, g_str_equal(time, last_time) ? "" : time, columns, model);
+        add_step(terminal->text, step, g_str_equal(time, last_time) ? "" : time, columns);
         last_time = time;
     }
     if (columns.lines == 0)
         g_string_append(terminal->text, "    (at the start)\n");
+}
+
+/* The footnotes of the steps, also of those that were left out. */
+static void add_abstractions(GString *out, const json_t *run, const json_t *model)
+{
+    g_autofree bool *passed = g_new0(bool, field_count(model, "abstractions"));
+    FOR_ITEMS (step, run, "steps") {
+        const json_t *about = json_object_get(step, "about");
+        size_t index = (size_t)field_number(about, "abstraction");
+        if (field_has(about, "abstraction") && index < field_count(model, "abstractions") && !passed[index]) {
+            passed[index] = true;
+            g_string_append_printf(out, "  [%zu] An abstraction: %s\n", index + 1,
+                                   field_text(field_item(model, "abstractions", index), "text"));
+        }
+    }
 }
 
 /* The events that the part of this name took part in. */
@@ -131,10 +144,11 @@ void terminal_parts(struct terminal *terminal, const json_t *parts, const json_t
 
 void terminal_run(struct terminal *terminal, const json_t *run, const json_t *model)
 {
-    add_steps(terminal, run, model);
+    add_steps(terminal, run);
     g_autoptr(json_t) ending = wording_ending(run);
     for (size_t i = 0; i < json_array_size(ending); i++)
         g_string_append_printf(terminal->text, "  %s\n", text_of(json_array_get(ending, i)));
+    add_abstractions(terminal->text, run, model);
     /* The parts of an imported model are generated text, and its timeline already names the states. */
     if (field_has(run, "parts") && (model == NULL || terminal->verbose)) {
         g_string_append(terminal->text, "  At the end:\n");

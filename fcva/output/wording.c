@@ -177,8 +177,11 @@ static char *ending_of_kind(const json_t *run)
                                NULL);
     GString *text = g_string_new(NULL);
     size_t length = field_count(run, "trace");
+    const json_t *last = json_object_get(field_item(run, "steps", field_count(run, "steps") - 1), "about");
     if (field_is(run, "kind", "refusal"))
         append_refusal(text, run);
+    else if (field_is(last, "kind", "overflow") || field_is(last, "kind", "range"))
+        g_string_append(text, "The model is not followed beyond this step.");
     else if (field_is(run, "kind", "trace") && length > 0 && !field_has(run, "explanation"))
         g_string_printf(text, "The specification does not allow %s at this point.",
                         text_of(field_item(run, "trace", length - 1)));

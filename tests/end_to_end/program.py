@@ -26,8 +26,16 @@ class ProgramTest(unittest.TestCase):
         return path
 
     def fcva(self, *arguments, status=None, stdin=""):
-        done = subprocess.run([FCVA, *map(str, arguments)], cwd=self.folder, env=self.environment, input=stdin,
-                              capture_output=True, text=True, errors="replace", timeout=300)
+        done = subprocess.run(
+            [FCVA, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+        )
         self.assertNotIn("Sanitizer", done.stderr)
         self.assertNotIn("runtime error:", done.stderr)
         self.assertIn(done.returncode, range(4) if status is None else [status], done.stdout + done.stderr)

@@ -46,7 +46,11 @@ class Usage(ProgramTest):
 
     def test_bash_completes_commands_options_and_choices(self):
         script = self.fcva("completion", status=0).stdout
-        for words, expected in [("fcva ver", "verify"), ("fcva verify --rep", "--report"), ("fcva export --to s", "svg")]:
+        for words, expected in [
+            ("fcva ver", "verify"),
+            ("fcva verify --rep", "--report"),
+            ("fcva export --to s", "svg"),
+        ]:
             ask = f'COMP_WORDS=({words}); COMP_CWORD={len(words.split()) - 1}; _fcva; echo "${{COMPREPLY[@]}}"'
             self.assertEqual(subprocess.check_output(["bash", "-c", script + ask], text=True).strip(), expected)
 
@@ -62,8 +66,11 @@ class Refining(ProgramTest):
         self.assertEqual(len(self.answer("refine", "a.csp", "--assert", 3, status=0)["results"]), 1)
 
     def test_a_refusal_says_what_was_offered_and_needed_and_who_stands_where(self):
-        self.write("a.csp", "channel a, b, c, h\nLeft = h -> a -> Rest\nRest = b -> STOP\nRight = h -> STOP\n"
-                            "assert a -> (b -> STOP [] c -> STOP) [F= (Left [| {h} |] Right) \\ {h}\n")
+        self.write(
+            "a.csp",
+            "channel a, b, c, h\nLeft = h -> a -> Rest\nRest = b -> STOP\nRight = h -> STOP\n"
+            "assert a -> (b -> STOP [] c -> STOP) [F= (Left [| {h} |] Right) \\ {h}\n",
+        )
         shown = self.fcva("refine", "a.csp", status=1).stdout
         for mention in ["(h, hidden)", "only {b}", "needs all of {b, c}", "Left is in Rest at a.csp:3:", "after h, a"]:
             self.assertIn(mention, shown)
@@ -75,8 +82,9 @@ class Refining(ProgramTest):
 
     def test_an_interrupt_keeps_the_results_so_far(self):
         self.write("a.csp", ENDLESS)
-        with subprocess.Popen([FCVA, "refine", "a.csp"], cwd=self.folder, env=self.environment,
-                              stdout=subprocess.PIPE, text=True) as running:
+        with subprocess.Popen(
+            [FCVA, "refine", "a.csp"], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True
+        ) as running:
             self.assertTrue(running.stdout.readline().startswith("pass"))
             running.send_signal(signal.SIGINT)
             rest = running.stdout.read()
@@ -88,8 +96,13 @@ class Refining(ProgramTest):
         self.write("a.csp", ENDLESS)
         screen, terminal = pty.openpty()
         shown = b""
-        with subprocess.Popen([FCVA, "refine", "a.csp", "--timeout", "60"], cwd=self.folder, stdout=terminal,
-                              stderr=terminal, env=self.environment | environment) as running:
+        with subprocess.Popen(
+            [FCVA, "refine", "a.csp", "--timeout", "60"],
+            cwd=self.folder,
+            stdout=terminal,
+            stderr=terminal,
+            env=self.environment | environment,
+        ) as running:
             os.close(terminal)
             while until not in shown:
                 shown += os.read(screen, 4096)

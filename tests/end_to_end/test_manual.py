@@ -21,13 +21,21 @@ class Manual(ProgramTest):
         (self.folder / "build").symlink_to(Path(FCVA).parent)
         (self.folder / "models").symlink_to(ROOT / "models")
         script = "".join(f"{command}\necho '<end>'\n" for command, _ in steps)
-        done = subprocess.run(["sh", "-c", script], cwd=self.folder, env=self.environment | {"HOME": str(self.folder)},
-                              capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            ["sh", "-c", script],
+            cwd=self.folder,
+            env=self.environment | {"HOME": str(self.folder)},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
         self.assertEqual(done.stderr, "")
         for (command, shown), output in zip(steps, done.stdout.split("<end>\n")):
             lines = [line[4:] for line in shown.splitlines()]
-            pattern = "".join(r"(?:.*\n)*?" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
-                              for line in lines)
+            pattern = "".join(
+                r"(?:.*\n)*?" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
+                for line in lines
+            )
             self.assertTrue(re.fullmatch(pattern, output), f"{command}\n{output}")
 
     def test_links_lead_somewhere(self):

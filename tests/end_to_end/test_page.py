@@ -25,7 +25,9 @@ class Page(ReportTest):
         links = self.each("a", "e.getAttribute('href') || e.getAttribute('xlink:href')")
         self.assertGreater(len(links), 30)
         for link in links:
-            self.assertTrue(link[1:] in identifiers if link.startswith("#") else (folder / unquote(link)).is_file(), link)
+            self.assertTrue(
+                link[1:] in identifiers if link.startswith("#") else (folder / unquote(link)).is_file(), link
+            )
 
     def test_a_script_with_markup_in_its_texts(self):
         folder = self.report("out")
@@ -36,8 +38,12 @@ class Page(ReportTest):
         self.assertIn(MARKUP[:-1], self.each("#result-2 summary", "e.textContent")[0])
 
         self.each("#result-4 button.end", "e.click()")
-        self.assertEqual(sorted(self.each("#result-4 .card", "[e.querySelector('.now').textContent, e.querySelectorAll('.lit').length]")),
-                         [[" Client", 1], [" Server", 1]])
+        self.assertEqual(
+            sorted(
+                self.each("#result-4 .card", "[e.querySelector('.now').textContent, e.querySelectorAll('.lit').length]")
+            ),
+            [[" Client", 1], [" Server", 1]],
+        )
         self.assertGreater(len(base64.b64decode(self.browser.call("Page.printToPDF")["data"])), 10000)
 
     def test_stepping_lights_up_an_imported_models_states(self):
@@ -58,7 +64,10 @@ class Page(ReportTest):
     def test_filtering_and_following_a_link(self):
         self.open(self.crossing_with_markup(), width=380)
         self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 380)
-        self.each("#requirements input[type=search]", "[e.value = 'req-3', e.dispatchEvent(new Event('input', {bubbles: true}))]")
+        self.each(
+            "#requirements input[type=search]",
+            "[e.value = 'req-3', e.dispatchEvent(new Event('input', {bubbles: true}))]",
+        )
         self.assertEqual(self.each(".result:not([hidden]) > summary b", "e.textContent"), ["Closes"])
         self.browser.evaluate("new Promise((done) => { onhashchange = () => done(); location.hash = '#result-1'; })")
         self.assertEqual(self.each("#result-1", "e.open && !e.hidden"), [True])

@@ -50,8 +50,11 @@ class ReportTest(ProgramTest):
 
 
 def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*")
-            if path.is_file() and path.name != "timings.json"}
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != "timings.json"
+    }
 
 
 class Formats(ReportTest):
@@ -61,8 +64,10 @@ class Formats(ReportTest):
             files = contents(folder)
             report = json.loads(files.pop("report.json"))
             jsonschema.validate(report, schema)
-            self.assertEqual({entry["path"]: entry["sha256"] for entry in report["inputs"] + report["files"]},
-                             {path: hashlib.sha256(content).hexdigest() for path, content in files.items()})
+            self.assertEqual(
+                {entry["path"]: entry["sha256"] for entry in report["inputs"] + report["files"]},
+                {path: hashlib.sha256(content).hexdigest() for path, content in files.items()},
+            )
 
     def test_the_recorded_command_gives_the_same_bytes(self):
         first = self.report("out", "--set", "Limit=3", "--threads", 1)
@@ -93,6 +98,7 @@ class Formats(ReportTest):
                 self.assertNotEqual("supportedBy" in element, "undeveloped" in element, name)
             for below in element.get("supportedBy", []):
                 visit(below, above | {name})
+
         visit("G_Model", set())
         self.assertEqual(reached, set(elements))
         for number, result in enumerate(json.loads((folder / "report.json").read_text())["results"], 1):
@@ -104,13 +110,21 @@ class Formats(ReportTest):
         elements = self.check_argument(self.report("out"))
         self.assertIn(MARKUP, elements["G_2"]["text"])
         self.assertIn("NOT shown", elements["G_Model"]["text"])
-        self.assertIn("meets its", self.check_argument(self.report("good", "--set", "Limit=2", status=0))["G_Model"]["text"])
+        self.assertIn(
+            "meets its", self.check_argument(self.report("good", "--set", "Limit=2", status=0))["G_Model"]["text"]
+        )
 
     def test_contracts_in_a_circle_give_no_circle_of_support(self):
-        self.write("m.cspt", "channel x, y\ncomponent l = y -> x -> STOP inputs {y} outputs {x}\n"
-                             "component r = x -> y -> STOP inputs {x} outputs {y}\n")
-        self.write("it's <b>.cctl", "component l { assume A: AG !y\n guarantee G: AG !x }\n"
-                                    "component r { assume B: AG !x\n guarantee H: AG !y }\n")
+        self.write(
+            "m.cspt",
+            "channel x, y\ncomponent l = y -> x -> STOP inputs {y} outputs {x}\n"
+            "component r = x -> y -> STOP inputs {x} outputs {y}\n",
+        )
+        self.write(
+            "it's <b>.cctl",
+            "component l { assume A: AG !y\n guarantee G: AG !x }\n"
+            "component r { assume B: AG !x\n guarantee H: AG !y }\n",
+        )
         self.assertTrue([name for name in self.check_argument(self.report("out", status=0)) if name.startswith("J")])
 
 
@@ -142,13 +156,24 @@ class Differences(ReportTest):
         self.write("it's <b>.cctl", REQUIREMENTS.replace("assume Quiet: AG !never", ""))
         self.report("new", status=0)
         answer = self.answer("diff", "old", "new", status=1)
-        self.assertEqual(answer["verdicts"], [{"name": "Quiet", "old": "assumed", "new": None},
-                                              {"name": "Quick", "old": "fail", "new": "pass"},
-                                              {"name": "Worst", "old": "3", "new": "2"}])
+        self.assertEqual(
+            answer["verdicts"],
+            [
+                {"name": "Quiet", "old": "assumed", "new": None},
+                {"name": "Quick", "old": "fail", "new": "pass"},
+                {"name": "Worst", "old": "3", "new": "2"},
+            ],
+        )
         self.assertEqual([change["name"] for change in answer["assumptions"]], ["Quiet: AG !never"])
-        self.assertEqual([change["name"] for change in answer["inputs"]], ["inputs/parts/server.cspt", "inputs/it's <b>.cctl"])
+        self.assertEqual(
+            [change["name"] for change in answer["inputs"]], ["inputs/parts/server.cspt", "inputs/it's <b>.cctl"]
+        )
 
     def test_what_is_no_report(self):
-        for text, mention in [('{"format": 1,\n', "r.json:2:"), ("[]", "not a report"), ('{"format": 2}', "later format")]:
+        for text, mention in [
+            ('{"format": 1,\n', "r.json:2:"),
+            ("[]", "not a report"),
+            ('{"format": 2}', "later format"),
+        ]:
             self.write("r.json", text)
             self.assertIn(mention, self.fcva("diff", "r.json", "r.json", status=2).stderr)

@@ -12,12 +12,19 @@ from program import FCVA, ROOT, ProgramTest
 class Shipping(ProgramTest):
     def make(self, *arguments):
         alone = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
-        subprocess.run(["make", "-s", "-o", "build/fcva", *arguments], cwd=ROOT, env=alone, check=True, capture_output=True)
+        subprocess.run(
+            ["make", "-s", "-o", "build/fcva", *arguments], cwd=ROOT, env=alone, check=True, capture_output=True
+        )
 
     def check_installed(self, prefix):
         models = prefix / "share/doc/fcva/models/ddbm"
-        done = subprocess.run([prefix / "bin/fcva", "verify", models / "ddbm.uml", models / "ddbm.cctl", "--report", "out"],
-                              cwd=self.folder, env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [prefix / "bin/fcva", "verify", models / "ddbm.uml", models / "ddbm.cctl", "--report", "out"],
+            cwd=self.folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+        )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertIn("makeSteppable", (self.folder / "out/report.html").read_text())
         self.assertTrue(list(prefix.glob("share/man/man1/fcva.1*")))
@@ -41,6 +48,10 @@ class Shipping(ProgramTest):
         self.make("dist")
         with tarfile.open(max((ROOT / "build").glob("fcva-*.tar.gz"), key=os.path.getmtime)) as archive:
             archive.extractall(self.folder)
-        plans = [subprocess.check_output(["make", "--dry-run", "--always-make", "--no-print-directory", "-j1", "all"], cwd=folder)
-                 for folder in (ROOT, next(self.folder.glob("fcva-*")))]
+        plans = [
+            subprocess.check_output(
+                ["make", "--dry-run", "--always-make", "--no-print-directory", "-j1", "all"], cwd=folder
+            )
+            for folder in (ROOT, next(self.folder.glob("fcva-*")))
+        ]
         self.assertEqual(*plans)
