@@ -13,9 +13,12 @@ struct interpreter {
     bool chases_any;
     size_t subset_limit; /* it fails, without an error, on a larger subset */
     GHashTable *moves, *candidates;
-    GPtrArray *owned;
-    size_t remembered; /* roughly, in words */
+    GPtrArray *blocks; /* which hold the moves; the last has `room` bytes left */
+    size_t room;
+    GPtrArray *collected; /* a stack of the moves being collected */
+    size_t remembered;    /* roughly, in words */
     GHashTable *subsets;
+    GHashTable *closures; /* from a state to the subset that it alone begins */
 };
 struct interpreter *interpreter_new(struct script *script, struct diagnostics *diagnostics);
 void interpreter_free(struct interpreter *interpreter);
@@ -33,8 +36,12 @@ struct move {
         struct move *move;
     } changes[];
 };
+struct moves {
+    size_t count;
+    struct move *at[];
+};
 /* The moves of a state on one event. They last until interpreter_rest. */
-const GPtrArray *moves_on(struct interpreter *interpreter, const struct process *state, event_id event);
+const struct moves *moves_on(struct interpreter *interpreter, const struct process *state, event_id event);
 const struct process *move_target(struct interpreter *interpreter, struct move *move);
 /* Forgets the moves if they have become many. */
 void interpreter_rest(struct interpreter *interpreter);

@@ -197,12 +197,12 @@ static const struct process *next_target(struct replay *replay, struct level *le
     struct interpreter *interpreter = replay->interpreter;
     struct run_step step = replay->run[level->visit.position];
     interpreter_rest(interpreter);
-    const GPtrArray *moves = moves_on(interpreter, level->visit.state, step.event);
-    bool ambiguous = step.event == EVENT_TAU && moves->len > 1;
+    const struct moves *moves = moves_on(interpreter, level->visit.state, step.event);
+    bool ambiguous = step.event == EVENT_TAU && moves->count > 1;
     event_id next = ambiguous ? next_named_event(replay, level->visit.position) : EVENT_TAU;
-    while (level->tried < 2 * (size_t)moves->len) {
-        bool first_round = level->tried < moves->len;
-        struct move *move = moves->pdata[level->tried++ % moves->len];
+    while (level->tried < 2 * moves->count) {
+        bool first_round = level->tried < moves->count;
+        struct move *move = moves->at[level->tried++ % moves->count];
         if (move->step.cause == step.cause && (!ambiguous || helps(interpreter, move, next)) == first_round)
             return move_target(interpreter, move);
     }

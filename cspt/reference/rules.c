@@ -1,73 +1,8 @@
 /* The rules of cspt/process/process.h, one event at a time. */
 #include "cspt/base/thread.h"
-#include "cspt/reference/interpreter.h"
+#include "cspt/reference/memory.h"
 
-enum { MOST_REMEMBERED_WORDS = 8 << 20, FEW_EVENTS = 8 };
-
-struct question {
-    const struct process *state;
-    event_id event;
-};
-
-static guint hash_question(const void *key)
-{
-    const struct question *question = key;
-    return question->state->number * 2654435761U + question->event;
-}
-
-static gboolean same_question(const void *first, const void *second)
-{
-    const struct question *left = first, *right = second;
-    return left->state == right->state && left->event == right->event;
-}
-
-struct interpreter *interpreter_new(struct script *script, struct diagnostics *diagnostics)
-{
-    struct interpreter *interpreter = g_new(struct interpreter, 1);
-    *interpreter = (struct interpreter){
-        .script = script,
-        .diagnostics = diagnostics,
-        .subset_limit = SIZE_MAX,
-        .moves =
-            g_hash_table_new_full(hash_question, same_question, g_free, (GDestroyNotify)g_ptr_array_unref),
-        .candidates = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .owned = g_ptr_array_new_with_free_func(g_free),
-        .subsets =
-            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, subset_free),
-    };
-    return interpreter;
-}
-
-void interpreter_free(struct interpreter *interpreter)
-{
-    g_hash_table_unref(interpreter->moves);
-    g_hash_table_unref(interpreter->candidates);
-    g_ptr_array_unref(interpreter->owned);
-    g_hash_table_unref(interpreter->subsets);
-    g_free(interpreter);
-}
-
-static void forget_moves(struct interpreter *interpreter)
-{
-    g_hash_table_remove_all(interpreter->moves);
-    g_hash_table_remove_all(interpreter->candidates);
-    g_ptr_array_set_size(interpreter->owned, 0);
-    interpreter->remembered = 0;
-}
-
-void interpreter_chase_any(struct interpreter *interpreter)
-{
-    forget_moves(interpreter);
-    interpreter->chases_any = true;
-}
-
-void interpreter_rest(struct interpreter *interpreter)
-{
-    if (!budget_is_open(script_budget(interpreter->script)))
-        interpreter->failed = true;
-    if (interpreter->remembered > MOST_REMEMBERED_WORDS)
-        forget_moves(interpreter);
-}
+enum { MOST_WORDS_OF_ONE_STATE = 128 << 20, FEW_EVENTS = 8 };
 
 static bool can_go_on(struct interpreter *interpreter)
 {
@@ -108,21 +43,19 @@ struct collector {
     struct interpreter *interpreter;
     const struct process *state;
     event_id event;
-    GPtrArray *moves;
+    size_t first; /* its place in the interpreter's stack */
 };
 
 static struct move *add_move(struct collector *collector, event_id cause, const struct change *changes,
                              size_t count)
 {
-    struct move *move = g_malloc(sizeof *move + count * sizeof *changes);
+    struct move *move = memory_take(collector->interpreter, sizeof *move + count * sizeof *changes);
     *move = (struct move){.step = {collector->event, cause}, .from = collector->state, .count = count};
     if (collector->event == EVENT_TICK)
         move->target = process_terminated(collector->interpreter->script);
     if (count > 0)
         memcpy(move->changes, changes, count * sizeof *changes);
-    g_ptr_array_add(collector->interpreter->owned, move);
-    g_ptr_array_add(collector->moves, move);
-    collector->interpreter->remembered += 8 + 2 * count;
+    g_ptr_array_add(collector->interpreter->collected, move);
     return move;
 }
 
@@ -131,7 +64,7 @@ static void add_jump(struct collector *collector, const struct process *target)
     add_move(collector, collector->event, NULL, 0)->target = target;
 }
 
-static const GPtrArray *operand_moves(const struct collector *collector, size_t operand, event_id event)
+static const struct moves *operand_moves(const struct collector *collector, size_t operand, event_id event)
 {
     return moves_on(collector->interpreter, collector->state->operands[operand], event);
 }
@@ -139,9 +72,9 @@ static const GPtrArray *operand_moves(const struct collector *collector, size_t 
 /* The operand does `event` and the operator stays. */
 static void add_in_place(struct collector *collector, size_t operand, event_id event)
 {
-    const GPtrArray *moves = operand_moves(collector, operand, event);
-    for (size_t i = 0; i < moves->len; i++) {
-        struct move *move = moves->pdata[i];
+    const struct moves *moves = operand_moves(collector, operand, event);
+    for (size_t i = 0; i < moves->count; i++) {
+        struct move *move = moves->at[i];
         add_move(collector, collector->event == EVENT_TAU ? move->step.cause : collector->event,
                  &(struct change){operand, move}, 1);
     }
@@ -150,8 +83,9 @@ static void add_in_place(struct collector *collector, size_t operand, event_id e
 /* The operand does the event and is all that remains. */
 static void add_resolving(struct collector *collector, size_t operand)
 {
-    g_ptr_array_extend(collector->moves, (GPtrArray *)operand_moves(collector, operand, collector->event),
-                       NULL, NULL);
+    const struct moves *moves = operand_moves(collector, operand, collector->event);
+    for (size_t i = 0; i < moves->count; i++)
+        g_ptr_array_add(collector->interpreter->collected, moves->at[i]);
 }
 
 /* Every way for all the operands that have the event in their alphabets, or else for all, to do it together.
@@ -162,23 +96,22 @@ static void add_together(struct collector *collector)
     const struct event_set *const *alphabets =
         collector->event == EVENT_TICK ? NULL : state->details->alphabets;
     g_autofree struct change *changes = g_new(struct change, state->count);
-    g_autofree const GPtrArray **options = g_new(const GPtrArray *, state->count);
+    g_autofree const struct moves **options = g_new(const struct moves *, state->count);
     g_autofree size_t *chosen = g_new0(size_t, state->count);
     size_t count = 0;
     for (size_t i = 0; i < state->count; i++) {
         if (alphabets != NULL && !event_set_has(alphabets[i], collector->event))
             continue;
         options[count] = operand_moves(collector, i, collector->event);
-        if (options[count]->len == 0)
+        if (options[count]->count == 0)
             return;
         changes[count++].operand = i;
     }
-    for (size_t digit = 0;
-         digit < count && collector->interpreter->remembered < 16 * (size_t)MOST_REMEMBERED_WORDS;) {
+    for (size_t digit = 0; digit < count && collector->interpreter->remembered < MOST_WORDS_OF_ONE_STATE;) {
         for (size_t i = 0; i < count; i++)
-            changes[i].move = options[i]->pdata[chosen[i]];
+            changes[i].move = options[i]->at[chosen[i]];
         add_move(collector, collector->event, changes, count);
-        for (digit = 0; digit < count && ++chosen[digit] == options[digit]->len; digit++)
+        for (digit = 0; digit < count && ++chosen[digit] == options[digit]->count; digit++)
             chosen[digit] = 0;
         if (digit == count)
             return;
@@ -186,19 +119,30 @@ static void add_together(struct collector *collector)
     collector->interpreter->failed |= count > 0;
 }
 
-static void add_menu(struct collector *collector)
+/* The place of the menu's first step on `event`, or of the next greater. */
+static size_t place_in_menu(const struct process *menu, event_id event)
 {
-    const struct process *menu = collector->state;
     size_t first = 0;
     for (size_t end = menu->count; first < end;) {
         size_t middle = (first + end) / 2;
-        if (menu->events[middle] < collector->event)
+        if (menu->events[middle] < event)
             first = middle + 1;
         else
             end = middle;
     }
-    for (; first < menu->count && menu->events[first] == collector->event; first++)
-        add_jump(collector, menu->operands[first]);
+    return first;
+}
+
+static bool menu_has(const struct process *menu, size_t place, event_id event)
+{
+    return place < menu->count && menu->events[place] == event;
+}
+
+static void add_menu(struct collector *collector)
+{
+    const struct process *menu = collector->state;
+    for (size_t i = place_in_menu(menu, collector->event); menu_has(menu, i, collector->event); i++)
+        add_jump(collector, menu->operands[i]);
 }
 
 static void add_concurrent(struct collector *collector)
@@ -327,29 +271,30 @@ static void add_moves(struct collector *collector)
     case PROCESS_CHASE:
         if (collector->event == EVENT_TAU || !state_can(interpreter, state->operands[0], EVENT_TAU))
             add_in_place(collector, 0, collector->event);
-        if (collector->event == EVENT_TAU && collector->moves->len > 1 && !interpreter->chases_any)
-            g_ptr_array_set_size(collector->moves, 1);
+        if (collector->event == EVENT_TAU && interpreter->collected->len > collector->first &&
+            !interpreter->chases_any)
+            g_ptr_array_set_size(interpreter->collected, (gint)collector->first + 1);
         break;
     }
 }
 
-const GPtrArray *moves_on(struct interpreter *interpreter, const struct process *state, event_id event)
+const struct moves *moves_on(struct interpreter *interpreter, const struct process *state, event_id event)
 {
-    struct question question = {state, event};
-    GPtrArray *moves = g_hash_table_lookup(interpreter->moves, &question);
-    if (moves != NULL)
-        return moves;
-    moves = g_ptr_array_new();
+    static const struct moves none = {0};
+    if (state->kind == PROCESS_MENU && !menu_has(state, place_in_menu(state, event), event))
+        return &none;
+    const struct moves *known = memory_recall(interpreter, state, event);
+    if (known != NULL)
+        return known;
+    size_t first = interpreter->collected->len;
     if (can_go_on(interpreter))
-        add_moves(&(struct collector){interpreter, state, event, moves});
-    g_hash_table_insert(interpreter->moves, g_memdup2(&question, sizeof question), moves);
-    interpreter->remembered += 16 + moves->len;
-    return moves;
+        add_moves(&(struct collector){interpreter, state, event, first});
+    return memory_keep(interpreter, state, event, first);
 }
 
 bool state_can(struct interpreter *interpreter, const struct process *state, event_id event)
 {
-    return moves_on(interpreter, state, event)->len > 0;
+    return moves_on(interpreter, state, event)->count > 0;
 }
 
 /* Whether every operand that the event needs has it among its candidates, as far as that is quick to tell. */
@@ -407,9 +352,9 @@ GArray *state_steps(struct interpreter *interpreter, const struct process *state
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(struct reference_step));
     g_autofree struct event_set *initials = state_initials(interpreter, state);
     for (size_t i = 0; i < initials->count; i++) {
-        const GPtrArray *moves = moves_on(interpreter, state, initials->items[i]);
-        for (size_t j = 0; j < moves->len; j++) {
-            struct move *move = moves->pdata[j];
+        const struct moves *moves = moves_on(interpreter, state, initials->items[i]);
+        for (size_t j = 0; j < moves->count; j++) {
+            struct move *move = moves->at[j];
             struct reference_step step = {move->step, move_target(interpreter, move)};
             g_array_append_val(steps, step);
         }

@@ -41,13 +41,14 @@ static void states_clear(struct states *states)
 static void add_targets(struct interpreter *interpreter, struct states *states, const struct process *state,
                         event_id event, GArray *targets)
 {
-    interpreter_rest(interpreter);
-    const GPtrArray *moves = moves_on(interpreter, state, event);
-    for (size_t i = 0; i < moves->len; i++) {
-        size_t index = states_add(states, move_target(interpreter, moves->pdata[i]));
+    const struct moves *moves = moves_on(interpreter, state, event);
+    for (size_t i = 0; i < moves->count; i++) {
+        size_t index = states_add(states, move_target(interpreter, moves->at[i]));
         if (targets != NULL)
             g_array_append_val(targets, index);
     }
+    if (moves->count > 0)
+        interpreter_rest(interpreter);
 }
 
 /* Removes states without a predecessor until none is left, or only cycles and what they lead to. The edges of
@@ -102,6 +103,21 @@ static struct subset *closure_of(struct interpreter *interpreter, struct states 
     return subset;
 }
 
+/* Most steps of a specification lead to a single state. */
+static struct subset *remembered_closure_of(struct interpreter *interpreter, struct states *states)
+{
+    void *only = states->list->len == 1 ? states->list->pdata[0] : NULL;
+    struct subset *subset = g_hash_table_lookup(interpreter->closures, only);
+    if (subset != NULL) {
+        states_clear(states);
+        return subset;
+    }
+    subset = closure_of(interpreter, states);
+    if (only != NULL)
+        g_hash_table_insert(interpreter->closures, only, subset);
+    return subset;
+}
+
 struct subset *subset_of(struct interpreter *interpreter, const struct process *state)
 {
     struct states states = states_new();
@@ -118,7 +134,7 @@ struct subset *subset_after(struct interpreter *interpreter, struct subset *subs
     struct states states = states_new();
     for (size_t i = 0; i < subset->states->len; i++)
         add_targets(interpreter, &states, subset->states->pdata[i], event, NULL);
-    after = closure_of(interpreter, &states);
+    after = remembered_closure_of(interpreter, &states);
     g_hash_table_insert(subset->after, GUINT_TO_POINTER(event), after);
     return after;
 }

@@ -19,7 +19,7 @@ void audit_note(struct auditor *auditor, enum status_of_check status, const char
 /* Where the report has left a certificate out, the audit tries to make one, so that a false pass cannot hide
  * behind an omission. */
 static struct certificate_outcome check_task(struct auditor *auditor, const struct task *task,
-                                             const json_t *entry, size_t *work)
+                                             const json_t *entry, struct certifier *certifier)
 {
     if (task->kind == TASK_MALFORMED)
         return (struct certificate_outcome){CHECK_BROKEN,
@@ -27,13 +27,12 @@ static struct certificate_outcome check_task(struct auditor *auditor, const stru
     if (entry == NULL)
         return (struct certificate_outcome){
             CHECK_BROKEN, g_strdup("the report neither has a certificate for it nor says why not")};
-    g_autoptr(json_t) certificate = NULL;
     if (!field_has(entry, "path"))
-        return certificate_make(auditor->basis, task, work, &certificate);
+        return certificate_make(certifier, task, NULL);
     size_t length = 0;
     g_autofree char *text = audit_read(auditor, field_text(entry, "path"), &length);
-    certificate = text == NULL ? NULL : json_loadb(text, length, 0, NULL);
-    return certificate_check(auditor->basis, task, certificate);
+    g_autoptr(json_t) certificate = text == NULL ? NULL : json_loadb(text, length, 0, NULL);
+    return certificate_check(certifier, task, certificate);
 }
 
 static void audit_obligations(struct auditor *auditor)
@@ -47,17 +46,18 @@ static void audit_obligations(struct auditor *auditor)
             audit_note(auditor, CHECK_BROKEN, "certificates",
                        "one is for obligation %zu, which the report lacks or has not passed", index);
     }
-    size_t work = certificate_work_of_report();
+    struct certifier *certifier = certifier_new(auditor->basis, WORK_OF_AUDIT);
     for (size_t i = 0; i < auditor->tasks->len; i++) {
         struct task *task = &g_array_index(auditor->tasks, struct task, i);
         if (!task->passed && task->kind != TASK_MALFORMED)
             continue;
-        struct certificate_outcome outcome = check_task(auditor, task, entries[i], &work);
+        struct certificate_outcome outcome = check_task(auditor, task, entries[i], certifier);
         g_autofree char *subject = g_strdup_printf(
             "obligation %zu, %s", i, field_text(field_item(auditor->report, "obligations", i), "text"));
         audit_note(auditor, task->status = outcome.status, subject, "%s", outcome.detail);
         g_free(outcome.detail);
     }
+    certifier_free(certifier);
 }
 
 static void audit_verdict(struct auditor *auditor, const struct statement *statement, const json_t *result)
@@ -68,7 +68,7 @@ static void audit_verdict(struct auditor *auditor, const struct statement *state
     if (environment != field_is(result, "verdict", "assumed")) {
         audit_note(auditor, CHECK_BROKEN, subject,
                    "exactly the assumptions about the environment are assumed");
-    } else if (field_is(result, "verdict", "pass")) {
+    } else if (field_is(result, "verdict", "pass") && !field_has(result, "counterexample")) {
         enum status_of_check worth = derive_pass(auditor, statement, result);
         audit_note(auditor, worth, subject, "%s", derivation_text(worth));
     } else if (field_is(result, "verdict", "fail")) {
@@ -76,6 +76,8 @@ static void audit_verdict(struct auditor *auditor, const struct statement *state
     } else if (!environment && (!field_is(result, "verdict", "unknown") || !field_has(result, "reason") ||
                                 field_has(result, "counterexample"))) {
         audit_note(auditor, CHECK_BROKEN, subject, "the verdict does not agree with the rest of the result");
+    } else if (!environment) {
+        audit_note(auditor, CHECK_UNCHECKED, subject, "it claims nothing; it was not tried again");
     }
 }
 
@@ -159,6 +161,8 @@ static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
     struct model *model = model_path == NULL
                               ? NULL
                               : model_load(model_path, requirements_path, &importing, settings, diagnostics);
+    if (model != NULL)
+        audit_sources(auditor, model, diagnostics);
     struct basis *basis = model == NULL ? NULL : basis_new(model, diagnostics);
     auditor->basis = basis;
     if (basis != NULL)
@@ -181,15 +185,16 @@ json_t *audit_folder(const char *folder, const json_t *report, struct budget *bu
     struct auditor auditor = {.folder = folder, .report = report, .checks = json_array()};
     audit_hashes(&auditor);
     audit_views(&auditor);
-    if (field_has(report, "any"))
+    if (field_has(report, "any") && !field_has(report, "obligations"))
         audit_note(
             &auditor, CHECK_UNCHECKED, "all results",
             "a report for any number of replicas has no obligations; verify and audit the sizes that matter");
     else
         audit_against_inputs(&auditor, budget);
-    audit_note(&auditor, CHECK_UNCHECKED, "report.html",
-               "only its hash is checked, and not that it shows report.json");
+    audit_note(&auditor, CHECK_UNCHECKED, "drawings",
+               "those of the model and of the argument in report.html");
     audit_note(&auditor, CHECK_UNCHECKED, "remarks",
-               "vacuity, notes, explanations, counts of states, and findings that have no run");
+               "vacuity, notes, the wording of proofs, the times and states shown beside a run, counts of "
+               "states, failed obligations, and whether any finding is missing");
     return auditor.checks;
 }

@@ -22,10 +22,12 @@ char *audit_path(const struct auditor *auditor, const char *path);
 /* The file's text, or NULL. Free both with g_free. */
 char *audit_read(const struct auditor *auditor, const char *path, size_t *length);
 void audit_hashes(struct auditor *auditor);
-/* The junit and GSN files say what report.json does. */
+/* The model's script must be as it was loaded. */
+void audit_sources(struct auditor *auditor, const struct model *model, struct diagnostics *diagnostics);
+/* The page, and the junit and GSN files, say what report.json does. */
 void audit_views(struct auditor *auditor);
-/* The report's generated texts, components, claims and assumptions are those of the inputs. False if its
- * results cannot even be matched with the claims. */
+/* The report's generated texts, model, components, claims and assumptions are those of the inputs. False if
+ * its results cannot even be matched with the claims. */
 bool audit_description(struct auditor *auditor);
 
 /* argument.c. These need the status of every task. The first sets `traces`, `timelock_free` and

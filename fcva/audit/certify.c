@@ -2,35 +2,55 @@
 #include "fcva/audit/audit.h"
 #include "fcva/audit/task.h"
 
-static json_t *certify_all(const struct basis *basis, const json_t *report,
-                           void (*keep)(const char *, const char *, void *), void *context)
+struct shelf {
+    void (*keep)(const char *path, const char *text, void *context);
+    void *context;
+    GHashTable *paths; /* by the hash of the text, since obligations about the same states share a file */
+};
+
+static void certify(struct certifier *certifier, const struct task *task, const struct shelf *shelf,
+                    json_t *entry)
 {
-    json_t *entries = json_array();
-    g_autoptr(GArray) tasks = basis == NULL ? NULL : tasks_read(basis, report);
-    size_t work = certificate_work_of_report();
-    FOR_ITEMS (obligation, report, "obligations") {
-        if (!field_is(obligation, "verdict", "pass"))
-            continue;
-        json_t *entry = json_pack("{s:I}", "obligation", (json_int_t)obligation_index);
-        json_array_append_new(entries, entry);
-        g_autoptr(json_t) certificate = NULL;
-        struct certificate_outcome outcome = {CHECK_UNCHECKED, NULL};
-        if (tasks != NULL && budget_is_open(script_budget(basis->script)))
-            outcome = certificate_make(basis, &g_array_index(tasks, struct task, obligation_index), &work,
-                                       &certificate);
-        if (certificate != NULL) {
-            g_autofree char *path = g_strdup_printf("certificates/%zu.json", obligation_index);
-            g_autofree char *text = json_dumps(certificate, JSON_COMPACT);
-            keep(path, text, context);
-            json_object_set_new(entry, "path", json_string(path));
-        } else {
-            json_object_set_new(
-                entry, "omitted",
-                json_string(outcome.detail != NULL ? outcome.detail : "the run had reached its limit"));
-        }
-        g_free(outcome.detail);
+    g_autoptr(json_t) certificate = NULL;
+    g_autofree char *detail = certificate_make(certifier, task, &certificate).detail;
+    if (certificate == NULL) {
+        json_object_set_new(entry, "omitted", json_string(detail));
+        return;
     }
-    return entries;
+    g_autofree char *text = json_dumps(certificate, JSON_COMPACT),
+                    *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    char *path = g_hash_table_lookup(shelf->paths, hash);
+    if (path == NULL) {
+        path = g_strdup_printf("certificates/%d.json", (int)field_number(entry, "obligation"));
+        g_hash_table_insert(shelf->paths, g_steal_pointer(&hash), path);
+        shelf->keep(path, text, shelf->context);
+    }
+    json_object_del(entry, "omitted");
+    json_object_set_new(entry, "path", json_string(path));
+}
+
+static const struct task *task_of(const GArray *tasks, const json_t *entry)
+{
+    return &g_array_index(tasks, struct task, field_number(entry, "obligation"));
+}
+
+static int by_size(const void *first, const void *second, void *tasks)
+{
+    size_t left = task_of(tasks, *(json_t *const *)first)->states,
+           right = task_of(tasks, *(json_t *const *)second)->states;
+    return (left > right) - (left < right);
+}
+
+/* The smallest come first, so that the work goes furthest. */
+static void certify_all(const struct basis *basis, const json_t *report, const struct shelf *shelf,
+                        GPtrArray *entries)
+{
+    g_autoptr(GArray) tasks = tasks_read(basis, report);
+    struct certifier *certifier = certifier_new(basis, WORK_OF_REPORT);
+    g_ptr_array_sort_with_data(entries, by_size, tasks);
+    for (size_t i = 0; i < entries->len && budget_is_open(script_budget(basis->script)); i++)
+        certify(certifier, task_of(tasks, entries->pdata[i]), shelf, entries->pdata[i]);
+    certifier_free(certifier);
 }
 
 /* The script is loaded afresh, so that the certificates owe nothing to the order in which threads evaluated
@@ -49,7 +69,19 @@ json_t *audit_certify(const struct model *model, const json_t *report, struct bu
                                          .timed = true, .settings = model->settings, .budget = share},
                                      ignored);
     struct basis *basis = fresh.script == NULL ? NULL : basis_new(&fresh, ignored);
-    json_t *entries = certify_all(basis, report, keep, context);
+    json_t *entries = json_array();
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    FOR_ITEMS (obligation, report, "obligations") {
+        if (!field_is(obligation, "verdict", "pass"))
+            continue;
+        json_t *entry = json_pack("{s:I, s:s}", "obligation", (json_int_t)obligation_index, "omitted",
+                                  "the run had reached its limit");
+        json_array_append_new(entries, entry);
+        g_ptr_array_add(pending, entry);
+    }
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (basis != NULL)
+        certify_all(basis, report, &(struct shelf){keep, context, paths}, pending);
     basis_free(basis);
     script_free(fresh.script);
     budget_free(share);

@@ -4,7 +4,9 @@
 #include "fcva/audit/auditor.h"
 #include "fcva/output/describe.h"
 #include "fcva/report/argument.h"
+#include "fcva/report/inputs.h"
 #include "fcva/report/junit.h"
+#include "fcva/report/page/page.h"
 
 char *audit_path(const struct auditor *auditor, const char *path)
 {
@@ -51,13 +53,18 @@ void audit_hashes(struct auditor *auditor)
                    field_count(auditor->report, "inputs") + field_count(auditor->report, "files"));
 }
 
+static void note_text(struct auditor *auditor, const char *path, bool same, const char *origin)
+{
+    audit_note(auditor, same ? CHECK_HOLDS : CHECK_BROKEN, path, "it is %swhat this release makes of %s",
+               same ? "" : "not ", origin);
+}
+
 static void compare_text(struct auditor *auditor, const char *path, const char *expected, const char *origin)
 {
     size_t length = 0;
     g_autofree char *text = audit_read(auditor, path, &length);
-    bool same = text != NULL && length == strlen(expected) && strcmp(text, expected) == 0;
-    audit_note(auditor, same ? CHECK_HOLDS : CHECK_BROKEN, path, "it is %swhat this release makes of %s",
-               same ? "" : "not ", origin);
+    note_text(auditor, path, text != NULL && length == strlen(expected) && strcmp(text, expected) == 0,
+              origin);
 }
 
 void audit_views(struct auditor *auditor)
@@ -67,6 +74,16 @@ void audit_views(struct auditor *auditor)
     g_autofree char *yaml = argument_yaml(argument);
     compare_text(auditor, "junit.xml", junit, "report.json");
     compare_text(auditor, "argument.gsn.yaml", yaml, "report.json");
+    size_t length = 0;
+    g_autofree char *page = audit_read(auditor, "report.html", &length);
+    note_text(auditor, "report.html",
+              page != NULL && length == strlen(page) && page_shows(page, auditor->report), "report.json");
+}
+
+static bool has_text(const json_t *object, const char *field, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
+    return strcmp(field_text(object, field), valid) == 0;
 }
 
 static bool has_events(const struct auditor *auditor, const json_t *described, const char *field,
@@ -83,7 +100,8 @@ static bool components_match(const struct auditor *auditor)
     for (size_t i = 0; same && i < architecture->component_count; i++) {
         const struct component *component = &architecture->components[i];
         const json_t *described = field_item(auditor->report, "components", i);
-        same = field_is(described, "component", component->name.full) &&
+        g_autofree char *name = model_component_name(auditor->basis->model, component->name.full);
+        same = has_text(described, "component", component->name.full) && has_text(described, "name", name) &&
                has_events(auditor, described, "inputs", component->inputs) &&
                has_events(auditor, described, "outputs", component->outputs) &&
                has_events(auditor, described, "labels", component->labels);
@@ -91,10 +109,51 @@ static bool components_match(const struct auditor *auditor)
     return same;
 }
 
-static bool has_text(const json_t *object, const char *field, const char *text)
+/* Of a report whose components match. */
+static bool subsystems_match(const struct auditor *auditor)
 {
-    g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
-    return strcmp(field_text(object, field), valid) == 0;
+    const struct architecture *architecture = auditor->basis->architecture;
+    bool same = field_count(auditor->report, "subsystems") == architecture->subsystem_count;
+    for (size_t i = 0; same && i < architecture->subsystem_count; i++) {
+        const struct subsystem *subsystem = &architecture->subsystems[i];
+        const json_t *described = field_item(auditor->report, "subsystems", i);
+        same = has_text(described, "name", subsystem->name.full) &&
+               field_count(described, "members") == subsystem->member_count;
+        for (size_t k = 0; same && k < subsystem->member_count; k++)
+            same = field_is(field_item(auditor->report, "components", subsystem->members[k]), "name",
+                            text_of(field_item(described, "members", k)));
+    }
+    return same;
+}
+
+/* The unit of time, the queue sizes and the like are what the page's reader goes by. */
+static bool import_matches(const struct auditor *auditor)
+{
+    const struct import *import = auditor->basis->model->import;
+    const json_t *described = json_object_get(auditor->report, "model");
+    if (import == NULL)
+        return described == NULL;
+    g_autoptr(json_t) expected = json_deep_copy(import_description(import));
+    json_object_del(expected, "files");
+    return json_equal(expected, described);
+}
+
+static bool is_input(const struct auditor *auditor, const struct source *source)
+{
+    g_autofree char *hash =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)source->text, source->length);
+    return field_find(auditor->report, "inputs", "sha256", hash) != NULL;
+}
+
+/* A model can refer to any file, so each that was read must be one that the report has a hash for. */
+void audit_sources(struct auditor *auditor, const struct model *model, struct diagnostics *diagnostics)
+{
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    g_autoptr(GPtrArray) sources = inputs_of_model(model, owned, diagnostics);
+    for (size_t i = 0; sources != NULL && i < sources->len; i++)
+        if (!is_input(auditor, sources->pdata[i]))
+            audit_note(auditor, CHECK_BROKEN, ((const struct source *)sources->pdata[i])->path,
+                       "the model reads this file, and the report has no hash for its text");
 }
 
 static bool result_matches(const struct auditor *auditor, const struct claim *claim, const json_t *result)
@@ -168,7 +227,9 @@ bool audit_description(struct auditor *auditor)
     if (basis->model->import != NULL)
         compare_text(auditor, MODEL_IMPORTED_PATH, import_text(basis->model->import), "the model");
     compare_text(auditor, "generated/specifications.cspt", basis->generated->str, "the requirements");
-    note_match(auditor, "components", components_match(auditor));
+    note_match(auditor, "components", components_match(auditor) && subsystems_match(auditor));
+    if (!import_matches(auditor))
+        audit_note(auditor, CHECK_BROKEN, "model", "the report does not describe it as the import does");
     note_match(auditor, "assumptions", assumptions_match(auditor));
     return claims_match(auditor);
 }

@@ -40,16 +40,20 @@ struct task {
 /* One task for each of the report's obligations. */
 GArray *tasks_read(const struct basis *basis, const json_t *report);
 
-enum { CERTIFICATE_MOST_PAIRS = 20000 };
+/* A report must be quick to write. An audit has longer, and makes the certificates that were left out. */
+enum { CERTIFICATE_MOST_PAIRS = 200000, WORK_OF_REPORT = 12000000, WORK_OF_AUDIT = 100000000 };
 struct certificate_outcome {
     enum status_of_check status;
     char *detail; /* free with g_free */
 };
-/* Explores the task. `work` is what the report may still spend on this, and is reduced. If it holds,
- * `*certificate` receives the certificate. */
-struct certificate_outcome certificate_make(const struct basis *basis, const struct task *task, size_t *work,
+/* Makes and checks the certificates of one report, and spends about `work` on making them. Borrows the basis.
+ */
+struct certifier *certifier_new(const struct basis *basis, size_t work);
+void certifier_free(struct certifier *certifier);
+/* Explores the task. If it holds, `*certificate` receives the certificate. With NULL for that, the aim is to
+ * find a fault, so the report's word that the task is too large is not taken for it. */
+struct certificate_outcome certificate_make(struct certifier *certifier, const struct task *task,
                                             json_t **certificate);
-size_t certificate_work_of_report(void);
-struct certificate_outcome certificate_check(const struct basis *basis, const struct task *task,
+struct certificate_outcome certificate_check(struct certifier *certifier, const struct task *task,
                                              const json_t *certificate);
 #endif

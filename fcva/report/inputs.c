@@ -3,8 +3,7 @@
 #include "cctl2cspt/requirements.h"
 #include "fcva/output/fields.h"
 
-/* The model's file, then those that it refers to. `owned` frees the ones that had to be read again. */
-static GPtrArray *model_sources(const struct model *model, GPtrArray *owned, struct diagnostics *diagnostics)
+GPtrArray *inputs_of_model(const struct model *model, GPtrArray *owned, struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     for (size_t i = 0; model->import == NULL && script_source(model->script, i) != NULL; i++)
@@ -59,7 +58,7 @@ bool inputs_copy(const struct model *model, json_t *report, struct bundle *bundl
                  struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
-    g_autoptr(GPtrArray) sources = model_sources(model, owned, diagnostics);
+    g_autoptr(GPtrArray) sources = inputs_of_model(model, owned, diagnostics);
     if (sources == NULL)
         return false;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);

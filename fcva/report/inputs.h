@@ -4,6 +4,10 @@
 #include "fcva/model.h"
 #include "fcva/report/bundle.h"
 
+/* Of struct source: the model's file, then those that it refers to. `owned` takes the ones that had to be
+ * read again. NULL after an error. */
+GPtrArray *inputs_of_model(const struct model *model, GPtrArray *owned, struct diagnostics *diagnostics);
+
 /* Adds the copies below inputs/, where they can still find each other, and lists them as the report's
  * "inputs". Every place in the report is made to point at them, so it does not depend on where the originals
  * were. False after an error. */

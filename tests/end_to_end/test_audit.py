@@ -1,9 +1,12 @@
 """Alters a report in turn, as a careful forger would, and expects `fcva audit` to notice."""
 import hashlib
 import json
+import re
 import shutil
+import subprocess
+from pathlib import Path
 
-from program import ROOT, ProgramTest
+from program import FCVA, ROOT, ProgramTest
 
 MODEL = """
 channel req, ack, work, log
@@ -62,7 +65,7 @@ class AuditTest(ProgramTest):
         for options in [], ["--whole"]:
             self.verify(MODEL, REQUIREMENTS, *options)
             held, unchecked = ("\n".join(self.checks("original", 0, status)) for status in ("holds", "unchecked"))
-            for subject in "Reply: pass", "Hasty: fail", "Logs: pass", "Alive: pass", "timelock-free":
+            for subject in "report.html", "Reply: pass", "Hasty: fail", "Logs: pass", "Alive: pass", "timelock-free":
                 self.assertIn(subject, held)
             self.assertIn("translation", unchecked)
             self.assertIn("Possible: pass", unchecked)
@@ -78,8 +81,9 @@ class AuditTest(ProgramTest):
             with (folder / "generated/model.cspt").open("a") as file:
                 file.write("Extra = STOP\n")
             report["assumptions"].pop()
+            report["model"]["tick"]["text"] = "1 h"
 
-        self.assert_caught(generated_model, r"(?s)generated/model.cspt.*assumptions")
+        self.assert_caught(generated_model, r"(?s)generated/model.cspt.*as the import does.*assumptions")
 
     def test_altered_verdicts(self):
         self.verify()
@@ -88,13 +92,14 @@ class AuditTest(ProgramTest):
             result(report, "Hasty")["verdict"] = "pass"
 
         def with_a_borrowed_proof(report, _):
-            result(report, "Hasty").update(verdict="pass", proof=result(report, "Reply")["proof"])
+            result(report, "Hasty").update(verdict="pass", proof=result(report, "Reply")["proof"], counterexample=None)
 
         def with_a_forged_obligation(report, _):
             hasty = result(report, "Hasty")
             hasty["verdict"] = "pass"
+            del hasty["counterexample"]
             forged = hasty["proof"]["obligations"][0]
-            report["obligations"][forged]["verdict"] = "pass"
+            report["obligations"][forged].update(verdict="pass", states=10 ** 9)
             report["certificates"].append({"obligation": forged, "omitted": "it is too large"})
 
         def pass_to_failure(report, _):
@@ -114,7 +119,7 @@ class AuditTest(ProgramTest):
             run["steps"] = [step for step in run["steps"] if step["kind"] != "timeout"]
 
         self.assert_caught(failure_to_pass, "Hasty: pass")
-        self.assert_caught(with_a_borrowed_proof, "Hasty: pass")
+        self.assert_caught(with_a_borrowed_proof, "Hasty: pass: it does not follow")
         self.assert_caught(with_a_forged_obligation, "a trace that the specification lacks")
         self.assert_caught(pass_to_failure, "Reply: fail: .* does not break")
         self.assert_caught(failure_to_unknown, "Hasty: unknown")
@@ -132,10 +137,16 @@ class AuditTest(ProgramTest):
                 (folder / path).write_text(text.replace(old, new))
             return replace
 
+        def unlisted(report, folder):
+            (folder / "inputs/more.cspt").write_text("Spare = STOP\n")
+            replacing("inputs/model.cspt", "channel", 'include "more.cspt"\nchannel')(report, folder)
+
         def outside(report, _):
             report["files"].append({"path": "../model.cspt", "sha256": hashlib.sha256(MODEL.encode()).hexdigest()})
 
         self.assert_caught(replacing("report.html", "Hasty", "Tasty"), "recorded hash", rehash=False)
+        self.assert_caught(replacing("report.html", "Hasty", "Tasty"), "report.html: it is not what")
+        self.assert_caught(unlisted, "more.cspt: the model reads this file")
         self.assert_caught(outside, "missing", rehash=False)
         self.assert_caught(replacing("inputs/model.cspt", "D(3, t)", "D(4, t)"), "obligation")
         self.assert_caught(replacing("inputs/model.cspt", "Server =", "Server"), "cannot be loaded")
@@ -209,16 +220,23 @@ class AuditTest(ProgramTest):
                                               "components": [], "assuming": [premise]})
                 report["certificates"].append({"obligation": number, "omitted": ""})
                 local = next(item["id"] for item in report["obligations"] if item.get("claim") == premise)
-                result(report, name).update(verdict="pass", proof={"obligations": [number]})
-                result(report, premise).update(verdict="pass", proof={"obligations": [local]})
+                result(report, name).update(verdict="pass", proof={"obligations": [number]}, counterexample=None)
+                result(report, premise).update(verdict="pass", proof={"obligations": [local]}, counterexample=None)
 
         self.assert_caught(circle, "GA: pass: it does not follow")
 
     def test_what_is_too_large_is_not_counted(self):
-        self.verify("channel a, b\nP(n) = D(1).a -> I(1) -> P((n + 1) % 30000) [] n == 0 & b -> P(1)\n"
+        self.verify("channel a, b\nP(n) = D(1).a -> I(1) -> P((n + 1) % 300000) [] n == 0 & b -> P(1)\n"
                     "component p = P(0) outputs {a, b}\n", "system { require Time: timelock free }")
         self.assertIn("larger than a certificate", "\n".join(self.checks("original", 0, "unchecked")))
         self.assertNotIn("Time: pass", "\n".join(self.checks("original", 0, "holds")))
+
+    def test_it_links_no_search_compiler_or_reduction(self):
+        archive = Path(FCVA).parent / "libfcva.a"
+        linked = subprocess.run(["ld", "-r", "-t", "-t", "-u", "audit_folder", archive, "-o", self.folder / "audit.o"],
+                                capture_output=True, text=True, check=True).stdout
+        self.assertIn("cspt/reference/rules.o", linked)
+        self.assertEqual(re.findall(r"objects/(?:refine|cspt/compile|cspt/machine|fcva/verify)/\S*", linked), [])
 
     def test_a_folder_that_is_no_report(self):
         self.assertIn("report.json", self.fcva("audit", self.folder, status=2).stderr)
