@@ -17,8 +17,11 @@
 
 #include "refine/store/hash.h"
 #include "refine/store/pages.h"
+#include "refine/store/picking.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+#define INLINE static inline __attribute__((always_inline))
 
 enum {
     TIER_COUNT = 5,
@@ -27,7 +30,7 @@ enum {
     USED_BYTE = CACHE_LINE_BYTES - 1,
     LINE_BITS = 8 * USED_BYTE,
     BLOCK = 512,
-    PREFETCH_AHEAD = 24,
+    PREFETCH_AHEAD = 64,
     LOAD_PERCENT = 92,
     LEAST_BYTES = 8 * CACHE_LINE_BYTES,
 };
@@ -108,54 +111,135 @@ static inline unsigned slots_with_tag(const uint8_t *line, unsigned slots, uint8
 #endif
 }
 
-/* Places the codes that `waiting` lists, and leaves there those whose lines are full. Without `fresh`, the
- * codes are known to be new. */
-__attribute__((always_inline)) static inline size_t fill_tier(const struct tier tier, unsigned width,
-                                                              const uint64_t *codes, uint16_t *waiting,
-                                                              size_t count, bool *fresh)
+/* One bit for each used slot whose tag is the code's. */
+static inline unsigned candidates(const struct tier *tier, const uint8_t *line, uint64_t code)
 {
-    uint8_t *lines[BLOCK + PREFETCH_AHEAD];
-    for (size_t i = 0; i < count; i++)
-        lines[i] = line_of(&tier, width, codes[waiting[i]]);
-    for (size_t i = 0; i < MIN(count, PREFETCH_AHEAD); i++)
-        __builtin_prefetch(lines[i]);
-    const uint64_t low_mask = low_bits(tier.low_width);
-    size_t left = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_AHEAD < count)
-            __builtin_prefetch(lines[i + PREFETCH_AHEAD]);
-        uint16_t index = waiting[i];
-        uint8_t *line = lines[i], tag = codes[index] >> tier.low_width;
-        uint64_t low = codes[index] & low_mask;
-        unsigned used = line[USED_BYTE];
-        unsigned matches = fresh == NULL ? 0 : slots_with_tag(line, tier.slots, tag) & ((1U << used) - 1);
-        while (matches != 0 &&
-               (read_low_part(line, __builtin_ctz(matches) * tier.low_width) & low_mask) != low)
-            matches &= matches - 1;
-        if (matches != 0)
-            continue;
-        if (used == tier.slots) {
-            waiting[left++] = index;
-            continue;
-        }
-        write_low_part(line, used * tier.low_width, low);
-        line[USED_BYTE - tier.slots + used] = tag;
-        line[USED_BYTE] = used + 1;
-        if (fresh != NULL)
-            fresh[index] = true;
-    }
-    return left;
+    return slots_with_tag(line, tier->slots, code >> tier->low_width) & ((1U << line[USED_BYTE]) - 1);
 }
 
-/* False if some code found no room. */
-__attribute__((always_inline)) static inline bool fill_table(const struct table *table, const uint64_t *codes,
-                                                             size_t count, bool *fresh)
+static inline bool has_low_part(const struct tier *tier, const uint8_t *line, unsigned slot, uint64_t code)
 {
-    uint16_t waiting[BLOCK];
+    return ((read_low_part(line, slot * tier->low_width) ^ code) & low_bits(tier->low_width)) == 0;
+}
+
+/* Codes on their way into a table, with their indices in a block. */
+struct queue {
+    size_t count;
+    uint64_t codes[BLOCK];
+    uint16_t indices[BLOCK];
+};
+
+/* What a glance at their lines shows about a run of codes, with a bit for each. */
+struct glance {
+    uint64_t unseen;  /* not at its first candidate */
+    uint64_t crowded; /* its line is full, and has no second candidate */
+};
+
+INLINE struct glance glance_at(const struct tier *tier, uint8_t *const *lines, const uint64_t *codes,
+                               size_t count)
+{
+    struct glance glance = {0};
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(lines[i + PREFETCH_AHEAD]);
+        unsigned matches = candidates(tier, lines[i], codes[i]);
+        unsigned first = __builtin_ctz(matches | 1U << (tier->slots - 1));
+        uint64_t unseen = (matches == 0) | !has_low_part(tier, lines[i], first, codes[i]);
+        uint64_t crowded = (lines[i][USED_BYTE] == tier->slots) & ((matches & (matches - 1)) == 0);
+        glance.unseen |= unseen << i;
+        glance.crowded |= crowded << i;
+    }
+    return glance;
+}
+
+INLINE bool holds(const struct tier *tier, const uint8_t *line, uint64_t code)
+{
+    for (unsigned matches = candidates(tier, line, code); matches != 0; matches &= matches - 1)
+        if (has_low_part(tier, line, __builtin_ctz(matches), code))
+            return true;
+    return false;
+}
+
+/* False if the line is full. */
+INLINE bool put(const struct tier *tier, uint8_t *line, uint64_t code)
+{
+    unsigned used = line[USED_BYTE];
+    if (used == tier->slots)
+        return false;
+    write_low_part(line, used * tier->low_width, code & low_bits(tier->low_width));
+    line[USED_BYTE - tier->slots + used] = code >> tier->low_width;
+    line[USED_BYTE] = used + 1;
+    return true;
+}
+
+static inline void enqueue(struct queue *queue, size_t place, const struct queue *from, size_t source)
+{
+    queue->codes[place] = from->codes[source];
+    queue->indices[place] = from->indices[source];
+}
+
+/* Places the waiting codes, and lists in `left` those whose lines are full. Equal codes keep their order. */
+INLINE void fill_tier(const struct tier tier, unsigned width, const struct queue *waiting, struct queue *left,
+                      bool *fresh)
+{
+    uint8_t *lines[BLOCK + PREFETCH_AHEAD];
+    size_t count = waiting->count, passed = 0;
     for (size_t i = 0; i < count; i++)
-        waiting[i] = i;
-    for (unsigned tier = 0; tier < TIER_COUNT && count > 0; tier++)
-        count = fill_tier(table->tiers[tier], table->width, codes, waiting, count, fresh);
+        lines[i] = line_of(&tier, width, waiting->codes[i]);
+    for (size_t i = 0; i < PREFETCH_AHEAD; i++) {
+        lines[count + i] = lines[0];
+        __builtin_prefetch(lines[i]);
+    }
+    for (size_t start = 0; start < count; start += PICKING_RUN) {
+        struct glance glance =
+            glance_at(&tier, lines + start, waiting->codes + start, MIN(PICKING_RUN, count - start));
+        for (uint64_t bits = glance.unseen & ~glance.crowded; bits != 0;) {
+            size_t i = start + picking_next(&bits);
+            if (holds(&tier, lines[i], waiting->codes[i]))
+                continue;
+            if (put(&tier, lines[i], waiting->codes[i]))
+                fresh[waiting->indices[i]] = true;
+            else
+                enqueue(left, passed++, waiting, i);
+        }
+        for (uint64_t bits = glance.unseen & glance.crowded; bits != 0;)
+            enqueue(left, passed++, waiting, start + picking_next(&bits));
+    }
+    left->count = passed;
+}
+
+/* False if some key found no room. */
+static bool fill_table(const struct table *table, const uint64_t *keys, size_t count, bool *fresh)
+{
+    struct queue queues[2];
+    const unsigned width = table->width;
+    queues[0].count = count;
+    for (size_t i = 0; i < count; i++) {
+        queues[0].codes[i] = code_of(keys[i], width);
+        queues[0].indices[i] = i;
+    }
+    for (unsigned tier = 0; tier < TIER_COUNT; tier++) {
+        struct queue *left = &queues[(tier + 1) % 2];
+        fill_tier(table->tiers[tier], width, &queues[tier % 2], left, fresh);
+        if (left->count == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The same for codes that are known to be new. Overwrites them. */
+static bool refill_table(const struct table *table, uint64_t *codes, size_t count)
+{
+    for (unsigned i = 0; i < TIER_COUNT && count > 0; i++) {
+        const struct tier tier = table->tiers[i];
+        const unsigned width = table->width;
+        size_t left = 0;
+        for (size_t k = 0; k < count; k++) {
+            __builtin_prefetch(line_of(&tier, width, codes[MIN(k + PREFETCH_AHEAD, count - 1)]));
+            if (!put(&tier, line_of(&tier, width, codes[k]), codes[k]))
+                codes[left++] = codes[k];
+        }
+        count = left;
+    }
     return count == 0;
 }
 
@@ -186,7 +270,7 @@ static bool copy_table(const struct table *from, const struct table *to, struct 
                 count += read_line(tier, from->width, line++, codes + count);
             for (size_t i = 0; from->width != to->width && i < count; i++)
                 codes[i] = code_of(key_of(codes[i], from->width), to->width);
-            if (!fill_table(to, codes, count, NULL) || (blocks % BLOCK == 0 && !budget_is_open(budget)))
+            if (!refill_table(to, codes, count) || (blocks % BLOCK == 0 && !budget_is_open(budget)))
                 return false;
         }
     }
@@ -253,7 +337,7 @@ static bool rebuild(struct key_set *set, size_t bytes)
 
 static bool add_block(struct key_set *set, const uint64_t *keys, size_t count, bool *fresh)
 {
-    uint64_t codes[BLOCK], bits_seen = set->bits_seen;
+    uint64_t bits_seen = set->bits_seen;
     for (size_t i = 0; i < count; i++)
         bits_seen |= keys[i];
     set->bits_seen = bits_seen;
@@ -262,9 +346,7 @@ static bool add_block(struct key_set *set, const uint64_t *keys, size_t count, b
         if ((full || bit_width(bits_seen) > set->table.width) &&
             !rebuild(set, full ? larger(set, set->table.bytes) : set->table.bytes))
             return false;
-        for (size_t i = 0; i < count; i++)
-            codes[i] = code_of(keys[i], set->table.width);
-        if (fill_table(&set->table, codes, count, fresh))
+        if (fill_table(&set->table, keys, count, fresh))
             break;
     }
     size_t added = 0;

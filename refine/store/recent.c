@@ -3,14 +3,22 @@
 #include <glib.h>
 
 #include "refine/store/hash.h"
+#include "refine/store/picking.h"
+
+#define INLINE static inline __attribute__((always_inline))
 
 /* Meant to stay in a core's own cache. */
-enum { TABLE_WORDS = 1 << 15 };
+enum { TABLE_WORDS = 1 << 14, GROUP = 8 };
 
 struct recent {
     size_t count;
     uint64_t rows[]; /* one more than `count`; unwanted rows go to the last */
 };
+
+static inline size_t place_count(size_t words)
+{
+    return MAX(64, TABLE_WORDS * MIN(words, 2) / words);
+}
 
 static inline size_t place_of(const uint64_t *row, size_t words, size_t count)
 {
@@ -22,7 +30,7 @@ static inline size_t place_of(const uint64_t *row, size_t words, size_t count)
 
 struct recent *recent_new(size_t words, struct budget *budget)
 {
-    size_t count = MAX(64, TABLE_WORDS * MIN(words, 2) / words);
+    size_t count = place_count(words);
     struct recent *recent =
         budget_allocate(budget, 1, sizeof *recent + (count + 1) * words * sizeof(uint64_t));
     if (recent == NULL)
@@ -34,22 +42,49 @@ struct recent *recent_new(size_t words, struct budget *budget)
     return recent;
 }
 
-/* Without branches, because whether a row is picked cannot be predicted. */
-__attribute__((always_inline)) static inline size_t sift(struct recent *recent, const uint64_t *rows,
-                                                         size_t words, const uint8_t *kinds, uint8_t wanted,
-                                                         size_t count, uint64_t *picked, uint32_t *indices)
+/* Remembers the wanted ones of `count` rows, and returns a bit for each that was new. The places are all
+ * found first, so that their cache misses overlap. */
+INLINE uint64_t remember(struct recent *recent, size_t places, const uint64_t *rows, size_t words,
+                         const uint8_t *kinds, uint8_t wanted, size_t count)
 {
-    size_t kept = 0, places = recent->count;
-    for (size_t i = 0; i < count; i++, rows += words) {
-        size_t is_wanted = (kinds[i] & wanted) != 0, place = place_of(rows, words, places);
-        uint64_t *known = recent->rows + (places ^ ((place ^ places) & -is_wanted)) * words, difference = 0;
+    size_t own[GROUP];
+    uint64_t picked = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        size_t is_wanted = (kinds[i] & wanted) != 0;
+        own[i] = places ^ ((place_of(rows + i * words, words, places) ^ places) & -is_wanted);
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *known = recent->rows + own[i] * words, difference = 0;
         for (size_t word = 0; word < words; word++) {
-            uint64_t value = rows[word];
+            uint64_t value = rows[i * words + word];
             difference |= known[word] ^ value;
-            known[word] = picked[kept * words + word] = value;
+            known[word] = value;
         }
-        indices[kept] = i;
-        kept += is_wanted & (difference != 0);
+        picked |= (uint64_t)((own[i] != places) & (difference != 0)) << i;
+    }
+    return picked;
+}
+
+INLINE size_t sift(struct recent *recent, const uint64_t *rows, size_t words, const uint8_t *kinds,
+                   uint8_t wanted, size_t count, uint64_t *picked, uint32_t *indices)
+{
+    size_t kept = 0, places = place_count(words);
+    for (size_t start = 0; start < count; start += PICKING_RUN) {
+        size_t i = start, end = MIN(count, start + PICKING_RUN);
+        uint64_t bits = 0;
+        for (; i + GROUP <= end; i += GROUP)
+            bits |= remember(recent, places, rows + i * words, words, kinds + i, wanted, GROUP)
+                    << (i - start);
+        for (; i < end; i++)
+            bits |= remember(recent, places, rows + i * words, words, kinds + i, wanted, 1) << (i - start);
+        while (bits != 0) {
+            i = start + picking_next(&bits);
+            for (size_t word = 0; word < words; word++)
+                picked[kept * words + word] = rows[i * words + word];
+            indices[kept++] = i;
+        }
     }
     return kept;
 }
