@@ -9,7 +9,7 @@ FUZZ_SEEDS_script := $(shell find models tests/fuzz -name '*.csp' -o -name '*.cs
 # A harness needs only the folders it reads with, which spares compiling the engine again.
 FUZZ_FOLDERS_script := cspt/base cspt/source cspt/syntax cspt/types
 FUZZ_SEEDS_xmi := $(wildcard models/*/*.uml tests/umlrt-import/dialects/[!r]*.* tests/umlrt-import/dialects/*.emx)
-FUZZ_FOLDERS_xmi := cspt/source umlrt-import/action umlrt-import/model umlrt-import/xmi
+FUZZ_FOLDERS_xmi := $(FUZZ_FOLDERS_script) cctl2cspt/syntax umlrt-import
 FUZZ_SEEDS_action := tests/fuzz/action_seed.txt
 FUZZ_FOLDERS_action := cspt/source umlrt-import/action umlrt-import/model
 fuzz_objects = $(patsubst %.c,build/fuzz/objects/%.o,$(filter $(addsuffix /%,$(or $(FUZZ_FOLDERS_$(1)),\

@@ -14,11 +14,11 @@ struct import {
     json_t *description;
 };
 
-static bool read_system(struct translation *translation, const char *path,
+static bool read_system(struct translation *translation, struct source *source,
                         const struct import_options *options, struct import_counts *found)
 {
     struct xmi_counts counts = {0};
-    translation->model = xmi_read(path, &counts, translation->diagnostics);
+    translation->model = xmi_read_source(source, &counts, translation->diagnostics);
     *found = (struct import_counts){counts.known,          counts.capsules, counts.protocols,
                                     counts.state_machines, counts.states,   counts.transitions};
     if (translation->model == NULL || !settings_read(translation, options))
@@ -29,7 +29,10 @@ static bool read_system(struct translation *translation, const char *path,
             return false;
     }
     translation->system = uml_instantiate(translation->model, options->top, translation->diagnostics);
-    return translation->system != NULL && directives_bind(translation);
+    if (translation->system == NULL)
+        return false;
+    settings_check_threads(translation);
+    return directives_bind(translation);
 }
 
 static bool for_each_behaviour(struct translation *translation, void (*pass)(struct behaviour *))
@@ -77,14 +80,14 @@ static struct writer *translate(struct translation *translation, const struct im
     return write_script(translation);
 }
 
-struct import *import_model(const char *path, const struct import_options *options,
-                            struct import_counts *found, struct diagnostics *diagnostics)
+struct import *import_source(struct source *source, const struct import_options *options,
+                             struct import_counts *found, struct diagnostics *diagnostics)
 {
     /* The stages stop at the first error in their list, so it must hold none of the caller's. */
     struct translation *translation = translation_new(diagnostics_new());
     translation->budget = options->budget;
     struct writer *writer =
-        read_system(translation, path, options, found) ? translate(translation, options) : NULL;
+        read_system(translation, source, options, found) ? translate(translation, options) : NULL;
     if (writer == NULL && diagnostics_error_count(translation->diagnostics) == 0)
         diagnostics_error(translation->diagnostics, NO_SPAN, "the import stopped: %s",
                           options->budget != NULL && !budget_is_open(options->budget)
@@ -99,6 +102,14 @@ struct import *import_model(const char *path, const struct import_options *optio
     struct import *import = g_new(struct import, 1);
     *import = (struct import){translation, writer, names_vocabulary(writer), names_description(writer)};
     return import;
+}
+
+struct import *import_model(const char *path, const struct import_options *options,
+                            struct import_counts *found, struct diagnostics *diagnostics)
+{
+    struct source *source = source_read(path, NO_SPAN, diagnostics);
+    *found = (struct import_counts){0};
+    return source != NULL ? import_source(source, options, found, diagnostics) : NULL;
 }
 
 void import_free(struct import *import)

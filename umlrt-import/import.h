@@ -26,6 +26,9 @@ struct import;
 /* NULL after an error; `found` is filled in either way. Abstractions are added as warnings. */
 struct import *import_model(const char *path, const struct import_options *options,
                             struct import_counts *found, struct diagnostics *diagnostics);
+/* The same for a file that has been read. Takes `source`. */
+struct import *import_source(struct source *source, const struct import_options *options,
+                             struct import_counts *found, struct diagnostics *diagnostics);
 void import_free(struct import *import);
 
 /* Everything below belongs to the import. */

@@ -1,3 +1,5 @@
+/* Warnings that need no requirement. The import lists probes: sets of events that stand for a state, a
+ * transition, a dropped message or any step of an instance. One survey of the system answers them all. */
 #include "fcva/verify/findings.h"
 
 #include <string.h>
@@ -41,28 +43,68 @@ static void add_finding(struct inspection *inspection, const char *kind, const j
                                     "counterexample", run));
 }
 
-static void inspect_probe(struct inspection *inspection, const struct probe *probe, bool exhaustive)
+static void inspect_drops(struct inspection *inspection, const struct probe *probe)
 {
-    const json_t *described = probe->described;
-    const char *instance = field_text(described, "instance"), *name = field_text(described, "name");
-    /* What lies behind an unreachable state would only bury that finding. */
-    if (probe->given != NULL && survey_finds(&inspection->survey, probe->given) == VERDICT_FAIL)
+    if (!field_is(probe->described, "kind", "dropped") ||
+        survey_finds(&inspection->survey, probe->events) != VERDICT_PASS)
         return;
-    enum verdict occurs = survey_finds(&inspection->survey, probe->events);
-    if (occurs == VERDICT_PASS && field_is(described, "kind", "dropped")) {
-        bool traced = inspection->traced++ < MOST_TRACED_FINDINGS;
-        json_t *run = traced ? survey_run_to_event(&inspection->survey, probe->events) : NULL;
-        if (run != NULL || !traced)
-            add_finding(
-                inspection, "dropped-message", described,
-                g_strdup_printf("%s can take a message that triggers nothing, and drop it.", instance), run);
-    } else if (occurs == VERDICT_FAIL && exhaustive && field_is(described, "kind", "state")) {
-        add_finding(inspection, "unreachable-state", described,
-                    g_strdup_printf("%s never reaches its state %s.", instance, name), NULL);
-    } else if (occurs == VERDICT_FAIL && exhaustive && field_is(described, "kind", "transition")) {
-        add_finding(inspection, "dead-transition", described,
-                    g_strdup_printf("%s never takes its transition %s.", instance, name), NULL);
+    bool traced = inspection->traced++ < MOST_TRACED_FINDINGS;
+    json_t *run = traced ? survey_run_to_event(&inspection->survey, probe->events) : NULL;
+    if (run != NULL || !traced)
+        add_finding(inspection, "dropped-message", probe->described,
+                    g_strdup_printf("%s can take a message that triggers nothing, and drop it.",
+                                    field_text(probe->described, "instance")),
+                    run);
+}
+
+/* What lies behind an unreachable state is left out, as it would only bury that finding. */
+static bool is_unused(const struct inspection *inspection, const struct probe *probe)
+{
+    return survey_finds(&inspection->survey, probe->events) == VERDICT_FAIL &&
+           (probe->given == NULL || survey_finds(&inspection->survey, probe->given) != VERDICT_FAIL);
+}
+
+/* `probes` are those of one state or transition, in each instance of its class. */
+static void inspect_element(struct inspection *inspection, const GPtrArray *probes)
+{
+    const json_t *first = ((const struct probe *)probes->pdata[0])->described;
+    bool is_state = field_is(first, "kind", "state");
+    const char *kind = is_state ? "unreachable-state" : "dead-transition", *name = field_text(first, "name");
+    const char *verb = is_state ? "reaches its state" : "takes its transition";
+    g_autoptr(GPtrArray) unused = g_ptr_array_new();
+    for (guint i = 0; i < probes->len; i++)
+        if (is_unused(inspection, probes->pdata[i]))
+            g_ptr_array_add(unused, (json_t *)((const struct probe *)probes->pdata[i])->described);
+    if (unused->len > 1 && unused->len == probes->len) {
+        g_autoptr(json_t) of_all = json_pack("{s:O*}", "element", json_object_get(first, "element"));
+        add_finding(inspection, kind, of_all,
+                    g_strdup_printf("No %s ever %s %s.", field_text(first, "class"), verb, name), NULL);
+        return;
     }
+    for (guint i = 0; i < unused->len; i++)
+        add_finding(inspection, kind, unused->pdata[i],
+                    g_strdup_printf("%s never %s %s.", field_text(unused->pdata[i], "instance"), verb, name),
+                    NULL);
+}
+
+static void inspect_elements(struct inspection *inspection)
+{
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < inspection->probes->len; i++) {
+        struct probe *probe = &g_array_index(inspection->probes, struct probe, i);
+        if (!field_has(probe->described, "class"))
+            continue;
+        char *key = g_strjoin("\n", field_text(probe->described, "class"),
+                              field_text(probe->described, "element"), NULL);
+        GPtrArray *list = g_hash_table_lookup(by_key, key);
+        if (list == NULL)
+            g_ptr_array_add(lists, list = g_ptr_array_new());
+        g_hash_table_insert(by_key, key, list);
+        g_ptr_array_add(list, probe);
+    }
+    for (guint i = 0; i < lists->len; i++)
+        inspect_element(inspection, lists->pdata[i]);
 }
 
 static struct event_set *probe_events(const GArray *probes, bool only_steps)
@@ -153,7 +195,8 @@ static void inspect_group(struct inspection *inspection, guint group, bool other
         memset(may_halt, false, product->lts->state_count);
     for (guint i = 0; may_halt != NULL && i < inspection->probes->len; i++) {
         const struct probe *probe = &g_array_index(inspection->probes, struct probe, i);
-        if (field_is(probe->described, "kind", "step") && event_set_is_subset(probe->events, own))
+        if (field_is(probe->described, "kind", "step") && event_set_is_subset(probe->given, own) &&
+            survey_finds(&inspection->survey, probe->given) == VERDICT_PASS)
             inspect_stuck(inspection, probe, product, reverse, may_halt);
     }
     budget_release(may_halt);
@@ -227,7 +270,9 @@ static json_t *inspect(struct verification *verification)
     /* Behind a timelock or an overflow lies behaviour that the model does not show. */
     bool exhaustive = verification_is_well_behaved(verification);
     for (guint i = 0; i < probes->len; i++)
-        inspect_probe(&inspection, &g_array_index(probes, struct probe, i), exhaustive);
+        inspect_drops(&inspection, &g_array_index(probes, struct probe, i));
+    if (exhaustive)
+        inspect_elements(&inspection);
     bool complete = exhaustive && inspect_groups(&inspection);
     if (!budget_is_open(budget))
         add_incomplete(&inspection, "Dropped messages, unreachable", budget_reason(budget));

@@ -154,16 +154,18 @@ static json_t *element_probe(struct writer *writer, const struct actor *actor, c
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     add_if_used(writer, own, actor, channel);
-    return json_pack("{ss ss ss* ss ss ss*}", "kind", kind, "instance", actor->instance->path, "element",
-                     channel->element, "name", name, "events", closure_text(writer, own), "given", given);
+    return json_pack("{ss ss ss ss* ss ss ss*}", "kind", kind, "instance", actor->instance->path, "class",
+                     actor->instance->class->name, "element", channel->element, "name", name, "events",
+                     closure_text(writer, own), "given", given);
 }
 
-static void add_instance_probe(struct writer *writer, json_t *probes, const struct actor *actor,
-                               const char *kind, const GPtrArray *prefixes)
+static json_t *instance_probe(struct writer *writer, const struct actor *actor, const char *kind,
+                              const GPtrArray *prefixes)
 {
-    if (prefixes->len > 0)
-        json_array_append_new(probes, json_pack("{ss ss ss}", "kind", kind, "instance", actor->instance->path,
-                                                "events", closure_text(writer, prefixes)));
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    add_prefixes(writer, entries, actor, ROLE_ENTER);
+    return json_pack("{ss ss ss ss}", "kind", kind, "instance", actor->instance->path, "events",
+                     closure_text(writer, prefixes), "given", closure_text(writer, entries));
 }
 
 static void add_probes(struct writer *writer, json_t *probes, const struct actor *actor)
@@ -192,9 +194,11 @@ static void add_probes(struct writer *writer, json_t *probes, const struct actor
             add_if_used(writer, steps, actor, fire);
     }
     add_prefixes(writer, drops, actor, ROLE_DROP);
-    add_instance_probe(writer, probes, actor, "dropped", drops);
-    /* A capsule with one state is as ready as it ever was: at worst it is idle. */
-    add_instance_probe(writer, probes, actor, states > 1 ? "step" : "service", steps);
+    json_array_append_new(probes, instance_probe(writer, actor, "dropped", drops));
+    /* A capsule with one state is as ready as it ever was, and one that may crash is known to stop. */
+    json_array_append_new(
+        probes,
+        instance_probe(writer, actor, states > 1 && !behaviour->may_crash ? "step" : "service", steps));
 }
 
 static const char *latency_text(const struct translation *translation)

@@ -106,3 +106,22 @@ bool settings_read(struct translation *translation, const struct import_options 
         reject(translation, "tick", options->tick, "a duration above zero, such as 10ms");
     return translation_goes_on(translation);
 }
+
+void settings_check_threads(struct translation *translation)
+{
+    const struct uml_instance *first = NULL;
+    UML_EACH (const struct uml_instance, instance, translation->system->instances) {
+        if (!translation->settings.single_scheduler || instance->class->machine == NULL)
+            continue;
+        first = first != NULL ? first : instance;
+        if (g_strcmp0(instance->controller, first->controller) == 0)
+            continue;
+        translation_abstract(
+            translation, &(struct origin){.owner = "the model's threads"}, NO_SPAN,
+            pool_format(translation->pool,
+                        "the .controllers file runs '%s' and '%s' on different threads, and "
+                        "--scheduler single leaves out the runs in which their steps overlap",
+                        first->path, instance->path));
+        return;
+    }
+}

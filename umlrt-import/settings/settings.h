@@ -23,6 +23,8 @@ struct settings {
 };
 
 bool settings_read(struct translation *translation, const struct import_options *options);
+/* Warns if the options go against the model's own assignment to threads. Needs the system. */
+void settings_check_threads(struct translation *translation);
 /* Reads "1ms..30ms" or "5s" at `*text`. False if it is neither. */
 bool settings_read_interval(struct translation *translation, const char **text, struct span span,
                             struct interval *interval);

@@ -84,13 +84,7 @@ bool xmi_read_time(struct xmi_reader *reader, const struct xmi_element *event, c
         return false;
     }
     if (!says_sense && xmi_value(event, "isRelative") == NULL && reader->tool == XMI_MAGICDRAW &&
-        reader->tool_version < MAGICDRAW_WRITES_SENSE) {
+        reader->tool_version < MAGICDRAW_WRITES_SENSE)
         time->is_relative = time->is_sense_assumed = true;
-        diagnostic_hint(
-            xmi_warning(reader, event,
-                        "%s does not say whether '%s' is a delay or an instant; it is taken as a delay",
-                        owner, time->code->text),
-            "write the time as `after(...)` or `at(...)`");
-    }
     return true;
 }

@@ -230,10 +230,3 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
     uml_model_free(model);
     return NULL;
 }
-
-struct uml_model *xmi_read(const char *path, struct xmi_counts *counts, struct diagnostics *diagnostics)
-{
-    struct source *source = source_read(path, NO_SPAN, diagnostics);
-    *counts = (struct xmi_counts){0};
-    return source != NULL ? xmi_read_source(source, counts, diagnostics) : NULL;
-}

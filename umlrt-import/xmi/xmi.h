@@ -12,9 +12,8 @@ struct xmi_counts {
         time_events;
 };
 
-/* NULL after an error; `counts` is filled in either way. Follows references into neighbouring files. */
-struct uml_model *xmi_read(const char *path, struct xmi_counts *counts, struct diagnostics *diagnostics);
-/* The same for a text at hand, which it takes. Neighbouring files are sought beside its path. */
+/* Takes `source`. NULL after an error; `counts` is filled in either way. Follows references into the files
+ * beside its path. */
 struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *counts,
                                   struct diagnostics *diagnostics);
 #endif
