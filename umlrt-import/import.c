@@ -23,6 +23,7 @@ static bool read_system(struct translation *translation, struct source *source,
                                     counts.state_machines, counts.states,   counts.transitions};
     if (translation->model == NULL || !settings_read(translation, options))
         return false;
+    translation->watches_all_states = options->watches_all_states;
     if (options->requirements != NULL) {
         atoms_collect(translation, options->requirements);
         if (!directives_read(translation, requirements_model_lines(options->requirements)))

@@ -14,6 +14,8 @@ struct import_options {
     const char *top, *queue, *latency, *scheduler, *timers, *tick;
     /* Or NULL. Its durations, its `model` block and the attributes it mentions shape the translation. */
     const struct requirements *requirements;
+    /* Leaving any state is an event, and not only one that the requirements name. */
+    bool watches_all_states;
     struct budget *budget;
 };
 

@@ -83,6 +83,7 @@ static void read_terminal(struct invocation *invocation, struct explorer *explor
 
 enum status command_explore(struct invocation *invocation)
 {
+    invocation->watches_all_states = true;
     if (!invocation_load(invocation, options_text(&invocation->options, OPTION_WITH)))
         return invocation_give_up(invocation);
     struct model *model = invocation->model;

@@ -21,6 +21,7 @@ struct import_options invocation_import_options(const struct invocation *invocat
         .scheduler = options_text(options, OPTION_SCHEDULER),
         .timers = options_text(options, OPTION_TIMERS),
         .tick = options_text(options, OPTION_TICK),
+        .watches_all_states = invocation->watches_all_states,
         .budget = invocation->search.budget,
     };
 }

@@ -17,7 +17,8 @@ struct invocation {
     struct terminal terminal;
     struct model *model; /* once loaded; freed at the end */
 
-    bool speaks; /* of several ranks, only the first does */
+    bool watches_all_states; /* as in struct import_options; set it before loading */
+    bool speaks;             /* of several ranks, only the first does */
     size_t diagnostics_shown;
     struct progress_line progress;
 };

@@ -30,10 +30,12 @@ static uint32_t continuation(const struct folding *folding, uint32_t state)
     return next != NOWHERE && next != state && folding->arrivals[next] == 1 ? next : NOWHERE;
 }
 
-static bool has_edge(const struct lts *lts, uint32_t state, const struct lts_edge *edge)
+/* Whether `state` has what `owner` has in `edge`: the same target, or a loop if that is one. */
+static bool has_edge(const struct lts *lts, uint32_t state, uint32_t owner, const struct lts_edge *edge)
 {
-    return state != NOWHERE &&
-           bsearch(edge, lts->edges + lts->first[state], lts->first[state + 1] - lts->first[state],
+    struct lts_edge wanted = {edge->event, edge->target == owner ? state : edge->target};
+    return state != NOWHERE && (edge->target == owner || edge->target != state) &&
+           bsearch(&wanted, lts->edges + lts->first[state], lts->first[state + 1] - lts->first[state],
                    sizeof *edge, lts_compare_edges) != NULL;
 }
 
@@ -42,7 +44,7 @@ static char *edge_label(const struct folding *folding, uint32_t state, const str
                         int64_t from)
 {
     int64_t until = from;
-    for (; has_edge(folding->lts, continuation(folding, state), edge); until++)
+    for (uint32_t owner = state; has_edge(folding->lts, continuation(folding, state), owner, edge); until++)
         state = continuation(folding, state);
     bool lasts = only_tock(folding->lts, state) == state;
     g_autofree char *name =
@@ -63,14 +65,17 @@ static void draw_edges(const struct folding *folding, uint32_t head)
         LTS_FOR_EDGES (edge, lts, state) {
             bool is_time = folding->fold && edge->event == EVENT_TOCK;
             bool stays = edge->target == continuation(folding, state) || only_tock(lts, state) == state;
-            if (is_time ? stays : has_edge(lts, previous, edge))
+            if (is_time ? stays : has_edge(lts, previous, state, edge))
                 continue;
             g_autofree char *delay = model_time_text(folding->model, clock + 1);
             g_autofree char *label =
                 is_time ? g_strdup_printf("after %s", delay) : edge_label(folding, state, edge, clock);
-            Agedge_t *drawn = graph_edge(folding->nodes[head], folding->nodes[edge->target], label);
-            if (is_time)
-                graph_set(drawn, "style", "dashed");
+            bool keeps_clock = !is_time && edge->target == state &&
+                               (state != head || continuation(folding, head) != NOWHERE);
+            Agedge_t *drawn =
+                graph_edge(folding->nodes[head], folding->nodes[keeps_clock ? head : edge->target], label);
+            if (is_time || keeps_clock)
+                graph_set(drawn, "style", is_time ? "dashed" : "dotted");
         }
     }
 }
@@ -98,7 +103,7 @@ Agraph_t *draw_behaviour(const char *id, const struct lts *lts, const struct mod
     for (uint32_t state = 0; state < lts->state_count; state++)
         LTS_FOR_EDGES (edge, lts, state)
             arrivals[edge->target] +=
-                edge->target != state || edge->event != EVENT_TOCK || only_tock(lts, state) != state;
+                edge->target != state || (edge->event == EVENT_TOCK && only_tock(lts, state) != state);
     for (uint32_t state = 0; state < lts->state_count; state++)
         if (continuation(&folding, state) != NOWHERE)
             inner[continuation(&folding, state)] = true;

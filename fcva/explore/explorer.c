@@ -1,8 +1,10 @@
 #include "fcva/explore/explorer.h"
 
 #include "fcva/check_script.h"
+#include "fcva/explore/replay.h"
 #include "fcva/output/describe.h"
-#include "fcva/report/stored.h"
+
+enum { LONGEST_WAIT = 1000000, MOST_URGENT_STEPS = 1000 };
 
 static const json_t *imported_description(const struct explorer *explorer)
 {
@@ -79,14 +81,56 @@ static void step(struct explorer *explorer, const char *choice)
     list(explorer, "");
 }
 
-static void wait_for(struct explorer *explorer, const char *tocks)
+static const struct formula *read_formula(struct explorer *explorer, const char *text)
 {
+    struct source *source = source_from_text("formula", text);
+    g_ptr_array_add(explorer->formulas, source);
+    return claims_bind_formula(explorer->claims, source_whole(source), explorer->walk.diagnostics);
+}
+
+/* A time with a unit is read as a formula's bound would be. */
+static char *time_in_tocks(struct explorer *explorer, const char *time)
+{
+    if (!g_ascii_isdigit(*time) || strpbrk(time, "smh") == NULL)
+        return g_strdup(time);
+    g_autofree char *text = g_strdup_printf("AX[%s] true", time);
+    const struct formula *next = read_formula(explorer, text);
+    return next == NULL ? NULL : g_strdup_printf("%u", next->high);
+}
+
+static void wait_for(struct explorer *explorer, const char *time)
+{
+    g_autofree char *tocks = time_in_tocks(explorer, time);
     size_t count = 0;
-    if (!read_count(explorer, tocks, 1000000, "that is too long a wait", &count))
+    if (tocks == NULL || !read_count(explorer, tocks, LONGEST_WAIT, "that is too long a wait", &count))
         return;
     while (count > 0 && walk_perform(&explorer->walk, "tock"))
         count--;
     list(explorer, "");
+}
+
+static bool can_tock(const GArray *choices)
+{
+    for (size_t i = 0; i < choices->len; i++)
+        if (g_array_index(choices, struct reference_step, i).step.event == EVENT_TOCK)
+            return true;
+    return false;
+}
+
+static void settle(struct explorer *explorer, const char *unused)
+{
+    struct walk *walk = &explorer->walk;
+    for (size_t taken = 0; taken < MOST_URGENT_STEPS; taken++) {
+        g_autoptr(GArray) choices = walk_choices(walk);
+        if (choices == NULL || choices->len == 0 || can_tock(choices))
+            break;
+        const struct reference_step *first = &g_array_index(choices, struct reference_step, 0);
+        g_autoptr(json_t) step = describe_step(walk->model, first->step, 0);
+        g_autofree char *text = wording_step(step);
+        g_string_append_printf(explorer->terminal->text, "      %s\n", text);
+        walk_take(walk, first);
+    }
+    list(explorer, unused);
 }
 
 static void back(struct explorer *explorer, const char *steps)
@@ -115,9 +159,31 @@ static void restart(struct explorer *explorer, const char *unused)
     list(explorer, unused);
 }
 
+/* The states that have been entered and not left, in the modeller's names. */
+static void show_active_states(struct explorer *explorer)
+{
+    const struct walk *walk = &explorer->walk;
+    g_autoptr(json_t) active = json_object();
+    for (size_t i = 0; i < walk->position; i++) {
+        g_autoptr(json_t) step = describe_step(walk->model, g_array_index(walk->run, struct run_step, i), 0);
+        const json_t *about = json_object_get(step, "about");
+        g_autofree char *key =
+            g_strconcat(field_text(about, "instance"), "@", field_text(about, "element"), NULL);
+        if (field_is(about, "kind", "enter"))
+            json_object_set(active, key, json_object_get(about, "name"));
+        else if (field_is(about, "kind", "exit"))
+            json_object_del(active, key);
+    }
+    for (void *item = json_object_iter(active); item != NULL; item = json_object_iter_next(active, item))
+        g_string_append_printf(explorer->terminal->text, "    %s\n", text_of(json_object_iter_value(item)));
+    g_string_append(explorer->terminal->text, "  In the imported text, with timers and queues:\n");
+}
+
 static void show_state(struct explorer *explorer, const char *unused)
 {
     (void)unused;
+    if (explorer->walk.model->import != NULL)
+        show_active_states(explorer);
     g_autoptr(json_t) parts = describe_parts(explorer->walk.model, walk_term(&explorer->walk));
     terminal_parts(explorer->terminal, parts, NULL);
 }
@@ -142,66 +208,15 @@ static void show_trace(struct explorer *explorer, const char *unused)
     terminal_run(explorer->terminal, run, imported_description(explorer));
 }
 
-static bool replay_assertion(struct explorer *explorer, const char *number_text)
-{
-    struct script *script = explorer->walk.model->script;
-    struct diagnostics *diagnostics = explorer->walk.diagnostics;
-    size_t number = 0;
-    if (!read_count(explorer, number_text, script_assertion_count(script), "there is no such assertion",
-                    &number))
-        return false;
-    const struct assertion *assertion = script_assertion(script, number - 1);
-    struct decision decision = check_script_assertion(script, number - 1, explorer->search, diagnostics);
-    if (decision.result.counterexample == NULL)
-        diagnostics_error(diagnostics, assertion->span, "there is no run to replay: the verdict is %s",
-                          verdict_name(decision.result.verdict));
-    bool replayed = decision.result.counterexample != NULL &&
-                    walk_replay(&explorer->walk, assertion->implementation, decision.result.counterexample);
-    decision_clear(&decision);
-    return replayed;
-}
-
-/* The first run of the result with this name, or of any result if the name is empty. */
-static const json_t *stored_run(const json_t *answer, const char *name)
-{
-    static const char *const keys[] = {"counterexample", "local_counterexample", "witness"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        FOR_ITEMS (result, answer, "results")
-            if ((*name == '\0' || field_is(result, "name", name)) && field_has(result, keys[i]))
-                return json_object_get(result, keys[i]);
-    return NULL;
-}
-
-static bool replay_stored(struct explorer *explorer, const char *arguments)
-{
-    struct diagnostics *diagnostics = explorer->walk.diagnostics;
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(arguments, NULL, &words, NULL)) {
-        diagnostics_error(diagnostics, NO_SPAN, "a quote is not closed");
-        return false;
-    }
-    g_autoptr(json_t) answer = stored_answer_read(words[0], diagnostics);
-    if (answer == NULL)
-        return false;
-    g_autofree char *name = g_strjoinv(" ", words + 1);
-    const json_t *stored = stored_run(answer, name);
-    struct counterexample *run =
-        stored == NULL ? NULL : describe_read_counterexample(explorer->walk.model->script, stored);
-    if (stored == NULL)
-        diagnostics_error(diagnostics, NO_SPAN, "'%s' has no run%s%s", words[0], *name == '\0' ? "" : " for ",
-                          name);
-    else if (run == NULL)
-        diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "that run is not about this model's events"),
-                        "explore the same model, with the same options, and its requirements after --with");
-    bool replayed = run != NULL && walk_replay(&explorer->walk, explorer->process, run);
-    counterexample_free(run);
-    return replayed;
-}
-
 static void replay(struct explorer *explorer, const char *arguments)
 {
     bool is_number = arguments[strspn(arguments, "0123456789")] == '\0';
-    if (is_number ? replay_assertion(explorer, arguments) : replay_stored(explorer, arguments)) {
+    size_t number = 0;
+    if (is_number && !read_count(explorer, arguments, script_assertion_count(explorer->walk.model->script),
+                                 "there is no such assertion", &number))
+        return;
+    if (is_number ? replay_assertion(&explorer->walk, number - 1, explorer->search)
+                  : replay_stored(&explorer->walk, explorer->process, arguments)) {
         show_trace(explorer, "");
         list(explorer, "");
     }
@@ -210,10 +225,7 @@ static void replay(struct explorer *explorer, const char *arguments)
 static void check(struct explorer *explorer, const char *text)
 {
     const struct walk *walk = &explorer->walk;
-    struct source *source = source_from_text("formula", text);
-    g_ptr_array_add(explorer->formulas, source);
-    const struct formula *formula =
-        claims_bind_formula(explorer->claims, source_whole(source), walk->diagnostics);
+    const struct formula *formula = read_formula(explorer, text);
     if (formula == NULL)
         return;
     g_autofree event_id *history = g_new(event_id, walk->position + 1);
@@ -228,7 +240,7 @@ static void check(struct explorer *explorer, const char *text)
     const json_t *run =
         json_object_get(result, decision.result.verdict == VERDICT_FAIL ? "counterexample" : "witness");
     if (run != NULL) {
-        g_string_append(explorer->terminal->text, "  From here:\n");
+        g_string_append(explorer->terminal->text, "  From here, with times counted from now:\n");
         terminal_run(explorer->terminal, run, imported_description(explorer));
     }
     if (field_has(result, "reason"))
@@ -245,7 +257,8 @@ static const struct {
     {"list", "", "what can happen now", list},
     {"step", "N | EVENT", "take a choice, or an event after any internal steps; 'step' may be left out",
      step},
-    {"wait", "[N]", "let N tocks pass", wait_for},
+    {"wait", "[N | TIME]", "let N tocks pass, or a time such as 2s", wait_for},
+    {"settle", "", "take the first choice again and again, until time can pass", settle},
     {"back", "[N]", "take N steps back", back},
     {"forward", "[N]", "take them again", forward},
     {"restart", "", "go back to the start", restart},

@@ -101,23 +101,10 @@ bool walk_perform(struct walk *walk, const char *name)
     return false;
 }
 
-bool walk_replay(struct walk *walk, const struct process *process,
-                 const struct counterexample *counterexample)
+void walk_adopt(struct walk *walk, GPtrArray *terms, const GArray *run)
 {
-    /* Only the steps are wanted here, not what the run claims. */
-    struct counterexample steps = *counterexample;
-    steps.kind = COUNTEREXAMPLE_RUN;
-    steps.loop_start = COUNTEREXAMPLE_NO_LOOP;
-    g_autofree char *problem = NULL;
-    struct assertion assertion = {.property = PROPERTY_FORMULA, .implementation = process};
-    GPtrArray *terms = reference_replay(walk->model->script, &assertion, &steps, &problem, walk->diagnostics);
-    if (problem != NULL)
-        diagnostics_error(walk->diagnostics, NO_SPAN, "this is not a run of the process: %s", problem);
-    if (terms == NULL)
-        return false;
     walk_clear(walk);
     walk->terms = terms;
-    walk->run = g_array_copy(counterexample->run);
+    walk->run = g_array_copy((GArray *)run);
     walk->position = walk->run->len;
-    return true;
 }

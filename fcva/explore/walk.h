@@ -25,7 +25,6 @@ GArray *walk_choices(const struct walk *walk);
 void walk_take(struct walk *walk, const struct reference_step *choice);
 /* Takes the first visible event that has this name, after as few internal steps as it needs. */
 bool walk_perform(struct walk *walk, const char *name);
-/* Replaces the walk by a run of `process`, and stands at its end. */
-bool walk_replay(struct walk *walk, const struct process *process,
-                 const struct counterexample *counterexample);
+/* Replaces the walk by `run`, and stands at its end. Takes the terms that the run passes through. */
+void walk_adopt(struct walk *walk, GPtrArray *terms, const GArray *run);
 #endif

@@ -43,6 +43,8 @@ json_t *describe_step(const struct model *model, struct run_step step, int64_t t
 static void add_once(json_t *step, char *name)
 {
     g_autoptr(json_t) value = text_value_take(name);
+    if (json_string_length(value) == 0)
+        return;
     FOR_ITEMS (known, step, "by")
         if (json_equal(known, value))
             return;

@@ -111,7 +111,8 @@ static void add_part(struct terminal *terminal, const json_t *part, const GPtrAr
 {
     GString *out = terminal->text;
     g_autofree char *place = wording_place(json_object_get(part, "place"));
-    g_string_append_printf(out, "    %s is in %s", field_text(part, "name"), field_text(part, "state"));
+    const char *name = field_text(part, "name");
+    g_string_append_printf(out, "    %s is in %s", *name != '\0' ? name : "it", field_text(part, "state"));
     if (field_has(part, "markers"))
         g_string_append_printf(out, " [%s]", field_text(part, "markers"));
     if (*place != '\0')

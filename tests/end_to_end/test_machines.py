@@ -72,7 +72,8 @@ class Observing(ProgramTest):
         model = ROOT / "models/crossing/crossing.uml"
         labels = " ".join(self.labels(model, "--observe", "gate.command?lower, gate.command!closed"))
         self.assertIn("gate.command!closed [", labels)
-        self.assertIn("gate.command?lower", " ".join(self.labels(model, "gate", "--observe", "gate.command")))
+        # What the gate ignores while it is lowering does not break up those ten seconds.
+        self.assertIn("gate.command?raise [0 s, 10 s]", self.labels(model, "gate", "--observe", "gate.command"))
         self.assertIn("gate.command?lower", self.fcva("export", model, "--observe", "gate.command?lowr", status=2).stderr)
 
     def test_text_stays_text_in_a_drawing(self):
@@ -109,6 +110,24 @@ class Exploring(ProgramTest):
         self.write("s.cctl", "system { require Quick: AG (req -> AF[0,2] ack) }\n")
         failed = self.answer("verify", "s.cspt", "s.cctl", "--report", "out", status=1)["results"][0]
         self.assertEqual(self.explore("replay out Quick\n")[0], failed["counterexample"]["trace"])
+
+    def test_a_replay_ends_in_the_deadlock_and_not_in_a_run_with_the_same_steps(self):
+        self.write("d.csp", "channel a, b\nQ = b -> Q\nP = a -> (Q |~| STOP)\nassert P :[deadlock free]\n")
+        self.write("d.json", self.fcva("refine", "d.csp", "--json", status=1).stdout)
+        for line in ("replay 1", "replay d.json"):
+            self.assertIn("nothing can happen", self.fcva("explore", "d.csp", "P", stdin=line, status=0).stdout)
+
+    def test_an_imported_model_in_the_modellers_names_and_units(self):
+        model, requirements = (ROOT / "models/crossing" / name for name in ("crossing_faulty.uml", "crossing.cctl"))
+        self.write("a.json", self.fcva("verify", model, requirements, "--json", status=1).stdout)
+        lines = "settle\nwait 3s\nsettle\nstate\ncheck controller@Warning & !controller@Idle\nreplay a.json Safe\nstate"
+        answer = json.loads(self.fcva("explore", model, "--json", stdin=lines, status=0).stdout)
+        outputs = [entry["output"] for entry in answer["transcript"][1:]]
+        self.assertIn("At time 3 s", outputs[1])
+        self.assertEqual(set(re.findall(r"\w+@\w+", outputs[3])), {"track@Approaching", "controller@Warning", "gate@Open"})
+        self.assertRegex(outputs[4], "^pass")
+        self.assertIn("track@OnCrossing", outputs[6])
+        self.assertNotIn("gate@Closed", outputs[6])
 
     def test_a_terminal_has_a_prompt_and_completion(self):
         self.write("s.cspt", SERVER)

@@ -52,7 +52,7 @@ struct translation {
     struct settings settings;
     GPtrArray *directives; /* of struct directive */
     GPtrArray *atoms;      /* of struct atom: what the requirements speak of */
-    bool has_computed_atoms;
+    bool has_computed_atoms, watches_all_states;
     GPtrArray *behaviours;   /* of struct behaviour */
     GPtrArray *actors;       /* of struct actor */
     struct actor **actor_of; /* by instance index; NULL where there is no state machine */

@@ -137,7 +137,7 @@ bool atoms_mention_state(const struct behaviour *behaviour, const struct uml_ver
             may_start_with(atom, atom->path, behaviour, &words) && words == atom->path->len)
             return true;
     }
-    return false;
+    return behaviour->translation->watches_all_states;
 }
 
 struct observer {
