@@ -91,6 +91,17 @@ enum product_outcome attempt_compose(struct verification *verification, struct a
     return product->outcome;
 }
 
+void attempt_pass_by_receptiveness(struct attempt *attempt, const GPtrArray *parts)
+{
+    attempt->verdict = VERDICT_PASS;
+    attempt->by = g_strdup("receptiveness");
+    for (guint i = 0; i < parts->len; i++) {
+        const struct lts *lts = automaton_lts(((const struct part *)parts->pdata[i])->automaton);
+        attempt->reached.states += lts == NULL ? 0 : lts->state_count;
+        attempt->reached.transitions += lts == NULL ? 0 : lts_edge_count(lts);
+    }
+}
+
 void attempt_withdraw(struct attempt *attempt)
 {
     attempt->verdict = VERDICT_UNKNOWN;

@@ -117,7 +117,7 @@ char *fingerprint_of_component(const struct verification *verification, struct e
 
 char *fingerprint_of_monitor(const struct verification *verification, const struct entry *entry)
 {
-    GChecksum *sum = fingerprint_start(verification, "monitor");
+    GChecksum *sum = fingerprint_start(verification, entry_is_environment(entry) ? "assumed" : "proved");
     fingerprint_formula(sum, entry->claim->formula, entry->events);
     return fingerprint_finish(sum);
 }

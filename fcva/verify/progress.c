@@ -4,6 +4,7 @@
 
 #include "fcva/verify/entries.h"
 #include "fcva/verify/evidence.h"
+#include "fcva/verify/nearby.h"
 #include "fcva/verify/whole.h"
 #include "refine/compose/extend.h"
 #include "refine/compose/paths.h"
@@ -44,23 +45,12 @@ static GPtrArray *parts_of(const struct attempt *attempt, struct composition com
     return compose_parts(&composition);
 }
 
-static void pass_by_receptiveness(struct attempt *attempt, const GPtrArray *parts)
-{
-    attempt->verdict = VERDICT_PASS;
-    attempt->by = g_strdup("receptiveness");
-    for (guint i = 0; i < parts->len; i++) {
-        const struct lts *lts = automaton_lts(((const struct part *)parts->pdata[i])->automaton);
-        attempt->reached.states += lts == NULL ? 0 : lts->state_count;
-        attempt->reached.transitions += lts == NULL ? 0 : lts_edge_count(lts);
-    }
-}
-
 static void time_goes_on(struct verification *verification, struct attempt *attempt)
 {
     g_autoptr(GPtrArray) parts = parts_of(attempt, (struct composition){0});
     g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
     if (parts != NULL && receptive_timelock_free(parts, verification->search.budget))
-        pass_by_receptiveness(attempt, parts);
+        attempt_pass_by_receptiveness(attempt, parts);
     else
         search_for_progress(verification, attempt, (struct composition){0}, tock);
 }
@@ -99,11 +89,15 @@ void progress_decide_timelock(struct verification *verification, struct inquiry 
     for (guint i = 0; i < groups->len; i++) {
         struct attempt attempt =
             attempt_make(verification, "progress", time_goes_on, &inquiry->question, groups->pdata[i], limit);
-        if (attempt.verdict != VERDICT_PASS) {
+        json_t *obligation = attempt.verdict == VERDICT_PASS ? attempt_obligation(verification, &attempt)
+                             : attempt.too_large
+                                 ? nearby_prove_time_goes_on(verification, groups->pdata[i], limit)
+                                 : NULL;
+        if (obligation == NULL) {
             keep_worse(&worst, &attempt);
             continue;
         }
-        json_array_append_new(obligations, attempt_obligation(verification, &attempt));
+        json_array_append_new(obligations, obligation);
         attempt_clear(&attempt);
     }
     if (json_array_size(obligations) == groups->len) {
@@ -156,7 +150,7 @@ static void never_quiet(struct verification *verification, struct attempt *attem
     g_autoptr(GPtrArray) parts =
         parts_of(attempt, (struct composition){.residue = RESIDUE_MARK_LATER, .marked = goals});
     if (parts != NULL && receptive_keeps_going(parts, goals, verification->search.budget)) {
-        pass_by_receptiveness(attempt, parts);
+        attempt_pass_by_receptiveness(attempt, parts);
         return;
     }
     /* Marks can keep states apart, and are not needed if the shared events alone go on for ever. */

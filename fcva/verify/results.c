@@ -268,6 +268,11 @@ static void describe_answer(const struct verification *verification, const struc
                         inquiry->run);
     if (entry->claim->role != CLAIM_QUERY || inquiry == NULL)
         return;
+    if (inquiry->run == NULL) {
+        json_object_set_new(entry->result, "vacuous", json_true());
+        result_add_note(entry->result,
+                        g_strdup("Its trigger never occurs, so there is no delay to measure."));
+    }
     bool infinite = inquiry->delay == DELAY_INFINITE;
     json_object_set_new(entry->result, "value",
                         infinite ? json_string("inf") : json_integer((json_int_t)inquiry->delay));

@@ -1,12 +1,12 @@
 #include "fcva/verify/safety.h"
 
 #include "fcva/verify/evidence.h"
+#include "fcva/verify/nearby.h"
 #include "refine/compose/extend.h"
 
 G_STATIC_ASSERT(MONITOR_BROKEN == OBSERVER_BROKEN && MONITOR_FAILED == OBSERVER_FAILED);
 
-/* A neighbourhood gets this fraction of a round's states. */
-enum { NEIGHBOURHOOD_FRACTION = 4, WANDERINGS = 4 };
+enum { WANDERINGS = 4 };
 
 static uint32_t step_monitor(void *monitor, uint32_t state, event_id event)
 {
@@ -42,7 +42,7 @@ static void search_scope(struct verification *verification, struct attempt *atte
                                                     : VERDICT_UNKNOWN;
 }
 
-static void search_elements(struct verification *verification, struct attempt *attempt)
+void safety_search(struct verification *verification, struct attempt *attempt)
 {
     search_scope(verification, attempt, (struct composition){0});
 }
@@ -89,7 +89,7 @@ static void confirm(struct verification *verification, struct attempt *attempt, 
 static struct attempt decide_exactly(struct verification *verification, const struct question *question,
                                      const GPtrArray *scope, size_t limit)
 {
-    struct attempt attempt = attempt_make(verification, "traces", search_elements, question, scope, limit);
+    struct attempt attempt = attempt_make(verification, "traces", safety_search, question, scope, limit);
     if (attempt.verdict != VERDICT_FAIL)
         return attempt;
     struct route route = {attempt.product, NULL, attempt.product ? attempt.product->stop_path : NULL,
@@ -102,78 +102,6 @@ static struct attempt decide_exactly(struct verification *verification, const st
     }
     confirm(verification, &attempt, walk);
     return attempt;
-}
-
-/* Adds the monitors of the proved claims that speak only of the scope's events. Returns how many. */
-static size_t add_proved_claims(const struct verification *verification, GPtrArray *scope)
-{
-    g_autofree struct event_set *events = ensemble_scope_events(scope);
-    size_t before = scope->len;
-    for (size_t i = 0; i < verification->entry_count; i++) {
-        const struct entry *entry = &verification->entries[i];
-        if (entry->traces_hold && entry->element != NULL && !entry_is_environment(entry) &&
-            entry->events->count > 0 && event_set_is_subset(entry->events, events))
-            g_ptr_array_add(scope, entry->element);
-    }
-    return scope->len - before;
-}
-
-static bool has_only_buffers(const GPtrArray *scope)
-{
-    for (guint i = 0; i < scope->len; i++) {
-        if (((const struct element *)scope->pdata[i])->kind != ELEMENT_BUFFER)
-            return false;
-    }
-    return true;
-}
-
-/* The obligation that proves the question on a neighbourhood smaller than its groups, or NULL. */
-static json_t *prove_nearby(struct verification *verification, const struct question *question, size_t limit)
-{
-    g_autoptr(GPtrArray) groups = ensemble_around(verification->ensemble, question->events, UINT_MAX);
-    for (unsigned distance = 0;; distance += 1 + distance / 4) {
-        g_autoptr(GPtrArray) scope = ensemble_around(verification->ensemble, question->events, distance);
-        if (scope->len == groups->len)
-            return NULL;
-        add_proved_claims(verification, scope);
-        if (has_only_buffers(scope))
-            continue;
-        struct attempt attempt = attempt_make(verification, "traces", search_elements, question, scope,
-                                              limit / NEIGHBOURHOOD_FRACTION);
-        json_t *obligation =
-            attempt.verdict == VERDICT_PASS ? attempt_obligation(verification, &attempt) : NULL;
-        bool widen = attempt.verdict == VERDICT_FAIL || (attempt.too_large && distance < 2);
-        attempt_clear(&attempt);
-        if (!widen)
-            return obligation;
-    }
-}
-
-/* The bounds are proved element by element. NULL unless all are. */
-static json_t *prove_bounds_nearby(struct verification *verification, const struct question *question,
-                                   size_t limit)
-{
-    g_autoptr(json_t) obligations = json_array();
-    for (size_t i = 0; i < verification->architecture->component_count; i++) {
-        g_autofree struct event_set *own =
-            event_set_intersection(ensemble_element(verification->ensemble, i)->alphabet, question->events);
-        struct question part = {.kind = QUESTION_BOUNDS, .events = own};
-        if (own->count == 0)
-            continue;
-        json_t *obligation = prove_nearby(verification, &part, limit);
-        if (obligation == NULL) {
-            g_autoptr(GPtrArray) group = ensemble_around(verification->ensemble, own, UINT_MAX);
-            struct attempt attempt = {0};
-            if (group->len < verification->ensemble->elements->len)
-                attempt = attempt_make(verification, "traces", search_elements, &part, group, limit);
-            obligation = attempt.verdict == VERDICT_PASS ? attempt_obligation(verification, &attempt) : NULL;
-            attempt_clear(&attempt);
-        }
-        if (obligation == NULL)
-            return NULL;
-        json_array_append_new(obligations, obligation);
-    }
-    return g_steal_pointer(&obligations);
 }
 
 /* How many steps of the walk it takes to go wrong; 0 if it never does. */
@@ -216,11 +144,7 @@ void safety_decide(struct verification *verification, struct inquiry *inquiry, s
                                       ? g_ptr_array_ref(verification->ensemble->elements)
                                       : ensemble_around(verification->ensemble, question->events, UINT_MAX);
     struct attempt attempt = decide_exactly(verification, question, groups, limit);
-    json_t *obligations = NULL;
-    if (attempt.too_large && question->kind == QUESTION_BOUNDS)
-        obligations = prove_bounds_nearby(verification, question, limit);
-    else if (attempt.too_large && !question->sees_others)
-        obligations = json_pack("[o]", prove_nearby(verification, question, limit));
+    json_t *obligations = attempt.too_large ? nearby_prove(verification, question, limit, REACH_ANY) : NULL;
     /* Not before the second round, since a search finds shorter runs. */
     if (attempt.too_large && obligations == NULL && inquiry->rounds_done == 1)
         stumble(verification, &attempt);

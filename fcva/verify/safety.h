@@ -12,4 +12,6 @@ void safety_decide(struct verification *verification, struct inquiry *inquiry, s
 attempt_function safety_implication;
 
 struct observer safety_observer(struct monitor *monitor);
+/* QUESTION_TRACES or QUESTION_BOUNDS on the attempt's scope. */
+attempt_function safety_search;
 #endif

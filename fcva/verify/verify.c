@@ -10,10 +10,14 @@
 #include "fcva/verify/findings.h"
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/local.h"
+#include "fcva/verify/nearby.h"
 #include "fcva/verify/results.h"
 
-/* Once a side condition is broken, a search can only turn unknown into fail, which is worth this much. */
-enum { BROKEN_ROUND = 1 };
+/* Once a side condition is broken, a search can only turn unknown into fail, which is worth this many states.
+ */
+enum { BROKEN_LIMIT = 320000 };
+/* Up to this round, close neighbourhoods are tried before anything else. */
+enum { SWEPT_ROUND = 1 };
 
 static void pose_deadlock(const struct verification *verification, struct entry *entry)
 {
@@ -60,7 +64,9 @@ static unsigned worthwhile_round(const struct verification *verification, unsign
 {
     bool broken =
         verification->timelock.verdict == VERDICT_FAIL || verification->bounds.verdict == VERDICT_FAIL;
-    return broken ? MIN(round, BROKEN_ROUND) : round;
+    while (broken && round > 0 && inquiry_state_limit(verification, round) > BROKEN_LIMIT)
+        round--;
+    return round;
 }
 
 static void pursue_side_conditions(struct verification *verification, unsigned round)
@@ -124,6 +130,8 @@ static void pursue_all(struct verification *verification)
     /* With only one way to go, each search runs to its end at once. */
     for (unsigned round = verification->composing ? 0 : INQUIRY_LAST_ROUND; round <= INQUIRY_LAST_ROUND;
          round++) {
+        if (verification->composing && round <= SWEPT_ROUND)
+            nearby_sweep(verification, inquiry_state_limit(verification, round));
         pursue_side_conditions(verification, round);
         pursue_traces(verification, CLAIM_ASSUME, round);
         pursue_traces(verification, CLAIM_GUARANTEE, round);

@@ -51,6 +51,23 @@ struct event_set *ensemble_unshared(const struct ensemble *ensemble, const struc
     return own;
 }
 
+struct event_set *ensemble_boundary(const struct ensemble *ensemble, const GPtrArray *scope)
+{
+    struct event_set *events = ensemble_scope_events(scope);
+    size_t count = 0;
+    for (size_t i = 0; i < events->count; i++) {
+        struct holders holders = sharing_holders(&ensemble->sharing, events->items[i]);
+        bool outside = false;
+        for (uint32_t k = 0; k < holders.count && !outside; k++)
+            outside =
+                !g_ptr_array_find((GPtrArray *)scope, ensemble_element(ensemble, holders.items[k]), NULL);
+        if (outside)
+            events->items[count++] = events->items[i];
+    }
+    events->count = count;
+    return events;
+}
+
 static void find_groups(struct ensemble *ensemble)
 {
     guint count = ensemble->elements->len;

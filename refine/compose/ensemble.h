@@ -28,4 +28,6 @@ GPtrArray *ensemble_around(const struct ensemble *ensemble, const struct event_s
 struct event_set *ensemble_scope_events(const GPtrArray *scope);
 /* The events of the element that no other holds. Free with g_free. */
 struct event_set *ensemble_unshared(const struct ensemble *ensemble, const struct element *element);
+/* The events of the scope that some element outside it holds too. Free with g_free. */
+struct event_set *ensemble_boundary(const struct ensemble *ensemble, const GPtrArray *scope);
 #endif

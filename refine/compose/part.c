@@ -75,7 +75,7 @@ void part_free(struct part *part)
 {
     if (part == NULL)
         return;
-    if (part->source != NULL)
+    if (part->classes != NULL)
         automaton_free(part->automaton);
     budget_release(part->classes);
     g_free(part->alphabet);

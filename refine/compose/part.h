@@ -28,11 +28,11 @@ struct product;
 struct part {
     struct automaton *automaton;
     struct event_set *alphabet; /* without tock */
-    /* Where it comes from: one of the two. */
+    /* Where it comes from: at most one of the two. */
     struct element *element;
     struct product *product;
     /* What was minimised, and the state of `automaton` for each of its states. Both are NULL if the part is
-     * an element as it stands. */
+     * an element as it stands, and the first if it is confined. */
     const struct lts *source;
     uint32_t *classes;
     enum residue residue;

@@ -60,3 +60,37 @@ def gearbox(size, jammed=False):
         require Fair: AG AF mesh.N  -- expect fail method=reduced-system
         }}
         """
+
+
+def conveyor(size, echo=None):
+    """A diagram of stages that hand each item on after 2 ms, and that each dither on a timer of their own.
+
+    Only the source paces the items, so no neighbourhood bounds a queue unless the contracts pass that rate on.
+    The stage `echo` hands each item on nine times, which the next queue cannot hold.
+    """
+    stage = """capsule {name}
+        port in takes item
+        port out sends item
+        timer work
+        timer chore
+        * -> Running do {{chore.informIn(UMLRTTimespec(0, 1000000));}}
+        Running -> Running internal on in.item do {{work.informIn(UMLRTTimespec(0, 2000000));}}
+        Running -> Running internal on work.timeout do {{for (int i = 0; i < {copies}; i++) out.item().send();}}
+        Running -> Running internal on chore.timeout do {{
+            if (rand() % 2) chore.informIn(UMLRTTimespec(0, 1000000)); else chore.informIn(UMLRTTimespec(0, 2000000));}}
+        """
+    diagram = ["capsule Top", "part source Source"]
+    rate = "AG [{0}] AG[0ms,3ms] !{0}"
+    requirements = [f"component source {{ guarantee Paces: {rate.format('out!item')} }}"]
+    for i in range(size):
+        diagram += [f"part stage{i} {'Echo' if i == echo else 'Stage'}",
+                    f"connect {f'stage{i - 1}' if i else 'source'}.out stage{i}.in"]
+        requirements.append(f"component stage{i} {{ assume Paced{i}: {rate.format('in?item')}\n"
+                            f"  guarantee Paces{i}: {rate.format('out!item')} }}")
+    diagram += [stage.format(name="Stage", copies=1), stage.format(name="Echo", copies=9), """capsule Source
+        port out sends item
+        timer pace
+        * -> Running do {pace.informEvery(UMLRTTimespec(0, 4000000));}
+        Running -> Running internal on pace.timeout do {if (rand() % 2) out.item().send();}"""]
+    requirements.append("system { require Time: timelock free\n  require Live: deadlock free }")
+    return "\n".join(diagram) + "\n", "\n".join(requirements) + "\n"

@@ -1,5 +1,6 @@
 /* Reduced products of random transition systems, against their plain product. */
 #include "refine/compose/compose.h"
+#include "refine/compose/confine.h"
 #include "refine/compose/extend.h"
 #include "refine/compose/paths.h"
 #include "refine/compose/receptive.h"
@@ -34,9 +35,12 @@ static struct lts *random_system(GRand *random, const struct event_set *alphabet
         else if (g_rand_boolean(random))
             lts_builder_add(&builder, state, EVENT_TAU, (state + 1) % states);
         for (int i = g_rand_int_range(random, !waits, 3); i > 0; i--)
-            lts_builder_add(&builder, state, alphabet->items[g_rand_int_range(random, 0, (int)alphabet->count)], g_rand_int_range(random, 0, states));
+            lts_builder_add(&builder, state,
+                            alphabet->items[g_rand_int_range(random, 0, (int)alphabet->count)],
+                            g_rand_int_range(random, 0, states));
         for (size_t i = 0; eager > 0 && i < alphabet->count / 2; i++)
-            lts_builder_add(&builder, state, alphabet->items[i], eager == 1 ? state : g_rand_int_range(random, 0, states));
+            lts_builder_add(&builder, state, alphabet->items[i],
+                            eager == 1 ? state : g_rand_int_range(random, 0, states));
     }
     return lts_builder_finish(&builder, states);
 }
@@ -44,21 +48,27 @@ static struct lts *random_system(GRand *random, const struct event_set *alphabet
 static struct sample sample_new(guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    struct sample sample = {seed, budget_new(0, 0), .systems = g_ptr_array_new_with_free_func((GDestroyNotify)lts_free)};
+    struct sample sample = {seed, budget_new(0, 0),
+                            .systems = g_ptr_array_new_with_free_func((GDestroyNotify)lts_free)};
     GPtrArray *elements = g_ptr_array_new_with_free_func((GDestroyNotify)element_free);
     uint32_t count = g_rand_int_range(random, 2, MOST_ELEMENTS + 1);
     for (uint32_t i = 0; i < count; i++) {
-        event_id events[] = {event_of(i, 0), event_of(i, 1), event_of((i + count - 1) % count, 1), event_of(i, 2), event_of((i + count - 2) % count, 2)};
-        g_autofree struct event_set *alphabet = event_set_new(events, g_rand_int_range(random, 2, G_N_ELEMENTS(events) + 1));
+        event_id events[] = {event_of(i, 0), event_of(i, 1), event_of((i + count - 1) % count, 1),
+                             event_of(i, 2), event_of((i + count - 2) % count, 2)};
+        g_autofree struct event_set *alphabet =
+            event_set_new(events, g_rand_int_range(random, 2, G_N_ELEMENTS(events) + 1));
         struct lts *lts = random_system(random, alphabet, sample.budget);
         g_ptr_array_add(sample.systems, lts);
         enum element_kind kind = g_rand_int_range(random, 0, 6) == 0 ? ELEMENT_BUFFER : ELEMENT_COMPONENT;
-        g_ptr_array_add(elements, element_new(kind, lts_as_machine(lts), alphabet, MOST_STATES - seed % 2, sample.budget));
+        g_ptr_array_add(elements, element_new(kind, lts_as_machine(lts), alphabet, MOST_STATES - seed % 2,
+                                              sample.budget));
     }
     sample.ensemble = ensemble_new(elements);
-    sample.observed = event_set_new((event_id[]){event_of(0, seed % 2), event_of(count - 1, 0)}, 1 + seed % 3 / 2);
+    sample.observed =
+        event_set_new((event_id[]){event_of(0, seed % 2), event_of(count - 1, 0)}, 1 + seed % 3 / 2);
     g_autofree struct event_set *all = ensemble_scope_events(elements);
-    sample.plain = compose(&(struct composition){elements, {.state_limit = NO_LIMIT}, .noted = all}, sample.budget);
+    sample.plain =
+        compose(&(struct composition){elements, {.state_limit = NO_LIMIT}, .noted = all}, sample.budget);
     return sample;
 }
 
@@ -76,7 +86,8 @@ static void sample_clear(struct sample *sample)
 static struct product *reduced(const struct sample *sample, enum orders orders)
 {
     for (size_t limit = 8;; limit *= 2) {
-        struct composition composition = {.scope = sample->ensemble->elements, .search = {orders, sample->observed, .state_limit = limit}};
+        struct composition composition = {.scope = sample->ensemble->elements,
+                                          .search = {orders, sample->observed, .state_limit = limit}};
         struct product *product = compose(&composition, sample->budget);
         if (product->outcome != PRODUCT_TOO_LARGE)
             return product;
@@ -125,8 +136,10 @@ static void test_one_order_is_branching_bisimilar_to_all(void)
         struct sample sample = sample_new(seed);
         struct product *product = reduced(&sample, ORDERS_FOR_BRANCHING);
         struct concealment concealment = {sample.observed, RESIDUE_NONE, NULL};
-        struct part *ours = product_minimise(product, &concealment), *theirs = product_minimise(sample.plain, &concealment);
-        EXPECT(bisimilar(automaton_lts(ours->automaton), automaton_lts(theirs->automaton), sample.budget), "seed %u", seed);
+        struct part *ours = product_minimise(product, &concealment),
+                    *theirs = product_minimise(sample.plain, &concealment);
+        EXPECT(bisimilar(automaton_lts(ours->automaton), automaton_lts(theirs->automaton), sample.budget),
+               "seed %u", seed);
         merged += product->own_parts != NULL && product->own_parts->len > 0;
         part_free(ours);
         part_free(theirs);
@@ -154,7 +167,9 @@ static bool is_real(const struct sample *sample, const struct walk *walk)
     bool real = true;
     for (guint step = 0, move = 0; step < walk->steps->len; step++) {
         event_id event = g_array_index(walk->steps, struct walk_step, step).event;
-        guint count = event == EVENT_TAU ? 1 : event == EVENT_TOCK ? sample->systems->len : sharing_holders(&sample->ensemble->sharing, event).count;
+        guint count = event == EVENT_TAU    ? 1
+                      : event == EVENT_TOCK ? sample->systems->len
+                                            : sharing_holders(&sample->ensemble->sharing, event).count;
         real &= g_array_index(walk->steps, struct walk_step, step).first_move == move;
         for (guint end = move + count; real && move < end; move++) {
             struct walk_move made = g_array_index(walk->moves, struct walk_move, move);
@@ -170,13 +185,17 @@ static bool is_real(const struct sample *sample, const struct walk *walk)
     return real;
 }
 
-static void compare_losses(const struct sample *sample, const struct product *product, const struct event_set *events)
+static void compare_losses(const struct sample *sample, const struct product *product,
+                           const struct event_set *events)
 {
     g_autoptr(GArray) ours = path_to_loss(product, events), theirs = path_to_loss(sample->plain, events);
-    if (!EXPECT((ours == NULL) == (theirs == NULL), "seed %u: what stays reachable differs", sample->seed) || ours == NULL)
+    if (!EXPECT((ours == NULL) == (theirs == NULL), "seed %u: what stays reachable differs", sample->seed) ||
+        ours == NULL)
         return;
-    EXPECT(paths_duration(ours) == paths_duration(theirs), "seed %u: it is lost at another time", sample->seed);
-    struct walk *walk = extend_routes(sample->ensemble, &(struct route){product, NULL, ours, COUNTEREXAMPLE_NO_LOOP}, 1);
+    EXPECT(paths_duration(ours) == paths_duration(theirs), "seed %u: it is lost at another time",
+           sample->seed);
+    struct walk *walk =
+        extend_routes(sample->ensemble, &(struct route){product, NULL, ours, COUNTEREXAMPLE_NO_LOOP}, 1);
     EXPECT(walk != NULL && is_real(sample, walk), "seed %u: the path was not extended", sample->seed);
     walk_free(walk);
 }
@@ -202,4 +221,103 @@ static void test_fewer_orders_keep_what_stays_reachable(void)
     EXPECT(receptive > 10, "only %u samples were receptive", receptive);
 }
 
-SUITE(TEST(test_one_order_is_branching_bisimilar_to_all), TEST(test_fewer_orders_keep_what_stays_reachable))
+/* At most `most` of the event in one instant. */
+static struct lts *rate_limit(event_id event, uint32_t most, struct budget *budget)
+{
+    struct lts_builder builder = {.budget = budget};
+    for (uint32_t count = 0; count <= most; count++) {
+        lts_builder_add(&builder, count, EVENT_TOCK, 0);
+        if (count < most)
+            lts_builder_add(&builder, count, event, count + 1);
+    }
+    return lts_builder_finish(&builder, most + 1);
+}
+
+static bool changes_nothing(const struct sample *sample, struct element *monitor)
+{
+    g_autoptr(GPtrArray) scope = g_ptr_array_new();
+    g_ptr_array_extend(scope, sample->ensemble->elements, NULL, NULL);
+    g_ptr_array_add(scope, monitor);
+    g_autofree struct event_set *all = ensemble_scope_events(scope);
+    struct product *product =
+        compose(&(struct composition){scope, {.state_limit = NO_LIMIT}, .noted = all}, sample->budget);
+    bool same = bisimilar(product->lts, sample->plain->lts, sample->budget);
+    product_free(product);
+    return same;
+}
+
+static struct event_set *never_occurring(const struct sample *sample)
+{
+    struct event_set *events = ensemble_scope_events(sample->ensemble->elements);
+    g_autoptr(GHashTable) occurring = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < lts_edge_count(sample->plain->lts); i++)
+        g_hash_table_add(occurring, GUINT_TO_POINTER(sample->plain->lts->edges[i].event));
+    size_t count = 0;
+    for (size_t i = 0; i < events->count; i++) {
+        if (!g_hash_table_contains(occurring, GUINT_TO_POINTER(events->items[i])))
+            events->items[count++] = events->items[i];
+    }
+    events->count = count;
+    return events;
+}
+
+/* The elements in pairs, of which the first knows the monitors. */
+static GPtrArray *confined_pairs(const struct sample *sample, GPtrArray *known)
+{
+    const GPtrArray *elements = sample->ensemble->elements;
+    g_autofree struct event_set *impossible = never_occurring(sample);
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)part_free);
+    for (guint first = 0; first < elements->len; first += 2) {
+        g_autoptr(GPtrArray) members = g_ptr_array_new();
+        for (guint i = first; i < MIN(first + 2, elements->len); i++)
+            g_ptr_array_add(members, elements->pdata[i]);
+        g_autofree struct event_set *kept = ensemble_boundary(sample->ensemble, members);
+        g_ptr_array_add(parts, confine(&(struct confinement){members, known, impossible, kept, NO_LIMIT},
+                                       sample->budget));
+        g_ptr_array_set_size(known, 0);
+    }
+    return parts;
+}
+
+static void test_confining_changes_nothing_in_the_system(void)
+{
+    unsigned with_monitor = 0, receptive = 0;
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
+    for (guint32 seed = 0; seed < suite_rounds(300); seed++) {
+        struct sample sample = sample_new(seed);
+        g_autofree struct event_set *limited = event_set_new(&(event_id){event_of(0, 1)}, 1);
+        g_ptr_array_add(sample.systems, rate_limit(limited->items[0], seed % 3, sample.budget));
+        struct element *monitor =
+            element_new(ELEMENT_MONITOR, lts_as_machine(sample.systems->pdata[sample.systems->len - 1]),
+                        limited, 0, sample.budget);
+        g_autoptr(GPtrArray) known = g_ptr_array_new();
+        if (changes_nothing(&sample, monitor))
+            g_ptr_array_add(known, monitor);
+        with_monitor += known->len;
+        GPtrArray *parts = confined_pairs(&sample, known);
+        struct product *product =
+            product_explore((struct part **)parts->pdata, parts->len,
+                            &(struct product_options){.state_limit = NO_LIMIT}, sample.budget);
+        g_autofree const struct event_set **alphabets = g_new(const struct event_set *, parts->len);
+        for (guint i = 0; i < parts->len; i++)
+            alphabets[i] = ((struct part *)parts->pdata[i])->alphabet;
+        g_autofree struct event_set *shown = sharing_union(alphabets, parts->len);
+        struct part *plain = product_minimise(sample.plain, &(struct concealment){.kept = shown});
+        EXPECT(bisimilar(product->lts, automaton_lts(plain->automaton), sample.budget), "seed %u", seed);
+        if (receptive_timelock_free(parts, sample.budget)) {
+            g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
+            EXPECT(timelock == NULL, "seed %u: receptive when confined, but with a timelock", seed);
+            receptive++;
+        }
+        part_free(plain);
+        product_free(product);
+        g_ptr_array_unref(parts);
+        element_free(monitor);
+        sample_clear(&sample);
+    }
+    EXPECT(with_monitor > 10 && receptive > 10, "%u had a monitor, and %u were receptive", with_monitor,
+           receptive);
+}
+
+SUITE(TEST(test_one_order_is_branching_bisimilar_to_all), TEST(test_confining_changes_nothing_in_the_system),
+      TEST(test_fewer_orders_keep_what_stays_reachable))
