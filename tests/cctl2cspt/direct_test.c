@@ -81,8 +81,8 @@ static void expect_real_run(struct trial *trial, const struct decision *decision
            trial->seed, text);
     EXPECT(decision->explanation->len > 0, "seed %u: no words for %s", trial->seed, text);
     for (guint i = 0; i < decision->explanation->len; i++)
-        EXPECT(strstr(decision->explanation->pdata[i], "not shown") == NULL, "seed %u: %s is cut short",
-               trial->seed, text);
+        EXPECT(strstr(decision->explanation->pdata[i], "the rest of the run") == NULL,
+               "seed %u: %s is cut short", trial->seed, text);
 }
 
 static void compare(uint32_t seed, unsigned most_states, unsigned counts[2])
