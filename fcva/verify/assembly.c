@@ -35,14 +35,15 @@ static struct element *compile_element(const struct building *building, size_t i
 static void build_component(size_t index, void *context)
 {
     struct building *building = context;
-    const char *name = building->verification->architecture->components[index].name.full;
-    bool buffer = building->capsules != NULL && !g_hash_table_contains(building->capsules, name);
+    const struct component *component = &building->verification->architecture->components[index];
+    bool buffer =
+        building->capsules != NULL && !g_hash_table_contains(building->capsules, component->name.full);
     struct element *element = compile_element(building, index, buffer ? ELEMENT_BUFFER : ELEMENT_COMPONENT);
     const GPtrArray *guarantees = building->guarantees->pdata[index];
     building->elements[index] = element;
     if (element != NULL)
         building->fingerprints[index] = fingerprint_of_component(
-            building->verification, element, name, guarantees->len > 0 ? IMPORTED_CONTRACT_LIMIT : 0);
+            building->verification, element, component, guarantees->len > 0 ? IMPORTED_CONTRACT_LIMIT : 0);
 }
 
 static GHashTable *capsule_names(const struct model *model)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fcva/verify/definition.h"
+
 void fingerprint_number(GChecksum *sum, uint64_t number)
 {
     g_checksum_update(sum, (const guchar *)&number, sizeof number);
@@ -94,13 +96,14 @@ char *fingerprint_of_script(const struct verification *verification)
 }
 
 char *fingerprint_of_component(const struct verification *verification, struct element *element,
-                               const char *name, size_t state_limit)
+                               const struct component *component, size_t state_limit)
 {
     const struct lts *lts = automaton_lts(element_automaton(element, state_limit));
     GChecksum *sum = fingerprint_start(verification, lts != NULL ? "transitions" : "text");
     if (lts == NULL) {
-        fingerprint_text(sum, verification->text_fingerprint);
-        fingerprint_text(sum, name);
+        if (!definition_digest(definition_of(verification->script, component), sum))
+            fingerprint_text(sum, verification->text_fingerprint);
+        fingerprint_text(sum, component->name.full);
         /* Ranks say which events are meant only if the order of the events is fixed as well. */
         for (size_t i = 0; i < element->alphabet->count; i++)
             fingerprint_text(sum, script_event_name(verification->script, element->alphabet->items[i]));

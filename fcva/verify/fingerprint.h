@@ -19,9 +19,9 @@ void fingerprint_scope(GChecksum *sum, const struct verification *verification, 
                        const struct event_set *alphabet);
 
 /* Free these with g_free. The first is of the script's files and settings. A component's is of its transition
- * system if that has at most `state_limit` states, and otherwise of its name and the whole script. */
+ * system if that has at most `state_limit` states, and otherwise of its name and its definition. */
 char *fingerprint_of_script(const struct verification *verification);
 char *fingerprint_of_component(const struct verification *verification, struct element *element,
-                               const char *name, size_t state_limit);
+                               const struct component *component, size_t state_limit);
 char *fingerprint_of_monitor(const struct verification *verification, const struct entry *entry);
 #endif

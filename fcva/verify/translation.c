@@ -1,5 +1,5 @@
 /* `fcva translate`: the refinements that verify stands on, as a script for `fcva refine`. */
-#include "cspt/syntax/program.h"
+#include "fcva/verify/definition.h"
 #include "fcva/verify/entries.h"
 
 struct writer {
@@ -51,23 +51,12 @@ static void append_model(const struct writer *writer)
     g_string_append_printf(writer->text, "include \"%s\"\n", escaped);
 }
 
-static const struct node *declaration_of(const struct script *script, const struct component *component)
-{
-    const struct program *program = script_program(script);
-    for (size_t i = 0; i < program_declaration_count(program); i++) {
-        const struct node *declaration = program_declaration(program, i);
-        if (declaration->kind == NODE_COMPONENT && declaration->symbol->name == component->name.family)
-            return declaration;
-    }
-    return NULL;
-}
-
 /* A component is not a process of the language, so its body is repeated. */
 static void append_component(const struct writer *writer, size_t index)
 {
     const struct verification *verification = writer->verification;
     const struct component *component = &verification->architecture->components[index];
-    const struct node *declaration = declaration_of(verification->script, component);
+    const struct node *declaration = definition_of(verification->script, component);
     append_comment(writer->text, "", component->name.full);
     g_string_append_printf(writer->text, "%s(%zu) = ", writer->part, index);
     for (size_t i = 0, argument = 0; i < declaration->statements.count; i++) {

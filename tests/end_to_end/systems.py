@@ -62,11 +62,11 @@ def gearbox(size, jammed=False):
         """
 
 
-def conveyor(size, echo=None):
+def conveyor(size, odd=None, handing=None):
     """A diagram of stages that hand each item on after 2 ms, and that each dither on a timer of their own.
 
     Only the source paces the items, so no neighbourhood bounds a queue unless the contracts pass that rate on.
-    The stage `echo` hands each item on nine times, which the next queue cannot hold.
+    The stage `odd` runs the code `handing` in place of its one send.
     """
     stage = """capsule {name}
         port in takes item
@@ -75,7 +75,7 @@ def conveyor(size, echo=None):
         timer chore
         * -> Running do {{chore.informIn(UMLRTTimespec(0, 1000000));}}
         Running -> Running internal on in.item do {{work.informIn(UMLRTTimespec(0, 2000000));}}
-        Running -> Running internal on work.timeout do {{for (int i = 0; i < {copies}; i++) out.item().send();}}
+        Running -> Running internal on work.timeout do {{{handing}}}
         Running -> Running internal on chore.timeout do {{
             if (rand() % 2) chore.informIn(UMLRTTimespec(0, 1000000)); else chore.informIn(UMLRTTimespec(0, 2000000));}}
         """
@@ -83,11 +83,12 @@ def conveyor(size, echo=None):
     rate = "AG [{0}] AG[0ms,3ms] !{0}"
     requirements = [f"component source {{ guarantee Paces: {rate.format('out!item')} }}"]
     for i in range(size):
-        diagram += [f"part stage{i} {'Echo' if i == echo else 'Stage'}",
+        diagram += [f"part stage{i} {'Odd' if i == odd else 'Stage'}",
                     f"connect {f'stage{i - 1}' if i else 'source'}.out stage{i}.in"]
         requirements.append(f"component stage{i} {{ assume Paced{i}: {rate.format('in?item')}\n"
                             f"  guarantee Paces{i}: {rate.format('out!item')} }}")
-    diagram += [stage.format(name="Stage", copies=1), stage.format(name="Echo", copies=9), """capsule Source
+    diagram += [stage.format(name="Stage", handing="out.item().send();"), stage.format(name="Odd", handing=handing or ""),
+                """capsule Source
         port out sends item
         timer pace
         * -> Running do {pace.informEvery(UMLRTTimespec(0, 4000000));}

@@ -1,8 +1,10 @@
 """`fcva verify` on components written in CSP+T."""
 import re
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import systems
+from diagrams import xmi
 from program import ROOT, ProgramTest
 
 CASES = ROOT / "tests" / "cases"
@@ -101,6 +103,12 @@ class Cases(VerifyTest):
             require Anyway: AG (a -> AF[0,1] b)  -- expect pass
             }"""))
 
+    def test_progress_is_unknown_if_such_an_assumption_may_rule_it_out(self):
+        for assumption, verdict in (("AG !a | AG !b", "unknown"), ("AG (a -> AF b)", "pass")):
+            self.verify(*self.files("channel a, b\nP = a -> b -> P\ncomponent p = P inputs {a, b}\n",
+                                    f"system {{ assume Only: {assumption}\n"
+                                    f"require Live: deadlock free }}  -- expect {verdict}"))
+
     def test_the_translation_gives_the_same_local_verdicts(self):
         for name in ("core/server", "core/chain", "contracts/environment", "logic/data"):
             with self.subTest(case=name):
@@ -136,6 +144,35 @@ class Scale(VerifyTest):
         self.assertIn("out of", result["reason"])
 
 
+class Imported(VerifyTest):
+    def answer_for(self, diagram, requirements, *options, status):
+        return self.answer("verify", self.write("model.uml", xmi(diagram)), self.write("model.cctl", requirements),
+                           "--top", "Top", *options, status=status)
+
+    def test_rate_guarantees_bound_the_queues(self):
+        answer = self.answer_for(*systems.conveyor(24), status=0)
+        bounds = [o for o in answer["obligations"] if o["kind"] == "bounds"]
+        self.assertEqual(len(bounds), 49)
+        self.assertLessEqual(max(len(o["components"]) for o in bounds), 5)
+        self.assertTrue(any("Paces7" in o["assuming"] for o in bounds))
+        self.assertEqual([o["by"] for o in answer["obligations"] if o["kind"] == "timelock"], ["receptiveness"])
+        self.assertEqual({o.get("same_as") for o in answer["obligations"]
+                          if o["kind"] == "failures" and o["claim"] not in ("Paces", "Paces0")}, {"Paces0"})
+
+    def test_a_burst_overflows_the_next_queue(self):
+        diagram, requirements = systems.conveyor(6, 3, "for (int i = 0; i < 9; i++) out.item().send();")
+        answer = self.answer_for(diagram, requirements.replace("require Live: deadlock free", ""), status=1)
+        bounds = next(c for c in answer["side_conditions"] if c["name"] == "bounds-respected")
+        self.assertIn("overflow", bounds["counterexample"]["trace"][-1])
+        self.assertNotIn("pass", [result["verdict"] for result in answer["results"]])
+
+    def test_only_the_neighbours_of_a_changed_capsule_are_checked_again(self):
+        self.answer_for(*systems.conveyor(12, 6, "out.item().send();"), status=0)
+        answer = self.answer_for(*systems.conveyor(12, 6, "if (rand() % 2) out.item().send();"), status=0)
+        self.assertEqual({r["name"] for r in answer["results"] if not r["reused"]},
+                         {"Paced6", "Paces6", "Time"})
+
+
 class Cache(VerifyTest):
     def reused(self, *arguments):
         return {r["name"] for r in self.verify(*arguments)["results"] if r["reused"]}
@@ -159,6 +196,33 @@ class Cache(VerifyTest):
             own = contents[index]
             path.write_bytes([own[:-9], own.replace(b'"states":', b'"states":1'), contents[index - 1], b""][index % 4])
         self.assertEqual(self.verify(*files), first)
+
+    def test_runs_at_once_share_a_cache(self):
+        files = self.files(*systems.ring(8))
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda _: self.verify(*files, "--threads", "1"), range(4)))
+        self.assertEqual(len(self.reused(*files)), 11)
+        self.assertRegex(" ".join(path.name for path in (self.folder / "cache" / "fcva").iterdir()), "^[0-9a-f ]+$")
+
+    def test_termination_is_not_mistaken_for_idling(self):
+        model = """channel x, y, z
+            component a = x -> {} [] z -> {} outputs {{x, z}}
+            component b = RUN({{y}}) inputs {{z}} outputs {{y}}
+            subsystem s = {{a}}
+            """
+        for ends, verdict in ((["SKIP", "(SKIP ; STOP)"], "pass"), (["(SKIP ; STOP)", "SKIP"], "fail")):
+            self.verify(*self.files(model.format(*ends), f"subsystem s {{ require L: deadlock free }} -- expect {verdict}"))
+
+    def test_an_infinite_component_is_known_by_its_definition(self):
+        model = """channel up, over
+            Limit = {}
+            Other = {}
+            Count(n) = up -> (if n == Limit then over -> STOP else Count(n + 1)) [] up -> Count(n + 9)
+            component counter = Count(0) inputs {{up}} outputs {{over}}
+            component user = up -> up -> STOP outputs {{up}}
+            """
+        for limit, other, verdict in ((2, 0, "pass reused=false"), (2, 1, "pass reused=true"), (1, 1, "fail")):
+            self.verify(*self.files(model.format(limit, other), f"system {{ require Low: AG !over }} -- expect {verdict}"))
 
     def test_results_depend_on_neither_threads_nor_cache(self):
         def plain(value):
