@@ -54,6 +54,7 @@ static size_t parameter_count(enum builtin builtin)
     case BUILTIN_BUFFER:
     case BUILTIN_PRIORITISE:
     case BUILTIN_PRIORITISE_NOCACHE:
+    case BUILTIN_LAZY_COMPILE:
         return 2;
     case BUILTIN_MAP_UPDATE:
     case BUILTIN_WEAK_BUFFER:
@@ -194,7 +195,7 @@ const struct value *apply_builtin(struct script *script, const struct value *fun
     case BUILTIN_ELEM:
         return value_boolean(sequence_has(script, last, first));
     case BUILTIN_MAP_FROM_LIST:
-        return map_with_all(script, value_new(script, VALUE_MAP, 0, NULL, NULL, 0), first);
+        return map_with_all(script, value_new(script, VALUE_MAP, 0, NULL, NULL, 0), first, false);
     case BUILTIN_MAP_TO_LIST:
         return map_pairs(script, first);
     case BUILTIN_MAP_LOOKUP:
@@ -204,7 +205,7 @@ const struct value *apply_builtin(struct script *script, const struct value *fun
     case BUILTIN_MAP_UPDATE:
         return map_with(script, first, arguments[1], last);
     case BUILTIN_MAP_UPDATE_MULTIPLE:
-        return map_with_all(script, first, last);
+        return map_with_all(script, first, last, true);
     case BUILTIN_MAP_DELETE:
         return map_with(script, first, last, NULL);
     case BUILTIN_EXTENSIONS:

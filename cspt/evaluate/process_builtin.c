@@ -144,6 +144,7 @@ static const struct process *build_wrapper(struct script *script, enum builtin b
         return term_with_set(script, PROCESS_CHASE, script->no_events, &operand, 1);
     case BUILTIN_LAZYNORM:
     case BUILTIN_LAZYENUMERATE:
+    case BUILTIN_LAZY_COMPILE:
         return operand;
     default:
         return term_compress(script, operand, compressions[builtin]);
@@ -161,6 +162,8 @@ const struct process *build_builtin(struct script *script, enum builtin builtin,
     case BUILTIN_CHAOS:
         return term_lazy(script, LAZY_CHAOS, events_of(script, arguments[0]), &native, 1);
     case BUILTIN_BUFFER:
+        if (expect_integer(script, arguments[0]) < 1)
+            fail(script, "a buffer needs a capacity of at least 1");
         return buffer(script, expect(script, arguments[0], VALUE_INTEGER), set_listed(script, arguments[1]),
                       native, script->empty_sequence);
     case BUILTIN_WAIT:

@@ -45,16 +45,16 @@ const struct value *map_with(struct script *script, const struct value *map, con
     return value_from(script, VALUE_MAP, 0, NULL, entries);
 }
 
-const struct value *map_with_all(struct script *script, const struct value *map, const struct value *pairs)
+const struct value *map_with_all(struct script *script, const struct value *map, const struct value *pairs,
+                                 bool backwards)
 {
     map = expect(script, map, VALUE_MAP);
-    struct list *entries = list_open(script);
+    struct list *entries = list_open(script), *items = list_open(script);
     list_add_all(script, entries, map->items, map->count);
-    for (pairs = expect(script, pairs, VALUE_SEQUENCE); pairs->count > 0;
-         pairs = sequence_tail(script, pairs)) {
-        spend(script, 1);
-        list_add_all(script, entries, expect_pair(script, pairs->items[0])->items, 2);
-    }
+    sequence_items(script, pairs, items);
+    for (size_t i = 0; i < items->count; i++)
+        list_add_all(script, entries,
+                     expect_pair(script, items->values[backwards ? items->count - 1 - i : i])->items, 2);
     return map_from(script, entries);
 }
 

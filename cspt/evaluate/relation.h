@@ -10,8 +10,9 @@ const struct value *map_find(struct script *script, const struct value *map, con
 /* With `key` mapped to `value`, or without it if that is NULL. */
 const struct value *map_with(struct script *script, const struct value *map, const struct value *key,
                              const struct value *value);
-/* With each of a sequence of pairs. */
-const struct value *map_with_all(struct script *script, const struct value *map, const struct value *pairs);
+/* With each of a sequence of pairs. Of two with one key, the later counts unless `backwards`. */
+const struct value *map_with_all(struct script *script, const struct value *map, const struct value *pairs,
+                                 bool backwards);
 const struct value *map_pairs(struct script *script, const struct value *map);
 
 const struct value *relation_transpose(struct script *script, const struct value *relation);

@@ -49,7 +49,7 @@ const char *export_kept_name(struct exporter *exporter, const char *name)
 
 void export_reserve_names(struct exporter *exporter)
 {
-    static const char *const needed[] = {"STOP", "SKIP", "prioritise", "True", "False"};
+    static const char *const needed[] = {"STOP", "SKIP", "prioritise"};
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
         take(exporter, needed[i]);
     for (enum token_kind kind = TOKEN_FIRST_KEYWORD; kind <= TOKEN_LAST_KEYWORD; kind++)

@@ -173,6 +173,11 @@ static const struct process *operator_with(struct script *script, const struct p
             operand = aged(script, operand, markers);
         list_add(script, operands, operand);
     }
+    /* The handler is entered with the ages that it waited with, which a tock would have to raise. */
+    if (process->kind == PROCESS_EXCEPTION && event_set_has(process->details->set, EVENT_TOCK) &&
+        operands->terms[1]->holds_markers)
+        fail_about(script, "use a timeout, as in 'P /\\ I(1) -> Q'",
+                   "tock cannot raise an exception whose handler reads a marker or the origin", NULL, NULL);
     process = term_operator(script, process->kind, process->details, operands->terms, operands->count);
     list_close(script, operands);
     return process;

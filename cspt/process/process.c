@@ -282,16 +282,28 @@ struct process_description process_describe(struct script *script, const struct 
     return description;
 }
 
+/* The call that a term begins with, through the operators that wrap one process; or NULL. */
+static const struct process *leading_call(const struct process *process)
+{
+    while (is_lazy(process, LAZY_AGED) ||
+           (process->kind >= PROCESS_SEQUENCE && process->kind != PROCESS_LAZY))
+        process = process->kind == PROCESS_LAZY ? lazy_body(process) : process->operands[0];
+    if (!is_lazy(process, LAZY_CLOSURE))
+        return is_lazy(process, LAZY_CALL) ? process : NULL;
+    const struct process *shaped = term_of(process)->shaped;
+    /* A process that was passed as a value has no name but that of its first state. */
+    while (shaped != NULL && shaped->kind >= PROCESS_SEQUENCE && shaped->kind != PROCESS_LAZY)
+        shaped = shaped->operands[0];
+    return shaped != NULL && shaped->kind == PROCESS_MENU ? term_of(shaped)->site.within : NULL;
+}
+
 char *process_operand_name(struct script *script, const struct process *parallel, size_t index)
 {
     script_lock(script);
     const struct process *written = term_of(parallel)->site.written;
-    const struct process *operand =
-        (written != NULL && written->count == parallel->count ? written : parallel)->operands[index];
-    while (is_lazy(operand, LAZY_AGED) ||
-           (operand->kind >= PROCESS_SEQUENCE && operand->kind != PROCESS_LAZY))
-        operand = operand->kind == PROCESS_LAZY ? lazy_body(operand) : operand->operands[0];
-    char *name = is_lazy(operand, LAZY_CALL) ? call_text(script, operand) : NULL;
+    const struct process *call = leading_call(
+        (written != NULL && written->count == parallel->count ? written : parallel)->operands[index]);
+    char *name = call != NULL ? call_text(script, call) : NULL;
     script_unlock(script);
     return name;
 }

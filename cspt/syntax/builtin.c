@@ -75,4 +75,5 @@ const struct builtin_entry builtin_table[BUILTIN_COUNT] = {
     [BUILTIN_MODEL_COMPRESS] = {"model_compress", VISIBLE_TRANSPARENT, "(Proc) -> Proc"},
     [BUILTIN_LAZYNORM] = {"lazynorm", VISIBLE_TRANSPARENT, "(Proc) -> Proc"},
     [BUILTIN_LAZYENUMERATE] = {"lazyenumerate", VISIBLE_TRANSPARENT, "(Proc) -> Proc"},
+    [BUILTIN_LAZY_COMPILE] = {"lazy_compile", VISIBLE_TRANSPARENT, "(Proc, {Event}) -> Proc"},
 };

@@ -168,9 +168,7 @@ static enum token_kind scan_word(struct span text, uint32_t *length)
     for (enum token_kind kind = TOKEN_FIRST_KEYWORD; kind <= TOKEN_LAST_KEYWORD; kind++)
         if (begins(text, spellings[kind]) && strlen(spellings[kind]) == *length)
             return kind;
-    if (*length == 4 && begins(text, "True"))
-        return TOKEN_TRUE;
-    return *length == 5 && begins(text, "False") ? TOKEN_FALSE : TOKEN_NAME;
+    return TOKEN_NAME;
 }
 
 static enum token_kind scan_quoted(struct span text, uint32_t *length)

@@ -97,9 +97,10 @@ static void parse_option(struct parser *parser, struct node *node)
         node->events = parse_whole(parser);
         return;
     }
-    if (strcmp(clause.words, "symmetry reduce") != 0 && strcmp(clause.words, "partial order reduce") != 0) {
+    static const char *const tunings[] = {"partial order reduce", "symmetry reduce", "static", NULL};
+    if (!g_strv_contains(tunings, clause.words)) {
         parser_fail(parser, clause.span,
-                    "the options are tau priority over, partial order reduce and symmetry reduce",
+                    "the options are tau priority over, partial order reduce, symmetry reduce and static",
                     "'%s' is not an option", clause.words);
         return;
     }

@@ -156,7 +156,10 @@ static void parse_operator_inside(struct parser *parser, struct node *node, stru
     }
     node->events = first;
     if (node->kind == NODE_ALPHABETISED) {
-        parser_require(parser, TOKEN_BARS);
+        if (!parser_skip(parser, TOKEN_BARS))
+            parser_unexpected(
+                parser, "'||' or '<->'",
+                "a parallel is 'P [A || B] Q'; a refinement is '[T=', '[F=' or '[FD=', with no spaces");
         node->right_events = parse_enclosed(parser);
         parser_close(parser, TOKEN_CLOSE_SQUARE, opening);
     } else if (node->kind == NODE_SYNCHRONISING_CHOICE) {

@@ -100,6 +100,15 @@ static void fail_on_character(struct parser *parser)
                 bytes, character);
 }
 
+/* What a sign that is out of place means in other notations. */
+static const char *const slips[TOKEN_COUNT] = {
+    [TOKEN_BARS] = "a parallel is 'P [| A |] Q', 'P [A || B] Q' or 'P ||| Q'; a disjunction is 'or'",
+    [TOKEN_BAR] = "a choice is 'P [] Q' or 'P |~| Q'",
+    [TOKEN_GUARD] = "a guard is 'condition & P'; a conjunction is 'and'",
+    [TOKEN_DEFINE] = "a comparison is '==', and each definition starts on a line of its own",
+    [TOKEN_DOTS] = "a range stands in brackets: '{0..3}' or '<0..3>'",
+};
+
 void parser_unexpected(struct parser *parser, const char *wanted, const char *hint)
 {
     struct span span = parser->token.span;
@@ -115,7 +124,9 @@ void parser_unexpected(struct parser *parser, const char *wanted, const char *hi
         parser_fail(parser, (struct span){span.source, parser->consumed, parser->consumed}, hint,
                     "expected %s, but the text ends here", wanted);
     } else {
-        parser_fail(parser, span, hint, "expected %s, but found '%.60s'", wanted, parser_token_text(parser));
+        const char *slip = slips[parser->token.kind];
+        parser_fail(parser, span, slip != NULL && !parser->token.starts_line ? slip : hint,
+                    "expected %s, but found '%.60s'", wanted, parser_token_text(parser));
     }
 }
 

@@ -213,6 +213,8 @@ static struct node *resolve_all_but_last(struct resolver *resolver, struct node 
     struct group group = group_new(resolver);
     switch (node->kind) {
     case NODE_NAME:
+        if (resolve_truth_value(resolver, node))
+            return NULL;
         node->symbol = lookup_value(resolver, node->text, node->time, node->span);
         if (node->symbol == NULL)
             node->kind = NODE_ERROR;

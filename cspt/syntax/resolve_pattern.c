@@ -9,9 +9,21 @@ static void refuse(struct resolver *resolver, struct node *pattern, const char *
     *pattern = (struct node){.kind = NODE_ERROR, .id = pattern->id, .span = pattern->span};
 }
 
+bool resolve_truth_value(struct resolver *resolver, struct node *name)
+{
+    bool truth = strcmp(name->text, "True") == 0;
+    if ((!truth && strcmp(name->text, "False") != 0) ||
+        lookup_quietly(resolver, name->text, name->time) != NULL)
+        return false;
+    *name = (struct node){.kind = NODE_BOOLEAN, .id = name->id, .span = name->span, .integer = truth};
+    return true;
+}
+
 static void resolve_name(struct resolver *resolver, struct node *name, variable_declarer *declare,
                          void *context)
 {
+    if (resolve_truth_value(resolver, name))
+        return;
     bool qualified = strchr(name->text, ':') != NULL;
     struct symbol *symbol = qualified ? lookup_value(resolver, name->text, name->time, name->span)
                                       : lookup_quietly(resolver, name->text, name->time);

@@ -82,4 +82,6 @@ void annotate_symbol(struct resolver *resolver, struct symbol *symbol, const str
                      struct node *annotation);
 void resolve_type(struct resolver *resolver, struct node *type);
 void require_tock(struct resolver *resolver, struct span span, const char *what);
+/* Makes `True` or `False` a literal, unless the script has given the name a meaning of its own. */
+bool resolve_truth_value(struct resolver *resolver, struct node *name);
 #endif

@@ -346,6 +346,19 @@ static bool may_shrink_to(struct typing *typing, struct type *type, struct type 
            count_parts(typing, type->parts[type->kind == TYPE_DOT], false) == 0;
 }
 
+/* A recursion over a datatype gives x = C.x, which holds if x is what the constructor C yields. Like FDR, we
+ * pass over the other solutions, in which x lacks fields or has some to spare. */
+static bool bind_or_fold(struct typing *typing, struct type *variable, struct type *type)
+{
+    struct type *yielded = type->kind == TYPE_DOT && type->parts[0]->kind == TYPE_DOTABLE
+                               ? type_resolve(type->parts[0]->parts[1])
+                               : NULL;
+    if (yielded == NULL || !is_solid(yielded) || yielded == variable ||
+        !type_mentions(typing, type, variable))
+        return bind(typing, variable, type);
+    return bind(typing, variable, yielded) && unify(typing, yielded, type);
+}
+
 static bool unify(struct typing *typing, struct type *a, struct type *b)
 {
     if (type_resolve(a) == type_resolve(b))
@@ -359,9 +372,9 @@ static bool unify(struct typing *typing, struct type *a, struct type *b)
         return true;
 
     if (b->kind == TYPE_VARIABLE && !may_shrink_to(typing, a, b))
-        return bind(typing, b, a);
+        return bind_or_fold(typing, b, a);
     if (a->kind == TYPE_VARIABLE && !may_shrink_to(typing, b, a))
-        return bind(typing, a, b);
+        return bind_or_fold(typing, a, b);
     if (a->kind == TYPE_ANY || b->kind == TYPE_ANY)
         return unify_with_any(typing, a->kind == TYPE_ANY ? b : a);
     if (a->kind == TYPE_DOT || b->kind == TYPE_DOT)

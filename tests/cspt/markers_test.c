@@ -174,6 +174,7 @@ static const char DEFINITIONS[] = "channel a, b\nchannel c : {0..3}\n"
                                   "Left = (a >< v -> SKIP) ; Reads\n"
                                   "Either = a >< v -> Reads [] b -> Detour(1)\n"
                                   "Detour(n) = c.n -> Reads\n"
+                                  "Thrown = a >< v -> (STOP [| {tock} |> Reads)\n"
                                   "Reads = I(2, v).b -> STOP\n";
 
 static void test_state_counts(void)
@@ -200,10 +201,11 @@ static void test_state_counts(void)
     loaded_clear(&loaded);
 }
 
-static void test_unset_markers(void)
+static void test_misused_markers(void)
 {
     static const char *const rows[][2] = {
         {"Left", "the marker 'v' is read before it is set on the path Left, Reads"},
+        {"Thrown", "tock cannot raise an exception"},
         {"Either", "on the path Either, Detour(1), Reads"}};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         struct loaded loaded = loaded_new(DEFINITIONS, true, 0);
@@ -224,5 +226,5 @@ static void test_cap_of_an_endless_process(void)
     loaded_clear(&loaded);
 }
 
-SUITE(TEST(test_walks_against_instants), TEST(test_state_counts), TEST(test_unset_markers),
+SUITE(TEST(test_walks_against_instants), TEST(test_state_counts), TEST(test_misused_markers),
       TEST(test_cap_of_an_endless_process))
