@@ -35,6 +35,16 @@ class Files(VerifyTest):
         shutil.copytree(DIALECTS, self.folder / "copy", ignore=shutil.ignore_patterns("rtist_base.emx"))
         self.assertRegex(self.fcva("import", "copy/rtist.emx", status=2).stderr, "error: .*rtist_base.emx")
 
+    def test_a_base_in_a_tools_library_may_be_missing_unless_it_is_a_capsules(self):
+        base = '<generalization><general href="platform:/plugin/x/L.emx#_1?L/Base?"/></generalization><ownedBehavior'
+        for model, status in ((LONE, 2), (LONE.replace("capsule", "class"), 0)):
+            self.fcva("import", self.write("model.uml", xmi(model).replace("<ownedBehavior", base)), status=status)
+
+    def test_a_model_may_hold_its_own_copy_of_the_timing_protocol(self):
+        text = xmi("capsule Top\n port t takes timeout\n * -> A do {t().informIn(UMLRTTimespec(2, 0));}")
+        text = text.replace('xmi:id="Top.t.protocol"', 'xmi:id="Top.t.protocol" name="UMLRTTimerProtocol"')
+        self.assertIn("One tock is 2 s", self.fcva("import", self.write("model.uml", text), status=0).stdout)
+
     def test_the_top_capsule_is_asked_for(self):
         self.write("model.uml", xmi("capsule One\n * -> A\ncapsule Two\n * -> B"))
         self.assertIn("--top one of: One, Two", self.fcva("import", "model.uml", status=2).stderr)

@@ -87,11 +87,34 @@ static bool look_afar(struct uml_scope *scope, const char *qualified, int64_t *v
     return found > 0;
 }
 
+/* The class that the name's qualifier spells in full, or else the innermost around `class` that has it. */
+static const struct uml_class *holder_of(const struct uml_model *model, const struct uml_class *class,
+                                         const char *name, const struct uml_variable **attribute)
+{
+    const char *last = g_strrstr(name, "::");
+    const struct uml_class *holder = NULL;
+    UML_EACH (const struct uml_class, other, model->classes) {
+        size_t length = strlen(other->qualified_name);
+        const char *path = last != NULL ? name : class != NULL ? class->qualified_name : "";
+        bool fits = strncmp(path, other->qualified_name, length) == 0 &&
+                    (last != NULL ? path + length == last : path[length] == ':');
+        const struct uml_variable *found =
+            fits ? uml_class_attribute(other, last != NULL ? last + 2 : name) : NULL;
+        if (found != NULL && (holder == NULL || length > strlen(holder->qualified_name))) {
+            holder = other;
+            *attribute = found;
+        }
+    }
+    return holder;
+}
+
 static bool look_up(struct uml_scope *scope, const struct uml_class *class, const char *name, int64_t *value)
 {
     const struct uml_variable *attribute = class != NULL ? uml_class_attribute(class, name) : NULL;
-    if (attribute != NULL)
-        return default_of(scope, class, attribute, value);
+    const struct uml_class *holder =
+        attribute != NULL ? class : holder_of(scope->model, class, name, &attribute);
+    if (holder != NULL)
+        return default_of(scope, holder, attribute, value);
     const struct action_expression *declared = g_hash_table_lookup(scope->declared, name);
     return declared != NULL ? evaluate(scope, class, declared, value) : look_afar(scope, name, value);
 }

@@ -11,9 +11,11 @@ struct search {
     struct uml_scope *scope;
 };
 
-/* `x` of `x` and `this->x`; otherwise "". */
+/* `x` of `x`, `this->x` and the accessor `x()`; otherwise "". */
 static const char *member_name(const struct action_expression *expression)
 {
+    if (expression->kind == ACTION_CALL && expression->arguments->len == 0)
+        expression = expression->left;
     bool is_own = expression->kind == ACTION_NAME ||
                   (expression->kind == ACTION_MEMBER && expression->left->kind == ACTION_NAME &&
                    strcmp(expression->left->name, "this") == 0);

@@ -13,9 +13,17 @@ static void ascend(struct ascent *ascent, struct xmi_element *element);
 static void ascend_to(struct ascent *ascent, const struct xmi_element *element, struct xmi_element *base)
 {
     struct xmi_reader *reader = ascent->reader;
-    /* A base that a tool's library holds, such as that of all protocols, has no behaviour of its own. */
-    if (base == NULL || (base->is_in_library && xmi_value(base, "name") != NULL) ||
-        !xmi_is_present(reader, base, "the base of '%s'", xmi_name(reader, element)))
+    if (base == NULL)
+        return;
+    /* A base in a tool's library, such as that of all protocols, has no behaviour. A capsule's base would. */
+    if (base->is_in_library && xmi_stereotype(reader, element, "Capsule") == NULL &&
+        !xmi_is(element, "StateMachine")) {
+        if (xmi_value(base, "name") == NULL)
+            xmi_warning(reader, element, "the base of '%s' is %s; what it would inherit is unknown",
+                        xmi_name(reader, element), base->absence);
+        return;
+    }
+    if (!xmi_is_present(reader, base, "the base of '%s'", xmi_name(reader, element)))
         return;
     if (g_ptr_array_find(ascent->path, base, NULL))
         xmi_error(reader, element, "'%s' inherits from itself", xmi_name(reader, element));

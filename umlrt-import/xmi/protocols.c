@@ -124,8 +124,22 @@ static void add_messages(struct xmi_reader *reader, struct uml_protocol *protoco
     }
 }
 
+/* Early models of Papyrus-RT hold their own copies of its services, under the run-time's names. */
+static const char *service_copied(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    static const char *const copies[][2] = {
+        {"UMLRTTimerProtocol", "Timing"}, {"UMLRTFrameProtocol", "Frame"}, {"UMLRTLogProtocol", "Log"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(copies); i++)
+        if (strcmp(xmi_name(reader, element), copies[i][0]) == 0)
+            return copies[i][1];
+    return NULL;
+}
+
 const struct uml_protocol *xmi_protocol(struct xmi_reader *reader, struct xmi_element *element)
 {
+    const char *service = service_copied(reader, element);
+    if (service != NULL)
+        return system_protocol(reader, service);
     if (element->is_in_library || xmi_stereotype(reader, element, "SystemProtocol") != NULL)
         return system_protocol(reader, xmi_name(reader, element));
     struct uml_protocol *protocol = g_hash_table_lookup(reader->protocols, element);

@@ -282,12 +282,15 @@ static void warn_of_stray_rules(const struct xmi_trigger_site *site, const struc
 {
     struct xmi_reader *reader = site->reader;
     const struct xmi_element *guard = xmi_target(reader, layer, "guard");
-    XMI_CHILDREN (rule, layer)
-        if (xmi_has_tag(rule, "ownedRule") && rule != guard && guard == NULL && reader->tool != XMI_MODELIO &&
-            !xmi_is(xmi_target(reader, rule, "constrainedElement"), "Trigger") &&
-            xmi_feature_text(reader, rule, "specification", "a rule") != NULL)
+    XMI_CHILDREN (rule, layer) {
+        if (!xmi_has_tag(rule, "ownedRule") || guard != NULL || reader->tool == XMI_MODELIO ||
+            xmi_is(xmi_target(reader, rule, "constrainedElement"), "Trigger"))
+            continue;
+        const struct action_code *code = xmi_feature_text(reader, rule, "specification", "a rule");
+        if (code != NULL && strcmp(code->text, "true") != 0)
             xmi_warning(reader, rule, "%s has a rule that is not set as its guard, and so guards nothing",
                         site->description);
+    }
 }
 
 void xmi_read_guard(const struct xmi_trigger_site *site, struct uml_transition *transition)
