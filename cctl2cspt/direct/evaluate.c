@@ -70,11 +70,10 @@ const struct nodes *evaluate_live(struct evaluator *evaluator, enum certainty ce
         return *live;
     if (evaluator->every_run_counts)
         return *live = nodes_new(evaluator->graph->count, true);
-    g_autofree struct nodes *endless =
-        needed(evaluator, certainty) == SURELY
-            ? paths_cycles(&evaluator->paths, NULL, CYCLE_WITH_TOCK)
-            : nodes_join(nodes_copy(evaluate_live(evaluator, SURELY)), evaluator->open);
-    return *live = paths_reaching(&evaluator->paths, NULL, endless, EDGES_ALL, PATHS_ANY_TIME);
+    g_autofree struct nodes *none = nodes_new(evaluator->graph->count, false);
+    return *live = paths_lasting(&evaluator->paths, NULL,
+                                 needed(evaluator, certainty) == SURELY ? none : evaluator->open,
+                                 CYCLE_WITH_TOCK);
 }
 
 static void add_lead(struct evaluator *evaluator, struct lead lead)
@@ -143,18 +142,17 @@ static struct nodes *evaluate_stage(struct evaluator *evaluator, const struct fo
     g_autofree struct nodes *open = nodes_keep(nodes_copy(evaluator->open), sets.hold);
     if (certainty == POSSIBLY)
         nodes_join(sets.goal, open);
-    struct nodes *holds = paths_reaching(paths, sets.hold, sets.goal, EDGES_ALL, tocks);
     enum cycle_kind kind = CYCLE_ANY;
-    if (stage_cycle_kind(evaluator->graph, stage, &kind)) {
-        /* Without a bound, what leads to the goal needs no cycle, and nor does what leads there. */
-        if (unbounded)
-            nodes_toggle(nodes_join(sets.hold, holds), holds);
+    bool may_stay = stage_cycle_kind(evaluator->graph, stage, &kind);
+    if (may_stay && !unbounded) {
         g_autofree struct nodes *cycles = paths_cycles(paths, sets.hold, kind);
-        g_autofree struct nodes *staying = paths_reaching(paths, sets.hold, cycles, EDGES_ALL, tocks);
-        nodes_join(holds, staying);
-        if (certainty == SURELY)
-            add_lead_to_cycle(evaluator, formula, stage->hold, nodes_next(open, 0));
+        nodes_join(sets.goal, cycles);
     }
+    struct nodes *holds = may_stay && unbounded
+                              ? paths_lasting(paths, sets.hold, sets.goal, kind)
+                              : paths_reaching(paths, sets.hold, sets.goal, EDGES_ALL, tocks);
+    if (may_stay && certainty == SURELY)
+        add_lead_to_cycle(evaluator, formula, stage->hold, nodes_next(open, 0));
     if (!unbounded) {
         g_autofree struct nodes *waiting = paths_waiting(paths, sets.hold, sets.then, stage->length);
         nodes_join(holds, waiting);

@@ -213,6 +213,34 @@ struct nodes *paths_cycles(struct paths *paths, const struct nodes *within, enum
     return cycles;
 }
 
+static bool enters(const struct paths *paths, uint32_t first, uint32_t end, const struct nodes *set)
+{
+    for (uint32_t i = first; i < end; i++) {
+        if (nodes_has(set, paths->order[i]))
+            return true;
+        FOR_LEAVING (edge, paths->graph, paths->order[i])
+            if (nodes_has(set, edge->target))
+                return true;
+    }
+    return false;
+}
+
+/* Each component comes after those that it leads to, so one pass forwards will do, and no edge is turned
+ * round. */
+struct nodes *paths_lasting(struct paths *paths, const struct nodes *through, const struct nodes *targets,
+                            enum cycle_kind kind)
+{
+    struct nodes *lasting = nodes_copy(targets);
+    uint32_t count = paths_components(paths, through, EDGES_ALL);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        end = end_of_component(paths, first, count);
+        if (enters(paths, first, end, lasting) || has_cycle(paths, first, end, kind))
+            for (uint32_t i = first; i < end; i++)
+                nodes_put(lasting, paths->order[i], true);
+    }
+    return lasting;
+}
+
 static uint32_t longest_from_component(const struct paths *paths, uint32_t first, uint32_t end,
                                        const struct nodes *targets)
 {

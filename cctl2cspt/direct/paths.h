@@ -47,6 +47,11 @@ enum cycle_kind { CYCLE_ANY, CYCLE_WITH_TOCK, CYCLE_INSTANT };
 /* The nodes on such a cycle inside `within`. Sets `component`. */
 struct nodes *paths_cycles(struct paths *paths, const struct nodes *within, enum cycle_kind kind);
 
+/* The nodes with a path through `through` into `targets`, or to such a cycle inside `through`. Not for
+ * CYCLE_INSTANT. */
+struct nodes *paths_lasting(struct paths *paths, const struct nodes *through, const struct nodes *targets,
+                            enum cycle_kind kind);
+
 static inline bool edge_makes_cycle(enum cycle_kind kind, event_id event)
 {
     return kind == CYCLE_ANY || (kind == CYCLE_WITH_TOCK) == (event == EVENT_TOCK);
