@@ -220,6 +220,22 @@ static const struct process *build_replicated_sequence(struct script *script, co
     return rest;
 }
 
+/* `P ; Q ; R` groups to the left, but is built to the right, so that a step of P changes one operator only.
+ */
+static const struct process *build_sequence(struct script *script, const struct node *node)
+{
+    const struct process *rest = build_later(script, node->right);
+    for (;; node = node->left) {
+        bool last = node->left->kind != NODE_SEQUENTIAL;
+        const struct process *first =
+            last ? build(script, node->left) : build_later(script, node->left->right);
+        script->context.at = node;
+        rest = term_binary(script, PROCESS_SEQUENCE, script->no_events, first, rest);
+        if (last)
+            return rest;
+    }
+}
+
 static const struct process *build_binary(struct script *script, const struct node *node,
                                           enum process_kind kind)
 {
@@ -278,7 +294,7 @@ const struct process *build(struct script *script, const struct node *node)
     case NODE_REPLICATED_INTERNAL_CHOICE:
         return build_internal_choice(script, node);
     case NODE_SEQUENTIAL:
-        return build_binary(script, node, PROCESS_SEQUENCE);
+        return build_sequence(script, node);
     case NODE_REPLICATED_SEQUENTIAL:
         return build_replicated_sequence(script, node);
     case NODE_SLIDING_CHOICE:
