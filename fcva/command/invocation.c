@@ -138,5 +138,6 @@ enum status invocation_status(const struct invocation *invocation)
         return STATUS_BAD_INPUT;
     if (tally.count[STANDING_FAIL] > 0 || tally.failing_alone > 0)
         return STATUS_FAILED;
-    return tally.count[STANDING_UNKNOWN] > 0 ? STATUS_UNKNOWN : STATUS_PASSED;
+    bool gave_up = field_has(invocation->answer, "reason");
+    return gave_up || tally.count[STANDING_UNKNOWN] > 0 ? STATUS_UNKNOWN : STATUS_PASSED;
 }

@@ -24,13 +24,16 @@ static void run_assertion(struct invocation *invocation, size_t index)
     decision_clear(&decision);
 }
 
-static void run_prints(struct invocation *invocation)
+/* False if one of them has no value. */
+static bool run_prints(struct invocation *invocation)
 {
+    bool printed = true;
     struct script *script = invocation->model->script;
     for (size_t i = 0; script_print(script, i).source != NULL; i++) {
         const struct value *value =
             script_evaluate(script, script_print(script, i), NULL, 0, invocation->diagnostics);
         g_autofree char *shown = value == NULL ? NULL : script_show(script, value, invocation->diagnostics);
+        printed &= shown != NULL;
         if (shown == NULL)
             continue;
         g_autofree char *expression = span_text(script_print(script, i));
@@ -38,6 +41,7 @@ static void run_prints(struct invocation *invocation)
                      json_pack("{s:s, s:o}", "expression", expression, "value", text_value(shown)));
         g_string_append_printf(invocation->terminal.text, "%-8s %s = %s\n", "print", expression, shown);
     }
+    return printed;
 }
 
 static bool refine_script(struct invocation *invocation)
@@ -60,8 +64,8 @@ static bool refine_script(struct invocation *invocation)
     for (size_t i = 0; i < count; i++)
         if (chosen == 0 || chosen == i + 1)
             run_assertion(invocation, i);
-    if (chosen == 0)
-        run_prints(invocation);
+    if (chosen == 0 && !run_prints(invocation))
+        invocation_give_up(invocation);
     return true;
 }
 

@@ -75,6 +75,12 @@ class Refining(ProgramTest):
         for mention in ["(h, hidden)", "only {b}", "needs all of {b, c}", "Left is in Rest at a.csp:3:", "after h, a"]:
             self.assertIn(mention, shown)
 
+    def test_a_print_that_meets_a_limit_is_unknown(self):
+        self.write("big.csp", "print card({x | x <- {0..100000000}})\nassert STOP [T= STOP\n")
+        answer = self.answer("refine", "big.csp", "--memory", "20M", status=3)
+        self.assertIn("memory", answer["reason"])
+        self.assertEqual(answer["results"][0]["verdict"], "pass")
+
     def test_eval(self):
         self.write("a.csp", "N = 2\nsquares = <x * x | x <- <1..N>>\n")
         self.assertEqual(self.fcva("eval", "a.csp", "squares", "--set", "N=3", status=0).stdout, "<1, 4, 9>\n")
