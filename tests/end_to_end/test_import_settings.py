@@ -28,6 +28,26 @@ class ModelBlock(VerifyTest):
         self.expect(SERVICE, {ANSWERED: "pass", "AG (server.p?ask(n == 2) -> client.count != 0)": "pass",
                               "AG !server.p?ask(n == 2)": "fail", "AG (client.count < 2)": "fail"})
 
+    def test_names_of_replicas_and_port_indices(self):
+        self.expect("""
+            enum Mode Off On
+            capsule Top
+            part hub Hub
+            part lamp[2] Lamp
+            connect hub.out lamp.p
+            capsule Hub
+            port out[2] sends go(Mode m)
+            * -> A do {out.go(On).sendAt(1);}
+            capsule Lamp
+            port p takes go(Mode m)
+            attribute Mode mode {Off}
+            * -> Dark
+            Dark -> Lit on p.go do {mode = m;}
+            """, {"AG !hub.out[0]!go": "pass", "AG !hub.out[1]!go(m == On)": "fail", "AG !lamp.p?go": "fail",
+                  "AG !lamp[0]@Lit": "pass", "AG (lamp[0].mode == Off)": "pass", "AF[0,1] lamp[1].mode == On": "pass",
+                  "forall i : {0..1} . AG (lamp[i].mode == On -> lamp[i]@Lit)": "pass",
+                  "forall i : {0..1} . AG !hub.out[i]!go": "fail"})
+
     def test_takes_by_each_name_of_a_transition(self):
         for name in ("server.serve", "Server.serve", "server.Ready->Ready", "server.Ready.ask", "server.Ready.p.ask"):
             self.expect(SERVICE, {FASTEST: 2, SLOWEST: 3}, f"takes {name} : 2ms..3ms")
@@ -41,7 +61,7 @@ class ModelBlock(VerifyTest):
 
     def test_observe(self):
         self.expect(SERVICE, {"AG (client.p!ask(n == 2) -> AF[0,0] server.motor.level(level == 2))": "pass",
-                              "AG !server.motor.level(level == 1)": "fail"},
+                              "AG !server.motor.2": "fail", "AG !server.motor.7": "pass"},
                     "observe digitalWrite(Motor, level) as motor.level")
 
     def test_crash(self):
@@ -49,8 +69,13 @@ class ModelBlock(VerifyTest):
                     "may crash server")
 
     def test_loss(self):
-        self.expect(SERVICE, {ANSWERED: "fail", "AG (server.p?ask -> AF[0,0] client.p?answer)": "pass"},
-                    "may lose client.p.ask")
+        self.expect(SERVICE, {ANSWERED: "fail", "AG (server.p?ask -> AF[0,0] client.p?answer)": "pass",
+                              "AG !client.lost": "fail", "AG !server.lost": "pass"}, "may lose client.p.ask")
+
+    def test_a_range_bounds_an_unknown_value(self):
+        self.expect(SERVICE.replace("(count + 1) % 3", "sensor()"),
+                    {"AG !server.p?ask(n == 5)": "fail", "AG !server.p?ask(n == 6)": "pass"},
+                    "range client.count : 0..5")
 
     def test_a_range_is_checked_and_not_assumed(self):
         for high, holds in ((1, False), (2, True)):
@@ -81,6 +106,11 @@ TWO_TIMERS = """
 class Options(VerifyTest):
     def test_latency(self):
         self.expect(SERVICE, {FASTEST: 2, SLOWEST: 4}, options=["--latency", "1ms..2ms"])
+
+    def test_a_latency_that_comes_from_the_requirements_is_a_warning(self):
+        untimed = SERVICE.replace("t.informEvery(UMLRTTimespec(0, 10000000));", "p.ask(0).send();")
+        answer = self.verify(untimed, "system { require R: AF[0,5s] server.p?ask }")
+        self.assertTrue(any("one tick, which is 5 s" in warning["message"] for warning in answer["warnings"]))
 
     def test_without_queues_a_send_is_a_take(self):
         self.expect(SERVICE, {"AG (client.p!ask -> server.p?ask)": "pass"}, options=["--queue", 0])

@@ -151,6 +151,12 @@ static void set_latency(struct translation *translation, struct actor *actor)
         actor->latency = (struct interval){given->low / tick, (given->high + tick - 1) / tick};
     else
         actor->latency.high = !translation->has_timers && translation->model->runtime != UML_RUNTIME_PLAIN;
+    /* Here the tick comes from the requirements or the model block, and is no property of the model. */
+    if (given == NULL && actor->latency.high > 0 && translation->has_units && actor->inward->len > 0)
+        translation_say(translation, SEVERITY_WARNING, NO_SPAN,
+                        "the model has no timer, so each message may wait one tick, which is %s here; "
+                        "give --latency to say how long messages really take",
+                        settings_time_text(translation, tick));
     const struct actor *first = translation->actors->pdata[0];
     if (translation->settings.single_scheduler &&
         (actor->latency.low != first->latency.low || actor->latency.high != first->latency.high))
