@@ -70,6 +70,13 @@ struct decision decide_delay_of_process(struct script *script, const struct proc
 struct decision decide_assertion(struct script *script, const struct assertion *assertion,
                                  const struct search_options *options, struct diagnostics *diagnostics);
 
+/* Several runs of a process may have the same steps, and end in states with different futures. `terms` are
+ * those of one that takes the steps in `run`. If the explanation ends with a statement about the future, this
+ * replaces them by those of a run that bears it out. It gives up where there are too many runs or states to
+ * try. */
+void decision_choose_ending(const struct decision *decision, struct script *script, const GArray *run,
+                            GPtrArray *terms, const struct decide_options *options);
+
 /* For failures that were found by refinement. */
 
 /* Sentences on how `run` (of struct run_step) breaks T(formula). The array frees them. */

@@ -31,7 +31,8 @@ static struct decision ask(struct script *script, const struct process *process,
                            struct decide_options options, struct diagnostics *diagnostics)
 {
     options.timed = script_is_timed(script);
-    options.search.budget = budget_share(options.search.budget, 0, 0);
+    struct budget *whole_budget = options.search.budget;
+    options.search.budget = budget_share(whole_budget, 0, 0);
     struct compile_options compiling = {.quotient = reduce_quotient,
                                         .compress = reduce_compress,
                                         .reduce = options.search.reduce,
@@ -47,8 +48,12 @@ static struct decision ask(struct script *script, const struct process *process,
         decision_give_up(&decision, reason != NULL ? reason : "the process could not be compiled");
     machine_free(machine);
     budget_free(options.search.budget);
+    options.search.budget = whole_budget;
     if (decision.result.counterexample != NULL)
         replay(script, process, &decision, diagnostics);
+    if (decision.result.counterexample != NULL)
+        decision_choose_ending(&decision, script, decision.result.counterexample->run,
+                               decision.result.replayed, &options);
     return decision;
 }
 

@@ -86,6 +86,8 @@ void fluents_step(const struct fluents *fluents, uint64_t *bits, size_t offset, 
     }
 }
 
+#define ALL_KNOWN SIZE_MAX
+
 /* A position at which only the first `known` fluents have been given a value. */
 struct valuation {
     const struct fluents *fluents;
@@ -107,7 +109,7 @@ static enum truth evaluate(const struct valuation *at, const struct formula *for
         return truth_of(at->event != EVENT_TAU && event_set_has(formula->events, at->event));
     if (formula->kind == FORMULA_FLUENT) {
         uint32_t index = fluents_index(at->fluents, formula);
-        enum truth forced = set_by(formula, at->event);
+        enum truth forced = at->known == ALL_KNOWN ? TRUTH_OPEN : set_by(formula, at->event);
         return forced != TRUTH_OPEN || index >= at->known ? forced
                                                           : truth_of(bit_get(at->bits, at->offset + index));
     }
@@ -126,7 +128,8 @@ static enum truth evaluate(const struct valuation *at, const struct formula *for
 bool fluents_evaluate(const struct fluents *fluents, const uint64_t *bits, size_t offset, event_id event,
                       const struct formula *propositional)
 {
-    return evaluate(&(struct valuation){fluents, bits, offset, SIZE_MAX, event}, propositional) == TRUTH_TRUE;
+    return evaluate(&(struct valuation){fluents, bits, offset, ALL_KNOWN, event}, propositional) ==
+           TRUTH_TRUE;
 }
 
 /* Gives up, with true, when the work runs out or the fluents fill one word. */

@@ -28,7 +28,8 @@ static inline void bit_put(uint64_t *bits, size_t index, bool value)
 /* The value of the i-th fluent is bit `offset + i`. */
 void fluents_start(const struct fluents *fluents, uint64_t *bits, size_t offset);
 void fluents_step(const struct fluents *fluents, uint64_t *bits, size_t offset, event_id event);
-/* At the position of `event`, or at a state position if that is EVENT_TAU. */
+/* At the position of `event`, or at a state position if that is EVENT_TAU. The fluents are read from `bits`
+ * alone, so any event that the same atoms cover will do. */
 bool fluents_evaluate(const struct fluents *fluents, const uint64_t *bits, size_t offset, event_id event,
                       const struct formula *propositional);
 

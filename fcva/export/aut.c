@@ -86,6 +86,10 @@ static bool take_label(struct reader *reader, event_id *event)
     reader->rest.start += comma - start;
 
     gpointer known = NULL;
+    if (quoted && g_str_equal(label, "i") && !g_hash_table_contains(reader->events, label))
+        diagnostic_hint(diagnostics_warning(reader->diagnostics, reader->rest,
+                                            "\"i\" in quotes is taken as a visible event"),
+                        "for an internal step, write tau, or i without quotes");
     if (!quoted && g_str_equal(label, "i")) {
         *event = EVENT_TAU;
     } else if (g_hash_table_lookup_extended(reader->events, label, NULL, &known)) {

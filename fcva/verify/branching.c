@@ -24,8 +24,9 @@ static struct part *minimise(struct verification *verification, struct attempt *
 }
 
 static json_t *real_run(struct verification *verification, const struct part *part,
-                        const struct counterexample *found)
+                        const struct decision *decision)
 {
+    const struct counterexample *found = decision->result.counterexample;
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct lts_edge));
     for (guint i = 0; i < found->run->len; i++) {
         struct run_step step = g_array_index(found->run, struct run_step, i);
@@ -33,7 +34,7 @@ static json_t *real_run(struct verification *verification, const struct part *pa
     }
     struct walk *walk = extend_routes(verification->ensemble,
                                       &(struct route){part->product, part, path, found->loop_start}, 1);
-    json_t *run = evidence_of_walk(verification, walk, COUNTEREXAMPLE_RUN, NULL);
+    json_t *run = evidence_of_walk(verification, walk, COUNTEREXAMPLE_RUN, NULL, decision);
     if (run != NULL && found->loop_start != COUNTEREXAMPLE_NO_LOOP &&
         walk->loop_start == COUNTEREXAMPLE_NO_LOOP)
         field_append(
@@ -55,7 +56,7 @@ static void decide_on_quotient(struct verification *verification, struct attempt
     attempt->reason = g_strdup(decision.result.reason);
     attempt->delay = decision.delay;
     if (decision.result.counterexample != NULL) {
-        attempt->run = real_run(verification, part, decision.result.counterexample);
+        attempt->run = real_run(verification, part, &decision);
         evidence_explain(attempt->run, decision.explanation);
         if (attempt->run == NULL)
             attempt_withdraw(attempt);

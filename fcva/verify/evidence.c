@@ -50,8 +50,12 @@ static GPtrArray *replay(const struct verification *verification, const struct p
 }
 
 static json_t *describe(const struct verification *verification, const struct counterexample *run,
-                        const GPtrArray *replayed, const struct entry *broken)
+                        GPtrArray *replayed, const struct entry *broken, const struct decision *told)
 {
+    if (told != NULL)
+        decision_choose_ending(
+            told, verification->script, run->run, replayed,
+            &(struct decide_options){.search = verification->search, .timelock_free = true});
     if (broken != NULL && monitor_after(broken->monitor, run->run) != MONITOR_BROKEN)
         return NULL;
     json_t *described = describe_counterexample(verification->model, run, replayed);
@@ -61,10 +65,10 @@ static json_t *describe(const struct verification *verification, const struct co
 }
 
 json_t *evidence_of_run(struct verification *verification, const struct counterexample *run,
-                        const struct entry *broken)
+                        const struct entry *broken, const struct decision *told)
 {
     g_autoptr(GPtrArray) replayed = replay(verification, whole_process(verification), run, run->kind);
-    return replayed == NULL ? NULL : describe(verification, run, replayed, broken);
+    return replayed == NULL ? NULL : describe(verification, run, replayed, broken, told);
 }
 
 static bool replay_shares(const struct verification *verification, const struct counterexample *run,
@@ -111,7 +115,8 @@ static void name_movers(const struct verification *verification, json_t *describ
 }
 
 json_t *evidence_of_walk(struct verification *verification, const struct walk *walk,
-                         enum counterexample_kind kind, const struct entry *broken)
+                         enum counterexample_kind kind, const struct entry *broken,
+                         const struct decision *told)
 {
     g_autoptr(GArray) movers = NULL;
     struct counterexample *run = walk == NULL ? NULL : walk_explain(walk, kind, &movers);
@@ -127,7 +132,7 @@ json_t *evidence_of_walk(struct verification *verification, const struct walk *w
     } else {
         confirmed = replay_shares(verification, run, movers);
     }
-    json_t *described = confirmed ? describe(verification, run, replayed, broken) : NULL;
+    json_t *described = confirmed ? describe(verification, run, replayed, broken, told) : NULL;
     name_movers(verification, described, run->run, movers);
     counterexample_free(run);
     return described;

@@ -1,15 +1,18 @@
 /* Runs of the assembled system, confirmed by the reference interpreter and described for the report. */
 #ifndef FCVA_VERIFY_EVIDENCE_H
 #define FCVA_VERIFY_EVIDENCE_H
+#include "cctl2cspt/decide.h"
 #include "fcva/output/describe.h"
 #include "fcva/verify/verification.h"
 
 /* Both give NULL unless the reference interpreter confirms the run. If `broken` is given, the run must also
- * break its monitor, and is explained by its formula. */
+ * break its monitor, and is explained by its formula. If `told` is given, the run ends where its explanation
+ * does. */
 json_t *evidence_of_run(struct verification *verification, const struct counterexample *run,
-                        const struct entry *broken);
+                        const struct entry *broken, const struct decision *told);
 json_t *evidence_of_walk(struct verification *verification, const struct walk *walk,
-                         enum counterexample_kind kind, const struct entry *broken);
+                         enum counterexample_kind kind, const struct entry *broken,
+                         const struct decision *told);
 
 /* These add to the "explanation" of a described run, which may be NULL. */
 void evidence_explain(json_t *described, const GPtrArray *sentences);

@@ -63,7 +63,7 @@ static struct route route_of(const struct attempt *attempt)
 static json_t *standstill(struct verification *verification, const struct walk *walk,
                           enum counterexample_kind kind)
 {
-    json_t *run = evidence_of_walk(verification, walk, kind, NULL);
+    json_t *run = evidence_of_walk(verification, walk, kind, NULL, NULL);
     if (run != NULL)
         evidence_explain_standstill(verification, run, walk);
     return run;

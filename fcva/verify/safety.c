@@ -79,7 +79,7 @@ static void confirm(struct verification *verification, struct attempt *attempt, 
 {
     enum counterexample_kind kind =
         walk != NULL && walk->steps->len == 0 ? COUNTEREXAMPLE_RUN : COUNTEREXAMPLE_TRACE;
-    attempt->run = evidence_of_walk(verification, walk, kind, broken_entry(attempt->question));
+    attempt->run = evidence_of_walk(verification, walk, kind, broken_entry(attempt->question), NULL);
     if (attempt->run == NULL)
         attempt_withdraw(attempt);
     walk_free(walk);

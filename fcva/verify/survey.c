@@ -72,7 +72,7 @@ json_t *survey_run_along(const struct survey *survey, const struct product *prod
         return NULL;
     struct walk *walk = extend_routes(survey->verification->ensemble,
                                       &(struct route){product, NULL, path, COUNTEREXAMPLE_NO_LOOP}, 1);
-    json_t *run = evidence_of_walk(survey->verification, walk, COUNTEREXAMPLE_RUN, NULL);
+    json_t *run = evidence_of_walk(survey->verification, walk, COUNTEREXAMPLE_RUN, NULL, NULL);
     walk_free(walk);
     g_array_unref(path);
     return run;
@@ -87,7 +87,7 @@ static json_t *wandered_run(const struct survey *survey, const struct event_set 
         g_array_append_vals(walk->steps, survey->walk->steps->data, survey->walk->steps->len);
         g_array_append_vals(walk->moves, survey->walk->moves->data, survey->walk->moves->len);
         walk_truncate(walk, i + 1);
-        json_t *run = evidence_of_walk(survey->verification, walk, COUNTEREXAMPLE_RUN, NULL);
+        json_t *run = evidence_of_walk(survey->verification, walk, COUNTEREXAMPLE_RUN, NULL, NULL);
         walk_free(walk);
         return run;
     }

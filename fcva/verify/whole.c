@@ -170,7 +170,7 @@ struct decision whole_decide(const struct verification *verification, const stru
 }
 
 static void take_result(struct verification *verification, struct attempt *attempt,
-                        const struct check_result *result)
+                        const struct check_result *result, const struct decision *told)
 {
     const struct question *question = attempt->question;
     attempt->verdict = result->verdict;
@@ -181,7 +181,7 @@ static void take_result(struct verification *verification, struct attempt *attem
     if (result->counterexample == NULL)
         return;
     attempt->run = evidence_of_run(verification, result->counterexample,
-                                   question->kind == QUESTION_TRACES ? question->entry : NULL);
+                                   question->kind == QUESTION_TRACES ? question->entry : NULL, told);
     if (attempt->run == NULL)
         attempt_withdraw(attempt);
 }
@@ -194,14 +194,14 @@ void whole_attempt(struct verification *verification, struct attempt *attempt)
     if (kind == QUESTION_FORMULA || kind == QUESTION_DELAY) {
         struct decision decision =
             whole_decide(verification, attempt->question, verification->whole_machine, attempt->limit);
-        take_result(verification, attempt, &decision.result);
+        take_result(verification, attempt, &decision.result, &decision);
         evidence_explain(attempt->run, decision.explanation);
         attempt->delay = decision.delay;
         attempt->by = g_strdup("direct");
         decision_clear(&decision);
     } else {
         struct check_result result = search_whole(verification, attempt);
-        take_result(verification, attempt, &result);
+        take_result(verification, attempt, &result, NULL);
         attempt->by = g_strdup(kind == QUESTION_TRACES ? "refinement" : "search");
         check_result_clear(&result);
     }

@@ -109,6 +109,8 @@ static void verdicts_agree_on_small_machines(void)
     unsigned counts[2] = {0}, rounds = suite_rounds(3000);
     for (uint32_t seed = 0; seed < rounds; seed++)
         compare(seed, 7, counts);
+    /* Here one atom covers two events, of which only one sets a fluent. */
+    compare(248007, 7, counts);
     EXPECT(counts[false] > rounds / 4 && counts[true] > rounds / 4, "%u fail, %u pass", counts[false],
            counts[true]);
 }

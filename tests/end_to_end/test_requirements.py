@@ -71,6 +71,15 @@ class FormulaTest(ProgramTest):
         run = result["counterexample"]
         self.assertEqual((run["trace"], run["loop_start"]), (["a", "b"], 1))
 
+    def test_a_run_ends_in_the_state_that_its_explanation_speaks_of(self):
+        for choice in ("Busy |~| Dead", "Dead |~| Busy"):
+            model = f"channel a, b\nBusy = b -> Busy\nDead = a -> Dead\nP = a -> ({choice})\n"
+            runs = [self.decide("m.cspt", model, "AG EF b")[0]["counterexample"]]
+            files = (self.write("c.cspt", model + "component it = P outputs {a, b}\n"),
+                     self.write("c.cctl", "system { require R: AG EF b }"))
+            runs += [self.answer("verify", *files, *how)["results"][0]["counterexample"] for how in ([], ["--whole"])]
+            self.assertEqual([run["parts"][0]["state"] for run in runs], ["Dead"] * 3)
+
     def test_zeno_runs_do_not_count(self):
         results = self.decide("zeno.cspt", "channel a, b\nP = D(0).a -> P [] D(0).b -> STOP\n", "AF b", "EG !b")
         self.assertEqual([result["verdict"] for result in results], ["pass", "fail"])
