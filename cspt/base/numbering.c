@@ -109,6 +109,12 @@ static bool grow(struct numbering *numbering)
     return true;
 }
 
+void numbering_prefetch(const struct numbering *numbering, const void *key, size_t bytes)
+{
+    if (numbering->slots != NULL)
+        __builtin_prefetch(&numbering->slots[hash_key(key, bytes) & (numbering->capacity - 1)]);
+}
+
 uint32_t numbering_find(const struct numbering *numbering, const void *key, size_t bytes)
 {
     if (numbering->count == 0)

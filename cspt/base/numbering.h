@@ -16,6 +16,8 @@ void numbering_free(struct numbering *numbering);
 uint32_t numbering_add(struct numbering *numbering, const void *key, size_t bytes);
 /* The same for `count` keys of the fixed size, back to back, with their slots fetched ahead. */
 bool numbering_add_all(struct numbering *numbering, const void *keys, size_t count, uint32_t *numbers);
+/* A hint that the key will soon be looked for. */
+void numbering_prefetch(const struct numbering *numbering, const void *key, size_t bytes);
 /* NUMBERING_NONE if the key is absent. */
 uint32_t numbering_find(const struct numbering *numbering, const void *key, size_t bytes);
 uint32_t numbering_count(const struct numbering *numbering);

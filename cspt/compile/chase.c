@@ -75,7 +75,7 @@ struct origin *chase_new(struct origin *inner, struct budget *budget)
     if (inner == NULL)
         return NULL;
     struct chase *chase = g_new(struct chase, 1);
-    *chase = (struct chase){{inner->machine, tell}, inner, budget};
+    *chase = (struct chase){{.machine = inner->machine, .tell = tell}, inner, budget};
     chase->origin.machine.operations = &operations;
     return &chase->origin;
 }

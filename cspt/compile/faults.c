@@ -1,7 +1,9 @@
 #include "cspt/compile/faults.h"
 
+#include <pthread.h>
+
 struct faults {
-    GMutex lock;
+    pthread_mutex_t lock;
     struct diagnostics *diagnostics;
     GHashTable *by_subject;
     GPtrArray *errors;
@@ -11,7 +13,7 @@ struct faults {
 struct faults *faults_new(struct diagnostics *diagnostics)
 {
     struct faults *faults = g_new0(struct faults, 1);
-    g_mutex_init(&faults->lock);
+    pthread_mutex_init(&faults->lock, NULL);
     faults->diagnostics = diagnostics;
     faults->by_subject = g_hash_table_new(NULL, NULL);
     faults->errors = g_ptr_array_new_with_free_func((GDestroyNotify)diagnostics_free);
@@ -22,7 +24,7 @@ void faults_free(struct faults *faults)
 {
     if (faults == NULL)
         return;
-    g_mutex_clear(&faults->lock);
+    pthread_mutex_destroy(&faults->lock);
     g_hash_table_unref(faults->by_subject);
     g_ptr_array_unref(faults->errors);
     g_free(faults);
@@ -30,9 +32,9 @@ void faults_free(struct faults *faults)
 
 event_id faults_find(struct faults *faults, const void *subject)
 {
-    g_mutex_lock(&faults->lock);
+    pthread_mutex_lock(&faults->lock);
     event_id fault = GPOINTER_TO_UINT(g_hash_table_lookup(faults->by_subject, subject));
-    g_mutex_unlock(&faults->lock);
+    pthread_mutex_unlock(&faults->lock);
     return fault;
 }
 
@@ -40,27 +42,27 @@ event_id faults_add(struct faults *faults, const void *subject, struct diagnosti
 {
     struct diagnostics *kept = diagnostics_new();
     diagnostics_move(kept, errors);
-    g_mutex_lock(&faults->lock);
+    pthread_mutex_lock(&faults->lock);
     event_id fault = EVENT_FIRST_FAULT + faults->errors->len;
     g_ptr_array_add(faults->errors, kept);
     g_hash_table_insert(faults->by_subject, (void *)subject, GUINT_TO_POINTER(fault));
-    g_mutex_unlock(&faults->lock);
+    pthread_mutex_unlock(&faults->lock);
     return fault;
 }
 
 size_t faults_count(struct faults *faults)
 {
-    g_mutex_lock(&faults->lock);
+    pthread_mutex_lock(&faults->lock);
     size_t count = faults->errors->len;
-    g_mutex_unlock(&faults->lock);
+    pthread_mutex_unlock(&faults->lock);
     return count;
 }
 
 void faults_raise(struct faults *faults, event_id fault)
 {
-    g_mutex_lock(&faults->lock);
+    pthread_mutex_lock(&faults->lock);
     if (!faults->raised)
         diagnostics_move(faults->diagnostics, faults->errors->pdata[fault - EVENT_FIRST_FAULT]);
     faults->raised = true;
-    g_mutex_unlock(&faults->lock);
+    pthread_mutex_unlock(&faults->lock);
 }

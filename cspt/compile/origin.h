@@ -31,6 +31,10 @@ struct origin {
     struct machine machine;
     /* Fills a new story. Fails like `expand`. */
     bool (*tell)(struct origin *origin, const struct path *path, struct story *story);
+    /* Optional, and only for origins of one word. If it is given, the target of a step is not yet a state,
+     * and this makes it one; a step that nobody takes then costs little. Fails only once the budget has
+     * ended. */
+    bool (*settle)(struct origin *origin, uint64_t *target);
 };
 
 /* The buffers behind a cursor's `struct steps`. Start from (struct step_buffer){.budget, .words}. */

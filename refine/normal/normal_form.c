@@ -8,7 +8,7 @@
 
 #include "cspt/base/numbering.h"
 
-enum { SLICE = 2048, MEMBERS_A_HAND = 256, TASKS_AT_ONCE = 8 };
+enum { SLICE = 2048, MEMBERS_A_HAND = 256, TASKS_AT_ONCE = 8, TASKS_AHEAD = 8 };
 
 struct set_record {
     uint32_t node; /* of its closure; NODE_NONE until that is known */
@@ -188,6 +188,25 @@ static bool expand_set(struct normal_form *form, struct subset_worker *worker, s
     return form->nodes[task->set] != NULL;
 }
 
+/* Where the moves on the event of move `first` end. */
+static size_t seed_end(const struct moves *moves, size_t first)
+{
+    size_t end = first + 1;
+    while (end < moves->count && moves->events[end] == moves->events[first])
+        end++;
+    return end;
+}
+
+static void prefetch_seeds(const struct normal_form *form, const struct moves *moves)
+{
+    size_t words = form->machine->words;
+    for (size_t first = 0, end = 0; first < moves->count; first = end) {
+        end = seed_end(moves, first);
+        numbering_prefetch(form->sets, moves->targets + first * words,
+                           (end - first) * words * sizeof(uint64_t));
+    }
+}
+
 /* Points the node's edges at their seeds. */
 static bool number_seeds(struct normal_form *form, const struct task *task)
 {
@@ -195,8 +214,7 @@ static bool number_seeds(struct normal_form *form, const struct task *task)
     struct node *node = form->nodes[task->set];
     node->slots[node_slot(node, EVENT_TAU)].target = task->set;
     for (size_t first = 0, end = 0; first < moves->count; first = end) {
-        while (end < moves->count && moves->events[end] == moves->events[first])
-            end++;
+        end = seed_end(moves, first);
         uint32_t seed = number_set(form, moves->targets + first * form->machine->words, end - first);
         if (seed == NUMBERING_NONE)
             return false;
@@ -225,8 +243,11 @@ static bool expand_slice(struct normal_form *form, size_t first, size_t count, u
     form->expanded += count;
     size_t known = numbering_count(form->sets);
     bool expanded = run_tasks(&tasks, hands);
-    for (size_t i = 0; expanded && i < count; i++)
+    for (size_t i = 0; expanded && i < count; i++) {
+        if (i + TASKS_AHEAD < count)
+            prefetch_seeds(form, &tasks.items[i + TASKS_AHEAD].moves);
         expanded = number_seeds(form, &tasks.items[i]);
+    }
     expanded = expanded && close_sets_from(form, known, hands);
     for (size_t i = 0; expanded && i < count; i++)
         replace_seeds(form, form->nodes[tasks.items[i].set]);

@@ -292,6 +292,23 @@ static void test_a_reached_error_surfaces_once(void)
     }
 }
 
+/* Each of the buffer's states has 150 successors with 150 steps each, of which the producer wants one. */
+static void test_steps_that_no_partner_takes_are_not_evaluated(void)
+{
+    struct subject subject =
+        subject_new("channel in, out : {0..149}\n"
+                    "B(s) = #s < 3 & in?x -> B(s ^ <x>) [] #s > 0 & out!head(s) -> B(tail(s))\n"
+                    "P(n) = in!n -> P((n + 1) % 150)\nIMPL = P(0) [| {| in |} |] B(<>)",
+                    false);
+    struct machine *machine = compile(&subject, (struct compile_options){.reduce = false});
+    struct lts *got = lts_from_machine(machine, 0, subject.budget, NULL);
+    EXPECT(got != NULL && got->state_count == 600, "the states are all found");
+    EXPECT(budget_used(subject.budget) < 40 << 20, "it takes %zu bytes", budget_used(subject.budget));
+    lts_free(got);
+    machine_free(machine);
+    subject_clear(&subject);
+}
+
 static void test_chase_keeps_one_tau(void)
 {
     static const char *const operands[] = {"P", "P ||| P"};
@@ -313,4 +330,5 @@ static void test_chase_keeps_one_tau(void)
 }
 
 SUITE(TEST(test_random_machines_match_the_reference), TEST(test_shapes),
-      TEST(test_a_reached_error_surfaces_once), TEST(test_chase_keeps_one_tau))
+      TEST(test_a_reached_error_surfaces_once), TEST(test_steps_that_no_partner_takes_are_not_evaluated),
+      TEST(test_chase_keeps_one_tau))

@@ -40,6 +40,7 @@ channel check
 COUNT(n) = step?k -> COUNT(5 * n + k) [] n % 97 == 0 & n > 12000 & check -> STOP
 LIMIT(left) = left > 0 & step?k -> LIMIT(left - 1)
 assert RUN({| step |}) [T= COUNT(0) [| {| step |} |] LIMIT(7)
+assert COUNT(0) [T= LIMIT(6)
 """
 
 
@@ -60,7 +61,7 @@ class Searching(ProgramTest):
                                  ("pass", int(row["states"]), int(row["transitions"])), row["model"])
 
     def test_threads_change_nothing(self):
-        for script, verdicts in ((FAILURES, ["fail", "fail", "fail", "pass"]), (ON_DEMAND, ["fail"])):
+        for script, verdicts in ((FAILURES, ["fail", "fail", "fail", "pass"]), (ON_DEMAND, ["fail", "pass"])):
             self.write("a.csp", script)
             one, many = (self.answer("refine", "a.csp", "--no-reduce", "--threads", count) for count in (1, 5))
             self.assertEqual([result["verdict"] for result in one["results"]], verdicts)

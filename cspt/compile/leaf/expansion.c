@@ -1,6 +1,9 @@
-/* Readers take no lock: edge lists never change or move, and are published with a release store. */
+/* Readers take no lock: edge lists never move, and they and their deferred targets are published with release
+ * stores. A deferred edge holds the length of its list, and that many edges further on lies the origin's word
+ * for its target. */
 #include "cspt/compile/leaf/expansion.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +18,9 @@ enum {
     /* Writing out an error costs as much as many edges. */
     FAULT_WORK = 16,
     OPERATORS_PER_EDGE = 4,
+    /* Of so many edges, a partner is likely to take only some. */
+    FEWEST_DEFERRED = 4,
+    NAP_MICROSECONDS = 50,
 };
 
 typedef _Atomic(const struct edge_list *) list_slot;
@@ -27,7 +33,7 @@ struct ordered_edge {
 struct expansion {
     /* Each page is twice as long as the one before. */
     list_slot *pages[EXPANSION_BITS];
-    GMutex lock;
+    pthread_mutex_t lock;
     struct origin *origin;
     struct machine_cursor *cursor;
     struct budget *budget;
@@ -68,7 +74,7 @@ static uint32_t number_state(struct expansion *expansion, const uint64_t *state)
 struct expansion *expansion_new(struct origin *origin, struct budget *budget)
 {
     struct expansion *expansion = g_new0(struct expansion, 1);
-    g_mutex_init(&expansion->lock);
+    pthread_mutex_init(&expansion->lock, NULL);
     expansion->origin = origin;
     expansion->cursor = origin->machine.operations->open(&origin->machine);
     expansion->budget = budget;
@@ -89,7 +95,7 @@ void expansion_free(struct expansion *expansion)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(expansion->pages); i++)
         budget_release((void *)expansion->pages[i]);
-    g_mutex_clear(&expansion->lock);
+    pthread_mutex_destroy(&expansion->lock);
     expansion->origin->machine.operations->close(expansion->cursor);
     numbering_free(expansion->states);
     g_free(expansion->current);
@@ -98,9 +104,10 @@ void expansion_free(struct expansion *expansion)
     g_free(expansion);
 }
 
-static struct edge_list *allocate_list(struct expansion *expansion, size_t count)
+static struct edge_list *allocate_list(struct expansion *expansion, size_t count, bool defers)
 {
-    size_t bytes = sizeof(struct edge_list) + count * sizeof(struct lts_edge);
+    G_STATIC_ASSERT(sizeof(struct lts_edge) == sizeof(uint64_t));
+    size_t bytes = sizeof(struct edge_list) + (defers ? 2 : 1) * count * sizeof(struct lts_edge);
     if (bytes > expansion->free_bytes) {
         expansion->block_bytes = MIN(2 * expansion->block_bytes, LARGEST_BLOCK);
         size_t size = MAX(bytes, expansion->block_bytes);
@@ -131,20 +138,58 @@ static int compare_by_target(const void *first, const void *second)
     return order != 0 ? order : compare_by_order(first, second);
 }
 
-/* Of equal edges the first stays. Returns how many are left. */
-static size_t arrange(struct ordered_edge *edges, size_t count)
+/* Strictly, by event. */
+static bool is_ascending(const struct ordered_edge *edges, size_t count)
 {
-    size_t ascending = 1, kept = 0;
-    while (ascending < count && edges[ascending - 1].edge.event < edges[ascending].edge.event)
-        ascending++;
-    if (ascending >= count)
-        return count;
+    for (size_t i = 1; i < count; i++)
+        if (edges[i - 1].edge.event >= edges[i].edge.event)
+            return false;
+    return true;
+}
+
+/* Of equal edges the first stays. Returns how many are left. */
+static size_t drop_repeats(struct ordered_edge *edges, size_t count)
+{
+    size_t kept = 0;
     qsort(edges, count, sizeof *edges, compare_by_target);
     for (size_t i = 0; i < count; i++)
         if (kept == 0 || lts_compare_edges(&edges[kept - 1], &edges[i]) != 0)
             edges[kept++] = edges[i];
     qsort(edges, kept, sizeof *edges, compare_by_order);
     return kept;
+}
+
+static uint32_t number_target(struct expansion *expansion, const uint64_t *target)
+{
+    struct origin *origin = expansion->origin;
+    if (origin->settle == NULL)
+        return number_state(expansion, target);
+    uint64_t state = *target;
+    return origin->settle(origin, &state) ? number_state(expansion, &state) : NUMBERING_NONE;
+}
+
+/* Leaves the steps in `scratch`, in the order of a list. With `defers`, only edges that share their event
+ * with another are numbered, since those may turn out to be the same. */
+static bool gather_edges(struct expansion *expansion, const struct steps *steps, bool defers)
+{
+    size_t count = steps->first[1], words = expansion->origin->machine.words;
+    struct ordered_edge *edges = (struct ordered_edge *)g_array_set_size(expansion->scratch, count)->data;
+    for (uint32_t i = 0; i < count; i++)
+        edges[i] = (struct ordered_edge){{steps->events[i], EXPANSION_DEFERRED}, i};
+    if (!is_ascending(edges, count))
+        qsort(edges, count, sizeof *edges, compare_by_order);
+    for (size_t i = 0; i < count; i++) {
+        event_id event = edges[i].edge.event;
+        if (defers && (i == 0 || edges[i - 1].edge.event != event) &&
+            (i + 1 == count || edges[i + 1].edge.event != event))
+            continue;
+        edges[i].edge.target = number_target(expansion, steps->targets + edges[i].order * words);
+        if (edges[i].edge.target == NUMBERING_NONE)
+            return false;
+    }
+    if (!is_ascending(edges, count))
+        g_array_set_size(expansion->scratch, drop_repeats(edges, count));
+    return true;
 }
 
 static const struct edge_list *expand_state(struct expansion *expansion, uint32_t state)
@@ -154,23 +199,47 @@ static const struct edge_list *expand_state(struct expansion *expansion, uint32_
     struct steps steps;
     if (!machine->operations->expand(expansion->cursor, expansion->current, 1, &steps))
         return NULL;
-    size_t count = steps.first[1];
-    struct ordered_edge *edges = (struct ordered_edge *)g_array_set_size(expansion->scratch, count)->data;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t target = number_state(expansion, steps.targets + (size_t)i * machine->words);
-        if (target == NUMBERING_NONE)
-            return NULL;
-        edges[i] = (struct ordered_edge){{steps.events[i], target}, i};
-    }
-    count = arrange(edges, count);
-    struct edge_list *list = allocate_list(expansion, count);
+    bool defers = expansion->origin->settle != NULL && steps.first[1] >= FEWEST_DEFERRED;
+    struct edge_list *list = gather_edges(expansion, &steps, defers)
+                                 ? allocate_list(expansion, expansion->scratch->len, defers)
+                                 : NULL;
     if (list == NULL)
         return NULL;
-    list->count = count;
-    for (size_t i = 0; i < count; i++)
-        list->edges[i] = edges[i].edge;
+    list->count = expansion->scratch->len;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct ordered_edge *ordered = &g_array_index(expansion->scratch, struct ordered_edge, i);
+        list->edges[i] = ordered->edge;
+        if (ordered->edge.target == EXPANSION_DEFERRED) {
+            list->edges[i].target += list->count;
+            memcpy(&list->edges[i + list->count], steps.targets + ordered->order, sizeof *steps.targets);
+        }
+    }
     atomic_store_explicit(slot_of(expansion, state), list, memory_order_release);
     return list;
+}
+
+/* Where most states are new, the lock is nearly always held. A thread that queued for it would have to be
+ * woken after every state, which takes longer than the state. So it naps, and the holder goes on undisturbed.
+ */
+static void lock_patiently(struct expansion *expansion)
+{
+    while (pthread_mutex_trylock(&expansion->lock) != 0)
+        g_usleep(NAP_MICROSECONDS);
+}
+
+uint32_t expansion_settle(struct expansion *expansion, const struct lts_edge *edge)
+{
+    lock_patiently(expansion);
+    uint32_t target = edge->target;
+    if (target >= EXPANSION_DEFERRED) {
+        uint64_t word = 0;
+        memcpy(&word, edge + (target - EXPANSION_DEFERRED), sizeof word);
+        target = number_target(expansion, &word);
+        if (target != NUMBERING_NONE)
+            __atomic_store_n(&((struct lts_edge *)edge)->target, target, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&expansion->lock);
+    return target == NUMBERING_NONE ? EXPANSION_FAILED : target;
 }
 
 const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state)
@@ -179,11 +248,11 @@ const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t st
     const struct edge_list *list = atomic_load_explicit(slot, memory_order_acquire);
     if (list != NULL)
         return list;
-    g_mutex_lock(&expansion->lock);
+    lock_patiently(expansion);
     list = atomic_load_explicit(slot, memory_order_acquire);
     if (list == NULL)
         list = expand_state(expansion, state);
-    g_mutex_unlock(&expansion->lock);
+    pthread_mutex_unlock(&expansion->lock);
     return list;
 }
 
@@ -192,12 +261,12 @@ bool expansion_tell(struct expansion *expansion, const struct path *path, struct
     g_autofree char *states = g_malloc_n(path->length + 1, expansion->state_bytes);
     struct path inner = *path;
     inner.states = (const uint64_t *)states;
-    g_mutex_lock(&expansion->lock);
+    pthread_mutex_lock(&expansion->lock);
     for (size_t i = 0; i <= path->length; i++)
         memcpy(states + i * expansion->state_bytes, numbering_key(expansion->states, path->states[i], NULL),
                expansion->state_bytes);
     bool ok = expansion->origin->tell(expansion->origin, &inner, story);
-    g_mutex_unlock(&expansion->lock);
+    pthread_mutex_unlock(&expansion->lock);
     return ok;
 }
 
@@ -237,32 +306,54 @@ static const struct edge_list *walk_edges(const struct walk *walk, struct expans
     return expansion_edges(expansion, g_array_index(walk->order, uint32_t, position));
 }
 
+/* Expands the latest state of the walk, and takes what that costs from `*work`. False if it fails, or costs
+ * too much. A state is paid for when it is met, as a few wide ones can lead to very many. */
+static bool pay_for_latest(struct expansion *expansion, const struct walk *walk, const struct ranges *wanted,
+                           size_t *work)
+{
+    if (walk->order->len % 64 == 0 && !budget_is_open(expansion->budget))
+        return false;
+    size_t operators = term_machine_operators(expansion->origin);
+    const struct edge_list *list = walk_edges(walk, expansion, walk->order->len - 1);
+    if (list == NULL)
+        return false;
+    size_t cost = 1 + (term_machine_operators(expansion->origin) - operators) / OPERATORS_PER_EDGE;
+    for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++)
+        if (ranges_has(wanted, edge->event))
+            cost += edge->event >= EVENT_FIRST_FAULT ? FAULT_WORK : 1;
+    bool affordable = *work > 0;
+    *work -= MIN(cost, *work);
+    return affordable;
+}
+
+static bool follow_edges(struct expansion *expansion, struct walk *walk, size_t position,
+                         const struct ranges *wanted, size_t *work)
+{
+    const struct edge_list *list = walk_edges(walk, expansion, position);
+    for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
+        if (!ranges_has(wanted, edge->event))
+            continue;
+        uint32_t target = expansion_target(expansion, edge), known = walk->order->len;
+        if (target == EXPANSION_FAILED ||
+            (walk_meet(walk, target) == known && !pay_for_latest(expansion, walk, wanted, work)))
+            return false;
+    }
+    return true;
+}
+
 bool expansion_explore(struct expansion *expansion, const struct ranges *wanted, size_t work, size_t depth)
 {
     struct walk walk = walk_new();
-    size_t next = 0, level = 0, level_end = 1, spent = 0;
     term_machine_focus(expansion->origin, wanted, work);
-    for (; next < walk.order->len && spent < work && level <= depth; next++) {
-        if (next % 64 == 63 && !budget_is_open(expansion->budget))
-            break;
-        size_t operators = term_machine_operators(expansion->origin);
-        const struct edge_list *list = walk_edges(&walk, expansion, next);
-        if (list == NULL)
-            break;
-        spent += 1 + (term_machine_operators(expansion->origin) - operators) / OPERATORS_PER_EDGE;
-        for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
-            if (ranges_has(wanted, edge->event)) {
-                walk_meet(&walk, edge->target);
-                spent += edge->event >= EVENT_FIRST_FAULT ? FAULT_WORK : 1;
-            }
-        }
+    bool going = pay_for_latest(expansion, &walk, wanted, &work);
+    for (size_t next = 0, level = 0, level_end = 1; going && next < walk.order->len; next++) {
+        going = level <= depth && follow_edges(expansion, &walk, next, wanted, &work);
         if (next + 1 == level_end)
             level++, level_end = walk.order->len;
     }
-    bool complete = next == walk.order->len;
     term_machine_focus(expansion->origin, wanted, SIZE_MAX);
     walk_clear(&walk);
-    return complete;
+    return going;
 }
 
 struct ranges *expansion_alphabet(struct expansion *expansion, const struct ranges *wanted)
@@ -275,7 +366,7 @@ struct ranges *expansion_alphabet(struct expansion *expansion, const struct rang
         for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
             if (!ranges_has(wanted, edge->event))
                 continue;
-            walk_meet(&walk, edge->target);
+            walk_meet(&walk, expansion_target(expansion, edge));
             if (g_hash_table_add(seen, GUINT_TO_POINTER(edge->event)))
                 g_array_append_val(events, edge->event);
         }
@@ -292,7 +383,8 @@ struct lts *expansion_extract(struct expansion *expansion, const struct ranges *
         const struct edge_list *list = walk_edges(&walk, expansion, next);
         for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++)
             if (ranges_has(wanted, edge->event))
-                lts_builder_add(&builder, next, edge->event, walk_meet(&walk, edge->target));
+                lts_builder_add(&builder, next, edge->event,
+                                walk_meet(&walk, expansion_target(expansion, edge)));
     }
     *states = budget_allocate(expansion->budget, walk.order->len, expansion->state_bytes);
     builder.failed |= *states == NULL;

@@ -8,8 +8,12 @@
 
 /* State numbers fit in this many bits. */
 enum { EXPANSION_BITS = 28 };
+/* An edge's target from here up is not yet known. */
+#define EXPANSION_DEFERRED (UINT32_C(1) << 31)
+#define EXPANSION_FAILED UINT32_MAX
 
-/* Ascending by event, and then in the origin's order, which does not depend on the numbering. */
+/* Ascending by event, and then in the origin's order, which does not depend on the numbering. Read a
+ * target only through expansion_target. */
 struct edge_list {
     uint32_t count;
     struct lts_edge edges[];
@@ -22,6 +26,15 @@ void expansion_free(struct expansion *expansion);
 
 /* Expands the state if nobody has. NULL if the origin fails. Any thread may call this. */
 const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state);
+/* The slow part of expansion_target. */
+uint32_t expansion_settle(struct expansion *expansion, const struct lts_edge *edge);
+/* The target of an edge, which is evaluated when it is first asked for. EXPANSION_FAILED once the budget has
+ * ended. Any thread may call this. An edge of an explicit machine needs no expansion. */
+static inline uint32_t expansion_target(struct expansion *expansion, const struct lts_edge *edge)
+{
+    uint32_t target = __atomic_load_n(&edge->target, __ATOMIC_ACQUIRE);
+    return G_LIKELY(target < EXPANSION_DEFERRED) ? target : expansion_settle(expansion, edge);
+}
 /* The origin's story of a path whose states are numbers. Any thread may call this. */
 bool expansion_tell(struct expansion *expansion, const struct path *path, struct story *story);
 

@@ -79,9 +79,9 @@ static bool add_steps(struct term_machine *machine, uint64_t word)
     }
     for (size_t i = 0; i < machine->term_steps->len; i++) {
         const struct term_step *step = &g_array_index(machine->term_steps, struct term_step, i);
-        uint64_t target = 0;
-        if (!find_state(machine, step->target, &target) ||
-            !step_buffer_add(&machine->buffer, step->event, &target))
+        union term_state target = {0};
+        target.term = step->target;
+        if (!step_buffer_add(&machine->buffer, step->event, &target.word))
             return false;
     }
     return true;
@@ -101,13 +101,29 @@ static bool expand(struct machine_cursor *cursor, const uint64_t *states, size_t
     return ok;
 }
 
+static bool settle(struct origin *origin, uint64_t *target)
+{
+    struct term_machine *machine = (struct term_machine *)origin;
+    if (*target % 2 == 1)
+        return true;
+    script_lock(machine->script);
+    bool found = find_state(machine, (union term_state){*target}.term, target);
+    script_unlock(machine->script);
+    return found;
+}
+
 static bool find_cause(struct term_machine *machine, const uint64_t *states, event_id *cause)
 {
     struct steps steps;
     if (!expand((struct machine_cursor *)machine, states, 1, &steps))
         return false;
     for (size_t i = 0; i < machine->term_steps->len; i++) {
-        if (steps.events[i] == EVENT_TAU && steps.targets[i] == states[1]) {
+        uint64_t target = steps.targets[i];
+        if (steps.events[i] != EVENT_TAU)
+            continue;
+        if (!settle(&machine->origin, &target))
+            return false;
+        if (target == states[1]) {
             *cause = g_array_index(machine->term_steps, struct term_step, i).cause;
             break;
         }
@@ -160,7 +176,9 @@ struct origin *term_machine_new(struct script *script, const struct process *ter
 {
     struct term_machine *machine = g_new(struct term_machine, 1);
     *machine = (struct term_machine){
-        .origin = {{.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial}, tell},
+        .origin = {{.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial},
+                   tell,
+                   settle},
         .script = script,
         .faults = faults,
         .errors = diagnostics_new(),

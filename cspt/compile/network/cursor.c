@@ -144,7 +144,11 @@ static bool add_step(struct cursor *cursor, const struct rule *rule)
                 field_write(fields[leaf], target, 0);
             continue;
         }
-        field_write(fields[clause->subject], target, cursor->choices[i].edge->target);
+        uint32_t next = expansion_target(network_leaf(cursor->rulebook->network, clause->subject)->expansion,
+                                         cursor->choices[i].edge);
+        if (next == EXPANSION_FAILED)
+            return false;
+        field_write(fields[clause->subject], target, next);
         if (rule->wide && clause->high - clause->low > 1)
             cause = cursor->choices[i].edge->event;
     }

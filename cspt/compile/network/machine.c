@@ -53,7 +53,8 @@ struct origin *network_machine(struct network *network)
                                        .words = layout->words,
                                        .bits = layout->bits,
                                        .initial = machine->initial},
-                                      tell};
+                                      tell,
+                                      NULL};
     for (size_t i = 0; i < layout->count; i++)
         machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;
     return &machine->origin;
