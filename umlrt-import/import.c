@@ -54,6 +54,7 @@ static bool analyse(struct translation *translation, const struct requirements *
     if (!for_each_behaviour(translation, report_notes))
         return false;
     slice(translation);
+    for_each_behaviour(translation, report_defaults);
     for_each_behaviour(translation, zero_unset);
     split_values(translation);
     resolve_unknowns(translation);
@@ -66,7 +67,6 @@ static bool analyse(struct translation *translation, const struct requirements *
         return false;
     analyse_wiring(translation);
     slice(translation);
-    for_each_behaviour(translation, report_defaults);
     choose_tick(translation, requirements != NULL ? requirements_durations(requirements) : NULL);
     directives_check_applied(translation);
     return translation_goes_on(translation);

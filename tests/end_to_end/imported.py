@@ -13,7 +13,7 @@ class ImportTest(ProgramTest):
     def export(self, model, tool=PAPYRUS_RT, options=(), requirements=None, status=0):
         self.write("model.uml", xmi(model, tool))
         extra = ["--with", self.write("model.cctl", requirements)] if requirements else []
-        return self.fcva("export", "model.uml", "--to", "aut", "--threads", 1, "--timeout", 60, *extra, *options,
+        return self.fcva("export", "model.uml", "--to", "aut", "--threads", 1, "--timeout", 20, *extra, *options,
                          status=status)
 
 

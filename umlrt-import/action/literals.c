@@ -11,6 +11,15 @@ static void read_suffix(struct reading *reading, struct action_expression *numbe
         reading_fail(reading, "this is not a number");
 }
 
+/* NULL for int. Only a decimal literal is never unsigned without a suffix. */
+static const char *integer_type(int64_t value, bool is_decimal, const char *suffix)
+{
+    bool is_unsigned = strpbrk(suffix, "uU") != NULL;
+    if (strpbrk(suffix, "lLzZ") != NULL || value > (is_decimal && !is_unsigned ? INT32_MAX : UINT32_MAX))
+        return is_unsigned ? "unsigned long" : "long";
+    return is_unsigned || value > INT32_MAX ? "unsigned" : NULL;
+}
+
 static void read_number(struct reading *reading, struct action_expression *number, const char *written)
 {
     g_autoptr(GString) digits = g_string_new(written);
@@ -27,6 +36,7 @@ static void read_number(struct reading *reading, struct action_expression *numbe
         if (errno != 0 || value > INT64_MAX)
             reading_fail(reading, "this number does not fit in 63 bits");
         number->value = (int64_t)MIN(value, INT64_MAX);
+        number->type.name = integer_type(number->value, digits->str[0] != '0', suffix);
     }
     read_suffix(reading, number, suffix);
 }

@@ -17,7 +17,7 @@ struct action_type {
 
 enum action_expression_kind {
     ACTION_INTEGER,     /* value; character literals too, and 0 for NULL and nullptr; `name` is any suffix of
-                           std::chrono ("ms"), else NULL */
+                           std::chrono ("ms"), else NULL; `type` has a name unless it is int */
     ACTION_REAL,        /* real; `name` as for integers */
     ACTION_BOOLEAN,     /* value */
     ACTION_STRING,      /* name: the content, with escapes undone and adjacent literals joined */

@@ -1,9 +1,7 @@
 /* Abstract interpretation of all capsules together over sets of values (Cousot and Cousot 1977), with tests
- * narrowing the sets. There is no widening: a variable that is still growing after it has passed every
+ * narrowing the sets. A variable that is still growing after it has passed every
  * constant it could be compared with is given a limit, and the analysis starts again. Whatever may pass a
  * limit gets a check, so the result is sound however the limit was chosen. */
-#include <string.h>
-
 #include "umlrt-import/analysis/analysis.h"
 
 /* A variable that grows for ever keeps the values of its first so many steps. */
@@ -12,6 +10,7 @@ enum { STEPS_KEPT = 16, LARGEST_COUNT = 20000 };
 struct growth {
     unsigned steps;
     bool is_computed;
+    bool has_floor, has_ceiling; /* these outlast a restart */
     struct values early;
 };
 
@@ -30,6 +29,7 @@ struct analyser {
     struct translation *translation;
     struct growth *growths; /* by index */
     int64_t largest;        /* of the constants that are compared with */
+    int64_t sweeps;         /* since the last restart */
     bool has_changed, must_restart;
     /* Of struct finding, in the last round, which changes no values; else NULL. */
     GArray *findings;
@@ -139,17 +139,40 @@ static struct values evaluate(const struct walk *walk, const struct values *stat
     }
 }
 
-static void limit(struct analyser *analyser, struct variable *variable)
+/* After so many steps of growth, no comparison is going to stop it. */
+static int64_t patience(const struct analyser *analyser)
 {
-    const struct values *early = &analyser->growths[variable->index].early;
-    variable->minimum = MAX(values_low(&variable->values), MIN(values_low(early), -analyser->largest - 1));
-    variable->maximum = MIN(values_high(&variable->values), MAX(values_high(early), analyser->largest + 1));
-    /* The side on which it has not been growing needs no limit. */
-    if (values_low(&variable->values) == values_low(early))
-        variable->minimum = -INT32_MAX;
-    if (values_high(&variable->values) == values_high(early))
-        variable->maximum = INT32_MAX;
-    variable->is_limited = analyser->must_restart = true;
+    return 2 * analyser->largest + (int64_t)4 * STEPS_KEPT;
+}
+
+/* Limits each side on which the variable has been growing, unless it has a limit there. Tells whether it did.
+ */
+static bool limit(struct analyser *analyser, struct variable *variable)
+{
+    struct growth *growth = &analyser->growths[variable->index];
+    int64_t low = values_low(&variable->values), high = values_high(&variable->values);
+    bool sinks = low < values_low(&growth->early) && !growth->has_floor;
+    bool rises = high > values_high(&growth->early) && !growth->has_ceiling;
+    if (sinks)
+        variable->minimum = MAX(low, MIN(values_low(&growth->early), -analyser->largest - 1));
+    if (rises)
+        variable->maximum = MIN(high, MAX(values_high(&growth->early), analyser->largest + 1));
+    growth->has_floor |= sinks;
+    growth->has_ceiling |= rises;
+    variable->is_limited |= sinks || rises;
+    analyser->must_restart |= sinks || rises;
+    return sinks || rises;
+}
+
+/* Walking up to a distant limit one value at a time would take too long. */
+static void widen(const struct growth *growth, struct variable *variable, struct values *values)
+{
+    if (variable->is_ranged || growth->has_floor)
+        values_add(values, variable->minimum);
+    if (variable->is_ranged || growth->has_ceiling)
+        values_add(values, variable->maximum);
+    *values = values_between(values_low(values), values_high(values));
+    values_join(&variable->values, values);
 }
 
 /* Adds what lies within the variable's limits to its values, and yields that. */
@@ -160,11 +183,12 @@ static struct values record(struct analyser *analyser, struct variable *variable
     if (!values_join(&variable->values, &values))
         return values;
     analyser->has_changed = true;
-    if (++growth->steps == STEPS_KEPT)
+    /* A local may be a sum over a counted loop, which is no longer than the largest constant. */
+    if (++growth->steps == STEPS_KEPT + (variable->is_local ? analyser->largest : 0))
         growth->early = variable->values;
-    if (growth->is_computed && !variable->is_limited && !variable->is_ranged &&
-        growth->steps > 2 * analyser->largest + 4 * STEPS_KEPT)
-        limit(analyser, variable);
+    if (growth->is_computed && growth->steps > patience(analyser) && !analyser->must_restart &&
+        (variable->is_ranged || !limit(analyser, variable)))
+        widen(growth, variable, &values);
     return values;
 }
 
@@ -179,7 +203,9 @@ static struct values give(struct walk *walk, struct node *node, const struct val
                           struct variable *variable, struct term **place)
 {
     struct values values = evaluate(walk, state, *place);
-    walk->analyser->growths[variable->index].is_computed |= (*place)->left != NULL;
+    /* A timer's delay, alone in having no upper bound, feeds nothing. */
+    walk->analyser->growths[variable->index].is_computed |=
+        (*place)->left != NULL && variable->maximum != INT64_MAX;
     if (!values_is_empty(&values) &&
         (values_low(&values) < variable->minimum || values_high(&values) > variable->maximum))
         find(walk, (struct finding){.node = node, .place = place, .variable = variable, .values = values});
@@ -211,9 +237,15 @@ static void arrive(struct walk *walk, const struct node *node, const struct valu
     bool has_grown = *arrival == NULL;
     if (has_grown)
         *arrival = g_new0(struct values, walk->slot_count + 1);
-    for (unsigned i = 1; i <= walk->slot_count; i++)
-        if (bits_has(node->live, walk->positions[i]))
-            has_grown |= values_join(&(*arrival)[i], &state[i]);
+    for (unsigned i = 1; i <= walk->slot_count; i++) {
+        if (!bits_has(node->live, walk->positions[i]) || !values_join(&(*arrival)[i], &state[i]))
+            continue;
+        has_grown = true;
+        /* Growth within what the variable holds elsewhere would never bring about a limit. */
+        const struct variable *variable = walk->behaviour->variables->pdata[walk->positions[i]];
+        if (node->entries > 1 && walk->analyser->sweeps > patience(walk->analyser))
+            values_join(&(*arrival)[i], &variable->values);
+    }
     walk->analyser->has_changed |= has_grown && node->entries > 1;
 }
 
@@ -335,7 +367,6 @@ static void set_field_limits(const struct channel *channel)
         struct variable *delay = channel->fields->pdata[0];
         delay->minimum = 0;
         delay->maximum = INT64_MAX;
-        delay->is_limited = true;
     }
     UML_EACH (const struct channel, target, channel->targets)
         UML_EACH (const struct variable, filled, target->fields) {
@@ -385,9 +416,8 @@ static void apply(const struct finding *finding)
         return;
     }
     struct term *value = *finding->place, *fits = term_boolean(pool, true);
-    bool is_below =
-        values_low(&finding->values)<variable->minimum, is_above = values_high(&finding->values)> variable
-            ->maximum;
+    bool is_below = values_low(&finding->values) < variable->minimum;
+    bool is_above = values_high(&finding->values) > variable->maximum;
     if (is_below)
         fits = term_with(pool, value, ACTION_GREATER_EQUAL, variable->minimum);
     if (is_above)
@@ -404,6 +434,7 @@ static void apply(const struct finding *finding)
     finding->node->kind = NODE_CHECK;
     finding->node->event = event_new(fault);
     finding->node->term = fits;
+    finding->node->is_kept = true;
 }
 
 void infer_ranges(struct translation *translation)
@@ -420,10 +451,11 @@ void infer_ranges(struct translation *translation)
     while (analyser.findings == NULL && translation_goes_on(translation)) {
         for (unsigned i = 0; analyser.must_restart && i < count; i++)
             restart(&walks[i]);
-        if (analyser.must_restart)
-            memset(analyser.growths, 0, translation->variables->len * sizeof *analyser.growths);
-        else if (!analyser.has_changed)
+        for (unsigned i = 0; analyser.must_restart && i < translation->variables->len; i++)
+            analyser.growths[i].steps = 0;
+        if (!analyser.must_restart && !analyser.has_changed)
             analyser.findings = findings;
+        analyser.sweeps = analyser.must_restart ? 0 : analyser.sweeps + 1;
         analyser.has_changed = analyser.must_restart = false;
         for (unsigned i = 0; i < count; i++)
             sweep(&walks[i]);

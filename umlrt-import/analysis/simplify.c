@@ -71,7 +71,7 @@ static void thread_jump(struct node *node)
 {
     const struct node *test = node->next;
     if (node->kind == NODE_ASSIGN && node->term->kind == TERM_CONSTANT && test->kind == NODE_BRANCH &&
-        test->term->variable == node->variable && !node->variable->is_volatile)
+        test->term->variable == node->variable && !node->variable->is_volatile && !node->is_default)
         node->next = past_skips(node->term->value != 0 ? test->next : test->other);
 }
 
@@ -120,7 +120,7 @@ static struct definitions *find_definitions(const struct behaviour *behaviour)
         if (node->kind != NODE_ASSIGN)
             continue;
         struct definitions *own = &all[node->variable->position];
-        own->is_variable |= (node->term->kind != TERM_CONSTANT && node->term->kind != TERM_INSTANCE) ||
+        own->is_variable |= !variable_holds(node->variable, node->term) ||
                             (own->value != NULL && !is_same_constant(own->value, node->term));
         own->value = node->term;
         own->count++;
@@ -129,19 +129,29 @@ static struct definitions *find_definitions(const struct behaviour *behaviour)
     return all;
 }
 
+static const struct uml_class *root_of(const struct uml_class *class)
+{
+    return class->base != NULL ? root_of(class->base) : class;
+}
+
+/* Whether another instance may change a static variable; `is_set` says whether this behaviour does. */
+static bool is_set_by_others(const struct variable *variable, bool is_set)
+{
+    const struct behaviour *behaviour = variable->behaviour;
+    const struct uml_class *root = root_of(variable->shared_in);
+    UML_EACH (const struct behaviour, other, behaviour->translation->behaviours)
+        if (other != behaviour && (root_of(other->class) == root || root != root_of(behaviour->class)))
+            return true;
+    return is_set && behaviour->instances->len > 1;
+}
+
 void settle_defaults(struct behaviour *behaviour)
 {
     g_autofree struct definitions *all = find_definitions(behaviour);
     struct uml_pool *pool = behaviour->translation->pool;
-    unsigned sharers = 0;
-    UML_EACH (const struct actor, actor, behaviour->translation->actors)
-        sharers += actor->instance->class == behaviour->class ||
-                   (actor->instance->class->base != NULL && behaviour->class->base != NULL) ||
-                   actor->instance->class->base == behaviour->class ||
-                   actor->instance->class == behaviour->class->base;
     UML_EACH (struct variable, variable, behaviour->variables) {
         const struct definitions *own = &all[variable->position];
-        variable->is_volatile |= variable->is_shared && own->count > 1 && sharers > 1;
+        variable->is_volatile |= variable->shared_in != NULL && is_set_by_others(variable, own->count > 1);
         if (own->count == 1 && own->by_default != NULL) {
             own->by_default->is_default = false;
             own->by_default->term = term_unknown(
@@ -217,11 +227,9 @@ static bool is_substitutable(const struct node *node)
     const struct variable *variable = node->variable;
     const struct term *term = node->term;
     if (term->kind == TERM_CONSTANT)
-        return variable->minimum <= term->value &&
-               (term->value <= variable->maximum || variable->maximum == INT32_MAX);
+        return variable_holds(variable, term);
     /* An assignment to a narrow type is where its range is checked. */
-    bool is_wide = variable->minimum == -INT32_MAX && variable->maximum == INT32_MAX;
-    return !variable->is_attribute && is_wide && term->size <= LARGEST_SUBSTITUTE &&
+    return !variable->is_attribute && variable_is_wide(variable) && term->size <= LARGEST_SUBSTITUTE &&
            !term_reads(term, variable);
 }
 

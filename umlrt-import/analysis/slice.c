@@ -1,7 +1,9 @@
 /* Slicing with respect to events (Weiser 1984), by one backward analysis of all capsules together.
  * An event is always needed. An assignment is needed if its variable is live after it, a field if a receiver
  * has its variable live, and a test if its branches lead first to different needed nodes: the weak control
- * closure of Danicic and others (2011). So a loop that does nothing needed goes, and is assumed to end. */
+ * closure of Danicic and others (2011). So a loop that does nothing needed goes, and is assumed to end.
+ * A check goes with the values that it guards, but once it has been found to matter it stays: later passes
+ * fold the tests after it on the strength of it. */
 #include <string.h>
 
 #include "umlrt-import/analysis/analysis.h"
@@ -88,7 +90,7 @@ static bool is_needed_now(const struct slicer *slicer, const struct node *node)
     case NODE_ASSIGN:
         return bits_has(slicer->live, node->variable->position);
     case NODE_CHECK:
-        return reads_only_live(slicer->live, node->term);
+        return node->is_kept || reads_only_live(slicer->live, node->term);
     case NODE_BRANCH: {
         const struct node *yes = slicer->first_needed[node->next->number],
                           *no = slicer->first_needed[node->other->number];
@@ -161,10 +163,39 @@ static void trim_event(struct event *event, const uint64_t *live_after)
     }
 }
 
+/* Whether control can come back to `head` without passing anything needed or the test of a counted loop. */
+static bool may_spin(const struct slicer *slicer, struct node *head)
+{
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(reached, head);
+    UML_EACH (struct node, node, reached) {
+        struct node **next;
+        if (slicer->is_needed[node->number] || node->is_counted)
+            continue;
+        for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
+            if (g_hash_table_add(seen, *next))
+                g_ptr_array_add(reached, *next);
+    }
+    return g_hash_table_contains(seen, head);
+}
+
+static void report_dropped_loops(const struct slicer *slicer, struct node *node)
+{
+    struct node **next;
+    for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
+        if ((*next)->number <= node->number && slicer->first_needed[node->number] != NULL &&
+            may_spin(slicer, *next))
+            translation_abstract(slicer->behaviour->translation, (*next)->origin, (*next)->span,
+                                 "a loop that influences nothing is assumed to end, and to take no time");
+}
+
 static void cut(struct slicer *slicer)
 {
     struct behaviour *behaviour = slicer->behaviour;
     UML_EACH (struct node, node, behaviour->nodes) {
+        report_dropped_loops(slicer, node);
+        node->is_kept = slicer->is_needed[node->number];
         if (node->kind == NODE_EMIT && slicer->is_needed[node->number])
             trim_event(node->event, node->next->live);
         for (unsigned i = 0; node->arms != NULL && i < node->arms->len; i++) {

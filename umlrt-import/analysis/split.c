@@ -140,13 +140,19 @@ static void note_uses(struct splitter *splitter, const struct term *term)
     note_uses(splitter, term->right);
 }
 
+/* Then a stand-in could fit where some value that it stands for does not. */
+static bool is_narrower(const struct variable *target, const struct variable *source)
+{
+    return target->is_ranged || target->maximum < source->maximum || target->minimum > source->minimum;
+}
+
 static void note_copy(struct splitter *splitter, struct variable *target, const struct term *value)
 {
     if (value->kind == TERM_CONDITIONAL) {
         note_uses(splitter, value->condition);
         note_copy(splitter, target, value->left);
         note_copy(splitter, target, value->right);
-    } else if (value->kind == TERM_VARIABLE && !target->is_ranged) {
+    } else if (value->kind == TERM_VARIABLE && !is_narrower(target, value->variable)) {
         unite(splitter, target, value->variable);
     } else {
         note_uses(splitter, value);

@@ -39,8 +39,12 @@ static void pass_event(struct finder *finder, const struct event *event, uint64_
     const struct channel *channel = event->channel;
     for (unsigned i = 0; i < channel->fields->len; i++) {
         struct variable *field = channel->fields->pdata[i];
-        if (i >= channel->payload_start && cause(event->given[i], unknown) != NULL &&
-            !variable_is_guessable(field))
+        const struct term *given = event->given[i];
+        /* No guess at the end of a step covers an attribute that others change between steps. */
+        bool is_fleeting = channel->role == ROLE_PUBLISH && given != NULL && given->variable != NULL &&
+                           given->variable->is_volatile;
+        if (i >= channel->payload_start && cause(given, unknown) != NULL &&
+            (is_fleeting || !variable_is_guessable(field)))
             lose_field(finder, field);
     }
     for (unsigned i = 0; i < channel->fields->len; i++)
@@ -231,12 +235,16 @@ static void resolve(struct behaviour *behaviour, struct node *node, const uint64
     }
 }
 
-static void keep_guessed_arms(struct node *pick)
+static void keep_guessed_arms(struct translation *translation, struct node *pick)
 {
     for (unsigned i = pick->arms->len; i-- > 0;) {
         struct arm *arm = pick->arms->pdata[i];
         if (arm->if_guessed != NULL && !arm->if_guessed->has_guess)
             g_ptr_array_remove_index(pick->arms, i);
+        else if (arm->if_guessed != NULL)
+            translation_abstract(
+                translation, pick->origin, pick->span,
+                pool_format(translation->pool, "some guard is assumed to hold at %s", pick->text));
         arm->if_guessed = NULL;
     }
 }
@@ -254,7 +262,7 @@ static void rewrite(const struct finder *finder)
     graph_order(behaviour);
     UML_EACH (struct node, node, behaviour->nodes)
         if (node->kind == NODE_PICK)
-            keep_guessed_arms(node);
+            keep_guessed_arms(behaviour->translation, node);
     UML_EACH (const struct channel, channel, behaviour->channels)
         UML_EACH (struct variable, field, channel->fields)
             if (channel->is_from_outside && field->class != NULL)

@@ -37,6 +37,38 @@ static struct alarm *add_alarm(struct chart *chart, const struct uml_transition 
     return alarm;
 }
 
+static const struct uml_vertex *outermost(const struct uml_vertex *vertex)
+{
+    return vertex->parent != NULL ? outermost(vertex->parent) : vertex;
+}
+
+static const bool *find_ways_to(struct chart *chart, const struct uml_vertex *state)
+{
+    bool *leads_there = pool_array(chart->pool, bool, chart->machine->vertices->len);
+    UML_EACH (const struct uml_vertex, vertex, chart->machine->vertices)
+        leads_there[vertex->index] = vertex == outermost(state) || chart->machine->regions->len > 1 ||
+                                     vertex->kind == UML_DEEP_HISTORY || vertex->kind == UML_SHALLOW_HISTORY;
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        UML_EACH (const struct uml_transition, transition, chart->machine->transitions) {
+            bool *from = &leads_there[outermost(transition->source)->index];
+            if (!*from && leads_there[outermost(transition->target)->index])
+                *from = has_grown = true;
+        }
+    }
+    return leads_there;
+}
+
+/* The variable that keeps a computed delay from the state's entry on. */
+static struct term *kept_delay(struct chart *chart, const struct action_code *code)
+{
+    struct node *at = chart->builder->at;
+    chart->builder->at = build_label(chart->builder, NULL);
+    struct term *delay = lower_duration(chart->builder, code);
+    chart->builder->at = at;
+    return delay;
+}
+
 static void declare_time(struct chart *chart, const struct uml_transition *transition,
                          const struct uml_trigger *trigger)
 {
@@ -47,13 +79,15 @@ static void declare_time(struct chart *chart, const struct uml_transition *trans
     alarm->is_absolute = !time->is_relative;
     alarm->marker = alarm->is_absolute
                         ? ORIGIN
-                        : pool_format(chart->pool, "since %s", notes_of(chart, anchor_of(transition))->name);
+                        : pool_format(chart->pool, "since %s",
+                                      chart->behaviour->enters[anchor_of(transition)->index]->subject);
     if (time->is_literal)
         alarm->duration = literal_time(chart, trigger);
     else if (time->code == NULL)
         alarm->duration = term_unknown(chart->pool, SORT_INTEGER, "a time that the model does not give");
-    else if (alarm->is_absolute)
-        alarm->duration = lower_duration(chart->builder, time->code);
+    else
+        alarm->duration =
+            alarm->is_absolute ? lower_duration(chart->builder, time->code) : kept_delay(chart, time->code);
     if (time->is_sense_assumed)
         build_note(chart->builder, NOTE_ABSTRACTION,
                    pool_format(chart->pool,
@@ -64,6 +98,7 @@ static void declare_time(struct chart *chart, const struct uml_transition *trans
                    pool_format(chart->pool, "`at %s` is counted from the start of the system", text));
         build_node(chart->builder, NODE_MARK)->text = ORIGIN;
         build_set(chart->builder, alarm->is_armed, true);
+        alarm->may_matter = find_ways_to(chart, anchor_of(transition));
     }
 }
 
@@ -133,10 +168,17 @@ void alarms_start(struct chart *chart, const struct uml_vertex *state, struct ev
         if (trigger != NULL)
             entry->marker = alarm->marker;
         if (trigger != NULL && !trigger->time.is_literal && trigger->time.code != NULL)
-            alarm->duration = lower_duration(chart->builder, trigger->time.code);
+            lower_duration(chart->builder, trigger->time.code);
         if (alarm->is_armed != NULL)
             build_set(chart->builder, alarm->is_armed, true);
     }
+}
+
+void alarms_abandon(struct chart *chart, const struct uml_vertex *state)
+{
+    UML_EACH (const struct alarm, alarm, chart->alarms)
+        if (alarm->is_absolute && state->parent == NULL && !alarm->may_matter[state->index])
+            build_set(chart->builder, alarm->is_armed, false);
 }
 
 void alarms_stop(struct chart *chart, const struct uml_vertex *state)

@@ -32,6 +32,7 @@ struct alarm {
     struct term *duration;
     int64_t offset;
     bool is_absolute;
+    const bool *may_matter;    /* of an absolute one, by index: the outermost states that can lead to it */
     struct variable *is_armed; /* or NULL if it cannot go off without its state being left */
     struct channel *channel;
 };
@@ -160,6 +161,8 @@ struct node *build_idle(struct chart *chart, const char *name, bool is_dropping,
 void finish_machine(struct chart *chart);
 void alarms_declare(struct chart *chart);
 void alarms_start(struct chart *chart, const struct uml_vertex *state, struct event *entry);
+/* Disarms each `at` whose state cannot be reached from this one, so that its clock is forgotten. */
+void alarms_abandon(struct chart *chart, const struct uml_vertex *state);
 void alarms_stop(struct chart *chart, const struct uml_vertex *state);
 void alarms_watch_changes(struct chart *chart, const struct uml_vertex *state);
 void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct node *wait);

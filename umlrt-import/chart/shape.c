@@ -151,6 +151,19 @@ static bool add_new(GPtrArray *list, void *item)
     return is_new;
 }
 
+/* Entering a state of a capsule by its history can lead to anything within it. */
+static void spread_within(struct chart *chart, const struct uml_vertex *state, struct reception *reception,
+                          GPtrArray *reached)
+{
+    UML_EACH (const struct uml_vertex, inner, chart->machine->vertices) {
+        if (inner == state || !lies_in(state, inner))
+            continue;
+        add_new(notes_of(chart, inner)->receptions, reception);
+        if (inner->kind == UML_INITIAL)
+            g_ptr_array_extend(reached, inner->outgoing, NULL, NULL);
+    }
+}
+
 /* Notes that the reception can lead through the transition, and on through pseudostates. */
 static void spread_reception(struct chart *chart, const struct uml_transition *first,
                              struct reception *reception)
@@ -164,8 +177,13 @@ static void spread_reception(struct chart *chart, const struct uml_transition *f
         for (const struct uml_vertex *entered = target; entered != NULL && entered != scope;
              entered = entered->parent)
             add_new(notes_of(chart, entered)->receptions, reception);
-        if (target->kind > UML_FINAL)
-            g_ptr_array_extend(reached, continuations_of(chart, target), NULL, NULL);
+        GPtrArray *onward = target->kind > UML_FINAL ? continuations_of(chart, target) : NULL;
+        if (onward != NULL)
+            g_ptr_array_extend(reached, onward, NULL, NULL);
+        if (target->kind == UML_DEEP_HISTORY || (is_point(target) && onward->len == 0))
+            spread_within(chart, target->parent, reception, reached);
+        else if (target->kind == UML_STATE && target->regions->len > 0 && transition->kind != UML_INTERNAL)
+            spread_within(chart, target, reception, reached);
     }
 }
 

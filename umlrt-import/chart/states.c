@@ -72,6 +72,7 @@ void enter_state(struct chart *chart, const struct uml_vertex *state)
     struct event *event = build_event(chart->builder, chart->behaviour->enters[state->index]);
     run(chart, state->entry, notes->entry, notes->receptions);
     alarms_start(chart, state, event);
+    alarms_abandon(chart, state);
     /* A signal that plain UML has deferred gets another chance in each new configuration. */
     if (chart->deferring->len > 0)
         reception_recall_all(chart->builder);

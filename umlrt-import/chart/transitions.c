@@ -246,9 +246,8 @@ static void be_stuck(struct chart *chart, const struct uml_vertex *vertex, const
     /* Guards that rest on unknown values may all fail here, though in the real code one always holds. */
     struct node *pick = build_node(chart->builder, NODE_PICK);
     pick->other = chart->builder->at;
-    build_check(chart->builder, NULL,
-                pool_format(chart->pool, "no transition leads on from %s",
-                            (char *)pool_keep(chart->pool, uml_vertex_describe(vertex))));
+    pick->text = pool_keep(chart->pool, uml_vertex_describe(vertex));
+    build_check(chart->builder, NULL, pool_format(chart->pool, "no transition leads on from %s", pick->text));
     UML_EACH (const struct uml_transition, way, ways)
         if (way->guard != NULL) {
             node_add_arm(chart->behaviour, pick, chart->builder->at)->if_guessed =

@@ -27,6 +27,26 @@ static GArray *candidates_in(struct chart *chart, const struct uml_vertex *state
     return candidates;
 }
 
+static bool is_deferred(const struct uml_vertex *state, const struct reception *reception)
+{
+    UML_EACH (const struct uml_trigger, trigger, state->deferred)
+        if (reception != NULL && trigger_matches(trigger, reception))
+            return true;
+    return false;
+}
+
+/* Whether a state within `outer` defers the message, which keeps it from the transitions of `outer`. The
+ * graph rests at `state`. */
+static struct term *is_held_within(struct chart *chart, const struct uml_vertex *outer,
+                                   const struct uml_vertex *state, const struct reception *reception)
+{
+    struct term *any = term_boolean(chart->pool, false);
+    UML_EACH (const struct uml_vertex, inner, chart->deferring)
+        if (inner != outer && lies_in(outer, inner) && is_deferred(inner, reception))
+            any = term_operation(chart->pool, ACTION_OR, any, is_active_at(chart, inner, state));
+    return any;
+}
+
 /* Every guard is evaluated before any transition fires, and inner transitions come before outer ones. */
 static struct term *mark_within(struct chart *chart, const struct uml_vertex *host,
                                 const struct uml_vertex *state, const struct occurrence *occurrence)
@@ -43,6 +63,8 @@ static struct term *mark_within(struct chart *chart, const struct uml_vertex *ho
     struct node *end =
         build_if(chart->builder, term_operation(chart->pool, ACTION_AND, is_active_at(chart, state, host),
                                                 term_not(chart->pool, any)));
+    build_unless(chart->builder,
+                 term_not(chart->pool, is_held_within(chart, state, host, occurrence->reception)), end);
     any = term_operation(chart->pool, ACTION_OR, any, mark_pending(chart, candidates));
     build_at(chart->builder, end);
     return any;
@@ -59,7 +81,11 @@ static void dispatch(struct chart *chart, const struct uml_vertex *state, const 
     }
     for (; outer != NULL; outer = outer->parent) {
         g_autoptr(GArray) candidates = candidates_in(chart, outer, occurrence);
+        struct node *held =
+            build_if(chart->builder,
+                     term_not(chart->pool, is_held_within(chart, outer, state, occurrence->reception)));
         choose_transition(chart, candidates, state, NULL);
+        build_at(chart->builder, held);
     }
 }
 
@@ -142,14 +168,6 @@ struct arm *add_step(struct chart *chart, struct node *wait, struct event *event
     return arm;
 }
 
-static bool is_deferred(const struct uml_vertex *state, const struct reception *reception)
-{
-    UML_EACH (const struct uml_trigger, trigger, state->deferred)
-        if (trigger_matches(trigger, reception))
-            return true;
-    return false;
-}
-
 /* Adds the ways in which the message can arrive, and goes on from where they meet. */
 static void add_arrivals(struct chart *chart, struct node *wait, const struct reception *reception)
 {
@@ -222,16 +240,11 @@ static void add_crash(struct chart *chart, struct node *wait)
 static void defer_or_drop(struct chart *chart, const struct uml_vertex *state,
                           const struct reception *reception, struct node *drop)
 {
-    UML_EACH (const struct uml_vertex, other, chart->deferring) {
-        struct term *is_active = is_active_at(chart, other, state);
-        if (term_is(is_active, false) || !is_deferred(other, reception))
-            continue;
-        struct node *next = build_if(chart->builder, is_active);
+    struct term *is_held = is_held_within(chart, NULL, state, reception);
+    build_unless(chart->builder, is_held, drop);
+    if (!term_is(is_held, false))
         reception_defer(chart->builder, reception);
-        build_jump(chart->builder, rest_label(chart, state));
-        chart->builder->at = next;
-    }
-    build_jump(chart->builder, drop);
+    build_jump(chart->builder, rest_label(chart, state));
 }
 
 static void rest(struct chart *chart, const void *subject, const struct sequel *sequel)

@@ -48,6 +48,22 @@ struct variable *behaviour_variable(struct behaviour *behaviour, const char *nam
     return variable;
 }
 
+bool variable_holds(const struct variable *variable, const struct term *term)
+{
+    bool holds = term->kind == TERM_CONSTANT || term->kind == TERM_INSTANCE;
+    for (unsigned i = 0; i < MAX(term->table_length, 1); i++) {
+        int64_t value = term->table != NULL ? term->table[i] : term->value;
+        /* A constant too large for the script may still go into a duration. */
+        holds &= variable->minimum <= value && (value <= variable->maximum || variable->maximum == INT32_MAX);
+    }
+    return holds;
+}
+
+bool variable_is_wide(const struct variable *variable)
+{
+    return variable->minimum == -INT32_MAX && variable->maximum == INT32_MAX;
+}
+
 struct channel *behaviour_find_channel(const struct behaviour *behaviour, enum role role, const char *subject)
 {
     g_autofree char *key = g_strdup_printf("%d %s", role, subject);

@@ -112,7 +112,7 @@ enum node_kind {
     NODE_SKIP,   /* next */
     NODE_ASSIGN, /* variable = term; next */
     NODE_BRANCH, /* next if term holds, else other */
-    NODE_CHECK,  /* next if term holds, else the fault `event`; it keeps no variable alive */
+    NODE_CHECK,  /* next if term holds, else the fault `event` */
     NODE_PICK,   /* any arm whose condition holds, else other; every arm starts with an event */
     NODE_EMIT,   /* event, at once; next. A random number lies below `term`. */
     NODE_MARK,   /* sets the marker `text`; next */
@@ -146,6 +146,8 @@ struct node {
     int64_t scale, spread, longest;
     bool is_final;   /* NODE_WAIT: the machine has ended, and waits only for the sake of its peers */
     bool is_default; /* NODE_ASSIGN: gives zero to an attribute that has no initial value */
+    bool is_counted; /* NODE_BRANCH: the test of a loop that is sure to end */
+    bool is_kept;    /* NODE_CHECK: what follows may rest on it, even if it no longer reads its variables */
 
     /* Set by graph_order. */
     unsigned number, entries;
@@ -180,6 +182,10 @@ bool role_passes_message(enum role role, bool is_sending);
 struct behaviour *behaviour_new(struct translation *translation, const struct uml_class *class);
 struct variable *behaviour_variable(struct behaviour *behaviour, const char *name, enum sort sort,
                                     const struct uml_type *type);
+/* Whether the term is a constant, or one for each instance, within the variable's range. */
+bool variable_holds(const struct variable *variable, const struct term *term);
+/* Whether no range but that of the script's integers limits it. */
+bool variable_is_wide(const struct variable *variable);
 /* The channel of that role and subject, made if it is new; `is_new` may be NULL. */
 struct channel *behaviour_channel(struct behaviour *behaviour, enum role role, const char *subject,
                                   bool *is_new);

@@ -55,9 +55,9 @@ struct term *term_unknown(struct uml_pool *pool, enum sort sort, const char *tex
     return make(pool, (struct term){.kind = TERM_UNKNOWN, .sort = sort, .text = text, .has_unknown = true});
 }
 
-struct term *term_nonzero(struct uml_pool *pool)
+struct term *term_nonzero(struct uml_pool *pool, const char *text)
 {
-    struct term *term = term_unknown(pool, SORT_INTEGER, "the order of two strings");
+    struct term *term = term_unknown(pool, SORT_INTEGER, text);
     term->value = 1;
     return term;
 }
@@ -314,6 +314,9 @@ struct term *term_rewrite(struct uml_pool *pool, struct term *term, term_replace
         return term;
     if (right == NULL)
         return term->kind == TERM_NOT ? term_not(pool, left) : term_convert(pool, left, term->sort);
-    return condition == NULL ? term_operation(pool, term->operation, left, right)
-                             : term_conditional(pool, condition, left, right);
+    if (condition != NULL)
+        return term_conditional(pool, condition, left, right);
+    struct term *rebuilt = term_operation(pool, term->operation, left, right);
+    rebuilt->has_negative |= term->has_negative;
+    return rebuilt;
 }

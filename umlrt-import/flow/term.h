@@ -16,10 +16,12 @@ struct variable {
     const struct uml_type *type; /* or NULL */
     struct behaviour *behaviour;
     struct span span;
-    unsigned index;    /* in the translation */
-    unsigned position; /* in the behaviour, or of a field in its channel */
+    unsigned index;       /* in the translation */
+    unsigned position;    /* in the behaviour, or of a field in its channel */
+    size_t last_assigned; /* how many nodes there were when an assignment to it was last built */
     bool is_attribute, is_local;
-    bool is_shared;   /* static or global */
+    /* A static variable is shared by all that run the code of this class; else NULL. */
+    const struct uml_class *shared_in;
     bool is_copied;   /* a timer's id that other variables may hold too */
     bool is_volatile; /* code that we do not see may change it at any time */
     /* It must stay within these. A `range` line sets them and `is_ranged`; otherwise they are the type's,
@@ -81,7 +83,7 @@ struct term *term_unknown(struct uml_pool *pool, enum sort sort, const char *tex
 struct term *term_instance(struct uml_pool *pool, enum sort sort, const int64_t *table, unsigned length,
                            const char *text);
 /* Unknown, except that it is not zero: what strcmp yields for different strings. */
-struct term *term_nonzero(struct uml_pool *pool);
+struct term *term_nonzero(struct uml_pool *pool, const char *text);
 /* These convert their operands as C++ does. */
 struct term *term_convert(struct uml_pool *pool, struct term *term, enum sort sort);
 struct term *term_not(struct uml_pool *pool, struct term *term);

@@ -59,7 +59,7 @@ static void find_effect(const struct action_expression *expression, void *data)
     struct search *search = data;
     search->has_effect |=
         expression->kind == ACTION_ASSIGN ||
-        (expression->kind == ACTION_UNARY && expression->operator>= ACTION_PRE_INCREMENT) ||
+        (expression->kind == ACTION_UNARY && expression->operator>= ACTION_ADDRESS) ||
         (expression->kind == ACTION_CALL && is_model_code(search->builder, expression->left));
 }
 
@@ -215,9 +215,9 @@ static struct operand *call_function(struct builder *builder, const char *name, 
     if (signal_raise(builder, name, arguments))
         return operand_opaque(builder, name);
     result = lookup_name(builder, name);
-    /* Early versions of Papyrus-RT reach a port through a function of its name. */
-    if (result != NULL && (result->kind == OPERAND_PORT || result->kind == OPERAND_LOG) &&
-        arguments->len == 0)
+    /* Early versions of Papyrus-RT reach a port or a part through a function of its name. */
+    if (result != NULL && arguments->len == 0 &&
+        (result->kind == OPERAND_PORT || result->kind == OPERAND_LOG || result->kind == OPERAND_PART))
         return result;
     result = library_call(builder, name, arguments);
     if (result != NULL)

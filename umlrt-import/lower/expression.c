@@ -34,9 +34,12 @@ static struct operand *lower_number(struct builder *builder, const struct action
 {
     struct uml_pool *pool = builder->pool;
     bool is_real = number->kind == ACTION_REAL;
-    if (number->name == NULL)
-        return operand_of(builder,
-                          is_real ? term_real(pool, number->real) : term_integer(pool, number->value));
+    if (number->name == NULL) {
+        struct operand *plain =
+            operand_of(builder, is_real ? term_real(pool, number->real) : term_integer(pool, number->value));
+        plain->type = number->type.name != NULL ? lookup_type(builder, &number->type) : NULL;
+        return plain;
+    }
     double nanoseconds =
         (is_real ? number->real : (double)number->value) * (double)settings_unit(number->name);
     if (settings_unit(number->name) == 0 || !(nanoseconds < 1e18))
@@ -72,16 +75,13 @@ static struct operand *compute(struct builder *builder, const struct action_expr
     struct operand *time = compute_times(builder, operation, left, right);
     if (time != NULL)
         return time;
-    if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT)
+    if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT) {
         operand_forget(builder, right, expression_text(builder, whole)); /* it may be a stream */
+        return opaque(builder, whole);
+    }
     if ((left->is_address || left->kind == OPERAND_ARRAY) && operation < ACTION_LESS)
         operand_escape(builder, left);
-    struct term *first = operand_value(builder, left), *second = operand_value(builder, right);
-    if ((operation == ACTION_DIVIDE || operation == ACTION_REMAINDER) &&
-        MAX(first->sort, second->sort) <= SORT_INTEGER)
-        build_check(builder, term_convert(builder->pool, second, SORT_BOOLEAN),
-                    pool_format(builder->pool, "'%s' divides by zero", expression_text(builder, whole)));
-    return operand_of(builder, term_operation(builder->pool, operation, first, second));
+    return arithmetic_apply(builder, operation, left, right, expression_text(builder, whole));
 }
 
 /* Code that runs only on some condition. If it turns out to need no nodes, its value is all there is to it.
@@ -112,12 +112,16 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
         if (value->is_address || value->kind >= OPERAND_PORT)
             operand_escape(builder, value);
     }
-    if (!is_record && yes.first == yes.last && no.first == no.last)
-        return operand_of(builder, term_conditional(builder->pool, condition, first, second));
+    /* The id of a timer must stay one, to be followed as it is copied. */
+    bool is_stored = is_record || (shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID);
     struct operand *result =
-        is_record ? storage_new(builder, "value", shape->type, 1, NULL) : operand_of(builder, NULL);
-    if (!is_record) {
-        result->variable = builder_temporary(builder, "value", MAX(first->sort, second->sort));
+        is_stored ? storage_new(builder, "value", shape->type, 1, NULL)
+                  : arithmetic_result(builder, term_conditional(builder->pool, condition, first, second),
+                                      yes.value, no.value);
+    if (!is_stored && yes.first == yes.last && no.first == no.last)
+        return result;
+    if (!is_stored) {
+        result->variable = builder_temporary(builder, "value", result->value->sort);
         result->value = builder_read(builder, result->variable);
     }
     struct node *end = build_label(builder, NULL);
@@ -193,7 +197,8 @@ static struct operand *lower_step(struct builder *builder, struct operand *targe
     bool goes_up = operation == ACTION_PRE_INCREMENT || operation == ACTION_POST_INCREMENT;
     struct term *value = operand_value(builder, target);
     struct operand *result =
-        is_after ? operand_of(builder, build_snapshot(builder, "former", value)) : target;
+        is_after ? arithmetic_result(builder, build_snapshot(builder, "former", value), target, target)
+                 : target;
     assign(builder, target,
            operand_of(builder, term_with(builder->pool, value, goes_up ? ACTION_ADD : ACTION_SUBTRACT, 1)));
     return result;
@@ -226,9 +231,11 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
     switch (expression->operator) {
     case ACTION_NEGATE:
     case ACTION_COMPLEMENT:
-        return operand_of(
-            builder, term_operation(pool, ACTION_SUBTRACT,
-                                    term_integer(pool, -(expression->operator== ACTION_COMPLEMENT)), value));
+        return arithmetic_result(
+            builder,
+            term_operation(pool, ACTION_SUBTRACT,
+                           term_integer(pool, -(expression->operator== ACTION_COMPLEMENT)), value),
+            operand, operand);
     case ACTION_PLUS:
         return operand;
     case ACTION_NOT:
@@ -255,8 +262,9 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
         return opaque(builder, cast);
     struct operand *converted = storage_new(builder, "value", type, 1, NULL);
     struct term *value = term_convert(builder->pool, operand_value(builder, operand), converted->value->sort);
-    if (converted->variable->minimum == -INT32_MAX)
-        return operand_of(builder, value);
+    arithmetic_check_conversion(builder, operand, type);
+    if (variable_is_wide(converted->variable) || type->maximum > INT32_MAX)
+        return arithmetic_result(builder, value, converted, converted);
     /* A narrower type must hold the value, which its variable's range sees to. */
     build_assign(builder, converted->variable, value);
     return converted;

@@ -85,7 +85,20 @@ static struct operand *compare_strings(struct builder *builder, struct term *lef
     struct uml_pool *pool = builder->pool;
     struct term *same = term_operation(pool, ACTION_EQUAL, term_convert(pool, left, SORT_STRING),
                                        term_convert(pool, right, SORT_STRING));
-    return operand_of(builder, term_conditional(pool, same, term_integer(pool, 0), term_nonzero(pool)));
+    return operand_of(builder, term_conditional(pool, same, term_integer(pool, 0),
+                                                term_nonzero(pool, "the order of two strings")));
+}
+
+static struct operand *swap(struct builder *builder, const struct operand *left, const struct operand *right)
+{
+    const struct uml_type *type = operand_shape(left)->type;
+    if (type == NULL || left->is_address)
+        return NULL;
+    struct operand *former = storage_new(builder, "former", type, 1, NULL);
+    operand_store(builder, former, left);
+    operand_store(builder, left, right);
+    operand_store(builder, right, former);
+    return operand_opaque(builder, "swap");
 }
 
 static struct operand *call_arithmetic(struct builder *builder, const char *name, const GPtrArray *arguments)
@@ -97,12 +110,14 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
         return operand_of(builder,
                           term_conditional(pool, term_with(pool, first, ACTION_LESS, 0),
                                            term_operation(pool, ACTION_SUBTRACT, second, first), first));
-    if (is_among(name, "min max") && arguments->len == 2)
-        return operand_of(builder,
-                          term_conditional(pool,
-                                           term_operation(pool, name[1] == 'i' ? ACTION_LESS : ACTION_GREATER,
-                                                          first, second),
-                                           first, second));
+    if (is_among(name, "min max") && arguments->len == 2) {
+        const struct operand *left = arguments->pdata[0], *right = arguments->pdata[1];
+        const struct operand *is_left =
+            arithmetic_apply(builder, name[1] == 'i' ? ACTION_LESS : ACTION_GREATER, left, right, name);
+        return arithmetic_result(builder, term_conditional(pool, is_left->value, first, second), left, right);
+    }
+    if (strcmp(name, "swap") == 0 && arguments->len == 2)
+        return swap(builder, arguments->pdata[0], arguments->pdata[1]);
     if (strcmp(name, "strcmp") == 0 && arguments->len == 2)
         return compare_strings(builder, first, second);
     if (is_among(name, "strdup move") && arguments->len == 1)
@@ -181,6 +196,9 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
         return quit(builder);
     if (object->kind == OPERAND_RUNTIME && is_among(name, "name getName slotName getError strerror perror"))
         return operand_opaque(builder, name);
+    bool is_log_file = shape->type != NULL && is_among(bare_name(shape->type->name), "ofstream ostream");
+    if (is_log_file && is_among(name, "open close flush is_open good fail"))
+        return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", object->name, name));
     if (object->kind == OPERAND_PART && strcmp(name, "size") == 0)
         return operand_of(builder, term_integer(builder->pool, object->part->count));
     if (strcmp(name, "isValid") == 0 && (shape->kind == OPERAND_SCALAR || shape->kind == OPERAND_NEW_TIMER))

@@ -250,7 +250,8 @@ struct operand *signal_method(struct builder *builder, const struct operand *sig
                               .priority = PRIORITY_NORMAL,
                               .count = signal->port->count};
     if (!is_among(name, "send sendAt invoke invokeAt reply"))
-        return lower_recall(builder, signal->port, signal->name, name, arguments);
+        return signal->value == NULL ? lower_recall(builder, signal->port, signal->name, name, arguments)
+                                     : NULL;
     unsigned rest = g_str_has_suffix(name, "At");
     if (sending.message == NULL || arguments->len < rest) {
         build_refusal(builder, "port '%s' cannot %s '%s'", signal->port->name, name, signal->name);

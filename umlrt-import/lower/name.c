@@ -161,9 +161,12 @@ struct operand *lookup_name(struct builder *builder, const char *name)
         self->is_address = true;
         return self;
     }
-    /* A transition's code has the message's parameters in scope, where they hide attributes. */
+    /* A transition's code has the message's parameters in scope, where they hide attributes; RTist has only
+     * rtdata. */
     bool sees_payload = frame->piece != NULL && frame->code == frame->piece->code;
-    struct operand *found = sees_payload && frame->piece->is_transition ? payload_named(builder, name) : NULL;
+    bool hides = sees_payload && frame->piece->is_transition &&
+                 builder->translation->model->runtime != UML_RUNTIME_RTIST;
+    struct operand *found = hides ? payload_named(builder, name) : NULL;
     if (found == NULL)
         found = bare_name(name) != name ? lookup_static(builder, name)
                                         : lookup_member(builder, frame->self, name);

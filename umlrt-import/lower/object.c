@@ -34,7 +34,7 @@ static void zero(struct builder *builder, const struct operand *storage, bool is
 static void initialise_attribute(struct builder *builder, struct operand *object,
                                  const struct uml_variable *declared, const struct operand *storage)
 {
-    if (operand_variables(builder, storage)->len == 0 && class_of(storage) == NULL)
+    if (operand_variables(builder, storage)->len == 0 && class_of(storage) == NULL && !declared->is_pointer)
         return;
     struct node like = builder->like;
     if (is_capsule_itself(builder, object)) {
@@ -114,7 +114,8 @@ static void declare_attribute(struct builder *builder, const struct uml_variable
     UML_EACH (struct variable, variable, variables) {
         variable->is_attribute = true;
         variable->is_local = false;
-        variable->is_shared = declared->is_static && !declared->is_constant;
+        variable->shared_in =
+            declared->is_static && !declared->is_constant ? builder->behaviour->class : NULL;
         variable->span = declared->span;
         apply_ranges(builder, variable);
         g_ptr_array_add(builder->behaviour->attributes, variable);

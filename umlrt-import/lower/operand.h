@@ -110,6 +110,16 @@ struct term *instance_index(struct builder *builder);
 const char *bare_name(const char *name);
 bool is_among(const char *name, const char *blank_separated);
 
+/* Operators on numbers (arithmetic.c). `text` is what the code says. */
+struct operand *arithmetic_apply(struct builder *builder, enum action_operator operation,
+                                 const struct operand *left, const struct operand *right, const char *text);
+/* The value, with the type that C++ gives a result of these two. */
+struct operand *arithmetic_result(struct builder *builder, struct term *value, const struct operand *left,
+                                  const struct operand *right);
+/* Comes before `source` is converted to `type`, which may be NULL. */
+void arithmetic_check_conversion(struct builder *builder, const struct operand *source,
+                                 const struct uml_type *type);
+
 /* Calls (call.c, library.c). */
 struct operand *lower_call(struct builder *builder, const struct action_expression *call);
 struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,

@@ -74,7 +74,7 @@ struct timer_start {
 struct term *timer_adopt(struct builder *builder, const struct operand *timer, const struct operand *target)
 {
     if (!is_timer_id(operand_shape(target)->variable))
-        return term_integer(builder->pool, 1);
+        return term_nonzero(builder->pool, "the id of a timer");
     struct timer_start *start = UML_NEW(builder->pool, struct timer_start);
     *start = (struct timer_start){timer->node, operand_variables(builder, target)};
     g_ptr_array_add(builder->timer_starts, start);
@@ -219,7 +219,8 @@ struct operand *port_method(struct builder *builder, const struct operand *port,
                             const GPtrArray *arguments)
 {
     if (uml_port_outgoing(port->port, name) == NULL && uml_port_incoming(port->port, name) == NULL) {
-        struct operand *result = service_method(builder, port->port, name, arguments);
+        struct operand *result =
+            port->value == NULL ? service_method(builder, port->port, name, arguments) : NULL;
         if (result != NULL || port->port->protocol->kind != UML_PROTOCOL_USER)
             return result;
         build_refusal(builder, "'%s' is no message of port '%s', nor a service that has a translation", name,

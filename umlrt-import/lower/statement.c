@@ -68,7 +68,10 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         declared->initialiser != NULL ? lower_expression(builder, declared->initialiser) : NULL;
     bool is_auto = strcmp(declared->type.name, "auto") == 0 && value != NULL;
     bool is_pointer = declared->type.pointers > 0 && type->kind != UML_TYPE_STRING;
-    if (value != NULL && (is_pointer || declared->type.is_reference || value->kind >= OPERAND_LOG ||
+    /* A reference to a computed value is a copy of it. */
+    bool is_reference = declared->type.is_reference && value != NULL &&
+                        (value->kind != OPERAND_SCALAR || value->variable != NULL);
+    if (value != NULL && (is_pointer || is_reference || value->kind >= OPERAND_LOG ||
                           (is_auto && (value->is_address || value->kind == OPERAND_DATA)))) {
         bool is_data = value->kind == OPERAND_DATA && !is_auto;
         struct operand *alias =
@@ -93,7 +96,9 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         operand_forget(builder, storage,
                        pool_format(builder->pool, "%s, which is not initialised", declared->name));
     if (declared->type.is_const && storage->kind == OPERAND_SCALAR && value != NULL &&
-        operand_value(builder, value)->kind == TERM_CONSTANT)
+        operand_value(builder, value)->kind == TERM_CONSTANT &&
+        variable_holds(storage->variable,
+                       term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
         storage->value = term_convert(builder->pool, operand_value(builder, value), storage->variable->sort);
     return storage;
 }
@@ -115,7 +120,8 @@ static struct operand *static_local(struct builder *builder, const struct action
     const GPtrArray *variables = operand_variables(builder, storage);
     UML_EACH (struct variable, variable, variables) {
         variable->is_local = false;
-        variable->is_shared = true;
+        variable->shared_in = builder->frame->self->type != NULL ? builder->frame->self->type->class
+                                                                 : builder->behaviour->class;
     }
     g_hash_table_insert(builder->statics, (void *)declared, storage);
     return storage;
@@ -128,13 +134,17 @@ void lower_declaration(struct builder *builder, const struct action_variable *de
                     is_static ? static_local(builder, declared) : new_local(builder, declared));
 }
 
-static void lower_test(struct builder *builder, const struct action_expression *test, struct node *otherwise)
+/* NULL if the outcome is known. */
+static struct node *lower_test(struct builder *builder, const struct action_expression *test,
+                               struct node *otherwise)
 {
     struct term *condition = lower_value(builder, test);
     struct node *before = builder->at;
     build_unless(builder, condition, otherwise);
-    if (before->next != NULL && before->next->kind == NODE_BRANCH)
-        before->next->text = expression_text(builder, test);
+    if (before->next == NULL || before->next->kind != NODE_BRANCH)
+        return NULL;
+    before->next->text = expression_text(builder, test);
+    return before->next;
 }
 
 static void lower_if(struct builder *builder, const struct action_statement *statement)
@@ -148,19 +158,47 @@ static void lower_if(struct builder *builder, const struct action_statement *sta
     build_at(builder, end);
 }
 
+static bool is_assigned_since(const struct term *term, size_t moment)
+{
+    return term != NULL && ((term->variable != NULL && term->variable->last_assigned > moment) ||
+                            is_assigned_since(term->condition, moment) ||
+                            is_assigned_since(term->left, moment) || is_assigned_since(term->right, moment));
+}
+
+/* Whether `step` moves a counter one nearer to failing the test, of which nothing has been assigned since. */
+static bool counts(struct builder *builder, const struct term *test, const struct action_expression *step,
+                   size_t moment)
+{
+    if (step == NULL || step->kind != ACTION_UNARY || step->left->kind != ACTION_NAME ||
+        !term_is_comparison(test) || is_assigned_since(test, moment))
+        return false;
+    const struct operand *counter = lookup_name(builder, step->left->name);
+    const struct variable *variable = test->left->variable;
+    if (counter == NULL || variable == NULL || counter->variable != variable ||
+        variable->maximum < INT32_MAX || term_reads(test->right, variable))
+        return false;
+    if (step->operator== ACTION_PRE_INCREMENT || step->operator== ACTION_POST_INCREMENT)
+        return test->operation == ACTION_LESS || test->operation == ACTION_LESS_EQUAL;
+    return step->operator>=
+        ACTION_PRE_DECREMENT &&(test->operation == ACTION_GREATER ||
+                                (test->operation == ACTION_GREATER_EQUAL && variable->minimum < 0));
+}
+
 static void lower_loop(struct builder *builder, const struct action_statement *loop)
 {
     struct frame *frame = builder->frame, outer = *frame;
     lower_statement(builder, loop->start);
-    if (loop->kind != ACTION_FOR || loop->expression == NULL || loop->step == NULL)
-        build_note(builder, NOTE_ABSTRACTION, "a loop is assumed to end, and to take no time");
     struct node *head = build_label(builder, pool_format(builder->pool, "%s loop", builder->like.name));
     frame->on_break = build_label(builder, NULL);
     frame->on_continue = build_label(builder, NULL);
     build_at(builder, head);
-    if (loop->kind != ACTION_DO && loop->expression != NULL)
-        lower_test(builder, loop->expression, frame->on_break);
+    size_t moment = builder->translation->node_count;
+    struct node *test = loop->kind != ACTION_DO && loop->expression != NULL
+                            ? lower_test(builder, loop->expression, frame->on_break)
+                            : NULL;
     lower_statement(builder, loop->body);
+    if (test != NULL)
+        test->is_counted = counts(builder, test->term, loop->step, moment);
     build_at(builder, frame->on_continue);
     if (loop->step != NULL)
         lower_expression(builder, loop->step);
@@ -189,10 +227,14 @@ static void lower_for_each(struct builder *builder, const struct action_statemen
         is_known ? term_with(builder->pool, builder_read(builder, position), ACTION_LESS, shape->members->len)
                  : term_unknown(builder->pool, SORT_BOOLEAN, "the length of a container"),
         frame->on_break);
+    head->next->is_counted = true;
     struct operand *item = is_known ? operand_element(builder, range, builder_read(builder, position))
                                     : operand_opaque(builder, declared->name);
     if (!declared->type.is_reference) {
-        struct operand *copy = storage_new(builder, declared->name, deduced_type(builder, item), 1, NULL);
+        bool is_deduced = strcmp(declared->type.name, "auto") == 0 || declared->type.pointers > 0;
+        struct operand *copy = storage_new(
+            builder, declared->name,
+            is_deduced ? deduced_type(builder, item) : lookup_type(builder, &declared->type), 1, NULL);
         operand_store(builder, copy, item);
         item = copy;
     }

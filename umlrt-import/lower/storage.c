@@ -94,8 +94,11 @@ static struct operand *allocate_record(struct allocation *allocation, const char
         const struct uml_variable *declared = type->class != NULL ? type->class->attributes->pdata[i] : NULL;
         const char *own = declared != NULL ? declared->name : times[i];
         const char *full = pool_format(builder->pool, "%s.%s", name, own);
-        struct operand *member = declared != NULL ? allocate_declared(allocation, declared, full)
-                                                  : allocate_scalar(allocation, full, SORT_INTEGER, NULL);
+        /* A static member belongs to no one record. */
+        struct operand *member = declared == NULL ? allocate_scalar(allocation, full, SORT_INTEGER, NULL)
+                                 : declared->is_static && !declared->is_constant
+                                     ? operand_opaque(builder, full)
+                                     : allocate_declared(allocation, declared, full);
         member->name = own;
         g_ptr_array_add(record->members, member);
     }
@@ -136,7 +139,7 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
             return allocate_record(allocation, name, type);
         break;
     default:
-        break;
+        return operand_new(builder, (struct operand){.name = name, .type = type});
     }
     return operand_opaque(builder, name);
 }
@@ -271,6 +274,7 @@ static void store_scalar(struct builder *builder, const struct operand *target, 
     bool is_timer = shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID;
     struct term *value = source->kind == OPERAND_NEW_TIMER ? timer_adopt(builder, source, target)
                                                            : operand_value(builder, source);
+    arithmetic_check_conversion(builder, source, shape->type);
     const GPtrArray *read = operand_variables(builder, source);
     UML_EACH (struct variable, variable, read)
         variable->is_copied |= is_timer;

@@ -30,6 +30,29 @@ static void add_channel(struct behaviour *behaviour, enum role role, const char 
         behaviour_channel(behaviour, role, subject, NULL)->is_used = true;
 }
 
+/* A deferred message comes back with the priority that it was sent with. */
+static void rank_deferred(struct channel *deferral)
+{
+    struct behaviour *behaviour = deferral->behaviour;
+    struct translation *translation = behaviour->translation;
+    const struct channel *taken = behaviour_find_channel(behaviour, ROLE_TAKE, deferral->subject),
+                         *timeout = behaviour_find_channel(behaviour, ROLE_TIMEOUT, deferral->subject);
+    unsigned priorities = taken != NULL && taken->is_from_outside ? 1U << PRIORITY_NORMAL : 0;
+    UML_EACH (const struct behaviour, sender, translation->behaviours)
+        UML_EACH (const struct channel, channel, sender->channels)
+            if (g_ptr_array_find(channel->targets, taken != NULL ? taken : timeout, NULL))
+                priorities |= 1U << channel->priority;
+    deferral->priority = priorities != 0 ? g_bit_nth_lsf(priorities, -1) : PRIORITY_NORMAL;
+    if ((priorities & (priorities - 1)) != 0)
+        deferral->abstraction = translation_abstract(
+            translation, &(struct origin){.owner = pool_format(translation->pool, "'%s'", behaviour->name)},
+            deferral->port->span,
+            pool_format(
+                translation->pool,
+                "'%s' is sent with several priorities; once deferred it is assumed to have the highest",
+                deferral->subject));
+}
+
 void components_plan(struct writer *writer)
 {
     const struct translation *translation = writer->translation;
@@ -38,13 +61,16 @@ void components_plan(struct writer *writer)
         writer->has_pauses |= uses(behaviour, ROLE_BUSY);
         writer->has_recalls |= uses(behaviour, ROLE_RECALL) || uses(behaviour, ROLE_DEFER);
         writer->has_quit |= uses(behaviour, ROLE_QUIT);
+        UML_EACH (struct channel, channel, behaviour->channels)
+            if (channel->is_used && channel->role == ROLE_DEFER)
+                rank_deferred(channel);
     }
     UML_EACH (struct actor, actor, translation->actors) {
         bool has_queue = is_single,
              has_timers = uses(actor->behaviour, ROLE_SET) || uses(actor->behaviour, ROLE_CANCEL);
         UML_EACH (const struct link, link, actor->inward)
             has_queue |= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
-        actor->queue = has_queue ? "controller" : NULL;
+        actor->queue = has_queue ? "queue" : NULL;
         writer->has_queues |= has_queue;
         writer->has_timers |= has_timers;
         has_queue &= !is_single || actor == translation->actors->pdata[0];
@@ -180,7 +206,7 @@ static void write_program(struct writer *writer)
     g_string_append(
         writer->out,
         "\nAnnounce(events) = if null(events) then SKIP else D(0).head(events) -> Announce(tail(events))\n");
-    write_component(writer, "program",
+    write_component(writer, identifier_new(writer, "program"),
                     pool_format(writer->pool, "([] event : %s @ event -> Announce(%s))",
                                 closure_text(writer, quits), sequence_text(writer, stops)),
                     NULL, quits, stops, uml_pool_list(writer->pool));
@@ -198,7 +224,8 @@ void write_components(struct writer *writer)
             write_queue(writer, actor->queue, alone);
     }
     if (translation->settings.single_scheduler && translation->actors->len > 0)
-        write_queue(writer, "controller", translation->actors);
+        write_queue(writer, ((const struct actor *)translation->actors->pdata[0])->queue,
+                    translation->actors);
     if (writer->has_quit)
         write_program(writer);
     if (translation->actors->len == 0)

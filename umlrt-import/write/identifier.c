@@ -15,7 +15,7 @@ static const char RESERVED[] =
     "emptyMap mapDelete mapFromList mapLookup mapMember mapToList mapUpdate mapUpdateMultiple "
     "normal normalise sbisim wbisim dbisim diamond explicate chase prioritise timed_priority model_compress "
     "tau_loop_factor "
-    "Fault Queue Timers Turns Announce quot rem bit_and bit_or bit_xor power self event controller program "
+    "Fault Queue Timers Turns Announce quot rem bit_and bit_or bit_xor power self event "
     "Instance";
 
 static char *tidy(const char *text)
@@ -39,13 +39,16 @@ const char *identifier_local(struct writer *writer, GHashTable *scope, const cha
     char *stem = pool_keep(writer->pool, tidy(text)), *name = stem;
     unsigned *uses = g_hash_table_lookup(scope, stem);
     unsigned number = uses != NULL ? *uses : 1;
-    while (g_hash_table_contains(scope, name) || g_hash_table_contains(writer->taken, name))
+    while (g_hash_table_contains(scope, name) ||
+           g_hash_table_contains(scope == writer->taken ? writer->locals : writer->taken, name))
         name = pool_format(writer->pool, "%s_%u", stem, ++number);
     if (uses != NULL)
         *uses = number;
     uses = UML_NEW(writer->pool, unsigned);
     *uses = 1;
     g_hash_table_insert(scope, name, uses);
+    if (scope != writer->taken)
+        g_hash_table_add(writer->locals, name);
     return name;
 }
 
@@ -114,7 +117,9 @@ void identifiers_assign(struct writer *writer)
     UML_EACH (struct actor, actor, translation->actors) {
         if (actor->behaviour->instances->len > 1)
             actor->self = identifier_new(writer, "at %s", actor->component);
-        if (actor->queue != NULL && !translation->settings.single_scheduler)
+        if (translation->settings.single_scheduler)
+            actor->queue = identifier_for(writer, "controller", "controller", NULL);
+        else if (actor->queue != NULL)
             actor->queue = identifier_new(writer, "%s queue", actor->component);
     }
     UML_EACH (const struct behaviour, behaviour, translation->behaviours)

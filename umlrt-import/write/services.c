@@ -2,7 +2,7 @@
 #include "umlrt-import/analysis/analysis.h"
 #include "umlrt-import/write/write.h"
 
-enum { DEFERRED = -1, PLACES_WITHOUT_QUEUE = 8 };
+enum { PLACES_WITHOUT_QUEUE = 8 };
 
 static const char *define(struct writer *writer, const char *owner, const char *what, const GPtrArray *sets)
 {
@@ -89,7 +89,9 @@ struct queue {
 /* A part starts before any message that is sent to it later, however urgent. */
 static int priority_of_link(const struct link *link)
 {
-    int priority = link->from.channel->role == ROLE_DEFER ? DEFERRED : link->from.channel->priority;
+    int priority = link->from.channel->priority;
+    if (link->from.channel->role == ROLE_DEFER)
+        return -1 - priority;
     UML_EACH (const struct link, other, link->to.actor->inward)
         if (link->from.channel->role == ROLE_INCARNATE && other->kind == LINK_QUEUED)
             priority = MIN(priority, other->from.channel->priority);

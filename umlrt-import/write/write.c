@@ -100,6 +100,7 @@ struct writer *write_script(struct translation *translation)
         .pool = pool,
         .out = g_string_new(NULL),
         .taken = pool_table(pool),
+        .locals = pool_table(pool),
         .identifiers = pool_table(pool),
         .channels = pool_table(pool),
         .definitions = definitions,

@@ -11,6 +11,7 @@ struct writer {
     struct uml_pool *pool;
     GString *out;
     GHashTable *taken;       /* every identifier */
+    GHashTable *locals;      /* the names of variables, which would hide a later identifier */
     GHashTable *identifiers; /* by the key of what they name */
     GHashTable *channels;    /* by identifier */
     GString *definitions;    /* of the constants and tables that terms have used */
