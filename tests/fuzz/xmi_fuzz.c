@@ -1,11 +1,44 @@
 /* Imports any bytes as XMI. Beside what the sanitisers find, it checks that an import fails exactly if it
  * draws an error, and that what it writes is a well-typed script. */
+#include <string.h>
+
 #include "cspt/syntax/program.h"
 #include "umlrt-import/import.h"
 
 enum { MOST_BYTES = 1 << 30, MOST_SECONDS = 5 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+/* What lies between the first `open` after a random place and the next `close`. NULL if there is none. */
+static const char *pick(GRand *chance, const GString *text, const char *open, const char *close,
+                        size_t *length)
+{
+    const char *start = strstr(text->str + g_rand_int_range(chance, 0, (int)text->len + 1), open);
+    const char *end = start != NULL ? strstr(start += strlen(open), close) : NULL;
+    *length = end != NULL ? end - start : 0;
+    return end != NULL ? start : NULL;
+}
+
+/* Changed bytes seldom leave XML well-formed, so most mutations copy one value, body or line over another. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    static const char *const pieces[][2] = {{"=\"", "\""},         {"source=\"", "\""}, {"target=\"", "\""},
+                                            {"xmi:type=\"", "\""}, {"<body>", "<"},     {"/>\n", "\n"}};
+    g_autoptr(GRand) chance = g_rand_new_with_seed(seed);
+    g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)size);
+    const char *const *piece = pieces[g_rand_int_range(chance, 0, G_N_ELEMENTS(pieces))];
+    size_t old_length, new_length;
+    const char *old = pick(chance, text, piece[0], piece[1], &old_length);
+    const char *new = pick(chance, text, piece[0], piece[1], &new_length);
+    if (old == NULL || new == NULL || size + new_length > most + old_length || seed % 4 == 0)
+        return LLVMFuzzerMutate(data, size, most);
+    size_t start = old - text->str;
+    memcpy(data + start, new, new_length);
+    memcpy(data + start + new_length, old + old_length, size - start - old_length);
+    return size - old_length + new_length;
+}
 
 static void check_script(const char *text)
 {
