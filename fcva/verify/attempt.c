@@ -38,32 +38,58 @@ static json_t *summary(const struct attempt *attempt)
                      (json_int_t)attempt->reached.transitions);
 }
 
+static bool recall(struct verification *verification, const char *key, bool probing, struct attempt *attempt)
+{
+    bool reused = false;
+    g_autoptr(json_t) known = cache_find(verification->cache, key, &reused);
+    bool failed = field_is(known, "verdict", "fail");
+    if (known == NULL || (failed && !probing))
+        return false;
+    attempt->reused = reused;
+    attempt->too_large = field_is(known, "verdict", "unknown");
+    attempt->verdict = field_is(known, "verdict", "pass") ? VERDICT_PASS
+                       : failed                           ? VERDICT_FAIL
+                                                          : VERDICT_UNKNOWN;
+    attempt->by = g_strdup(field_text(known, "by"));
+    attempt->reached =
+        (struct progress){field_number(known, "states"), field_number(known, "transitions"), 0};
+    return true;
+}
+
+static void carry_out(struct verification *verification, const char *name, attempt_function *function,
+                      bool probing, struct attempt *attempt)
+{
+    /* The answer to a query is more than a verdict. */
+    g_autofree char *key =
+        attempt->question->kind == QUESTION_DELAY ? NULL : attempt_key(verification, name, attempt);
+    if (key != NULL && recall(verification, key, probing, attempt))
+        return;
+    function(verification, attempt);
+    if (attempt->by == NULL)
+        attempt->by = g_strdup("reduction");
+    if (attempt->verdict != VERDICT_FAIL)
+        g_clear_pointer(&attempt->product, product_free);
+    bool lasting = attempt->too_large || (attempt->verdict == VERDICT_PASS && attempt->run == NULL) ||
+                   (attempt->verdict == VERDICT_FAIL && probing);
+    if (key != NULL && lasting && budget_is_open(verification->budget)) {
+        g_autoptr(json_t) value = summary(attempt);
+        cache_store(verification->cache, key, value);
+    }
+}
+
 struct attempt attempt_make(struct verification *verification, const char *name, attempt_function *function,
                             const struct question *question, const GPtrArray *scope, size_t limit)
 {
     struct attempt attempt = {.question = question, .scope = scope, .limit = limit};
-    /* The answer to a query is more than a verdict. */
-    g_autofree char *key =
-        question->kind == QUESTION_DELAY ? NULL : attempt_key(verification, name, &attempt);
-    g_autoptr(json_t) known = key == NULL ? NULL : cache_find(verification->cache, key, &attempt.reused);
-    if (known != NULL) {
-        attempt.too_large = !field_is(known, "verdict", "pass");
-        attempt.verdict = attempt.too_large ? VERDICT_UNKNOWN : VERDICT_PASS;
-        attempt.by = g_strdup(field_text(known, "by"));
-        attempt.reached =
-            (struct progress){field_number(known, "states"), field_number(known, "transitions"), 0};
-        return attempt;
-    }
-    function(verification, &attempt);
-    if (attempt.by == NULL)
-        attempt.by = g_strdup("reduction");
-    if (attempt.verdict != VERDICT_FAIL)
-        g_clear_pointer(&attempt.product, product_free);
-    if (key != NULL && budget_is_open(verification->budget) &&
-        (attempt.too_large || (attempt.verdict == VERDICT_PASS && attempt.run == NULL))) {
-        g_autoptr(json_t) value = summary(&attempt);
-        cache_store(verification->cache, key, value);
-    }
+    carry_out(verification, name, function, false, &attempt);
+    return attempt;
+}
+
+struct attempt attempt_probe(struct verification *verification, const char *name, attempt_function *function,
+                             const struct question *question, const GPtrArray *scope, size_t limit)
+{
+    struct attempt attempt = {.question = question, .scope = scope, .limit = limit};
+    carry_out(verification, name, function, true, &attempt);
     return attempt;
 }
 

@@ -1,6 +1,6 @@
 /* One try at a question, on some elements and within a limit on states. A pass that comes with no run, and a
  * limit that was reached, are cached by all that they depend on; so alike groups are checked once. A failure
- * is always found and replayed afresh. */
+ * that is reported is always found and replayed afresh. */
 #ifndef FCVA_VERIFY_ATTEMPT_H
 #define FCVA_VERIFY_ATTEMPT_H
 #include "fcva/verify/verification.h"
@@ -28,6 +28,10 @@ typedef void attempt_function(struct verification *verification, struct attempt 
 /* `name` tells `function` from the others in the cache. Borrows `question` and `scope`. */
 struct attempt attempt_make(struct verification *verification, const char *name, attempt_function *function,
                             const struct question *question, const GPtrArray *scope, size_t limit);
+/* The same for a caller to whom a failure only says to try something else. That is cached too, and may come
+ * without its product. */
+struct attempt attempt_probe(struct verification *verification, const char *name, attempt_function *function,
+                             const struct question *question, const GPtrArray *scope, size_t limit);
 void attempt_clear(struct attempt *attempt);
 
 /* Composes the attempt's scope within its limit, keeps the product, and notes how far that got. */

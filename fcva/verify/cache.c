@@ -1,12 +1,13 @@
 #include "fcva/verify/cache.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct cache {
     char *folder;
-    GMutex lock;
+    pthread_mutex_t lock;
     json_t *fresh; /* an object, by key */
 };
 
@@ -15,7 +16,7 @@ struct cache *cache_new(const char *folder)
     struct cache *cache = g_new(struct cache, 1);
     cache->folder = g_strdup(folder);
     cache->fresh = json_object();
-    g_mutex_init(&cache->lock);
+    pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
 
@@ -23,7 +24,7 @@ void cache_free(struct cache *cache)
 {
     if (cache == NULL)
         return;
-    g_mutex_clear(&cache->lock);
+    pthread_mutex_destroy(&cache->lock);
     json_decref(cache->fresh);
     g_free(cache->folder);
     g_free(cache);
@@ -50,9 +51,9 @@ static json_t *read_file(const struct cache *cache, const char *key)
 
 json_t *cache_find(struct cache *cache, const char *key, bool *reused)
 {
-    g_mutex_lock(&cache->lock);
+    pthread_mutex_lock(&cache->lock);
     json_t *value = json_deep_copy(json_object_get(cache->fresh, key));
-    g_mutex_unlock(&cache->lock);
+    pthread_mutex_unlock(&cache->lock);
     *reused = false;
     if (value == NULL && cache->folder != NULL) {
         value = read_file(cache, key);
@@ -63,9 +64,9 @@ json_t *cache_find(struct cache *cache, const char *key, bool *reused)
 
 void cache_store(struct cache *cache, const char *key, const json_t *value)
 {
-    g_mutex_lock(&cache->lock);
+    pthread_mutex_lock(&cache->lock);
     json_object_set_new(cache->fresh, key, json_deep_copy(value));
-    g_mutex_unlock(&cache->lock);
+    pthread_mutex_unlock(&cache->lock);
     if (cache->folder == NULL || g_mkdir_with_parents(cache->folder, 0700) != 0)
         return;
     char *dumped = json_dumps(value, JSON_COMPACT);

@@ -63,8 +63,8 @@ static enum verdict try_premises(const struct premise_search *search, struct ent
         g_ptr_array_add(chosen, premises[i]);
     }
     struct attempt attempt =
-        attempt_make(search->verification, "implication", safety_implication, &goal->on_traces.question,
-                     scope, inquiry_state_limit(search->verification, 0));
+        attempt_probe(search->verification, "implication", safety_implication, &goal->on_traces.question,
+                      scope, inquiry_state_limit(search->verification, 0));
     enum verdict verdict = attempt.verdict;
     if (verdict == VERDICT_PASS) {
         g_clear_pointer(&goal->premises, g_ptr_array_unref);

@@ -57,8 +57,8 @@ static json_t *prove_around(struct verification *verification, const struct ques
         add_proved_claims(verification, scope);
         if (has_only_buffers(scope))
             continue;
-        struct attempt attempt = attempt_make(verification, "traces", safety_search, question, scope,
-                                              limit / NEIGHBOURHOOD_FRACTION);
+        struct attempt attempt = attempt_probe(verification, "traces", safety_search, question, scope,
+                                               limit / NEIGHBOURHOOD_FRACTION);
         /* A sender can bound what is too large without it. */
         bool widen = attempt.verdict == VERDICT_FAIL ||
                      (attempt.too_large && distance < (reach == REACH_CLOSE ? 1 : CLOSE_DISTANCE));
@@ -83,8 +83,8 @@ static json_t *prove_bounds(struct verification *verification, const struct ques
             continue;
         json_t *obligation = prove_around(verification, &part, limit, reach);
         if (obligation == NULL && reach == REACH_ANY && ensemble->groups->len > 1) {
-            struct attempt attempt = attempt_make(verification, "traces", safety_search, &part,
-                                                  ensemble->groups->pdata[ensemble->group_of[i]], limit);
+            struct attempt attempt = attempt_probe(verification, "traces", safety_search, &part,
+                                                   ensemble->groups->pdata[ensemble->group_of[i]], limit);
             obligation = obligation_if_passed(verification, &attempt);
         }
         if (obligation == NULL)
@@ -212,7 +212,7 @@ json_t *nearby_prove_time_goes_on(struct verification *verification, const GPtrA
     g_autoptr(GPtrArray) scope = g_ptr_array_new();
     g_ptr_array_extend(scope, (GPtrArray *)group, NULL, NULL);
     add_proved_claims(verification, scope);
-    struct attempt attempt = attempt_make(verification, "confined", confined_parts_are_receptive, &question,
-                                          scope, limit / NEIGHBOURHOOD_FRACTION);
+    struct attempt attempt = attempt_probe(verification, "confined", confined_parts_are_receptive, &question,
+                                           scope, limit / NEIGHBOURHOOD_FRACTION);
     return obligation_if_passed(verification, &attempt);
 }

@@ -326,7 +326,7 @@ static struct attempt deadlock_in_any_case(struct verification *verification, co
         return (struct attempt){0};
     /* Where time has stopped, everything else often comes to a halt soon after. */
     struct walk *locked = verification->timelock.verdict == VERDICT_FAIL ? verification->locked : NULL;
-    if (locked != NULL && !can_end && walk_settle(locked, false)) {
+    if (locked != NULL && !can_end && walk_settle(locked, false) && walk_is_intact(locked)) {
         struct attempt attempt = {question, elements, .verdict = VERDICT_FAIL, .by = g_strdup("reduction")};
         confirm_deadlock(verification, &attempt, locked);
         return attempt;

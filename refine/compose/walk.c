@@ -66,6 +66,16 @@ struct edges walk_edges(const struct walk *walk, uint32_t element)
                                                                                    : (struct edges){&none, 0};
 }
 
+bool walk_is_intact(const struct walk *walk)
+{
+    struct edges edges;
+    for (guint i = 0; i < walk->ensemble->elements->len; i++) {
+        if (!automaton_edges(walk->automata[i], walk->states[i], &edges))
+            return false;
+    }
+    return true;
+}
+
 static struct edges offered(const struct walk *walk, uint32_t element, event_id event)
 {
     return edges_with(walk_edges(walk, element), event);

@@ -29,6 +29,8 @@ void walk_add_step(struct walk *walk, event_id event, const struct walk_move *mo
 void walk_truncate(struct walk *walk, size_t length);
 /* What an element offers now; nothing if its automaton fails. */
 struct edges walk_edges(const struct walk *walk, uint32_t element);
+/* Whether no automaton fails in its present state, so that what is not offered is really refused. */
+bool walk_is_intact(const struct walk *walk);
 /* The first holder of `event` that does not offer it now, or UINT32_MAX. */
 uint32_t walk_refuser(const struct walk *walk, event_id event);
 

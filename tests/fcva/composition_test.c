@@ -36,13 +36,21 @@ void decide_timelock(struct verification *verification, struct inquiry *inquiry,
         real_decide_timelock(verification, inquiry, limit);
 }
 
-static json_t *verify_system(guint32 seed, bool whole, const char *cache_folder)
+struct setting {
+    bool whole;
+    const char *cache_folder;
+    size_t memory; /* for the checks, or 0 */
+};
+
+/* NULL only if the memory did not suffice. */
+static json_t *verify_system(guint32 seed, struct setting setting)
 {
     g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL);
+    bool whole = setting.whole;
     random_system(seed, text, requirements);
     if (whole && g_getenv("FCVA_TEST_SEED") != NULL)
         printf("\n%s\n%s", text->str, requirements->str);
-    struct budget *budget = budget_new(0, 0);
+    struct budget *budget = budget_new(0, 0), *allowance = budget_new(setting.memory, 0);
     struct diagnostics *diagnostics = diagnostics_new();
     struct model model = {.path = "random.cspt"};
     model.script = script_load(source_from_text(model.path, text->str),
@@ -50,19 +58,21 @@ static json_t *verify_system(guint32 seed, bool whole, const char *cache_folder)
     model.requirements = requirements_parse(source_from_text("random.cctl", requirements->str), diagnostics);
     /* Low limits bring out the merging of parts and the neighbourhoods, which only large systems need. */
     static const size_t limits[] = {0, 0, 200, 48, 12};
-    struct verify_options options = {.search = {budget, .threads = 1 + (seed % 8 == 0), .reduce = !whole},
+    struct verify_options options = {.search = {allowance, .threads = 1 + (seed % 8 == 0), .reduce = !whole},
                                      .whole = whole,
-                                     .cache_folder = cache_folder,
+                                     .cache_folder = setting.cache_folder,
                                      .version = "test",
                                      .first_limit = whole ? 0 : limits[seed % G_N_ELEMENTS(limits)]};
     json_t *report = model.script != NULL && model.requirements != NULL
                          ? verify_model(&model, &options, NULL, diagnostics)
                          : NULL;
     g_autofree char *messages = diagnostics_text(diagnostics);
-    EXPECT(report != NULL, "seed %u: %s", seed, messages);
+    EXPECT(report != NULL || (setting.memory > 0 && diagnostics_error_count(diagnostics) == 0), "seed %u: %s",
+           seed, messages);
     script_free(model.script);
     requirements_free(model.requirements);
     diagnostics_free(diagnostics);
+    budget_free(allowance);
     budget_free(budget);
     return report;
 }
@@ -140,8 +150,8 @@ static void test_composing_agrees_with_the_whole_system(void)
     g_autofree char *cache_folder = g_dir_make_tmp("fcva-cache-XXXXXX", NULL);
     rules = SOUND;
     for (guint32 seed = first; seed < first + count; seed++) {
-        g_autoptr(json_t) whole = verify_system(seed, true, NULL),
-                          composed = verify_system(seed, false, cache_folder);
+        g_autoptr(json_t) whole = verify_system(seed, (struct setting){.whole = true});
+        g_autoptr(json_t) composed = verify_system(seed, (struct setting){.cache_folder = cache_folder});
         for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
             g_autofree char *differing = difference(composed, whole, compared[i][0], compared[i][1]);
             EXPECT(differing == NULL, "seed %u: the routes differ in the %s", seed, differing);
@@ -173,12 +183,48 @@ static void test_composing_agrees_with_the_whole_system(void)
         EXPECT(g_hash_table_contains(seen, expected[i]), "no system gave '%s'", expected[i]);
 }
 
-/* Whether some system of the test above gets a pass that the whole system does not give. */
+/* Returns how many results the limit has left unknown. */
+static unsigned expect_same_or_unknown(guint32 seed, const json_t *limited, const json_t *whole)
+{
+    static const char *const fields[] = {"verdict", "local", "local_failures", "value"};
+    unsigned lost = 0;
+    FOR_ITEMS (result, limited, "results") {
+        const json_t *truth = field_item(whole, "results", result_index);
+        lost += field_is(result, "verdict", "unknown") && !field_is(truth, "verdict", "unknown");
+        for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+            const json_t *ours = json_object_get(result, fields[i]),
+                         *theirs = json_object_get(truth, fields[i]);
+            EXPECT(ours == NULL || theirs == NULL || field_is(result, fields[i], "unknown") ||
+                       json_equal(ours, theirs),
+                   "seed %u: a limit changes the %s of %s", seed, fields[i], field_text(result, "name"));
+        }
+    }
+    return lost;
+}
+
+static void test_running_out_of_memory_gives_no_verdict(void)
+{
+    g_autofree char *cache_folder = g_dir_make_tmp("fcva-cache-XXXXXX", NULL);
+    unsigned lost = 0;
+    rules = SOUND;
+    for (guint32 seed = 0; g_getenv("FCVA_TEST_SEED") == NULL && seed < suite_rounds(25); seed++) {
+        g_autoptr(json_t) whole = verify_system(seed, (struct setting){.whole = true});
+        /* Each run also meets whatever the one before left in the cache. */
+        for (size_t memory = 2000 + 37 * (seed % 50); memory < 400000; memory += memory / 2) {
+            g_autoptr(json_t) limited = verify_system(seed, (struct setting){false, cache_folder, memory});
+            lost += expect_same_or_unknown(seed, limited, whole);
+        }
+    }
+    remove_folder(cache_folder);
+    EXPECT(g_getenv("FCVA_TEST_SEED") != NULL || lost > 100, "the limits were reached only %u times", lost);
+}
+
+/* Whether some system of the first test gets a pass that the whole system does not give. */
 static bool gives_a_wrong_pass(void)
 {
     for (guint32 seed = 0; seed < USUAL_SYSTEMS; seed++) {
-        g_autoptr(json_t) composed = verify_system(seed, false, NULL),
-                          whole = verify_system(seed, true, NULL);
+        g_autoptr(json_t) composed = verify_system(seed, (struct setting){0});
+        g_autoptr(json_t) whole = verify_system(seed, (struct setting){.whole = true});
         FOR_ITEMS (result, composed, "results") {
             if (field_is(result, "kind", "guarantee") && field_is(result, "verdict", "pass") &&
                 !field_is(field_item(whole, "results", result_index), "verdict", "pass"))
@@ -201,5 +247,5 @@ static void test_dropping_the_timelock_condition_is_noticed(void)
            "no system needs the timelock condition");
 }
 
-SUITE(TEST(test_composing_agrees_with_the_whole_system), TEST(test_a_weaker_rule_for_cycles_is_noticed),
-      TEST(test_dropping_the_timelock_condition_is_noticed))
+SUITE(TEST(test_composing_agrees_with_the_whole_system), TEST(test_running_out_of_memory_gives_no_verdict),
+      TEST(test_a_weaker_rule_for_cycles_is_noticed), TEST(test_dropping_the_timelock_condition_is_noticed))
