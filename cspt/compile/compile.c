@@ -34,13 +34,13 @@ struct origin *compile_origin(struct compiler *compiler, const struct process *t
         return NULL;
     struct origin *lone = take_lone_origin(root);
     struct network *network =
-        lone == NULL && plan_explore(compiler, root) ? plan_to_network(root, options->budget) : NULL;
+        lone == NULL && plan_explore(compiler, root) ? plan_to_network(root, options) : NULL;
     plan_free(root);
     if (network == NULL)
         return lone;
     bool reduces = options->reduce && options->compress != NULL && !setting.unreduced;
     if (network_drop_idle_clauses(network) && (!reduces || network_minimise(network, options)) &&
-        network_pack(network))
+        network_pack(network, options->cramped))
         return network_machine(network);
     network_free(network);
     return NULL;

@@ -160,6 +160,9 @@ static void compare_with_reference(const struct subject *subject, uint32_t seed,
         {.leaf_work = 2},
         {.leaf_work = 20},
         {.reduce = true},
+        {.cramped = true},
+        {.cramped = true, .leaf_work = 30},
+        {.cramped = true, .reduce = true, .keep_branching = true},
         {.reduce = true, .leaf_work = 12},
         {.reduce = true, .keep_branching = true, .leaf_work = 40}};
     struct lts *expected = reference_lts(subject);
@@ -184,8 +187,10 @@ static void compare_with_reference(const struct subject *subject, uint32_t seed,
 static void test_random_machines_match_the_reference(void)
 {
     for (uint32_t seed = 0; seed < suite_rounds(80); seed++) {
-        struct random_shape shape = {
-            .timed = seed % 2 == 1, .compressions = seed % 4 > 1, .depth = 1 + seed % 3};
+        struct random_shape shape = {.timed = seed % 2 == 1,
+                                     .compressions = seed % 4 > 1,
+                                     .depth = 1 + seed % 3,
+                                     .networks = seed % 5 == 4};
         g_autofree char *text = random_script_text(seed, shape);
         struct subject subject = subject_new(text, shape.timed);
         compare_with_reference(&subject, seed, shape.compressions);

@@ -11,7 +11,7 @@ enum { REFERENCE_STATES = 1500 };
 
 struct variant {
     const char *name;
-    bool reduce, on_demand;
+    bool reduce, on_demand, cramped;
     size_t leaf_work;
     unsigned threads;
 };
@@ -23,6 +23,7 @@ static const struct variant variants[] = {
     {"on demand, two threads", .on_demand = true, .threads = 2},
     {"split", .leaf_work = 4, .threads = 1},
     {"split and reduced", .reduce = true, .leaf_work = 24, .threads = 1},
+    {"packed, grouped and reduced", .reduce = true, .cramped = true, .leaf_work = 200, .threads = 1},
 };
 
 struct trial {
@@ -43,6 +44,7 @@ static struct check_result check_compiled(const struct trial *trial, const struc
                                       .reduce = variant->reduce,
                                       .on_demand = variant->on_demand,
                                       .leaf_work = variant->leaf_work,
+                                      .cramped = variant->cramped,
                                       .budget = trial->budget};
     struct check check = {.property = assertion->property,
                           .model = assertion->model,
@@ -120,7 +122,8 @@ static void try_scripts(bool timed, bool compressions, unsigned usual)
     unsigned verdicts[3] = {0}, rounds = suite_rounds(usual);
     for (uint32_t round = 0; round < rounds; round++) {
         uint32_t seed = 4 * round + 2 * timed + compressions;
-        struct random_shape shape = {timed, compressions, .assertions = true, .depth = 1 + round % 3};
+        struct random_shape shape = {timed, compressions, .assertions = true, .depth = 1 + round % 3,
+                                     .networks = round % 5 == 4};
         g_autofree char *text = random_script_text(seed, shape);
         struct trial trial = {text, seed, NULL, budget_new(0, 0), diagnostics_new(), verdicts};
         trial.script = random_script_load(text, timed, trial.budget);
@@ -137,23 +140,23 @@ static void try_scripts(bool timed, bool compressions, unsigned usual)
 
 static void test_untimed(void)
 {
-    try_scripts(false, false, 20);
+    try_scripts(false, false, 40);
 }
 
 static void test_timed(void)
 {
-    try_scripts(true, false, 20);
+    try_scripts(true, false, 40);
 }
 
 /* The reference treats every compression as the identity. */
 static void test_compressions_keep_untimed_verdicts(void)
 {
-    try_scripts(false, true, 20);
+    try_scripts(false, true, 40);
 }
 
 static void test_compressions_keep_timed_verdicts(void)
 {
-    try_scripts(true, true, 10);
+    try_scripts(true, true, 20);
 }
 
 SUITE(TEST(test_untimed), TEST(test_timed), TEST(test_compressions_keep_untimed_verdicts),

@@ -101,6 +101,16 @@ static const char *pick_operator(struct writer *writer, unsigned depth, bool mar
     static const char *const untimed[] = {"%p |\\ %a", "%p [+ %a +] %p", "%p /+ %a +\\ %p",
                                           "prioritise(%p, <{}, %a>)", "prioritise(%p, <{a}, {b, d.0}, {c}>)"};
     static const char *const timed[] = {"%e >< t -> %q", "WAIT(%n) ; %p", "%p /\\ (I(%n) -> %p)"};
+    /* The last two are not for timed scripts, which have a priority of their own. */
+    static const char *const joining[] = {"%p [| %a |] %p",
+                                          "%p [| {d.0, d.1} |] (%p [[ a <- d.0, b <- d.1 ]])",
+                                          "(%p [| {| d |} |] %p) \\ {| d |}",
+                                          "(%p [| {a, b} |] %p) \\ {a}",
+                                          "(%p [ %e <-> %e ] %p) \\ %a",
+                                          "prioritise((%p [| {c} |] %p) \\ {c}, <{}, %a>)",
+                                          "prioritise(%p [| %a |] %p, <{a}, {b, d.0}, {c}>)"};
+    if (writer->shape.networks)
+        return depth == 0 ? "%s" : joining[below(writer, G_N_ELEMENTS(joining) - 2 * writer->shape.timed)];
     unsigned choice = below(writer, 12);
     if (depth == 0)
         return choice == 0 ? PICK(writer, ends) : choice < 6 || marked ? "%s" : "%k";

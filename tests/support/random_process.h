@@ -10,6 +10,7 @@ struct random_shape {
     bool compressions; /* wrap some subprocesses in compression functions (never `chase`) */
     bool assertions;   /* end with one assertion for every property and model */
     unsigned depth;    /* of the operators above the sequential definitions; 2 or 3 keeps it small */
+    bool networks;     /* only the operators that become rules, so that there are many leaves to merge */
 };
 
 /* The same seed and shape give the same text, and `compressions` changes nothing else in it. Free with

@@ -21,7 +21,7 @@ enum {
 
 struct packer {
     struct network *network;
-    size_t count;
+    size_t count, wanted_bits;
     /* For each pair of leaves: how many rules they share, and whether they have been tried as they are. */
     uint32_t *shared;
     bool *tried;
@@ -87,7 +87,7 @@ static bool choose_pair(const struct packer *packer, uint32_t *pair)
 
 static bool is_unfinished(const struct packer *packer)
 {
-    return total_bits(packer->network) > WORD_BITS && packer->spent < TOTAL_WORK &&
+    return total_bits(packer->network) > packer->wanted_bits && packer->spent < TOTAL_WORK &&
            packer->wasted < WASTED_WORK && budget_is_open(packer->network->budget);
 }
 
@@ -162,17 +162,18 @@ static void absorb_if_controlled(struct packer *packer, uint32_t leaf)
     }
 }
 
-bool network_pack(struct network *network)
+bool network_pack(struct network *network, bool always)
 {
-    size_t count = network->leaves->len;
-    if (count > MOST_LEAVES || total_bits(network) <= WORD_BITS || total_bits(network) > MOST_BITS)
+    size_t count = network->leaves->len, wanted_bits = always ? 0 : WORD_BITS;
+    if (count > MOST_LEAVES || total_bits(network) <= wanted_bits || total_bits(network) > MOST_BITS)
         return true;
     for (size_t i = 0; i < count; i++)
         if (network_leaf(network, i) != NULL && network_leaf(network, i)->lts == NULL)
             return true;
     g_autofree uint32_t *shared = g_new(uint32_t, count * count);
     g_autofree bool *tried = g_new0(bool, count *count);
-    struct packer packer = {.network = network, .count = count, .shared = shared, .tried = tried};
+    struct packer packer = {
+        .network = network, .count = count, .wanted_bits = wanted_bits, .shared = shared, .tried = tried};
     count_shared_rules(&packer);
     for (uint32_t i = 0; i < count && is_unfinished(&packer); i++)
         if (network_leaf(network, i) != NULL && leaf_bits(network_leaf(network, i)) <= CONTROLLED_BITS)

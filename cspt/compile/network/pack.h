@@ -4,6 +4,7 @@
 #define CSPT_COMPILE_NETWORK_PACK_H
 #include "cspt/compile/network/network.h"
 
-/* Does nothing unless one word is within reach. Fails only once the budget has ended. */
-bool network_pack(struct network *network);
+/* Unless `always`, does nothing for a state that fits already or is far too wide. Fails only once the budget
+ * has ended. */
+bool network_pack(struct network *network, bool always);
 #endif

@@ -140,7 +140,7 @@ static void join_event(struct rule_maker *maker, struct offer *offers, size_t co
     }
     if (present != needed)
         return;
-    bool multiplies = product <= MAX(LARGEST_PRODUCT, count);
+    bool multiplies = !maker->always_groups && product <= MAX(LARGEST_PRODUCT, count);
     size_t first = joint->len;
     for (size_t start = 0, end = 0; start < count; start = end) {
         end = operand_end(offers, start, count);

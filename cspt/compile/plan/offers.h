@@ -20,7 +20,8 @@ struct rule_maker {
     GArray *actions;
     GArray *clauses, *pending; /* scratch space */
     size_t charged;
-    bool failed; /* the budget has ended */
+    bool always_groups; /* where it would multiply choices out */
+    bool failed;        /* the budget has ended */
 };
 
 struct rule_maker rule_maker_new(struct network *network);

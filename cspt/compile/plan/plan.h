@@ -84,5 +84,5 @@ struct ranges *plan_free_events(void);
 bool plan_explore(struct compiler *compiler, struct node *root);
 
 /* rules.c: takes the leaves out of the plan. NULL once the budget has ended. */
-struct network *plan_to_network(struct node *root, struct budget *budget);
+struct network *plan_to_network(struct node *root, const struct compile_options *options);
 #endif

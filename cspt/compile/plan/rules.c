@@ -189,11 +189,12 @@ static GArray *offers_of(struct rule_maker *maker, const struct node *node)
     return g_steal_pointer(&below);
 }
 
-struct network *plan_to_network(struct node *root, struct budget *budget)
+struct network *plan_to_network(struct node *root, const struct compile_options *options)
 {
-    struct network *network = network_new(budget);
+    struct network *network = network_new(options->budget);
     number_leaves(root, network);
     struct rule_maker maker = rule_maker_new(network);
+    maker.always_groups = options->cramped;
     g_autoptr(GArray) offers = offers_of(&maker, root);
     for (size_t i = 0; i < offers->len && !maker.failed; i++) {
         struct offer *offer = &g_array_index(offers, struct offer, i);
