@@ -93,7 +93,8 @@ static struct scope rest_of_system(const struct auditor *auditor, const struct s
 
 enum extent { EXTENT_OPEN, EXTENT_CLOSED, EXTENT_WHOLE };
 
-/* A scope is closed if it is made of the system's own parts, and shares nothing but time with the others. */
+/* A scope is closed if it shares nothing but time with the rest of the system. Monitors that are not the
+ * system's own change nothing once they are known to hold, which the caller must see to. */
 static enum extent extent_of(const struct auditor *auditor, const struct scope *scope)
 {
     g_autofree struct event_set *events = scope_events(scope);
@@ -102,10 +103,8 @@ static enum extent extent_of(const struct auditor *auditor, const struct scope *
     bool open = overlap(events, others);
     for (size_t i = 0; i < rest.assumed->len; i++)
         open |= overlap(((const struct statement *)rest.assumed->pdata[i])->mentioned, events);
-    for (size_t i = 0; i < scope->assumed->len; i++) {
-        const struct statement *statement = scope->assumed->pdata[i];
-        open |= !statement_restricts_system(statement) || overlap(statement->mentioned, others);
-    }
+    for (size_t i = 0; i < scope->assumed->len; i++)
+        open |= overlap(((const struct statement *)scope->assumed->pdata[i])->mentioned, others);
     bool whole = rest.components->len + rest.assumed->len == 0;
     scope_clear(&rest);
     return open ? EXTENT_OPEN : whole ? EXTENT_WHOLE : EXTENT_CLOSED;
@@ -122,7 +121,8 @@ static enum status_of_check derive_timelock_free(const struct auditor *auditor, 
             worth = CHECK_BROKEN;
             break;
         }
-        worth = MIN(worth, task->status);
+        enum status_of_check own = with_premises(auditor, task, auditor->traces);
+        worth = MIN(worth, own);
         g_ptr_array_extend(covered.components, task->scope.components, NULL, NULL);
         g_ptr_array_extend(covered.assumed, task->scope.assumed, NULL, NULL);
     }
@@ -162,8 +162,8 @@ static enum status_of_check derive_deadlock_free(const struct auditor *auditor, 
     enum status_of_check worth = with_premises(auditor, task, auditor->traces);
     if (task->kind == TASK_WAITING) {
         const struct component *component = task->scope.components->pdata[0];
-        bool sound = statement_concerns(auditor->basis, task->statement,
-                                        component - auditor->basis->architecture->components);
+        g_autofree struct event_set *counted = statement_concerned_events(auditor->basis, task->statement);
+        bool sound = event_set_is_subset(component->alphabet, counted);
         /* Only the component's own events may be what an assumption waits for. */
         for (size_t i = 0; i < task->scope.assumed->len; i++)
             sound &= event_set_is_subset(((const struct statement *)task->scope.assumed->pdata[i])->mentioned,
@@ -198,20 +198,6 @@ static enum status_of_check derive_direct(const struct auditor *auditor, const s
     return sees_all || projects ? with_premises(auditor, task, auditor->traces) : CHECK_BROKEN;
 }
 
-/* An assumption about the environment that no check can use adds runs, which only a universal claim survives.
- */
-static bool survives_unused_assumptions(const struct basis *basis, const struct claim *claim)
-{
-    for (size_t i = 0; (claim->formula == NULL || !claim->formula->universal) && i < basis->statement_count;
-         i++) {
-        const struct statement *statement = &basis->statements[i];
-        if (statement->claim->role == CLAIM_ASSUME && statement->claim->owner == OWNER_SYSTEM &&
-            !statement_restricts_system(statement))
-            return false;
-    }
-    return true;
-}
-
 enum status_of_check derive_pass(const struct auditor *auditor, const struct statement *statement,
                                  const json_t *result)
 {
@@ -224,12 +210,17 @@ enum status_of_check derive_pass(const struct auditor *auditor, const struct sta
         worth = derive_timelock_free(auditor, result);
     } else if (task != NULL && task->statement == statement && claim->kind == CLAIM_DEADLOCK_FREE) {
         worth = derive_deadlock_free(auditor, task);
-    } else if (task != NULL && task->statement == statement &&
-               survives_unused_assumptions(auditor->basis, claim)) {
+    } else if (task != NULL && task->statement == statement) {
         worth = task->kind == TASK_TRACES ? auditor->traces[statement - auditor->basis->statements]
                                           : derive_direct(auditor, task);
         worth = MIN(worth, auditor->timelock_free);
     }
+    /* An assumption that is left out adds runs, which a universal formula survives. Whether progress does
+     * depends on what the assumption says. */
+    if (auditor->basis->has_unused_assumption && (claim->formula == NULL || !claim->formula->universal))
+        worth = claim->kind == CLAIM_TIMELOCK_FREE || claim->kind == CLAIM_DEADLOCK_FREE
+                    ? MIN(worth, CHECK_UNCHECKED)
+                    : CHECK_BROKEN;
     return MIN(worth, auditor->within_bounds);
 }
 
@@ -260,8 +251,7 @@ const char *derivation_text(enum status_of_check worth)
     static const char *const texts[] = {
         [CHECK_BROKEN] =
             "it does not follow from the obligations and side conditions that the report has for it",
-        [CHECK_UNCHECKED] =
-            "the argument for it is sound, but rests on an obligation that was not checked again",
+        [CHECK_UNCHECKED] = "the argument for it is sound, but rests on something that was not checked again",
         [CHECK_HOLDS] = "it follows from obligations that were checked again",
     };
     return texts[worth];

@@ -64,13 +64,16 @@ static void audit_verdict(struct auditor *auditor, const struct statement *state
 {
     const struct claim *claim = statement->claim;
     g_autofree char *subject = g_strdup_printf("%s: %s", claim->name, field_text(result, "verdict"));
-    bool environment = claim->role == CLAIM_ASSUME && claim->owner == OWNER_SYSTEM;
+    bool environment = statement_is_of_environment(statement);
     if (environment != field_is(result, "verdict", "assumed")) {
         audit_note(auditor, CHECK_BROKEN, subject,
                    "exactly the assumptions about the environment are assumed");
     } else if (field_is(result, "verdict", "pass") && !field_has(result, "counterexample")) {
         enum status_of_check worth = derive_pass(auditor, statement, result);
         audit_note(auditor, worth, subject, "%s", derivation_text(worth));
+    } else if (field_is(result, "verdict", "fail") && auditor->basis->has_unused_assumption) {
+        audit_note(auditor, CHECK_BROKEN, subject,
+                   "no run is known to keep an assumption that has no monitor");
     } else if (field_is(result, "verdict", "fail")) {
         audit_failure(auditor, statement, subject, json_object_get(result, "counterexample"));
     } else if (!environment && (!field_is(result, "verdict", "unknown") || !field_has(result, "reason") ||

@@ -90,6 +90,8 @@ static bool add_statements(struct basis *basis)
         survey(basis, statement);
         if (!translate(basis, statement))
             return false;
+        basis->has_unused_assumption |=
+            statement_is_of_environment(statement) && !statement_restricts_system(statement);
     }
     return true;
 }
@@ -151,10 +153,14 @@ bool statement_can_restrict(const struct statement *statement)
     return statement->monitor != NULL && !statement->sees_others;
 }
 
+bool statement_is_of_environment(const struct statement *statement)
+{
+    return statement->claim->role == CLAIM_ASSUME && statement->claim->owner == OWNER_SYSTEM;
+}
+
 bool statement_restricts_system(const struct statement *statement)
 {
-    return statement->claim->role == CLAIM_ASSUME && statement->claim->owner == OWNER_SYSTEM &&
-           statement->exact && statement_can_restrict(statement);
+    return statement_is_of_environment(statement) && statement->exact && statement_can_restrict(statement);
 }
 
 bool statement_concerns(const struct basis *basis, const struct statement *statement, size_t component)
@@ -166,6 +172,17 @@ bool statement_concerns(const struct basis *basis, const struct statement *state
         if (subsystem->members[i] == component)
             return true;
     return false;
+}
+
+struct event_set *statement_concerned_events(const struct basis *basis, const struct statement *statement)
+{
+    struct scope members = scope_empty();
+    for (size_t i = 0; i < basis->architecture->component_count; i++)
+        if (statement_concerns(basis, statement, i))
+            g_ptr_array_add(members.components, (void *)&basis->architecture->components[i]);
+    struct event_set *events = scope_events(&members);
+    scope_clear(&members);
+    return events;
 }
 
 struct scope scope_empty(void)

@@ -25,6 +25,7 @@ struct basis {
     struct claims *claims;
     struct statement *statements;
     size_t statement_count;
+    bool has_unused_assumption; /* about the environment, which no monitor can stand for */
     GHashTable *statement_names, *component_names;
     GString *generated; /* the text of the specifications */
 };
@@ -33,12 +34,15 @@ struct basis {
 struct basis *basis_new(const struct model *model, struct diagnostics *diagnostics);
 void basis_free(struct basis *basis);
 
-/* An assumption about the environment that the system is taken to keep to. */
+/* An assumption about the environment; and one that the system is taken to keep to. */
+bool statement_is_of_environment(const struct statement *statement);
 bool statement_restricts_system(const struct statement *statement);
 /* Whether its monitor may be put in parallel with components, once it is known to hold. */
 bool statement_can_restrict(const struct statement *statement);
 /* Of a deadlock claim: whether the component is one of those that it is about. */
 bool statement_concerns(const struct basis *basis, const struct statement *statement, size_t component);
+/* The events of all those components. Free with g_free. */
+struct event_set *statement_concerned_events(const struct basis *basis, const struct statement *statement);
 
 /* Some components, and the claims whose monitors restrict them. */
 struct scope {

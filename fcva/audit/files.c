@@ -203,7 +203,7 @@ static bool assumptions_match(const struct auditor *auditor)
     bool same = true;
     for (size_t i = 0; i < basis->statement_count; i++) {
         const struct claim *claim = basis->statements[i].claim;
-        if (claim->role == CLAIM_ASSUME && claim->owner == OWNER_SYSTEM)
+        if (statement_is_of_environment(&basis->statements[i]))
             same &= is_listed(auditor, &index, g_strdup_printf("%s: %s", claim->name, claim->written));
     }
     FOR_ITEMS (assumption, model, "assumptions")

@@ -34,17 +34,6 @@ static struct event_set *read_events(const struct basis *basis, const json_t *ob
     return event_set_new(events, field_count(obligation, "events"));
 }
 
-static struct event_set *events_of_members(const struct basis *basis, const struct statement *statement)
-{
-    struct scope members = scope_empty();
-    for (size_t i = 0; i < basis->architecture->component_count; i++)
-        if (statement_concerns(basis, statement, i))
-            g_ptr_array_add(members.components, (void *)&basis->architecture->components[i]);
-    struct event_set *events = scope_events(&members);
-    scope_clear(&members);
-    return events;
-}
-
 /* The component's events that neither another component nor an assumption about the environment can hold up.
  */
 static struct event_set *unshared_events(const struct basis *basis, const struct component *component)
@@ -86,7 +75,7 @@ static bool read_task(const struct basis *basis, const json_t *obligation, struc
     for (size_t i = 0; i < task->scope.assumed->len; i++)
         if (!statement_can_restrict(task->scope.assumed->pdata[i]))
             return false;
-    task->events = task->kind == TASK_DEADLOCK  ? events_of_members(basis, task->statement)
+    task->events = task->kind == TASK_DEADLOCK  ? statement_concerned_events(basis, task->statement)
                    : task->kind == TASK_WAITING ? unshared_events(basis, task->scope.components->pdata[0])
                                                 : read_events(basis, obligation);
     return task->events != NULL;
