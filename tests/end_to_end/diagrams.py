@@ -179,10 +179,10 @@ class Writer:
         if not is_wired:
             self.stereotype("RTPort", base_Port=key, isWired="false", registrationOverride=words[-1],
                             isPublish=str(words[-2] == "provides").lower())
-        is_inner = not is_wired or any(member[0] == "connect" and name in member for member in owner.members)
+        is_inner = not is_wired or owner.vertices and any(line[0] == "connect" and name in line for line in owner.members)
         return element("ownedAttribute", size, element("type", href=LIBRARY + SERVICES[kind]) if kind != "port" else "",
                        uml="Port", key=key, name=name, type=self.protocol(key, words) if kind == "port" else None,
-                       isBehavior="true", isService="false" if is_inner else None)
+                       isBehavior=str(bool(owner.vertices)).lower(), isService="false" if is_inner else None)
 
     def part(self, owner, word, type, optional=None):
         name, size = sized(word)

@@ -1,12 +1,16 @@
 """What the tests of imported models share: writing a model, and reading its automaton back."""
+import functools
 import os
 import re
+from dataclasses import dataclass
 
 from diagrams import PAPYRUS_RT, xmi
 from program import ProgramTest
 
 # Multiplies the number of random cases.
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
+INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
+FAULT = re.compile(r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition leads|as unsigned")
 
 
 class ImportTest(ProgramTest):
@@ -53,3 +57,58 @@ def difference(left, right):
                 seen.add((ours[label], theirs[label]))
                 agenda.append((trace + (label,), ours[label], theirs[label]))
     return None
+
+
+def runs(edges, script, shown, last_tock):
+    """Every run under the script, as the events that match `shown`, with `@time` unless that is 0. Each word of the
+    script is a tock, or the input to give once the system is at rest. A run in which time stops ends with `!`."""
+    @functools.cache
+    def tails(states, given, now):
+        offers = moves(edges, states)
+        is_idle = "tock" in offers
+        word = script[given] if given < len(script) else "tock"
+        steps = [(label, given, now) for label in offers if label != "tock" and not INPUT.match(label)]
+        if is_idle and word != "tock":
+            steps += [(label, given + 1, now) for label in offers if INPUT.match(label) and f"?{word}" in label.replace(" ", "")]
+        elif is_idle and now < last_tock:
+            steps.append(("tock", min(given + 1, len(script)), now + 1))
+        found = set() if steps and not (is_idle and now == last_tock) else {() if is_idle or "tick" in offers else ("!",)}
+        for label, *place in steps:
+            name = re.sub(r"^Top\b(\.env!|: |\.|!)?|^\w+\.env!", "", label) + f"@{now}" * (now > 0)
+            if FAULT.search(label):
+                found.add((name,))
+            else:
+                found |= {(name,) * bool(re.search(shown, label)) + tail for tail in tails(offers[label], *place)}
+        return found
+    return {" ".join(run) for run in tails(frozenset([0]), 0, 0)}
+
+
+@dataclass
+class Row:
+    """`expected` lists the runs, with ` | ` between them; or is None if the model must be refused. Each warning or
+    error must hold one of the texts in `says`, and each of those must be said."""
+    name: str
+    model: str
+    expected: str
+    script: str = ""
+    says: tuple = ()
+    tool: str = PAPYRUS_RT
+    options: str = ""
+    block: str = ""
+    shown: str = ""
+    last_tock: int = 8
+
+
+class TableTest(ImportTest):
+    def check(self, rows):
+        for row in rows:
+            with self.subTest(row.name):
+                done = self.export(row.model, row.tool, row.options.split(), row.block and f"model {{\n{row.block}\n}}",
+                                   status=2 if row.expected is None else 0)
+                said = re.findall(r"(?:warning|error): (.*)", done.stderr)
+                self.assertEqual([text for text in row.says if not any(text in each for each in said)], [], said)
+                self.assertEqual([each for each in said if not any(text in each for text in row.says)], [])
+                if row.expected is not None:
+                    shown = r"\.env!|^Top!" + f"|{row.shown}" * bool(row.shown)
+                    self.assertEqual(runs(read_automaton(done.stdout), row.script.split(), shown, row.last_tock),
+                                     set(row.expected.split(" | ")))

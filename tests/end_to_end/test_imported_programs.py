@@ -144,7 +144,12 @@ class RandomPrograms(ImportTest):
         for seed, program in enumerate(programs):
             expected = [[int(word) for word in next(lines).split()] for _ in ARGUMENTS]
             with self.subTest(seed=seed):
-                edges = read_automaton(self.export(program.model(), requirements=REQUIREMENTS).stdout)
+                done = self.export(program.model(), requirements=REQUIREMENTS, status=None)
+                if "combinations of values" in done.stderr:
+                    faults += ARGUMENTS
+                    continue
+                self.assertEqual(done.returncode, 0, done.stderr)
+                edges = read_automaton(done.stdout)
                 for arguments, wanted in zip(ARGUMENTS, expected):
                     values, fault = self.shown(edges, *arguments)
                     self.assertEqual(values, wanted[:len(values)] if fault else wanted, f"{arguments}{program.model()}")

@@ -50,7 +50,10 @@ static struct operand *start_timer(struct builder *builder, const struct uml_por
     event->given[1] = builder_read(builder, id);
     event->given[2] = data;
     return operand_new(builder,
-                       (struct operand){.kind = OPERAND_NEW_TIMER, .name = "a timer", .node = naming});
+                       (struct operand){.kind = OPERAND_NEW_TIMER,
+                                        .name = "a timer",
+                                        .type = uml_type_named(builder->translation->model, "UMLRTTimerId"),
+                                        .node = naming});
 }
 
 /* A timer's id is the number of the variable that first holds it. Starting another under the same id leaves

@@ -27,10 +27,8 @@ static const struct uml_type *deduced_type(struct builder *builder, const struct
     const struct operand *shape = operand_shape(value);
     if (shape->type != NULL)
         return shape->type;
-    return uml_type_named(builder->translation->model, shape->kind == OPERAND_SCALAR
-                                                           ? names[shape->value->sort]
-                                                       : shape->kind == OPERAND_NEW_TIMER ? "UMLRTTimerId"
-                                                                                          : "");
+    return uml_type_named(builder->translation->model,
+                          shape->kind == OPERAND_SCALAR ? names[shape->value->sort] : "");
 }
 
 /* Where `invoke` puts its replies. Of each, we follow the first parameter if it is a whole number. */
