@@ -1,4 +1,4 @@
-# Runs fcva beside SPIN and Rumur. BENCH holds the options of tools/bench.py, as in BENCH="--sizes large".
+# Runs fcva beside SPIN and Rumur. BENCH holds the options of tools/bench.py, as in BENCH="--sizes medium".
 .PHONY: bench
 bench:
 	@tools/install-packages $(BUILD_PACKAGES) python3 spin rumur time

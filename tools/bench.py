@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -41,7 +41,7 @@ class Case:
     n: int | None
     states: int
     transitions: int
-    assertions: tuple[int, ...]  # those that one run of a peer covers
+    assertions: tuple[int, ...]  # those that one run of a peer covers; none for the whole script in one process
     script: Path
     promela: Path | None = None
     murphi: Path | None = None
@@ -49,7 +49,8 @@ class Case:
 
     @property
     def name(self) -> str:
-        return self.model if self.n is None else f"{self.model} {self.n}"
+        sized = self.model if self.n is None else f"{self.model} {self.n}"
+        return sized if self.assertions else f"{sized}, whole script"
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Measured:
 
     def fastest(self, tools: Iterable[str], most_threads: int) -> Run | None:
         fitting = [run for run in self.runs if run.tool in tools and run.threads <= most_threads]
-        return min(fitting, key=lambda run: (run.seconds, not run.finished), default=None)
+        return min(fitting, key=lambda run: run.seconds) if fitting else None
 
     def ours(self, threads: int) -> Run:
         return next(run for run in self.runs if run.tool == "fcva" and run.threads == threads)
@@ -90,10 +91,12 @@ class Measured:
 def bench_cases(sizes: Sequence[str], models: Sequence[str] | None) -> list[Case]:
     with open(MODELS / "sizes.tsv", newline="") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if not models or row["model"] in models]
-    return [Case(row["model"], size, int(row["N"]), int(row["states"]), int(row["transitions"]),
-                 tuple(map(int, row["assertions"].split())),
-                 *(MODELS / f"{row['model']}.{ending}" for ending in ("csp", "pml", "m")))
-            for size in sizes for row in rows if row["size"] == size]
+    cases = [Case(row["model"], size, int(row["N"]), int(row["states"]), int(row["transitions"]),
+                  tuple(map(int, row["assertions"].split())), MODELS / f"{row['model']}.csp",
+                  MODELS / f"{row['model']}.pml", MODELS / f"{row['model']}.m")
+             for size in sizes for row in rows if row["size"] == size]
+    return cases + [replace(case, size="other", assertions=(), promela=None, murphi=None)
+                    for case in cases if case.name == "buffers 16"]
 
 
 def train_cases(folder: Path, sizes: Sequence[str]) -> list[Case]:
@@ -103,11 +106,11 @@ def train_cases(folder: Path, sizes: Sequence[str]) -> list[Case]:
             sys.exit(f"there is no {name} under {folder}")
         return path
 
-    cases = [Case("oneway8", "trains", None, 1636546, 7134233, (1,), find("fdr4_oneway8.txt"),
+    cases = [Case("oneway8", "other", None, 1636546, 7134233, (1,), find("fdr4_oneway8.txt"),
                   find("spin_oneway8.pml"), peer_extra_states=1),
-             Case("cyclic4", "trains", None, 20320, 67408, (1,), find("fdr4_cyclic4.txt"))]
+             Case("cyclic4", "other", None, 20320, 67408, (1,), find("fdr4_cyclic4.txt"))]
     if "large" in sizes:
-        cases.append(Case("cyclic8", "trains", None, 159374352, 810710977, (1,), find("fdr4_cyclic8.txt")))
+        cases.append(Case("cyclic8", "other", None, 159374352, 810710977, (1,), find("fdr4_cyclic8.txt")))
     return cases
 
 
@@ -143,14 +146,15 @@ class Bench:
 
     def run_fcva(self, case: Case, threads: int, reduce: bool = False) -> Run:
         def verify(output: str) -> None:
-            result = json.loads(output)["results"][0]
-            if result["verdict"] != "pass" or not (reduce or result["states"] == case.states):
-                raise Failure(f"{result['verdict']} with {result['states']} states, not {case.states}")
+            for result in json.loads(output)["results"]:
+                if result["verdict"] != "pass" or not (reduce or result["states"] == case.states):
+                    raise Failure(f"{result['verdict']} with {result['states']} states, not {case.states}")
 
         options = ["--json", "--threads", threads, *([] if reduce else ["--no-reduce"]),
                    *([] if case.n is None else ["--set", f"N={case.n}"])]
-        parts = [self.measure("fcva", threads, [self.fcva, "refine", case.script, "--assert", index, *options], verify)
-                 for index in case.assertions]
+        choices = [["--assert", str(index)] for index in case.assertions] or [[]]
+        parts = [self.measure("fcva", threads, [self.fcva, "refine", case.script, *choice, *options], verify)
+                 for choice in choices]
         return Run("fcva", threads, sum(part.seconds for part in parts), sum(part.cpu_seconds for part in parts),
                    max(part.peak_bytes for part in parts), searches=len(parts))
 
@@ -222,7 +226,8 @@ def print_head(*titles: str) -> None:
 
 
 def print_run(case: Case, run: Run) -> None:
-    rates = [f"{run.searches * amount / run.seconds / 1e6:.1f}" for amount in (case.states, case.transitions)]
+    rates = [f"{run.searches * amount / run.seconds / 1e6:.1f}" if case.assertions else ""
+             for amount in (case.states, case.transitions)]
     figures = [f"{run.seconds:.3f}", f"{run.cpu_seconds:.2f}", *rates, f"{run.peak_bytes / 1e6:.0f}",
                f"{run.peak_bytes / case.states:.1f}"]
     print_row(case.name, f"{case.states:,}", run.tool, run.threads,
@@ -279,7 +284,7 @@ def print_ratios(results: Sequence[Measured], threads: Sequence[int]) -> None:
                 for measured in results if measured.case.size == size}
         for name, row in rows.items():
             print_row(name, *shown(row))
-        if size != "trains":
+        if size in SIZES:
             print_row(f"**{size}, geometric mean**",
                       *shown(combine(column, geometric_mean) for column in zip(*rows.values())))
 
@@ -299,7 +304,8 @@ def targets(results: Sequence[Measured], threads: Sequence[int]) -> Iterator[tup
     yield "oneway8 against SPIN on 1 thread", summary("spin", "oneway8"), "≥", 5
     yield (f"large models, {most} threads against 1, geometric mean",
            summary("threads", "large", geometric_mean), "≥", 1.4)
-    yield "buffers 16, with reductions against without", summary("reductions", "buffers 16"), "≥", 10
+    for name in ("buffers 16", "buffers 16, whole script"):
+        yield f"{name}, with reductions against without", summary("reductions", name), "≥", 10
     yield ("large models, bytes a state, the worst",
            combine([Ratio(measured.ours(most).peak_bytes / measured.case.states)
                     for measured in results if measured.case.size == "large"], max), "≤", 16)

@@ -98,6 +98,7 @@ class Searching(ProgramTest):
                                   "--models", "phils", "--peers"], capture_output=True, text=True, check=True).stdout
         self.assertIn("| phils 5 | 2,164 | fcva | 2 |", printed)
         self.assertIn("small, geometric mean", printed)
+        self.assertIn("| figure | measured | target | met |", printed)
 
 
 class Ranks(ProgramTest):
@@ -118,6 +119,13 @@ class Ranks(ProgramTest):
                 self.assertEqual(sum(result["rank_states"]), result["states"])
                 for states in result["rank_states"]:
                     self.assertAlmostEqual(states * ranks / result["states"], 1, delta=0.05)
+
+    def test_ranks_share_out_the_obligations(self):
+        crossing = ROOT / "models" / "crossing"
+        arguments = ["verify", crossing / "crossing_faulty.uml", crossing / "crossing.cctl", "--no-cache"]
+        alone, shared = self.answer(*arguments, status=1), self.together(3, *arguments, status=1)
+        self.assertEqual(*([(result["name"], result["verdict"], result.get("counterexample"))
+                            for result in answer["results"]] for answer in (shared, alone)))
 
     def test_a_limit_stops_every_rank(self):
         self.write("a.csp", WIDE)
