@@ -16,6 +16,10 @@ enum fragment {
 /* Unless the result is FRAGMENT_EXACT, `reason` (if given) receives why not. Free that with g_free. */
 enum fragment formula_fragment(const struct formula *formula, char **reason);
 
+/* Whether T(phi) has a window that opens so late that the requests waiting for it can be too many to tell
+ * apart. The direct checker has no such cost. */
+bool formula_can_crowd_monitor(const struct formula *formula);
+
 /* Neither is a state to step from. */
 #define MONITOR_BROKEN (UINT32_MAX - 1)
 #define MONITOR_FAILED UINT32_MAX /* the budget has ended */

@@ -2,6 +2,9 @@
 
 #include "cctl2cspt/formula/text.h"
 
+/* A monitor may have a state for each set of the clocks that it cannot merge. */
+enum { MOST_HARMLESS_CLOCKS = 12 };
+
 /* A list of clauses says what a formula asks at one position. NULL means that it is outside the fragment. */
 static GArray *demands_of(struct duties *duties, const struct formula *formula, bool negated);
 
@@ -254,4 +257,15 @@ enum fragment formula_fragment(const struct formula *formula, char **reason)
         *reason = g_steal_pointer(&duties->reason);
     duties_free(duties);
     return fragment;
+}
+
+bool formula_can_crowd_monitor(const struct formula *formula)
+{
+    struct duties *duties = duties_new(formula);
+    uint32_t clocks = 0;
+    for (guint i = 0; i < duties->items->len; i++)
+        if (duty_at(duties, i)->stronger == STRONGER_NEITHER)
+            clocks = MAX(clocks, duty_at(duties, i)->length);
+    duties_free(duties);
+    return clocks > MOST_HARMLESS_CLOCKS;
 }

@@ -107,6 +107,7 @@ static bool specify(struct verification *verification, struct entry *entry)
 {
     const struct claim *claim = entry->claim;
     entry->fragment = claim->formula == NULL ? FRAGMENT_NONE : formula_fragment(claim->formula, NULL);
+    entry->crowds_monitor = entry->fragment != FRAGMENT_NONE && formula_can_crowd_monitor(claim->formula);
     if (entry->fragment == FRAGMENT_NONE)
         return true;
     if (claim->owner == OWNER_COMPONENT)

@@ -203,6 +203,9 @@ static void find_what_it_uses(const struct job *job, json_t *outcome)
         spare(job, outcome, uses, REFINEMENT_STRICT);
 }
 
+/* A refinement that the direct checker can stand in for gets only this part of the states. */
+enum { CROWDED_SHARE = 16 };
+
 static json_t *run_checks(struct job *job)
 {
     const struct verification *verification = job->verification;
@@ -212,11 +215,14 @@ static json_t *run_checks(struct job *job)
         job->rig = rig_new(verification, job->entry);
     json_t *outcome = json_object(), *local = NULL;
     if (fragment != FRAGMENT_NONE)
-        local = check_refinement(job, REFINEMENT_TRACES, job->assumptions, limit, fragment == FRAGMENT_EXACT);
+        local = check_refinement(job, REFINEMENT_TRACES, job->assumptions,
+                                 job->entry->crowds_monitor ? limit / CROWDED_SHARE : limit,
+                                 fragment == FRAGMENT_EXACT);
     if (passed(local))
         json_object_set_new(outcome, "failures",
                             check_refinement(job, REFINEMENT_FAILURES, job->assumptions, limit, true));
-    if (local == NULL || (fragment == FRAGMENT_SUFFICIENT && !passed(local))) {
+    if (local == NULL || (fragment == FRAGMENT_SUFFICIENT && !passed(local)) ||
+        (job->entry->crowds_monitor && field_is(local, "verdict", "unknown"))) {
         json_decref(local);
         local = check_directly(job, job->assumptions, limit);
     }
@@ -323,7 +329,7 @@ static void describe_outcome(const struct job *job)
         result_add_note(result, g_strdup_printf("The component could not be checked alone: %s.",
                                                 field_text(local, "reason")));
     /* A process that breaks the traces of a specification breaks its failures too. */
-    if (job->entry->fragment == FRAGMENT_EXACT || failures != NULL)
+    if ((job->entry->fragment == FRAGMENT_EXACT && !passed(local)) || failures != NULL)
         json_object_set(result, "local_failures",
                         json_object_get(failures != NULL ? failures : local, "verdict"));
     if (field_is(failures, "verdict", "fail")) {

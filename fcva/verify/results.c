@@ -111,6 +111,8 @@ static struct conclusion conclude_formula(struct verification *verification, con
     }
     if (!entry->local.by_traces && contracts_carry_over(entry))
         return from_component(verification, entry);
+    if (entry->crowds_monitor && entry->on_meaning.verdict != VERDICT_UNKNOWN)
+        return from_inquiry(verification, &entry->on_meaning);
     bool by_traces = entry->fragment == FRAGMENT_EXACT ||
                      (entry->fragment == FRAGMENT_SUFFICIENT && entry->on_traces.verdict == VERDICT_UNKNOWN);
     return from_inquiry(verification, by_traces ? &entry->on_traces : &entry->on_meaning);

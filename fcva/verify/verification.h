@@ -27,6 +27,7 @@ struct entry {
 
     /* These are set if it has a T(phi). */
     enum fragment fragment;
+    bool crowds_monitor; /* so the direct checker is tried beside T(phi) */
     struct monitor *monitor;
     bool broken_at_start;
     struct translation *translation;  /* made when it is first needed */

@@ -93,21 +93,6 @@ static bool is_settled_alone(const struct entry *entry)
     return entry->traces_hold || entry_is_environment(entry) || contracts_carry_over(entry);
 }
 
-static void pursue_traces(struct verification *verification, enum claim_role role, unsigned round)
-{
-    bool proved = false;
-    for (size_t i = 0; i < verification->entry_count; i++) {
-        struct entry *entry = &verification->entries[i];
-        if (entry->claim->role != role || entry->fragment == FRAGMENT_NONE || is_settled_alone(entry))
-            continue;
-        inquiry_pursue(verification, &entry->on_traces, worthwhile_round(verification, round));
-        entry->traces_hold = entry->on_traces.verdict == VERDICT_PASS;
-        proved |= entry->traces_hold;
-    }
-    if (proved && verification->composing)
-        contracts_derive(verification);
-}
-
 static void pursue_meaning(struct verification *verification, struct entry *entry, unsigned round)
 {
     if (entry->claim->kind == CLAIM_DEADLOCK_FREE) {
@@ -117,12 +102,35 @@ static void pursue_meaning(struct verification *verification, struct entry *entr
         return;
     }
     bool left_open = entry->fragment == FRAGMENT_NONE ||
-                     (entry->fragment == FRAGMENT_SUFFICIENT && entry->on_traces.verdict == VERDICT_FAIL);
+                     (entry->fragment == FRAGMENT_SUFFICIENT && entry->on_traces.verdict == VERDICT_FAIL) ||
+                     (entry->crowds_monitor && entry->on_traces.verdict == VERDICT_UNKNOWN);
     if (entry->claim->role == CLAIM_QUERY ||
         (entry->claim->formula != NULL && left_open && !is_settled_alone(entry))) {
         if (verification_is_well_behaved(verification))
             inquiry_pursue(verification, &entry->on_meaning, round);
     }
+}
+
+static void pursue_traces(struct verification *verification, enum claim_role role, unsigned round)
+{
+    bool proved = false;
+    for (size_t i = 0; i < verification->entry_count; i++) {
+        struct entry *entry = &verification->entries[i];
+        if (entry->claim->role != role || entry->fragment == FRAGMENT_NONE || is_settled_alone(entry))
+            continue;
+        /* A search of the whole that has no limit would never hand over. */
+        if (entry->crowds_monitor && !verification->composing) {
+            inquiry_pursue(verification, &entry->on_traces, 0);
+            pursue_meaning(verification, entry, round);
+        }
+        if (entry->crowds_monitor && entry->on_meaning.verdict != VERDICT_UNKNOWN)
+            continue;
+        inquiry_pursue(verification, &entry->on_traces, worthwhile_round(verification, round));
+        entry->traces_hold = entry->on_traces.verdict == VERDICT_PASS;
+        proved |= entry->traces_hold;
+    }
+    if (proved && verification->composing)
+        contracts_derive(verification);
 }
 
 static void pursue_all(struct verification *verification)

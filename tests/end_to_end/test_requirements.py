@@ -10,9 +10,9 @@ component lamp = Lamp outputs {on, off}
 
 
 def outcome(result):
-    if result.get("kind") == "query":
-        return str(result["value"])
-    return "vacuous" if result.get("vacuous") else result["verdict"]
+    if result.get("vacuous"):
+        return "vacuous"
+    return str(result["value"]) if result.get("kind") == "query" else result["verdict"]
 
 
 def words(result):
@@ -97,6 +97,16 @@ class FormulaTest(ProgramTest):
                               "AF[999999997,999999997] off", "EF[999999998,999999999] off", "AG[999999999,inf] EF on")
         self.assertEqual([result["verdict"] for result in results], ["pass", "pass", "fail", "pass"])
         self.assertLess(max(result["states"] for result in results), 20)
+
+    def test_a_late_window_need_not_remember_each_request(self):
+        self.write("m.cspt", "channel req, beat\nHeart = I(5) -> D(0).beat -> Heart\n"
+                             "component it = Heart ||| RUN({req}) inputs {req} outputs {beat}\n")
+        self.write("m.cctl", """component it { guarantee Own: AG (req -> AF[40,44] beat) }
+            system { require Wide: AG (req -> AF[60,64] beat) require Narrow: AG (req -> AF[60,63] beat) }""")
+        for how in ([], ["--whole"]):
+            results = self.answer("verify", "m.cspt", "m.cctl", "--timeout", 100, "--threads", 1, *how)["results"]
+            self.assertEqual([result["verdict"] for result in results], ["pass", "pass", "fail"])
+            self.assertNotEqual(results[0].get("local_failures"), "pass", "no [F= check was made")
 
     def test_a_translation_is_checked_by_refine_whatever_the_model_calls_things(self):
         model = self.write("model.cspt", """channel e, s, ok, t, first, wrong : {0..4}
