@@ -169,6 +169,11 @@ class Misreadings(VerifyTest):
         self.assertIn("guards nothing", answer["warnings"][0]["message"])
         self.assertNotIn("unreachable-state", [finding["kind"] for finding in answer["findings"]])
 
+    def test_a_guard_that_is_only_a_name_still_guards(self):
+        text = xmi("signal go\nmachine M\n * -> A\n A -> B on go if {ready}").replace("<body>ready</body>", "")
+        text = text.replace("<specification", '<specification name="ready"')
+        self.assertIn("unknown value (ready)", self.fcva("import", self.write("model.uml", text), status=0).stderr)
+
     def test_a_counter_that_grows_for_ever_is_reported(self):
         answer = self.verify("""
             capsule Top

@@ -201,10 +201,11 @@ static void check_length(const struct survey *survey)
                         settings_time_text(translation, survey->shortest));
     g_auto(GStrv) parts = g_strsplit(settings_time_text(translation, better), " ", -1);
     if (translation->has_units)
-        diagnostic_hint(
-            error,
-            "choose a coarser tick, such as --tick %s%s; durations that do not fit it become intervals",
-            parts[0], parts[1]);
+        diagnostic_hint(error,
+                        "choose a coarser tick, such as --tick %s%s, under which durations that do not fit "
+                        "become intervals; "
+                        "or change the extreme ones with `replace` lines in a model block",
+                        parts[0], parts[1]);
 }
 
 void choose_tick(struct translation *translation, const GArray *durations)

@@ -19,8 +19,13 @@ static struct action_code *constraint_code(struct xmi_reader *reader, const stru
     if (constraint == NULL || !xmi_is_present(reader, constraint, "%s", owner))
         return NULL;
     struct action_code *code = xmi_feature_text(reader, constraint, "specification", owner);
-    if (code == NULL && !xmi_is_real_time(reader) &&
-        (code = xmi_code(reader, xmi_name(reader, constraint), constraint->span, owner)) != NULL)
+    if (code != NULL || xmi_is_real_time(reader))
+        return code;
+    /* With no body, the condition may be the name of the constraint or of its expression. */
+    const char *name = xmi_name(reader, constraint);
+    code = xmi_code(reader, *name != '\0' ? name : xmi_name(reader, xmi_child(constraint, "specification")),
+                    constraint->span, owner);
+    if (code != NULL)
         code->is_name = true;
     return code;
 }
