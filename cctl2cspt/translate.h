@@ -8,7 +8,8 @@
  * over the alphabet and tock, and is STOP if the formula is broken at the start. */
 struct translation {
     char *text;
-    /* T(phi): never breaks the formula, and refuses everything only while nothing is owed. */
+    /* T(phi): never breaks the formula, and refuses everything only while nothing is owed. This name with
+     * "_events" after it is the set of the alphabet and tock. */
     char *specification;
     /* Deterministic, with the same traces. In parallel with a process, it keeps that to the formula. */
     char *monitor;

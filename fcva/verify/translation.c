@@ -112,20 +112,24 @@ static void append_subject(const struct writer *writer, const struct claim *clai
         if (!bears || !entry_can_restrict(entry))
             continue;
         g_string_append(g_string_insert_c(writer->text, (gssize)start, '('), " [| ");
-        append_events(writer, entry->alphabet);
-        g_string_append_printf(writer->text, " |] %s)", entry->translation->monitor);
+        g_string_append_printf(writer->text, "%s_events |] %s)", entry->translation->specification,
+                               entry->translation->monitor);
     }
 }
 
 static void append_refinement(const struct writer *writer, const struct entry *entry, const char *relation)
 {
-    g_string_append_printf(writer->text, "assert %s", entry->translation->specification);
-    if (entry->claim->role != CLAIM_GUARANTEE) {
+    const char *specification = entry->translation->specification;
+    if (entry->claim->role == CLAIM_GUARANTEE) {
+        g_string_append_printf(writer->text, "assert %s", specification);
+    } else {
+        g_autofree char *stem = g_strconcat(specification, "_others", NULL);
+        g_autofree char *name = fresh_name(writer->verification->script, stem);
         g_autofree struct event_set *others =
             event_set_difference(writer->verification->events, entry->alphabet);
-        g_string_append(writer->text, " ||| RUN(");
+        g_string_append_printf(writer->text, "%s = ", name);
         append_events(writer, others);
-        g_string_append_c(writer->text, ')');
+        g_string_append_printf(writer->text, "\nassert %s ||| RUN(%s)", specification, name);
     }
     g_string_append_printf(writer->text, " %s ", relation);
     append_subject(writer, entry->claim);
