@@ -25,7 +25,7 @@ PAPYRUS_RT, RTIST, PLAIN = "Papyrus-RT", "RTist", "plain"
 PSEUDOSTATES = {"history": "deepHistory", "shallow": "shallowHistory", "entry": "entryPoint", "exit": "exitPoint"}
 LIBRARY = "pathmap://UMLRTRTSLIB/UMLRT-RTS.uml#"
 SERVICES = {"timer": "_MxQZgGXsEeS_4daqvwyFrg", "frame": "_TWVjwGtVEeSCmtGQ-V4nzg"}
-TIMEOUT = "_IaEO8HDxEeSwWKwNKw1iAA"
+EVENTS = {"timeout": "_IaEO8HDxEeSwWKwNKw1iAA", "rtBound": "_PQtAwOzeEeSRtqCWFwOf8g"}
 
 
 @dataclass(eq=False)
@@ -179,6 +179,8 @@ class Writer:
         if not is_wired:
             self.stereotype("RTPort", base_Port=key, isWired="false", registrationOverride=words[-1],
                             isPublish=str(words[-2] == "provides").lower())
+        if any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers):
+            self.stereotype("RTPort", base_Port=key, isNotification="true")
         is_inner = not is_wired or owner.vertices and any(line[0] == "connect" and name in line for line in owner.members)
         return element("ownedAttribute", size, element("type", href=LIBRARY + SERVICES[kind]) if kind != "port" else "",
                        uml="Port", key=key, name=name, type=self.protocol(key, words) if kind == "port" else None,
@@ -219,8 +221,8 @@ class Writer:
             return element("trigger", event=self.package("ChangeEvent", key, condition))
         port, _, message = event.rpartition(".")
         return rule(f"{key}.guard", text, constrainedElement=key) + element(
-            "trigger", element("event", href=LIBRARY + TIMEOUT) if message == "timeout" else "", key=key,
-            event=None if message == "timeout" else f"{owner.name}.{event}" if port else f"on.{event}",
+            "trigger", element("event", href=LIBRARY + EVENTS[message]) if message in EVENTS else "", key=key,
+            event=None if message in EVENTS else f"{owner.name}.{event}" if port else f"on.{event}",
             port=f"{owner.name}.{port}" if port else None)
 
     def transition(self, owner, transition):

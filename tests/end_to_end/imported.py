@@ -103,7 +103,9 @@ class TableTest(ImportTest):
     def check(self, rows):
         for row in rows:
             with self.subTest(row.name):
-                done = self.export(row.model, row.tool, row.options.split(), row.block and f"model {{\n{row.block}\n}}",
+                options = row.options.split()
+                options += [word for bound in ("--queue", "--timers") if bound not in options for word in (bound, 2)]
+                done = self.export(row.model, row.tool, options, row.block and f"model {{\n{row.block}\n}}",
                                    status=2 if row.expected is None else 0)
                 said = re.findall(r"(?:warning|error): (.*)", done.stderr)
                 self.assertEqual([text for text in row.says if not any(text in each for each in said)], [], said)

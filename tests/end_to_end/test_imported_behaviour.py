@@ -72,6 +72,18 @@ class Structure(TableTest):
                     options="--latency 0 --queue 2"),
         ])
 
+    def test_binding(self):
+        waiter = "\ncapsule Waiter\nport p takes m sends m\n* -> S\nS -> T on p.rtBound do {p.m().send();}\nT -> U on p.m"
+        own = "frame f\nport p[2] takes m sends m\npart w[2] Waiter %s\nconnect p w.p\n* -> S\n%s\n" \
+            "S -> S on p.rtBound do {if (msg->sapIndex0() == 0) A; else B;}\nS -> S on p.m do {C;}" + waiter
+        two = "frame f\npart v Waiter optional\npart w Waiter optional\nconnect v.p w.p\n* -> S do {f.incarnate(v);}\n" \
+            "S -> T on env.go do {f.incarnate(w);}" + waiter
+        self.check([
+            capsule("fixed parts", own % ("", ""), "a b c c", options=SINGLE),
+            capsule("optional parts", own % ("optional", "S -> S on env.go do {f.incarnate(w);}"), "a c b@1 c@1",
+                    "go tock go", options=SINGLE),
+            capsule("once both ends are there", two, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE)])
+
     def test_the_script_reads_like_the_diagram(self):
         self.write("model.uml", xmi(expand("capsule Top\npart left Lamp\npart controller Lamp\ncapsule Lamp\ntimer t\n"
                                            "state Off entry {t.informIn(1s);}\n* -> Off\nlight: Off -> On on t.timeout")))

@@ -3,8 +3,6 @@
 #include "umlrt-import/analysis/analysis.h"
 #include "umlrt-import/lower/builder.h"
 
-enum { PRIORITY_SYSTEM = 1 };
-
 static void add_link(enum link_kind kind, struct endpoint from, struct endpoint to)
 {
     struct actor *either = from.actor != NULL ? from.actor : to.actor;
@@ -77,6 +75,24 @@ static void link_signal(struct translation *translation, struct endpoint from)
         add_link(LINK_OUTSIDE, from, (struct endpoint){0});
 }
 
+static void link_binding(struct translation *translation, struct endpoint from, struct actor *child)
+{
+    const struct channel *channel = from.channel;
+    const struct uml_end *far = uml_far_end(child->instance, channel->port, channel->bound_index);
+    struct uml_end end = channel->tells_peer ? *far
+                                             : (struct uml_end){far->kind, child->instance, channel->port,
+                                                                channel->bound_index};
+    bool is_bound = end.kind == UML_END_PEER || (end.kind == UML_END_ENVIRONMENT && !channel->tells_peer);
+    if (!is_bound || !port_awaits_binding(translation, end.instance, end.port)) {
+        link_lost(from, NULL);
+        return;
+    }
+    struct actor *told = translation->actor_of[end.instance->index];
+    add_link(LINK_QUEUED, from,
+             (struct endpoint){told, receiving_channel(told, ROLE_TAKE, end.port, translation->model->bound),
+                               end.index});
+}
+
 static void link_endpoint(struct translation *translation, struct endpoint from)
 {
     const struct channel *channel = from.channel;
@@ -88,8 +104,11 @@ static void link_endpoint(struct translation *translation, struct endpoint from)
                                    from.index});
     } else if (channel->role == ROLE_INCARNATE) {
         struct actor *child = translation->actor_of[actor->instance->index + channel->offset];
-        add_link(LINK_QUEUED, from,
-                 (struct endpoint){child, behaviour_channel(child->behaviour, ROLE_START, "", NULL), 0});
+        if (channel->port != NULL)
+            link_binding(translation, from, child);
+        else
+            add_link(LINK_QUEUED, from,
+                     (struct endpoint){child, behaviour_channel(child->behaviour, ROLE_START, "", NULL), 0});
     } else if (channel->port != NULL) {
         link_through_port(translation, from);
     } else {
@@ -152,16 +171,6 @@ static void explore_all(struct translation *translation)
     }
 }
 
-static bool has_bound_trigger(const struct channel *channel)
-{
-    UML_EACH (const struct uml_transition, transition, channel->behaviour->class->machine->transitions)
-        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
-            if (trigger->port == channel->port &&
-                (trigger->message == channel->message || trigger->kind == UML_ON_ANY))
-                return true;
-    return false;
-}
-
 static void link_from_outside(struct translation *translation, struct endpoint to)
 {
     struct channel *channel = to.channel;
@@ -171,15 +180,13 @@ static void link_from_outside(struct translation *translation, struct endpoint t
             add_link(LINK_OUTSIDE, (struct endpoint){0}, to);
         return;
     }
-    if ((end->kind != UML_END_PEER && end->kind != UML_END_ENVIRONMENT) || !has_bound_trigger(channel))
+    if ((end->kind != UML_END_PEER && end->kind != UML_END_ENVIRONMENT) ||
+        !port_awaits_binding(translation, to.actor->instance, channel->port))
         return;
     const struct actor *peer = end->kind == UML_END_PEER ? translation->actor_of[end->instance->index] : NULL;
+    /* Whoever incarnates an optional part sends rtBound. */
     if (channel->behaviour->is_optional || (peer != NULL && peer->behaviour->is_optional))
-        translation_say(
-            translation, SEVERITY_ERROR, channel->port->span,
-            "port '%s' of '%s' waits for rtBound from an optional part, which has no translation; "
-            "make the part fixed, or have it send a message when it starts",
-            channel->port->name, channel->behaviour->class->name);
+        return;
     channel->priority = PRIORITY_SYSTEM;
     add_link(LINK_INITIAL, (struct endpoint){0}, to);
 }

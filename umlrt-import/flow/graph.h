@@ -6,7 +6,7 @@
 #include "umlrt-import/model/system.h"
 
 /* A smaller number is more urgent. */
-enum { PRIORITY_NORMAL = 4, PRIORITY_LOWEST = 6 };
+enum { PRIORITY_SYSTEM = 1, PRIORITY_NORMAL = 4, PRIORITY_LOWEST = 6 };
 
 /* The most events that one channel may have for one instance. */
 enum { MOST_EVENTS = 100000 };
@@ -61,6 +61,9 @@ struct channel {
     const struct uml_port *port;
     const struct uml_message *message;
     unsigned offset; /* ROLE_INCARNATE: how far after its creator the instance stands in the system's list */
+    /* ROLE_INCARNATE with a port is rtBound: for this index of that instance's port, or for its far end. */
+    unsigned bound_index;
+    bool tells_peer;
     /* Of struct variable: a replicated port's index, or a timer's delay and id; then the payload. */
     GPtrArray *fields;
     unsigned payload_start;

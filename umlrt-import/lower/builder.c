@@ -140,6 +140,14 @@ struct variable *builder_flag(struct builder *builder, const char *name, enum so
     return flag;
 }
 
+struct variable *builder_named_flag(struct builder *builder, const char *name, enum sort sort)
+{
+    struct variable *flag = g_hash_table_lookup(builder->named_flags, name);
+    if (flag == NULL)
+        g_hash_table_insert(builder->named_flags, (char *)name, flag = builder_flag(builder, name, sort));
+    return flag;
+}
+
 struct variable *builder_temporary(struct builder *builder, const char *name, enum sort sort)
 {
     struct variable *temporary = behaviour_variable(builder->behaviour, name, sort, NULL);

@@ -74,6 +74,8 @@ void build_chance_of_crash(struct builder *builder);
 
 /* A variable of the state machine's own, which starts at zero. */
 struct variable *builder_flag(struct builder *builder, const char *name, enum sort sort);
+/* The same one each time for a name. */
+struct variable *builder_named_flag(struct builder *builder, const char *name, enum sort sort);
 struct variable *builder_temporary(struct builder *builder, const char *name, enum sort sort);
 struct term *builder_read(struct builder *builder, struct variable *variable);
 struct term *builder_equals(struct builder *builder, struct variable *variable, int64_t value);
@@ -105,6 +107,9 @@ void reception_defer(struct builder *builder, const struct reception *reception)
 void reception_recall_all(struct builder *builder);
 /* Whether an external port is enabled. */
 struct variable *port_enabled(struct builder *builder, const struct uml_port *port);
+/* Whether the instance has a trigger for rtBound on that port. */
+bool port_awaits_binding(const struct translation *translation, const struct uml_instance *instance,
+                         const struct uml_port *port);
 /* Of struct actor: the plain state machines that have a trigger for the signal. */
 GPtrArray *signal_receivers(struct translation *translation, const struct uml_message *signal);
 #endif

@@ -133,7 +133,7 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
 /* NULL unless the expression is `rand() % n`. */
 struct operand *library_random(struct builder *builder, const struct action_expression *expression);
 
-/* The run-time's services (payload.c, message.c, service.c). */
+/* The run-time's services (payload.c, message.c, service.c, frame.c). */
 struct operand *payload_named(struct builder *builder, const char *name);
 /* `wanted` is the type that a cast gives it, or NULL. */
 struct operand *payload_data(struct builder *builder, const struct uml_type *wanted);
@@ -149,6 +149,7 @@ struct operand *port_method(struct builder *builder, const struct operand *port,
                             const GPtrArray *arguments);
 struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
                              const char *method, const GPtrArray *arguments);
+struct operand *frame_incarnate(struct builder *builder, const GPtrArray *arguments);
 /* In plain UML, sends the signal of that name. False if there is none. */
 bool signal_raise(struct builder *builder, const char *name, const GPtrArray *arguments);
 int priority_of(struct builder *builder, const struct operand *operand);

@@ -1,4 +1,4 @@
-/* Methods of ports: timers, the frame service, external ports, and making a signal to send. */
+/* Methods of ports: timers, external ports, and making a signal to send. */
 #include <string.h>
 
 #include "umlrt-import/lower/operand.h"
@@ -130,58 +130,9 @@ static struct operand *cancel_timer(struct builder *builder, const struct operan
     return operand_of(builder, builder_read(builder, found));
 }
 
-static void start_within(struct builder *builder, const struct uml_instance *creator,
-                         const struct uml_instance *instance)
-{
-    if (instance->class->machine != NULL) {
-        const char *path = instance->path + (creator->container != NULL ? strlen(creator->path) + 1 : 0);
-        struct channel *channel = behaviour_channel(builder->behaviour, ROLE_INCARNATE, path, NULL);
-        channel->offset = instance->index - creator->index;
-        build_event(builder, channel);
-    }
-    UML_EACH (const struct uml_instance, child, instance->children)
-        if (child->part->kind == UML_PART_FIXED)
-            start_within(builder, creator, child);
-}
-
-static struct variable *flag_named(struct builder *builder, const char *name, enum sort sort)
-{
-    struct variable *flag = g_hash_table_lookup(builder->named_flags, name);
-    if (flag == NULL)
-        g_hash_table_insert(builder->named_flags, (char *)name, flag = builder_flag(builder, name, sort));
-    return flag;
-}
-
 struct variable *port_enabled(struct builder *builder, const struct uml_port *port)
 {
-    return flag_named(builder, pool_format(builder->pool, "%s enabled", port->name), SORT_BOOLEAN);
-}
-
-static struct operand *incarnate(struct builder *builder, const GPtrArray *arguments)
-{
-    enum { ARGUMENTS_WITH_INDEX = 5 };
-    const struct uml_part *part =
-        arguments->len > 0 ? ((const struct operand *)arguments->pdata[0])->part : NULL;
-    if (part == NULL || part->kind != UML_PART_OPTIONAL ||
-        (part->count > 1 && arguments->len >= ARGUMENTS_WITH_INDEX))
-        return NULL;
-    const struct uml_instance *creator = builder->behaviour->instances->pdata[0];
-    struct variable *created =
-        flag_named(builder, pool_format(builder->pool, "%s created", part->name), SORT_INTEGER);
-    struct variable *is_valid = builder_temporary(builder, "valid", SORT_BOOLEAN);
-    struct node *end = build_label(builder, NULL);
-    build_set(builder, is_valid, true);
-    UML_EACH (const struct uml_instance, child, creator->children)
-        if (child->part == part) {
-            struct node *next = build_if(builder, builder_equals(builder, created, child->replica));
-            start_within(builder, creator, child);
-            build_set(builder, created, child->replica + 1);
-            build_jump(builder, end);
-            builder->at = next;
-        }
-    build_set(builder, is_valid, false);
-    build_at(builder, end);
-    return operand_of(builder, builder_read(builder, is_valid));
+    return builder_named_flag(builder, pool_format(builder->pool, "%s enabled", port->name), SORT_BOOLEAN);
 }
 
 static struct operand *service_method(struct builder *builder, const struct uml_port *port, const char *name,
@@ -193,7 +144,7 @@ static struct operand *service_method(struct builder *builder, const struct uml_
     if (kind == UML_PROTOCOL_TIMING && strcmp(name, "cancelTimer") == 0 && arguments->len == 1)
         return cancel_timer(builder, arguments->pdata[0]);
     if (kind == UML_PROTOCOL_FRAME && strcmp(name, "incarnate") == 0)
-        return incarnate(builder, arguments);
+        return frame_incarnate(builder, arguments);
     if (kind == UML_PROTOCOL_FRAME && is_among(name, "import deport destroy")) {
         build_refusal(builder,
                       "%s.%s() changes the structure while the system runs; only parts that are "
