@@ -22,7 +22,8 @@ struct probe {
 struct inspection {
     struct survey survey;
     GArray *probes;
-    json_t *findings; /* an array */
+    struct event_set *steps; /* of every capsule */
+    json_t *findings;        /* an array */
     unsigned traced;
 };
 
@@ -160,8 +161,7 @@ static void inspect_stuck(struct inspection *inspection, const struct probe *pro
 static bool *halting_states(const struct inspection *inspection, const struct product *product,
                             const struct lts *reverse)
 {
-    g_autofree struct event_set *steps = probe_events(inspection->probes, true);
-    bool *may_halt = paths_hopeless(product->lts, reverse, steps, product->budget);
+    bool *may_halt = paths_hopeless(product->lts, reverse, inspection->steps, product->budget);
     if (may_halt != NULL && !paths_spread_back(reverse, NULL, may_halt, product->budget))
         g_clear_pointer(&may_halt, budget_release);
     return may_halt;
@@ -183,30 +183,44 @@ static bool can_go_on(const struct inspection *inspection, const struct product 
     return goes_on;
 }
 
-/* With `others_go_on`, it is no excuse that the whole group comes to rest. */
-static void inspect_group(struct inspection *inspection, guint group, bool others_go_on)
+/* `probes` are the steps of the product's capsules. With `others_go_on`, it is no excuse that they all rest.
+ */
+static void inspect_group(struct inspection *inspection, const struct product *product,
+                          const GPtrArray *probes, bool others_go_on)
 {
-    const struct product *product = inspection->survey.products->pdata[group];
-    g_autofree struct event_set *own =
-        ensemble_scope_events(inspection->survey.verification->ensemble->groups->pdata[group]);
     struct lts *reverse = lts_reverse(product->lts, product->budget);
     bool *may_halt = halting_states(inspection, product, reverse);
     if (may_halt != NULL && others_go_on)
         memset(may_halt, false, product->lts->state_count);
-    for (guint i = 0; may_halt != NULL && i < inspection->probes->len; i++) {
-        const struct probe *probe = &g_array_index(inspection->probes, struct probe, i);
-        if (field_is(probe->described, "kind", "step") && event_set_is_subset(probe->given, own) &&
-            survey_finds(&inspection->survey, probe->given) == VERDICT_PASS)
-            inspect_stuck(inspection, probe, product, reverse, may_halt);
-    }
+    for (guint i = 0; may_halt != NULL && i < probes->len; i++)
+        inspect_stuck(inspection, probes->pdata[i], product, reverse, may_halt);
     budget_release(may_halt);
     lts_free(reverse);
+}
+
+/* For each group, the step probes of its capsules that start at all. */
+static GPtrArray *steps_by_group(const struct inspection *inspection)
+{
+    const struct ensemble *ensemble = inspection->survey.verification->ensemble;
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < ensemble->groups->len; i++)
+        g_ptr_array_add(lists, g_ptr_array_new());
+    for (guint i = 0; i < inspection->probes->len; i++) {
+        struct probe *probe = &g_array_index(inspection->probes, struct probe, i);
+        if (!field_is(probe->described, "kind", "step") ||
+            survey_finds(&inspection->survey, probe->given) != VERDICT_PASS)
+            continue;
+        struct holders holders = sharing_holders(&ensemble->sharing, probe->given->items[0]);
+        g_ptr_array_add(lists->pdata[ensemble->group_of[holders.items[0]]], probe);
+    }
+    return lists;
 }
 
 /* False if some group was too large. */
 static bool inspect_groups(struct inspection *inspection)
 {
     const GPtrArray *products = inspection->survey.products;
+    g_autoptr(GPtrArray) steps = steps_by_group(inspection);
     g_autofree bool *goes_on = g_new0(bool, products->len + 1);
     unsigned going = 0;
     bool complete = true;
@@ -214,7 +228,7 @@ static bool inspect_groups(struct inspection *inspection)
         going += goes_on[i] = is_complete(products->pdata[i]) && can_go_on(inspection, products->pdata[i]);
     for (guint i = 0; i < products->len; i++)
         if (is_complete(products->pdata[i]))
-            inspect_group(inspection, i, going > goes_on[i]);
+            inspect_group(inspection, products->pdata[i], steps->pdata[i], going > goes_on[i]);
         else
             complete &= products->pdata[i] == NULL;
     return complete;
@@ -266,6 +280,8 @@ static json_t *inspect(struct verification *verification)
         return inspection.findings;
     }
     g_autofree struct event_set *wanted = probe_events(probes, false);
+    g_autofree struct event_set *steps = probe_events(probes, true);
+    inspection.steps = steps;
     inspection.survey = survey_make(verification, wanted, survey_limit(verification));
     /* Behind a timelock or an overflow lies behaviour that the model does not show. */
     bool exhaustive = verification_is_well_behaved(verification);

@@ -65,10 +65,9 @@ static void test_excluded_elements_are_gone(void)
     struct diagnostics *diagnostics = diagnostics_new();
     g_autofree char *text = model_text(source_read(FOLDER "papyrus_rt.uml", NO_SPAN, diagnostics), NULL);
     const char *heir = strstr(text, "class Trainee");
-    if (EXPECT(heir != NULL, "%s", text))
-        EXPECT(strstr(heir, "Resting") == NULL && strstr(heir, "attribute file") == NULL &&
-                   strstr(heir, "Busy -> Idle") == NULL,
-               "%s", heir);
+    EXPECT(heir != NULL && strstr(heir, "Resting") == NULL && strstr(heir, "attribute file") == NULL &&
+               strstr(heir, "Busy -> Idle") == NULL,
+           "%s", text);
     diagnostics_free(diagnostics);
 }
 

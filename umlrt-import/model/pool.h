@@ -21,5 +21,5 @@ const char *uml_pool_take(struct uml_pool *pool, char *text);
 /* Declares `item`, a pointer to `type`, and runs over a GPtrArray, which may grow meanwhile. */
 #define UML_EACH(type, item, list)                                                                           \
     for (guint item##_at = 0, item##_go = 1; item##_go && item##_at < (list)->len; item##_at++)              \
-        for (__typeof__(type) *item = (item##_go = 0, (list)->pdata[item##_at]); !item##_go; item##_go = 1)
+        for (__typeof__(type) *(item) = (item##_go = 0, (list)->pdata[item##_at]); !item##_go; item##_go = 1)
 #endif

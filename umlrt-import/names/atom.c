@@ -156,8 +156,11 @@ static void observe_path(const struct observer *observer, const GPtrArray *path,
     if (!observer->are_fields && !may_start_with(observer->atom, path, observer->behaviour, &words))
         return;
     const char *name = words_join(translation->pool, path, words, path->len);
-    double sign = other != NULL && other->operator== ACTION_NEGATE ? -1 : 1;
-    other = sign < 0 ? other->left : other;
+    double sign = 1;
+    if (other != NULL && other->operator== ACTION_NEGATE) {
+        sign = -1;
+        other = other->left;
+    }
     UML_EACH (struct variable, variable, observer->variables) {
         if (observer->are_fields ? !atom_names_field(name, variable) : !words_cover(name, variable->name))
             continue;

@@ -87,7 +87,7 @@ static void describe_instances(const struct translation *translation, json_t *de
             g_ptr_array_add(classes, (void *)class);
             json_array_append_new(machines, describe_machine(class));
         }
-        if (judged != actor->behaviour)
+        if (judged == NULL || judged != actor->behaviour)
             symmetric = is_symmetric(judged = actor->behaviour);
         json_array_append_new(instances,
                               json_pack("{ss ss ss s[s*] si ss sb}", "name", actor->instance->path, "class",

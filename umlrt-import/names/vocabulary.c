@@ -123,9 +123,9 @@ static const struct uml_port *find_port(struct lookup *lookup, const struct acto
         return NULL;
     }
     const char *rest = word + strlen(name);
-    char *end;
+    char *end = NULL;
     int64_t number = *rest == '[' ? g_ascii_strtoll(rest + 1, &end, 10) : -1;
-    if (*rest == '[' && (end == rest + 1 || strcmp(end, "]") != 0 || number < 0 || number >= port->count))
+    if (end != NULL && (end == rest + 1 || strcmp(end, "]") != 0 || number < 0 || number >= port->count))
         fail(lookup,
              pool_format(lookup->pool, "the indices of port '%s' run from 0 to %u", name, port->count - 1),
              NULL, NULL);

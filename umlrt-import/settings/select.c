@@ -92,12 +92,13 @@ const char *selector_of_state(struct uml_pool *pool, const struct uml_machine *m
                               const struct uml_vertex *state)
 {
     const char *text = NULL;
-    for (const struct uml_vertex *outer = state; outer != NULL && *outer->name != '\0';
-         outer = outer->parent) {
+    for (const struct uml_vertex *outer = state; *outer->name != '\0'; outer = outer->parent) {
         const char *word = words_quote(pool, outer->name);
         text = text == NULL ? word : pool_format(pool, "%s.%s", word, text);
         if (is_unique(pool, machine, select_states, state, text))
             return text;
+        if (outer->parent == NULL)
+            break;
     }
     return words_quote(pool, state->id);
 }

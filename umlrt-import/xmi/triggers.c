@@ -193,7 +193,7 @@ static void read_plain_trigger(struct trigger_list *list, struct xmi_element *wr
         trigger.kind = UML_ON_TIME;
         if (xmi_read_time(reader, event, owner, &trigger.time))
             add(list, trigger);
-    } else if (xmi_is(event, "ChangeEvent")) {
+    } else if (event != NULL && xmi_is(event, "ChangeEvent")) {
         trigger.kind = UML_ON_CHANGE;
         trigger.condition = xmi_feature_text(reader, event, "changeExpression", owner);
         if (trigger.condition != NULL)
