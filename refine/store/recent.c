@@ -15,11 +15,6 @@ struct recent {
     uint64_t rows[]; /* one more than `count`; unwanted rows go to the last */
 };
 
-static inline size_t place_count(size_t words)
-{
-    return MAX(64, TABLE_WORDS * MIN(words, 2) / words);
-}
-
 static inline size_t place_of(const uint64_t *row, size_t words, size_t count)
 {
     uint64_t hash = row[0] * HASH_FIRST_FACTOR;
@@ -30,7 +25,7 @@ static inline size_t place_of(const uint64_t *row, size_t words, size_t count)
 
 struct recent *recent_new(size_t words, struct budget *budget)
 {
-    size_t count = place_count(words);
+    size_t count = MAX(64, TABLE_WORDS * MIN(words, 2) / words);
     struct recent *recent =
         budget_allocate(budget, 1, sizeof *recent + (count + 1) * words * sizeof(uint64_t));
     if (recent == NULL)
@@ -70,7 +65,7 @@ INLINE uint64_t remember(struct recent *recent, size_t places, const uint64_t *r
 INLINE size_t sift(struct recent *recent, const uint64_t *rows, size_t words, const uint8_t *kinds,
                    uint8_t wanted, size_t count, uint64_t *picked, uint32_t *indices)
 {
-    size_t kept = 0, places = place_count(words);
+    size_t kept = 0, places = recent->count;
     for (size_t start = 0; start < count; start += PICKING_RUN) {
         size_t i = start, end = MIN(count, start + PICKING_RUN);
         uint64_t bits = 0;
