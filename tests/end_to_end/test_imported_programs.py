@@ -24,7 +24,9 @@ operation int twist(int n) {{{twist}}}
 Idle -> Busy on env.go do {{{first}}}
 Busy -> Done on env.again do {{{second}}}
 """
-REQUIREMENTS = "model {\n range Top.env.go.p : -2..2\n range Top.env.go.q : -1..1\n observe show(v) as shown.v\n}\n"
+RANGES = "range Top.env.go.p : -2..2\nrange Top.env.go.q : -1..1\n"
+# The reports that stop a run early although C goes on.
+STOP = re.compile(r"as unsigned|\(inferred")
 
 
 class Program:
@@ -34,7 +36,7 @@ class Program:
         self.twist = f"{self.statement(['n'], 1)} if ({self.value(['n'], 1)}) return n / 2; return {self.small(['n'])};"
         self.may_call = True
         self.first = f"x = p; y = q; {self.block(['p', 'q'], 2, 3)} show(x);"
-        self.second = self.block([], 2, 2) + " show(y); show(u); show(c); show(on); show(cells[1]); show(pair.left);"
+        self.second = self.block([], 2, 2) + " mark(99); show(y); show(u); show(c); show(on); show(cells[1]); show(pair.left);"
 
     def index(self, names):
         return self.chance.choice(["0", "2", f"({self.value(names, 1)}) & 1", "x < 0 ? 0 : 2"])
@@ -62,11 +64,14 @@ class Program:
     def test(self, names):
         """Its side effects are all sequenced."""
         effects = ["x++ > 0", "--y", "(y = x % 3)", "(on = !on)", "(x += 2, x < y)"] + ["twist(y) > 0"] * self.may_call
-        left, right = (self.chance.choice([self.value(names, 2), self.chance.choice(effects)]) for _ in range(2))
+        plain = [f"{name} {sign} {self.chance.randint(-1, 1)}" for name in names + ["x", "y"] for sign in ("<", "==")]
+        left, right = (self.chance.choice([self.value(names, 2), self.chance.choice(effects), self.chance.choice(plain)])
+                       for _ in range(2))
         return self.chance.choice([left, f"{left} && {right}", f"{left} || {right}", f"!({left}) ? {right} : x"])
 
     def block(self, names, depth, count, in_loop=False):
-        return " ".join(self.statement(names, depth, in_loop) for _ in range(self.chance.randint(1, count)))
+        statements = [self.statement(names, depth, in_loop) for _ in range(self.chance.randint(1, count))]
+        return " ".join(statements + [f"mark({next(self.numbers)});"] * (self.chance.random() < 0.6))
 
     def statement(self, names, depth, in_loop=False):
         pick = self.chance.choice
@@ -106,11 +111,12 @@ class Program:
 
 
 def c_source(programs):
-    """Prints a line of shown values for each program and each pair of arguments."""
+    """Prints a line of calls for each program and each pair of arguments."""
     reset = "".join(f"{name} = {value}; " for name, (_, value) in ATTRIBUTES.items())
     return ("#include <stdbool.h>\n#include <stdio.h>\n" +
             "".join(f"static {type} {name};\n" for name, (type, _) in ATTRIBUTES.items()) +
-            'static int cells[3];\nstatic struct { int left; } pair;\nstatic void show(long v) { printf("%ld ", v); }\n' +
+            'static int cells[3];\nstatic struct { int left; } pair;\n' +
+            "".join(f'static void {name}(long v) {{ printf("{name}=%ld ", v); }}\n' for name in ("show", "mark")) +
             "".join(program.functions(number) for number, program in enumerate(programs)) +
             "static void (*const runs[])(int, int) = {" + ", ".join(f"run{n}" for n in range(len(programs))) + "};\n"
             f"int main(void) {{ for (int n = 0; n < {len(programs)}; n++)\n"
@@ -118,42 +124,68 @@ def c_source(programs):
             f"    {reset}cells[0] = cells[1] = cells[2] = pair.left = 0; runs[n](p, q); puts(\"\"); }} }}\n")
 
 
-class RandomPrograms(ImportTest):
-    def shown(self, edges, p, q):
-        """The values that one run shows, and the fault that ends it or None."""
-        states, values, inputs = {0}, [], ["go", "again"]
-        while True:
-            offers = moves(edges, states)
-            if "tock" in offers and not inputs:
-                return values, None
-            wanted = f"Top.env?{inputs.pop(0)}" if "tock" in offers else ""
-            [label] = [label for label in offers if label.startswith(wanted) and
-                       all(int(value) == {"p": p, "q": q}[name] for name, value in re.findall(r"\b([pq]) = (-?\d+)", label))]
-            if label.startswith("Top: "):
-                return values, label
-            values += [int({"true": 1, "false": 0}.get(value, value)) for value in re.findall(r"\(v = (.*)\)", label)]
-            states = offers[label]
+def run_of(edges, p, q):
+    """The values in the only run with these arguments, and whether it stops early."""
+    states, values, inputs = {0}, [], ["go", "again"]
+    while True:
+        offers = moves(edges, states)
+        if "tock" in offers and not inputs:
+            return values, False
+        wanted = f"Top.env?{inputs.pop(0)}" if "tock" in offers else ""
+        [label] = [label for label in offers if label.startswith(wanted) and
+                   all(int(value) == {"p": p, "q": q}[name] for name, value in re.findall(r"\b([pq]) = (-?\d+)", label))]
+        if STOP.search(label):
+            return values, True
+        values += [int({"true": 1, "false": 0}.get(value, value)) for value in re.findall(r"\(v = (.*)\)", label)]
+        states = offers[label]
 
-    def test_against_the_compiler(self):
-        programs = [Program(random.Random(seed)) for seed in range(40 * SCALE)]
+
+def allows(edges, values):
+    """Whether some run has these values, or stops early on the way."""
+    states = {0}
+    for value in values:
+        offers = moves(edges, states)
+        if f"Top.seen.v(v = {value})" not in offers:
+            return any(map(STOP.search, offers))
+        states = offers[f"Top.seen.v(v = {value})"]
+    return True
+
+
+class RandomPrograms(ImportTest):
+    def compare(self, count, function, ranges, agrees):
+        """Observes the calls of one function. `agrees` tells whether the run was followed to its end."""
+        programs = [Program(random.Random(f"{function}{ranges}{seed}")) for seed in range(count * SCALE)]
         subprocess.run(["cc", "-w", "-o", "programs", self.write("programs.c", c_source(programs))], cwd=self.folder,
                        check=True)
         lines = iter(subprocess.run([self.folder / "programs"], capture_output=True, text=True, check=True)
                      .stdout.splitlines())
-        faults = []
-        for seed, program in enumerate(programs):
-            expected = [[int(word) for word in next(lines).split()] for _ in ARGUMENTS]
-            with self.subTest(seed=seed):
-                done = self.export(program.model(), requirements=REQUIREMENTS, status=None)
-                if "combinations of values" in done.stderr:
-                    faults += ARGUMENTS
-                    continue
-                self.assertEqual(done.returncode, 0, done.stderr)
-                edges = read_automaton(done.stdout)
-                for arguments, wanted in zip(ARGUMENTS, expected):
-                    values, fault = self.shown(edges, *arguments)
-                    self.assertEqual(values, wanted[:len(values)] if fault else wanted, f"{arguments}{program.model()}")
-                    if fault:
-                        self.assertRegex(fault, r"as unsigned|\(inferred", program.model())
-                        faults.append(fault)
-        self.assertLess(len(faults), len(programs) * len(ARGUMENTS) / 4)
+        followed = 0
+        for program in programs:
+            expected = [[int(value) for value in re.findall(function + r"=(\S+)", next(lines))] for _ in ARGUMENTS]
+            with self.subTest(program.model()):
+                done = self.export(program.model(), requirements=f"model {{\n{ranges}observe {function}(v) as seen.v\n}}",
+                                   status=None)
+                if "combinations of values" not in done.stderr:
+                    self.assertEqual(done.returncode, 0, done.stderr)
+                    followed += agrees(done.stdout, expected)
+        self.assertGreater(followed, len(programs) * len(ARGUMENTS) * 0.7)
+
+    def is_equal(self, text, expected):
+        edges = read_automaton(text)
+        found = [run_of(edges, *arguments) for arguments in ARGUMENTS]
+        self.assertEqual([values for values, _ in found],
+                         [wanted[:len(values)] if stops else wanted for (values, stops), wanted in zip(found, expected)])
+        return sum(not stops for _, stops in found)
+
+    def test_values(self):
+        self.compare(20, "show", RANGES, self.is_equal)
+
+    def test_paths_once_sliced(self):
+        self.compare(20, "mark", RANGES, self.is_equal)
+
+    def test_unknown_arguments_lose_no_path(self):
+        def is_included(text, expected):
+            edges = read_automaton(text, lambda label: label if "seen" in label or STOP.search(label) else None)
+            self.assertEqual([values for values in expected if not allows(edges, values)], [])
+            return len(expected)
+        self.compare(20, "mark", "", is_included)

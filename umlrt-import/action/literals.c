@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <float.h>
 
 #include "umlrt-import/action/grammar.h"
 
@@ -30,6 +31,8 @@ static void read_number(struct reading *reading, struct action_expression *numbe
     if (strpbrk(digits->str, is_hexadecimal ? ".pP" : ".eE") != NULL) {
         number->kind = ACTION_REAL;
         number->real = g_ascii_strtod(digits->str, &suffix);
+        if (g_ascii_tolower(*suffix) == 'f' && number->real <= FLT_MAX)
+            number->real = (float)number->real;
     } else {
         errno = 0;
         guint64 value = g_ascii_strtoull(digits->str + (is_binary ? 2 : 0), &suffix, is_binary ? 2 : 0);

@@ -1,6 +1,9 @@
 /* C++'s whole numbers as unbounded ones. A result of unsigned type that would wrap round stands as the
  * negative number that it is congruent to. That is right for sums, products and bits, and once it is stored
  * in an int; any use that could tell the two apart is checked. */
+#include <float.h>
+#include <math.h>
+
 #include "umlrt-import/lower/operand.h"
 
 /* NULL for the types that C++ promotes to int. */
@@ -39,6 +42,22 @@ void arithmetic_check_conversion(struct builder *builder, const struct operand *
     const struct uml_type *own = promoted_type(source);
     if (is_unsigned(own) && type != NULL && (type->kind == UML_TYPE_REAL || type->maximum > own->maximum))
         check_not_negative(builder, source, pool_format(builder->pool, "a conversion to %s", type->name));
+}
+
+static bool is_float(const struct uml_type *type)
+{
+    return type != NULL && is_among(type->name, "float Float EFloat");
+}
+
+struct term *arithmetic_round(struct builder *builder, const struct operand *source,
+                              const struct uml_type *type)
+{
+    struct term *value = operand_value(builder, source);
+    if (!is_float(type) || is_float(operand_shape(source)->type) || value->has_unknown)
+        return value;
+    return value->kind == TERM_CONSTANT && fabs(value->real) <= FLT_MAX
+               ? term_real(builder->pool, (float)value->real)
+               : term_unknown(builder->pool, SORT_REAL, "a number rounded to float");
 }
 
 struct operand *arithmetic_result(struct builder *builder, struct term *value, const struct operand *left,

@@ -44,8 +44,7 @@ static struct operand *lower_number(struct builder *builder, const struct action
         (is_real ? number->real : (double)number->value) * (double)settings_unit(number->name);
     if (settings_unit(number->name) == 0 || !(nanoseconds < 1e18))
         return opaque(builder, number);
-    return operand_timespec(builder, term_integer(pool, llround(nanoseconds) / ONE_UNIT),
-                            term_integer(pool, llround(nanoseconds) % ONE_UNIT));
+    return operand_timespec(builder, term_integer(pool, 0), term_integer(pool, llround(nanoseconds)));
 }
 
 static struct operand *compute_times(struct builder *builder, enum action_operator operation,
@@ -118,6 +117,7 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
         is_stored ? storage_new(builder, "value", shape->type, 1, NULL)
                   : arithmetic_result(builder, term_conditional(builder->pool, condition, first, second),
                                       yes.value, no.value);
+    result->is_transient = true;
     if (!is_stored && yes.first == yes.last && no.first == no.last)
         return result;
     if (!is_stored) {
@@ -174,7 +174,7 @@ static struct operand *assign(struct builder *builder, struct operand *target, c
     if (target->is_pointer || target->kind >= OPERAND_PORT)
         build_refusal(builder, "'%s' points into the capsule and is then made to point elsewhere",
                       target->name);
-    else if (target->kind == OPERAND_SCALAR && target->variable == NULL)
+    else if (target->is_transient || (target->kind == OPERAND_SCALAR && target->variable == NULL))
         build_refusal(builder, "this assigns to something that is no plain variable");
     else
         operand_store(builder, target, value);
@@ -256,12 +256,19 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
     bool is_pointer = cast->type.pointers > 0 && type->kind != UML_TYPE_STRING;
     if (operand->kind == OPERAND_DATA)
         return point(builder, payload_data(builder, type), is_pointer);
+    const struct uml_type *own = operand->type;
+    if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER && type->kind == UML_TYPE_INTEGER &&
+        type->maximum < own->maximum / 2) {
+        operand_escape(builder, operand); /* a part of its bytes */
+        return opaque(builder, cast);
+    }
     if (is_pointer || operand_shape(operand)->kind != OPERAND_SCALAR || type->kind >= UML_TYPE_CLASS)
         return operand;
     if (type->kind == UML_TYPE_OTHER)
         return opaque(builder, cast);
     struct operand *converted = storage_new(builder, "value", type, 1, NULL);
-    struct term *value = term_convert(builder->pool, operand_value(builder, operand), converted->value->sort);
+    struct term *value =
+        term_convert(builder->pool, arithmetic_round(builder, operand, type), converted->value->sort);
     arithmetic_check_conversion(builder, operand, type);
     if (variable_is_wide(converted->variable) || type->maximum > INT32_MAX)
         return arithmetic_result(builder, value, converted, converted);
@@ -274,6 +281,10 @@ static struct operand *lower_member(struct builder *builder, const struct action
 {
     struct operand *object = lower_expression(builder, expression->left);
     struct operand *member = lookup_member(builder, object, expression->name);
+    if (member != NULL && object->is_transient) {
+        member = operand_new(builder, *member);
+        member->is_transient = true;
+    }
     if (member != NULL)
         return member;
     member = opaque(builder, expression);
@@ -296,6 +307,8 @@ static struct operand *lower_index(struct builder *builder, const struct action_
     if (array->kind == OPERAND_RUNTIME || (term_is(index, 0) && array->kind != OPERAND_OPAQUE &&
                                            operand_value(builder, array)->sort != SORT_STRING))
         return point(builder, array, false);
+    if (array->is_address)
+        operand_escape(builder, array);
     /* A character of a string, which may be about to be assigned. */
     operand_forget(builder, array, expression_text(builder, expression));
     return opaque(builder, expression);
@@ -306,8 +319,15 @@ static void check_captured(const struct action_expression *expression, void *dat
     struct builder *builder = data;
     const struct operand *captured =
         expression->kind == ACTION_NAME ? lookup_name(builder, expression->name) : NULL;
-    if (captured != NULL)
-        operand_escape(builder, captured);
+    if (expression->kind == ACTION_CALL && expression->left->kind == ACTION_NAME)
+        UML_EACH (const struct uml_operation, operation, builder->behaviour->class->operations)
+            if (strcmp(operation->name, expression->left->name) == 0)
+                build_refusal(builder, "a lambda calls the operation '%s'", operation->name);
+    if (captured == NULL)
+        return;
+    operand_escape(builder, captured);
+    if (captured->variable != NULL)
+        captured->variable->is_volatile = true;
 }
 
 static struct operand *lower_list(struct builder *builder, const struct action_expression *expression)

@@ -10,7 +10,7 @@ static struct term *argument_value(struct builder *builder, const GPtrArray *arg
 }
 
 /* Any number from 0 up to, but not including, `count`. */
-static struct operand *draw(struct builder *builder, struct term *count, const char *text)
+static struct term *draw(struct builder *builder, struct term *count, const char *text)
 {
     struct uml_pool *pool = builder->pool;
     const char *subject = pool_format(pool, "%u", builder->behaviour->channels->len);
@@ -25,7 +25,7 @@ static struct operand *draw(struct builder *builder, struct term *count, const c
     node->event = event_new(channel);
     node->event->bound[0] = number;
     node->term = count;
-    return operand_of(builder, builder_read(builder, number));
+    return builder_read(builder, number);
 }
 
 struct operand *library_random(struct builder *builder, const struct action_expression *expression)
@@ -35,7 +35,10 @@ struct operand *library_random(struct builder *builder, const struct action_expr
         call->arguments->len> 0 ||
         call->left->kind != ACTION_NAME || !is_among(bare_name(call->left->name), "rand random lrand48"))
         return NULL;
-    return draw(builder, lower_value(builder, expression->right), expression_text(builder, expression));
+    const struct operand *count = lower_expression(builder, expression->right);
+    return arithmetic_result(
+        builder, draw(builder, operand_value(builder, count), expression_text(builder, expression)), count,
+        count);
 }
 
 static struct operand *duration_of(struct builder *builder, struct term *count, int64_t unit)
@@ -45,11 +48,7 @@ static struct operand *duration_of(struct builder *builder, struct term *count, 
     if (unit >= ONE_UNIT)
         return operand_timespec(builder, term_with(pool, count, ACTION_MULTIPLY, unit / ONE_UNIT),
                                 term_integer(pool, 0));
-    struct term *nanoseconds = term_with(pool, count, ACTION_MULTIPLY, unit);
-    if (count->kind != TERM_CONSTANT)
-        return operand_timespec(builder, term_integer(pool, 0), nanoseconds);
-    return operand_timespec(builder, term_with(pool, nanoseconds, ACTION_DIVIDE, ONE_UNIT),
-                            term_with(pool, nanoseconds, ACTION_REMAINDER, ONE_UNIT));
+    return operand_timespec(builder, term_integer(pool, 0), term_with(pool, count, ACTION_MULTIPLY, unit));
 }
 
 static struct operand *call_time(struct builder *builder, const char *name, const GPtrArray *arguments)

@@ -246,15 +246,15 @@ struct operand *signal_method(struct builder *builder, const struct operand *sig
                               const GPtrArray *arguments)
 {
     struct sending sending = {.port = signal->port,
-                              .message = uml_port_outgoing(signal->port, signal->name),
+                              .message = uml_port_outgoing(signal->port, signal->message),
                               .priority = PRIORITY_NORMAL,
                               .count = signal->port->count};
     if (!is_among(name, "send sendAt invoke invokeAt reply"))
-        return signal->value == NULL ? lower_recall(builder, signal->port, signal->name, name, arguments)
+        return signal->value == NULL ? lower_recall(builder, signal->port, signal->message, name, arguments)
                                      : NULL;
     unsigned rest = g_str_has_suffix(name, "At");
     if (sending.message == NULL || arguments->len < rest) {
-        build_refusal(builder, "port '%s' cannot %s '%s'", signal->port->name, name, signal->name);
+        build_refusal(builder, "port '%s' cannot %s '%s'", signal->port->name, name, signal->message);
         return operand_opaque(builder, name);
     }
     sending.payload = pack(builder, sending.message, signal->members);

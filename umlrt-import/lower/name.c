@@ -125,6 +125,8 @@ static struct operand *lookup_outside(struct builder *builder, const char *name)
         return operand_of(builder, literal);
     if (found != NULL)
         return found;
+    if (strcmp(name, "INT_MAX") == 0)
+        return operand_of(builder, term_integer(builder->pool, INT32_MAX));
     if (strcmp(name, "rtdata") == 0)
         return service(builder, OPERAND_DATA, name);
     if (strcmp(name, "rtport") == 0)

@@ -221,6 +221,7 @@ struct operand *object_run(struct builder *builder, struct operand *object,
     builder->like.origin = origin;
     lower_body(builder, &frame);
     builder->like.origin = caller;
+    frame.result->is_transient = frame.result->kind != OPERAND_OPAQUE;
     return frame.result;
 }
 

@@ -14,7 +14,7 @@ enum operand_kind {
     OPERAND_LOG,
     /* Outside code could send through these. */
     OPERAND_PORT,    /* port, and its index `value` or NULL */
-    OPERAND_SIGNAL,  /* the same, with the message's `name` and its arguments as `members` */
+    OPERAND_SIGNAL,  /* the same, with its `message` and its arguments as `members` */
     OPERAND_MESSAGE, /* the one being handled */
     OPERAND_CAPSULE,
     OPERAND_RUNTIME, /* the controller, and whatever else the run-time library hands out */
@@ -31,8 +31,11 @@ struct operand {
     const struct uml_port *port;
     const struct uml_part *part;
     struct node *node;
-    bool is_address; /* a pointer to all that */
-    bool is_pointer; /* a variable that holds such an address for good */
+    const char *message;         /* of a signal */
+    const struct operand *array; /* that it is an element of, all of which its address gives access to */
+    bool is_transient;           /* our copy of what C++ may hand on by reference */
+    bool is_address;             /* a pointer to all that */
+    bool is_pointer;             /* a variable that holds such an address for good */
 };
 
 /* One piece of code, or one operation inlined in it. */
@@ -116,6 +119,9 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
 /* The value, with the type that C++ gives a result of these two. */
 struct operand *arithmetic_result(struct builder *builder, struct term *value, const struct operand *left,
                                   const struct operand *right);
+/* The value as a variable of that type, which may be NULL, would hold it. */
+struct term *arithmetic_round(struct builder *builder, const struct operand *source,
+                              const struct uml_type *type);
 /* Comes before `source` is converted to `type`, which may be NULL. */
 void arithmetic_check_conversion(struct builder *builder, const struct operand *source,
                                  const struct uml_type *type);

@@ -183,6 +183,7 @@ struct operand *port_method(struct builder *builder, const struct operand *port,
     }
     return operand_new(builder, (struct operand){.kind = OPERAND_SIGNAL,
                                                  .name = name,
+                                                 .message = name,
                                                  .port = port->port,
                                                  .value = port->value,
                                                  .members = (GPtrArray *)arguments});

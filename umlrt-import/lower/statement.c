@@ -66,6 +66,9 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         declared->initialiser != NULL ? lower_expression(builder, declared->initialiser) : NULL;
     bool is_auto = strcmp(declared->type.name, "auto") == 0 && value != NULL;
     bool is_pointer = declared->type.pointers > 0 && type->kind != UML_TYPE_STRING;
+    if (declared->type.is_reference && !declared->type.is_const && value != NULL && value->is_transient)
+        build_refusal(builder, "the reference '%s' is bound to something that is no plain variable",
+                      declared->name);
     /* A reference to a computed value is a copy of it. */
     bool is_reference = declared->type.is_reference && value != NULL &&
                         (value->kind != OPERAND_SCALAR || value->variable != NULL);
@@ -97,7 +100,8 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         operand_value(builder, value)->kind == TERM_CONSTANT &&
         variable_holds(storage->variable,
                        term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
-        storage->value = term_convert(builder->pool, operand_value(builder, value), storage->variable->sort);
+        storage->value =
+            term_convert(builder->pool, arithmetic_round(builder, value, type), storage->variable->sort);
     return storage;
 }
 

@@ -40,6 +40,10 @@ struct operand *operand_timespec(struct builder *builder, struct term *seconds, 
     struct operand *time =
         operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = "time", .type = &TIMESPEC});
     struct term *parts[] = {seconds, nanoseconds};
+    if (nanoseconds->kind == TERM_CONSTANT && nanoseconds->value >= ONE_UNIT) {
+        parts[0] = term_with(builder->pool, seconds, ACTION_ADD, nanoseconds->value / ONE_UNIT);
+        parts[1] = term_integer(builder->pool, nanoseconds->value % ONE_UNIT);
+    }
     for (size_t i = 0; i < 2; i++) {
         struct operand *part = operand_of(builder, term_convert(builder->pool, parts[i], SORT_INTEGER));
         part->name = i == 0 ? "tv_sec" : "tv_nsec";
@@ -158,7 +162,9 @@ struct operand *storage_for(struct builder *builder, const struct uml_variable *
 
 static void add_variables(const struct operand *operand, GPtrArray *variables)
 {
-    if (operand->variable != NULL)
+    if (operand->is_address && operand->array != NULL)
+        add_variables(operand->array, variables);
+    else if (operand->variable != NULL)
         g_ptr_array_add(variables, operand->variable);
     else if (operand->members != NULL)
         UML_EACH (const struct operand, member, operand->members)
@@ -212,8 +218,12 @@ struct operand *operand_element(struct builder *builder, const struct operand *a
     index = build_snapshot(builder, "index", term_convert(builder->pool, index, SORT_INTEGER));
     build_check(builder, term_within(builder->pool, index, 0, (int64_t)count - 1),
                 pool_format(builder->pool, "an index lies outside '%s'", array->name));
-    if (index->kind == TERM_CONSTANT || count == 0)
-        return part_at(builder, array, (unsigned)CLAMP(index->value, 0, count));
+    if (index->kind == TERM_CONSTANT || count == 0) {
+        struct operand *element =
+            operand_new(builder, *part_at(builder, array, (unsigned)CLAMP(index->value, 0, count)));
+        element->array = array;
+        return element;
+    }
     struct operand *selection = operand_new(
         builder, (struct operand){.kind = OPERAND_SELECTION, .name = array->name, .value = index});
     for (unsigned i = 0; i < count; i++)
@@ -273,7 +283,7 @@ static void store_scalar(struct builder *builder, const struct operand *target, 
     const struct operand *shape = operand_shape(target);
     bool is_timer = shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID;
     struct term *value = source->kind == OPERAND_NEW_TIMER ? timer_adopt(builder, source, target)
-                                                           : operand_value(builder, source);
+                                                           : arithmetic_round(builder, source, shape->type);
     arithmetic_check_conversion(builder, source, shape->type);
     const GPtrArray *read = operand_variables(builder, source);
     UML_EACH (struct variable, variable, read)
