@@ -29,7 +29,8 @@ def random_protocol(chance):
         target = chance.choice([f"Node{chance.randrange(2)}(i, {chance.choice('ijk')})"] * 9 + ["SKIP"])
         if chance.randrange(3) == 0:
             return f"([] k : diff(Ids, {{i}}) @ {guard} & {timing()}send.{chance.choice(['i.k', 'k.i'])} -> {target})"
-        prefix = chance.choice(["I(1)", "D(0).alarm.i", *(timing() + e for e in ("alarm.i", "ask.i", "grant.i", "all"))])
+        prefix = chance.choice(["I(1)", "D(0).alarm.i",
+                                *(timing() + e for e in ("alarm.i", "ask.i", "grant.i", "all"))])
         return f"(let k = i within {guard} & {prefix} -> {target})"
 
     def hub_step():
@@ -54,9 +55,11 @@ def random_watcher(chance):
     def condition(names):
         one, other = chance.choice(names), chance.choice(names)
         if chance.randrange(8) == 0:
-            return chance.choice([f"{one} > 8", f"{one} + 1 == 10", "card(Ids) > 9", "N > 9", f"member({one}, {{9..20}})",
-                                  f"#<x | x <- seq(Ids), x != {one}> > 8", f"({one}, 0) > (8, 0)", f"Big({one})"])
-        return chance.choice(["true", f"{one} != {other}", f"{one} != 1", f"not empty(diff(Ids, {{{', '.join(names)}}}))",
+            return chance.choice([f"{one} > 8", f"{one} + 1 == 10", "card(Ids) > 9", "N > 9",
+                                  f"member({one}, {{9..20}})", f"#<x | x <- seq(Ids), x != {one}> > 8",
+                                  f"({one}, 0) > (8, 0)", f"Big({one})"])
+        return chance.choice(["true", f"{one} != {other}", f"{one} != 1",
+                              f"not empty(diff(Ids, {{{', '.join(names)}}}))",
                               f"empty({{x | x <- Ids, y <- Ids, x != y, x != {one}, y != {one}}})"])
 
     def process(names, depth):

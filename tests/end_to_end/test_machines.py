@@ -25,7 +25,8 @@ class Aut(ProgramTest):
             lines = ["channel a, b, h"]
             for name in "SI":
                 for state in range(3):
-                    steps = [f"{chance.choice('aabh')} -> {name}{chance.randrange(3)}" for _ in range(chance.randrange(4))]
+                    steps = [f"{chance.choice('aabh')} -> {name}{chance.randrange(3)}"
+                             for _ in range(chance.randrange(4))]
                     lines.append(f"{name}{state} = " + (" [] ".join(steps) or "STOP"))
             lines += [f"assert S0 \\ {{h}} [{model}= I0 \\ {{h}}" for model in ("T", "F", "FD")]
             self.write("pair.csp", "\n".join(lines))
@@ -51,7 +52,8 @@ class Aut(ProgramTest):
 
 class Observing(ProgramTest):
     def labels(self, *arguments):
-        return re.findall(r'label="?([^",\]]*(?:, [^"]*)?)', self.fcva("export", *arguments, "--to", "dot", status=0).stdout)
+        drawing = self.fcva("export", *arguments, "--to", "dot", status=0).stdout
+        return re.findall(r'label="?([^",\]]*(?:, [^"]*)?)', drawing)
 
     def test_tocks_fold_into_intervals(self):
         self.write("s.cspt", SERVER)
@@ -74,7 +76,8 @@ class Observing(ProgramTest):
         self.assertIn("gate.command!closed [", labels)
         # What the gate ignores while it is lowering does not break up those ten seconds.
         self.assertIn("gate.command?raise [0 s, 10 s]", self.labels(model, "gate", "--observe", "gate.command"))
-        self.assertIn("gate.command?lower", self.fcva("export", model, "--observe", "gate.command?lowr", status=2).stderr)
+        self.assertIn("gate.command?lower",
+                      self.fcva("export", model, "--observe", "gate.command?lowr", status=2).stderr)
 
     def test_text_stays_text_in_a_drawing(self):
         self.write("p.csp", 'channel say : {"<b>&amp; \\\\N é"}\nP = say?x -> STOP\n')
@@ -102,7 +105,8 @@ class Exploring(ProgramTest):
 
     def test_a_formula_is_decided_where_one_stands(self):
         self.write("s.cctl", "prop busy = from req to ack\n")
-        _, outputs = self.explore("check busy\nwait 2\nreq\ncheck busy & AF[0,3] ack\ncheck AF[0,2] ack\n", "--with", "s.cctl")
+        _, outputs = self.explore("check busy\nwait 2\nreq\ncheck busy & AF[0,3] ack\ncheck AF[0,2] ack\n",
+                                  "--with", "s.cctl")
         self.assertEqual([outputs[index].split()[0] for index in (0, 3, 4)], ["fail", "pass", "fail"])
 
     def test_replaying(self):
@@ -124,7 +128,8 @@ class Exploring(ProgramTest):
         answer = json.loads(self.fcva("explore", model, "--json", stdin=lines, status=0).stdout)
         outputs = [entry["output"] for entry in answer["transcript"][1:]]
         self.assertIn("At time 3 s", outputs[1])
-        self.assertEqual(set(re.findall(r"\w+@\w+", outputs[3])), {"track@Approaching", "controller@Warning", "gate@Open"})
+        self.assertEqual(set(re.findall(r"\w+@\w+", outputs[3])),
+                         {"track@Approaching", "controller@Warning", "gate@Open"})
         self.assertRegex(outputs[4], "^pass")
         self.assertIn("track@OnCrossing", outputs[6])
         self.assertNotIn("gate@Closed", outputs[6])

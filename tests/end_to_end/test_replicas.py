@@ -46,7 +46,8 @@ class Replicas(ProgramTest):
 
     def test_the_database_managers_and_a_site_that_acknowledges_too_early(self):
         self.assertEqual(set(self.verdicts(*DDBM, "--any", "N").values()), {"pass"})
-        hasty = DDBM[0].read_text().replace("performed.i -> ack.s.i -> collect.s", "ack.s.i -> collect.s -> performed.i")
+        hasty = DDBM[0].read_text().replace("performed.i -> ack.s.i -> collect.s",
+                                            "ack.s.i -> collect.s -> performed.i")
         self.assertEqual(self.verdicts(self.write("hasty.cspt", hasty), DDBM[1], "--any", "N")["Consistent"], "fail")
 
     def test_a_fault_that_needs_many_replicas_is_no_pass(self):
@@ -86,7 +87,8 @@ class Replicas(ProgramTest):
             ("P(i) = i + 1 == 9 & alarm.i -> STOP", "AG !alarm", "only compared for equality"),
             ("P(i) = N == 9 & alarm.i -> STOP", "AG !alarm", "number of identities"),
             ("P(i) = card(Ids) == 9 & alarm.i -> STOP", "AG !alarm", "only compared for equality"),
-            ("P(i) = Q(i, {})\nQ(i, s) = send?j:diff(Ids, {i})!i -> Q(i, union(s, {j}))", "AG !alarm", "set of identities"),
+            ("P(i) = Q(i, {})\nQ(i, s) = send?j:diff(Ids, {i})!i -> Q(i, union(s, {j}))", "AG !alarm",
+             "set of identities"),
             ("P(i) = Q(<i>)\nQ(s) = STOP", "AG !alarm", "only compared for equality"),
             ("P(i) = ||| j : diff(Ids, {i}) @ send.j.i -> STOP", "AG !alarm", "any number of processes"),
             ("P(i) = alarm.i -> STOP", "AG !{alarm.i | i <- Ids, i > 8}", "only compared for equality (m.cctl:1:"),
