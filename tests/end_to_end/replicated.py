@@ -22,7 +22,7 @@ component hub = Hub0(0) inputs {{| ask |}} outputs {{| grant, all |}}
 def random_protocol(chance):
     """Nodes that talk to each other and to a hub, with deadlines, a broadcast and termination."""
     def timing():
-        return chance.choice([""] * 12 + ["I(1)."] * 3 + ["D(1)."])
+        return chance.choice([""] * 7 + ["I(1)."] * 2 + ["D(1)."])
 
     def node_step():
         guard = chance.choice(["true", "true", "true", "k == j", "k != j", "k == 0", "j != i"])
@@ -52,19 +52,21 @@ def random_protocol(chance):
 
 def random_watcher(chance):
     """One component, so that a large N is cheap, which raises an alarm if it meets enough different identities."""
+    def misuse(one):
+        return chance.choice([f"{one} > 11", f"{one} + 1 == 13", "card(Ids) > 12", "N > 12", f"Big({one})",
+                              f"member({one}, {{12..20}})", f"#<x | x <- seq(Ids), x != {one}> > 11",
+                              f"({one}, 0) > (11, 0)"])
+
     def condition(names):
         one, other = chance.choice(names), chance.choice(names)
-        if chance.randrange(8) == 0:
-            return chance.choice([f"{one} > 8", f"{one} + 1 == 10", "card(Ids) > 9", "N > 9",
-                                  f"member({one}, {{9..20}})", f"#<x | x <- seq(Ids), x != {one}> > 8",
-                                  f"({one}, 0) > (8, 0)", f"Big({one})"])
         return chance.choice(["true", f"{one} != {other}", f"{one} != 1",
                               f"not empty(diff(Ids, {{{', '.join(names)}}}))",
                               f"empty({{x | x <- Ids, y <- Ids, x != y, x != {one}, y != {one}}})"])
 
     def process(names, depth):
         if depth == 0:
-            return f"{condition(names)} & {condition(names)} & alarm -> STOP"
+            guard = misuse(chance.choice(names)) if chance.randrange(2) else f"{condition(names)} & {condition(names)}"
+            return f"{guard} & alarm -> STOP"
         name = f"v{depth}"
         fresh = f"diff(Ids, {{{', '.join(names)}}})" if chance.randrange(4) else "Ids"
         kept = [held for held in names if chance.randrange(4)][-2:]
@@ -75,5 +77,5 @@ def random_watcher(chance):
             f"(probe?_ -> STOP) /\\ (get?{name}:{fresh} -> {rest})",
             f"(get?{name}:{fresh} -> {rest}) [| {{| get |}} |] (get?_ -> get?_ -> get?_ -> STOP)"])
 
-    behaviour = f"Big(x) = x * 2 > 17\nP = get?v -> ({process(['v'], chance.randrange(3))})"
+    behaviour = f"Big(x) = x * 2 > 23\nP = get?v -> ({process(['v'], chance.randrange(3))})"
     return WATCHER.format(behaviour=behaviour), ["AG !alarm", "AG[0,0] !alarm", "forall a : Ids . A[!alarm W get.a]"]

@@ -134,4 +134,4 @@ class Replicas(ProgramTest):
         self.compare(5, random_protocol, (2, 3, 4))
 
     def test_random_watchers_agree_with_sizes_past_the_threshold(self):
-        self.compare(20, random_watcher, (2, 3, 11))
+        self.compare(30, random_watcher, (2, 3, 14))
