@@ -18,7 +18,7 @@ enum ranges_operation { RANGES_MINUS = 4, RANGES_AND = 8, RANGES_OR = 14 };
 
 /* The events from `low` up to `high`. */
 struct ranges *ranges_between(event_id low, event_id high);
-struct ranges *ranges_from_set(const struct event_set *set);
+struct ranges *ranges_from_set(const struct event_set *events);
 /* `events` may be in any order, with repeats. */
 struct ranges *ranges_from_events(const event_id *events, size_t count);
 struct ranges *ranges_copy(const struct ranges *set);

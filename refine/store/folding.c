@@ -227,7 +227,7 @@ static bool number_values(const struct folder *folder, size_t index, const struc
         return dictionary_add(dictionary, values, block->count, numbers);
     const uint64_t *old_values = folder->values + index * folder->count;
     const uint32_t *old_numbers = folder->numbers + index * folder->count;
-    uint32_t places[BLOCK], found[BLOCK];
+    uint32_t places[BLOCK] = {0}, found[BLOCK];
     size_t changed = 0;
     for (size_t i = 0, count = block->count; i < count; i++) {
         uint32_t parent = block->parents[i];

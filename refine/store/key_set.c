@@ -124,7 +124,6 @@ static inline bool has_low_part(const struct tier *tier, const uint8_t *line, un
 
 /* Codes on their way into a table, with their indices in a block. */
 struct queue {
-    size_t count;
     uint64_t codes[BLOCK];
     uint16_t indices[BLOCK];
 };
@@ -177,16 +176,17 @@ static inline void enqueue(struct queue *queue, size_t place, const struct queue
     queue->indices[place] = from->indices[source];
 }
 
-/* Places the waiting codes, and lists in `left` those whose lines are full. Equal codes keep their order. */
-INLINE void fill_tier(const struct tier tier, unsigned width, const struct queue *waiting, struct queue *left,
-                      bool *fresh)
+/* Places `count` waiting codes. Lists in `left` those whose lines are full, and returns how many they are.
+ * Equal codes keep their order. */
+INLINE size_t fill_tier(const struct tier tier, unsigned width, const struct queue *waiting, size_t count,
+                        struct queue *left, bool *fresh)
 {
     uint8_t *lines[BLOCK + PREFETCH_AHEAD];
-    size_t count = waiting->count, passed = 0;
+    size_t passed = 0;
     for (size_t i = 0; i < count; i++)
         lines[i] = line_of(&tier, width, waiting->codes[i]);
     for (size_t i = 0; i < PREFETCH_AHEAD; i++) {
-        lines[count + i] = lines[0];
+        lines[count + i] = tier.lines;
         __builtin_prefetch(lines[i]);
     }
     for (size_t start = 0; start < count; start += PICKING_RUN) {
@@ -204,7 +204,7 @@ INLINE void fill_tier(const struct tier tier, unsigned width, const struct queue
         for (uint64_t bits = glance.unseen & glance.crowded; bits != 0;)
             enqueue(left, passed++, waiting, start + picking_next(&bits));
     }
-    left->count = passed;
+    return passed;
 }
 
 /* False if some key found no room. */
@@ -212,18 +212,14 @@ static bool fill_table(const struct table *table, const uint64_t *keys, size_t c
 {
     struct queue queues[2];
     const unsigned width = table->width;
-    queues[0].count = count;
     for (size_t i = 0; i < count; i++) {
         queues[0].codes[i] = code_of(keys[i], width);
         queues[0].indices[i] = i;
     }
-    for (unsigned tier = 0; tier < TIER_COUNT; tier++) {
-        struct queue *left = &queues[(tier + 1) % 2];
-        fill_tier(table->tiers[tier], width, &queues[tier % 2], left, fresh);
-        if (left->count == 0)
-            return true;
-    }
-    return false;
+    for (unsigned tier = 0; tier < TIER_COUNT && count > 0; tier++)
+        count =
+            fill_tier(table->tiers[tier], width, &queues[tier % 2], count, &queues[(tier + 1) % 2], fresh);
+    return count == 0;
 }
 
 /* The same for codes that are known to be new. Overwrites them. */

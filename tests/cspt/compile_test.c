@@ -257,8 +257,9 @@ static void test_shapes(void)
             struct machine *machine = compile(&subject, (struct compile_options){.reduce = reduce});
             struct lts *got = lts_from_machine(machine, 0, subject.budget, NULL);
             uint32_t states = reduce ? shapes[i].reduced_states : shapes[i].states;
-            if (EXPECT(got != NULL && diagnostics_count(subject.diagnostics) == 0, "%s has no error",
-                       shapes[i].name)) {
+            EXPECT(got != NULL && diagnostics_count(subject.diagnostics) == 0, "%s has no error",
+                   shapes[i].name);
+            if (got != NULL) {
                 EXPECT(got->state_count == states, "%s has %u states, not %u", shapes[i].name, states,
                        got->state_count);
                 EXPECT(equivalent(expected, got, COMPRESSION_BRANCHING, subject.budget), "%s is bisimilar",
