@@ -21,14 +21,19 @@ bool entry_can_restrict(const struct entry *entry)
            (entry->fragment == FRAGMENT_EXACT || !entry_is_environment(entry));
 }
 
-static bool translate(const struct verification *verification, struct entry *entry)
+/* The entry's translation, which is made and added to the script on first use. NULL once the budget has
+ * ended. */
+static const struct translation *translation_of(const struct verification *verification, struct entry *entry)
 {
+    if (entry->translation != NULL)
+        return entry->translation;
     struct script *script = verification->script;
-    entry->translation =
+    struct translation *translation =
         translate_formula(script, entry->claim->formula, entry->alphabet, entry->claim->name);
-    return entry->translation != NULL &&
-           script_extend(script, source_from_text("specification", entry->translation->text),
-                         verification->diagnostics);
+    if (translation != NULL && !script_extend(script, source_from_text("specification", translation->text),
+                                              verification->diagnostics))
+        g_clear_pointer(&translation, translation_free);
+    return entry->translation = translation;
 }
 
 const struct process *entries_process(const struct verification *verification, const struct entry *entry,
@@ -37,10 +42,10 @@ const struct process *entries_process(const struct verification *verification, c
     struct script *script = verification->script;
     const struct value *value = NULL;
     script_lock(script);
-    if (entry->translation != NULL ||
-        translate(verification, &verification->entries[entry - verification->entries])) {
-        const char *names[] = {entry->translation->specification, entry->translation->monitor,
-                               entry->translation->lenient};
+    const struct translation *translation =
+        translation_of(verification, &verification->entries[entry - verification->entries]);
+    if (translation != NULL) {
+        const char *names[] = {translation->specification, translation->monitor, translation->lenient};
         value = script_evaluate_text(script, names[role], verification->diagnostics);
     }
     script_unlock(script);
@@ -120,7 +125,7 @@ static bool specify(struct verification *verification, struct entry *entry)
     entry->broken_at_start = monitor_start(entry->monitor) == MONITOR_BROKEN;
     if (verification->generated == NULL)
         return true;
-    if (!translate(verification, entry))
+    if (translation_of(verification, entry) == NULL)
         return false;
     g_string_append_printf(verification->generated, "%s\n", entry->translation->text);
     return true;

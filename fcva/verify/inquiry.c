@@ -39,6 +39,8 @@ static void try_whole(struct verification *verification, struct inquiry *inquiry
     struct attempt attempt = attempt_make(verification, "whole", whole_attempt, &inquiry->question,
                                           verification->ensemble->elements, limit);
     inquiry->whole_spent = !attempt.too_large;
+    if (attempt.too_large && inquiry->question.entry == NULL)
+        verification->whole_exceeds = MAX(verification->whole_exceeds, limit);
     attempt_conclude(verification, &attempt, inquiry, METHOD_WHOLE);
 }
 
@@ -63,7 +65,10 @@ void inquiry_pursue(struct verification *verification, struct inquiry *inquiry, 
         /* With nothing else to try, there is no point in stopping the whole system's search to begin again.
          */
         bool only_hope = inquiry->reduced_spent && round == INQUIRY_LAST_ROUND;
-        if (!inquiry->whole_spent && may_go_on(verification, inquiry))
+        /* Where a side condition has found the product too large, it could only show a failure, as the
+         * reduced system will. */
+        bool futile = !inquiry->reduced_spent && WHOLE_FACTOR * limit <= verification->whole_exceeds;
+        if (!inquiry->whole_spent && !futile && may_go_on(verification, inquiry))
             try_whole(verification, inquiry, only_hope ? 0 : WHOLE_FACTOR * limit);
     }
 }

@@ -34,6 +34,8 @@ struct question {
 enum method { METHOD_COMPOSITIONAL, METHOD_REDUCED, METHOD_WHOLE };
 
 enum { INQUIRY_LAST_ROUND = 4 };
+/* How many runs are tried at random in a system that is too large to search. */
+enum { INQUIRY_WANDERINGS = 4 };
 
 struct inquiry {
     struct question question;

@@ -45,9 +45,12 @@ static const struct process *restricted(const struct job *job, const GPtrArray *
         return component->process;
     g_autofree const struct process **operands = g_new(const struct process *, assumptions->len + 1);
     operands[0] = component->process;
-    for (guint i = 0; i < assumptions->len; i++)
+    for (guint i = 0; i < assumptions->len; i++) {
         operands[i + 1] = entries_process(job->verification, assumptions->pdata[i],
                                           lenient ? AS_LENIENT_MONITOR : AS_MONITOR);
+        if (operands[i + 1] == NULL)
+            return NULL;
+    }
     g_autofree struct event_set *shared = sharing_union(&component->alphabet, 1);
     sharing_add_event(&shared, EVENT_TOCK);
     return process_parallel(job->verification->script, operands, assumptions->len + 1, shared);

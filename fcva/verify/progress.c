@@ -81,6 +81,19 @@ static void keep_worse(struct attempt *worst, struct attempt *attempt)
         *worst = *attempt;
 }
 
+/* A system too large to search may still stop time on most of its runs. NULL if none was met. */
+static struct walk *stumble_into_timelock(const struct verification *verification, size_t limit)
+{
+    for (uint32_t seed = 0; seed < INQUIRY_WANDERINGS; seed++) {
+        struct walk *walk = walk_new(verification->ensemble);
+        if (!walk_wander(walk, inquiry_state_limit(verification, 0) / INQUIRY_WANDERINGS, seed) &&
+            walk_is_timelocked(walk, limit, verification->search.budget))
+            return walk;
+        walk_free(walk);
+    }
+    return NULL;
+}
+
 void progress_decide_timelock(struct verification *verification, struct inquiry *inquiry, size_t limit)
 {
     const GPtrArray *groups = verification->ensemble->groups;
@@ -106,10 +119,16 @@ void progress_decide_timelock(struct verification *verification, struct inquiry 
         inquiry->obligations = g_steal_pointer(&obligations);
         return;
     }
+    g_clear_pointer(&verification->locked, walk_free);
     if (worst.verdict == VERDICT_FAIL) {
         struct route route = route_of(&worst);
-        walk_free(verification->locked);
         verification->locked = extend_routes(verification->ensemble, &route, 1);
+    } else if (worst.too_large && inquiry->rounds_done == 1) {
+        /* Not before the second round, since a search finds shorter runs. */
+        verification->locked = stumble_into_timelock(verification, limit);
+        worst.verdict = verification->locked != NULL ? VERDICT_FAIL : VERDICT_UNKNOWN;
+    }
+    if (worst.verdict == VERDICT_FAIL) {
         /* Going on until nothing urgent can happen shows who waits for whom. */
         if (verification->locked != NULL)
             walk_settle(verification->locked, true);

@@ -6,8 +6,6 @@
 
 G_STATIC_ASSERT(MONITOR_BROKEN == OBSERVER_BROKEN && MONITOR_FAILED == OBSERVER_FAILED);
 
-enum { WANDERINGS = 4 };
-
 static uint32_t step_monitor(void *monitor, uint32_t state, event_id event)
 {
     return monitor_step(monitor, state, event);
@@ -123,9 +121,9 @@ static size_t steps_to_failure(const struct question *question, const struct wal
 /* A system too large to search may still go wrong on most of its runs. */
 static void stumble(struct verification *verification, struct attempt *attempt)
 {
-    for (uint32_t seed = 0; seed < WANDERINGS && attempt->verdict == VERDICT_UNKNOWN; seed++) {
+    for (uint32_t seed = 0; seed < INQUIRY_WANDERINGS && attempt->verdict == VERDICT_UNKNOWN; seed++) {
         struct walk *walk = walk_new(verification->ensemble);
-        walk_wander(walk, inquiry_state_limit(verification, 0) / WANDERINGS, seed);
+        walk_wander(walk, inquiry_state_limit(verification, 0) / INQUIRY_WANDERINGS, seed);
         size_t length = steps_to_failure(attempt->question, walk);
         if (length == 0) {
             walk_free(walk);

@@ -80,6 +80,7 @@ struct verification {
     /* The system within the environment's assumptions; made on first use. */
     const struct process *whole_process;
     struct machine *whole_machine;
+    size_t whole_exceeds; /* it is known to have more states than this */
 
     struct event_set *bound_events; /* NULL unless the model is imported */
     struct inquiry bounds, timelock;

@@ -13,7 +13,8 @@
 #include "fcva/verify/nearby.h"
 #include "fcva/verify/results.h"
 
-/* Once a side condition is broken, a search can only turn unknown into fail, which is worth this many states.
+/* Once a side condition is broken, the model has to be mended anyway, and a search is worth only this many
+ * states.
  */
 enum { BROKEN_LIMIT = 320000 };
 /* Up to this round, close neighbourhoods are tried before anything else. */
@@ -96,9 +97,11 @@ static bool is_settled_alone(const struct entry *entry)
 static void pursue_meaning(struct verification *verification, struct entry *entry, unsigned round)
 {
     if (entry->claim->kind == CLAIM_DEADLOCK_FREE) {
+        unsigned effort = verification->bounds.verdict == VERDICT_FAIL ? 0
+                          : verification->composing                    ? worthwhile_round(verification, round)
+                                                                       : round;
         if (inquiry_is_over(&verification->timelock) || round == INQUIRY_LAST_ROUND)
-            inquiry_pursue(verification, &entry->on_meaning,
-                           verification->bounds.verdict == VERDICT_FAIL ? 0 : round);
+            inquiry_pursue(verification, &entry->on_meaning, effort);
         return;
     }
     bool left_open = entry->fragment == FRAGMENT_NONE ||

@@ -184,6 +184,8 @@ static void search(struct exploration *exploration)
     product->states = numbering_new(bytes, product->budget);
     exploration->builder = (struct lts_builder){.budget = product->budget};
     memset(exploration->target, 0, bytes);
+    for (uint32_t i = 0; exploration->options->start != NULL && i < product->part_count; i++)
+        set_field(&product->fields[i], exploration->target, exploration->options->start[i]);
     if (exploration->options->observer != NULL)
         set_field(&product->fields[product->part_count], exploration->target,
                   exploration->options->observer->start);

@@ -22,6 +22,7 @@ struct product_options {
     const struct observer *observer;
     const struct event_set *forbidden;
     size_t state_limit;
+    const uint32_t *start; /* a state for each part, in place of the initial ones */
 };
 
 enum product_outcome { PRODUCT_FAILED, PRODUCT_TOO_LARGE, PRODUCT_STOPPED, PRODUCT_COMPLETE };

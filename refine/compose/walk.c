@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "refine/compose/product.h"
+
 /* Passes over a group: how many favour urgent elements, and how many are made at most. */
 enum { DIRECT_PASSES = 256, AWAIT_PASSES = 100000, SETTLE_PASSES = 256 };
+enum { STUCK_STEPS_PER_ELEMENT = 16 };
 
 struct walk *walk_new(const struct ensemble *ensemble)
 {
@@ -195,7 +198,7 @@ bool walk_settle(struct walk *walk, bool urgent_only)
     return false;
 }
 
-void walk_wander(struct walk *walk, size_t length, uint32_t seed)
+bool walk_wander(struct walk *walk, size_t length, uint32_t seed)
 {
     const GPtrArray *elements = walk->ensemble->elements;
     g_autoptr(GArray) tocks = g_array_new(FALSE, FALSE, sizeof(struct walk_move));
@@ -203,10 +206,33 @@ void walk_wander(struct walk *walk, size_t length, uint32_t seed)
     for (size_t end = walk->steps->len + length; walk->steps->len < end && elements->len > 0;) {
         for (uint32_t tries = pick(&chance, elements->len + 1); tries > 0; tries--)
             move_element(walk, pick(&chance, elements->len), &chance);
-        if (!await_group(walk, elements, &chance, g_array_set_size(tocks, 0)))
-            return;
+        size_t enough = walk->steps->len + STUCK_STEPS_PER_ELEMENT * elements->len;
+        if (!await_group(walk, elements, &chance, g_array_set_size(tocks, 0))) {
+            walk_truncate(walk, MIN(enough, walk->steps->len));
+            return false;
+        }
         walk_add_step(walk, EVENT_TOCK, (const struct walk_move *)tocks->data, tocks->len);
     }
+    return true;
+}
+
+bool walk_is_timelocked(const struct walk *walk, size_t state_limit, struct budget *budget)
+{
+    guint count = walk->ensemble->elements->len;
+    g_autofree struct part *parts = g_new(struct part, count);
+    g_autofree struct part **addresses = g_new(struct part *, count);
+    for (guint i = 0; i < count; i++) {
+        parts[i] = (struct part){.automaton = walk->automata[i],
+                                 .alphabet = ensemble_element(walk->ensemble, i)->alphabet};
+        addresses[i] = &parts[i];
+    }
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
+    struct product_options options = {ORDERS_FOR_TRACES, .forbidden = tock, .state_limit = state_limit,
+                                      .start = walk->states};
+    struct product *product = product_explore(addresses, count, &options, budget);
+    bool locked = product->outcome == PRODUCT_COMPLETE;
+    product_free(product);
+    return locked;
 }
 
 /* One element's share of a walk, and how much of it has been copied. */

@@ -43,8 +43,12 @@ bool walk_await_tock(struct walk *walk, const bool *busy, GArray *tocks);
 /* Moves without tocks until no element can, or with `urgent_only` until none that refuses tock can. If that
  * does not come soon, it takes the steps back and returns false. */
 bool walk_settle(struct walk *walk, bool urgent_only);
-/* Makes about `length` steps of any kind, or as many as are possible. */
-void walk_wander(struct walk *walk, size_t length, uint32_t seed);
+/* Makes about `length` steps of any kind. False if it stopped early, a few steps after time would not pass.
+ */
+bool walk_wander(struct walk *walk, size_t length, uint32_t seed);
+
+/* Whether a search of at most `state_limit` states shows that no tock can ever follow. */
+bool walk_is_timelocked(const struct walk *walk, size_t state_limit, struct budget *budget);
 
 /* The run as the processes themselves make it, with the causes of its taus. `*movers` receives an element for
  * each step (of uint32_t), which for a tau is the one that makes it. NULL if a machine fails. */

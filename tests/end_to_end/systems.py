@@ -62,7 +62,7 @@ def gearbox(size, jammed=False):
         """
 
 
-def conveyor(size, odd=None, handing=None):
+def conveyor(size, odd=None, handing=""):
     """A diagram of stages that hand each item on after 2 ms, and that each dither on a timer of their own.
 
     Only the source paces the items, so no neighbourhood bounds a queue unless the contracts pass that rate on.
@@ -87,8 +87,8 @@ def conveyor(size, odd=None, handing=None):
                     f"connect {f'stage{i - 1}' if i else 'source'}.out stage{i}.in"]
         requirements.append(f"component stage{i} {{ assume Paced{i}: {rate.format('in?item')}\n"
                             f"  guarantee Paces{i}: {rate.format('out!item')} }}")
-    diagram += [stage.format(name="Stage", handing="out.item().send();"), stage.format(name="Odd", handing=handing or ""),
-                """capsule Source
+    diagram += [stage.format(name="Stage", handing="out.item().send();"), stage.format(name="Odd", handing=handing)]
+    diagram += ["""capsule Source
         port out sends item
         timer pace
         * -> Running do {pace.informEvery(UMLRTTimespec(0, 4000000));}

@@ -145,9 +145,9 @@ class Scale(VerifyTest):
 
 
 class Imported(VerifyTest):
-    def answer_for(self, diagram, requirements, *options, status):
+    def answer_for(self, diagram, requirements, status):
         return self.answer("verify", self.write("model.uml", xmi(diagram)), self.write("model.cctl", requirements),
-                           "--top", "Top", *options, status=status)
+                           "--top", "Top", "--timeout", 60, status=status)
 
     def test_rate_guarantees_bound_the_queues(self):
         answer = self.answer_for(*systems.conveyor(24), status=0)
@@ -165,6 +165,24 @@ class Imported(VerifyTest):
         bounds = next(c for c in answer["side_conditions"] if c["name"] == "bounds-respected")
         self.assertIn("overflow", bounds["counterexample"]["trace"][-1])
         self.assertNotIn("pass", [result["verdict"] for result in answer["results"]])
+
+    def test_messages_that_circle_in_zero_time_are_a_timelock(self):
+        diagram, requirements = systems.conveyor(28)
+        diagram = diagram.replace("part source Source", """part source Source
+            part left Juggler
+            part right Juggler
+            connect stage27.out left.in
+            connect left.toss right.grab
+            connect right.toss left.grab""") + """capsule Juggler
+            port in takes item
+            port grab takes ball
+            port toss sends ball
+            * -> Idle
+            Idle -> Busy on in.item grab.ball do {toss.ball().send();}
+            Busy -> Busy internal on grab.ball do {toss.ball().send();}
+            """
+        answer = self.answer_for(diagram, requirements.replace("require Live: deadlock free", ""), status=1)
+        self.assertEqual(by_name(answer)["Time"]["verdict"], "fail")
 
     def test_only_the_neighbours_of_a_changed_capsule_are_checked_again(self):
         self.answer_for(*systems.conveyor(12, 6, "out.item().send();"), status=0)
@@ -211,7 +229,8 @@ class Cache(VerifyTest):
             subsystem s = {{a}}
             """
         for ends, verdict in ((["SKIP", "(SKIP ; STOP)"], "pass"), (["(SKIP ; STOP)", "SKIP"], "fail")):
-            self.verify(*self.files(model.format(*ends), f"subsystem s {{ require L: deadlock free }} -- expect {verdict}"))
+            self.verify(*self.files(model.format(*ends),
+                                    f"subsystem s {{ require Live: deadlock free }}  -- expect {verdict}"))
 
     def test_an_infinite_component_is_known_by_its_definition(self):
         model = """channel up, over
@@ -222,7 +241,8 @@ class Cache(VerifyTest):
             component user = up -> up -> STOP outputs {{up}}
             """
         for limit, other, verdict in ((2, 0, "pass reused=false"), (2, 1, "pass reused=true"), (1, 1, "fail")):
-            self.verify(*self.files(model.format(limit, other), f"system {{ require Low: AG !over }} -- expect {verdict}"))
+            self.verify(*self.files(model.format(limit, other),
+                                    f"system {{ require Low: AG !over }}  -- expect {verdict}"))
 
     def test_results_depend_on_neither_threads_nor_cache(self):
         def plain(value):
