@@ -116,7 +116,8 @@ def element(tag, *children, uml=None, key=None, **attributes):
 
 
 def code(tag, text, uml="OpaqueBehavior", key=None):
-    return "" if text is None else element(tag, f"<language>C++</language><body>{escape(text)}</body>", uml=uml, key=key)
+    return "" if text is None else element(tag, f"<language>C++</language><body>{escape(text)}</body>", uml=uml,
+                                           key=key)
 
 
 def rule(key, text, **attributes):
@@ -150,7 +151,8 @@ class Writer:
 
     def signature(self, word, tag="ownedParameter"):
         name, _, listed = word.rstrip(")").partition("(")
-        return name, [element(tag, name=own.lstrip("&"), type=self.type(type), direction="inout" if "&" in own else None)
+        return name, [element(tag, name=own.lstrip("&"), type=self.type(type),
+                              direction="inout" if "&" in own else None)
                       for type, _, own in (item.strip().rpartition(" ") for item in listed.split(",") if item)]
 
     def protocol(self, key, words):
@@ -160,11 +162,13 @@ class Writer:
                 direction = word
             elif direction in interfaces:
                 name, parameters = self.signature(word)
-                interfaces[direction] += element("ownedOperation", *parameters, key=f"{key}.{direction}.{name}", name=name)
+                interfaces[direction] += element("ownedOperation", *parameters, key=f"{key}.{direction}.{name}",
+                                                 name=name)
                 if direction == "takes":
                     self.package("CallEvent", f"{key}.{name}", operation=f"{key}.takes.{name}")
         self.package("AnyReceiveEvent", f"{key}.*", name="*")
-        self.package("Package", f"{key}.package", element("packagedElement", uml="Collaboration", key=f"{key}.protocol"),
+        self.package("Package", f"{key}.package",
+                     element("packagedElement", uml="Collaboration", key=f"{key}.protocol"),
                      *(element("packagedElement", operations, uml="Interface", key=f"{key}.{direction}")
                        for direction, operations in interfaces.items()))
         self.stereotype("Protocol", base_Collaboration=f"{key}.protocol")
@@ -181,7 +185,8 @@ class Writer:
                             isPublish=str(words[-2] == "provides").lower())
         if any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers):
             self.stereotype("RTPort", base_Port=key, isNotification="true")
-        is_inner = not is_wired or owner.vertices and any(line[0] == "connect" and name in line for line in owner.members)
+        is_inner = not is_wired or owner.vertices and any(line[0] == "connect" and name in line
+                                                          for line in owner.members)
         return element("ownedAttribute", size, element("type", href=LIBRARY + SERVICES[kind]) if kind != "port" else "",
                        uml="Port", key=key, name=name, type=self.protocol(key, words) if kind == "port" else None,
                        isBehavior=str(bool(owner.vertices)).lower(), isService="false" if is_inner else None)
@@ -203,19 +208,21 @@ class Writer:
         *type, word = (word for word in words if word[0] != "{" and word != "static")
         name, size = sized(word)
         return element("ownedAttribute", size, code("defaultValue", initial, "OpaqueExpression"), name=name,
-                       key=f"{owner.name}.{name}", type=self.type(" ".join(type)), isStatic=str("static" in words).lower())
+                       key=f"{owner.name}.{name}", type=self.type(" ".join(type)),
+                       isStatic=str("static" in words).lower())
 
     def operation(self, owner, result, signature, body=None):
         name, parameters = self.signature(signature)
         key = f"{owner.name}.{name}"
-        return element("ownedOperation", *parameters, element("ownedParameter", direction="return", type=self.type(result)),
-                       key=key, name=name, method=body and f"{key}.body") + code("ownedBehavior", body and body[1:-1],
-                                                                                key=f"{key}.body")
+        returned = element("ownedParameter", direction="return", type=self.type(result))
+        return (element("ownedOperation", *parameters, returned, key=key, name=name, method=body and f"{key}.body") +
+                code("ownedBehavior", body and body[1:-1], key=f"{key}.body"))
 
     def trigger(self, owner, key, event, text):
         if event in ("after", "at"):
             when = element("when", code("expr", text, "OpaqueExpression"))
-            return element("trigger", event=self.package("TimeEvent", key, when, isRelative=str(event == "after").lower()))
+            return element("trigger",
+                           event=self.package("TimeEvent", key, when, isRelative=str(event == "after").lower()))
         if event == "when":
             condition = code("changeExpression", text, "OpaqueExpression")
             return element("trigger", event=self.package("ChangeEvent", key, condition))

@@ -10,7 +10,7 @@ from program import ProgramTest
 # Multiplies the number of random cases.
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
 INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
-FAULT = re.compile(r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition leads|as unsigned")
+FAULT = re.compile(r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|as unsigned")
 
 
 class ImportTest(ProgramTest):
@@ -69,10 +69,12 @@ def runs(edges, script, shown, last_tock):
         word = script[given] if given < len(script) else "tock"
         steps = [(label, given, now) for label in offers if label != "tock" and not INPUT.match(label)]
         if is_idle and word != "tock":
-            steps += [(label, given + 1, now) for label in offers if INPUT.match(label) and f"?{word}" in label.replace(" ", "")]
+            steps += [(label, given + 1, now)
+                      for label in offers if INPUT.match(label) and f"?{word}" in label.replace(" ", "")]
         elif is_idle and now < last_tock:
             steps.append(("tock", min(given + 1, len(script)), now + 1))
-        found = set() if steps and not (is_idle and now == last_tock) else {() if is_idle or "tick" in offers else ("!",)}
+        found = set() if steps and not (is_idle and
+                                        now == last_tock) else {() if is_idle or "tick" in offers else ("!",)}
         for label, *place in steps:
             name = re.sub(r"^Top\b(\.env!|: |\.|!)?|^\w+\.env!", "", label) + f"@{now}" * (now > 0)
             if FAULT.search(label):
@@ -97,6 +99,17 @@ class Row:
     block: str = ""
     shown: str = ""
     last_tock: int = 8
+
+
+def expand(text):
+    """A, B and C stand for sending a, b and c to the environment, and `2s` for that time."""
+    text = re.sub(r"\b([ABC]);", lambda match: f"env.{match[1].lower()}().send();", text)
+    return re.sub(r"\b(\d+)(m?)s\b", lambda match: "UMLRTTimespec({}, {})".format(
+        *divmod(int(match[1]) * (10**6 if match[2] else 10**9), 10**9)), text)
+
+
+def capsule(name, text, expected, script="", **more):
+    return Row(name, expand("capsule Top\nport env takes go stop sends a b c\n" + text), expected, script, **more)
 
 
 class TableTest(ImportTest):

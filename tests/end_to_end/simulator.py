@@ -62,7 +62,8 @@ class Step:
                           (HIGH if priority else NORMAL, port, message, self.value(payload) if payload else None))
             elif match := re.fullmatch(r"(?:(\w+) = )?(\w+)\.(inform\w+)\(\w+\((\d), 0\)\)", statement):
                 name, port, method, delay = match.groups()
-                self.emit(f".{port}.{method}", "set", Timer(int(delay), port, int(delay) * (method != "informIn"), name))
+                self.emit(f".{port}.{method}", "set",
+                          Timer(int(delay), port, int(delay) * (method != "informIn"), name))
             elif match := re.fullmatch(r"\w+\.cancelTimer\((\w+)\)", statement):
                 self.emit(" cancels a timer", "cancel", match[1])
             elif match := re.fullmatch(r"(\w+)\.recall(All)?(Front)?\(\)", statement):
@@ -92,7 +93,8 @@ class Step:
                 break
             best = rank(candidate)
             if self.value(transition.guard) and (trigger is None or trigger[0] == "after" or self.value(trigger[1])):
-                onward = self.ways_on(transition.target) if transition.target.kind in ("junction", "entry", "exit") else []
+                onward = self.ways_on(transition.target) if transition.target.kind in ("junction", "entry",
+                                                                                       "exit") else []
                 paths += [[transition] + rest for rest in (self.enabled(onward) if onward else [[]])]
         return paths
 
@@ -258,7 +260,8 @@ class Step:
 
 def document_order(machine, state):
     return [each for region in machine.regions(state) for vertex in machine.vertices.values()
-            if vertex.region == region and vertex.kind == "state" for each in (vertex, *document_order(machine, vertex))]
+            if vertex.region == region and vertex.kind == "state"
+            for each in (vertex, *document_order(machine, vertex))]
 
 
 class System:
@@ -364,7 +367,8 @@ class System:
             return
         for port, name in self.inputs if index == 0 else ():
             yield state, "take", (NORMAL, port, name, None)
-        if holder.queue and holder.queue[0][4] == index and holder.age >= self.latency[0] and "queue" not in holder.broken:
+        is_ripe = holder.age >= self.latency[0] and "queue" not in holder.broken
+        if is_ripe and holder.queue and holder.queue[0][4] == index:
             yield self.change(state, self.holder(index), queue=holder.queue[1:], age=0), "take", holder.queue[0][:4]
         if capsule.timers and capsule.timers[0].left <= 0 and "timers" not in capsule.broken:
             first, *rest = capsule.timers
@@ -372,9 +376,9 @@ class System:
             yield (self.change(state, index, timers=tuple(sorted(rest, key=lambda timer: timer.left))), "take",
                    (NORMAL, first.port, "timeout", None))
         for vertex, (age, spent) in capsule.configuration.ages:
-            for transition in self.machines["Top"].transitions:
-                if transition.source is vertex and ("after", str(age)) in transition.triggers and transition not in spent:
-                    yield state, "ring", vertex, transition
+            for each in self.machines["Top"].transitions:
+                if each.source is vertex and ("after", str(age)) in each.triggers and each not in spent:
+                    yield state, "ring", vertex, each
 
     def older(self, capsule):
         ages = frozenset((vertex, (min(age + 1, 3), spent)) for vertex, (age, spent) in capsule.configuration.ages)

@@ -2,17 +2,14 @@
 import re
 
 from diagrams import RTIST, xmi
-from imported import Row, TableTest
+from imported import Row, TableTest, capsule
 
 OUTSIDE, EITHER_WAY, ANY = "outside code is assumed", "may go either way", "so it may be any"
 
 
 def action(name, code, expected, members="", script="go", **more):
-    """The code runs on each `go`. A, B and C stand for sending a, b and c."""
-    code = re.sub(r"\b([ABC]);", lambda match: f"env.{match[1].lower()}().send();", code)
-    members = re.sub(r"\b([ABC]);", lambda match: f"env.{match[1].lower()}().send();", members)
-    return Row(name, f"capsule Top\nport env takes go sends a b c\n* -> S\nact: S -> S on env.go do {{{code}}}\n{members}",
-               expected, script, **more)
+    """The code runs on each `go`."""
+    return capsule(name, f"* -> S\nact: S -> S on env.go do {{{code}}}\n{members}", expected, script, **more)
 
 
 class Exact(TableTest):
@@ -43,7 +40,8 @@ class Exact(TableTest):
             action("records are copied", "Pair q = p; q.x = 2; if (p.x == 1 && q.x == 2) A;", "a",
                    "attribute Pair p\nclass Pair\nattribute int x {1}"),
             action("operations of a passive class", "if (p.next() == 2) A; else B;", "b a",
-                   "attribute Pair p\nclass Pair\nattribute int x {0}\noperation int next() {return x = x % 2 + 1;}", "go go"),
+                   "attribute Pair p\nclass Pair\nattribute int x {0}\noperation int next() {return x = x % 2 + 1;}",
+                   "go go"),
             action("a parameter by reference", "int v = 0; set(v, v); if (v == 1) A;", "a",
                    "operation void set(int &to, int copy) {to = 1; copy = 2;}"),
             action("a reference to a value", "int v = 0; const int &r = v + 1; v = 5; if (r == 1) A;", "a"),
@@ -57,7 +55,8 @@ class Exact(TableTest):
             action("rand", "int r = rand() % 3; if (r == 0) A; if (r == 2) B; if (r > 2) C;", "a | b | "),
             action("division rounds to zero", "n = n - 7; if (n / 2 == -3 && n % 2 == -1) A; n = 0;", "a",
                    "attribute int n {0}"),
-            action("unsigned comes back as int", "int d = u - 2; if (d < 0) A; u = 0;", "a", "attribute unsigned u {1}"),
+            action("unsigned comes back as int", "int d = u - 2; if (d < 0) A; u = 0;", "a",
+                   "attribute unsigned u {1}"),
             action("a mask of 32 bits", "n = n + 1 & 3; if ((n & 0xFFFFFFFE) == 0) A; else B;", "a b",
                    "attribute int n {0}", "go go"),
             action("a counter that nothing reads", 'n++; printf("%d", n); A;', "a a", "attribute int n {0}", "go go"),
@@ -79,8 +78,10 @@ class Exact(TableTest):
             action("a constant that does not fit", "unsigned char v = 300; if (v == 44) A; else B;",
                    "'v' leaves its range 0..255"),
             action("a limit outlasts the test that it decides", "if (++n > 50000) A;",
-                   "'n' leaves its range 0..15 (inferred; a `range` line sets another)", "attribute int n {0}", "go " * 20),
-            action("division by zero", "if (6 / n-- > 1) A;", "a '6 / n--' divides by zero", "attribute int n {1}", "go go"),
+                   "'n' leaves its range 0..15 (inferred; a `range` line sets another)", "attribute int n {0}",
+                   "go " * 20),
+            action("division by zero", "if (6 / n-- > 1) A;", "a '6 / n--' divides by zero", "attribute int n {1}",
+                   "go go"),
             action("index", "if (v[n++] == 0) A; v[0] = 1;", "a a an index lies outside 'v'",
                    "attribute int n {0}\nattribute int v[2] {0}", "go go go"),
             action("unsigned wraps round", "if (u - 2 > 0) A; else B; u = 0;",
@@ -102,12 +103,15 @@ class Abstracted(TableTest):
                    says=(OUTSIDE, ANY)),
             action("a narrower copy", "int v = sensor(); unsigned char w = v; if (v > 100 && w < 50) A;", "a | ",
                    says=(OUTSIDE, ANY, EITHER_WAY)),
-            action("within a range", "n = sensor(); if (n * n == 4) A; if (n * n > 4) B;", "a | ", "attribute int n {0}",
+            action("within a range", "n = sensor(); if (n * n == 4) A; if (n * n > 4) B;", "a | ",
+                   "attribute int n {0}",
                    says=(OUTSIDE, ANY), block="range Top.n : 0..2"),
             action("arithmetic on reals", "r = r * 2; if (r > 1) A;", "a | ", "attribute double r {1}", says=(ANY,)),
             action("by address", "int v = 0; read(&v); if (v) A;", "a | ", says=(OUTSIDE, ANY)),
-            action("by address, while logging", 'int v = 0; printf("%d", read(&v)); if (v) A;', "a | ", says=(OUTSIDE, ANY)),
-            action("past an element", "int v[2] = {0, 0}, *p = &v[0]; p[1] = 1; if (v[1]) A;", "a | ", says=(EITHER_WAY,)),
+            action("by address, while logging", 'int v = 0; printf("%d", read(&v)); if (v) A;', "a | ",
+                   says=(OUTSIDE, ANY)),
+            action("past an element", "int v[2] = {0, 0}, *p = &v[0]; p[1] = 1; if (v[1]) A;", "a | ",
+                   says=(EITHER_WAY,)),
             action("an array by its first element", "int v[2] = {0, 0}; read(&v[0]); if (v[1]) A;", "a | ",
                    says=(OUTSIDE, ANY)),
             action("some of its bytes", "int v = 256; if (*(unsigned char *)&v == 0) A;", "a | ", says=(EITHER_WAY,)),
@@ -121,7 +125,8 @@ class Abstracted(TableTest):
             action("never set", "if (n) A;", "a | ", "attribute int n", says=("which the model never sets",)),
             action("read before it is set", "if (n < 5) A; n = 1;", "a", "attribute int n", says=("no initial value",)),
             action("build flags", "#ifdef DEBUG\nA;\n#else\nB;\n#endif\n", "a | b", says=(EITHER_WAY,)),
-            action("an outside call may throw", "try { work(); A; } catch (...) { B; }", "a | b", says=(OUTSIDE, EITHER_WAY)),
+            action("an outside call may throw", "try { work(); A; } catch (...) { B; }", "a | b",
+                   says=(OUTSIDE, EITHER_WAY)),
             Row("guards of a choice", """
                 capsule Top
                 port env takes go sends a b
@@ -154,7 +159,8 @@ class Abstracted(TableTest):
     def test_the_script_lists_the_abstractions(self):
         self.write("model.uml", xmi(action("", "if (sensor()) A;", "").model))
         done = self.fcva("import", "model.uml", status=0)
-        self.assertEqual(re.findall(r"^-- Abstracted (.*)", done.stdout, re.M), re.findall("warning: (.*)", done.stderr))
+        self.assertEqual(re.findall(r"^-- Abstracted (.*)", done.stdout, re.M),
+                         re.findall("warning: (.*)", done.stderr))
         self.assertIn("in the effect of transition 'act' in 'Top': the test 'sensor()'", done.stdout)
 
 
@@ -185,6 +191,7 @@ class Refused(TableTest):
         self.check([
             action("replace", "work(this);", "b", block='replace Top.act.effect with "env.b().send();"'),
             action("code that cannot run", "if (false) work(this); A;", "a"),
-            action("observe", "write(PIN, 1); write(OTHER, 0);", "motor.level(level = 1)", shown="motor", says=(OUTSIDE,),
+            action("observe", "write(PIN, 1); write(OTHER, 0);", "motor.level(level = 1)", shown="motor",
+                   says=(OUTSIDE,),
                    block="observe write(PIN, level) as motor.level"),
         ])

@@ -1,20 +1,7 @@
 """Structure, the run-time's services, plain UML and the options, each on a model whose runs were worked out from
 doc/imported-models.md."""
-import re
-
 from diagrams import PLAIN, RTIST, xmi
-from imported import Row, TableTest
-
-
-def expand(text):
-    """A, B and C stand for sending a, b and c to the environment, and `2s` for that time."""
-    text = re.sub(r"\b([ABC]);", lambda match: f"env.{match[1].lower()}().send();", text)
-    return re.sub(r"\b(\d+)(m?)s\b", lambda match: "UMLRTTimespec({}, {})".format(
-        *divmod(int(match[1]) * (10**6 if match[2] else 10**9), 10**9)), text)
-
-
-def capsule(name, text, expected, script="", **more):
-    return Row(name, expand("capsule Top\nport env takes go stop sends a b c\n" + text), expected, script, **more)
+from imported import Row, TableTest, capsule, expand
 
 
 def machine(name, text, expected, script="", **more):
@@ -44,49 +31,110 @@ port p takes m n sends m n
 S -> S on p.m do {p.m().send();}
 S -> S on p.n do {p.n().send();}
 """
+FAN = """
+port p[%d] takes yes(int v) sends ask
+part e[%d] Echo
+connect p e.p
+* -> S do {%s}
+S -> S on p.yes do {if (v != msg->sapIndex0()) C; else if (v == 0) A; else B;}
+""" + ECHO
+WAITER = """
+capsule Waiter
+port p takes m sends m
+* -> S
+S -> T on p.rtBound do {p.m().send();}
+T -> U on p.m
+"""
+HOST = """
+frame f
+port p[2] takes m sends m
+part w[2] Waiter %s
+connect p w.p
+* -> S
+%s
+S -> S on p.rtBound do {if (msg->sapIndex0() == 0) A; else B;}
+S -> S on p.m do {C;}
+""" + WAITER
+TWO_WAITERS = """
+frame f
+part v Waiter optional
+part w Waiter optional
+connect v.p w.p
+* -> S do {f.incarnate(v);}
+S -> T on env.go do {f.incarnate(w);}
+""" + WAITER
+DEFERRER = """
+port p takes m n sends m n
+part w Worker
+connect p w.p
+* -> S
+S -> S on p.* do {msg->defer();}
+S -> T on env.go do {%s}
+T -> T on p.m do {A;}
+T -> T on p.n do {B;}
+capsule Worker
+timer t
+port p takes m n sends m n
+* -> S do {p.m().send(); t.informIn(1s);}
+S -> S on t.timeout do {p.n().send(%s);}
+"""
+CALLER = """
+port p[%d] takes yes(int v) sends ask
+part e[%d] Echo
+connect p e.p
+* -> S
+S -> S on env.go do {
+    UMLRTInMessage r[2]; int n = p.ask().invoke(r);
+    if (n == 0) C;
+    if (n == 2) B;
+    if (n > 0 && *(int *)r[0].getParam(0) == 0) A;}
+"""
 SINGLE = "--scheduler single --latency 0"
 
 
 class Structure(TableTest):
     def test_ports(self):
-        fan = "port p[%d] takes yes(int v) sends ask\npart e[%d] Echo\nconnect p e.p\n* -> S do {%s}\n" \
-            "S -> S on p.yes do {if (v != msg->sapIndex0()) C; else if (v == 0) A; else B;}\n" + ECHO
         self.check([
-            capsule("send goes to every index", fan % (2, 2, "p.ask().send();"), "a b | b a", options="--latency 0"),
-            capsule("a wide broadcast", fan % (5, 5, "p.ask().send();"), "a b b b b", options=SINGLE),
-            capsule("sendAt goes to one", fan % (2, 2, "p.ask().sendAt(1);"), "b", options=SINGLE),
-            capsule("an index on the port", fan % (2, 2, "p[0].ask().send();"), "a", options=SINGLE),
-            capsule("no such index", fan % (2, 2, "if (!p.ask().sendAt(2)) C;"), " loses p.ask at no such index c",
+            capsule("send goes to every index", FAN % (2, 2, "p.ask().send();"), "a b | b a", options="--latency 0"),
+            capsule("a wide broadcast", FAN % (5, 5, "p.ask().send();"), "a b b b b", options=SINGLE),
+            capsule("sendAt goes to one", FAN % (2, 2, "p.ask().sendAt(1);"), "b", options=SINGLE),
+            capsule("an index on the port", FAN % (2, 2, "p[0].ask().send();"), "a", options=SINGLE),
+            capsule("no such index", FAN % (2, 2, "if (!p.ask().sendAt(2)) C;"), " loses p.ask at no such index c",
                     shown="loses", options=SINGLE),
-            capsule("an unknown index", fan % (2, 2, "p.ask().sendAt(WHICH);"), "a | b | ", options=SINGLE,
+            capsule("an unknown index", FAN % (2, 2, "p.ask().sendAt(WHICH);"), "a | b | ", options=SINGLE,
                     says=("so it may be any",)),
-            capsule("an index that is not bound", fan % (3, 1, "p.ask().send();"), "a", options=SINGLE),
+            capsule("an index that is not bound", FAN % (3, 1, "p.ask().send();"), "a", options=SINGLE),
             capsule("unconnected", "port q sends m uses nobody\n* -> S do {if (!q.m().send()) A;}", "q!m a",
                     shown="q!", says=("'q'",)),
             capsule("a relay", ASKER + "part b Box\nconnect p b.p\n* -> S do {p.ask().send();}\n"
-                    "capsule Box\nport p takes ask sends yes(int v)\npart e Echo\nconnect p e.p" + ECHO, "a", options=SINGLE),
+                    "capsule Box\nport p takes ask sends yes(int v)\npart e Echo\nconnect p e.p" + ECHO, "a",
+                    options=SINGLE),
             capsule("a service", ASKER.replace("sends ask", "sends ask uses echo") + "part e Echo\n"
-                    "* -> S do {p.ask().send();}" + ECHO.replace("(int v)\n", "(int v) provides echo\n"), "a", options=SINGLE),
+                    "* -> S do {p.ask().send();}" + ECHO.replace("(int v)\n", "(int v) provides echo\n"), "a",
+                    options=SINGLE),
             capsule("an optional part", ASKER + "frame f\npart e Echo optional\nconnect p e.p\n* -> S\n"
                     "S -> S on env.go do {if (f.incarnate(e).isValid()) B; p.ask().send();}" + ECHO, "b a a", "go go",
                     options="--latency 0 --queue 2"),
         ])
 
     def test_binding(self):
-        waiter = "\ncapsule Waiter\nport p takes m sends m\n* -> S\nS -> T on p.rtBound do {p.m().send();}\nT -> U on p.m"
-        own = "frame f\nport p[2] takes m sends m\npart w[2] Waiter %s\nconnect p w.p\n* -> S\n%s\n" \
-            "S -> S on p.rtBound do {if (msg->sapIndex0() == 0) A; else B;}\nS -> S on p.m do {C;}" + waiter
-        two = "frame f\npart v Waiter optional\npart w Waiter optional\nconnect v.p w.p\n* -> S do {f.incarnate(v);}\n" \
-            "S -> T on env.go do {f.incarnate(w);}" + waiter
         self.check([
-            capsule("fixed parts", own % ("", ""), "a b c c", options=SINGLE),
-            capsule("optional parts", own % ("optional", "S -> S on env.go do {f.incarnate(w);}"), "a c b@1 c@1",
+            capsule("fixed parts", HOST % ("", ""), "a b c c", options=SINGLE),
+            capsule("optional parts", HOST % ("optional", "S -> S on env.go do {f.incarnate(w);}"), "a c b@1 c@1",
                     "go tock go", options=SINGLE),
-            capsule("once both ends are there", two, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE)])
+            capsule("once both ends are there", TWO_WAITERS, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE)])
 
     def test_the_script_reads_like_the_diagram(self):
-        self.write("model.uml", xmi(expand("capsule Top\npart left Lamp\npart controller Lamp\ncapsule Lamp\ntimer t\n"
-                                           "state Off entry {t.informIn(1s);}\n* -> Off\nlight: Off -> On on t.timeout")))
+        self.write("model.uml", xmi(expand("""
+            capsule Top
+            part left Lamp
+            part controller Lamp
+            capsule Lamp
+            timer t
+            state Off entry {t.informIn(1s);}
+            * -> Off
+            light: Off -> On on t.timeout
+            """)))
         text = self.fcva("import", "model.uml", status=0).stdout
         for once in ("\nLamp_Off(self) =", "\nLamp_On(self) =", "D(0).fire_Lamp_light.self", "component left =",
                      "component controller ="):
@@ -109,16 +157,14 @@ class Messages(TableTest):
             capsule("latency without timers", PAIR % "p.ask().send();", "a | a@1 | a@2"),
             capsule("latency with timers", PAIR % "p.ask().send(); t.informIn(1s);", "a"),
             capsule("latency of one capsule", PAIR % "p.ask().send(); t.informIn(1s);", "a@2", block="latency e : 2s"),
-            capsule("execution time", PAIR % "p.ask().send(); t.informIn(1s);", "a@1 | a@2", block="takes e.S->S : 1s..2s"),
+            capsule("execution time", PAIR % "p.ask().send(); t.informIn(1s);", "a@1 | a@2",
+                    block="takes e.S->S : 1s..2s"),
             capsule("a lost message", PAIR % "p.ask().send();", "a | ", block="may lose e.p", options="--latency 0"),
             capsule("a crash", PAIR % "p.ask().send();", "a | ", block="may crash e", options="--latency 0"),
         ])
 
     def test_defer_and_recall(self):
-        later = "port p takes m n sends m n\npart w Worker\nconnect p w.p\n* -> S\nS -> S on p.* do {msg->defer();}\n" \
-            "S -> T on env.go do {%s}\nT -> T on p.m do {A;}\nT -> T on p.n do {B;}\ncapsule Worker\ntimer t\n" \
-            "port p takes m n sends m n\n* -> S do {p.m().send(); t.informIn(1s);}\nS -> S on t.timeout do {p.n().send(%s);}"
-        self.check([capsule(name, later % (code, priority), expected, "tock tock go", options="--scheduler single")
+        self.check([capsule(name, DEFERRER % (code, priority), expected, "tock tock go", options="--scheduler single")
                     for name, code, priority, expected in [
             ("a change of state recalls nothing", "", "", ""),
             ("the oldest", "p.recall();", "", "a@2"),
@@ -139,16 +185,14 @@ class Messages(TableTest):
             """, " defers env.go", "go", shown="defers", options="--queue 1")])
 
     def test_invoke(self):
-        caller = "port p[%d] takes yes(int v) sends ask\npart e[%d] Echo\nconnect p e.p\n* -> S\nS -> S on env.go do {" \
-            "UMLRTInMessage r[2]; int n = p.ask().invoke(r); if (n == 0) C; if (n == 2) B;" \
-            "if (n > 0 && *(int *)r[0].getParam(0) == 0) A;}"
         for options in ("--latency 0", SINGLE):
             self.check([
-                capsule("a reply", caller % (1, 1) + ECHO.replace("send()", "reply()"), "a", "go", options=options,
+                capsule("a reply", CALLER % (1, 1) + ECHO.replace("send()", "reply()"), "a", "go", options=options,
                         says=("a reply that has not come",)),
-                capsule("two replies", caller % (2, 2) + ECHO.replace("send()", "reply()"), "b a", "go", options=options,
+                capsule("two replies", CALLER % (2, 2) + ECHO.replace("send()", "reply()"), "b a", "go",
+                        options=options,
                         says=("a reply that has not come",)),
-                capsule("no reply", caller % (1, 1) + ECHO.replace("p.yes(getIndex()).send();", ""), "c", "go",
+                capsule("no reply", CALLER % (1, 1) + ECHO.replace("p.yes(getIndex()).send();", ""), "c", "go",
                         options=options)])
 
 
@@ -168,20 +212,23 @@ class Timers(TableTest):
             timed("cancelled", "id = t.informEvery(2s); u.informIn(5s);", "a@2 a@4", cancel),
             timed("cancelled by a copy", "other = t.informIn(2s); id = other; other = t.informIn(3s); u.informIn(1s);",
                   "a@3", cancel),
-            timed("started in a conditional", "id = rand() % 2 ? t.informIn(2s) : t.informIn(3s); u.informIn(1s);", "", cancel),
+            timed("started in a conditional", "id = rand() % 2 ? t.informIn(2s) : t.informIn(3s); u.informIn(1s);", "",
+                  cancel),
             timed("Papyrus-RT delivers what is due", "u.informIn(1s); id = t.informIn(1s);", "a@1", cancel),
             timed("RTist takes it back", "u.informIn(1s); id = t.informIn(1s);", "", cancel, tool=RTIST),
             timed("a computed delay", "t.informIn(UMLRTTimespec(1 + rand() % 2, 0));", "a@1 | a@2"),
             timed("nanoseconds", "t.informIn(1500ms); t.informIn(1s);", "a@2 a@3"),
             timed("std::chrono", "t.informIn(std::chrono::milliseconds(500)); t.informIn(1s);", "a@1 a@2", tool=RTIST),
-            timed("data", "int v = 2; u.informIn(1s, &v);", "b@1", "S -> S on u.timeout do {if (*(int *)rtdata == 2) B;}",
+            timed("data", "int v = 2; u.informIn(1s, &v);", "b@1",
+                  "S -> S on u.timeout do {if (*(int *)rtdata == 2) B;}",
                   tool=RTIST),
             timed("sleep delays a timeout", "t.informIn(1s); sleep(3); B;", "b@3 a@3"),
             timed("latency", "t.informIn(1s);", "a@1 | a@2", options="--latency 0..1s"),
             timed("too many", "t.informIn(1s); t.informIn(1s);",
                   "more than 1 timers or timeouts on one port (see --timers)", options="--timers 1"),
             timed("a finer tick", "t.informIn(1s);", "a@2", options="--tick 500ms"),
-            timed("a coarser tick", "t.informIn(1500ms);", "a@1 | a@2", options="--tick 1s", says=("does not fit the tick",)),
+            timed("a coarser tick", "t.informIn(1500ms);", "a@1 | a@2", options="--tick 1s",
+                  says=("does not fit the tick",)),
             timed("10 ms beside 60 s", "t.informIn(10ms); u.informIn(60s);", "a@1"),
             timed("too many ticks", "t.informIn(1ms); u.informIn(3600s);", None, says=("over 100000 ticks",)),
         ])
@@ -199,7 +246,8 @@ class PlainUml(TableTest):
             machine("a fork", two + "state L2 in P/0\nfork F\n* -> F\nF -> L2\nF -> R", "@P @L2 @R", shown="@"),
             machine("a join waits for all", joined + "K -> Q do {c();}", "", "go"),
             machine("a join", joined + "K -> Q do {c();}", "a b c", "next go"),
-            machine("a join with a trigger", joined + "K -> Q on stop do {c();}", "a@1 b@1 c@1", "go stop next tock stop"),
+            machine("a join with a trigger", joined + "K -> Q on stop do {c();}", "a@1 b@1 c@1",
+                    "go stop next tock stop"),
             machine("completion", two + "final X in P/0\nfinal Y in P/1\n* -> P\nL -> X on go\nR -> Y on next\n"
                     "P -> Q do {a();}", "a@1", "go tock next"),
             machine("the end", "final X\n* -> S\nS -> X on go do {a();}", "a", "go"),
@@ -214,7 +262,8 @@ class PlainUml(TableTest):
     def test_deferral(self):
         sender = "\nmachine Sender\n* -> S\nS -> T on go do {c();}"
         self.check([
-            machine("until the state changes", "state S defer c\n* -> S\nS -> T on next\nT -> T on c do {a();}" + sender,
+            machine("until the state changes",
+                    "state S defer c\n* -> S\nS -> T on next\nT -> T on c do {a();}" + sender,
                     "a", "go next"),
             machine("an inner state overrides an outer transition",
                     "state S in P defer c\nstate T in P\ninitial I in P\nI -> S\n* -> P\nS -> T on next do {b();}\n"
@@ -225,7 +274,8 @@ class PlainUml(TableTest):
         inside = "state S in P%s\nstate T in P\ninitial I in P\nI -> S\n* -> P\n"
         start = ("is counted from the start",)
         self.check([
-            machine("after starts again on entry", "* -> S\nS -> S on go\nS -> T on after{2} do {a();}", "a@3", "tock go"),
+            machine("after starts again on entry", "* -> S\nS -> S on go\nS -> T on after{2} do {a();}", "a@3",
+                    "tock go"),
             machine("but not on an internal transition", "* -> S\nS -> S internal on go\nS -> T on after{2} do {a();}",
                     "a@2", "tock go"),
             machine("nested", inside % "" + "S -> T on after{2} do {a();}\nP -> Q on after{3} do {b();}", "a@2 b@3"),
@@ -233,7 +283,8 @@ class PlainUml(TableTest):
                     "S -> S on after{2} do {a();}\nP -> Q on after{3} do {b();}", "a@2 b@3"),
             machine("a false guard spends it", "attribute int n {0}\n* -> S\nS -> T on after{1} if {n > 0} do {a();}\n"
                     "S -> S internal on go do {n = 1;}", "", "tock tock go"),
-            machine("computed, in a region", "attribute int n {1}\n" + inside % "" + "state R in P/1\ninitial J in P/1\n"
+            machine("computed, in a region",
+                    "attribute int n {1}\n" + inside % "" + "state R in P/1\ninitial J in P/1\n"
                     "J -> R\nS -> T on go do {n = 3;}\nT -> S on after{n} do {a();}", "a@4", "tock go"),
             machine("units", "* -> S\nS -> T on after{500ms} do {a();}\nT -> U on after{1s} do {b();}", "a@1 b@3"),
             machine("at", "* -> S\nS -> T on go\nT -> U on at{3} do {a();}", "a@3", "tock go", says=start),

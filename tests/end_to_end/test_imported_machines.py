@@ -7,7 +7,7 @@ from diagrams import PAPYRUS_RT, PLAIN, RTIST
 from imported import SCALE, ImportTest, difference, read_automaton
 from simulator import System, Unfit
 
-MOST_STATES = 2500
+FEWEST_STATES, MOST_STATES = 100, 2500
 
 
 class Machine:
@@ -25,6 +25,8 @@ class Machine:
         for state, region in self.home.items():
             for _ in range(chance.choice([1, 2, 2, 3])):
                 self.triggered(state, region)
+            if "p.*" in triggers and self.maybe(0.4):
+                self.connect(state, state, "internal on p.m p.h", self.condition(), "msg->defer();")
         chance.shuffle(self.transitions)
 
     def maybe(self, probability):
@@ -50,7 +52,8 @@ class Machine:
         return [region for region in self.regions if region[0] == state]
 
     def condition(self):
-        return self.chance.choice(["x == 0", "x > 0", "x < 2", "y == 1", "x == y", "x != 1 && y == 0", "x == 2 || y == 0"])
+        return self.chance.choice(["x == 0", "x > 0", "x < 2", "y == 1", "x == y", "x != 1 && y == 0",
+                                   "x == 2 || y == 0"])
 
     def action(self, may_be_empty=False):
         forms = ["x = (x + 1) % 3;", "y = 1 - y;", "x = y;", "x = 0;", "if (x == 1) y = 0;"]
@@ -172,8 +175,11 @@ class RandomMachines(ImportTest):
                 expected = System(model, tool, 2, 2, latency, is_single).automaton(MOST_STATES)
             except Unfit:
                 continue
+            if len(expected) < FEWEST_STATES:
+                continue
             options = [] if tool == PLAIN else ["--queue", 2, "--timers", 2, "--tick", "1s", "--latency",
-                                                "{}s..{}s".format(*latency), "--scheduler", ("free", "single")[is_single]]
+                                                "{}s..{}s".format(*latency), "--scheduler",
+                                                ("free", "single")[is_single]]
             with self.subTest(seed=seed):
                 written = model.replace("x = v;", "x = *rtdata;") if tool == RTIST else model
                 imported = read_automaton(self.export(written, tool, options).stdout, plain_label)

@@ -36,7 +36,8 @@ class Program:
         self.twist = f"{self.statement(['n'], 1)} if ({self.value(['n'], 1)}) return n / 2; return {self.small(['n'])};"
         self.may_call = True
         self.first = f"x = p; y = q; {self.block(['p', 'q'], 2, 3)} show(x);"
-        self.second = self.block([], 2, 2) + " mark(99); show(y); show(u); show(c); show(on); show(cells[1]); show(pair.left);"
+        self.second = self.block([], 2, 2) + " mark(99);"
+        self.second += "".join(f" show({name});" for name in ("y", "u", "c", "on", "cells[1]", "pair.left"))
 
     def index(self, names):
         return self.chance.choice(["0", "2", f"({self.value(names, 1)}) & 1", "x < 0 ? 0 : 2"])
@@ -65,7 +66,8 @@ class Program:
         """Its side effects are all sequenced."""
         effects = ["x++ > 0", "--y", "(y = x % 3)", "(on = !on)", "(x += 2, x < y)"] + ["twist(y) > 0"] * self.may_call
         plain = [f"{name} {sign} {self.chance.randint(-1, 1)}" for name in names + ["x", "y"] for sign in ("<", "==")]
-        left, right = (self.chance.choice([self.value(names, 2), self.chance.choice(effects), self.chance.choice(plain)])
+        left, right = (self.chance.choice([self.value(names, 2), self.chance.choice(effects),
+                                           self.chance.choice(plain)])
                        for _ in range(2))
         return self.chance.choice([left, f"{left} && {right}", f"{left} || {right}", f"!({left}) ? {right} : x"])
 
@@ -82,7 +84,7 @@ class Program:
                          f"{pick('uc')} = {self.value(names, 1)} & 7;", f"on = {self.value(names, 2)};"] +
                         [f"{{ int got = twist({self.small(names)}); y = got; }}"] * self.may_call +
                         [f"if ({self.test(names)}) {pick(['break', 'continue'])};"] * in_loop * 2)
-        local = f"k{next(self.numbers)}"
+        local, bound = f"k{next(self.numbers)}", pick(["2", "3", "(x & 1)"])
 
         def body(more=(), is_loop=in_loop):
             return self.block(names + list(more), depth - 1, 2, is_loop)
@@ -94,7 +96,7 @@ class Program:
         return pick([
             lambda: f"if ({self.test(names)}) {{ {body()} }}",
             lambda: f"if ({self.test(names)}) {{ {body()} }} else {{ {body()} }}",
-            lambda: f"for (int {local} = 0; {local} < {pick(['2', '3', '(x & 1)'])}; {local}++) {{ {body([local], True)} }}",
+            lambda: f"for (int {local} = 0; {local} < {bound}; {local}++) {{ {body([local], True)} }}",
             lambda: f"{{ int {local} = {self.small(names)}; while ({local}-- > 2) {{ {body([local], True)} }} }}",
             lambda: f"{{ int {local} = 0; do {{ {body([local], True)} }} while (++{local} < 2); }}",
             lambda: f"switch ({self.small(names)}) {{ {cases()} }}",
@@ -133,7 +135,8 @@ def run_of(edges, p, q):
             return values, False
         wanted = f"Top.env?{inputs.pop(0)}" if "tock" in offers else ""
         [label] = [label for label in offers if label.startswith(wanted) and
-                   all(int(value) == {"p": p, "q": q}[name] for name, value in re.findall(r"\b([pq]) = (-?\d+)", label))]
+                   all(int(value) == {"p": p, "q": q}[name] for name,
+                       value in re.findall(r"\b([pq]) = (-?\d+)", label))]
         if STOP.search(label):
             return values, True
         values += [int({"true": 1, "false": 0}.get(value, value)) for value in re.findall(r"\(v = (.*)\)", label)]
@@ -163,7 +166,8 @@ class RandomPrograms(ImportTest):
         for program in programs:
             expected = [[int(value) for value in re.findall(function + r"=(\S+)", next(lines))] for _ in ARGUMENTS]
             with self.subTest(program.model()):
-                done = self.export(program.model(), requirements=f"model {{\n{ranges}observe {function}(v) as seen.v\n}}",
+                done = self.export(program.model(),
+                                   requirements=f"model {{\n{ranges}observe {function}(v) as seen.v\n}}",
                                    status=None)
                 if "combinations of values" not in done.stderr:
                     self.assertEqual(done.returncode, 0, done.stderr)
@@ -174,7 +178,8 @@ class RandomPrograms(ImportTest):
         edges = read_automaton(text)
         found = [run_of(edges, *arguments) for arguments in ARGUMENTS]
         self.assertEqual([values for values, _ in found],
-                         [wanted[:len(values)] if stops else wanted for (values, stops), wanted in zip(found, expected)])
+                         [wanted[:len(values)] if stops else wanted for (values, stops),
+                          wanted in zip(found, expected)])
         return sum(not stops for _, stops in found)
 
     def test_values(self):
