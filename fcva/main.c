@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,10 +11,18 @@
 
 /* A signal handler has no other way to find it. */
 static struct budget *_Atomic interruptible;
+static _Atomic int64_t first_signal_time;
 
+/* The first signal ends the work and keeps the results so far; a later one ends the program. One that follows
+ * at once is an echo: timeout(1) and mpirun signal a process and then its group. */
 static void interrupt(int signal_number)
 {
-    (void)signal_number;
+    int64_t now = g_get_monotonic_time(), first = 0;
+    if (!atomic_compare_exchange_strong(&first_signal_time, &first, now) &&
+        now - first > G_USEC_PER_SEC / 2) {
+        signal(signal_number, SIG_DFL);
+        raise(signal_number);
+    }
     struct budget *budget = interruptible;
     if (budget != NULL)
         budget_end(budget, BUDGET_INTERRUPTED);
@@ -30,9 +39,8 @@ static void start_search_options(struct invocation *invocation)
         search->report_progress = progress_line_update;
         search->progress_context = &invocation->progress;
     }
-    /* The first signal ends the work and keeps the results so far; a second ends the program. */
     interruptible = search->budget;
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }

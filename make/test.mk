@@ -20,5 +20,11 @@ $(TEST_RUNS): run/%: $(BUILD)/%
 
 unit: $(TEST_RUNS)
 
-end-to-end: $(BUILD)/fcva
-	$(SANITIZER_OPTIONS) FCVA=$(CURDIR)/$< $(PYTHON) -m unittest discover -s tests/end_to_end
+# A target for each file, so that they run side by side.
+END_TO_END_RUNS := $(patsubst %.py,run/%,$(wildcard tests/end_to_end/test_*.py))
+.PHONY: $(END_TO_END_RUNS)
+$(END_TO_END_RUNS): run/%: $(BUILD)/fcva
+	@echo "  TEST $*"
+	@$(SANITIZER_OPTIONS) FCVA=$(CURDIR)/$< $(PYTHON) -m unittest discover -s $(*D) -p $(*F).py
+
+end-to-end: $(END_TO_END_RUNS)

@@ -92,7 +92,8 @@ class Refining(ProgramTest):
             [FCVA, "refine", "a.csp"], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True
         ) as running:
             self.assertTrue(running.stdout.readline().startswith("pass"))
-            running.send_signal(signal.SIGINT)
+            for _ in range(20):  # as timeout(1) does, which signals the process and then its group
+                running.send_signal(signal.SIGINT)
             rest = running.stdout.read()
         self.assertEqual(running.returncode, 3)
         self.assertIn("interrupted", rest)
