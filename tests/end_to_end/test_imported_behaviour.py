@@ -289,6 +289,8 @@ class PlainUml(TableTest):
             machine("units", "* -> S\nS -> T on after{500ms} do {a();}\nT -> U on after{1s} do {b();}", "a@1 b@3"),
             machine("at", "* -> S\nS -> T on go\nT -> U on at{3} do {a();}", "a@3", "tock go", says=start),
             machine("at, too late", "* -> S\nS -> T on go\nT -> U on at{1} do {a();}", "", "tock tock go", says=start),
+            machine("a change outside", "attribute int heat\n* -> S\nS -> T on when{heat > 3} do {a();}", " | a | a@1",
+                    says=("may occur at any time",), last_tock=1),
             machine("a change", "attribute int n {0}\n* -> S\nS -> S internal on go do {n = 1;}\n"
                     "S -> T on when{n == 1} do {a();}", "a@1", "tock go"),
         ])

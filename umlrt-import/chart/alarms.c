@@ -102,6 +102,31 @@ static void declare_time(struct chart *chart, const struct uml_transition *trans
     }
 }
 
+static struct term *condition_of(struct chart *chart, const struct alarm *alarm)
+{
+    const struct action_code *code = alarm->candidate.trigger->condition;
+    if (code == NULL)
+        return term_unknown(chart->pool, SORT_BOOLEAN, "a condition that the model does not give");
+    return lower_guard(chart->builder, &(struct piece){.code = code,
+                                                       .origin = builder_origin(chart->builder, code->owner,
+                                                                                NULL, code->span, NULL),
+                                                       .receptions = chart->builder->receptions});
+}
+
+/* Whether the condition depends on the outside world is known only once all code has been seen. */
+static void declare_change(struct chart *chart, const struct uml_transition *transition,
+                           const struct uml_trigger *trigger)
+{
+    struct builder *builder = chart->builder;
+    struct alarm *alarm = add_alarm(chart, transition, trigger, "when");
+    alarm->is_outside = build_assign(builder, builder_temporary(builder, "outside", SORT_BOOLEAN),
+                                     term_boolean(chart->pool, false));
+    struct node *at = builder->at;
+    alarm->sample = builder->at = build_label(builder, NULL);
+    condition_of(chart, alarm);
+    builder->at = at;
+}
+
 void alarms_declare(struct chart *chart)
 {
     UML_EACH (const struct uml_transition, transition, chart->machine->transitions) {
@@ -123,34 +148,45 @@ void alarms_declare(struct chart *chart)
             if (trigger->kind == UML_ON_TIME)
                 declare_time(chart, transition, trigger);
             else if (trigger->kind == UML_ON_CHANGE)
-                add_alarm(chart, transition, trigger, "when");
+                declare_change(chart, transition, trigger);
     }
 }
 
-static struct term *condition_of(struct chart *chart, const struct alarm *alarm)
+/* An attribute that the model neither initialises nor sets belongs to the outside world. */
+static struct term *find_outside(struct term *term, void *data)
 {
-    const struct action_code *code = alarm->candidate.trigger->condition;
-    return lower_guard(chart->builder, &(struct piece){.code = code,
-                                                       .origin = builder_origin(chart->builder, code->owner,
-                                                                                NULL, code->span, NULL),
-                                                       .receptions = chart->builder->receptions});
+    struct variable *variable = term->variable;
+    if (variable != NULL)
+        variable->is_volatile |= variable->is_unset;
+    *(bool *)data |= term->kind == TERM_UNKNOWN || (variable != NULL && variable->is_volatile);
+    return NULL;
 }
 
-/* Whether the condition speaks of anything that the model does not hold, which may change at any time. */
-static bool is_about_outside(struct chart *chart, const struct alarm *alarm)
+void alarms_finish(struct chart *chart)
 {
-    struct builder *builder = chart->builder;
-    if (alarm->candidate.trigger->condition == NULL)
-        return true;
-    struct node *at = builder->at, *first = builder->at = build_label(builder, NULL);
-    condition_of(chart, alarm);
-    builder->at = at;
-    unsigned unknowns = 0;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (struct node *node = first; node != NULL && g_hash_table_add(seen, node); node = node->next)
-        unknowns += node->term != NULL && node->term->has_unknown;
-    /* Every guard starts by forgetting its result. */
-    return unknowns > 1;
+    UML_EACH (const struct alarm, alarm, chart->alarms) {
+        if (alarm->marker != NULL)
+            continue;
+        g_autoptr(GPtrArray) reached = g_ptr_array_new();
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        bool is_outside = alarm->candidate.trigger->condition == NULL, has_begun = false;
+        g_ptr_array_add(reached, alarm->sample);
+        UML_EACH (struct node, node, reached) {
+            struct node **next;
+            if (has_begun)
+                node_rewrite_terms(chart->pool, node, find_outside, &is_outside);
+            has_begun |= node->kind == NODE_ASSIGN; /* every guard starts by forgetting its result */
+            for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
+                if (g_hash_table_add(seen, *next))
+                    g_ptr_array_add(reached, *next);
+        }
+        alarm->is_outside->term = term_boolean(chart->pool, is_outside);
+    }
+}
+
+static struct term *is_outside(struct chart *chart, const struct alarm *alarm)
+{
+    return builder_read(chart->builder, alarm->is_outside->variable);
 }
 
 void alarms_start(struct chart *chart, const struct uml_vertex *state, struct event *entry)
@@ -158,9 +194,9 @@ void alarms_start(struct chart *chart, const struct uml_vertex *state, struct ev
     UML_EACH (struct alarm, alarm, notes_of(chart, state)->alarms) {
         const struct uml_trigger *trigger = alarm->candidate.trigger;
         if (alarm->marker == NULL) {
-            if (!is_about_outside(chart, alarm))
-                build_assign(chart->builder, alarm->is_armed,
-                             term_not(chart->pool, condition_of(chart, alarm)));
+            struct node *end = build_if(chart->builder, term_not(chart->pool, is_outside(chart, alarm)));
+            build_assign(chart->builder, alarm->is_armed, term_not(chart->pool, condition_of(chart, alarm)));
+            build_at(chart->builder, end);
             continue;
         }
         if (alarm->is_absolute)
@@ -194,9 +230,10 @@ void alarms_watch_changes(struct chart *chart, const struct uml_vertex *state)
     struct builder *builder = chart->builder;
     UML_EACH (const struct alarm, alarm, chart->alarms) {
         struct term *is_active = is_active_at(chart, anchor_of(alarm->candidate.transition), state);
-        if (alarm->marker != NULL || term_is(is_active, false) || is_about_outside(chart, alarm))
+        if (alarm->marker != NULL || term_is(is_active, false))
             continue;
         struct node *end = build_if(builder, is_active);
+        build_unless(builder, term_not(chart->pool, is_outside(chart, alarm)), end);
         struct term *holds = condition_of(chart, alarm);
         struct term *has_risen = build_snapshot(
             builder, "risen",
@@ -214,8 +251,7 @@ void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct
     UML_EACH (struct alarm, alarm, chart->alarms) {
         struct term *is_active = is_active_at(chart, anchor_of(alarm->candidate.transition), state);
         bool is_change = alarm->marker == NULL;
-        if ((term_is(is_active, false) && !alarm->is_absolute) ||
-            (is_change && !is_about_outside(chart, alarm)))
+        if (term_is(is_active, false) && !alarm->is_absolute)
             continue;
         builder->like.name = alarm->channel->text;
         builder->like.span = alarm->candidate.transition->span;
@@ -224,7 +260,8 @@ void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct
         arm->marker = alarm->marker;
         arm->duration = alarm->duration;
         arm->offset = alarm->offset;
-        arm->condition = is_change                 ? is_active
+        arm->condition = is_change
+                             ? term_operation(chart->pool, ACTION_AND, is_active, is_outside(chart, alarm))
                          : alarm->is_armed != NULL ? builder_read(builder, alarm->is_armed)
                                                    : NULL;
         if (is_change)

@@ -74,6 +74,7 @@ static void build_machine(struct behaviour *behaviour)
     chart.builder->like.name = "start";
     enter_regions(&chart, NULL, NULL, NULL);
     run_chart_jobs(&chart);
+    alarms_finish(&chart);
     builder_finish(chart.builder);
     atoms_observe_payloads(behaviour);
 }

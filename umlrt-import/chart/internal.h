@@ -35,6 +35,9 @@ struct alarm {
     const bool *may_matter;    /* of an absolute one, by index: the outermost states that can lead to it */
     struct variable *is_armed; /* or NULL if it cannot go off without its state being left */
     struct channel *channel;
+    /* Of a change event: its condition, lowered apart; and the assignment that says whether the outside world
+     * can make it true. */
+    struct node *sample, *is_outside;
 };
 
 struct state_notes {
@@ -160,6 +163,8 @@ struct arm *add_step(struct chart *chart, struct node *wait, struct event *event
 struct node *build_idle(struct chart *chart, const char *name, bool is_dropping, struct node **after_step);
 void finish_machine(struct chart *chart);
 void alarms_declare(struct chart *chart);
+/* Call it once the graph is built. */
+void alarms_finish(struct chart *chart);
 void alarms_start(struct chart *chart, const struct uml_vertex *state, struct event *entry);
 /* Disarms each `at` whose state cannot be reached from this one, so that its clock is forgotten. */
 void alarms_abandon(struct chart *chart, const struct uml_vertex *state);

@@ -20,6 +20,7 @@ struct variable {
     unsigned position;    /* in the behaviour, or of a field in its channel */
     size_t last_assigned; /* how many nodes there were when an assignment to it was last built */
     bool is_attribute, is_local;
+    bool is_unset; /* an attribute with no initial value, and as yet no assignment */
     /* A static variable is shared by all that run the code of this class; else NULL. */
     const struct uml_class *shared_in;
     bool is_copied;   /* a timer's id that other variables may hold too */

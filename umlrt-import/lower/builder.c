@@ -54,6 +54,7 @@ struct node *build_assign(struct builder *builder, struct variable *variable, st
 {
     struct node *node = build_node(builder, NODE_ASSIGN);
     node->variable = variable;
+    variable->is_unset = false;
     variable->last_assigned = builder->translation->node_count;
     node->term = term_convert(builder->pool, value, variable->sort);
     if (variable->is_observed)

@@ -23,7 +23,8 @@ static void zero(struct builder *builder, const struct operand *storage, bool is
     } else if (storage->variable != NULL) {
         struct variable *variable = storage->variable;
         enum uml_type_kind kind = variable->type != NULL ? variable->type->kind : UML_TYPE_OTHER;
-        build_assign(builder, variable, term_constant(builder->pool, variable->sort, 0))->is_default =
+        struct node *node = build_assign(builder, variable, term_constant(builder->pool, variable->sort, 0));
+        node->is_default = variable->is_unset =
             is_default && variable->is_attribute && kind != UML_TYPE_TIMER_ID && kind != UML_TYPE_CAPSULE_ID;
     } else if (storage->kind == OPERAND_RECORD || storage->kind == OPERAND_ARRAY) {
         UML_EACH (const struct operand, member, storage->members)
