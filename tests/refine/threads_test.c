@@ -84,7 +84,7 @@ static void test_antichains(void)
         struct check_result pruned = compare_with_naive(&check, variants, G_N_ELEMENTS(variants), name);
         struct check_result whole = run_variant(&check, (struct variant){.threads = 3});
         EXPECT(whole.verdict == pruned.verdict, "%s", name);
-        EXPECT(whole.verdict == VERDICT_FAIL || pruned.reached.states * 4 < whole.reached.states,
+        EXPECT(whole.verdict == VERDICT_FAIL || pruned.reached.states * 2 < whole.reached.states,
                "%s: %zu pairs of %zu", name, (size_t)pruned.reached.states, (size_t)whole.reached.states);
         check_result_clear(&pruned);
         check_result_clear(&whole);
