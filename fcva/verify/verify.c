@@ -17,8 +17,6 @@
  * states.
  */
 enum { BROKEN_LIMIT = 320000 };
-/* Up to this round, close neighbourhoods are tried before anything else. */
-enum { SWEPT_ROUND = 1 };
 
 static void pose_deadlock(const struct verification *verification, struct entry *entry)
 {
@@ -116,7 +114,7 @@ static void pursue_meaning(struct verification *verification, struct entry *entr
 
 static void pursue_traces(struct verification *verification, enum claim_role role, unsigned round)
 {
-    bool proved = false;
+
     for (size_t i = 0; i < verification->entry_count; i++) {
         struct entry *entry = &verification->entries[i];
         if (entry->claim->role != role || entry->fragment == FRAGMENT_NONE || is_settled_alone(entry))
@@ -130,10 +128,9 @@ static void pursue_traces(struct verification *verification, enum claim_role rol
             continue;
         inquiry_pursue(verification, &entry->on_traces, worthwhile_round(verification, round));
         entry->traces_hold = entry->on_traces.verdict == VERDICT_PASS;
-        proved |= entry->traces_hold;
+        if (entry->traces_hold && verification->composing)
+            contracts_derive(verification);
     }
-    if (proved && verification->composing)
-        contracts_derive(verification);
 }
 
 static void pursue_all(struct verification *verification)
@@ -141,8 +138,7 @@ static void pursue_all(struct verification *verification)
     /* With only one way to go, each search runs to its end at once. */
     for (unsigned round = verification->composing ? 0 : INQUIRY_LAST_ROUND; round <= INQUIRY_LAST_ROUND;
          round++) {
-        if (verification->composing && round <= SWEPT_ROUND)
-            nearby_sweep(verification, inquiry_state_limit(verification, round));
+
         pursue_side_conditions(verification, round);
         pursue_traces(verification, CLAIM_ASSUME, round);
         pursue_traces(verification, CLAIM_GUARANTEE, round);
@@ -161,8 +157,10 @@ static void check(struct verification *verification)
     json_object_set_new(verification->report, "composable", json_boolean(composable));
     verification->composing = composable && !verification->options->whole;
     local_check_all(verification);
-    if (verification->composing)
+    if (verification->composing) {
         contracts_reason(verification);
+        nearby_sweep(verification, inquiry_state_limit(verification, 0));
+    }
     pursue_all(verification);
     assembly_respects_alphabets(verification);
 }

@@ -93,7 +93,8 @@ class Cases(VerifyTest):
             component counter = Count(0) inputs {up} outputs {| show |}
             component user = I(1) -> D(0).up -> I(1) -> D(0).up -> STOP outputs {up}
             """, "component counter { guarantee Low: AG !show.2 }  -- expect pass local=fail\n"
-                 "component counter { guarantee Soon: AG (up -> AF[0,0] show) }  -- expect pass local=unknown\n"))
+                                "component counter { guarantee Soon: AG (up -> AF[0,0] show) }"
+                                "  -- expect pass local=unknown\n"))
 
     def test_an_assumption_without_a_process_makes_failures_unknown(self):
         self.verify(*self.files("channel a, b\nP = a -> D(1).b -> P\ncomponent p = P inputs {a} outputs {b}\n",
@@ -185,8 +186,8 @@ class Imported(VerifyTest):
         self.assertEqual(by_name(answer)["Time"]["verdict"], "fail")
 
     def test_only_the_neighbours_of_a_changed_capsule_are_checked_again(self):
-        self.answer_for(*systems.conveyor(12, 6, "out.item().send();"), status=0)
-        answer = self.answer_for(*systems.conveyor(12, 6, "if (rand() % 2) out.item().send();"), status=0)
+        self.answer_for(*systems.conveyor(16, 6, "out.item().send();"), status=0)
+        answer = self.answer_for(*systems.conveyor(16, 6, "if (rand() % 2) out.item().send();"), status=0)
         self.assertEqual({r["name"] for r in answer["results"] if not r["reused"]},
                          {"Paced6", "Paces6", "Time"})
 
