@@ -59,7 +59,7 @@ static struct action_expression *cast(struct reading *reading, size_t start, str
     return node;
 }
 
-static struct action_expression *bracketed(struct reading *reading)
+struct action_expression *grammar_bracketed(struct reading *reading)
 {
     reading_expect(reading, "(");
     struct action_expression *inner = grammar_expression(reading);
@@ -83,7 +83,7 @@ static struct action_expression *named_cast(struct reading *reading)
             reading_lacks(reading, "a type");
         reading_expect(reading, ">");
     }
-    return cast(reading, start, type, bracketed(reading));
+    return cast(reading, start, type, grammar_bracketed(reading));
 }
 
 static struct action_expression *lambda(struct reading *reading)
@@ -106,7 +106,7 @@ static struct action_expression *primary(struct reading *reading)
     if (node != NULL)
         return node;
     if (word_is(word, "("))
-        return bracketed(reading);
+        return grammar_bracketed(reading);
     if (word_is(word, "["))
         return lambda(reading);
     if (word_is_among(word, "static_cast dynamic_cast const_cast reinterpret_cast"))
@@ -115,7 +115,7 @@ static struct action_expression *primary(struct reading *reading)
     if (word->kind == WORD_NAME && grammar_is_builtin_type(word->text) &&
         word_is(reading_peek(reading, 1), "(") && !grammar_is_identifier(word) &&
         grammar_base_type(reading, &type))
-        return cast(reading, start, type, bracketed(reading));
+        return cast(reading, start, type, grammar_bracketed(reading));
     const char *name = grammar_name(reading, false);
     if (name == NULL)
         reading_lacks(reading, "an expression");

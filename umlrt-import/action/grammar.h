@@ -47,6 +47,7 @@ bool grammar_type(struct reading *reading, struct action_type *type);
 struct action_expression *grammar_node(struct reading *reading, enum action_expression_kind kind,
                                        size_t start);
 struct action_expression *grammar_expression(struct reading *reading);
+struct action_expression *grammar_bracketed(struct reading *reading);
 /* With no comma operator. */
 struct action_expression *grammar_assignment(struct reading *reading);
 /* `(a, b)` or `{a, b}`, whichever comes next. */

@@ -105,17 +105,17 @@ static void substitute(struct preprocessor *preprocessor, const struct macro *ma
     for (const struct word *word = macro->body.first; word < macro->body.end; word++) {
         if (++preprocessor->work > ACTION_MAXIMUM_TOKENS)
             return;
-        const struct word *next = word + 1 < macro->body.end ? word + 1 : NULL;
+        bool has_next = word + 1 < macro->body.end;
         const struct range *argument = argument_for(macro, arguments, word);
         const struct range *quoted =
-            word_is(word, "#") && next != NULL ? argument_for(macro, arguments, next) : NULL;
+            word_is(word, "#") && has_next ? argument_for(macro, arguments, word + 1) : NULL;
         bool is_pasted = word > macro->body.first && word_is(word - 1, "##");
         guint start = out->len;
         if (quoted != NULL) {
             emit(out, WORD_STRING, spell(preprocessor, *quoted), use);
             preprocessor->work += strlen(g_array_index(out, struct word, start).text);
             word++;
-        } else if (argument != NULL && (is_pasted || (next != NULL && word_is(next, "##")))) {
+        } else if (argument != NULL && (is_pasted || (has_next && word_is(word + 1, "##")))) {
             preprocessor->work += (size_t)(argument->end - argument->first);
             g_array_append_vals(out, argument->first, (guint)(argument->end - argument->first));
         } else if (argument != NULL) {

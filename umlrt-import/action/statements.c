@@ -43,14 +43,6 @@ struct action_statement *grammar_block(struct reading *reading)
     return block;
 }
 
-static struct action_expression *condition(struct reading *reading)
-{
-    reading_expect(reading, "(");
-    struct action_expression *expression = grammar_expression(reading);
-    reading_expect(reading, ")");
-    return expression;
-}
-
 /* A label under an `if` or a loop would stand alone, and what it labels would fall out of the body. */
 static struct action_statement *substatement(struct reading *reading)
 {
@@ -85,7 +77,7 @@ static struct action_statement *if_statement(struct reading *reading, struct act
 
 static struct action_statement *while_statement(struct reading *reading, struct action_statement *node)
 {
-    node->expression = condition(reading);
+    node->expression = grammar_bracketed(reading);
     node->body = substatement(reading);
     return node;
 }
@@ -94,7 +86,7 @@ static struct action_statement *do_statement(struct reading *reading, struct act
 {
     node->body = substatement(reading);
     reading_expect(reading, "while");
-    node->expression = condition(reading);
+    node->expression = grammar_bracketed(reading);
     semicolon(reading);
     return node;
 }
@@ -134,7 +126,7 @@ static struct action_statement *for_statement(struct reading *reading, struct ac
 
 static struct action_statement *switch_statement(struct reading *reading, struct action_statement *node)
 {
-    node->expression = condition(reading);
+    node->expression = grammar_bracketed(reading);
     node->body = grammar_block(reading);
     return node;
 }

@@ -3,6 +3,7 @@
  * constant it could be compared with is given a limit, and the analysis starts again. Whatever may pass a
  * limit gets a check, so the result is sound however the limit was chosen. */
 #include "umlrt-import/analysis/analysis.h"
+#include "umlrt-import/analysis/slots.h"
 
 /* A variable that grows for ever keeps the values of its first so many steps. */
 enum { STEPS_KEPT = 16, LARGEST_COUNT = 20000 };
@@ -35,109 +36,13 @@ struct analyser {
     GArray *findings;
 };
 
-/* The state of the analysis in one behaviour. Only variables that are live somewhere have a slot. */
+/* The state of the analysis in one behaviour. */
 struct walk {
     struct analyser *analyser;
     struct behaviour *behaviour;
-    unsigned *slots, *positions, slot_count;
+    struct slots slots;
     struct values **arrivals; /* at each node, or NULL */
 };
-
-static struct values evaluate(const struct walk *walk, const struct values *state, struct term *term);
-
-static struct values *slot(const struct walk *walk, struct values *state, const struct variable *variable)
-{
-    return &state[walk->slots[variable->position]];
-}
-
-static struct values *copy_state(const struct walk *walk, const struct values *state)
-{
-    return g_memdup2(state, (walk->slot_count + 1) * sizeof *state);
-}
-
-static bool narrow_comparison(const struct walk *walk, struct values *state, struct term *term, bool outcome)
-{
-    enum action_operator comparison = outcome ? term->operation : term_opposite(term->operation);
-    struct values left = evaluate(walk, state, term->left), right = evaluate(walk, state, term->right);
-    left = values_filter(&left, comparison, &right);
-    right = values_filter(&right, term_mirror(comparison), &left);
-    if (term->left->variable != NULL)
-        *slot(walk, state, term->left->variable) = left;
-    if (term->right->variable != NULL)
-        *slot(walk, state, term->right->variable) = right;
-    return !values_is_empty(&left) && !values_is_empty(&right);
-}
-
-/* Narrows the state to where the term has that outcome. False if it cannot have it. */
-static bool narrow(const struct walk *walk, struct values *state, struct term *term, bool outcome)
-{
-    if (term->kind == TERM_NOT)
-        return narrow(walk, state, term->left, !outcome);
-    if (term_is_comparison(term))
-        return narrow_comparison(walk, state, term, outcome);
-    if (term->kind == TERM_BINARY && (term->operation == ACTION_AND) == outcome)
-        return narrow(walk, state, term->left, outcome) && narrow(walk, state, term->right, outcome);
-    struct values values = evaluate(walk, state, term);
-    if (term->variable != NULL)
-        *slot(walk, state, term->variable) = values_between(outcome, outcome);
-    return values_has(&values, outcome);
-}
-
-static struct values evaluate_conditional(const struct walk *walk, const struct values *state,
-                                          struct term *term)
-{
-    struct values result = {0};
-    for (int outcome = 0; outcome < 2; outcome++) {
-        g_autofree struct values *branch = copy_state(walk, state);
-        if (narrow(walk, branch, term->condition, outcome)) {
-            struct values values = evaluate(walk, branch, outcome ? term->left : term->right);
-            values_join(&result, &values);
-        }
-    }
-    return result;
-}
-
-static struct values evaluate_binary(const struct walk *walk, const struct values *state, struct term *term)
-{
-    struct values left = evaluate(walk, state, term->left), right = evaluate(walk, state, term->right);
-    term->has_negative |= values_low(&left) < 0 || values_low(&right) < 0;
-    if (term->sort != SORT_BOOLEAN)
-        return values_apply(term->operation, &left, &right);
-    if (!term_is_comparison(term)) {
-        bool decisive = term->operation == ACTION_OR;
-        struct values result = values_clip(&left, decisive, decisive);
-        if (values_has(&left, !decisive))
-            values_join(&result, &right);
-        return result;
-    }
-    struct values holding = values_filter(&left, term->operation, &right);
-    struct values failing = values_filter(&left, term_opposite(term->operation), &right);
-    return values_between(values_is_empty(&failing), !values_is_empty(&holding));
-}
-
-static struct values evaluate(const struct walk *walk, const struct values *state, struct term *term)
-{
-    struct values values = {0};
-    switch (term->kind) {
-    case TERM_VARIABLE:
-        return state[walk->slots[term->variable->position]];
-    case TERM_NOT:
-        values = evaluate(walk, state, term->left);
-        return values_between(!values_has(&values, true), values_has(&values, false));
-    case TERM_BINARY:
-        return evaluate_binary(walk, state, term);
-    case TERM_CONDITIONAL:
-        return evaluate_conditional(walk, state, term);
-    case TERM_CONVERSION:
-        return evaluate(walk, state, term->left);
-    case TERM_INSTANCE:
-        for (unsigned i = 0; i < term->table_length; i++)
-            values_add(&values, term->table[i]);
-        return values;
-    default:
-        return values_between(term->value, term->value);
-    }
-}
 
 /* After so many steps of growth, no comparison is going to stop it. */
 static int64_t patience(const struct analyser *analyser)
@@ -202,7 +107,7 @@ static void find(struct walk *walk, struct finding finding)
 static struct values give(struct walk *walk, struct node *node, const struct values *state,
                           struct variable *variable, struct term **place)
 {
-    struct values values = evaluate(walk, state, *place);
+    struct values values = slots_evaluate(&walk->slots, state, *place);
     /* A timer's delay, alone in having no upper bound, feeds nothing. */
     walk->analyser->growths[variable->index].is_computed |=
         (*place)->left != NULL && variable->maximum != INT64_MAX;
@@ -225,7 +130,7 @@ static bool pass_event(struct walk *walk, struct node *node, struct values *stat
     }
     for (unsigned i = 0; i < channel->fields->len; i++)
         if (event->bound[i] != NULL)
-            *slot(walk, state, event->bound[i]) =
+            *slots_at(&walk->slots, state, event->bound[i]) =
                 record(walk->analyser, event->bound[i],
                        ((const struct variable *)channel->fields->pdata[i])->values);
     return true;
@@ -236,13 +141,13 @@ static void arrive(struct walk *walk, const struct node *node, const struct valu
     struct values **arrival = &walk->arrivals[node->number];
     bool has_grown = *arrival == NULL;
     if (has_grown)
-        *arrival = g_new0(struct values, walk->slot_count + 1);
-    for (unsigned i = 1; i <= walk->slot_count; i++) {
-        if (!bits_has(node->live, walk->positions[i]) || !values_join(&(*arrival)[i], &state[i]))
+        *arrival = g_new0(struct values, walk->slots.count + 1);
+    for (unsigned i = 1; i <= walk->slots.count; i++) {
+        if (!bits_has(node->live, walk->slots.positions[i]) || !values_join(&(*arrival)[i], &state[i]))
             continue;
         has_grown = true;
         /* Growth within what the variable holds elsewhere would never bring about a limit. */
-        const struct variable *variable = walk->behaviour->variables->pdata[walk->positions[i]];
+        const struct variable *variable = walk->behaviour->variables->pdata[walk->slots.positions[i]];
         if (node->entries > 1 && walk->analyser->sweeps > patience(walk->analyser))
             values_join(&(*arrival)[i], &variable->values);
     }
@@ -252,7 +157,7 @@ static void arrive(struct walk *walk, const struct node *node, const struct valu
 static bool pass_test(struct walk *walk, struct node *node, struct values *state, struct term **place,
                       bool outcome)
 {
-    bool is_possible = narrow(walk, state, *place, outcome);
+    bool is_possible = slots_narrow(&walk->slots, state, *place, outcome);
     if (!is_possible)
         find(walk, (struct finding){.node = node, .place = place, .outcome = !outcome});
     return is_possible;
@@ -262,17 +167,17 @@ static bool pass_node(struct walk *walk, struct node *node, struct values *state
 {
     if (node->kind == NODE_ASSIGN) {
         struct values values = give(walk, node, state, node->variable, &node->term);
-        *slot(walk, state, node->variable) = values;
+        *slots_at(&walk->slots, state, node->variable) = values;
         return !values_is_empty(&values);
     }
     if (node->kind == NODE_CHECK) {
-        g_autofree struct values *failing = copy_state(walk, state);
+        g_autofree struct values *failing = slots_copy(&walk->slots, state);
         pass_test(walk, node, failing, &node->term, false);
     }
     if (node->kind == NODE_BRANCH || node->kind == NODE_CHECK)
         return pass_test(walk, node, state, &node->term, !is_other);
     if (node->term != NULL) {
-        struct values values = evaluate(walk, state, node->term);
+        struct values values = slots_evaluate(&walk->slots, state, node->term);
         if (node->kind == NODE_EMIT)
             record(walk->analyser, node->event->channel->fields->pdata[0],
                    values_between(0, values_high(&values) - 1));
@@ -287,7 +192,7 @@ static bool pass_arm(struct walk *walk, struct node *node, struct arm *arm, stru
     if (arm->condition != NULL && !pass_test(walk, node, state, &arm->condition, true))
         return false;
     if (arm->duration != NULL) {
-        struct values values = evaluate(walk, state, arm->duration);
+        struct values values = slots_evaluate(&walk->slots, state, arm->duration);
         node->longest = MAX(node->longest, values_high(&values) + arm->offset);
     }
     return arm->event == NULL || pass_event(walk, node, state, arm->event);
@@ -296,11 +201,11 @@ static bool pass_arm(struct walk *walk, struct node *node, struct arm *arm, stru
 static void visit(struct walk *walk, struct node *node)
 {
     struct node **next;
-    g_autofree struct values *arrival = copy_state(walk, walk->arrivals[node->number]);
+    g_autofree struct values *arrival = slots_copy(&walk->slots, walk->arrivals[node->number]);
     if (node->entries == 1 && node->number != 0)
         g_clear_pointer(&walk->arrivals[node->number], g_free);
     for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++) {
-        g_autofree struct values *state = copy_state(walk, arrival);
+        g_autofree struct values *state = slots_copy(&walk->slots, arrival);
         struct arm *arm = node->arms != NULL && i < node->arms->len ? node->arms->pdata[i] : NULL;
         if (arm != NULL ? pass_arm(walk, node, arm, state)
                         : pass_node(walk, node, state, next == &node->other))
@@ -343,7 +248,7 @@ static void restart(struct walk *walk)
         g_clear_pointer(&walk->arrivals[i], g_free);
         ((struct node *)behaviour->nodes->pdata[i])->longest = 0;
     }
-    walk->arrivals[0] = g_new0(struct values, walk->slot_count + 1);
+    walk->arrivals[0] = g_new0(struct values, walk->slots.count + 1);
     UML_EACH (struct variable, variable, behaviour->variables)
         variable->values = (struct values){0};
     UML_EACH (const struct channel, channel, behaviour->channels)
@@ -386,8 +291,8 @@ static struct walk begin(struct analyser *analyser, struct behaviour *behaviour)
     uint64_t *live = pool_array(pool, uint64_t, words);
     struct walk walk = {.analyser = analyser,
                         .behaviour = behaviour,
-                        .slots = pool_array(pool, unsigned, behaviour->variables->len),
-                        .positions = pool_array(pool, unsigned, behaviour->variables->len),
+                        .slots.of = pool_array(pool, unsigned, behaviour->variables->len),
+                        .slots.positions = pool_array(pool, unsigned, behaviour->variables->len),
                         .arrivals = pool_array(pool, struct values *, behaviour->nodes->len)};
     UML_EACH (struct node, node, behaviour->nodes) {
         bits_join(live, node->live, words);
@@ -395,7 +300,7 @@ static struct walk begin(struct analyser *analyser, struct behaviour *behaviour)
     }
     for (unsigned position = 0; position < behaviour->variables->len; position++)
         if (bits_has(live, position))
-            walk.positions[walk.slots[position] = ++walk.slot_count] = position;
+            walk.slots.positions[walk.slots.of[position] = ++walk.slots.count] = position;
     UML_EACH (const struct variable, attribute, behaviour->attributes)
         for (unsigned i = 0;
              attribute->is_observed && attribute->points != NULL && i < attribute->points->len; i++)
@@ -448,13 +353,13 @@ void infer_ranges(struct translation *translation)
     for (unsigned i = 0; i < count; i++)
         walks[i] = begin(&analyser, translation->behaviours->pdata[i]);
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
-    while (analyser.findings == NULL && translation_goes_on(translation)) {
+    for (bool is_last = false; !is_last && translation_goes_on(translation);) {
         for (unsigned i = 0; analyser.must_restart && i < count; i++)
             restart(&walks[i]);
         for (unsigned i = 0; analyser.must_restart && i < translation->variables->len; i++)
             analyser.growths[i].steps = 0;
-        if (!analyser.must_restart && !analyser.has_changed)
-            analyser.findings = findings;
+        is_last = !analyser.must_restart && !analyser.has_changed;
+        analyser.findings = is_last ? findings : NULL;
         analyser.sweeps = analyser.must_restart ? 0 : analyser.sweeps + 1;
         analyser.has_changed = analyser.must_restart = false;
         for (unsigned i = 0; i < count; i++)

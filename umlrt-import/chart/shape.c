@@ -104,7 +104,7 @@ const struct uml_vertex *scope_of(const struct chart *chart, const struct uml_tr
     else if (target->kind == UML_ENTRY_POINT && to != NULL &&
              !((stays || (chart->runtime != UML_RUNTIME_PLAIN && source == target)) && lies_in(to, source)))
         to = to->parent;
-    while (!lies_in(from, to))
+    while (from != NULL && !lies_in(from, to))
         from = from->parent;
     const struct uml_region *left = region_within(from, source), *entered = region_within(from, target);
     return from != NULL && left != NULL && entered != NULL && left != entered ? from->parent : from;
@@ -174,16 +174,14 @@ static void spread_reception(struct chart *chart, const struct uml_transition *f
         if (!add_new(chart->transitions[transition->index].receptions, reception))
             continue;
         const struct uml_vertex *target = transition->target, *scope = scope_of(chart, transition);
-        for (const struct uml_vertex *entered = target; entered != NULL && entered != scope;
-             entered = entered->parent)
-            add_new(notes_of(chart, entered)->receptions, reception);
-        GPtrArray *onward = target->kind > UML_FINAL ? continuations_of(chart, target) : NULL;
-        if (onward != NULL)
-            g_ptr_array_extend(reached, onward, NULL, NULL);
+        GPtrArray *onward = continuations_of(chart, target);
+        g_ptr_array_extend(reached, onward, NULL, NULL);
         if (target->kind == UML_DEEP_HISTORY || (is_point(target) && onward->len == 0))
             spread_within(chart, target->parent, reception, reached);
         else if (target->kind == UML_STATE && target->regions->len > 0 && transition->kind != UML_INTERNAL)
             spread_within(chart, target, reception, reached);
+        for (; target != NULL && target != scope; target = target->parent)
+            add_new(notes_of(chart, target)->receptions, reception);
     }
 }
 

@@ -110,7 +110,7 @@ static void apply_ranges(struct builder *builder, struct variable *variable)
 
 static void declare_attribute(struct builder *builder, const struct uml_variable *declared)
 {
-    struct operand *storage = storage_for(builder, declared, declared->name, NULL);
+    struct operand *storage = storage_for(builder, declared, declared->name);
     const GPtrArray *variables = operand_variables(builder, storage);
     UML_EACH (struct variable, variable, variables) {
         variable->is_attribute = true;
@@ -161,7 +161,7 @@ static struct operand *pass(struct builder *builder, const struct uml_variable *
         alias->is_pointer = argument->is_address;
         return alias;
     }
-    struct operand *copy = storage_for(builder, parameter, parameter->name, NULL);
+    struct operand *copy = storage_for(builder, parameter, parameter->name);
     if (copy->kind == OPERAND_OPAQUE && operand_shape(argument)->kind == OPERAND_SCALAR &&
         operand_value(builder, argument)->sort == SORT_STRING)
         copy = storage_new(builder, parameter->name, uml_type_named(builder->translation->model, "String"), 1,

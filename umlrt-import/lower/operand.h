@@ -60,8 +60,7 @@ struct operand *operand_timespec(struct builder *builder, struct term *seconds, 
 /* New variables of that type, or fields of `channel` if there is one. `count` is as in uml_variable. */
 struct operand *storage_new(struct builder *builder, const char *name, const struct uml_type *type,
                             unsigned count, struct channel *channel);
-struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name,
-                            struct channel *channel);
+struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name);
 /* Of struct variable: all that an assignment to it may change. */
 GPtrArray *operand_variables(struct builder *builder, const struct operand *operand);
 /* NULL if there is none of that name. */

@@ -89,14 +89,13 @@ static struct operand *allocate_declared(struct allocation *allocation, const st
 static struct operand *allocate_record(struct allocation *allocation, const char *name,
                                        const struct uml_type *type)
 {
-    static const char *const times[] = {"tv_sec", "tv_nsec"};
     struct builder *builder = allocation->builder;
     struct operand *record =
         operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = name, .type = type});
     allocation->depth++;
     for (unsigned i = 0; i < (type->class != NULL ? type->class->attributes->len : 2); i++) {
         const struct uml_variable *declared = type->class != NULL ? type->class->attributes->pdata[i] : NULL;
-        const char *own = declared != NULL ? declared->name : times[i];
+        const char *own = declared != NULL ? declared->name : i == 0 ? "tv_sec" : "tv_nsec";
         const char *full = pool_format(builder->pool, "%s.%s", name, own);
         /* A static member belongs to no one record. */
         struct operand *member = declared == NULL ? allocate_scalar(allocation, full, SORT_INTEGER, NULL)
@@ -154,10 +153,9 @@ struct operand *storage_new(struct builder *builder, const char *name, const str
     return allocate(&(struct allocation){.builder = builder, .channel = channel}, name, type, count);
 }
 
-struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name,
-                            struct channel *channel)
+struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name)
 {
-    return allocate_declared(&(struct allocation){.builder = builder, .channel = channel}, declared, name);
+    return allocate_declared(&(struct allocation){.builder = builder}, declared, name);
 }
 
 static void add_variables(const struct operand *operand, GPtrArray *variables)

@@ -15,8 +15,8 @@ static const char *const QUEUE[] = {
     "  let",
     "    room(priority, waiting) = places - #<p | (p, _) <- waiting, p == priority>",
     "    behind(priority, messages, waiting) =",
-    "      <(p, m) | (p, m) <- waiting, (p <= priority)> ^ messages ^ <(p, m) | (p, m) <- waiting, (p > "
-    "priority)>",
+    "      <(p, m) | (p, m) <- waiting, (p <= priority)> ^ messages",
+    "        ^ <(p, m) | (p, m) <- waiting, (p > priority)>",
     "    leads(priority, waiting) = null(<p | (p, _) <- waiting, (p <= priority)>)",
     "    next(<(_, message)> ^ _) = message",
     "r:    among(messages, all, <>) = (<>, <>)",
@@ -44,13 +44,13 @@ static const char *const QUEUE[] = {
     "            if room(priority, waiting) <= 0 then Fault(full)",
     "            else Later(behind(priority, <(priority, taken)>, waiting),",
     "                       if leads(priority, waiting) then 0 else age, busy, deferred))",
-    "      [] (not null(waiting) and age >= soonest) & next(waiting) -> Holding(tail(waiting), 0, busy, "
-    "deferred)",
+    "      [] (not null(waiting) and age >= soonest) &",
+    "        next(waiting) -> Holding(tail(waiting), 0, busy, deferred)",
     "      [] (null(waiting) or age < latest or busy > 0) &",
-    "           tock -> Holding(waiting, if null(waiting) or age == latest then age else age + 1, busy, "
-    "deferred)",
-    "p:      [] ([] event : pauses @ (busy < card(pauses)) & event -> Holding(waiting, age, busy + 1, "
-    "deferred))",
+    "           tock -> Holding(waiting, if null(waiting) or age == latest then age else age + 1,",
+    "             busy, deferred)",
+    "p:      [] ([] event : pauses @ (busy < card(pauses)) &",
+    "p:        event -> Holding(waiting, age, busy + 1, deferred))",
     "p:      [] ([] event : resumes @ (busy > 0) & event -> Holding(waiting, age, busy - 1, deferred))",
     "r:      [] ([] (event, messages, all, front, purge) : recalls @ event ->",
     "r:            let (found, left) = among(messages, all, deferred) within",
@@ -60,11 +60,10 @@ static const char *const QUEUE[] = {
     NULL};
 
 static const char *const TIMERS[] = {
-    "-- `starts` holds (event, timer), where a timer is (port, priority, least delay, most, periodic, id, "
-    "timeout).",
-    "-- `cancels` holds (event, id, answers). Running timers are (time left, timer), in the order in which "
-    "they",
-    "-- fall due, and a timeout is taken within `latency`.",
+    "-- `starts` holds (event, timer),",
+    "-- where a timer is (port, priority, least delay, most, periodic, id, timeout).",
+    "-- `cancels` holds (event, id, answers). Running timers are (time left, timer),",
+    "-- in the order in which they fall due, and a timeout is taken within `latency`.",
     "Timers(starts, cancels, slots, full, latency, pauses, resumes, crashes) =",
     "  let",
     "    port((p, _, _, _, _, _, _)) = p",
@@ -76,8 +75,8 @@ static const char *const TIMERS[] = {
     "    last((p, r, _, _, _, _, e)) = (p, r, 0, 0, false, 0, e)",
     "    is(i, timer) = i != 0 and id(timer) == i",
     "    insert(left, timer, timers) =",
-    "      <(l, t) | (l, t) <- timers, (l <= left)> ^ <(left, timer)> ^ <(l, t) | (l, t) <- timers, (l > "
-    "left)>",
+    "      <(l, t) | (l, t) <- timers, (l <= left)> ^ <(left, timer)>",
+    "        ^ <(l, t) | (l, t) <- timers, (l > left)>",
     "    without(entry, <first> ^ rest) = if first == entry then rest else <first> ^ without(entry, rest)",
     "o:    due(<>, _) = {}",
     "o:    due(<(left, timer)> ^ rest, ranks) =",
@@ -85,14 +84,14 @@ static const char *const TIMERS[] = {
     "o:      else union({(left, timer)}, due(rest, union(ranks, {rank(timer)})))",
     "u:    -- Rounding to the tick has lost the order of timers that fall due in one tock.",
     "u:    due(timers, _) = {(left, timer) | (left, timer) <- set(timers), left <= 0}",
-    "    older(timers) = <(if (left > -latency) or period(t) >= 0 then left - 1 else left, t) | (left, t) <- "
-    "timers>",
-    "    behind(timers) = not null(<t | (left, t) <- timers, period(t) >= 0, (left + latency + slots * "
-    "period(t) < 0)>)",
+    "    older(timers) =",
+    "      <(if (left > -latency) or period(t) >= 0 then left - 1 else left, t) | (left, t) <- timers>",
+    "    behind(timers) =",
+    "      not null(<t | (left, t) <- timers, period(t) >= 0, (left + latency + slots * period(t) < 0)>)",
     "    removed(i, timers) = <(left, t) | (left, t) <- timers, not is(i, t)>",
     "k:    -- A timeout that is already due is still delivered.",
-    "k:    cancelled(i, timers) = <(left, if is(i, t) then last(t) else t) | (left, t) <- timers, (left <= "
-    "0) or not is(i, t)>",
+    "k:    cancelled(i, timers) =",
+    "k:      <(left, if is(i, t) then last(t) else t) | (left, t) <- timers, (left <= 0) or not is(i, t)>",
     "c:    cancelled(i, timers) = removed(i, timers)",
     "    Start(late, (p, r, least, most, periodic, i, e), timers, busy) =",
     "      let Set(delay) = Running(insert(late + delay, (p, r, least, most, periodic, i, e), timers), busy)",
@@ -100,14 +99,14 @@ static const char *const TIMERS[] = {
     "    Running(timers, busy) =",
     "         ([] (event, timer) : starts @ event ->",
     "            if #<t | (_, t) <- timers, port(t) == port(timer)> >= slots then Fault(full)",
-    "            else Start(0, timer, <(left, if is(id(timer), t) then unnamed(t) else t) | (left, t) <- "
-    "timers>, busy))",
+    "            else Start(0, timer,",
+    "              <(left, if is(id(timer), t) then unnamed(t) else t) | (left, t) <- timers>, busy))",
     "      [] ([] (event, i, answers) : cancels @",
-    "            member(#cancelled(i, timers) < #timers, answers) & event -> Running(cancelled(i, timers), "
-    "busy))",
+    "            member(#cancelled(i, timers) < #timers, answers) &",
+    "              event -> Running(cancelled(i, timers), busy))",
     "v:      [] ([] (event, i, answers) : cancels @",
-    "v:            member(#removed(i, timers) < #timers, answers) & event -> Running(removed(i, timers), "
-    "busy))",
+    "v:            member(#removed(i, timers) < #timers, answers) &",
+    "v:              event -> Running(removed(i, timers), busy))",
     "      [] ([] (left, timer) : due(timers, {}) @ expiry(timer) ->",
     "            if period(timer) >= 0 then Start(left, timer, without((left, timer), timers), busy)",
     "            else Running(without((left, timer), timers), busy))",
@@ -130,8 +129,8 @@ static const char *const TURNS[] = {
     "      [] ([] event : pauses @ event -> Tell(holds, rest))",
     "      [] ([] event : resumes @ event -> Tell(frees, rest))",
     "      [] tock -> Running(rest)",
-    "    Tell(events, rest) = if null(events) then Running(rest) else head(events) -> Tell(tail(events), "
-    "rest)",
+    "    Tell(events, rest) =",
+    "      if null(events) then Running(rest) else head(events) -> Tell(tail(events), rest)",
     "  within Free(order)",
     NULL};
 
