@@ -65,7 +65,9 @@ const struct value *sequence_append(struct script *script, const struct value *f
                                     const struct value *second)
 {
     first = expect(script, first, VALUE_SEQUENCE);
-    const struct value *rest = second == script->empty_sequence ? first : known_append(first, second);
+    if (second == script->empty_sequence)
+        return first;
+    const struct value *rest = known_append(first, second);
     if (rest != NULL)
         return rest;
     struct list *heads = list_open(script);

@@ -202,7 +202,7 @@ static const struct process *next_target(struct replay *replay, struct level *le
     event_id next = ambiguous ? next_named_event(replay, level->visit.position) : EVENT_TAU;
     while (level->tried < 2 * moves->count) {
         bool first_round = level->tried < moves->count;
-        struct move *move = moves->at[level->tried++ % moves->count];
+        struct move *move = moves->at[level->tried++ - (first_round ? 0 : moves->count)];
         if (move->step.cause == step.cause && (!ambiguous || helps(interpreter, move, next)) == first_round)
             return move_target(interpreter, move);
     }

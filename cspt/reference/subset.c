@@ -127,8 +127,9 @@ struct subset *subset_of(struct interpreter *interpreter, const struct process *
 
 struct subset *subset_after(struct interpreter *interpreter, struct subset *subset, event_id event)
 {
-    struct subset *after =
-        event == EVENT_TAU ? subset : g_hash_table_lookup(subset->after, GUINT_TO_POINTER(event));
+    if (event == EVENT_TAU)
+        return subset;
+    struct subset *after = g_hash_table_lookup(subset->after, GUINT_TO_POINTER(event));
     if (after != NULL)
         return after;
     struct states states = states_new();

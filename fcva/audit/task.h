@@ -41,7 +41,7 @@ struct task {
 GArray *tasks_read(const struct basis *basis, const json_t *report);
 
 /* A report must be quick to write. An audit has longer, and makes the certificates that were left out. */
-enum { CERTIFICATE_MOST_PAIRS = 200000, WORK_OF_REPORT = 12000000, WORK_OF_AUDIT = 100000000 };
+enum { CERTIFICATE_MOST_PAIRS = 200000, WORK_OF_REPORT = 12000000, WORK_OF_AUDIT = 60000000 };
 struct certificate_outcome {
     enum status_of_check status;
     char *detail; /* free with g_free */

@@ -226,10 +226,11 @@ class AuditTest(ProgramTest):
         self.assert_caught(circle, "GA: pass: it does not follow")
 
     def test_what_is_too_large_is_not_counted(self):
-        self.verify("channel a, b\nP(n) = D(1).a -> I(1) -> P((n + 1) % 300000) [] n == 0 & b -> P(1)\n"
-                    "component p = P(0) outputs {a, b}\n", "system { require Time: timelock free }")
-        self.assertIn("larger than a certificate", "\n".join(self.checks("original", 0, "unchecked")))
-        self.assertNotIn("Time: pass", "\n".join(self.checks("original", 0, "holds")))
+        self.verify("channel a\nP(n) = a -> P((n + 1) % 200001)\ncomponent p = P(0) outputs {a}\n",
+                    "system { require Time: timelock free }", "--whole", "--threads", "1")
+        unchecked = "\n".join(self.checks("original", 0, "unchecked"))
+        self.assertIn("larger than a certificate", unchecked)
+        self.assertIn("Time: pass", unchecked)
 
     def test_it_links_no_search_compiler_or_reduction(self):
         archive = Path(FCVA).parent / "libfcva.a"
