@@ -134,7 +134,6 @@ static void layout_and_messages(void)
         {"P = STOP || STOP", "a parallel is"},
         {"P = if 1 = 2 then STOP else STOP", "a comparison is '=='"},
         {"assert STOP [F STOP", "a refinement is"},
-        {"assert STOP :[deadlock free] :[static]", "has no effect"},
         {"channel print", "reserved"},
         {"P = [] a -> P", "no process on its left"},
         {"P = a >< v -> P", "only CSP+T has markers"},

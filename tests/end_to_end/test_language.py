@@ -38,6 +38,12 @@ class LanguageTest(ProgramTest):
         self.assertEqual(self.verdicts(self.write("saved.cspt", saved)), ["pass", "fail"])
         self.assertIn("UTF-8", self.fcva("lint", self.write("wide.cspt", SERVER.encode("utf-16")), status=2).stderr)
 
+    def test_what_only_tunes_fdr_changes_no_verdict(self):
+        script = self.write("tuned.csp", "channel a\ntransparent lazy_compile\nP = lazy_compile(a -> P, {a})\n"
+                            "assert P :[deadlock free] :[static]\nassert STOP [T= P :[partial order reduce]\n")
+        self.assertEqual(self.verdicts(script), ["pass", "fail"])
+        self.assertIn("'static' only tunes", self.fcva("lint", script, status=0).stderr)
+
     def test_an_export_keeps_verdicts_and_settings(self):
         model = self.write("server.cspt", SERVER)
         for settings, expected in ([], ["pass", "fail"]), (["--set", "N=2"], ["pass", "pass"]):
