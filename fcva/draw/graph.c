@@ -105,7 +105,10 @@ char *graph_finish_svg(Agraph_t *graph)
         return NULL;
     }
     agseterr(AGMAX);
-    GVC_t *context = gvContext();
+    /* Never freed: the text plug-in remembers a font name that the first context owns. */
+    static GVC_t *context;
+    if (context == NULL)
+        context = gvContext();
     if (gvLayout(context, graph, "dot") == 0) {
         char *document = NULL;
         /* Wide enough for every version of Graphviz; the text ends with a NUL anyway. */
@@ -116,7 +119,6 @@ char *graph_finish_svg(Agraph_t *graph)
         gvFreeLayout(context, graph);
     }
     agclose(graph);
-    gvFreeContext(context);
     return svg;
 }
 
