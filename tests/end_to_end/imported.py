@@ -10,7 +10,7 @@ from program import ProgramTest
 # Multiplies the number of random cases.
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
 INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
-FAULT = re.compile(r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|as unsigned")
+FAULT = re.compile(r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|negative")
 
 
 class ImportTest(ProgramTest):

@@ -73,6 +73,8 @@ class Exact(TableTest):
         self.check([
             action("range line", "if (++n > 9) A; else B;", "b 'n' leaves its range 0..1", "attribute int n {0}",
                    "go go", block="range Top.n : 0..1"),
+            action("a range line on what nothing reads", "n++;", "'n' leaves its range 0..1", "attribute int n {0}",
+                   "go go", block="range Top.n : 0..1"),
             action("the type's range", "if (++n > 3) A;", "a 'n' leaves its range 254..255",
                    "attribute unsigned char n {254}", "go go"),
             action("a constant that does not fit", "unsigned char v = 300; if (v == 44) A; else B;",
@@ -84,6 +86,7 @@ class Exact(TableTest):
                    "go go"),
             action("index", "if (v[n++] == 0) A; v[0] = 1;", "a a an index lies outside 'v'",
                    "attribute int n {0}\nattribute int v[2] {0}", "go go go"),
+            action("a negative delay", "sleep(-1);", "a delay is negative", options="--latency 0"),
             action("unsigned wraps round", "if (u - 2 > 0) A; else B; u = 0;",
                    "'u - 2 > 0' takes a negative number as unsigned", "attribute unsigned u {1}"),
             action("signed against unsigned", "if (n < 1u) A; else B; n = 0;",

@@ -248,6 +248,8 @@ class PlainUml(TableTest):
             machine("a join", joined + "K -> Q do {c();}", "a b c", "next go"),
             machine("a join with a trigger", joined + "K -> Q on stop do {c();}", "a@1 b@1 c@1",
                     "go stop next tock stop"),
+            machine("a join after a pseudostate", "join K\n* -> K\nK -> S on after{1} do {a();}", "a",
+                    says=("its triggers mean nothing",)),
             machine("completion", two + "final X in P/0\nfinal Y in P/1\n* -> P\nL -> X on go\nR -> Y on next\n"
                     "P -> Q do {a();}", "a@1", "go tock next"),
             machine("the end", "final X\n* -> S\nS -> X on go do {a();}", "a", "go"),

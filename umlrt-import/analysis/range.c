@@ -368,6 +368,7 @@ void infer_ranges(struct translation *translation)
     for (unsigned i = 0; i < count; i++)
         for (unsigned k = 0; k < walks[i].behaviour->nodes->len; k++)
             g_free(walks[i].arrivals[k]);
+    translation->has_checked_ranges = true;
     for (unsigned i = 0; i < findings->len; i++)
         apply(&g_array_index(findings, struct finding, i));
     for (unsigned i = 0; i < count; i++)

@@ -88,7 +88,10 @@ static bool is_needed_now(const struct slicer *slicer, const struct node *node)
     case NODE_SKIP:
         return false;
     case NODE_ASSIGN:
-        return bits_has(slicer->live, node->variable->position);
+        /* A `range` line asks for a check of what is computed, whether or not anything reads it. */
+        return bits_has(slicer->live, node->variable->position) ||
+               (node->variable->is_ranged && node->term->left != NULL && !node->term->has_unknown &&
+                !slicer->behaviour->translation->has_checked_ranges);
     case NODE_CHECK:
         return node->is_kept || reads_only_live(slicer->live, node->term);
     case NODE_BRANCH: {

@@ -43,8 +43,9 @@ const struct uml_vertex *anchor_of(const struct uml_transition *transition)
         return source;
     if (transition->triggers->len == 0)
         return NULL;
-    if (source->kind == UML_JOIN && source->incoming->len > 0)
-        return ((const struct uml_transition *)source->incoming->pdata[0])->source;
+    UML_EACH (const struct uml_transition, segment, source->incoming)
+        if (source->kind == UML_JOIN && segment->source->kind == UML_STATE)
+            return segment->source;
     return is_point(source) && source->incoming->len == 0 ? source->parent : NULL;
 }
 

@@ -65,6 +65,7 @@ struct translation {
     GHashTable *receivers;   /* see signal_receivers */
     GHashTable *annotations; /* by transition */
     size_t node_count;
+    bool has_checked_ranges;
 
     /* Time. Without units a tock is one of the model's own. */
     struct span with_unit, without_unit; /* a duration of each kind, if there is one */

@@ -115,6 +115,7 @@ void build_check(struct builder *builder, struct term *condition, const char *wh
 
 void build_delay(struct builder *builder, struct term *least, int64_t spread)
 {
+    build_check(builder, term_with(builder->pool, least, ACTION_GREATER_EQUAL, 0), "a delay is negative");
     build_signal(builder, ROLE_BUSY);
     struct node *delay = build_node(builder, NODE_DELAY);
     delay->term = least;
