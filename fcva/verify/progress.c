@@ -86,7 +86,7 @@ static struct walk *stumble_into_timelock(const struct verification *verificatio
 {
     for (uint32_t seed = 0; seed < INQUIRY_WANDERINGS; seed++) {
         struct walk *walk = walk_new(verification->ensemble);
-        if (!walk_wander(walk, inquiry_state_limit(verification, 0) / INQUIRY_WANDERINGS, seed) &&
+        if (!walk_wander(walk, limit / INQUIRY_WANDERINGS, seed) &&
             walk_is_timelocked(walk, limit, verification->search.budget))
             return walk;
         walk_free(walk);

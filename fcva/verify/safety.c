@@ -123,7 +123,7 @@ static void stumble(struct verification *verification, struct attempt *attempt)
 {
     for (uint32_t seed = 0; seed < INQUIRY_WANDERINGS && attempt->verdict == VERDICT_UNKNOWN; seed++) {
         struct walk *walk = walk_new(verification->ensemble);
-        walk_wander(walk, inquiry_state_limit(verification, 0) / INQUIRY_WANDERINGS, seed);
+        walk_wander(walk, attempt->limit / INQUIRY_WANDERINGS, seed);
         size_t length = steps_to_failure(attempt->question, walk);
         if (length == 0) {
             walk_free(walk);

@@ -168,11 +168,11 @@ class Imported(VerifyTest):
         self.assertNotIn("pass", [result["verdict"] for result in answer["results"]])
 
     def test_messages_that_circle_in_zero_time_are_a_timelock(self):
-        diagram, requirements = systems.conveyor(28)
+        diagram, requirements = systems.conveyor(14)
         diagram = diagram.replace("part source Source", """part source Source
             part left Juggler
             part right Juggler
-            connect stage27.out left.in
+            connect stage13.out left.in
             connect left.toss right.grab
             connect right.toss left.grab""") + """capsule Juggler
             port in takes item

@@ -221,6 +221,45 @@ static void test_fewer_orders_keep_what_stays_reachable(void)
     EXPECT(receptive > 10, "only %u samples were receptive", receptive);
 }
 
+static bool is_hopeless(const struct sample *sample, const struct walk *walk)
+{
+    guint count = sample->systems->len;
+    struct part parts[MOST_ELEMENTS], *addresses[MOST_ELEMENTS];
+    for (guint i = 0; i < count; i++) {
+        parts[i] = (struct part){.automaton = walk->automata[i],
+                                 .alphabet = ensemble_element(sample->ensemble, i)->alphabet};
+        addresses[i] = &parts[i];
+    }
+    struct product *product = product_explore(
+        addresses, count, &(struct product_options){.state_limit = NO_LIMIT, .start = walk->states},
+        sample->budget);
+    bool hopeless = true;
+    for (uint32_t i = 0; i < lts_edge_count(product->lts); i++)
+        hopeless &= product->lts->edges[i].event != EVENT_TOCK;
+    product_free(product);
+    return hopeless;
+}
+
+static void test_a_walk_is_timelocked_only_if_no_order_of_steps_helps(void)
+{
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
+    unsigned locked = 0, rounds = suite_rounds(60);
+    for (guint32 seed = 0; seed < rounds; seed++) {
+        struct sample sample = sample_new(seed);
+        struct walk *walk = walk_new(sample.ensemble);
+        walk_wander(walk, 20, seed);
+        bool claimed = walk_is_timelocked(walk, NO_LIMIT, sample.budget);
+        g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
+        EXPECT(is_real(&sample, walk) && claimed == is_hopeless(&sample, walk) &&
+                   (!claimed || timelock != NULL),
+               "seed %u", seed);
+        locked += claimed;
+        walk_free(walk);
+        sample_clear(&sample);
+    }
+    EXPECT(locked > 0 && locked < rounds, "%u walks were timelocked", locked);
+}
+
 /* At most `most` of the event in one instant. */
 static struct lts *rate_limit(event_id event, uint32_t most, struct budget *budget)
 {
@@ -320,4 +359,5 @@ static void test_confining_changes_nothing_in_the_system(void)
 }
 
 SUITE(TEST(test_one_order_is_branching_bisimilar_to_all), TEST(test_confining_changes_nothing_in_the_system),
+      TEST(test_a_walk_is_timelocked_only_if_no_order_of_steps_helps),
       TEST(test_fewer_orders_keep_what_stays_reachable))
