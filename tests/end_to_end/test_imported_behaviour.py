@@ -124,6 +124,10 @@ class Structure(TableTest):
                     "go tock go", options=SINGLE),
             capsule("once both ends are there", TWO_WAITERS, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE)])
 
+    def test_a_guarded_twin_of_a_trigger_ranks_first(self):
+        self.check([capsule("twin", "* -> S\nS -> S on env.go do {A;}\nS -> S on env.go env.go{true} do {B;}", "b",
+                            "go")])
+
     def test_the_script_reads_like_the_diagram(self):
         self.write("model.uml", xmi(expand("""
             capsule Top

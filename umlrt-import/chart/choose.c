@@ -191,9 +191,33 @@ void take_flagged(struct chart *chart, const GPtrArray *transitions, bool by_pen
     pick->other = chart->builder->at;
 }
 
+/* Closes the ways on from the junctions ahead. A guard that fails skips the code that would, and their flags
+ * would then seem to outlast the step. */
+static void close_ways(struct chart *chart, const GArray *candidates)
+{
+    g_autoptr(GPtrArray) ahead = g_ptr_array_new();
+    const struct uml_vertex *host;
+    for (unsigned i = 0; i < candidates->len; i++) {
+        const struct uml_transition *transition = g_array_index(candidates, struct candidate, i).transition;
+        /* In an orthogonal state they may be open for a transition of another region. */
+        if (!find_host(chart, transition->source, &host))
+            g_ptr_array_add(ahead, transition->target);
+    }
+    UML_EACH (const struct uml_vertex, vertex, ahead) {
+        const GPtrArray *ways = is_decided_beforehand(chart, vertex) ? continuations_of(chart, vertex) : NULL;
+        for (unsigned i = 0; ways != NULL && i < ways->len; i++) {
+            const struct uml_transition *way = ways->pdata[i];
+            build_set(chart->builder, flag_of(chart, way, false), false);
+            if (!g_ptr_array_find(ahead, way->target, NULL))
+                g_ptr_array_add(ahead, way->target);
+        }
+    }
+}
+
 void choose_transition(struct chart *chart, const GArray *candidates, const struct uml_vertex *innermost,
                        const struct sequel *sequel)
 {
+    close_ways(chart, candidates);
     for (unsigned rank = 0; rank < RANKS; rank++) {
         g_autoptr(GArray) ranked = of_rank(chart, candidates, rank);
         g_autoptr(GPtrArray) rivals = g_ptr_array_new();

@@ -57,7 +57,7 @@ static void add(struct trigger_list *list, struct uml_trigger trigger)
     if (!xmi_may_copy(list->site->reader, trigger.span, 1 + list->triggers->len / 64))
         return;
     UML_EACH (struct uml_trigger, earlier, list->triggers)
-        if (is_same(earlier, &trigger) && earlier->guard == NULL)
+        if (is_same(earlier, &trigger) && earlier->guard == NULL && trigger.guard == NULL)
             return;
     struct uml_trigger *copy = UML_NEW(list->site->reader->pool, struct uml_trigger);
     *copy = trigger;
