@@ -113,7 +113,10 @@ static bool run_tasks(struct tasks *tasks, unsigned hands)
 {
     const struct normal_form *form = tasks->form;
     /* A seed is small where its closure is not, so the nodes so far are the better guide to the work. */
-    size_t work = tasks->count * (form->members / MAX(form->expanded, 1));
+    size_t usual_members = form->members / MAX(form->expanded, 1), work = tasks->count * usual_members;
+    /* Nodes of one state each are mostly new states, which such a machine evaluates one at a time. */
+    if (form->machine->on_demand && usual_members <= 1)
+        hands = 1;
     crew_run(form->crew, MIN(MIN(hands, tasks->count), 1 + work / MEMBERS_A_HAND), take_tasks, tasks);
     return !tasks->failed;
 }
