@@ -53,7 +53,9 @@ static enum status dispatch(struct invocation *invocation, char **words)
         return STATUS_BAD_INPUT;
     }
     if (g_str_equal(words[0], "--version"))
-        return invocation_deliver(invocation, "fcva " FCVA_VERSION "\n");
+        return options_parse(&invocation->options, words, OPTIONS_COMMON, invocation->diagnostics)
+                   ? invocation_deliver(invocation, "fcva " FCVA_VERSION "\n")
+                   : STATUS_BAD_INPUT;
     bool wants_help = g_str_equal(words[0], "--help") || g_str_equal(words[0], "-h");
     const struct command *command = command_find(wants_help ? "help" : words[0], invocation->diagnostics);
     if (command == NULL || !options_parse(&invocation->options, words, command->options | OPTIONS_COMMON,
@@ -111,7 +113,9 @@ static void run(void *argument)
         diagnostics_error(invocation.diagnostics, NO_SPAN, "%s", problem);
     enum status status = problem != NULL ? STATUS_BAD_INPUT : dispatch(&invocation, program->words);
     /* Whoever asks for JSON gets it, even if the command line made no sense. */
-    invocation.options.given[OPTION_JSON] = g_strv_contains((const char *const *)program->words, "--json");
+    if (status == STATUS_BAD_INPUT)
+        invocation.options.given[OPTION_JSON] =
+            g_strv_contains((const char *const *)program->words, "--json");
     program->status = answer(&invocation, status);
 
     cluster_finish(cluster);

@@ -21,9 +21,9 @@ static void summarise_requirements(const json_t *report, json_t *summary)
 {
     FOR_ITEMS (result, report, "results")
         json_object_set_new(summary, field_text(result, "name"),
-                            json_sprintf("%s%s%s", field_text(result, "text"),
-                                         field_has(result, "text") ? ": " : "",
-                                         field_text(result, "formula")));
+                            json_sprintf("%s%s%s (%s, of %s)", field_text(result, "text"),
+                                         field_has(result, "text") ? ": " : "", field_text(result, "formula"),
+                                         field_text(result, "kind"), field_text(result, "owner")));
 }
 
 static void summarise_conditions(const json_t *report, json_t *summary)
@@ -40,6 +40,13 @@ static void summarise_assumptions(const json_t *report, json_t *summary)
                             json_string(field_text(assumption, "kind")));
 }
 
+static void summarise_findings(const json_t *report, json_t *summary)
+{
+    FOR_ITEMS (finding, report, "findings")
+        json_object_set_new(summary, field_text(finding, "message"),
+                            json_string(field_text(finding, "kind")));
+}
+
 static void summarise_inputs(const json_t *report, json_t *summary)
 {
     FOR_ITEMS (input, report, "inputs")
@@ -53,6 +60,11 @@ static void summarise_options(const json_t *report, json_t *summary)
     json_t *value = NULL;
     json_object_foreach (json_object_get(report, "options"), name, value)
         json_object_set_new(summary, name, text_value_take(wording_key(value)));
+    const json_t *any = json_object_get(report, "any");
+    if (any != NULL)
+        json_object_set_new(summary, "any",
+                            json_sprintf("%s from %" G_GINT64_FORMAT, field_text(any, "constant"),
+                                         field_number(any, "from")));
     json_object_set_new(summary, "version",
                         json_string(field_text(json_object_get(report, "tool"), "version")));
 }
@@ -66,6 +78,7 @@ static const struct aspect {
     {"requirements", "Requirements", summarise_requirements, true},
     {"side_conditions", "Side conditions", summarise_conditions, false},
     {"assumptions", "Assumptions", summarise_assumptions, false},
+    {"findings", "Warnings about the model", summarise_findings, false},
     {"inputs", "Inputs", summarise_inputs, false},
     {"options", "Options", summarise_options, false},
 };

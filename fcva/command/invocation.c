@@ -42,6 +42,11 @@ bool invocation_load(struct invocation *invocation, const char *requirements_pat
     return invocation->model != NULL;
 }
 
+static bool prints_text(const struct invocation *invocation)
+{
+    return invocation->speaks && !invocation->options.given[OPTION_JSON];
+}
+
 void invocation_flush(struct invocation *invocation)
 {
     progress_line_erase(&invocation->progress);
@@ -50,9 +55,9 @@ void invocation_flush(struct invocation *invocation)
         diagnostic_write(diagnostics_get(invocation->diagnostics, invocation->diagnostics_shown++),
                          terminal_wants_colour(stderr), messages);
     if (invocation->speaks)
-        fputs(messages->str, stderr);
-    if (invocation->speaks && !invocation->options.given[OPTION_JSON]) {
-        fputs(invocation->terminal.text->str, stdout);
+        terminal_print(messages->str, stderr);
+    if (prints_text(invocation)) {
+        terminal_print(invocation->terminal.text->str, stdout);
         fflush(stdout);
     }
     g_string_truncate(invocation->terminal.text, 0);
@@ -107,7 +112,10 @@ enum status invocation_deliver(struct invocation *invocation, const char *text)
     const char *path = options_text(&invocation->options, OPTION_OUTPUT);
     if (path == NULL || g_str_equal(path, "-")) {
         json_object_set_new(invocation->answer, "output", text_value(text));
-        g_string_append(invocation->terminal.text, text);
+        /* A product goes out byte for byte. */
+        invocation_flush(invocation);
+        if (prints_text(invocation))
+            fputs(text, stdout);
         return STATUS_PASSED;
     }
     g_autofree char *problem = invocation->speaks ? write_output(invocation, path, text) : NULL;

@@ -24,15 +24,11 @@ static char *build_version(void)
     return g_strdup_printf("%s %jd %jd", FCVA_VERSION, (intmax_t)program.st_size, (intmax_t)program.st_mtime);
 }
 
-enum status command_verify(struct invocation *invocation)
+/* NULL, if a limit or an error left no verdicts. `generated` may be NULL. */
+static json_t *load_and_verify(struct invocation *invocation, GString *generated)
 {
-    gint64 start = g_get_monotonic_time();
-    const char *report_folder = invocation->speaks ? options_text(&invocation->options, OPTION_REPORT) : NULL;
-    /* Before the work, which may take long. */
-    if (report_folder != NULL && !bundle_may_replace(report_folder, invocation->diagnostics))
-        return STATUS_BAD_INPUT;
     if (!invocation_load(invocation, invocation_argument(invocation, 1)))
-        return invocation_give_up(invocation);
+        return NULL;
     g_autofree char *folder = cache_folder(&invocation->options);
     g_autofree char *version = build_version();
     struct verify_options options = {
@@ -42,13 +38,33 @@ enum status command_verify(struct invocation *invocation)
         .cache_folder = folder,
         .version = version,
     };
-    g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;
     const char *constant = options_text(&invocation->options, OPTION_ANY);
-    g_autoptr(json_t) verified =
-        constant != NULL ? replicas_verify(invocation->model, constant, &options, invocation->diagnostics)
-                         : verify_model(invocation->model, &options, generated, invocation->diagnostics);
-    if (verified == NULL)
+    return constant != NULL ? replicas_verify(invocation->model, constant, &options, invocation->diagnostics)
+                            : verify_model(invocation->model, &options, generated, invocation->diagnostics);
+}
+
+/* Or its verdicts might be taken for those of this run. */
+static void warn_of_earlier_report(struct invocation *invocation, const char *folder)
+{
+    g_autofree char *earlier = folder == NULL ? NULL : g_build_filename(folder, "report.json", NULL);
+    if (earlier != NULL && g_file_test(earlier, G_FILE_TEST_EXISTS))
+        diagnostics_warning(invocation->diagnostics, NO_SPAN,
+                            "no report was written; the one in '%s' is from an earlier run", folder);
+}
+
+enum status command_verify(struct invocation *invocation)
+{
+    gint64 start = g_get_monotonic_time();
+    const char *report_folder = invocation->speaks ? options_text(&invocation->options, OPTION_REPORT) : NULL;
+    /* Before the work, which may take long. */
+    if (report_folder != NULL && !bundle_may_replace(report_folder, invocation->diagnostics))
+        return STATUS_BAD_INPUT;
+    g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;
+    g_autoptr(json_t) verified = load_and_verify(invocation, generated);
+    if (verified == NULL) {
+        warn_of_earlier_report(invocation, report_folder);
         return invocation_give_up(invocation);
+    }
     json_object_update(invocation->answer, verified);
     if (invocation->model->import != NULL)
         json_object_set_new(invocation->answer, "model",

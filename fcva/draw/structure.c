@@ -4,6 +4,7 @@
 #include "fcva/output/fields.h"
 
 #define UNREACHED_COLOUR "#b3261e"
+#define FRAME_COLOUR "#8793a3"
 enum { MOST_LABELLED_CONNECTIONS = 60 };
 
 static Agnode_t *instance_node(Agraph_t *graph, GHashTable *nodes, const char *name)
@@ -74,19 +75,10 @@ static Agnode_t *pseudostate_node(Agraph_t *graph, const json_t *state)
     static const struct {
         const char *kind, *shape, *label;
     } looks[] = {
-        {"initial", "point", ""},
-        {"junction", "point", ""},
-        {"choice", "diamond", ""},
-        {"within", "circle", ""},
-        {"deep", "circle", "H*"},
-        {"shallow", "circle", "H"},
-        {"history", "circle", "H"},
-        {"final", "doublecircle", ""},
-        {"fork", "square", ""},
-        {"join", "square", ""},
-        {"entry", "circle", ""},
-        {"exit", "circle", "\u00d7"},
-        {"terminate", "plaintext", "\u00d7"},
+        {"initial", "point", ""},      {"junction", "point", ""},    {"choice", "diamond", ""},
+        {"within", "circle", ""},      {"deep", "circle", "H*"},     {"shallow", "circle", "H"},
+        {"final", "doublecircle", ""}, {"fork", "square", ""},       {"join", "square", ""},
+        {"entry", "circle", ""},       {"exit", "circle", "\u00d7"}, {"terminate", "plaintext", "\u00d7"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
         if (g_str_has_prefix(field_text(state, "kind"), looks[i].kind)) {
@@ -103,29 +95,68 @@ static Agnode_t *pseudostate_node(Agraph_t *graph, const json_t *state)
     return NULL;
 }
 
+static void add_states(struct machine_drawing *drawing, Agraph_t *graph, const char *parent);
+
 /* A composite state is a frame, with a node inside that bears its name and its own transitions. */
+static void add_state(struct machine_drawing *drawing, Agraph_t *graph, const json_t *state, size_t index)
+{
+    const char *id = field_text(state, "id");
+    bool composite = *id != '\0' && field_find(drawing->machine, "states", "parent", id) != NULL;
+    Agraph_t *home = composite ? graph_cluster(graph, "") : graph;
+    Agnode_t *node = pseudostate_node(home, state);
+    if (node == NULL) {
+        node = graph_node(home, field_text(state, "name"), composite ? "tab" : "box");
+        graph_set(node, "fillcolor", "#ffffff");
+        mark_if_unreached(drawing, state, node, composite ? "filled" : "rounded,filled");
+    } else if (is_unreached(drawing, state)) {
+        mark_if_unreached(drawing, state, node, "");
+    }
+    graph_set(node, "class", "state-%zu", index);
+    g_hash_table_insert(drawing->nodes, (char *)id, node);
+    if (composite) {
+        graph_set(home, "style", "rounded");
+        graph_set(home, "color", FRAME_COLOUR);
+        add_states(drawing, home, id);
+    }
+}
+
+static bool has_several_regions(const json_t *machine, const char *parent)
+{
+    const json_t *first = NULL;
+    FOR_ITEMS (state, machine, "states") {
+        const json_t *region = field_is(state, "parent", parent) ? json_object_get(state, "region") : NULL;
+        if (first != NULL && region != NULL && !json_equal(first, region))
+            return true;
+        first = first != NULL ? first : region;
+    }
+    return false;
+}
+
+static Agraph_t *region_frame(Agraph_t *graph, GHashTable *frames, int64_t region)
+{
+    Agraph_t *frame = g_hash_table_lookup(frames, GINT_TO_POINTER(region));
+    if (frame == NULL) {
+        frame = graph_cluster(graph, "");
+        graph_set(frame, "style", "dashed");
+        graph_set(frame, "color", FRAME_COLOUR);
+        g_hash_table_insert(frames, GINT_TO_POINTER(region), frame);
+    }
+    return frame;
+}
+
+/* Regions that run side by side each get a dashed frame. */
 static void add_states(struct machine_drawing *drawing, Agraph_t *graph, const char *parent)
 {
-    FOR_ITEMS (state, drawing->machine, "states") {
-        const char *id = field_text(state, "id");
-        if (!field_is(state, "parent", parent) || g_hash_table_contains(drawing->nodes, id))
-            continue;
-        bool composite = *id != '\0' && field_find(drawing->machine, "states", "parent", id) != NULL;
-        Agraph_t *home = composite ? graph_cluster(graph, "") : graph;
-        Agnode_t *node = pseudostate_node(home, state);
-        if (node == NULL) {
-            node = graph_node(home, field_text(state, "name"), composite ? "tab" : "box");
-            graph_set(node, "fillcolor", "#ffffff");
-            mark_if_unreached(drawing, state, node, composite ? "filled" : "rounded,filled");
-        }
-        graph_set(node, "class", "state-%zu", state_index);
-        g_hash_table_insert(drawing->nodes, (char *)id, node);
-        if (composite) {
-            graph_set(home, "style", "rounded");
-            graph_set(home, "color", "#8793a3");
-            add_states(drawing, home, id);
-        }
-    }
+    bool is_divided = has_several_regions(drawing->machine, parent);
+    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
+    FOR_ITEMS (state, drawing->machine, "states")
+        if (field_is(state, "parent", parent) &&
+            !g_hash_table_contains(drawing->nodes, field_text(state, "id")))
+            add_state(drawing,
+                      is_divided && field_has(state, "region")
+                          ? region_frame(graph, frames, field_number(state, "region"))
+                          : graph,
+                      state, state_index);
 }
 
 /* Transitions between the same states share an arrow, unless only some of them are reached. */

@@ -10,6 +10,16 @@ bool terminal_wants_colour(FILE *stream)
     return isatty(fileno(stream)) && (refusal == NULL || *refusal == '\0');
 }
 
+void terminal_print(const char *text, FILE *stream)
+{
+    g_autofree char *pattern =
+        g_strconcat("[\\x01-\\x08\\x0b-\\x1a\\x1c-\\x1f\\x7f]|\\xc2[\\x80-\\x9f]|\\x1b",
+                    terminal_wants_colour(stream) ? "(?!\\[(?:0|1|(?:1;)?3[1-6])m)" : "", NULL);
+    g_autoptr(GRegex) control = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *harmless = g_regex_replace_literal(control, text, -1, 0, "\ufffd", 0, NULL);
+    fputs(harmless, stream);
+}
+
 void terminal_standing(struct terminal *terminal, enum standing standing, const char *word)
 {
     static const char *const colours[STANDING_COUNT] = {"\033[32m", "\033[1;31m", "\033[1;33m", "\033[36m",

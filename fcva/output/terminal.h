@@ -13,6 +13,9 @@ struct terminal {
 
 /* Whether the stream is a terminal, and NO_COLOR is not set. */
 bool terminal_wants_colour(FILE *stream);
+/* Prints text in which users' control characters are replaced, so that they cannot move the cursor or hide a
+ * verdict. Our own colours pass if the stream wants colour. */
+void terminal_print(const char *text, FILE *stream);
 /* The coloured word for a standing, padded so that what follows lines up. */
 void terminal_standing(struct terminal *terminal, enum standing standing, const char *word);
 void terminal_heading(struct terminal *terminal, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -67,9 +67,14 @@ struct tally tally_results(const json_t *answer)
     FOR_ITEMS (result, answer, "results") {
         tally.count[result_standing(result)]++;
         tally.failing_alone += result_fails_only_alone(result);
-        tally.vacuous += field_has(result, "vacuous");
+        tally.vacuous += field_has(result, "vacuous") && result_standing(result) == STANDING_PASS;
     }
     return tally;
+}
+
+bool tally_all_passed(struct tally tally)
+{
+    return tally.count[STANDING_FAIL] + tally.count[STANDING_UNKNOWN] == 0 && tally.count[STANDING_PASS] > 0;
 }
 
 char *wording_tally(struct tally tally)

@@ -31,9 +31,11 @@ const char *wording_condition(enum standing standing);
 bool result_fails_only_alone(const json_t *result);
 
 struct tally {
-    size_t count[STANDING_COUNT], failing_alone, vacuous;
+    size_t count[STANDING_COUNT], failing_alone, vacuous; /* the last counts passes only */
 };
 struct tally tally_results(const json_t *answer);
+/* Something passed, and nothing failed or is unknown. */
+bool tally_all_passed(struct tally tally);
 /* "7 passed, 1 failed" */
 char *wording_tally(struct tally tally);
 /* The ID that a requirement's text begins with, such as "REQ-12", or "". */

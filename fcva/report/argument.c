@@ -1,6 +1,6 @@
 #include "fcva/report/argument.h"
 
-#include "fcva/output/wording.h"
+#include "fcva/report/conclusion.h"
 
 struct builder {
     const json_t *report;
@@ -124,19 +124,27 @@ static void cite_condition(struct builder *builder, json_t *element, const char 
     }
 }
 
+static const char *remark_on(const json_t *result)
+{
+    enum standing standing = result_standing(result);
+    if (standing == STANDING_FAIL || standing == STANDING_UNKNOWN)
+        return standing == STANDING_FAIL ? " [FAILS]" : " [UNKNOWN]";
+    if (result_fails_only_alone(result))
+        return field_has(result, "vacuous") ? " [vacuous; in this assembly only]"
+                                            : " [in this assembly only]";
+    return field_has(result, "vacuous") ? " [vacuous]" : "";
+}
+
 static void add_result(struct builder *builder, const char *id, size_t number)
 {
     const json_t *result = field_item(builder->report, "results", number - 1);
     enum standing standing = result_standing(result);
     g_autofree char *value = wording_value(result);
-    const char *remark = standing == STANDING_FAIL      ? " [FAILS]"
-                         : standing == STANDING_UNKNOWN ? " [UNKNOWN]"
-                         : field_has(result, "vacuous") ? " [holds vacuously]"
-                                                        : "";
-    json_t *element = add_element(builder, id, "%s%s: %s%s%s%s%s", field_text(result, "name"), remark,
-                                  field_text(result, "text"), field_has(result, "text") ? " \u2014 " : "",
-                                  field_text(result, "formula"), standing == STANDING_VALUE ? " = " : "",
-                                  standing == STANDING_VALUE ? value : "");
+    json_t *element =
+        add_element(builder, id, "%s%s: %s%s%s%s%s", field_text(result, "name"), remark_on(result),
+                    field_text(result, "text"), field_has(result, "text") ? " \u2014 " : "",
+                    field_text(result, "formula"), standing == STANDING_VALUE ? " = " : "",
+                    standing == STANDING_VALUE ? value : "");
     set_url(element, "result", number);
     if (standing == STANDING_PASS || standing == STANDING_VALUE)
         support(builder, id, element, result);
@@ -174,21 +182,27 @@ static void add_context(struct builder *builder, json_t *root)
     }
 }
 
+/* A goal is a claim that its support bears out, so a bad outcome cannot be the root as it stands. */
+static json_t *add_root(struct builder *builder)
+{
+    struct tally tally = tally_results(builder->report);
+    g_autofree char *summary = wording_tally(tally);
+    g_autofree char *conclusion = conclusion_text(builder->report);
+    if (tally_all_passed(tally))
+        return add_element(builder, ARGUMENT_ROOT, "%s (%s)", conclusion, summary);
+    return add_element(builder, ARGUMENT_ROOT,
+                       "Each stated requirement has a recorded verdict (%s). It is NOT shown that the model "
+                       "meets them all.",
+                       summary);
+}
+
 json_t *argument_build(const json_t *report)
 {
     g_autoptr(GHashTable) results = index_by(report, "results", "name");
     g_autoptr(GHashTable) obligations = index_by(report, "obligations", "id");
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
     struct builder builder = {report, json_object(), results, obligations, open};
-    struct tally tally = tally_results(report);
-    g_autofree char *summary = wording_tally(tally);
-    bool complete =
-        tally.count[STANDING_FAIL] + tally.count[STANDING_UNKNOWN] == 0 && tally.count[STANDING_PASS] > 0;
-    json_t *root = add_element(&builder, ARGUMENT_ROOT,
-                               complete ? "The model meets its stated requirements (%s)."
-                                        : "Each stated requirement has a recorded verdict (%s). It is NOT "
-                                          "shown that the model meets them all.",
-                               summary);
+    json_t *root = add_root(&builder);
     add_context(&builder, root);
     json_t *strategy = add_element(&builder, "S_Model", "Argue over each requirement and contract.");
     link_to(root, "supportedBy", "S_Model");

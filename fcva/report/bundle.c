@@ -122,9 +122,12 @@ static bool replace_entries(const char *fresh, const char *folder, const char *o
 {
     if (g_mkdir(old, 0777) != 0)
         return false;
-    if (move_entries(folder, old) && move_entries(fresh, folder))
+    bool cleared = move_entries(folder, old);
+    if (cleared && move_entries(fresh, folder))
         return true;
     int cause = errno;
+    if (cleared)
+        move_entries(folder, fresh);
     move_entries(old, folder);
     errno = cause;
     return false;

@@ -1,11 +1,13 @@
 """The report's folder and formats, and comparing two reports."""
 import hashlib
 import json
+import re
 import shlex
 from xml.etree import ElementTree
 
 import jsonschema
 import yaml
+from diagrams import PLAIN, xmi
 from program import ROOT, ProgramTest
 
 MARKUP = "REQ-7 </script><img src=x onerror=alert(1)> &amp; \"q\" 'a' \\N {x}: # ]]> ąé 再生 \u2028\x01"
@@ -57,9 +59,15 @@ def contents(folder):
     }
 
 
+def without_other_fields(schema):
+    """Readers must allow for new fields, but we must describe all that we write."""
+    describes_in_part = "role" in schema.get("properties", {}) or "sha256" in schema.get("properties", {})
+    return schema | {"additionalProperties": False} if "properties" in schema and not describes_in_part else schema
+
+
 class Formats(ReportTest):
     def test_the_json_fits_its_schema_and_vouches_for_every_file(self):
-        schema = json.loads((ROOT / "doc/report.schema.json").read_text())
+        schema = json.loads((ROOT / "doc/report.schema.json").read_text(), object_hook=without_other_fields)
         for folder in (self.report("out"), self.crossing_with_markup()):
             files = contents(folder)
             report = json.loads(files.pop("report.json"))
@@ -111,7 +119,7 @@ class Formats(ReportTest):
         self.assertIn(MARKUP, elements["G_2"]["text"])
         self.assertIn("NOT shown", elements["G_Model"]["text"])
         self.assertIn(
-            "meets its", self.check_argument(self.report("good", "--set", "Limit=2", status=0))["G_Model"]["text"]
+            "meets every", self.check_argument(self.report("good", "--set", "Limit=2", status=0))["G_Model"]["text"]
         )
 
     def test_contracts_in_a_circle_give_no_circle_of_support(self):
@@ -126,6 +134,65 @@ class Formats(ReportTest):
             "component r { assume B: AG !x\n guarantee H: AG !y }\n",
         )
         self.assertTrue([name for name in self.check_argument(self.report("out", status=0)) if name.startswith("J")])
+
+    def test_control_characters_do_not_reach_the_terminal(self):
+        self.write("r.cctl", 'system { require R "a\x1b[2Kb\x9bc\x08": AG !req }')
+        self.assertIn("a\ufffd[2Kb\ufffdc\ufffd", self.fcva("verify", "m.cspt", "r.cctl", status=1).stdout)
+        self.write("r.cctl", "system { \x1b[2K }")
+        self.assertNotIn("\x1b", self.fcva("verify", "m.cspt", "r.cctl", status=2).stderr)
+
+
+class Claims(ReportTest):
+    """No file says more than the verdicts do."""
+
+    def check_conclusion(self, folder, standing, *phrases):
+        page = (folder / "report.html").read_text()
+        found, headline = re.search(r'class="verdict (\w+)"><h2>(.*?)</h2>', page).groups()
+        root = yaml.safe_load((folder / "argument.gsn.yaml").read_text())["G_Model"]["text"]
+        self.assertEqual(found, standing)
+        for phrase in phrases:
+            self.assertIn(phrase, headline)
+            self.assertIn(phrase, root)
+
+    def test_settings_and_assumptions(self):
+        self.check_conclusion(self.report("out", "--set", "Limit=2", status=0), "pass", "with Limit=2", "if its env")
+
+    def test_no_requirements(self):
+        self.fcva("verify", "m.cspt", "--report", "out", status=0)
+        self.check_conclusion(self.folder / "out", "pass", "No requirements were given")
+
+    def test_what_is_vacuous(self):
+        self.write("m.cspt", "channel a, b\nP = a -> D(1).a -> STOP\ncomponent p = P inputs {a} outputs {b}\n")
+        self.write("it's <b>.cctl", "system { require R: AG (b -> AF[0,1] a)\n query Q: max delay from b to a }")
+        folder = self.report("out", status=0)
+        self.check_conclusion(folder, "unknown", "1 of the passes is vacuous")
+        suite = ElementTree.parse(folder / "junit.xml").find("testsuite")
+        self.assertEqual((suite.get("skipped"), len(suite.findall("*/skipped"))), ("2", 2))
+
+    def test_any_number(self):
+        model = ROOT / "models/ddbm/any_sites"
+        self.fcva("verify", f"{model}.cspt", f"{model}.cctl", "--any", "N", "--report", "out", status=0)
+        self.check_conclusion(self.folder / "out", "pass", "for every N from 2 on")
+        self.assertNotIn("checked alone", (self.folder / "out/report.html").read_text())
+
+    def machine(self, *lines):
+        self.write("m.uml", xmi("\n".join(["signal go", "machine M", "* -> A", *lines]), PLAIN))
+        self.fcva("verify", "m.uml", "--report", "out")
+        return (self.folder / "out/report.html").read_text().split('id="architecture"')[1].split("</section>")[0]
+
+    def test_what_lies_inside_or_behind_an_unreached_state_is_marked_too(self):
+        drawing = self.machine(
+            "state Lost", "state Inner in Lost", "initial First in Lost", "First -> Inner",
+            "A -> A on go", "Lost -> A after{7}",
+        )  # fmt: skip
+        marked = re.findall(r'fill="#b3261e">([^<]*)</text>', drawing)
+        self.assertEqual({"Lost", "Inner"}, {"A", "Lost", "Inner"} & set(marked))
+        self.assertTrue(any("7" in text for text in marked), marked)
+        self.assertFalse(any("go" in text for text in marked), marked)
+        self.assertNotIn("not completed", drawing)
+
+    def test_a_search_for_unreached_states_that_was_not_made(self):
+        self.assertIn("not completed", self.machine("A -> B", "B -> A", "state Lost"))
 
 
 class Folder(ReportTest):
@@ -145,6 +212,7 @@ class Folder(ReportTest):
     def test_bad_input_leaves_the_earlier_report(self):
         before = contents(self.report("out"))
         self.assertEqual(contents(self.report("out", "--set", "Absent=1", status=2)), before)
+        self.assertIn("from an earlier run", self.fcva("verify", "absent.cspt", "--report", "out", status=2).stderr)
         self.assertFalse(self.report("none", "--set", "Absent=1", status=2).exists())
 
 

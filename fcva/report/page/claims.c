@@ -94,8 +94,10 @@ static void add_result(struct page *page, const json_t *result, size_t number, s
     markup(page->out, "<span class=\"claim\"><b>%s</b> %s<code>%s</code></span><span class=\"aside\">%s",
            field_text(result, "name"), field_text(result, "text"), field_text(result, "formula"),
            field_text(result, "method"));
-    if (alone || vacuous)
-        page_badge(page, STANDING_UNKNOWN, alone ? "fails alone" : "vacuous");
+    if (alone)
+        page_badge(page, STANDING_UNKNOWN, "fails alone");
+    if (vacuous)
+        page_badge(page, STANDING_UNKNOWN, "vacuous");
     g_string_append(page->out, "</span></summary>\n");
     add_facts(page, result);
     page_run(page, result, "counterexample", "Counterexample");
@@ -138,7 +140,7 @@ static void add_checks(struct page *page)
 {
     size_t count = field_count(page->report, "obligations");
     markup(page->out,
-           "<h3 id=\"checks\">Checks</h3><details%s><summary>The %zu checks that the proofs cite</summary>\n"
+           "<h3 id=\"checks\">Checks</h3><details%s><summary>All checks (%zu)</summary>\n"
            "<table><thead><tr><th>Check</th><th>Result</th><th>What was "
            "checked</th><th>States</th></tr></thead><tbody>\n",
            count <= MOST_OPEN_CHECKS ? " open" : "", count);
@@ -153,16 +155,30 @@ static void add_checks(struct page *page)
     g_string_append(page->out, "</tbody></table></details>\n");
 }
 
+static const char *approach_of(const json_t *report)
+{
+    if (field_has(report, "any"))
+        return "A few replicas are checked, with one process in place of all others. Where the side "
+               "conditions "
+               "hold, more replicas add no behaviour.";
+    if (field_has(json_object_get(report, "options"), "whole") ||
+        json_is_false(json_object_get(report, "composable")))
+        return "The verdicts are decided on the whole system, and none is derived from contracts.";
+    return "Each component is checked alone, under its own assumptions. Where the side conditions hold, "
+           "those "
+           "results carry over to the assembled system; whatever does not follow in that way is decided on a "
+           "reduced system or on the whole.";
+}
+
 void page_argument(struct page *page)
 {
-    g_string_append(page->out, "<section id=\"argument\"><h2>Argument</h2>\n<p>Each component is checked "
-                               "alone, under its own assumptions. "
-                               "Where the side conditions hold, those results carry over to the assembled "
-                               "system; whatever does not follow in that "
-                               "way is decided on a reduced system or on the whole. Each requirement above "
-                               "names the checks, claims and side conditions that it rests on.</p>\n");
+    markup(page->out,
+           "<section id=\"argument\"><h2>Argument</h2>\n<p>%s Each requirement above names what it rests "
+           "on.</p>\n",
+           approach_of(page->report));
     add_conditions(page);
-    add_checks(page);
+    if (!field_has(page->report, "any"))
+        add_checks(page);
     size_t left_out = 0;
     char *svg = draw_argument(page->argument, ARGUMENT_ROOT, &left_out);
     g_string_append(page->out, "<h3>Goal structure</h3><p>Boxes are goals, slanted boxes strategies, green "

@@ -1,25 +1,9 @@
 /* The page's account of the model: its drawings, and each component's events. */
 #include "fcva/draw/structure.h"
 #include "fcva/report/page/sections.h"
+#include "fcva/report/page/unreached.h"
 
 enum { MOST_OPEN_MACHINES = 12, MOST_DRAWN_MACHINES = 400, MOST_LISTED_EVENTS = 200 };
-
-/* The IDs of the elements that no instance of the machine ever reaches, as the keys of an object. */
-static json_t *unreached_elements(const struct page *page, size_t instance_count)
-{
-    g_autoptr(json_t) counts = json_object();
-    json_t *unreached = json_object();
-    FOR_ITEMS (finding, page->report, "findings") {
-        if (!field_is(finding, "kind", "unreachable-state") && !field_is(finding, "kind", "dead-transition"))
-            continue;
-        const char *element = field_text(finding, "element");
-        int64_t count = field_number(counts, element) + 1;
-        json_object_set_new(counts, element, json_integer(count));
-        if (!field_has(finding, "instance") || count >= (int64_t)instance_count)
-            json_object_set_new(unreached, element, json_true());
-    }
-    return unreached;
-}
 
 static void add_machine(struct page *page, const json_t *machine, size_t index)
 {
@@ -38,9 +22,20 @@ static void add_machine(struct page *page, const json_t *machine, size_t index)
         g_string_append(page->out, "<p class=\"aside\">Only the first part of this component's behaviour was "
                                    "followed for the drawing.</p>\n");
     g_autofree char *id = g_strdup_printf("m%zu", index + 1);
-    g_autoptr(json_t) unreached = unreached_elements(page, json_array_size(users));
+    g_autoptr(json_t) unreached = unreached_elements(page->report, machine, users);
     page_drawing(page, index < MOST_DRAWN_MACHINES ? draw_machine(id, machine, unreached) : NULL);
     g_string_append(page->out, "</details>\n");
+}
+
+static const char *machines_legend(const json_t *report)
+{
+    if (!field_has(report, "model"))
+        return "Each shows the places in its text that the component can pass through when it runs alone, "
+               "without their data.";
+    return unreached_are_all_known(report)
+               ? "Red dashes mark the states and transitions that the search showed are never reached."
+               : "The search for states and transitions that are never reached was not completed. Red dashes "
+                 "mark any that it found; one without them may be unreachable too.";
 }
 
 void page_architecture(struct page *page)
@@ -48,10 +43,7 @@ void page_architecture(struct page *page)
     g_string_append(page->out, "<section id=\"architecture\"><h2>Architecture</h2>\n");
     page_drawing(page, draw_architecture(page->outline));
     markup(page->out, "<h3>State machines</h3><p>%s</p><div class=\"machines\">\n",
-           field_has(page->report, "model")
-               ? "Red dashes mark the states and transitions that the search showed are never reached."
-               : "Each shows the places in its text that the component can pass through when it runs alone, "
-                 "without their data.");
+           machines_legend(page->report));
     FOR_ITEMS (machine, page->outline, "machines")
         add_machine(page, machine, machine_index);
     g_string_append(page->out, "</div></section>\n");

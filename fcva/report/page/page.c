@@ -2,6 +2,7 @@
 #include "fcva/report/page/page.h"
 
 #include "fcva/report/argument.h"
+#include "fcva/report/conclusion.h"
 #include "fcva/report/page/sections.h"
 
 #define EMBED(name, path)                                                                                    \
@@ -33,7 +34,10 @@ static const char *remark_on(const json_t *result)
         return field_has(result, "reason") ? field_text(result, "reason") : "was not decided";
     if (result_fails_only_alone(result))
         return "holds in the system, but its contract lacks an assumption";
-    return field_has(result, "vacuous") ? "holds only vacuously" : NULL;
+    if (!field_has(result, "vacuous"))
+        return NULL;
+    return standing == STANDING_VALUE ? "measures nothing, since its trigger never occurs"
+                                      : "holds only vacuously";
 }
 
 static void add_attention(struct page *page)
@@ -62,7 +66,7 @@ static size_t count_assumptions(const json_t *report, const char *kind)
     return count;
 }
 
-static void add_grounds(struct page *page)
+static void add_checks_made(struct page *page)
 {
     const json_t *report = page->report;
     size_t holding = 0;
@@ -70,47 +74,60 @@ static void add_grounds(struct page *page)
         holding += condition_standing(condition) == STANDING_PASS;
     g_autofree char *checks = wording_count(field_count(report, "obligations"), "check");
     g_autofree char *components = wording_count(field_count(report, "components"), "component");
+    if (field_has(report, "any"))
+        g_string_append(page->out, "<li>Checks of a few replicas that stand for any number");
+    else
+        markup(page->out, "<li><a href=\"#checks\">%s</a> on <a href=\"#components\">%s</a>", checks,
+               components);
+    markup(page->out, ", and <a href=\"#conditions\">%zu side conditions</a>, of which %zu hold.</li>\n",
+           field_count(report, "side_conditions"), holding);
+}
+
+static void add_audit_reach(struct page *page)
+{
+    size_t certified = 0;
+    FOR_ITEMS (certificate, page->report, "certificates")
+        certified += field_has(certificate, "path");
+    g_string_append(page->out, "<li>fcva is not a qualified tool. <code>fcva audit</code> ");
+    if (field_has(page->report, "any"))
+        g_string_append(page->out, "cannot check verdicts about any number of replicas again.</li>\n");
+    else
+        markup(
+            page->out,
+            "checks this folder again without the search engine, and lists what it has to trust, such as the "
+            "import and the translation of formulas. Passed checks with a certificate: %zu of %zu.</li>\n",
+            certified, field_count(page->report, "certificates"));
+}
+
+static void add_grounds(struct page *page)
+{
+    const json_t *report = page->report;
     g_autofree char *environment = wording_count(count_assumptions(report, "environment"), "assumption");
     g_autofree char *bounds = wording_count(count_assumptions(report, "model"), "modelling choice");
     g_autofree char *abstractions = wording_count(count_assumptions(report, "abstraction"), "abstraction");
+    g_string_append(page->out, "<h3>What this rests on</h3><ul>\n");
+    add_checks_made(page);
     markup(page->out,
-           "<h3>What this rests on</h3><ul>\n<li><a href=\"#checks\">%s</a> on <a "
-           "href=\"#components\">%s</a>, and "
-           "<a href=\"#conditions\">%zu side conditions</a>, of which %zu hold.</li>\n"
            "<li><a href=\"#assumptions\">%s</a> about the environment, %s, and %s. None of these is "
            "checked.</li>\n"
            "<li>The verdicts are about the model, in discrete time, and not about code or hardware built "
-           "from it.</li>\n"
-           "<li>fcva is not a qualified tool. <code>fcva audit</code> checks this folder again without the "
-           "search "
-           "engine, and lists what it has to trust: the import and the translation of formulas among "
-           "it.</li></ul>\n",
-           checks, components, field_count(report, "side_conditions"), holding, environment, bounds,
-           abstractions);
+           "from it.</li>\n",
+           environment, bounds, abstractions);
+    add_audit_reach(page);
+    g_string_append(page->out, "</ul>\n");
 }
 
 static void add_conclusion(struct page *page)
 {
-    struct tally tally = tally_results(page->report);
-    enum standing standing = STANDING_PASS;
-    const char *sentence = "The model meets every stated requirement.";
-    if (tally.count[STANDING_FAIL] > 0) {
-        standing = STANDING_FAIL;
-        sentence = "The model does not meet all of its requirements.";
-    } else if (tally.count[STANDING_UNKNOWN] > 0 || tally.count[STANDING_PASS] == 0) {
-        standing = STANDING_UNKNOWN;
-        sentence = "It is not established that the model meets its requirements.";
-    } else if (tally.failing_alone > 0) {
-        standing = STANDING_UNKNOWN;
-        sentence = "The model meets every stated requirement, but a contract lacks an assumption.";
-    }
-    g_autofree char *summary = wording_tally(tally);
+    enum standing standing = conclusion_standing(page->report);
+    g_autofree char *sentence = conclusion_text(page->report);
+    g_autofree char *summary = wording_tally(tally_results(page->report));
     markup(page->out, "<section id=\"conclusion\"><div class=\"verdict %s\"><h2>%s</h2><p>%s.</p></div>\n",
            standing_name(standing), sentence, summary);
     add_attention(page);
-    if (field_has(page->report, "findings"))
-        markup(page->out, "<p>Warnings about the model: <a href=\"#warnings\">%zu</a>.</p>\n",
-               field_count(page->report, "findings"));
+    size_t warnings = field_count(page->report, "findings") + field_count(page->report, "warnings");
+    if (warnings > 0)
+        markup(page->out, "<p>Warnings: <a href=\"#warnings\">%zu</a>.</p>\n", warnings);
     add_grounds(page);
     g_string_append(page->out, "</section>\n");
 }

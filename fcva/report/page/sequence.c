@@ -141,6 +141,15 @@ static void add_diagram(GString *out, const json_t *diagram)
     g_string_append(out, "</tbody></table>");
 }
 
+/* The step in question may be one that the diagram leaves out. */
+static bool passes_through_abstraction(const json_t *run)
+{
+    FOR_ITEMS (step, run, "steps")
+        if (field_has(json_object_get(step, "about"), "abstraction"))
+            return true;
+    return false;
+}
+
 void page_run(struct page *page, const json_t *owner, const char *key, const char *caption)
 {
     const json_t *run = json_object_get(owner, key);
@@ -157,8 +166,11 @@ void page_run(struct page *page, const json_t *owner, const char *key, const cha
     markup(page->out, "<figure class=\"run\" data-start=\"%s\"><figcaption><b>%s.</b>", start, caption);
     g_autoptr(json_t) ending = wording_ending(run);
     g_autofree char *sentences = texts_joined(ending, " ");
-    markup(page->out, " %s%s%s</figcaption>\n", field_has(diagram, "rows") ? "" : "No step is needed. ",
-           sentences, field_has(run, "loop_start") ? " The shaded steps repeat for ever." : "");
+    markup(page->out, " %s%s%s%s</figcaption>\n", field_has(diagram, "rows") ? "" : "No step is needed. ",
+           sentences, field_has(run, "loop_start") ? " The shaded steps repeat for ever." : "",
+           passes_through_abstraction(run)
+               ? " It passes through abstracted code, so the real code may not have this run."
+               : "");
     if (field_has(diagram, "rows")) {
         g_string_append(page->out, "<div class=\"stage\"><div class=\"drawing\">");
         add_diagram(page->out, diagram);
