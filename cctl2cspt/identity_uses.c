@@ -16,9 +16,11 @@ static void declare(const struct walk *walk, const struct token *name)
         identities_declare(walk->identities, name->text, name->span);
 }
 
-static void use(const struct walk *walk, enum identity_use kind, const struct token *name, struct phrase phrase)
+static void use(const struct walk *walk, enum identity_use kind, const struct token *name,
+                struct phrase phrase)
 {
-    if (!walk->declaring && phrase.first != phrase.end && !(phrase.first + 1 == phrase.end && token_is(phrase.first, "inf")))
+    if (!walk->declaring && phrase.first != phrase.end &&
+        !(phrase.first + 1 == phrase.end && token_is(phrase.first, "inf")))
         identities_use(walk->identities, kind, name == NULL ? NULL : name->text, phrase_span(phrase));
 }
 
@@ -27,7 +29,8 @@ static void walk_formula(const struct walk *walk, const struct node *node, bool 
 {
     if (node == NULL)
         return;
-    outermost &= (node->kind == NODE_QUANTIFIER || node->kind == NODE_OPERATOR) && node->operation == FORMULA_AND;
+    outermost &=
+        (node->kind == NODE_QUANTIFIER || node->kind == NODE_OPERATOR) && node->operation == FORMULA_AND;
     declare(walk, node->variable);
     if (node->kind == NODE_QUANTIFIER)
         use(walk, outermost ? USE_EACH : USE_COMBINED, node->variable, node->phrase);
@@ -66,12 +69,14 @@ static void walk_header(const struct walk *walk, struct phrase header)
     if (header.first == NULL || header.first + 1 >= header.end)
         return;
     for (const struct token *token = header.first + 1; token < header.end; token++)
-        if (token->kind == TOKEN_NAME && !token_is_one_of(token, "true false") && !script_declares(walk->script, token->text))
+        if (token->kind == TOKEN_NAME && !token_is_one_of(token, "true false") &&
+            !script_declares(walk->script, token->text))
             declare(walk, token);
     use(walk, USE_COMPONENT, header.first, header);
 }
 
-void requirements_use_identities(const struct requirements *requirements, struct script *script, struct identities *identities)
+void requirements_use_identities(const struct requirements *requirements, struct script *script,
+                                 struct identities *identities)
 {
     for (int declaring = 1; declaring >= 0; declaring--) {
         struct walk walk = {identities, script, declaring};

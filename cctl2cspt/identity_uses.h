@@ -7,5 +7,6 @@ struct identities;
 struct script;
 
 /* The requirements are known to bind to `script`. Their source must outlive the analysed program. */
-void requirements_use_identities(const struct requirements *requirements, struct script *script, struct identities *identities);
+void requirements_use_identities(const struct requirements *requirements, struct script *script,
+                                 struct identities *identities);
 #endif

@@ -12,7 +12,7 @@ $(TIDY_RUNS): tidy/%:
 PYTHON_SOURCES := $(shell find $(FOLDERS) models tools -name '*.py')
 .PHONY: script-check
 script-check:
-	$(PYTHON) -m flake8 --max-line-length 120 tests $(PYTHON_SOURCES)
+	$(PYTHON) -m flake8 --max-line-length 120 --extend-ignore E203 tests $(PYTHON_SOURCES)
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 	NODE_PATH=/usr/share/nodejs eslint fcva/report/page/page.js
 	shellcheck .ci/run tools/install-packages

@@ -16,7 +16,8 @@ SANITIZER_OPTIONS := G_SLICE=always-malloc UBSAN_OPTIONS=print_stacktrace=1 \
 
 .PHONY: unit end-to-end $(TEST_RUNS)
 $(TEST_RUNS): run/%: $(BUILD)/%
-	$(SANITIZER_OPTIONS) $<
+	@echo "  TEST $*"
+	@$(SANITIZER_OPTIONS) $<
 
 unit: $(TEST_RUNS)
 

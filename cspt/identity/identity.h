@@ -17,7 +17,8 @@ void identities_free(struct identities *identities);
 /* Expressions from outside the script, which may use names of their own. Declare all of those first. */
 void identities_declare(struct identities *identities, const char *name, struct span place);
 /* `name` is applied to values, which the declared names in `parameters` then stand for. */
-void identities_declare_parameters(struct identities *identities, const char *name, const GPtrArray *parameters);
+void identities_declare_parameters(struct identities *identities, const char *name,
+                                   const GPtrArray *parameters);
 
 enum identity_use {
     USE_ATOM,      /* events or a condition */
@@ -25,7 +26,8 @@ enum identity_use {
     USE_VALUE,     /* what `name` stands for */
     USE_EACH,      /* a set: the claim is made separately for each member as `name` */
     USE_COMBINED,  /* a set: the claim combines what holds of its members as `name` */
-    USE_COMPONENT, /* a family of components or subsystems with its arguments, for each of which claims are made */
+    USE_COMPONENT, /* a family of components or subsystems with its arguments, for each of which claims are
+                      made */
 };
 void identities_use(struct identities *identities, enum identity_use use, const char *name, struct span text);
 
@@ -44,5 +46,6 @@ struct identity_facts identities_conclude(struct identities *identities);
 
 /* For a channel or a family of components: bit i is set if its i-th field or parameter is an identity.
  * `count` receives how many it has. */
-uint64_t identities_positions(const struct identities *identities, const char *name, bool is_family, unsigned *count);
+uint64_t identities_positions(const struct identities *identities, const char *name, bool is_family,
+                              unsigned *count);
 #endif

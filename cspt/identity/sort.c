@@ -13,7 +13,8 @@ void identities_refuse(struct identities *identities, struct span place, const c
     identities->obstacle_place = place;
 }
 
-struct sort *sort_new(struct identities *identities, enum sort_kind kind, size_t part_count, struct span cause)
+struct sort *sort_new(struct identities *identities, enum sort_kind kind, size_t part_count,
+                      struct span cause)
 {
     struct sort *sort = g_malloc(sizeof *sort + part_count * sizeof(struct sort *));
     *sort = (struct sort){.kind = kind, .cause = cause, .part_count = part_count};
@@ -31,14 +32,17 @@ struct sort *sort_class(struct sort *sort)
     return sort;
 }
 
-static void refuse_mixture(struct identities *identities, const struct sort *data, const struct sort *other, struct span place)
+static void refuse_mixture(struct identities *identities, const struct sort *data, const struct sort *other,
+                           struct span place)
 {
     if (data->kind != SORT_DATA)
         identities_refuse(identities, place, "one name stands for different kinds of value");
     else if (other->kind == SORT_IDENTITY)
-        identities_refuse(identities, data->cause, "an identity is used as data, and not only compared for equality");
+        identities_refuse(identities, data->cause,
+                          "an identity is used as data, and not only compared for equality");
     else
-        identities_refuse(identities, data->cause, "%s is used as data", other->kind == SORT_EVENT ? "an event" : "a process");
+        identities_refuse(identities, data->cause, "%s is used as data",
+                          other->kind == SORT_EVENT ? "an event" : "a process");
 }
 
 void sort_unify(struct identities *identities, struct sort *first, struct sort *second, struct span place)
@@ -51,7 +55,8 @@ void sort_unify(struct identities *identities, struct sort *first, struct sort *
         merged = sort_class(first);
     }
     bool becomes_data = kept->kind == SORT_DATA && merged->kind >= SORT_SET;
-    if (merged->kind != SORT_OPEN && !becomes_data && (kept->kind != merged->kind || kept->part_count != merged->part_count)) {
+    if (merged->kind != SORT_OPEN && !becomes_data &&
+        (kept->kind != merged->kind || kept->part_count != merged->part_count)) {
         refuse_mixture(identities, kept, merged, place);
         return;
     }

@@ -1,6 +1,7 @@
 #include "fcva/replicas/instance.h"
 
-bool instance_open(struct instance *instance, const struct model *model, const char *constant, int64_t size, struct budget *budget)
+bool instance_open(struct instance *instance, const struct model *model, const char *constant, int64_t size,
+                   struct budget *budget)
 {
     g_autofree char *prefix = g_strconcat(constant, "=", NULL);
     g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
@@ -11,14 +12,19 @@ bool instance_open(struct instance *instance, const struct model *model, const c
     g_strv_builder_add(settings, own);
     instance->settings = g_strv_builder_end(settings);
     instance->diagnostics = diagnostics_new();
-    instance->model = (struct model){.path = model->path, .requirements = model->requirements, .settings = (const char *const *)instance->settings};
+    instance->model = (struct model){.path = model->path,
+                                     .requirements = model->requirements,
+                                     .settings = (const char *const *)instance->settings};
 
     const struct source *text = script_source(model->script, 0);
     struct script_options options = {.timed = true, .settings = instance->model.settings, .budget = budget};
-    struct script *script = script_load(source_from_bytes(text->path, text->text, text->length), &options, instance->diagnostics);
+    struct script *script =
+        script_load(source_from_bytes(text->path, text->text, text->length), &options, instance->diagnostics);
     instance->model.script = script;
     instance->architecture = script == NULL ? NULL : script_architecture(script, instance->diagnostics);
-    instance->claims = instance->architecture == NULL ? NULL : claims_bind(model->requirements, script, NULL, instance->diagnostics);
+    instance->claims = instance->architecture == NULL
+                           ? NULL
+                           : claims_bind(model->requirements, script, NULL, instance->diagnostics);
     return instance->claims != NULL;
 }
 

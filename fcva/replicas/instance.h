@@ -22,7 +22,8 @@ struct instance {
 };
 
 /* Loads the script with the constant set to `size`, and binds the claims. Close it whatever the result. */
-bool instance_open(struct instance *instance, const struct model *model, const char *constant, int64_t size, struct budget *budget);
+bool instance_open(struct instance *instance, const struct model *model, const char *constant, int64_t size,
+                   struct budget *budget);
 void instance_close(struct instance *instance);
 
 struct abstract_result {

@@ -5,5 +5,6 @@
 #include "fcva/verify/verify.h"
 
 /* As verify_model, with one result for each line of the requirements. `constant` counts the replicas. */
-json_t *replicas_verify(struct model *model, const char *constant, const struct verify_options *options, struct diagnostics *diagnostics);
+json_t *replicas_verify(struct model *model, const char *constant, const struct verify_options *options,
+                        struct diagnostics *diagnostics);
 #endif

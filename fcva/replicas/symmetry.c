@@ -37,7 +37,8 @@ static int64_t changed_identity(const struct instance *instance, struct change *
     return instance->first + change->image[bit];
 }
 
-static bool change_event(const struct instance *instance, event_id event, struct change change, event_id *changed)
+static bool change_event(const struct instance *instance, event_id event, struct change change,
+                         event_id *changed)
 {
     const char *name = script_event_name(instance->model.script, event), *rest = name + field_length(name);
     g_autoptr(GString) text = g_string_new_len(name, rest - name);
@@ -49,7 +50,8 @@ static bool change_event(const struct instance *instance, event_id event, struct
     for (; *rest == '.' && field < count; field++) {
         size_t length = field_length(++rest);
         if (positions >> field & 1)
-            g_string_append_printf(text, ".%" G_GINT64_FORMAT, changed_identity(instance, &change, g_ascii_strtoll(rest, NULL, 10)));
+            g_string_append_printf(text, ".%" G_GINT64_FORMAT,
+                                   changed_identity(instance, &change, g_ascii_strtoll(rest, NULL, 10)));
         else
             g_string_append_printf(text, ".%.*s", (int)length, rest);
         rest += length;
@@ -64,7 +66,8 @@ bool symmetry_collapse(const struct instance *instance, event_id event, uint64_t
     return change_event(instance, event, change, collapsed);
 }
 
-static bool keeps_set(const struct instance *instance, const struct event_set *events, const struct change *change)
+static bool keeps_set(const struct instance *instance, const struct event_set *events,
+                      const struct change *change)
 {
     event_id changed = 0;
     for (size_t i = 0; events != NULL && i < events->count; i++)
@@ -73,17 +76,21 @@ static bool keeps_set(const struct instance *instance, const struct event_set *e
     return true;
 }
 
-static bool keeps_formula(const struct instance *instance, const struct formula *formula, const struct change *change)
+static bool keeps_formula(const struct instance *instance, const struct formula *formula,
+                          const struct change *change)
 {
-    return formula == NULL || (keeps_set(instance, formula->events, change) && keeps_set(instance, formula->until, change) &&
-                               keeps_formula(instance, formula->left, change) && keeps_formula(instance, formula->right, change));
+    return formula == NULL ||
+           (keeps_set(instance, formula->events, change) && keeps_set(instance, formula->until, change) &&
+            keeps_formula(instance, formula->left, change) &&
+            keeps_formula(instance, formula->right, change));
 }
 
 uint64_t symmetry_anonymous(const struct instance *instance, const struct formula *formula)
 {
     uint64_t best = 0;
     /* That two can be swapped is an equivalence, so each class is found from its highest member. */
-    for (uint64_t left = instance->all & ~instance->named; __builtin_popcountll(left) > __builtin_popcountll(best);) {
+    for (uint64_t left = instance->all & ~instance->named;
+         __builtin_popcountll(left) > __builtin_popcountll(best);) {
         int highest = 63 - __builtin_clzll(left);
         uint64_t class = UINT64_C(1) << highest;
         for (int other = 0; other < highest; other++) {

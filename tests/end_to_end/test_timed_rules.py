@@ -1,4 +1,4 @@
-"""The engine and the reference interpreter share the evaluator, so timed processes are also checked by a third route."""
+"""The engine and the reference interpreter share the evaluator; this checks timed processes without it."""
 import os
 import random
 
