@@ -16,9 +16,11 @@ static inline bool is_named_process(struct script *script, const struct node *no
            called_declaration(node) != NULL;
 }
 const struct process *build_call(struct script *script, const struct node *node);
-/* What a LAZY_CLOSURE, LAZY_CALL, LAZY_CHAOS, LAZY_LOOP or LAZY_BUFFER stands for. */
+/* What a lazy term of a form up to LAZY_LOOP stands for. */
 const struct process *build_lazy(struct script *script, const struct process *lazy);
 const struct process *build_builtin_lazy(struct script *script, const struct process *lazy);
+const struct process *build_deter(struct script *script, const struct process *node);
+const struct process *build_watchdog(struct script *script, const struct process *node);
 const struct process *build_builtin(struct script *script, enum builtin builtin, enum time_kind time,
                                     const struct value *const *arguments);
 

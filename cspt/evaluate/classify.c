@@ -70,6 +70,10 @@ static bool builtin_shows_termination(struct script *script, struct list *next, 
     case BUILTIN_CHAOS:
     case BUILTIN_RUN:
     case BUILTIN_BUFFER:
+    case BUILTIN_WEAK_BUFFER:
+    case BUILTIN_SIGNAL_BUFFER:
+    case BUILTIN_TRACE_WATCHDOG:
+    case BUILTIN_FAILURE_WATCHDOG:
     case BUILTIN_LOOP:
     case BUILTIN_ERROR:
         return false;

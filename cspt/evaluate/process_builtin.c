@@ -28,32 +28,87 @@ static const struct process *build_chaos(struct script *script, const struct pro
     return term_menu(script, steps);
 }
 
-static const struct process *buffer(struct script *script, const struct value *capacity,
-                                    const struct value *pairs, const struct value *timed,
-                                    const struct value *waiting)
+static const struct process *then_stop(struct script *script, event_id event, bool timed)
 {
-    return term_lazy(script, LAZY_BUFFER, NULL, (const struct value *[]){capacity, pairs, timed, waiting}, 4);
+    struct list *steps = list_open(script);
+    add_step(script, steps, event, timed ? script->timed_stop : script->stop);
+    if (timed)
+        add_step(script, steps, EVENT_TOCK, ITSELF);
+    return term_menu(script, steps);
+}
+
+/* All of a buffer but its contents. It is interned as bytes, so it has no padding. */
+struct buffer {
+    int64_t capacity;
+    const struct value *pairs;
+    event_id overflow, full, empty; /* each EVENT_TAU if it has none */
+    uint32_t timed;
+};
+
+static const struct process *holding(struct script *script, const struct buffer *buffer,
+                                     const struct value *waiting)
+{
+    return term_lazy(script, LAZY_BUFFER, buffer, &waiting, 1);
+}
+
+static const struct process *new_buffer(struct script *script, enum builtin builtin, bool timed,
+                                        const struct value *const *arguments)
+{
+    struct buffer buffer = {.capacity = expect_integer(script, *arguments++), .timed = timed};
+    if (buffer.capacity < 1)
+        fail(script, "a buffer needs a capacity of at least 1");
+    if (builtin == BUILTIN_WEAK_BUFFER)
+        buffer.overflow = event_of(script, *arguments++);
+    if (builtin == BUILTIN_SIGNAL_BUFFER) {
+        buffer.full = event_of(script, *arguments++);
+        buffer.empty = event_of(script, *arguments++);
+    }
+    buffer.pairs = set_listed(script, *arguments);
+    return holding(script, intern_bytes(script, &buffer, sizeof buffer), script->empty_sequence);
 }
 
 /* A queue that takes the first event of a pair, and later gives the second. */
-static const struct process *build_buffer(struct script *script, const struct value *const *items)
+static const struct process *build_buffer(struct script *script, const struct buffer *buffer,
+                                          const struct value *waiting)
 {
-    const struct value *pairs = items[1], *waiting = items[3];
+    bool is_full = waiting->size == buffer->capacity;
     struct list *steps = list_open(script);
-    for (size_t i = 0; waiting->size < integer_of(items[0]) && i < pairs->count; i++) {
-        const struct value *pair = expect_pair(script, pairs->items[i]);
+    for (size_t i = 0; (!is_full || buffer->overflow != EVENT_TAU) && i < buffer->pairs->count; i++) {
+        const struct value *pair = expect_pair(script, buffer->pairs->items[i]);
         const struct value *cell[] = {pair->items[1], script->empty_sequence};
-        const struct value *longer =
-            sequence_append(script, waiting, value_new(script, VALUE_SEQUENCE, 0, NULL, cell, 2));
+        const struct value *last = value_new(script, VALUE_SEQUENCE, 0, NULL, cell, 2);
         add_step(script, steps, event_of(script, pair->items[0]),
-                 buffer(script, items[0], pairs, items[2], longer));
+                 is_full ? then_stop(script, buffer->overflow, buffer->timed)
+                         : holding(script, buffer, sequence_append(script, waiting, last)));
     }
     if (waiting->count > 0)
         add_step(script, steps, event_of(script, waiting->items[0]),
-                 buffer(script, items[0], pairs, items[2], waiting->items[1]));
-    if (items[2] == value_boolean(true))
+                 holding(script, buffer, waiting->items[1]));
+    event_id signal = is_full ? buffer->full : waiting->count == 0 ? buffer->empty : EVENT_TAU;
+    if (signal != EVENT_TAU)
+        add_step(script, steps, signal, ITSELF);
+    if (buffer->timed)
         add_step(script, steps, EVENT_TOCK, ITSELF);
     return term_menu(script, steps);
+}
+
+/* The first node of `deter` or of a watchdog. */
+static const struct process *new_follower(struct script *script, enum builtin builtin, bool timed,
+                                          const struct value *const *arguments)
+{
+    if (timed)
+        fail(script, "%s has no meaning in CSP+T outside an Untimed block", builtin_table[builtin].name);
+    const struct value *operand = expect(script, arguments[0], VALUE_PROCESS);
+    if (builtin == BUILTIN_DETER)
+        return term_lazy(script, LAZY_DETER, NULL, &operand, 1);
+    const struct event_set *alphabet = events_of(script, arguments[1]);
+    event_id bark = event_of(script, arguments[2]);
+    if (event_set_has(alphabet, bark))
+        fail_about(script, "declare an event for that alone",
+                   "the watchdog barks with %s, which it also watches", arguments[2], NULL);
+    return term_lazy(script, builtin == BUILTIN_TRACE_WATCHDOG ? LAZY_TRACE_WATCHDOG : LAZY_FAILURE_WATCHDOG,
+                     alphabet,
+                     (const struct value *[]){operand, value_process(then_stop(script, bark, false))}, 2);
 }
 
 const struct process *build_builtin_lazy(struct script *script, const struct process *lazy)
@@ -61,7 +116,11 @@ const struct process *build_builtin_lazy(struct script *script, const struct pro
     if (is_lazy(lazy, LAZY_CHAOS))
         return build_chaos(script, lazy);
     if (is_lazy(lazy, LAZY_BUFFER))
-        return build_buffer(script, lazy_items(lazy));
+        return build_buffer(script, lazy->code, lazy_items(lazy)[0]);
+    if (is_lazy(lazy, LAZY_DETER))
+        return build_deter(script, lazy);
+    if (is_lazy(lazy, LAZY_TRACE_WATCHDOG) || is_lazy(lazy, LAZY_FAILURE_WATCHDOG))
+        return build_watchdog(script, lazy);
     return term_binary(script, PROCESS_SEQUENCE, script->no_events, lazy_body(lazy), lazy);
 }
 
@@ -162,10 +221,9 @@ const struct process *build_builtin(struct script *script, enum builtin builtin,
     case BUILTIN_CHAOS:
         return term_lazy(script, LAZY_CHAOS, events_of(script, arguments[0]), &native, 1);
     case BUILTIN_BUFFER:
-        if (expect_integer(script, arguments[0]) < 1)
-            fail(script, "a buffer needs a capacity of at least 1");
-        return buffer(script, expect(script, arguments[0], VALUE_INTEGER), set_listed(script, arguments[1]),
-                      native, script->empty_sequence);
+    case BUILTIN_WEAK_BUFFER:
+    case BUILTIN_SIGNAL_BUFFER:
+        return new_buffer(script, builtin, time == TIME_NATIVE, arguments);
     case BUILTIN_WAIT:
         return term_window(script, (struct window){WINDOW_DELAY, 0, expect_duration(script, arguments[0]),
                                                    script->timed_skip});
@@ -174,13 +232,10 @@ const struct process *build_builtin(struct script *script, enum builtin builtin,
         return prioritise_by_levels(script, expect_process(script, arguments[0]), arguments[1]);
     case BUILTIN_PRIORITISE_ORDER:
         return prioritise_by_order(script, arguments);
-    case BUILTIN_WEAK_BUFFER:
-    case BUILTIN_SIGNAL_BUFFER:
     case BUILTIN_DETER:
     case BUILTIN_TRACE_WATCHDOG:
     case BUILTIN_FAILURE_WATCHDOG:
-        fail(script, "%s is not supported; define the process in the script instead",
-             builtin_table[builtin].name);
+        return new_follower(script, builtin, time == TIME_NATIVE, arguments);
     default:
         return build_wrapper(script, builtin, expect_process(script, arguments[0]));
     }

@@ -90,6 +90,20 @@ struct process {
     const struct process *operands[];
 };
 
+/* The place of the menu's first step on `event`, or of the next greater. */
+static inline size_t menu_place(const struct process *menu, event_id event)
+{
+    size_t first = 0;
+    for (size_t end = menu->count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (menu->events[middle] < event)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
 /* The state that `process` stands for: not lazy, and with every active operand unfolded in turn. Memoised.
  * It may be of another kind, since nested hidings merge and a choice of menus becomes a menu. Evaluation
  * errors surface here, unguarded recursion among them, so unfold a target only once it is reached. */

@@ -14,7 +14,11 @@ enum lazy_form {
     LAZY_CLOSURE, /* code is an expression; its captured values */
     LAZY_CALL,    /* code is a declaration; its captured values and arguments */
     LAZY_CHAOS,   /* code is the set; whether it is timed */
-    LAZY_BUFFER,  /* the capacity, the pairs, whether it is timed, the contents */
+    LAZY_BUFFER,  /* code is its description; the contents */
+    /* For these two, code is the alphabet; the specification, and what follows an event that it forbids. */
+    LAZY_TRACE_WATCHDOG,
+    LAZY_FAILURE_WATCHDOG,
+    LAZY_DETER, /* the process, which sees no markers from outside */
     LAZY_LOOP,
     LAZY_WINDOW, /* the members of struct window */
     LAZY_READ,   /* the same, measured from the marker that code is */

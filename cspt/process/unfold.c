@@ -162,9 +162,9 @@ static bool shows_termination(struct script *script, const struct process *proce
     if (term->may_terminate == ANSWER_UNKNOWN) {
         check_depth(script);
         bool may = process->kind != PROCESS_LAZY ? operands_show_termination(script, process)
-                   : term->form <= LAZY_CALL
-                       ? may_terminate(script, process->code)
-                       : term->form > LAZY_LOOP && shows_termination(script, lazy_body(process));
+                   : term->form <= LAZY_CALL     ? may_terminate(script, process->code)
+                                                 : (term->form > LAZY_LOOP || term->form == LAZY_DETER) &&
+                                                   shows_termination(script, lazy_body(process));
         term->may_terminate = may ? ANSWER_YES : ANSWER_NO;
     }
     return term->may_terminate == ANSWER_YES;

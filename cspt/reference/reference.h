@@ -14,6 +14,11 @@ struct reference_step {
 bool reference_steps(struct script *script, const struct process *process, GArray *steps,
                      struct diagnostics *diagnostics);
 
+/* One menu for all that `process` can be before its first event. It has the visible steps of each such state,
+ * and for each that is stable a tau to the menu of its steps. `diagnostics` may be NULL. */
+const struct process *reference_flatten(struct script *script, const struct process *process,
+                                        struct diagnostics *diagnostics);
+
 /* Decides `assertion` (ignoring `negated`; not PROPERTY_FORMULA) naively. The oracle of the random tests. */
 enum verdict reference_decide(struct script *script, const struct assertion *assertion, size_t state_limit,
                               struct diagnostics *diagnostics);

@@ -7,8 +7,9 @@ enum { MOST_WORDS_OF_ONE_STATE = 128 << 20, FEW_EVENTS = 8 };
 static bool can_go_on(struct interpreter *interpreter)
 {
     if (!interpreter->failed && thread_stack_is_low()) {
-        diagnostics_error(interpreter->diagnostics, NO_SPAN,
-                          "the operators of a state are nested too deeply");
+        if (interpreter->diagnostics != NULL)
+            diagnostics_error(interpreter->diagnostics, NO_SPAN,
+                              "the operators of a state are nested too deeply");
         interpreter->failed = true;
     }
     return !interpreter->failed;
@@ -119,20 +120,6 @@ static void add_together(struct collector *collector)
     collector->interpreter->failed |= count > 0;
 }
 
-/* The place of the menu's first step on `event`, or of the next greater. */
-static size_t place_in_menu(const struct process *menu, event_id event)
-{
-    size_t first = 0;
-    for (size_t end = menu->count; first < end;) {
-        size_t middle = (first + end) / 2;
-        if (menu->events[middle] < event)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
 static bool menu_has(const struct process *menu, size_t place, event_id event)
 {
     return place < menu->count && menu->events[place] == event;
@@ -141,7 +128,7 @@ static bool menu_has(const struct process *menu, size_t place, event_id event)
 static void add_menu(struct collector *collector)
 {
     const struct process *menu = collector->state;
-    for (size_t i = place_in_menu(menu, collector->event); menu_has(menu, i, collector->event); i++)
+    for (size_t i = menu_place(menu, collector->event); menu_has(menu, i, collector->event); i++)
         add_jump(collector, menu->operands[i]);
 }
 
@@ -281,7 +268,7 @@ static void add_moves(struct collector *collector)
 const struct moves *moves_on(struct interpreter *interpreter, const struct process *state, event_id event)
 {
     static const struct moves none = {0};
-    if (state->kind == PROCESS_MENU && !menu_has(state, place_in_menu(state, event), event))
+    if (state->kind == PROCESS_MENU && !menu_has(state, menu_place(state, event), event))
         return &none;
     const struct moves *known = memory_recall(interpreter, state, event);
     if (known != NULL)

@@ -153,6 +153,44 @@ bool subset_can_offer_only(struct interpreter *interpreter, const struct subset 
     return false;
 }
 
+/* Adds the state's part of reference_flatten. */
+static void add_flattened(struct interpreter *interpreter, const struct process *state, GArray *events,
+                          GPtrArray *targets)
+{
+    g_autoptr(GArray) steps = state_steps(interpreter, state);
+    size_t first = events->len;
+    for (size_t i = 0; i < steps->len; i++) {
+        const struct reference_step *step = &g_array_index(steps, struct reference_step, i);
+        if (step->step.event != EVENT_TAU) {
+            g_array_append_val(events, step->step.event);
+            g_ptr_array_add(targets, (void *)step->target);
+        }
+    }
+    if (events->len - first < steps->len)
+        return;
+    const struct process *stable =
+        process_menu(interpreter->script, &g_array_index(events, event_id, first),
+                     (const struct process *const *)targets->pdata + first, steps->len);
+    g_array_append_vals(events, &(event_id){EVENT_TAU}, 1);
+    g_ptr_array_add(targets, (void *)stable);
+}
+
+const struct process *reference_flatten(struct script *script, const struct process *process,
+                                        struct diagnostics *diagnostics)
+{
+    struct interpreter *interpreter = interpreter_new(script, diagnostics);
+    const GPtrArray *states = subset_of(interpreter, process)->states;
+    g_autoptr(GArray) events = g_array_sized_new(FALSE, FALSE, sizeof(event_id), states->len);
+    g_autoptr(GPtrArray) targets = g_ptr_array_sized_new(states->len);
+    for (size_t i = 0; i < states->len && !interpreter->failed; i++)
+        add_flattened(interpreter, states->pdata[i], events, targets);
+    bool failed = interpreter->failed;
+    interpreter_free(interpreter);
+    return failed ? NULL
+                  : process_menu(script, (const event_id *)events->data,
+                                 (const struct process *const *)targets->pdata, events->len);
+}
+
 enum verdict can_progress(struct interpreter *interpreter, const struct process *state,
                           enum property property, size_t limit)
 {

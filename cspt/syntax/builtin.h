@@ -1,6 +1,7 @@
 /* The names that a script need not define. */
 #ifndef CSPT_SYNTAX_BUILTIN_H
 #define CSPT_SYNTAX_BUILTIN_H
+#include <stdbool.h>
 
 enum builtin {
     BUILTIN_STOP,
@@ -88,6 +89,7 @@ struct builtin_entry {
     const char *name;
     enum visibility visibility;
     const char *type; /* as an annotation would state it */
+    bool unconfirmed; /* its meaning here has not been compared with FDR's */
 };
 extern const struct builtin_entry builtin_table[BUILTIN_COUNT];
 #endif

@@ -27,6 +27,7 @@ struct resolver {
     struct forest *forest;
     bool timed;
     struct symbol *builtins[BUILTIN_COUNT];
+    bool warned_of[BUILTIN_COUNT];
     GHashTable *builtin_names, *markers, *components; /* of struct symbol */
     GHashTable *set_markers;
     GPtrArray *read_markers; /* each mention in the current text */

@@ -288,10 +288,23 @@ static void explain_unknown(struct resolver *resolver, struct diagnostic *error,
     }
 }
 
+static void warn_if_unconfirmed(struct resolver *resolver, const struct symbol *builtin, struct span span)
+{
+    if (!builtin_table[builtin->builtin].unconfirmed || resolver->warned_of[builtin->builtin])
+        return;
+    resolver->warned_of[builtin->builtin] = true;
+    diagnostic_hint(diagnostics_warning(resolver->forest->diagnostics, span,
+                                        "fcva's definition of '%s' has not been compared with FDR's",
+                                        builtin->name),
+                    "it is in the manual: see \"Differences from FDR\" in doc/language.md");
+}
+
 struct symbol *lookup_value(struct resolver *resolver, const char *name, enum time_kind time,
                             struct span span)
 {
     struct symbol *symbol = lookup_quietly(resolver, name, time);
+    if (symbol != NULL && symbol->kind == SYMBOL_BUILTIN)
+        warn_if_unconfirmed(resolver, symbol, span);
     if (symbol != NULL || forest_gave_up(resolver->forest))
         return symbol;
     if (is_qualified(name))

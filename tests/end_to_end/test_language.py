@@ -44,6 +44,36 @@ class LanguageTest(ProgramTest):
         self.assertEqual(self.verdicts(script), ["pass", "fail"])
         self.assertIn("'static' only tunes", self.fcva("lint", script, status=0).stderr)
 
+    def test_a_builtin_of_our_own_definition_draws_one_warning(self):
+        uses = {"deter": "(STOP)", "trace_watchdog": "(STOP, {a}, b)", "failure_watchdog": "(STOP, {a}, b)",
+                "WEAK_BUFFER": "(1, a, {})", "SIGNAL_BUFFER": "(1, a, b, {})"}
+        header = "channel a, b\nexternal deter, trace_watchdog, failure_watchdog\n"
+        for name, arguments in uses.items():
+            script = self.write("used.csp", f"{header}P = {name}{arguments} [] {name}{arguments}")
+            errors = self.fcva("lint", script, status=0).stderr
+            self.assertEqual(errors.count("warning:"), 1)
+            self.assertIn(f"used.csp:3:5: warning: fcva's definition of '{name}' has not been compared", errors)
+        own = self.write("own.csp", header + "WEAK_BUFFER(n) = STOP\nP = WEAK_BUFFER(1)")
+        self.assertNotIn("warning:", self.fcva("lint", own, status=0).stderr)
+
+    def test_an_export_spells_out_builtins_of_our_own_definition(self):
+        model = self.write("watched.cspt", """channel a, b, bark
+external deter, failure_watchdog
+Untimed {
+  S = a -> S |~| b -> S
+  Watched(P) = P [| {a, b} |] failure_watchdog(S, {a, b}, bark)
+  Good = Watched(deter(S))
+  Bad = Watched(a -> STOP)
+}
+assert Good :[deadlock free]
+assert Bad :[deadlock free]
+assert WEAK_BUFFER(1, bark, {(a, b)}) :[has trace]: <a, tock, a, tock, bark>
+assert SIGNAL_BUFFER(1, bark, bark, {(a, b)}) :[has trace]: <a, a>
+""")
+        self.fcva("export", model, "--to", "cspm", "-o", "plain.csp", status=0)
+        for script in model, "plain.csp":
+            self.assertEqual(self.verdicts(script), ["pass", "fail", "pass", "fail"])
+
     def test_an_export_keeps_verdicts_and_settings(self):
         model = self.write("server.cspt", SERVER)
         for settings, expected in ([], ["pass", "fail"]), (["--set", "N=2"], ["pass", "pass"]):
