@@ -9,7 +9,7 @@
 
 static char *cache_folder(const struct options *options)
 {
-    if (options->given[OPTION_NO_CACHE])
+    if (options->given[OPTION_NO_CACHE] || g_strcmp0(options_text(options, OPTION_CACHE), "") == 0)
         return NULL;
     if (options->given[OPTION_CACHE])
         return g_strdup(options_text(options, OPTION_CACHE));

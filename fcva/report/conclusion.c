@@ -13,10 +13,14 @@ enum standing conclusion_standing(const json_t *report)
 static void append_scope(GString *text, const json_t *report)
 {
     const json_t *any = json_object_get(report, "any");
-    g_autofree char *settings =
-        texts_joined(json_object_get(json_object_get(report, "options"), "set"), ", ");
-    if (*settings != '\0')
-        g_string_append_printf(text, " with %s", settings);
+    const char *joint = " with ";
+    FOR_ITEMS (setting, json_object_get(report, "options"), "set") {
+        g_autofree char *name = g_strstrip(g_strndup(text_of(setting), strcspn(text_of(setting), "=")));
+        if (field_is(any, "constant", name))
+            continue;
+        g_string_append_printf(text, "%s%s", joint, text_of(setting));
+        joint = ", ";
+    }
     if (any != NULL)
         g_string_append_printf(text, " for every %s from %" G_GINT64_FORMAT " on",
                                field_text(any, "constant"), field_number(any, "from"));

@@ -171,8 +171,8 @@ class Claims(ReportTest):
 
     def test_any_number(self):
         model = ROOT / "models/ddbm/any_sites"
-        self.fcva("verify", f"{model}.cspt", f"{model}.cctl", "--any", "N", "--report", "out", status=0)
-        self.check_conclusion(self.folder / "out", "pass", "for every N from 2 on")
+        self.fcva("verify", f"{model}.cspt", f"{model}.cctl", "--any", "N", "--set", "N=5", "--report", "out", status=0)
+        self.check_conclusion(self.folder / "out", "pass", "requirement for every N from 2 on")
         self.assertNotIn("checked alone", (self.folder / "out/report.html").read_text())
 
     def machine(self, *lines):
@@ -190,6 +190,11 @@ class Claims(ReportTest):
         self.assertTrue(any("7" in text for text in marked), marked)
         self.assertFalse(any("go" in text for text in marked), marked)
         self.assertNotIn("not completed", drawing)
+
+    def test_what_no_replica_reaches_is_marked(self):
+        self.write("m.uml", xmi("capsule Top\npart w[2] Worker\ncapsule Worker\n* -> A\nstate Lost"))
+        self.fcva("verify", "m.uml", "--report", "out")
+        self.assertIn('fill="#b3261e">Lost<', (self.folder / "out/report.html").read_text())
 
     def test_a_search_for_unreached_states_that_was_not_made(self):
         self.assertIn("not completed", self.machine("A -> B", "B -> A", "state Lost"))

@@ -8,14 +8,24 @@ static bool is_among(const json_t *names, const json_t *name)
     return false;
 }
 
-/* Of how many of the machine's instances the finding speaks. Classes share the IDs of what they inherit. */
-static size_t instances_concerned(const json_t *finding, const json_t *machine, const json_t *users)
+/* Classes share the IDs of what they inherit, and a finding about all instances does not name its class. */
+static bool is_only_in(const json_t *report, const json_t *machine, const char *element)
+{
+    FOR_ITEMS (probe, json_object_get(report, "model"), "probes")
+        if (field_is(probe, "element", element) && !field_is(probe, "class", field_text(machine, "name")))
+            return false;
+    return true;
+}
+
+/* Of how many of the machine's instances the finding speaks. */
+static size_t instances_concerned(const json_t *report, const json_t *finding, const json_t *machine,
+                                  const json_t *users)
 {
     if (!field_is(finding, "kind", "unreachable-state") && !field_is(finding, "kind", "dead-transition"))
         return 0;
     if (field_has(finding, "instance"))
         return is_among(users, json_object_get(finding, "instance"));
-    return field_is(finding, "class", field_text(machine, "name")) ? json_array_size(users) : 0;
+    return is_only_in(report, machine, field_text(finding, "element")) ? json_array_size(users) : 0;
 }
 
 static bool refers_to(const json_t *unreached, const json_t *element, const char *key)
@@ -55,7 +65,7 @@ json_t *unreached_elements(const json_t *report, const json_t *machine, const js
     json_t *unreached = json_object();
     FOR_ITEMS (finding, report, "findings") {
         const char *element = field_text(finding, "element");
-        size_t count = field_number(counts, element) + instances_concerned(finding, machine, users);
+        size_t count = field_number(counts, element) + instances_concerned(report, finding, machine, users);
         json_object_set_new(counts, element, json_integer((json_int_t)count));
         if (*element != '\0' && count > 0 && count >= json_array_size(users))
             json_object_set_new(unreached, element, json_true());
