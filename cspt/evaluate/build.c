@@ -23,23 +23,11 @@ const struct process *build_closure(struct script *script, const struct node *no
     return lazy_from(script, LAZY_CLOSURE, node, node, items);
 }
 
-static void add_arguments(struct script *script, struct list *items, const struct node *node)
-{
-    if (node->kind != NODE_APPLY)
-        return;
-    check_depth(script);
-    add_arguments(script, items, node->left);
-    for (size_t i = 0; i < node->items.count; i++)
-        list_add(script, items, delay(script, node->items.at[i]));
-}
-
 const struct process *build_call(struct script *script, const struct node *node)
 {
-    const struct node *declaration = called_declaration(node);
     struct list *items = list_open(script);
-    capture(script, items, declaration);
-    add_arguments(script, items, node);
-    return lazy_from(script, LAZY_CALL, declaration, node, items);
+    add_call_items(script, items, node);
+    return lazy_from(script, LAZY_CALL, called_declaration(node), node, items);
 }
 
 /* A call is evaluated as far as its arguments where that is quick, since equal calls are then equal terms. */

@@ -10,6 +10,9 @@ enum {
     SPECULATIONS_BEFORE_GIVING_UP = 8,
     /* A function is memoised once one of its calls has taken this many steps. */
     SLOW_CALL_STEPS = 400,
+    /* Within this much stack a tail call is like any other, so that it is memoised and an error shows it. */
+    SHALLOW_STACK_BYTES = 1 << 20,
+    MOST_TAIL_CALLS = 2000000,
 };
 
 static inline struct symbols captured_by(struct script *script, const struct node *node)
@@ -178,19 +181,73 @@ const struct node *enter_call(struct script *script, const struct node *declarat
     unwind(script, FAILURE_ERROR);
 }
 
+static void add_arguments(struct script *script, struct list *items, const struct node *node)
+{
+    if (node->kind != NODE_APPLY)
+        return;
+    check_depth(script);
+    add_arguments(script, items, node->left);
+    for (size_t i = 0; i < node->items.count; i++)
+        list_add(script, items, delay(script, node->items.at[i]));
+}
+
+void add_call_items(struct script *script, struct list *items, const struct node *node)
+{
+    capture(script, items, called_declaration(node));
+    add_arguments(script, items, node);
+}
+
+/* The expression that gives `node` its value, past any `if` and `let`. */
+static const struct node *enter_tail(struct script *script, const struct node *node)
+{
+    while (node->kind == NODE_IF || node->kind == NODE_LET) {
+        if (node->kind == NODE_LET)
+            enter_let(script, node);
+        node =
+            node->kind == NODE_IF && evaluate_condition(script, node->condition) ? node->left : node->right;
+    }
+    return node;
+}
+
+/* Evaluates the call of `frame`, whose place each tail call takes. */
+static const struct value *call_in_place(struct script *script, struct frame *frame)
+{
+    struct list *lists[] = {list_open(script), NULL};
+    lists[1] = list_open(script);
+    size_t mark = script->trail_count;
+    for (size_t turn = 0; turn < MOST_TAIL_CALLS; turn++) {
+        const struct node *node = enter_tail(script, enter_call(script, frame->declaration, frame->items));
+        if (node->kind != NODE_APPLY || called_declaration(node) == NULL || is_named_process(script, node)) {
+            const struct value *value = evaluate(script, node);
+            list_close(script, lists[0]);
+            return value;
+        }
+        struct list *items = lists[turn % 2];
+        items->count = 0;
+        add_call_items(script, items, node);
+        trail_undo(script, mark);
+        script->context.at = node;
+        *frame = (struct frame){frame->caller, called_declaration(node), node, items->values};
+    }
+    fail_too_deep(script);
+}
+
 static const struct value *call(struct script *script, const struct node *declaration,
                                 const struct value *const *items)
 {
-    struct frame frame = {script->context.frame, declaration, script->context.at, items};
+    const struct node *place = script->context.at;
+    struct frame frame = {script->context.frame, declaration, place, items};
     script->context.frame = &frame;
     size_t mark = script->trail_count;
     uint64_t steps = script->steps;
-    const struct value *value = evaluate(script, enter_call(script, declaration, items));
+    const struct value *value = stack_used(script) < SHALLOW_STACK_BYTES
+                                    ? evaluate(script, enter_call(script, declaration, items))
+                                    : call_in_place(script, &frame);
     if (script->steps - steps > SLOW_CALL_STEPS)
         facts_of(script, declaration)->memoised = true;
     trail_undo(script, mark);
     script->context.frame = frame.caller;
-    script->context.at = frame.place;
+    script->context.at = place;
     return value;
 }
 

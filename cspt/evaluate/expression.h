@@ -25,6 +25,8 @@ void capture(struct script *script, struct list *items, const struct node *node)
 /* Binds them again, and returns the items after them. */
 const struct value *const *restore(struct script *script, const struct node *node,
                                    const struct value *const *items);
+/* Adds the captured values and the arguments of a node that has a called_declaration. */
+void add_call_items(struct script *script, struct list *items, const struct node *node);
 void enter_let(struct script *script, const struct node *let);
 /* Binds the captured values and arguments of a function, a lambda or a constant, and returns the body to go
  * on with. */

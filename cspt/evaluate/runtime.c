@@ -83,11 +83,13 @@ void runtime_checkpoint(struct script *script)
 
 void runtime_deepen(struct script *script)
 {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (!thread_stack_is_low() && script->stack_top - here < STACK_LIMIT) {
-        script->context.stack_floor = here - STACK_STRIDE;
-        return;
-    }
+    if (thread_stack_is_low() || stack_used(script) >= STACK_LIMIT)
+        fail_too_deep(script);
+    script->context.stack_floor = (uintptr_t)__builtin_frame_address(0) - STACK_STRIDE;
+}
+
+void fail_too_deep(struct script *script)
+{
     struct diagnostic *error = report(script, "the recursion is too deep");
     if (error != NULL)
         diagnostic_hint(error, "check that a function reaches its base case, and that a process performs an "

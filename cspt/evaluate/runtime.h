@@ -127,6 +127,12 @@ static inline void spend(struct script *script, uint64_t steps)
         runtime_checkpoint(script);
 }
 
+static inline size_t stack_used(const struct script *script)
+{
+    return script->stack_top - (uintptr_t)__builtin_frame_address(0);
+}
+
+_Noreturn void fail_too_deep(struct script *script);
 void runtime_deepen(struct script *script);
 /* Every recursion asks on each level. */
 static inline void check_depth(struct script *script)

@@ -26,6 +26,9 @@ static const char DEFINITIONS[] = "external mtransclose, relational_image, trans
                                   "(quotient, remainder) = (17 / 5, 17 % 5)\n"
                                   "count(n) = if n == 0 then 0 else 1 + count(n - 1)\n"
                                   "runaway(x) = 1 + runaway(x + 1)\n"
+                                  "sum(a)(0) = a\n"
+                                  "sum(a)(n) = let next = n - 1 within sum(a + n)(next)\n"
+                                  "fall(n) = if n < 0 then 1 / 0 else fall(n - 1)\n"
                                   "itself = itself + 1\n"
                                   "outer(n) = inner(n, <n>)\n"
                                   "inner(n, s) = head(s) / (n - 3)\n";
@@ -74,6 +77,9 @@ static void test_values(void)
         {"show((1, <Dot>)) ^ \"!\"", "\"(1, <Dot>)!\""},
         {"fibonacci(80)", "23416728348467685"},
         {"count(5000)", "5000"},
+        {"sum(0)(400000)", "80000200000"},
+        {"let k = 3\n up(n) = if n > 400000 then n else down(n + k)\n down(n) = up(n - 1) within up(0)",
+         "400002"},
     };
     check_rows(rows, G_N_ELEMENTS(rows), true);
 }
@@ -104,6 +110,8 @@ static void test_errors(void)
         {"factorial(21)", "integer overflow"},
         {"-2305843009213693951 - 2", "integer overflow"},
         {"runaway(0)", "too deep"},
+        {"let climb(n) = climb(n + 1) within climb(0)", "too deep"},
+        {"fall(400000)", "in fall(-1)"},
         {"itself", "the value of itself depends on itself"},
         {"take(2, <1>)", "no clause matches take(1, <>)"},
         {"card(Tree)", "infinite"},
