@@ -23,10 +23,13 @@ static enum status_of_check with_premises(const struct auditor *auditor, const s
                                           const enum status_of_check *traces)
 {
     enum status_of_check worth = task->status;
-    for (size_t i = 0; i < task->scope.assumed->len; i++)
-        worth =
-            MIN(worth,
-                traces[(const struct statement *)task->scope.assumed->pdata[i] - auditor->basis->statements]);
+    for (size_t i = 0; i < task->scope.assumed->len; i++) {
+        const struct statement *premise = task->scope.assumed->pdata[i];
+        /* Such a claim may hold in the system only because another component's event comes in between. */
+        if (premise->sees_others && !statement_is_of_environment(premise))
+            return CHECK_BROKEN;
+        worth = MIN(worth, traces[premise - auditor->basis->statements]);
+    }
     return worth;
 }
 
@@ -102,9 +105,9 @@ static enum extent extent_of(const struct auditor *auditor, const struct scope *
     g_autofree struct event_set *others = scope_events(&rest);
     bool open = overlap(events, others);
     for (size_t i = 0; i < rest.assumed->len; i++)
-        open |= overlap(((const struct statement *)rest.assumed->pdata[i])->mentioned, events);
+        open |= overlap(statement_read_events(rest.assumed->pdata[i]), events);
     for (size_t i = 0; i < scope->assumed->len; i++)
-        open |= overlap(((const struct statement *)scope->assumed->pdata[i])->mentioned, others);
+        open |= overlap(statement_read_events(scope->assumed->pdata[i]), others);
     bool whole = rest.components->len + rest.assumed->len == 0;
     scope_clear(&rest);
     return open ? EXTENT_OPEN : whole ? EXTENT_WHOLE : EXTENT_CLOSED;
@@ -166,7 +169,7 @@ static enum status_of_check derive_deadlock_free(const struct auditor *auditor, 
         bool sound = event_set_is_subset(component->alphabet, counted);
         /* Only the component's own events may be what an assumption waits for. */
         for (size_t i = 0; i < task->scope.assumed->len; i++)
-            sound &= event_set_is_subset(((const struct statement *)task->scope.assumed->pdata[i])->mentioned,
+            sound &= event_set_is_subset(statement_read_events(task->scope.assumed->pdata[i]),
                                          component->alphabet);
         return sound ? MIN(worth, auditor->timelock_free) : CHECK_BROKEN;
     }

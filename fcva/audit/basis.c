@@ -150,7 +150,12 @@ void basis_free(struct basis *basis)
 
 bool statement_can_restrict(const struct statement *statement)
 {
-    return statement->monitor != NULL && !statement->sees_others;
+    return statement->monitor != NULL && (!statement->sees_others || statement->claim->role == CLAIM_ASSUME);
+}
+
+const struct event_set *statement_read_events(const struct statement *statement)
+{
+    return statement->sees_others ? statement->alphabet : statement->mentioned;
 }
 
 bool statement_is_of_environment(const struct statement *statement)
@@ -230,8 +235,9 @@ const struct process *scope_process(const struct basis *basis, const struct scop
         g_ptr_array_add(operands, (void *)(assembly.lenient ? statement->lenient : statement->monitor));
         /* A broken monitor that is lenient stops all the events of its component, and not just those it
          * names. */
-        g_ptr_array_add(alphabets,
-                        event_set_union(assembly.lenient ? statement->alphabet : statement->mentioned, tock));
+        g_ptr_array_add(
+            alphabets,
+            event_set_union(assembly.lenient ? statement->alphabet : statement_read_events(statement), tock));
     }
     if (assembly.free != NULL || operands->len == 0) {
         struct event_set *events = event_set_union(assembly.free != NULL ? assembly.free : tock, tock);

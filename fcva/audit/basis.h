@@ -39,6 +39,8 @@ bool statement_is_of_environment(const struct statement *statement);
 bool statement_restricts_system(const struct statement *statement);
 /* Whether its monitor may be put in parallel with components, once it is known to hold. */
 bool statement_can_restrict(const struct statement *statement);
+/* The events that can change the state of its monitor. */
+const struct event_set *statement_read_events(const struct statement *statement);
 /* Of a deadlock claim: whether the component is one of those that it is about. */
 bool statement_concerns(const struct basis *basis, const struct statement *statement, size_t component);
 /* The events of all those components. Free with g_free. */

@@ -44,7 +44,7 @@ static struct event_set *unshared_events(const struct basis *basis, const struct
     struct event_set *own = event_set_difference(component->alphabet, shared);
     for (size_t i = 0; i < others.assumed->len; i++) {
         g_autofree struct event_set *before = own;
-        own = event_set_difference(before, ((const struct statement *)others.assumed->pdata[i])->mentioned);
+        own = event_set_difference(before, statement_read_events(others.assumed->pdata[i]));
     }
     scope_clear(&others);
     return own;

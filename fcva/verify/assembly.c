@@ -93,8 +93,9 @@ static void add_monitors(struct verification *verification, GPtrArray *elements)
                 note_unusable(verification, entry);
             continue;
         }
-        entry->element = element_new(ELEMENT_MONITOR, monitor_as_machine(entry->monitor, entry->events),
-                                     entry->events, 0, verification->budget);
+        const struct event_set *read = entry->sees_others ? entry->alphabet : entry->events;
+        entry->element = element_new(ELEMENT_MONITOR, monitor_as_machine(entry->monitor, read), read, 0,
+                                     verification->budget);
         g_hash_table_insert(verification->monitored, entry->element, entry);
         g_hash_table_insert(verification->fingerprints, entry->element,
                             fingerprint_of_monitor(verification, entry));
@@ -222,14 +223,13 @@ static const struct event_set *events_in_role(const struct component *component,
 }
 
 /* The names of the components that clash over an event, or NULL if none do. */
-static char *clashing(const struct verification *verification, event_id event, enum role role)
+static char *clashing(const struct verification *verification, const struct sharing *sharing, event_id event,
+                      enum role role)
 {
-    struct holders holders = sharing_holders(&verification->ensemble->sharing, event);
+    struct holders holders = sharing_holders(sharing, event);
     g_autoptr(json_t) names = json_array();
     bool has_role = false;
     for (uint32_t i = 0; holders.count > 1 && i < holders.count; i++) {
-        if (holders.items[i] >= verification->architecture->component_count)
-            continue;
         const struct component *component = &verification->architecture->components[holders.items[i]];
         bool in_role = event_set_has(events_in_role(component, role), event);
         has_role |= in_role;
@@ -240,7 +240,7 @@ static char *clashing(const struct verification *verification, event_id event, e
     return has_role && json_array_size(names) > 1 ? texts_joined(names, " and ") : NULL;
 }
 
-static bool add_disjointness(struct verification *verification, enum role role)
+static bool add_disjointness(struct verification *verification, const struct sharing *sharing, enum role role)
 {
     static const struct {
         const char *name, *holding, *clash;
@@ -252,7 +252,7 @@ static bool add_disjointness(struct verification *verification, enum role role)
     GString *detail = g_string_new(NULL);
     size_t clashes = 0;
     for (size_t i = 0; i < verification->events->count; i++) {
-        g_autofree char *components = clashing(verification, verification->events->items[i], role);
+        g_autofree char *components = clashing(verification, sharing, verification->events->items[i], role);
         if (components == NULL || ++clashes > MOST_NAMED_CLASHES)
             continue;
         g_autofree char *event = model_event_name(verification->model, verification->events->items[i]);
@@ -269,8 +269,15 @@ static bool add_disjointness(struct verification *verification, enum role role)
 
 bool assembly_is_disjoint(struct verification *verification)
 {
+    const struct architecture *architecture = verification->architecture;
+    g_autofree const struct event_set **alphabets =
+        g_new(const struct event_set *, architecture->component_count);
+    for (size_t i = 0; i < architecture->component_count; i++)
+        alphabets[i] = architecture->components[i].alphabet;
+    struct sharing sharing = sharing_new(alphabets, architecture->component_count);
     bool disjoint = true;
     for (enum role role = ROLE_INPUT; role <= ROLE_LABEL; role++)
-        disjoint &= add_disjointness(verification, role);
+        disjoint &= add_disjointness(verification, &sharing, role);
+    sharing_clear(&sharing);
     return disjoint;
 }

@@ -56,6 +56,16 @@ static bool recall(struct verification *verification, const char *key, bool prob
     return true;
 }
 
+/* An event outside an alphabet is an error, which a run that reused the result would never meet. */
+static bool has_strayed(const GPtrArray *scope)
+{
+    for (guint i = 0; i < scope->len; i++) {
+        if (element_stray_event(scope->pdata[i]) != EVENT_TAU)
+            return true;
+    }
+    return false;
+}
+
 static void carry_out(struct verification *verification, const char *name, attempt_function *function,
                       bool probing, struct attempt *attempt)
 {
@@ -71,7 +81,7 @@ static void carry_out(struct verification *verification, const char *name, attem
         g_clear_pointer(&attempt->product, product_free);
     bool lasting = attempt->too_large || (attempt->verdict == VERDICT_PASS && attempt->run == NULL) ||
                    (attempt->verdict == VERDICT_FAIL && probing);
-    if (key != NULL && lasting && budget_is_open(verification->budget)) {
+    if (key != NULL && lasting && budget_is_open(verification->budget) && !has_strayed(attempt->scope)) {
         g_autoptr(json_t) value = summary(attempt);
         cache_store(verification->cache, key, value);
     }

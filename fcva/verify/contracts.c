@@ -19,7 +19,7 @@ struct premise_search {
 
 static bool may_be_premise(const struct entry *goal, const struct entry *entry)
 {
-    if (entry->element == NULL || (entry->claim->role != CLAIM_GUARANTEE && !entry_is_environment(entry)))
+    if (!entry_can_be_lemma(entry) || (entry->claim->role != CLAIM_GUARANTEE && !entry_is_environment(entry)))
         return false;
     if (entry->traces_hold || goal->claim->role != CLAIM_ASSUME)
         return entry->traces_hold;
@@ -148,7 +148,7 @@ static bool try_each_alone(const struct premise_search *search)
 static void find_premises(struct premise_search *search, struct entry *goal)
 {
     search->goal = goal;
-    if (goal->element == NULL || !budget_is_open(search->verification->search.budget) ||
+    if (!entry_can_be_lemma(goal) || !budget_is_open(search->verification->search.budget) ||
         (goal->claim->role == CLAIM_REQUIRE && try_conjunction(search)) || try_each_alone(search))
         return;
     enum verdict verdict = VERDICT_FAIL;

@@ -17,7 +17,7 @@ bool entry_is_about_bounds(const struct entry *entry)
 bool entry_can_restrict(const struct entry *entry)
 {
     /* A monitor that demands more than its formula has to be proved itself, and so cannot be assumed. */
-    return entry->fragment != FRAGMENT_NONE && !entry->sees_others &&
+    return entry->fragment != FRAGMENT_NONE && (!entry->sees_others || entry->claim->role == CLAIM_ASSUME) &&
            (entry->fragment == FRAGMENT_EXACT || !entry_is_environment(entry));
 }
 

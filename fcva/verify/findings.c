@@ -304,6 +304,12 @@ void findings_add(struct verification *verification)
 {
     if (verification->model->import == NULL)
         return;
+    if (verification->ensemble == NULL) {
+        add_incomplete(&(struct inspection){.findings = json_object_get(verification->report, "findings")},
+                       "Dropped messages, unreachable",
+                       "a limit was reached before the system was assembled");
+        return;
+    }
     /* Findings carry names and runs, so they are kept only for the very same text and assumptions. */
     GChecksum *sum = fingerprint_start(verification, "findings");
     g_autofree char *description = json_dumps(import_description(verification->model->import), JSON_COMPACT);

@@ -121,6 +121,6 @@ char *fingerprint_of_component(const struct verification *verification, struct e
 char *fingerprint_of_monitor(const struct verification *verification, const struct entry *entry)
 {
     GChecksum *sum = fingerprint_start(verification, entry_is_environment(entry) ? "assumed" : "proved");
-    fingerprint_formula(sum, entry->claim->formula, entry->events);
+    fingerprint_formula(sum, entry->claim->formula, entry->element->alphabet);
     return fingerprint_finish(sum);
 }

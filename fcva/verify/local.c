@@ -192,7 +192,14 @@ static void find_what_it_uses(const struct job *job, json_t *outcome)
     json_object_set(outcome, "needed", json_object_get(outcome, "local"));
     if (job->assumptions->len == 0 || spare(job, outcome, uses, REFINEMENT_TRACES))
         return;
-    g_ptr_array_extend(uses, job->assumptions, NULL, NULL);
+    for (guint i = 0; i < job->assumptions->len; i++) {
+        if (entry_can_be_lemma(job->assumptions->pdata[i]))
+            g_ptr_array_add(uses, job->assumptions->pdata[i]);
+    }
+    if (uses->len < job->assumptions->len && !spare(job, outcome, uses, REFINEMENT_TRACES)) {
+        json_object_del(outcome, "needed");
+        return;
+    }
     for (guint i = uses->len; job->assumptions->len <= MOST_SPARED_SINGLY && uses->len > 1 && i-- > 0;) {
         void *assumption = g_ptr_array_remove_index(uses, i);
         if (!spare(job, outcome, uses, REFINEMENT_TRACES))

@@ -21,7 +21,7 @@ static void add_proved_claims(const struct verification *verification, GPtrArray
     g_autofree struct event_set *events = ensemble_scope_events(scope);
     for (size_t i = 0; i < verification->entry_count; i++) {
         const struct entry *entry = &verification->entries[i];
-        if (entry->traces_hold && entry->element != NULL && !entry_is_environment(entry) &&
+        if (entry->traces_hold && entry_can_be_lemma(entry) && !entry_is_environment(entry) &&
             lies_within(entry->element, events))
             g_ptr_array_add(scope, entry->element);
     }
@@ -121,7 +121,7 @@ static bool sweep_claims(struct verification *verification, size_t limit, bool f
     for (size_t i = 0; i < count && misses < MOST_MISSES_IN_A_ROW; i++) {
         struct entry *entry = &verification->entries[forwards ? i : count - 1 - i];
         /* A guarantee that holds alone only waits for its assumptions. */
-        if (entry->claim->owner != OWNER_COMPONENT || entry->element == NULL || entry->traces_hold ||
+        if (entry->claim->owner != OWNER_COMPONENT || !entry_can_be_lemma(entry) || entry->traces_hold ||
             entry->local.obligation != NULL || entry->on_traces.verdict != VERDICT_UNKNOWN)
             continue;
         entry->traces_hold = settle_closely(verification, &entry->on_traces, limit);

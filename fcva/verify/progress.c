@@ -228,7 +228,7 @@ static json_t *live_by_contract(struct verification *verification, const struct 
         g_ptr_array_add(scope, component);
         for (guint k = 0; k < own->len; k++) {
             const struct entry *assumption = own->pdata[k];
-            if (assumption->traces_hold && assumption->element != NULL)
+            if (assumption->traces_hold && entry_can_be_lemma(assumption))
                 g_ptr_array_add(scope, assumption->element);
         }
         if (scope->len == 1 || !event_set_is_subset(component->alphabet, question->events) ||

@@ -45,8 +45,9 @@ static struct element *monitor_of(struct rig *rig, const struct entry *assumptio
 {
     struct element *element = g_hash_table_lookup(rig->monitors, assumption);
     if (element == NULL) {
-        element = element_new(ELEMENT_MONITOR, monitor_as_machine(assumption->monitor, assumption->events),
-                              assumption->events, 0, rig->budget);
+        const struct event_set *read = assumption->element->alphabet;
+        element =
+            element_new(ELEMENT_MONITOR, monitor_as_machine(assumption->monitor, read), read, 0, rig->budget);
         g_hash_table_insert(rig->monitors, (void *)assumption, element);
     }
     return element;

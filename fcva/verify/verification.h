@@ -92,6 +92,13 @@ static inline bool entry_is_environment(const struct entry *entry)
     return entry->claim->role == CLAIM_ASSUME && entry->claim->owner == OWNER_SYSTEM;
 }
 
+/* Whether its monitor reads a trace of the system just as it reads any component's share of that trace, and
+ * so may be a link in a proof. */
+static inline bool entry_can_be_lemma(const struct entry *entry)
+{
+    return entry->element != NULL && !entry->sees_others;
+}
+
 static inline bool verification_has_errors(const struct verification *verification)
 {
     return diagnostics_error_count(verification->diagnostics) > 0;

@@ -114,7 +114,6 @@ static void pursue_meaning(struct verification *verification, struct entry *entr
 
 static void pursue_traces(struct verification *verification, enum claim_role role, unsigned round)
 {
-
     for (size_t i = 0; i < verification->entry_count; i++) {
         struct entry *entry = &verification->entries[i];
         if (entry->claim->role != role || entry->fragment == FRAGMENT_NONE || is_settled_alone(entry))
@@ -138,7 +137,6 @@ static void pursue_all(struct verification *verification)
     /* With only one way to go, each search runs to its end at once. */
     for (unsigned round = verification->composing ? 0 : INQUIRY_LAST_ROUND; round <= INQUIRY_LAST_ROUND;
          round++) {
-
         pursue_side_conditions(verification, round);
         pursue_traces(verification, CLAIM_ASSUME, round);
         pursue_traces(verification, CLAIM_GUARANTEE, round);
@@ -150,12 +148,12 @@ static void pursue_all(struct verification *verification)
 
 static void check(struct verification *verification)
 {
-    if (!assembly_build(verification) || !assembly_respects_alphabets(verification))
-        return;
-    assembly_warn_of_input_deadlines(verification);
     bool composable = assembly_is_disjoint(verification);
     json_object_set_new(verification->report, "composable", json_boolean(composable));
     verification->composing = composable && !verification->options->whole;
+    if (!assembly_build(verification) || !assembly_respects_alphabets(verification))
+        return;
+    assembly_warn_of_input_deadlines(verification);
     local_check_all(verification);
     if (verification->composing) {
         contracts_reason(verification);
@@ -214,10 +212,10 @@ json_t *verify_model(struct model *model, const struct verify_options *options, 
         results_conclude(&verification);
         results_describe_architecture(&verification);
     }
-    if (reports && verification.ensemble != NULL) {
+    if (reports && verification.ensemble != NULL)
         advice_add(&verification);
+    if (reports)
         findings_add(&verification);
-    }
     json_t *report =
         reports && !verification_has_errors(&verification) ? json_incref(verification.report) : NULL;
     verification_clear(&verification);

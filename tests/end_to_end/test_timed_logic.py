@@ -12,7 +12,7 @@ ROUNDS = 60 * int(os.environ.get("FCVA_TEST_SCALE", 1))
 
 class TimedLogic(ProgramTest):
     def ring(self, chance):
-        """Writes a ring of components, and gives their alphabets, its automaton and its final states."""
+        """Writes a ring of components, and gives their alphabets, its automaton and who has ended in each state."""
         count = chance.randint(1, 3)
         definitions, components = {}, []
         lines = ["channel " + ", ".join(f"m{i}, w{i}" for i in range(count + 1))]
@@ -62,7 +62,8 @@ class TimedLogic(ProgramTest):
                 continue
             phase = chance.sample(alphabets[0], 2)
             trees = self.requirements(chance, alphabets, *phase)
-            live = timed_rules.can_always(automaton, lambda label: label not in ("tock", "tau"), ended)
+            final = [state for state, those in enumerate(ended) if len(those) == len(alphabets)]
+            live = timed_rules.can_always(automaton, lambda label: label not in ("tock", "tau"), final)
             timely = timed_rules.can_always(automaton, lambda label: label == "tock")
             positions = timed_logic.Positions(automaton, *phase)
             with self.subTest(seed=seed):

@@ -233,6 +233,18 @@ class Cache(VerifyTest):
             self.verify(*self.files(model.format(*ends),
                                     f"subsystem s {{ require Live: deadlock free }}  -- expect {verdict}"))
 
+    def test_an_event_outside_an_alphabet_is_an_error_every_time(self):
+        files = self.files(
+            """channel up, over, stray
+            Count(n) = up -> Count(n + 1) [] n == 2 & stray -> STOP
+            component counter = Count(0) inputs {up} outputs {over}
+            component user = up -> up -> STOP outputs {up}
+            """,
+            "system { require Low: AG !over }",
+        )
+        for _ in range(2):
+            self.assertIn("can perform 'stray'", self.fcva("verify", *files, status=2).stderr)
+
     def test_an_infinite_component_is_known_by_its_definition(self):
         model = """channel up, over
             Limit = {}

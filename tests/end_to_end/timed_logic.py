@@ -3,7 +3,7 @@ from timed_rules import ENDED, INTERNAL, can_reach, explore
 
 
 def system_automaton(rules, components, most_states):
-    """`components` are (term, alphabet). Also gives the states in which all have terminated."""
+    """`components` are (term, alphabet). Also gives, for each state, which of them have terminated."""
     known = {}
 
     def moves(state):
@@ -26,12 +26,10 @@ def system_automaton(rules, components, most_states):
                     (*some, after) for some in afters for after in (own if event in {"tock", *alphabet} else [state])
                 ]
             result += [(event, after) for after in afters]
-        if all(state == ENDED for state in states):
-            ended.append(len(visited))
-        visited.append(states)
+        ended.append({i for i, state in enumerate(states) if state == ENDED})
         return result
 
-    ended, visited = [], []
+    ended = []
     return explore(tuple(rules.start(term) for term, _ in components), steps, most_states), ended
 
 
@@ -60,7 +58,7 @@ def text(tree):
             return name
         case ("!", inner):
             return f"!({text(inner)})"
-        case ("&" | "|" as operator, left, right):
+        case ("&" | "|" | "->" as operator, left, right):
             return f"({text(left)} {operator} {text(right)})"
         case ("after", quantifier, event, inner):
             return f"([{event}] {text(inner)})" if quantifier == "A" else f"(<{event}> {text(inner)})"
@@ -114,6 +112,8 @@ class Positions:
                 return self.satisfying(left) & self.satisfying(right)
             case ("|", left, right):
                 return self.satisfying(left) | self.satisfying(right)
+            case ("->", left, right):
+                return self.satisfying(("!", left)) | self.satisfying(right)
             case ("after", quantifier, event, inner):
                 return (
                     self.some_next(event, self.satisfying(inner))
