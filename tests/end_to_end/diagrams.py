@@ -3,6 +3,7 @@
     enum Mode Off Slow Fast
     signal go(int v) stop                   plain UML only
     capsule Top                             or `machine M`, or a passive `class C`; what follows belongs to it
+    extends Base                            for its attributes and operations
     port p[2] takes go(int v) sends done    then maybe `provides NAME` or `uses NAME`
     timer t
     frame f
@@ -60,8 +61,14 @@ class Class:
 
     def regions(self, state):
         """The regions of a state, or of the machine if it is None."""
-        return sorted({vertex.region for vertex in self.vertices.values()
-                       if vertex.region[0] is state and vertex.kind not in ("entry", "exit")}, key=lambda r: r[1])
+        return sorted(
+            {
+                vertex.region
+                for vertex in self.vertices.values()
+                if vertex.region[0] is state and vertex.kind not in ("entry", "exit")
+            },
+            key=lambda r: r[1],
+        )
 
 
 def lines_of(text):
@@ -82,11 +89,15 @@ def read_transition(owner, words):
     name = words.pop(0)[:-1] if words[0].endswith(":") else f"t{len(owner.transitions)}"
     source, _, target, *rest = words
     code = {key: rest[rest.index(key) + 1][1:-1] if key in rest else None for key in ("if", "do")}
-    triggers = [re.fullmatch(r"([^{]+)(?:\{(.*)\})?", word).groups() for word in rest
-                if word not in ("on", "if", "do", "internal", "local") and word[0] != "{"]
+    triggers = [
+        re.fullmatch(r"([^{]+)(?:\{(.*)\})?", word).groups()
+        for word in rest
+        if word not in ("on", "if", "do", "internal", "local") and word[0] != "{"
+    ]
     kind = rest[0] if rest[:1] in (["internal"], ["local"]) else "external"
-    return Transition(name.strip("{}"), owner.vertex(source), owner.vertex(target), kind, triggers, code["if"],
-                      code["do"])
+    return Transition(
+        name.strip("{}"), owner.vertex(source), owner.vertex(target), kind, triggers, code["if"], code["do"]
+    )
 
 
 def read(text):
@@ -99,7 +110,7 @@ def read(text):
             others.append(words)
         elif "->" in words:
             classes[-1].transitions.append(read_transition(classes[-1], words))
-        elif words[0] in ("port", "timer", "frame", "part", "connect", "attribute", "operation"):
+        elif words[0] in ("port", "timer", "frame", "part", "connect", "attribute", "operation", "extends"):
             classes[-1].members.append(words)
         else:
             options = {key: value[1:-1] if value[0] == "{" else value for key, value in zip(words[2::2], words[3::2])}
@@ -116,13 +127,17 @@ def element(tag, *children, uml=None, key=None, **attributes):
 
 
 def code(tag, text, uml="OpaqueBehavior", key=None):
-    return "" if text is None else element(tag, f"<language>C++</language><body>{escape(text)}</body>", uml=uml,
-                                           key=key)
+    return (
+        "" if text is None else element(tag, f"<language>C++</language><body>{escape(text)}</body>", uml=uml, key=key)
+    )
 
 
 def rule(key, text, **attributes):
-    return "" if text is None else element("ownedRule", code("specification", text, "OpaqueExpression"), key=key,
-                                           **attributes)
+    return (
+        ""
+        if text is None
+        else element("ownedRule", code("specification", text, "OpaqueExpression"), key=key, **attributes)
+    )
 
 
 def sized(word):
@@ -151,9 +166,10 @@ class Writer:
 
     def signature(self, word, tag="ownedParameter"):
         name, _, listed = word.rstrip(")").partition("(")
-        return name, [element(tag, name=own.lstrip("&"), type=self.type(type),
-                              direction="inout" if "&" in own else None)
-                      for type, _, own in (item.strip().rpartition(" ") for item in listed.split(",") if item)]
+        return name, [
+            element(tag, name=own.lstrip("&"), type=self.type(type), direction="inout" if "&" in own else None)
+            for type, _, own in (item.strip().rpartition(" ") for item in listed.split(",") if item)
+        ]
 
     def protocol(self, key, words):
         interfaces, direction = {"takes": "", "sends": ""}, None
@@ -162,15 +178,21 @@ class Writer:
                 direction = word
             elif direction in interfaces:
                 name, parameters = self.signature(word)
-                interfaces[direction] += element("ownedOperation", *parameters, key=f"{key}.{direction}.{name}",
-                                                 name=name)
+                interfaces[direction] += element(
+                    "ownedOperation", *parameters, key=f"{key}.{direction}.{name}", name=name
+                )
                 if direction == "takes":
                     self.package("CallEvent", f"{key}.{name}", operation=f"{key}.takes.{name}")
         self.package("AnyReceiveEvent", f"{key}.*", name="*")
-        self.package("Package", f"{key}.package",
-                     element("packagedElement", uml="Collaboration", key=f"{key}.protocol"),
-                     *(element("packagedElement", operations, uml="Interface", key=f"{key}.{direction}")
-                       for direction, operations in interfaces.items()))
+        self.package(
+            "Package",
+            f"{key}.package",
+            element("packagedElement", uml="Collaboration", key=f"{key}.protocol"),
+            *(
+                element("packagedElement", operations, uml="Interface", key=f"{key}.{direction}")
+                for direction, operations in interfaces.items()
+            ),
+        )
         self.stereotype("Protocol", base_Collaboration=f"{key}.protocol")
         self.stereotype("RTMessageSet", base_Interface=f"{key}.takes")
         self.stereotype("RTMessageSet", base_Interface=f"{key}.sends", rtMsgKind="out")
@@ -181,86 +203,155 @@ class Writer:
         key = f"{owner.name}.{name}"
         is_wired = words[-2:-1] not in (("provides",), ("uses",))
         if not is_wired:
-            self.stereotype("RTPort", base_Port=key, isWired="false", registrationOverride=words[-1],
-                            isPublish=str(words[-2] == "provides").lower())
+            self.stereotype(
+                "RTPort",
+                base_Port=key,
+                isWired="false",
+                registrationOverride=words[-1],
+                isPublish=str(words[-2] == "provides").lower(),
+            )
         if any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers):
             self.stereotype("RTPort", base_Port=key, isNotification="true")
-        is_inner = not is_wired or owner.vertices and any(line[0] == "connect" and name in line
-                                                          for line in owner.members)
-        return element("ownedAttribute", size, element("type", href=LIBRARY + SERVICES[kind]) if kind != "port" else "",
-                       uml="Port", key=key, name=name, type=self.protocol(key, words) if kind == "port" else None,
-                       isBehavior=str(bool(owner.vertices)).lower(), isService="false" if is_inner else None)
+        is_inner = (
+            not is_wired or owner.vertices and any(line[0] == "connect" and name in line for line in owner.members)
+        )
+        return element(
+            "ownedAttribute",
+            size,
+            element("type", href=LIBRARY + SERVICES[kind]) if kind != "port" else "",
+            uml="Port",
+            key=key,
+            name=name,
+            type=self.protocol(key, words) if kind == "port" else None,
+            isBehavior=str(bool(owner.vertices)).lower(),
+            isService="false" if is_inner else None,
+        )
 
     def part(self, owner, word, type, optional=None):
         name, size = sized(word)
         self.stereotype("CapsulePart", base_Property=f"{owner.name}.{name}")
-        return element("ownedAttribute", size, element("lowerValue", uml="LiteralInteger") if optional else "",
-                       key=f"{owner.name}.{name}", name=name, type=type, aggregation="composite")
+        return element(
+            "ownedAttribute",
+            size,
+            element("lowerValue", uml="LiteralInteger") if optional else "",
+            key=f"{owner.name}.{name}",
+            name=name,
+            type=type,
+            aggregation="composite",
+        )
 
     def connect(self, owner, *ends):
         types = {sized(words[1])[0]: words[2] for words in owner.members if words[0] == "part"} | {"": owner.name}
-        return element("ownedConnector", *(
-            element("end", role=f"{types[part]}.{port}", partWithPort=f"{owner.name}.{part}" if part else None)
-            for part, _, port in (end.rpartition(".") for end in ends)), key=f"{owner.name}.{'-'.join(ends)}")
+        return element(
+            "ownedConnector",
+            *(
+                element("end", role=f"{types[part]}.{port}", partWithPort=f"{owner.name}.{part}" if part else None)
+                for part, _, port in (end.rpartition(".") for end in ends)
+            ),
+            key=f"{owner.name}.{'-'.join(ends)}",
+        )
 
     def attribute(self, owner, *words):
         initial = words[-1][1:-1] if words[-1][0] == "{" else None
         *type, word = (word for word in words if word[0] != "{" and word != "static")
         name, size = sized(word)
-        return element("ownedAttribute", size, code("defaultValue", initial, "OpaqueExpression"), name=name,
-                       key=f"{owner.name}.{name}", type=self.type(" ".join(type)),
-                       isStatic=str("static" in words).lower())
+        return element(
+            "ownedAttribute",
+            size,
+            code("defaultValue", initial, "OpaqueExpression"),
+            name=name,
+            key=f"{owner.name}.{name}",
+            type=self.type(" ".join(type)),
+            isStatic=str("static" in words).lower(),
+        )
+
+    def extends(self, owner, base):
+        return element("generalization", key=f"{owner.name}.extends", general=base)
 
     def operation(self, owner, result, signature, body=None):
         name, parameters = self.signature(signature)
-        key = f"{owner.name}.{name}"
-        returned = element("ownedParameter", direction="return", type=self.type(result))
-        return (element("ownedOperation", *parameters, returned, key=key, name=name, method=body and f"{key}.body") +
-                code("ownedBehavior", body and body[1:-1], key=f"{key}.body"))
+        key = f"{owner.name}.{signature.replace(' ', '-')}"
+        returned = element("ownedParameter", key=f"{key}.result", direction="return", type=self.type(result))
+        if result.endswith("&"):
+            self.stereotype("GeneralParameterProperties", base_Parameter=f"{key}.result", nativeType=result)
+        return element(
+            "ownedOperation", *parameters, returned, key=key, name=name, method=body and f"{key}.body"
+        ) + code("ownedBehavior", body and body[1:-1], key=f"{key}.body")
 
     def trigger(self, owner, key, event, text):
         if event in ("after", "at"):
             when = element("when", code("expr", text, "OpaqueExpression"))
-            return element("trigger",
-                           event=self.package("TimeEvent", key, when, isRelative=str(event == "after").lower()))
+            return element(
+                "trigger", event=self.package("TimeEvent", key, when, isRelative=str(event == "after").lower())
+            )
         if event == "when":
             condition = code("changeExpression", text, "OpaqueExpression")
             return element("trigger", event=self.package("ChangeEvent", key, condition))
         port, _, message = event.rpartition(".")
         return rule(f"{key}.guard", text, constrainedElement=key) + element(
-            "trigger", element("event", href=LIBRARY + EVENTS[message]) if message in EVENTS else "", key=key,
+            "trigger",
+            element("event", href=LIBRARY + EVENTS[message]) if message in EVENTS else "",
+            key=key,
             event=None if message in EVENTS else f"{owner.name}.{event}" if port else f"on.{event}",
-            port=f"{owner.name}.{port}" if port else None)
+            port=f"{owner.name}.{port}" if port else None,
+        )
 
     def transition(self, owner, transition):
         key = f"{owner.name}.transition{owner.transitions.index(transition)}"
-        return element("transition", rule(f"{key}.guard", transition.guard), code("effect", transition.effect),
-                       *(self.trigger(owner, f"{key}.{index}", *trigger)
-                         for index, trigger in enumerate(transition.triggers)),
-                       key=key, name=transition.name, kind=transition.kind, guard=transition.guard and f"{key}.guard",
-                       source=f"{owner.name}:{transition.source.name}", target=f"{owner.name}:{transition.target.name}")
+        return element(
+            "transition",
+            rule(f"{key}.guard", transition.guard),
+            code("effect", transition.effect),
+            *(self.trigger(owner, f"{key}.{index}", *trigger) for index, trigger in enumerate(transition.triggers)),
+            key=key,
+            name=transition.name,
+            kind=transition.kind,
+            guard=transition.guard and f"{key}.guard",
+            source=f"{owner.name}:{transition.source.name}",
+            target=f"{owner.name}:{transition.target.name}",
+        )
 
     def vertex(self, owner, vertex, tag="subvertex"):
         key, options = f"{owner.name}:{vertex.name}", vertex.options
         if vertex.kind not in ("state", "final"):
-            return element(tag, uml="Pseudostate", key=key, name=vertex.name,
-                           kind=PSEUDOSTATES.get(vertex.kind, vertex.kind))
-        return element(tag, code("entry", options.get("entry")), code("exit", options.get("exit")),
-                       element("deferrableTrigger", event=f"on.{options['defer']}") if "defer" in options else "",
-                       self.inside(owner, vertex), uml="State" if vertex.kind == "state" else "FinalState", key=key,
-                       name=options.get("named", vertex.name), submachine=options.get("runs"))
+            return element(
+                tag, uml="Pseudostate", key=key, name=vertex.name, kind=PSEUDOSTATES.get(vertex.kind, vertex.kind)
+            )
+        return element(
+            tag,
+            code("entry", options.get("entry")),
+            code("exit", options.get("exit")),
+            element("deferrableTrigger", event=f"on.{options['defer']}") if "defer" in options else "",
+            self.inside(owner, vertex),
+            uml="State" if vertex.kind == "state" else "FinalState",
+            key=key,
+            name=options.get("named", vertex.name),
+            submachine=options.get("runs"),
+        )
 
     def inside(self, owner, state):
         points = [vertex for vertex in owner.vertices.values() if vertex.kind in ("entry", "exit")]
-        return "".join(self.vertex(owner, point, "connectionPoint") for point in points if point.region[0] is state) + \
-            "".join(element("region", *(self.vertex(owner, vertex) for vertex in owner.vertices.values()
-                                        if vertex.region == region and vertex not in points),
-                            *(self.transition(owner, each) for each in owner.transitions if region == (None, 0)),
-                            key=f"{owner.name}:{state and state.name}/{region[1]}") for region in owner.regions(state))
+        return "".join(
+            self.vertex(owner, point, "connectionPoint") for point in points if point.region[0] is state
+        ) + "".join(
+            element(
+                "region",
+                *(
+                    self.vertex(owner, vertex)
+                    for vertex in owner.vertices.values()
+                    if vertex.region == region and vertex not in points
+                ),
+                *(self.transition(owner, each) for each in owner.transitions if region == (None, 0)),
+                key=f"{owner.name}:{state and state.name}/{region[1]}",
+            )
+            for region in owner.regions(state)
+        )
 
     def write_class(self, owner):
-        members = [self.port(owner, kind, *words) if kind in ("port", *SERVICES) else getattr(self, kind)(owner, *words)
-                   for kind, *words in owner.members]
+        members = [
+            self.port(owner, kind, *words) if kind in ("port", *SERVICES) else getattr(self, kind)(owner, *words)
+            for kind, *words in owner.members
+        ]
         if owner.kind == "machine":
             self.package("StateMachine", owner.name, *members, self.inside(owner, None))
             return
@@ -278,11 +369,21 @@ class Writer:
                 self.package("SignalEvent", f"on.{name}", signal=self.package("Signal", name, *parameters))
         for owner in self.classes:
             self.write_class(owner)
-        version, profile = ("3.0.0", "http:///schemas/UMLRealTime/_any/119") if self.tool == RTIST else \
-            ("5.0.0", "http://www.eclipse.org/papyrus/umlrt")
-        return element("xmi:XMI", element("uml:Model", *self.packaged, key="model", name="Model"), *self.stereotypes,
-                       **{"xmlns:xmi": "http://www.omg.org/XMI", "xmlns:RT": profile,
-                          "xmlns:uml": f"http://www.eclipse.org/uml2/{version}/UML"})
+        version, profile = (
+            ("3.0.0", "http:///schemas/UMLRealTime/_any/119")
+            if self.tool == RTIST
+            else ("5.0.0", "http://www.eclipse.org/papyrus/umlrt")
+        )
+        return element(
+            "xmi:XMI",
+            element("uml:Model", *self.packaged, key="model", name="Model"),
+            *self.stereotypes,
+            **{
+                "xmlns:xmi": "http://www.omg.org/XMI",
+                "xmlns:RT": profile,
+                "xmlns:uml": f"http://www.eclipse.org/uml2/{version}/UML",
+            },
+        )
 
 
 def xmi(text, tool=PAPYRUS_RT):

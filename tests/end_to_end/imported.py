@@ -10,15 +10,18 @@ from program import ProgramTest
 # Multiplies the number of random cases.
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
 INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
-FAULT = re.compile(r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|negative")
+FAULT = re.compile(
+    r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|negative|assertion"
+)
 
 
 class ImportTest(ProgramTest):
     def export(self, model, tool=PAPYRUS_RT, options=(), requirements=None, status=0):
         self.write("model.uml", xmi(model, tool))
         extra = ["--with", self.write("model.cctl", requirements)] if requirements else []
-        return self.fcva("export", "model.uml", "--to", "aut", "--threads", 1, "--timeout", 20, *extra, *options,
-                         status=status)
+        return self.fcva(
+            "export", "model.uml", "--to", "aut", "--threads", 1, "--timeout", 20, *extra, *options, status=status
+        )
 
 
 def read_automaton(text, rename=str):
@@ -62,6 +65,7 @@ def difference(left, right):
 def runs(edges, script, shown, last_tock):
     """Every run under the script, as the events that match `shown`, with `@time` unless that is 0. Each word of the
     script is a tock, or the input to give once the system is at rest. A run in which time stops ends with `!`."""
+
     @functools.cache
     def tails(states, given, now):
         offers = moves(edges, states)
@@ -69,12 +73,16 @@ def runs(edges, script, shown, last_tock):
         word = script[given] if given < len(script) else "tock"
         steps = [(label, given, now) for label in offers if label != "tock" and not INPUT.match(label)]
         if is_idle and word != "tock":
-            steps += [(label, given + 1, now)
-                      for label in offers if INPUT.match(label) and f"?{word}" in label.replace(" ", "")]
+            steps += [
+                (label, given + 1, now)
+                for label in offers
+                if INPUT.match(label) and f"?{word}" in label.replace(" ", "")
+            ]
         elif is_idle and now < last_tock:
             steps.append(("tock", min(given + 1, len(script)), now + 1))
-        found = set() if steps and not (is_idle and
-                                        now == last_tock) else {() if is_idle or "tick" in offers else ("!",)}
+        found = (
+            set() if steps and not (is_idle and now == last_tock) else {() if is_idle or "tick" in offers else ("!",)}
+        )
         for label, *place in steps:
             name = re.sub(r"^Top\b(\.env!|: |\.|!)?|^\w+\.env!", "", label) + f"@{now}" * (now > 0)
             if FAULT.search(label):
@@ -82,6 +90,7 @@ def runs(edges, script, shown, last_tock):
             else:
                 found |= {(name,) * bool(re.search(shown, label)) + tail for tail in tails(offers[label], *place)}
         return found
+
     return {" ".join(run) for run in tails(frozenset([0]), 0, 0)}
 
 
@@ -89,6 +98,7 @@ def runs(edges, script, shown, last_tock):
 class Row:
     """`expected` lists the runs, with ` | ` between them; or is None if the model must be refused. Each warning or
     error must hold one of the texts in `says`, and each of those must be said."""
+
     name: str
     model: str
     expected: str
@@ -104,8 +114,13 @@ class Row:
 def expand(text):
     """A, B and C stand for sending a, b and c to the environment, and `2s` for that time."""
     text = re.sub(r"\b([ABC]);", lambda match: f"env.{match[1].lower()}().send();", text)
-    return re.sub(r"\b(\d+)(m?)s\b", lambda match: "UMLRTTimespec({}, {})".format(
-        *divmod(int(match[1]) * (10**6 if match[2] else 10**9), 10**9)), text)
+    return re.sub(
+        r"\b(\d+)(m?)s\b",
+        lambda match: "UMLRTTimespec({}, {})".format(
+            *divmod(int(match[1]) * (10**6 if match[2] else 10**9), 10**9)
+        ),
+        text,
+    )
 
 
 def capsule(name, text, expected, script="", **more):
@@ -118,12 +133,19 @@ class TableTest(ImportTest):
             with self.subTest(row.name):
                 options = row.options.split()
                 options += [word for bound in ("--queue", "--timers") if bound not in options for word in (bound, 2)]
-                done = self.export(row.model, row.tool, options, row.block and f"model {{\n{row.block}\n}}",
-                                   status=2 if row.expected is None else 0)
+                done = self.export(
+                    row.model,
+                    row.tool,
+                    options,
+                    row.block and f"model {{\n{row.block}\n}}",
+                    status=2 if row.expected is None else 0,
+                )
                 said = re.findall(r"(?:warning|error): (.*)", done.stderr)
                 self.assertEqual([text for text in row.says if not any(text in each for each in said)], [], said)
                 self.assertEqual([each for each in said if not any(text in each for text in row.says)], [])
                 if row.expected is not None:
                     shown = r"\.env!|^Top!" + f"|{row.shown}" * bool(row.shown)
-                    self.assertEqual(runs(read_automaton(done.stdout), row.script.split(), shown, row.last_tock),
-                                     set(row.expected.split(" | ")))
+                    self.assertEqual(
+                        runs(read_automaton(done.stdout), row.script.split(), shown, row.last_tock),
+                        set(row.expected.split(" | ")),
+                    )

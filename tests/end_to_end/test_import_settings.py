@@ -1,5 +1,5 @@
 """What a user adds to an imported model, by options and the model block, and what verify says with no requirements."""
-from diagrams import xmi
+from diagrams import PAPYRUS_RT, PLAIN, xmi
 from verifying import VerifyTest, respects_bounds
 
 SERVICE = """
@@ -25,11 +25,19 @@ FASTEST, SLOWEST = (f"{end} delay from client.p!ask to client.p?answer" for end 
 
 class ModelBlock(VerifyTest):
     def test_names_of_payloads_and_attributes(self):
-        self.expect(SERVICE, {ANSWERED: "pass", "AG (server.p?ask(n == 2) -> client.count != 0)": "pass",
-                              "AG !server.p?ask(n == 2)": "fail", "AG (client.count < 2)": "fail"})
+        self.expect(
+            SERVICE,
+            {
+                ANSWERED: "pass",
+                "AG (server.p?ask(n == 2) -> client.count != 0)": "pass",
+                "AG !server.p?ask(n == 2)": "fail",
+                "AG (client.count < 2)": "fail",
+            },
+        )
 
     def test_names_of_replicas_and_port_indices(self):
-        self.expect("""
+        self.expect(
+            """
             enum Mode Off On
             capsule Top
             part hub Hub
@@ -43,10 +51,18 @@ class ModelBlock(VerifyTest):
             attribute Mode mode {Off}
             * -> Dark
             Dark -> Lit on p.go do {mode = m;}
-            """, {"AG !hub.out[0]!go": "pass", "AG !hub.out[1]!go(m == On)": "fail", "AG !lamp.p?go": "fail",
-                  "AG !lamp[0]@Lit": "pass", "AG (lamp[0].mode == Off)": "pass", "AF[0,1] lamp[1].mode == On": "pass",
-                  "forall i : {0..1} . AG (lamp[i].mode == On -> lamp[i]@Lit)": "pass",
-                  "forall i : {0..1} . AG !hub.out[i]!go": "fail"})
+            """,
+            {
+                "AG !hub.out[0]!go": "pass",
+                "AG !hub.out[1]!go(m == On)": "fail",
+                "AG !lamp.p?go": "fail",
+                "AG !lamp[0]@Lit": "pass",
+                "AG (lamp[0].mode == Off)": "pass",
+                "AF[0,1] lamp[1].mode == On": "pass",
+                "forall i : {0..1} . AG (lamp[i].mode == On -> lamp[i]@Lit)": "pass",
+                "forall i : {0..1} . AG !hub.out[i]!go": "fail",
+            },
+        )
 
     def test_takes_by_each_name_of_a_transition(self):
         for name in ("server.serve", "Server.serve", "server.Ready->Ready", "server.Ready.ask", "server.Ready.p.ask"):
@@ -56,39 +72,82 @@ class ModelBlock(VerifyTest):
         self.expect(SERVICE, {FASTEST: 1, SLOWEST: 2}, "latency server : 1ms..2ms")
 
     def test_replace_over_several_lines(self):
-        self.expect(SERVICE, {ANSWERED: "fail", "AG !server.p!answer": "fail"},
-                    'replace server.serve.effect with\n "if (n != 0) // all but one"\n "p.answer().send();"')
+        self.expect(
+            SERVICE,
+            {ANSWERED: "fail", "AG !server.p!answer": "fail"},
+            'replace server.serve.effect with\n "if (n != 0) // all but one"\n "p.answer().send();"',
+        )
 
     def test_observe(self):
-        self.expect(SERVICE, {"AG (client.p!ask(n == 2) -> AF[0,0] server.motor.level(level == 2))": "pass",
-                              "AG !server.motor.2": "fail", "AG !server.motor.7": "pass"},
-                    "observe digitalWrite(Motor, level) as motor.level")
+        self.expect(
+            SERVICE,
+            {
+                "AG (client.p!ask(n == 2) -> AF[0,0] server.motor.level(level == 2))": "pass",
+                "AG !server.motor.2": "fail",
+                "AG !server.motor.7": "pass",
+            },
+            "observe digitalWrite(Motor, level) as motor.level",
+        )
+
+    def test_the_assumptions_say_what_is_not_covered(self):
+        regions = "machine M\nstate S\ninitial i in S/0\ninitial j in S/1\nstate A in S/0\nstate B in S/1\n* -> S\ni -> A\nj -> B"
+        for model, tool, block, text in [
+            (SERVICE, PAPYRUS_RT, "", "covers every assignment"),
+            (SERVICE, PAPYRUS_RT, "takes server : 1ms", "a processor of its own"),
+            (regions, PLAIN, "", "in the order of the file"),
+        ]:
+            answer = self.verify(model, f"model {{\n{block}\n}}\nsystem {{ require Live: deadlock free }}", tool=tool)
+            self.assertIn(text, str(answer))
+
+    def test_a_rendezvous_has_no_latency(self):
+        answer = self.verify(SERVICE, options=("--queue", 0, "--latency", "0..1ms"))
+        self.assertIn("a latency delays only timeouts", str(answer))
 
     def test_crash(self):
-        self.expect(SERVICE, {ANSWERED: "fail", "AG (server.crash -> AG !(server@Ready | server.p!answer))": "pass"},
-                    "may crash server")
+        self.expect(
+            SERVICE,
+            {ANSWERED: "fail", "AG (server.crash -> AG !(server@Ready | server.p!answer))": "pass"},
+            "may crash server",
+        )
 
     def test_loss(self):
-        self.expect(SERVICE, {ANSWERED: "fail", "AG (server.p?ask -> AF[0,0] client.p?answer)": "pass",
-                              "AG !client.lost": "fail", "AG !server.lost": "pass"}, "may lose client.p.ask")
+        self.expect(
+            SERVICE,
+            {
+                ANSWERED: "fail",
+                "AG (server.p?ask -> AF[0,0] client.p?answer)": "pass",
+                "AG !client.lost": "fail",
+                "AG !server.lost": "pass",
+            },
+            "may lose client.p.ask",
+        )
 
     def test_a_range_bounds_an_unknown_value(self):
-        self.expect(SERVICE.replace("(count + 1) % 3", "sensor()"),
-                    {"AG !server.p?ask(n == 5)": "fail", "AG !server.p?ask(n == 6)": "pass"},
-                    "range client.count : 0..5")
+        self.expect(
+            SERVICE.replace("(count + 1) % 3", "sensor()"),
+            {"AG !server.p?ask(n == 5)": "fail", "AG !server.p?ask(n == 6)": "pass"},
+            "range client.count : 0..5",
+        )
 
     def test_a_range_is_checked_and_not_assumed(self):
         for high, holds in ((1, False), (2, True)):
-            answer = self.verify(SERVICE, f"model {{ range client.count : 0..{high} }}\n"
-                                          "system { require R: AG (client.count >= 0) }")
+            answer = self.verify(
+                SERVICE, f"model {{ range client.count : 0..{high} }}\n" "system { require R: AG (client.count >= 0) }"
+            )
             self.assertIs(respects_bounds(answer), holds)
 
     def test_a_line_that_does_nothing_is_an_error(self):
         self.write("model.uml", xmi(SERVICE))
-        for line, message in (("takes server.sleep : 1ms", "names no transition"), ("may crash sever", "'server'"),
-                              ("takes server.serve : 3", "has no unit"), ("range client.count : 3..1", "write it like"),
-                              ('replace server.Ready.effekt with ""', "names no code"), ("may fail server", "no such"),
-                              ("may lose server.p.ask", "names no port"), ("observe beep() as beep", "names no call")):
+        for line, message in (
+            ("takes server.sleep : 1ms", "names no transition"),
+            ("may crash sever", "'server'"),
+            ("takes server.serve : 3", "has no unit"),
+            ("range client.count : 3..1", "write it like"),
+            ('replace server.Ready.effekt with ""', "names no code"),
+            ("may fail server", "no such"),
+            ("may lose server.p.ask", "names no port"),
+            ("observe beep() as beep", "names no call"),
+        ):
             self.write("model.cctl", f"model {{\n{line}\n}}")
             self.assertIn(message, self.fcva("import", "model.uml", "model.cctl", status=2).stderr)
 
@@ -131,13 +190,21 @@ class Options(VerifyTest):
     def test_a_tick_is_suggested_and_makes_intervals(self):
         self.write("model.uml", xmi(TWO_TIMERS % 100_000))
         self.assertIn("--tick 10ms", self.fcva("import", "model.uml", status=2).stderr)
-        self.expect("capsule Top\n timer t\n * -> A do {t.informIn(UMLRTTimespec(2, 1));}\n A -> B on t.timeout",
-                    {"min delay from Top@A to Top@B": 2, "max delay from Top@A to Top@B": 3}, options=["--tick", "1s"])
+        self.expect(
+            "capsule Top\n timer t\n * -> A do {t.informIn(UMLRTTimespec(2, 1));}\n A -> B on t.timeout",
+            {"min delay from Top@A to Top@B": 2, "max delay from Top@A to Top@B": 3},
+            options=["--tick", "1s"],
+        )
 
     def test_bad_values(self):
         self.write("model.uml", xmi(SERVICE))
-        for option, value in (("--queue", "-1"), ("--timers", "0"), ("--latency", "2ms..1ms"), ("--tick", "0"),
-                              ("--scheduler", "fair")):
+        for option, value in (
+            ("--queue", "-1"),
+            ("--timers", "0"),
+            ("--latency", "2ms..1ms"),
+            ("--tick", "0"),
+            ("--scheduler", "fair"),
+        ):
             self.assertIn(option, self.fcva("import", "model.uml", option, value, status=2).stderr)
 
 
@@ -155,21 +222,32 @@ class Findings(VerifyTest):
         return {(each["message"], "counterexample" in each) for each in self.verify(model, **options)["findings"]}
 
     def listeners(self, machine):
-        return self.findings("capsule Top\n part ticker Ticker\n part ear Ear\n connect ticker.p ear.p" + TICKER +
-                             "capsule Ear\n port p takes tick tack\n * -> A\n" + machine)
+        return self.findings(
+            "capsule Top\n part ticker Ticker\n part ear Ear\n connect ticker.p ear.p"
+            + TICKER
+            + "capsule Ear\n port p takes tick tack\n * -> A\n"
+            + machine
+        )
 
     def test_a_sound_model_has_none(self):
         self.assertEqual(self.findings(SERVICE), set())
 
     def test_a_capsule_gets_stuck(self):
-        self.assertEqual(self.listeners("A -> B on p.tick\n B -> C on p.tack\n C -> A on p.tick"), {
-            ("ear can take a message that triggers nothing, and drop it.", True),
-            ("ear never reaches its state C.", False), ("ear never takes its transition t2.", False),
-            ("ear can get stuck for good while other capsules go on.", True)})
+        self.assertEqual(
+            self.listeners("A -> B on p.tick\n B -> C on p.tack\n C -> A on p.tick"),
+            {
+                ("ear can take a message that triggers nothing, and drop it.", True),
+                ("ear never reaches its state C.", False),
+                ("ear never takes its transition t2.", False),
+                ("ear can get stuck for good while other capsules go on.", True),
+            },
+        )
 
     def test_a_capsule_never_starts(self):
-        self.assertIn(("ear is stuck for good in its first state while other capsules go on.", True),
-                      self.listeners("A -> B on p.tack\n B -> A on p.tick"))
+        self.assertIn(
+            ("ear is stuck for good in its first state while other capsules go on.", True),
+            self.listeners("A -> B on p.tack\n B -> A on p.tick"),
+        )
 
     def test_capsules_halt_beside_an_unrelated_one(self):
         model = SERVICE.replace("p.answer().send();", "").replace("part server", "part ticker Ticker\n part server")
@@ -178,8 +256,10 @@ class Findings(VerifyTest):
         self.assertEqual([message for message, _ in found if message.startswith(("server", "ticker"))], [])
 
     def test_what_no_instance_does_is_said_once(self):
-        self.assertEqual(self.findings("capsule Top\n part w[3] Worker\ncapsule Worker\n * -> A\n state B"),
-                         {("No Worker ever reaches its state B.", False)})
+        self.assertEqual(
+            self.findings("capsule Top\n part w[3] Worker\ncapsule Worker\n * -> A\n state B"),
+            {("No Worker ever reaches its state B.", False)},
+        )
 
     def test_a_limit_is_owned_up_to(self):
         found = self.findings(SERVICE.replace("% 3", "% 3; p.ask(0).send()"), options=["--queue", 1])

@@ -5,6 +5,8 @@ from diagrams import RTIST, xmi
 from imported import Row, TableTest, capsule
 
 OUTSIDE, EITHER_WAY, ANY = "outside code is assumed", "may go either way", "so it may be any"
+PAIR = "class Pair\nattribute int x {0}\noperation void set() {x = 1;}\n"
+TIMER = "timer t\nS -> S on t.timeout do {C;}"
 
 
 def action(name, code, expected, members="", script="go", **more):
@@ -14,131 +16,440 @@ def action(name, code, expected, members="", script="go", **more):
 
 class Exact(TableTest):
     def test_statements(self):
-        self.check([
-            action("no text search", '/* A; */ const char *s = "env.a().send()"; // C;\n B;', "b"),
-            action("a send as a condition", "if (env.a().send()) B; else C;", "a b"),
-            action("fall-through", "switch (n++) { case 0: A; case 1: B; break; default: C; }", "a b b c",
-                   "attribute int n {0}", "go go go"),
-            action("a while loop is no abstraction", "int i = 0; while (i < 2) { A; i++; }", "a a"),
-            action("a sum over a loop", "int s = 0; for (int i = 0; i < 40; i++) s += i; if (s / 780 == 1) A;", "a"),
-            action("a long loop", "int s = 0; for (int i = 0; i < 3000; i++) s = (s + 1) % 7; if (s == 4) A;", "a"),
-            action("for each", "int v[] = {1, 2}; for (int &e : v) e++; for (bool e : v) if (e + e == 2) A;", "a a"),
-            action("exceptions", "try { A; throw 1; B; } catch (...) { C; }", "a c"),
-            action("static local", "static int n = 1; if (n == 1) A; else B; n = 2;", "a b", script="go go"),
-            action("exit ends the program", "A; exit(0); B;", "a", script="go go"),
-            action("logging keeps its side effects", 'std::cout << n++; printf("%d", n++); if (n == 2) A;', "a",
-                   "attribute int n {0}"),
-            action("a log file", 'file.open("log"); file << 1; file.flush(); A;', "a", "attribute std::ofstream file"),
-        ])
+        self.check(
+            [
+                action("no text search", '/* A; */ const char *s = "env.a().send()"; // C;\n B;', "b"),
+                action("a send as a condition", "if (env.a().send()) B; else C;", "a b"),
+                action(
+                    "fall-through",
+                    "switch (n++) { case 0: A; case 1: B; break; default: C; }",
+                    "a b b c",
+                    "attribute int n {0}",
+                    "go go go",
+                ),
+                action("a while loop is no abstraction", "int i = 0; while (i < 2) { A; i++; }", "a a"),
+                action(
+                    "a sum over a loop", "int s = 0; for (int i = 0; i < 40; i++) s += i; if (s / 780 == 1) A;", "a"
+                ),
+                action("a long loop", "int s = 0; for (int i = 0; i < 3000; i++) s = (s + 1) % 7; if (s == 4) A;", "a"),
+                action(
+                    "for each", "int v[] = {1, 2}; for (int &e : v) e++; for (bool e : v) if (e + e == 2) A;", "a a"
+                ),
+                action("exceptions", "try { A; throw 1; B; } catch (...) { C; }", "a c"),
+                action("static local", "static int n = 1; if (n == 1) A; else B; n = 2;", "a b", script="go go"),
+                action("exit ends the program", "A; exit(0); B;", "a", script="go go"),
+                action(
+                    "logging keeps its side effects",
+                    'std::cout << n++; printf("%d", n++); if (n == 2) A;',
+                    "a",
+                    "attribute int n {0}",
+                ),
+                action(
+                    "a log file", 'file.open("log"); file << 1; file.flush(); A;', "a", "attribute std::ofstream file"
+                ),
+            ]
+        )
 
     def test_values(self):
-        self.check([
-            action("enumerations", "if (mode == Mode::Off) A; if (mode == Fast) B; mode = Fast;", "a b",
-                   "attribute Mode mode {Off}\nenum Mode Off Fast", "go go"),
-            action("a literal named like an attribute", "if (on == Mode::on) A; else B; on = Mode::on;", "b a",
-                   "attribute Mode on {Mode::off}\nenum Mode off on", "go go"),
-            action("records are copied", "Pair q = p; q.x = 2; if (p.x == 1 && q.x == 2) A;", "a",
-                   "attribute Pair p\nclass Pair\nattribute int x {1}"),
-            action("operations of a passive class", "if (p.next() == 2) A; else B;", "b a",
-                   "attribute Pair p\nclass Pair\nattribute int x {0}\noperation int next() {return x = x % 2 + 1;}",
-                   "go go"),
-            action("a parameter by reference", "int v = 0; set(v, v); if (v == 1) A;", "a",
-                   "operation void set(int &to, int copy) {to = 1; copy = 2;}"),
-            action("a reference to a value", "int v = 0; const int &r = v + 1; v = 5; if (r == 1) A;", "a"),
-            action("swap", "int v = 0, w = 1; std::swap(v, w); if (v > w) A;", "a"),
-            action("strings", 'if (s == "x") A; else if (!strcmp(s.c_str(), "y")) B; s = "y";', "a b",
-                   'attribute String s {"x"}', "go go"),
-            action("reals", "if (r > 0.5) A; else B; r = 0.75;", "b a", "attribute double r {0.5}", "go go"),
-            action("float is rounded", "float f = 0.1; if (f == 0.1) A; if (f == 0.1f) B;", "b"),
-            action("a signal that is kept", "auto s = env.a(); s.send();", "a"),
-            action("a time is normalised", "UMLRTTimespec t(0, 1200000000); if (t.tv_sec == 1) A;", "a"),
-            action("rand", "int r = rand() % 3; if (r == 0) A; if (r == 2) B; if (r > 2) C;", "a | b | "),
-            action("division rounds to zero", "n = n - 7; if (n / 2 == -3 && n % 2 == -1) A; n = 0;", "a",
-                   "attribute int n {0}"),
-            action("unsigned comes back as int", "int d = u - 2; if (d < 0) A; u = 0;", "a",
-                   "attribute unsigned u {1}"),
-            action("a mask of 32 bits", "n = n + 1 & 3; if ((n & 0xFFFFFFFE) == 0) A; else B;", "a b",
-                   "attribute int n {0}", "go go"),
-            action("a counter that nothing reads", 'n++; printf("%d", n); A;', "a a", "attribute int n {0}", "go go"),
-            Row("RTist has no parameter in scope", """
+        self.check(
+            [
+                action(
+                    "enumerations",
+                    "if (mode == Mode::Off) A; if (mode == Fast) B; mode = Fast;",
+                    "a b",
+                    "attribute Mode mode {Off}\nenum Mode Off Fast",
+                    "go go",
+                ),
+                action(
+                    "a literal named like an attribute",
+                    "if (on == Mode::on) A; else B; on = Mode::on;",
+                    "b a",
+                    "attribute Mode on {Mode::off}\nenum Mode off on",
+                    "go go",
+                ),
+                action(
+                    "records are copied",
+                    "Pair q = p; q.x = 2; if (p.x == 1 && q.x == 2) A;",
+                    "a",
+                    "attribute Pair p\nclass Pair\nattribute int x {1}",
+                ),
+                action(
+                    "operations of a passive class",
+                    "if (p.next() == 2) A; else B;",
+                    "b a",
+                    "attribute Pair p\nclass Pair\nattribute int x {0}\noperation int next() {return x = x % 2 + 1;}",
+                    "go go",
+                ),
+                action(
+                    "a parameter by reference",
+                    "int v = 0; set(v, v); if (v == 1) A;",
+                    "a",
+                    "operation void set(int &to, int copy) {to = 1; copy = 2;}",
+                ),
+                action("a reference to a value", "int v = 0; const int &r = v + 1; v = 5; if (r == 1) A;", "a"),
+                action("swap", "int v = 0, w = 1; std::swap(v, w); if (v > w) A;", "a"),
+                action(
+                    "strings",
+                    'if (s == "x") A; else if (!strcmp(s.c_str(), "y")) B; s = "y";',
+                    "a b",
+                    'attribute String s {"x"}',
+                    "go go",
+                ),
+                action("reals", "if (r > 0.5) A; else B; r = 0.75;", "b a", "attribute double r {0.5}", "go go"),
+                action("float is rounded", "float f = 0.1; if (f == 0.1) A; if (f == 0.1f) B;", "b"),
+                action("a signal that is kept", "auto s = env.a(); s.send();", "a"),
+                action("a time is normalised", "UMLRTTimespec t(0, 1200000000); if (t.tv_sec == 1) A;", "a"),
+                action("rand", "int r = rand() % 3; if (r == 0) A; if (r == 2) B; if (r > 2) C;", "a | b | "),
+                action(
+                    "division rounds to zero",
+                    "n = n - 7; if (n / 2 == -3 && n % 2 == -1) A; n = 0;",
+                    "a",
+                    "attribute int n {0}",
+                ),
+                action(
+                    "unsigned comes back as int", "int d = u - 2; if (d < 0) A; u = 0;", "a", "attribute unsigned u {1}"
+                ),
+                action(
+                    "a mask of 32 bits",
+                    "n = n + 1 & 3; if ((n & 0xFFFFFFFE) == 0) A; else B;",
+                    "a b",
+                    "attribute int n {0}",
+                    "go go",
+                ),
+                action(
+                    "a counter that nothing reads", 'n++; printf("%d", n); A;', "a a", "attribute int n {0}", "go go"
+                ),
+                Row(
+                    "RTist has no parameter in scope",
+                    """
                 capsule Top
                 port env takes go(int n) sends a b
                 attribute int n {1}
                 * -> S
                 S -> S on env.go do {if (n == 1) env.a().send(); if (*rtdata == 0) env.b().send();}
-                """, "a b", "go(n=0)", tool=RTIST),
-        ])
+                """,
+                    "a b",
+                    "go(n=0)",
+                    tool=RTIST,
+                ),
+            ]
+        )
+
+    def test_ordinary_code_draws_no_warning(self):
+        self.check(
+            [
+                action(code, code + " A;", "a", "attribute int n {0}")
+                for code in [
+                    'char b[80]; snprintf(b, sizeof(b), "%d", n); strcat(b, "!"); puts(b);',
+                    'time_t now = time(0); char b[80]; strftime(b, 80, "%T", localtime(&now));',
+                    'std::string s = "a" + std::to_string(n); s.append("b").append("c"); std::cout << s << this;',
+                    'std::ofstream f("log"); f << n; std::flush(f);',
+                    "std::string name = msg->sap()->getName();",
+                    "switch (n) { case 0: [[fallthrough]]; default: break; }",
+                    "double seconds = clock() / (double)CLOCKS_PER_SEC; long whole = clock() / CLOCKS_PER_SEC;",
+                    "assert(n == 0);",
+                ]
+            ]
+            + [action("rtport", "rtport->a().send();", "a", tool=RTIST)]
+        )
+
+    def test_spellings_of_timers(self):
+        self.check(
+            [
+                action(code, code, "c@2", TIMER, options="--tick 1s")
+                for code in [
+                    "t.informIn({2, 0});",
+                    "std::chrono::seconds d(2); t.informIn(d);",
+                    "t.informIn(UMLRTTimespec(0, 2000 * UMLRTTimespec::NANOSECONDS_PER_MILLISECOND));",
+                    "RTTimerNode *id = t.informIn(1s); t.cancelTimer(id); t.informIn(2s);",
+                    "const RTTimerId id = t.informIn(1s); t.cancelTimer(id); t.informIn(2s);",
+                    "const RTTimerId &id = t.informIn(1s); t.cancelTimer(id); t.informIn(2s);",
+                ]
+            ]
+        )
+
+    def test_strings_and_pointers(self):
+        self.check(
+            [
+                action(code, code, "a")
+                for code in [
+                    'std::string s = "x", *p = &s; *p = "y"; if (s == "y") A;',
+                    "char c = 1, *p = &c; *p = 2; if (c == 2) A;",
+                    'std::string s = "x"; char c = s[0]; if (s == "x") A;',
+                    'std::string s = "x"; s.clear(); if (s.empty()) A;',
+                    'char *b = strdup("x"), *c = strdup(b); strcpy(c, "y"); if (!strcmp(b, "x") && !strcmp(c, "y")) A;',
+                ]
+            ]
+            + [
+                Row(
+                    "a payload has its own buffer",
+                    """
+            capsule Top
+            port env takes go sends name(String s) a
+            attribute String b {"x"}
+            * -> S do {strcpy(b, "y"); env.name(b).send(); if (!strcmp(b, "y")) env.a().send();}
+            """,
+                    "name a",
+                )
+            ]
+        )
+
+    def test_classes(self):
+        self.check(
+            [
+                action(
+                    "a comparison",
+                    "Pair p, q; p.set(); if (p == q) A; else B;",
+                    "a",
+                    PAIR + "operation bool operator==(Pair other) {return x > other.x;}",
+                ),
+                action(
+                    "a shift",
+                    "Pair p; p << 2; if (p.x == 2) A;",
+                    "a",
+                    PAIR + "operation void operator<<(int n) {x = n;}",
+                ),
+                action(
+                    "a compound assignment",
+                    "Pair p; p += 2; if (p.x == 4) A;",
+                    "a",
+                    PAIR + "operation void operator+=(int n) {x = 2 * n;}",
+                ),
+                action(
+                    "a step", "Pair p; p++; if (p.x == 5) A;", "a", PAIR + "operation void operator++(int n) {x = 5;}"
+                ),
+                action(
+                    "an index", "Pair p; if (p[0] == 7) A;", "a", PAIR + "operation int operator[](int n) {return 7;}"
+                ),
+                action(
+                    "the base is constructed first",
+                    "Triple t; if (t.x == 6) A;",
+                    "a",
+                    PAIR
+                    + "operation void Pair() {x = 2;}\nclass Triple\nextends Pair\noperation void Triple() {x *= 3;}",
+                ),
+                action(
+                    "a result by value is a copy",
+                    "get().set(); if (p.x == 0) A;",
+                    "a",
+                    "attribute Pair p\noperation Pair get() {return p;}\n" + PAIR,
+                ),
+            ]
+        )
+
+    def test_constructors(self):
+        made = PAIR + "attribute int y {0}\noperation void Pair(int n) {y = n;}\n"
+        self.check(
+            [
+                action(code, code, "a", members)
+                for code, members in [
+                    ("Pair p = {2}; if (p.x == 0 && p.y == 2) A;", made),
+                    ("Pair p(2); p.set(); Pair q(p); if (q.x == 1 && q.y == 2) A;", made),
+                    (
+                        "Pair p = {2}; if (p.x == 2) A;",
+                        "class Pair\nattribute static int count {0}\nattribute int x {0}",
+                    ),
+                ]
+            ]
+            + [
+                action(
+                    "overloads",
+                    "Pair p(2); if (p.x) A;",
+                    "a | ",
+                    made + "operation void Pair(bool b) {x = b;}",
+                    says=(ANY,),
+                )
+            ]
+        )
 
     def test_faults(self):
-        self.check([
-            action("range line", "if (++n > 9) A; else B;", "b 'n' leaves its range 0..1", "attribute int n {0}",
-                   "go go", block="range Top.n : 0..1"),
-            action("a range line on what nothing reads", "n++;", "'n' leaves its range 0..1", "attribute int n {0}",
-                   "go go", block="range Top.n : 0..1"),
-            action("the type's range", "if (++n > 3) A;", "a 'n' leaves its range 254..255",
-                   "attribute unsigned char n {254}", "go go"),
-            action("a constant that does not fit", "unsigned char v = 300; if (v == 44) A; else B;",
-                   "'v' leaves its range 0..255"),
-            action("a limit outlasts the test that it decides", "if (++n > 50000) A;",
-                   "'n' leaves its range 0..15 (inferred; a `range` line sets another)", "attribute int n {0}",
-                   "go " * 20),
-            action("division by zero", "if (6 / n-- > 1) A;", "a '6 / n--' divides by zero", "attribute int n {1}",
-                   "go go"),
-            action("index", "if (v[n++] == 0) A; v[0] = 1;", "a a an index lies outside 'v'",
-                   "attribute int n {0}\nattribute int v[2] {0}", "go go go"),
-            action("a negative delay", "sleep(-1);", "a delay is negative", options="--latency 0"),
-            action("unsigned wraps round", "if (u - 2 > 0) A; else B; u = 0;",
-                   "'u - 2 > 0' takes a negative number as unsigned", "attribute unsigned u {1}"),
-            action("signed against unsigned", "if (n < 1u) A; else B; n = 0;",
-                   "'n < 1' takes a negative number as unsigned", "attribute int n {-1}"),
-        ])
+        self.check(
+            [
+                action(
+                    "range line",
+                    "if (++n > 9) A; else B;",
+                    "b 'n' leaves its range 0..1",
+                    "attribute int n {0}",
+                    "go go",
+                    block="range Top.n : 0..1",
+                ),
+                action(
+                    "a range line on what nothing reads",
+                    "n++;",
+                    "'n' leaves its range 0..1",
+                    "attribute int n {0}",
+                    "go go",
+                    block="range Top.n : 0..1",
+                ),
+                action(
+                    "the type's range",
+                    "if (++n > 3) A;",
+                    "a 'n' leaves its range 254..255",
+                    "attribute unsigned char n {254}",
+                    "go go",
+                ),
+                action(
+                    "a constant that does not fit",
+                    "unsigned char v = 300; if (v == 44) A; else B;",
+                    "'v' leaves its range 0..255",
+                ),
+                action(
+                    "a limit outlasts the test that it decides",
+                    "if (++n > 50000) A;",
+                    "'n' leaves its range 0..15 (inferred; a `range` line sets another)",
+                    "attribute int n {0}",
+                    "go " * 20,
+                ),
+                action(
+                    "division by zero",
+                    "if (6 / n-- > 1) A;",
+                    "a '6 / n--' divides by zero",
+                    "attribute int n {1}",
+                    "go go",
+                ),
+                action(
+                    "index",
+                    "if (v[n++] == 0) A; v[0] = 1;",
+                    "a a an index lies outside 'v'",
+                    "attribute int n {0}\nattribute int v[2] {0}",
+                    "go go go",
+                ),
+                action(
+                    "an assertion",
+                    "assert(n == 0); if (n++ == 0) A; n %= 2;",
+                    "a an assertion fails",
+                    "attribute int n {0}",
+                    "go go",
+                ),
+                action("a negative delay", "sleep(-1);", "a delay is negative", options="--latency 0"),
+                action(
+                    "unsigned wraps round",
+                    "if (u - 2 > 0) A; else B; u = 0;",
+                    "'u - 2 > 0' takes a negative number as unsigned",
+                    "attribute unsigned u {1}",
+                ),
+                action(
+                    "signed against unsigned",
+                    "if (n < 1u) A; else B; n = 0;",
+                    "'n < 1' takes a negative number as unsigned",
+                    "attribute int n {-1}",
+                ),
+            ]
+        )
 
 
 class Abstracted(TableTest):
     def test_unknown_values(self):
-        self.check([
-            action("a test", "if (sensor()) A; else B;", "a | b", says=(OUTSIDE, EITHER_WAY)),
-            action("what is known of a test stays", "if (n == 1 && LIMIT) A; else B; n = 1;", "b a | b b",
-                   "attribute int n {0}", "go go", says=(EITHER_WAY,)),
-            action("one value for all its tests", "int v = sensor(); if (v < 3) A; if (v > 5) B;", "a | b | ",
-                   says=(OUTSIDE, ANY)),
-            action("one real for all its tests", "double v = sensor(); if (v < 0.5) A; if (v >= 0.5) B;", "a | b",
-                   says=(OUTSIDE, ANY)),
-            action("a narrower copy", "int v = sensor(); unsigned char w = v; if (v > 100 && w < 50) A;", "a | ",
-                   says=(OUTSIDE, ANY, EITHER_WAY)),
-            action("within a range", "n = sensor(); if (n * n == 4) A; if (n * n > 4) B;", "a | ",
-                   "attribute int n {0}",
-                   says=(OUTSIDE, ANY), block="range Top.n : 0..2"),
-            action("arithmetic on reals", "r = r * 2; if (r > 1) A;", "a | ", "attribute double r {1}", says=(ANY,)),
-            action("by address", "int v = 0; read(&v); if (v) A;", "a | ", says=(OUTSIDE, ANY)),
-            action("by address, while logging", 'int v = 0; printf("%d", read(&v)); if (v) A;', "a | ",
-                   says=(OUTSIDE, ANY)),
-            action("past an element", "int v[2] = {0, 0}, *p = &v[0]; p[1] = 1; if (v[1]) A;", "a | ",
-                   says=(EITHER_WAY,)),
-            action("an array by its first element", "int v[2] = {0, 0}; read(&v[0]); if (v[1]) A;", "a | ",
-                   says=(OUTSIDE, ANY)),
-            action("some of its bytes", "int v = 256; if (*(unsigned char *)&v == 0) A;", "a | ", says=(EITHER_WAY,)),
-            action("in a lambda", 'std::string s = "x"; auto f = [&]() { s = "y"; }; f(); if (s == "y") A;', "a | ",
-                   says=(OUTSIDE, EITHER_WAY)),
-            action("from a stream", "int v = 0, w = 0; std::cin >> v >> w; if (w) A;", "a | ", says=(ANY,)),
-            action("through a pointer that is kept", "p = &n; n = 0; *p = 1; if (n) A;", "a | ",
-                   "attribute int n {0}\nattribute Pointer p", says=(EITHER_WAY,)),
-            action("a static member of a record", "Pair p, q; p.n = 1; q.n = 0; if (p.n == 0) A;", "a | ",
-                   "class Pair\nattribute static int n {0}", says=(EITHER_WAY,)),
-            action("never set", "if (n) A;", "a | ", "attribute int n", says=("which the model never sets",)),
-            action("read before it is set", "if (n < 5) A; n = 1;", "a", "attribute int n", says=("no initial value",)),
-            action("build flags", "#ifdef DEBUG\nA;\n#else\nB;\n#endif\n", "a | b", says=(EITHER_WAY,)),
-            action("an outside call may throw", "try { work(); A; } catch (...) { B; }", "a | b",
-                   says=(OUTSIDE, EITHER_WAY)),
-            Row("guards of a choice", """
+        self.check(
+            [
+                action("a test", "if (sensor()) A; else B;", "a | b", says=(OUTSIDE, EITHER_WAY)),
+                action(
+                    "what is known of a test stays",
+                    "if (n == 1 && LIMIT) A; else B; n = 1;",
+                    "b a | b b",
+                    "attribute int n {0}",
+                    "go go",
+                    says=(EITHER_WAY,),
+                ),
+                action(
+                    "one value for all its tests",
+                    "int v = sensor(); if (v < 3) A; if (v > 5) B;",
+                    "a | b | ",
+                    says=(OUTSIDE, ANY),
+                ),
+                action(
+                    "one real for all its tests",
+                    "double v = sensor(); if (v < 0.5) A; if (v >= 0.5) B;",
+                    "a | b",
+                    says=(OUTSIDE, ANY),
+                ),
+                action(
+                    "a narrower copy",
+                    "int v = sensor(); unsigned char w = v; if (v > 100 && w < 50) A;",
+                    "a | ",
+                    says=(OUTSIDE, ANY, EITHER_WAY),
+                ),
+                action(
+                    "within a range",
+                    "n = sensor(); if (n * n == 4) A; if (n * n > 4) B;",
+                    "a | ",
+                    "attribute int n {0}",
+                    says=(OUTSIDE, ANY),
+                    block="range Top.n : 0..2",
+                ),
+                action(
+                    "arithmetic on reals", "r = r * 2; if (r > 1) A;", "a | ", "attribute double r {1}", says=(ANY,)
+                ),
+                action("by address", "int v = 0; read(&v); if (v) A;", "a | ", says=(OUTSIDE, ANY)),
+                action(
+                    "by address, while logging",
+                    'int v = 0; printf("%d", read(&v)); if (v) A;',
+                    "a | ",
+                    says=(OUTSIDE, ANY),
+                ),
+                action(
+                    "past an element",
+                    "int v[2] = {0, 0}, *p = &v[0]; p[1] = 1; if (v[1]) A;",
+                    "a | ",
+                    says=(EITHER_WAY,),
+                ),
+                action(
+                    "an array by its first element",
+                    "int v[2] = {0, 0}; read(&v[0]); if (v[1]) A;",
+                    "a | ",
+                    says=(OUTSIDE, ANY),
+                ),
+                action(
+                    "some of its bytes", "int v = 256; if (*(unsigned char *)&v == 0) A;", "a | ", says=(EITHER_WAY,)
+                ),
+                action(
+                    "in a lambda",
+                    'std::string s = "x"; auto f = [&]() { s = "y"; }; f(); if (s == "y") A;',
+                    "a | ",
+                    says=(OUTSIDE, EITHER_WAY),
+                ),
+                action("from a stream", "int v = 0, w = 0; std::cin >> v >> w; if (w) A;", "a | ", says=(ANY,)),
+                action(
+                    "through a pointer that is kept",
+                    "p = &n; n = 0; *p = 1; if (n) A;",
+                    "a | ",
+                    "attribute int n {0}\nattribute Pointer p",
+                    says=(EITHER_WAY,),
+                ),
+                action(
+                    "a static member of a record",
+                    "Pair p, q; p.n = 1; q.n = 0; if (p.n == 0) A;",
+                    "a | ",
+                    "class Pair\nattribute static int n {0}",
+                    says=(EITHER_WAY,),
+                ),
+                action("never set", "if (n) A;", "a | ", "attribute int n", says=("which the model never sets",)),
+                action(
+                    "read before it is set", "if (n < 5) A; n = 1;", "a", "attribute int n", says=("no initial value",)
+                ),
+                action("build flags", "#ifdef DEBUG\nA;\n#else\nB;\n#endif\n", "a | b", says=(EITHER_WAY,)),
+                action(
+                    "an outside call may throw",
+                    "try { work(); A; } catch (...) { B; }",
+                    "a | b",
+                    says=(OUTSIDE, EITHER_WAY),
+                ),
+                Row(
+                    "guards of a choice",
+                    """
                 capsule Top
                 port env takes go sends a b
                 choice C
                 * -> C
                 C -> S if {LEFT} do {env.a().send();}
                 C -> S if {RIGHT} do {env.b().send();}
-                """, "a | b", says=(EITHER_WAY, "some guard is assumed to hold at choice 'C'")),
-            Row("a static attribute of two instances", """
+                """,
+                    "a | b",
+                    says=(EITHER_WAY, "some guard is assumed to hold at choice 'C'"),
+                ),
+                Row(
+                    "a static attribute of two instances",
+                    """
                 capsule Top
                 part w[2] Worker
                 capsule Worker
@@ -147,54 +458,136 @@ class Abstracted(TableTest):
                 * -> C
                 C -> First if {n++ == 0}
                 C -> Later
-                """, "w[0]@First | w[0]@Later", says=(ANY,), shown=r"0\]@"),
-        ])
+                """,
+                    "w[0]@First | w[0]@Later",
+                    says=(ANY,),
+                    shown=r"0\]@",
+                ),
+            ]
+        )
+
+    def test_what_may_be_changed_behind_our_back(self):
+        self.check(
+            [
+                action(code, code, "a | ", members, says=says)
+                for code, members, *says in [
+                    ('char *b = strdup("x"), *p = b; strcpy(p, "y"); if (!strcmp(b, "y")) A;', "", EITHER_WAY),
+                    ('char *b = strdup("x"); *b = 121; if (!strcmp(b, "y")) A;', "", ANY),
+                    ('char *b = strdup("x"); strcpy(b + 1, "y"); if (!strcmp(b, "xy")) A;', "", EITHER_WAY),
+                    ('char *b = strdup("x"), *c = strdup("x"); if (b == c) A;', "", "share an address"),
+                    ('String p = s; work(p); if (s == "y") A;', 'attribute String s {"x"}', OUTSIDE, EITHER_WAY),
+                    ('std::string s; kept = &s; s = "x"; if (s == "y") A;', "", EITHER_WAY),
+                    ("int v[2] = {0, 0}; *(1 + v) = 1; if (v[1]) A;", "", EITHER_WAY),
+                    (
+                        "get().set(); if (p.x) A;",
+                        "attribute Pair p\noperation Pair& get() {return p;}\n" + PAIR,
+                        OUTSIDE,
+                        EITHER_WAY,
+                    ),
+                    (
+                        'std::string s = "x"; f(s); if (s == "y") A;',
+                        'operation void f(std::string& to) {to = "y";}',
+                        EITHER_WAY,
+                    ),
+                    ("Pair p; p << 1; if (p.x) A;", PAIR, "operator<<", ANY),
+                    ("Pair p; p(); if (p.x) A;", PAIR, "operator()", ANY),
+                    (
+                        "Pair p, q; p = q; if (p.x) A;",
+                        PAIR + "operation void operator=(Pair other) {x = 1;}",
+                        EITHER_WAY,
+                    ),
+                    ("Pair p, q = p; if (q.x) A;", PAIR + "operation void Pair(Pair &other) {x = 1;}", EITHER_WAY),
+                ]
+            ]
+        )
+
+    def test_what_is_assumed_is_said(self):
+        zero, counter = "is assumed not to be zero", "attribute int n {0}\nS -> S on env.stop do {n = 1;}"
+        self.check(
+            [
+                action(code, code + " A;", "a", members, says=says)
+                for code, members, *says in [
+                    ("int unused = 6 / n;", counter, zero),
+                    ('printf("%d", 6 % n);', counter, zero),
+                    ("int unused = 6 / sensor();", "", OUTSIDE, zero),
+                    ("assert(n == 1);", counter, "an assertion is assumed to hold"),
+                    ("Pair p;", PAIR + "operation void ~Pair() {exit(1);}", "~Pair()"),
+                    ("int sum = n + next();", counter + "\noperation int next() {return n = 1;}", "before it is read"),
+                ]
+            ]
+            + [action("a constant text", 'const char *s = "x"; work(s); if (!strcmp(s, "x")) A;', "a", says=(OUTSIDE,))]
+        )
 
     def test_loops_that_are_dropped(self):
         assumed = ("a loop that influences nothing is assumed to end",)
-        self.check([
-            action("counted", 'for (int i = 0; i < n; i++) puts(""); A;', "a", "attribute int n {3}"),
-            action("not counted", "for (int i = 0; i != 5; i += 2) {} A;", "a", says=assumed),
-            action("its counter is assigned", "for (int i = 0; i < 5; i++) i = 0; A;", "a", says=assumed),
-            action("unsigned, downwards", "for (unsigned i = 3; i >= 0; i--) {} A;", "a", says=assumed),
-        ])
+        self.check(
+            [
+                action("counted", 'for (int i = 0; i < n; i++) puts(""); A;', "a", "attribute int n {3}"),
+                action("not counted", "for (int i = 0; i != 5; i += 2) {} A;", "a", says=assumed),
+                action("its counter is assigned", "for (int i = 0; i < 5; i++) i = 0; A;", "a", says=assumed),
+                action("unsigned, downwards", "for (unsigned i = 3; i >= 0; i--) {} A;", "a", says=assumed),
+            ]
+        )
 
     def test_the_script_lists_the_abstractions(self):
         self.write("model.uml", xmi(action("", "if (sensor()) A;", "").model))
         done = self.fcva("import", "model.uml", status=0)
-        self.assertEqual(re.findall(r"^-- Abstracted (.*)", done.stdout, re.M),
-                         re.findall("warning: (.*)", done.stderr))
+        self.assertEqual(
+            re.findall(r"^-- Abstracted (.*)", done.stdout, re.M), re.findall("warning: (.*)", done.stderr)
+        )
         self.assertIn("in the effect of transition 'act' in 'Top': the test 'sensor()'", done.stdout)
 
 
 class Refused(TableTest):
     def test_refusals(self):
-        self.check([action(text, code, None, members, says=(text, *more)) for code, members, text, *more in [
-            ("t.informIn(UMLRTTimespec(LATER, 0));", "timer t", "the delay of a timer is unknown"),
-            ("t.informAt(UMLRTTimespec(1, 0));", "timer t", "a time of day"),
-            ("int id = t.informIn(UMLRTTimespec(1, 0)); t.cancelTimer(id);", "timer t", "is unknown"),
-            ("usleep(LATER);", "", "a delay is unknown"),
-            ("work(&env);", "", "is handed 'env'", OUTSIDE),
-            ("work(this);", "", "is handed 'this'", OUTSIDE),
-            ("work();", "operation void work()", "has no body in the model"),
-            ("work();", "operation void work() {work();}", "calls itself"),
-            ("env.d().send();", "", "'d' is no message of port 'env'", OUTSIDE),
-            ("env.a().send(LEVEL);", "", "a priority must be a constant"),
-            ("env[0].recall();", "", "'recall' is no message of port 'env'"),
-            ("f.destroy(0);", "frame f", "changes the structure"),
-            ("while (true) {}", "", "a loop never ends"),
-            ("auto f = [&]() { work(); };", "operation void work() {A;}", "a lambda calls the operation"),
-            ("int v = 0, w = 0, &r = rand() % 2 ? v : w;", "", "is bound to something that is no plain variable"),
-            ("Pair p, q; (rand() % 2 ? p : q).x = 1;", "class Pair\nattribute int x {0}", "is no plain variable"),
-            ("throw 1;", "", "does not catch"),
-            ("n = = 1;", "", "expected"),
-        ]])
+        self.check(
+            [
+                action(text, code, None, members, says=(text, *more))
+                for code, members, text, *more in [
+                    ("t.informIn(UMLRTTimespec(LATER, 0));", "timer t", "the delay of a timer is unknown"),
+                    ("t.informAt(UMLRTTimespec(1, 0));", "timer t", "a time of day"),
+                    ("int id = t.informIn(UMLRTTimespec(1, 0)); t.cancelTimer(id);", "timer t", "is unknown"),
+                    ("usleep(LATER);", "", "a delay is unknown"),
+                    ("work(&env);", "", "is handed 'env'", OUTSIDE),
+                    ("work(this);", "", "is handed 'this'", OUTSIDE),
+                    ("work();", "operation void work()", "has no body in the model"),
+                    ("work();", "operation void work() {work();}", "calls itself"),
+                    ("env.d().send();", "", "'d' is no message of port 'env'", OUTSIDE),
+                    ("env.a().send(LEVEL);", "", "a priority must be a constant"),
+                    ("env[0].recall();", "", "'recall' is no message of port 'env'"),
+                    ("f.destroy(0);", "frame f", "changes the structure"),
+                    ("while (true) {}", "", "a loop never ends"),
+                    ("auto f = [&]() { work(); };", "operation void work() {A;}", "a lambda calls the operation"),
+                    (
+                        "int v = 0, w = 0, &r = rand() % 2 ? v : w;",
+                        "",
+                        "is bound to something that is no plain variable",
+                    ),
+                    (
+                        "Pair p, q; (rand() % 2 ? p : q).x = 1;",
+                        "class Pair\nattribute int x {0}",
+                        "is no plain variable",
+                    ),
+                    ("Pair p, q; (rand() % 2 ? p : q).set();", PAIR, "may change something that is no plain variable"),
+                    ("std::cout << work(this);", "", "is handed 'this'", OUTSIDE),
+                    ("throw 1;", "", "does not catch"),
+                    ("n = = 1;", "", "expected"),
+                ]
+            ]
+        )
 
     def test_the_model_block_is_the_way_out(self):
-        self.check([
-            action("replace", "work(this);", "b", block='replace Top.act.effect with "env.b().send();"'),
-            action("code that cannot run", "if (false) work(this); A;", "a"),
-            action("observe", "write(PIN, 1); write(OTHER, 0);", "motor.level(level = 1)", shown="motor",
-                   says=(OUTSIDE,),
-                   block="observe write(PIN, level) as motor.level"),
-        ])
+        self.check(
+            [
+                action("replace", "work(this);", "b", block='replace Top.act.effect with "env.b().send();"'),
+                action("code that cannot run", "if (false) work(this); A;", "a"),
+                action(
+                    "observe",
+                    "write(PIN, 1); write(OTHER, 0);",
+                    "motor.level(level = 1)",
+                    shown="motor",
+                    says=(OUTSIDE,),
+                    block="observe write(PIN, level) as motor.level",
+                ),
+            ]
+        )

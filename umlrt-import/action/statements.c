@@ -273,6 +273,8 @@ static struct action_statement *any_statement(struct reading *reading)
     size_t start = reading->at;
     if (reading_peek(reading, 0)->kind == WORD_IF)
         return build_choice(reading);
+    while (reading_sees(reading, "[") && word_is(reading_peek(reading, 1), "["))
+        reading_skip(reading); /* an attribute, such as [[fallthrough]] */
     if (reading_sees(reading, "{"))
         return grammar_block(reading);
     if (reading_accept(reading, ";"))

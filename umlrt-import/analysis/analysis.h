@@ -27,6 +27,8 @@ void infer_ranges(struct translation *translation);
 /* Chooses the length of a tock. `durations` are those of the requirements, or NULL. */
 void choose_tick(struct translation *translation, const GArray *durations);
 
+/* Warns if the node, which is about to go, is a check that stands for a crash of the real program. */
+void report_dropped_check(struct behaviour *behaviour, const struct node *node);
 /* Warns of the attributes whose lack of an initial value matters. */
 void report_defaults(struct behaviour *behaviour);
 

@@ -49,6 +49,13 @@ void report_notes(struct behaviour *behaviour)
     graph_tidy(behaviour);
 }
 
+void report_dropped_check(struct behaviour *behaviour, const struct node *node)
+{
+    if (node->kind == NODE_CHECK && node->text != NULL)
+        attach(node->origin,
+               translation_abstract(behaviour->translation, node->origin, node->span, node->text));
+}
+
 void report_defaults(struct behaviour *behaviour)
 {
     struct translation *translation = behaviour->translation;

@@ -198,6 +198,8 @@ static void cut(struct slicer *slicer)
     struct behaviour *behaviour = slicer->behaviour;
     UML_EACH (struct node, node, behaviour->nodes) {
         report_dropped_loops(slicer, node);
+        if (!slicer->is_needed[node->number])
+            report_dropped_check(behaviour, node);
         node->is_kept = slicer->is_needed[node->number];
         if (node->kind == NODE_EMIT && slicer->is_needed[node->number])
             trim_event(node->event, node->next->live);

@@ -157,6 +157,9 @@ static void set_latency(struct translation *translation, struct actor *actor)
                         "the model has no timer, so each message may wait one tick, which is %s here; "
                         "give --latency to say how long messages really take",
                         settings_time_text(translation, tick));
+    if (given != NULL && given->high > 0 && translation->settings.queue == 0)
+        translation_say(translation, SEVERITY_WARNING, NO_SPAN,
+                        "with --queue 0 a message is taken as it is sent, so a latency delays only timeouts");
     const struct actor *first = translation->actors->pdata[0];
     if (translation->settings.single_scheduler &&
         (actor->latency.low != first->latency.low || actor->latency.high != first->latency.high))

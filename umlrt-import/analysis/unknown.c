@@ -228,6 +228,7 @@ static void resolve(struct behaviour *behaviour, struct node *node, const uint64
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_CHECK) {
         if (node->kind == NODE_ASSIGN && variable_is_guessable(node->variable))
             node = guess_value(behaviour, node, node->variable, why);
+        report_dropped_check(behaviour, node);
         *node =
             (struct node){.name = node->name, .origin = node->origin, .span = node->span, .next = node->next};
     } else {

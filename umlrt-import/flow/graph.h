@@ -142,8 +142,9 @@ struct node {
     struct term *term;
     struct event *event;
     struct node *next, *other;
-    GPtrArray *arms;  /* of struct arm */
-    const char *text; /* of a test or an assignment: what the code says there, or NULL */
+    GPtrArray *arms; /* of struct arm */
+    /* Of a test or an assignment: what the code says there. Of a check: what dropping it assumes. Or NULL. */
+    const char *text;
     enum note_kind note;
     /* A duration is in nanoseconds, or billionths of the model's unit, until a `scale` is drawn out of it. */
     int64_t scale, spread, longest;

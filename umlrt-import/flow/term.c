@@ -96,22 +96,12 @@ bool term_reads(const struct term *term, const struct variable *variable)
                             term_reads(term->left, variable) || term_reads(term->right, variable));
 }
 
-bool term_compare(enum action_operator operation, double left, double right)
+bool term_is_assigned_since(const struct term *term, size_t moment)
 {
-    switch (operation) {
-    case ACTION_LESS:
-        return left < right;
-    case ACTION_LESS_EQUAL:
-        return left <= right;
-    case ACTION_GREATER:
-        return left > right;
-    case ACTION_GREATER_EQUAL:
-        return left >= right;
-    case ACTION_EQUAL:
-        return left == right;
-    default:
-        return left != right;
-    }
+    return term != NULL &&
+           ((term->variable != NULL && term->variable->last_assigned > moment) ||
+            term_is_assigned_since(term->condition, moment) || term_is_assigned_since(term->left, moment) ||
+            term_is_assigned_since(term->right, moment));
 }
 
 enum action_operator term_mirror(enum action_operator operation)
@@ -205,15 +195,15 @@ static struct term *compare(struct uml_pool *pool, enum action_operator operatio
     if (right->kind != TERM_CONSTANT)
         return binary(pool, SORT_BOOLEAN, operation, left, right);
     if (left->kind == TERM_CONSTANT)
-        return term_boolean(pool, term_compare(operation, left->real, right->real));
+        return term_boolean(pool, action_compare(operation, left->real, right->real));
     if (left->kind == TERM_UNKNOWN && left->value != 0 && term_is(right, 0) && operation >= ACTION_EQUAL)
         return term_boolean(pool, operation == ACTION_NOT_EQUAL);
     if (sort == SORT_REAL && left->kind == TERM_CONVERSION && fabs(right->real) < 1e15)
         return compare_whole(pool, operation, left->left, right->real);
     struct term *truth = left->kind == TERM_CONVERSION ? left->left : left;
     if (truth->sort == SORT_BOOLEAN)
-        return term_conditional(pool, truth, term_boolean(pool, term_compare(operation, 1, right->real)),
-                                term_boolean(pool, term_compare(operation, 0, right->real)));
+        return term_conditional(pool, truth, term_boolean(pool, action_compare(operation, 1, right->real)),
+                                term_boolean(pool, action_compare(operation, 0, right->real)));
     if (left->kind == TERM_CONDITIONAL && left->left->kind == TERM_CONSTANT)
         return term_conditional(pool, left->condition, compare(pool, operation, left->left, right),
                                 compare(pool, operation, left->right, right));

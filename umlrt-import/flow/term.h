@@ -3,7 +3,7 @@
  * translation's table. */
 #ifndef UMLRT_IMPORT_FLOW_TERM_H
 #define UMLRT_IMPORT_FLOW_TERM_H
-#include "umlrt-import/action/tree.h"
+#include "umlrt-import/action/compute.h"
 #include "umlrt-import/flow/values.h"
 #include "umlrt-import/model/model.h"
 
@@ -23,8 +23,9 @@ struct variable {
     bool is_unset; /* an attribute with no initial value, and as yet no assignment */
     /* A static variable is shared by all that run the code of this class; else NULL. */
     const struct uml_class *shared_in;
-    bool is_copied;   /* a timer's id that other variables may hold too */
-    bool is_volatile; /* code that we do not see may change it at any time */
+    bool is_copied;      /* a timer's id, or a pointer to text, that other variables may hold too */
+    bool is_overwritten; /* in place, so that another pointer to it would see the change */
+    bool is_volatile;    /* code that we do not see may change it at any time */
     /* It must stay within these. A `range` line sets them and `is_ranged`; otherwise they are the type's,
      * until the variable is found to grow for ever. */
     int64_t minimum, maximum;
@@ -100,8 +101,8 @@ struct term *term_within(struct uml_pool *pool, struct term *term, int64_t low, 
 bool term_is(const struct term *term, int64_t value);
 bool term_is_comparison(const struct term *term);
 bool term_reads(const struct term *term, const struct variable *variable);
-/* Whether `left operator right` holds, for a comparison. */
-bool term_compare(enum action_operator operation, double left, double right);
+/* Whether it reads a variable whose `last_assigned` is later. */
+bool term_is_assigned_since(const struct term *term, size_t moment);
 /* The comparison with its operands exchanged. */
 enum action_operator term_mirror(enum action_operator operation);
 enum action_operator term_opposite(enum action_operator operation);

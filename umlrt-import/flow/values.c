@@ -1,6 +1,6 @@
 #include "umlrt-import/flow/values.h"
 
-#include "umlrt-import/flow/term.h"
+#include "umlrt-import/action/compute.h"
 
 /* Stands for "no bound": far beyond any variable, and small enough to add to itself. */
 static const int64_t FAR = INT64_MAX / 4;
@@ -131,50 +131,9 @@ struct values values_filter(const struct values *values, enum action_operator co
     }
 }
 
-static bool compute(enum action_operator operation, int64_t left, int64_t right, int64_t *result)
-{
-    switch (operation) {
-    case ACTION_ADD:
-        return !__builtin_add_overflow(left, right, result);
-    case ACTION_SUBTRACT:
-        return !__builtin_sub_overflow(left, right, result);
-    case ACTION_MULTIPLY:
-        return !__builtin_mul_overflow(left, right, result);
-    case ACTION_DIVIDE:
-    case ACTION_REMAINDER:
-        if (right == 0 || left == INT64_MIN)
-            return false;
-        *result = operation == ACTION_DIVIDE ? left / right : left % right;
-        return true;
-    case ACTION_SHIFT_LEFT:
-        return right >= 0 && right < 62 && !__builtin_mul_overflow(left, (int64_t)1 << right, result);
-    case ACTION_SHIFT_RIGHT:
-        *result = left >> CLAMP(right, 0, 63);
-        return right >= 0;
-    case ACTION_BIT_AND:
-        *result = left & right;
-        return true;
-    case ACTION_BIT_OR:
-        *result = left | right;
-        return true;
-    case ACTION_BIT_XOR:
-        *result = left ^ right;
-        return true;
-    case ACTION_AND:
-        *result = left != 0 && right != 0;
-        return true;
-    case ACTION_OR:
-        *result = left != 0 || right != 0;
-        return true;
-    default:
-        *result = term_compare(operation, (left > right) - (left < right), 0);
-        return true;
-    }
-}
-
 bool values_compute(enum action_operator operation, int64_t left, int64_t right, int64_t *result)
 {
-    return compute(operation, left, right, result) && *result >= -FAR && *result <= FAR;
+    return action_compute(operation, left, right, result) && *result >= -FAR && *result <= FAR;
 }
 
 /* For an operation that is monotone in each operand while the other stays fixed. */

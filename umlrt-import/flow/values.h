@@ -32,6 +32,6 @@ struct values values_filter(const struct values *values, enum action_operator co
                             const struct values *other);
 struct values values_apply(enum action_operator operation, const struct values *left,
                            const struct values *right);
-/* One operation of C++ on whole numbers. False if it has no result in 64 bits. */
+/* As action_compute, but false also where the result is too large for the analysis to go on with. */
 bool values_compute(enum action_operator operation, int64_t left, int64_t right, int64_t *result);
 #endif

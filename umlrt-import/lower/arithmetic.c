@@ -3,6 +3,7 @@
  * in an int; any use that could tell the two apart is checked. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "umlrt-import/lower/operand.h"
 
@@ -77,6 +78,16 @@ static bool tells_apart(enum action_operator operation, const struct term *left,
            (operation >= ACTION_SHIFT_RIGHT && operation <= ACTION_GREATER_EQUAL);
 }
 
+/* Made of numbers and of names in capitals that the model does not define, such as `RAND_MAX / 2`. */
+static bool is_header_constant(const struct term *term)
+{
+    if (term->kind == TERM_BINARY)
+        return is_header_constant(term->left) &&
+               (term->right->kind == TERM_CONSTANT || is_header_constant(term->right));
+    return term->kind == TERM_UNKNOWN &&
+           term->text[strspn(term->text, G_CSET_A_2_Z G_CSET_DIGITS "_")] == '\0';
+}
+
 struct operand *arithmetic_apply(struct builder *builder, enum action_operator operation,
                                  const struct operand *left, const struct operand *right, const char *text)
 {
@@ -94,8 +105,12 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
             arithmetic_check_conversion(builder, operands[i], type);
     if ((operation == ACTION_DIVIDE || operation == ACTION_REMAINDER) &&
         MAX(first->sort, second->sort) <= SORT_INTEGER)
-        build_check(builder, term_convert(builder->pool, second, SORT_BOOLEAN),
-                    pool_format(builder->pool, "'%s' divides by zero", text));
+        build_requirement(
+            builder, term_convert(builder->pool, second, SORT_BOOLEAN),
+            pool_format(builder->pool, "'%s' divides by zero", text),
+            is_header_constant(second)
+                ? NULL
+                : pool_format(builder->pool, "the divisor in '%s' is assumed not to be zero", text));
     if (is_shift && second->sort == SORT_INTEGER)
         build_check(builder, term_with(builder->pool, second, ACTION_GREATER_EQUAL, 0),
                     pool_format(builder->pool, "'%s' shifts by a negative number", text));

@@ -113,6 +113,15 @@ void build_check(struct builder *builder, struct term *condition, const char *wh
     node->event = event_new(behaviour_channel(builder->behaviour, ROLE_FAULT, what, NULL));
 }
 
+void build_requirement(struct builder *builder, struct term *condition, const char *what,
+                       const char *assumption)
+{
+    const struct node *before = builder->at;
+    build_check(builder, condition, what);
+    if (before != builder->at)
+        before->next->text = assumption;
+}
+
 void build_delay(struct builder *builder, struct term *least, int64_t spread)
 {
     build_check(builder, term_with(builder->pool, least, ACTION_GREATER_EQUAL, 0), "a delay is negative");
@@ -230,6 +239,7 @@ struct builder *builder_new(struct behaviour *behaviour)
 void builder_finish(struct builder *builder)
 {
     timers_finish(builder);
+    texts_finish(builder);
     builder->at = builder->prologue;
     builder->like.name = "start";
     UML_EACH (struct variable, flag, builder->flags)

@@ -68,6 +68,9 @@ void build_note(struct builder *builder, enum note_kind kind, const char *text);
 void build_refusal(struct builder *builder, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A NODE_CHECK, or with no condition a NODE_FAULT. `what` says what went wrong. */
 void build_check(struct builder *builder, struct term *condition, const char *what);
+/* A check of something that would end the real program. If it has to be dropped, `assumption` is reported. */
+void build_requirement(struct builder *builder, struct term *condition, const char *what,
+                       const char *assumption);
 void build_delay(struct builder *builder, struct term *least, int64_t spread);
 /* A point within a step at which a capsule that may crash can do so. */
 void build_chance_of_crash(struct builder *builder);

@@ -6,7 +6,8 @@
 static bool is_passed_as_value(const struct operand *argument)
 {
     const struct operand *shape = operand_shape(argument);
-    return shape->kind == OPERAND_SCALAR && !argument->is_address && shape->value->sort != SORT_STRING;
+    return shape->kind == OPERAND_SCALAR && !argument->is_address &&
+           (shape->value->sort != SORT_STRING || !text_may_be_written(argument));
 }
 
 struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
@@ -25,7 +26,7 @@ struct operand *lower_outside_call(struct builder *builder, const char *text, co
         else if (argument->kind >= OPERAND_PORT)
             operand_escape(builder, argument);
         else if (!is_passed_as_value(argument))
-            operand_forget(builder, argument, text);
+            operand_overwrite(builder, argument, text);
     if (builder->frame->on_throw != NULL)
         build_unless(
             builder,
@@ -40,7 +41,8 @@ static bool is_model_code(struct builder *builder, const struct action_expressio
         return false;
     if (is_among(callee->name,
                  "send sendAt invoke invokeAt reply defer recall recallAll recallFront purge purgeAll "
-                 "informIn informEvery informAt cancelTimer incarnate destroy import deport"))
+                 "informIn informEvery informAt cancelTimer incarnate destroy import deport "
+                 "exit abort sleep usleep"))
         return true;
     UML_EACH (const struct uml_class, class, builder->translation->model->classes)
         UML_EACH (const struct uml_operation, operation, class->operations)
@@ -54,13 +56,36 @@ struct search {
     bool has_effect;
 };
 
+static bool hands_on_capsule(struct builder *builder, const struct action_expression *call)
+{
+    UML_EACH (const struct action_expression, argument, call->arguments) {
+        const struct operand *named =
+            argument->kind == ACTION_NAME ? lookup_name(builder, argument->name) : NULL;
+        if (named != NULL && (named->kind == OPERAND_PORT || named->kind == OPERAND_CAPSULE))
+            return true;
+    }
+    return false;
+}
+
+/* A name that the model does not define is a constant of some header, such as CLOCKS_PER_SEC. */
+static bool divides_by_variable(struct builder *builder, const struct action_expression *expression)
+{
+    if (expression->operator!= ACTION_DIVIDE && expression->operator!= ACTION_REMAINDER)
+        return false;
+    const struct action_expression *divisor = expression->right;
+    return divisor->kind != ACTION_INTEGER && divisor->kind != ACTION_REAL &&
+           (divisor->kind != ACTION_NAME || lookup_name(builder, divisor->name) != NULL);
+}
+
 static void find_effect(const struct action_expression *expression, void *data)
 {
     struct search *search = data;
     search->has_effect |=
         expression->kind == ACTION_ASSIGN ||
         (expression->kind == ACTION_UNARY && expression->operator>= ACTION_ADDRESS) ||
-        (expression->kind == ACTION_CALL && is_model_code(search->builder, expression->left));
+        divides_by_variable(search->builder, expression) ||
+        (expression->kind == ACTION_CALL &&
+         (is_model_code(search->builder, expression->left) || hands_on_capsule(search->builder, expression)));
 }
 
 void lower_logged(struct builder *builder, const struct action_expression *expression)
@@ -205,6 +230,13 @@ static bool raise_argument(struct builder *builder, const struct action_expressi
                                                       : uml_pool_list(builder->pool));
 }
 
+static struct operand *call_object(struct builder *builder, struct operand *object,
+                                   const GPtrArray *arguments)
+{
+    struct operand *result = object_call(builder, object, "operator()", arguments);
+    return result != NULL ? result : lower_outside_call(builder, "operator()", object, arguments);
+}
+
 static struct operand *call_function(struct builder *builder, const char *name, const GPtrArray *arguments)
 {
     if (is_among(name, "CALLSUPER SUPERMETHOD"))
@@ -219,6 +251,8 @@ static struct operand *call_function(struct builder *builder, const char *name, 
     if (result != NULL && arguments->len == 0 &&
         (result->kind == OPERAND_PORT || result->kind == OPERAND_LOG || result->kind == OPERAND_PART))
         return result;
+    if (result != NULL && operand_shape(result)->kind == OPERAND_RECORD)
+        return call_object(builder, result, arguments);
     result = library_call(builder, name, arguments);
     if (result != NULL)
         return result;
@@ -250,6 +284,36 @@ static struct operand *call_method(struct builder *builder, struct operand *obje
     }
 }
 
+/* Our copy of a record that `?:` has chosen must stay as it is, since the original would not follow. */
+static void check_unchanged(struct builder *builder, const struct operand *operand, size_t moment)
+{
+    if (operand == NULL || !operand->is_transient || operand->kind != OPERAND_RECORD)
+        return;
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (const struct variable, variable, variables)
+        if (variable->last_assigned > moment)
+            build_refusal(builder, "this may change something that is no plain variable");
+}
+
+static struct operand *dispatch(struct builder *builder, const struct action_expression *call,
+                                struct operand *object, const GPtrArray *arguments)
+{
+    const struct action_expression *callee = call->left;
+    struct operand *result = callee->kind == ACTION_NAME ? call_function(builder, callee->name, arguments)
+                             : callee->kind == ACTION_MEMBER
+                                 ? call_method(builder, object, callee->name, arguments)
+                                 : NULL;
+    if (result != NULL)
+        return result;
+    const char *text = pool_format(builder->pool, "%s()", callee_text(builder, call));
+    if (object == NULL || object->kind < OPERAND_PORT || !builder->behaviour->class->is_capsule)
+        return lower_outside_call(builder, text,
+                                  object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
+                                  arguments);
+    build_refusal(builder, "'%s' is a service of the run-time library that has no translation", text);
+    return operand_opaque(builder, text);
+}
+
 struct operand *lower_call(struct builder *builder, const struct action_expression *call)
 {
     const struct action_expression *callee = call->left;
@@ -269,17 +333,10 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
     const GPtrArray *arguments = lower_arguments(builder, call->arguments);
     builder->like.span = call->span;
     apply_observers(builder, call, arguments);
-    struct operand *result = callee->kind == ACTION_NAME ? call_function(builder, callee->name, arguments)
-                             : callee->kind == ACTION_MEMBER
-                                 ? call_method(builder, object, callee->name, arguments)
-                                 : NULL;
-    if (result != NULL)
-        return result;
-    const char *text = pool_format(builder->pool, "%s()", callee_text(builder, call));
-    if (object == NULL || object->kind < OPERAND_PORT || !builder->behaviour->class->is_capsule)
-        return lower_outside_call(builder, text,
-                                  object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
-                                  arguments);
-    build_refusal(builder, "'%s' is a service of the run-time library that has no translation", text);
-    return operand_opaque(builder, text);
+    size_t moment = builder->translation->node_count;
+    struct operand *result = dispatch(builder, call, object, arguments);
+    check_unchanged(builder, object, moment);
+    UML_EACH (const struct operand, argument, arguments)
+        check_unchanged(builder, argument, moment);
+    return result;
 }

@@ -67,19 +67,33 @@ static struct operand *compute_times(struct builder *builder, enum action_operat
     return operand_timespec(builder, parts[0], parts[1]);
 }
 
+static bool is_pointer_arithmetic(struct builder *builder, const struct operand *pointer,
+                                  const struct operand *offset)
+{
+    const struct uml_type *type = operand_shape(pointer)->type;
+    bool is_buffer = type != NULL && type->kind == UML_TYPE_STRING && uml_type_is_pointer(type) &&
+                     text_may_be_written(pointer);
+    return (pointer->is_address || pointer->kind == OPERAND_ARRAY || is_buffer) &&
+           operand_value(builder, offset)->sort != SORT_STRING;
+}
+
 static struct operand *compute(struct builder *builder, const struct action_expression *whole,
                                enum action_operator operation, const struct operand *left,
                                const struct operand *right)
 {
-    struct operand *time = compute_times(builder, operation, left, right);
-    if (time != NULL)
-        return time;
+    struct operand *special = compute_times(builder, operation, left, right);
+    if (special == NULL)
+        special = text_compare_pointers(builder, operation, left, right);
+    if (special != NULL)
+        return special;
     if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT) {
-        operand_forget(builder, right, expression_text(builder, whole)); /* it may be a stream */
+        operand_overwrite(builder, right, expression_text(builder, whole)); /* it may be a stream */
         return opaque(builder, whole);
     }
-    if ((left->is_address || left->kind == OPERAND_ARRAY) && operation < ACTION_LESS)
-        operand_escape(builder, left);
+    const struct operand *operands[] = {left, right};
+    for (size_t i = 0; i < 2 && operation < ACTION_LESS; i++)
+        if (is_pointer_arithmetic(builder, operands[i], operands[1 - i]))
+            operand_escape(builder, operands[i]);
     return arithmetic_apply(builder, operation, left, right, expression_text(builder, whole));
 }
 
@@ -157,16 +171,26 @@ static struct operand *lower_binary(struct builder *builder, const struct action
     struct operand *random = library_random(builder, expression);
     if (random != NULL)
         return random;
+    size_t start = builder->translation->node_count;
     struct operand *left = lower_expression(builder, expression->left);
     if (expression->operator==
         ACTION_SHIFT_LEFT &&(left->kind == OPERAND_LOG || left->kind == OPERAND_OPAQUE)) {
         lower_logged(builder, expression->right);
         return left;
     }
+    size_t middle = builder->translation->node_count;
     struct operand *right = lower_expression(builder, expression->right);
-    return expression->operator== ACTION_COMMA
-               ? right
-               : compute(builder, expression, expression->operator, left, right);
+    if (expression->operator== ACTION_COMMA)
+        return right;
+    if (term_is_assigned_since(operand_value(builder, left), middle) ||
+        (middle == builder->translation->node_count &&
+         term_is_assigned_since(operand_value(builder, right), start)))
+        build_note(builder, NOTE_ABSTRACTION,
+                   pool_format(builder->pool,
+                               "in '%s', the change to a variable is assumed to come before it is read",
+                               expression_text(builder, expression)));
+    struct operand *own = object_operator(builder, left, action_operator_text(expression->operator), right);
+    return own != NULL ? own : compute(builder, expression, expression->operator, left, right);
 }
 
 static struct operand *assign(struct builder *builder, struct operand *target, const struct operand *value)
@@ -185,9 +209,14 @@ static struct operand *lower_assignment(struct builder *builder, const struct ac
 {
     struct operand *value = lower_expression(builder, expression->right);
     struct operand *target = lower_expression(builder, expression->left);
-    if (expression->operator!= ACTION_NO_OPERATOR)
-        value = compute(builder, expression, expression->operator, target, value);
-    return assign(builder, target, value);
+    if (expression->operator== ACTION_NO_OPERATOR)
+        return assign(builder, target, value);
+    struct operand *own =
+        object_operator(builder, target,
+                        pool_format(builder->pool, "%s=", action_operator_text(expression->operator)), value);
+    return own != NULL
+               ? own
+               : assign(builder, target, compute(builder, expression, expression->operator, target, value));
 }
 
 static struct operand *lower_step(struct builder *builder, struct operand *target,
@@ -218,8 +247,10 @@ static struct operand *dereference(struct builder *builder, const struct operand
         return payload_data(builder, NULL);
     if (operand_shape(pointer)->kind == OPERAND_ARRAY)
         return operand_element(builder, pointer, term_integer(builder->pool, 0));
+    const char *text = pool_format(builder->pool, "*%s", pointer->name);
     if (operand_shape(pointer)->kind == OPERAND_SCALAR && !pointer->is_address)
-        return operand_opaque(builder, pool_format(builder->pool, "*%s", pointer->name));
+        return operand_value(builder, pointer)->sort == SORT_STRING ? text_character(builder, pointer, text)
+                                                                    : operand_opaque(builder, text);
     return point(builder, pointer, false);
 }
 
@@ -228,6 +259,15 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
     struct uml_pool *pool = builder->pool;
     struct operand *operand = lower_expression(builder, expression->left);
     struct term *value = operand_value(builder, operand);
+    /* C++ tells `x++` from `++x` by an argument. Payloads are records where the code has pointers to them. */
+    bool is_after =
+        expression->operator== ACTION_POST_INCREMENT || expression->operator== ACTION_POST_DECREMENT;
+    struct operand *own = expression->operator== ACTION_ADDRESS || expression->operator== ACTION_DEREFERENCE
+                              ? NULL
+                              : object_operator(builder, operand, action_operator_text(expression->operator),
+                                                is_after ? operand_of(builder, term_integer(pool, 0)) : NULL);
+    if (own != NULL)
+        return own;
     switch (expression->operator) {
     case ACTION_NEGATE:
     case ACTION_COMPLEMENT:
@@ -253,19 +293,30 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
 {
     const struct uml_type *type = lookup_type(builder, &cast->type);
     struct operand *operand = lower_expression(builder, cast->left);
-    bool is_pointer = cast->type.pointers > 0 && type->kind != UML_TYPE_STRING;
+    bool is_pointer =
+        is_pointer_to(&cast->type, type) || (cast->type.pointers > 0 && operand->is_address &&
+                                             operand_value(builder, operand)->sort != SORT_STRING);
     if (operand->kind == OPERAND_DATA)
         return point(builder, payload_data(builder, type), is_pointer);
     const struct uml_type *own = operand->type;
-    if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER && type->kind == UML_TYPE_INTEGER &&
+    if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER &&
+        (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_STRING) &&
         type->maximum < own->maximum / 2) {
         operand_escape(builder, operand); /* a part of its bytes */
         return opaque(builder, cast);
     }
+    if (!is_pointer && operand->kind == OPERAND_OPAQUE && type->kind == UML_TYPE_REAL)
+        return operand_of(builder, term_unknown(builder->pool, SORT_REAL, operand->name));
     if (is_pointer || operand_shape(operand)->kind != OPERAND_SCALAR || type->kind >= UML_TYPE_CLASS)
         return operand;
     if (type->kind == UML_TYPE_OTHER)
         return opaque(builder, cast);
+    if (type->kind == UML_TYPE_STRING && operand->variable != NULL &&
+        operand->variable->sort == SORT_STRING) {
+        operand = point(builder, operand, false);
+        operand->type = type;
+        return operand;
+    }
     struct operand *converted = storage_new(builder, "value", type, 1, NULL);
     struct term *value =
         term_convert(builder->pool, arithmetic_round(builder, operand, type), converted->value->sort);
@@ -304,14 +355,17 @@ static struct operand *lower_index(struct builder *builder, const struct action_
         array->value = build_snapshot(builder, "index", term_convert(builder->pool, index, SORT_INTEGER));
         return array;
     }
+    struct operand *own = object_has_operation(array, "operator[]")
+                              ? object_operator(builder, array, "[]", operand_of(builder, index))
+                              : NULL;
+    if (own != NULL)
+        return own;
     if (array->kind == OPERAND_RUNTIME || (term_is(index, 0) && array->kind != OPERAND_OPAQUE &&
                                            operand_value(builder, array)->sort != SORT_STRING))
         return point(builder, array, false);
     if (array->is_address)
         operand_escape(builder, array);
-    /* A character of a string, which may be about to be assigned. */
-    operand_forget(builder, array, expression_text(builder, expression));
-    return opaque(builder, expression);
+    return text_character(builder, array, expression_text(builder, expression));
 }
 
 static void check_captured(const struct action_expression *expression, void *data)
@@ -323,11 +377,8 @@ static void check_captured(const struct action_expression *expression, void *dat
         UML_EACH (const struct uml_operation, operation, builder->behaviour->class->operations)
             if (strcmp(operation->name, expression->left->name) == 0)
                 build_refusal(builder, "a lambda calls the operation '%s'", operation->name);
-    if (captured == NULL)
-        return;
-    operand_escape(builder, captured);
-    if (captured->variable != NULL)
-        captured->variable->is_volatile = true;
+    if (captured != NULL)
+        operand_escape(builder, captured);
 }
 
 static struct operand *lower_list(struct builder *builder, const struct action_expression *expression)

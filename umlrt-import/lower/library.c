@@ -79,15 +79,6 @@ static struct operand *call_time(struct builder *builder, const char *name, cons
     return operand_opaque(builder, name);
 }
 
-static struct operand *compare_strings(struct builder *builder, struct term *left, struct term *right)
-{
-    struct uml_pool *pool = builder->pool;
-    struct term *same = term_operation(pool, ACTION_EQUAL, term_convert(pool, left, SORT_STRING),
-                                       term_convert(pool, right, SORT_STRING));
-    return operand_of(builder, term_conditional(pool, same, term_integer(pool, 0),
-                                                term_nonzero(pool, "the order of two strings")));
-}
-
 static struct operand *swap(struct builder *builder, const struct operand *left, const struct operand *right)
 {
     const struct uml_type *type = operand_shape(left)->type;
@@ -117,15 +108,7 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
     }
     if (strcmp(name, "swap") == 0 && arguments->len == 2)
         return swap(builder, arguments->pdata[0], arguments->pdata[1]);
-    if (strcmp(name, "strcmp") == 0 && arguments->len == 2)
-        return compare_strings(builder, first, second);
-    if (is_among(name, "strdup move") && arguments->len == 1)
-        return arguments->pdata[0];
-    if (strcmp(name, "strcpy") == 0 && arguments->len == 2) {
-        operand_store(builder, arguments->pdata[0], arguments->pdata[1]);
-        return arguments->pdata[0];
-    }
-    return NULL;
+    return strcmp(name, "move") == 0 && arguments->len == 1 ? arguments->pdata[0] : NULL;
 }
 
 static struct operand *quit(struct builder *builder)
@@ -133,6 +116,13 @@ static struct operand *quit(struct builder *builder)
     build_signal(builder, ROLE_QUIT);
     build_node(builder, NODE_WAIT);
     return operand_opaque(builder, "exit");
+}
+
+static struct operand *assertion(struct builder *builder, struct term *condition)
+{
+    build_requirement(builder, term_convert(builder->pool, condition, SORT_BOOLEAN), "an assertion fails",
+                      "an assertion is assumed to hold");
+    return operand_opaque(builder, "assert");
 }
 
 static struct operand *call_capsule(struct builder *builder, const char *name)
@@ -155,12 +145,15 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     name = bare_name(name);
     if (is_among(name, "exit _exit abort"))
         return quit(builder);
+    if (strcmp(name, "assert") == 0 && arguments->len == 1)
+        return assertion(builder, argument_value(builder, arguments, 0));
     /* These take no time to speak of and change none of their arguments. */
     if (is_among(name,
                  "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock now "
-                 "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill"))
+                 "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill "
+                 "flush endl ofstream"))
         return operand_opaque(builder, pool_format(builder->pool, "%s()", name));
-    if (is_among(name, "time getclock")) {
+    if (is_among(name, "time getclock gettimeofday clock_gettime")) {
         UML_EACH (const struct operand, argument, arguments)
             operand_forget(builder, argument, "the time of day");
         return operand_opaque(builder, "the time of day");
@@ -168,23 +161,9 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     struct operand *result = call_time(builder, name, arguments);
     if (result == NULL)
         result = call_arithmetic(builder, name, arguments);
+    if (result == NULL)
+        result = text_call(builder, name, arguments);
     return result == NULL && builder->behaviour->class->is_capsule ? call_capsule(builder, name) : result;
-}
-
-static struct operand *string_method(struct builder *builder, struct operand *object, const char *name,
-                                     const GPtrArray *arguments)
-{
-    struct term *value = operand_value(builder, object);
-    if (is_among(name, "c_str data"))
-        return operand_of(builder, value);
-    if (strcmp(name, "compare") == 0 && arguments->len == 1)
-        return compare_strings(builder, value, argument_value(builder, arguments, 0));
-    if (strcmp(name, "empty") == 0)
-        return operand_of(builder, term_operation(builder->pool, ACTION_EQUAL, value,
-                                                  term_constant(builder->pool, SORT_STRING, 0)));
-    return is_among(name, "size length find rfind substr")
-               ? operand_opaque(builder, pool_format(builder->pool, "%s.%s()", object->name, name))
-               : NULL;
 }
 
 struct operand *library_method(struct builder *builder, struct operand *object, const char *name,
@@ -198,6 +177,8 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
     bool is_log_file = shape->type != NULL && is_among(bare_name(shape->type->name), "ofstream ostream");
     if (is_log_file && is_among(name, "open close flush is_open good fail"))
         return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", object->name, name));
+    if (shape->type != NULL && shape->type->kind == UML_TYPE_TIMESPEC && strcmp(name, "count") == 0)
+        return operand_opaque(builder, pool_format(builder->pool, "%s.count()", object->name));
     if (object->kind == OPERAND_PART && strcmp(name, "size") == 0)
         return operand_of(builder, term_integer(builder->pool, object->part->count));
     if (strcmp(name, "isValid") == 0 && (shape->kind == OPERAND_SCALAR || shape->kind == OPERAND_NEW_TIMER))
@@ -212,6 +193,6 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
         return data;
     }
     return shape->kind == OPERAND_SCALAR && shape->value->sort == SORT_STRING
-               ? string_method(builder, object, name, arguments)
+               ? text_method(builder, object, name, arguments)
                : NULL;
 }

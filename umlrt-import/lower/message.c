@@ -36,6 +36,7 @@ static GPtrArray *pack(struct builder *builder, const struct uml_message *messag
         struct operand *argument = i < arguments->len
                                        ? operand_new(builder, *(struct operand *)arguments->pdata[i])
                                        : operand_opaque(builder, "an argument that is left out");
+        text_detach(builder, storage);
         if (parameter->is_pointer && argument->is_address)
             operand_escape(builder, argument);
         operand_store(builder, storage,
@@ -362,6 +363,8 @@ struct operand *message_method(struct builder *builder, const char *name, const 
         parameter->is_address = true;
         return parameter;
     }
+    if (strcmp(name, "sap") == 0)
+        return operand_new(builder, (struct operand){.kind = OPERAND_RUNTIME, .name = "the message's port"});
     if (strcmp(name, "defer") == 0) {
         defer(builder);
         return operand_of(builder, term_boolean(builder->pool, true));

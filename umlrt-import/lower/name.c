@@ -20,8 +20,18 @@ bool is_among(const char *name, const char *blank_separated)
 
 const struct uml_type *lookup_type(struct builder *builder, const struct action_type *written)
 {
-    bool is_text = written->pointers == 1 && strcmp(written->name, "char") == 0;
-    return uml_type_named(builder->translation->model, is_text ? "String" : written->name);
+    bool is_text = strcmp(written->name, "char") == 0;
+    bool is_followed = written->pointers == 1 && (is_text || strcmp(written->name, "RTTimerNode") == 0);
+    return uml_type_named(
+        builder->translation->model,
+        is_followed
+            ? pool_format(builder->pool, "%s%s*", is_text && written->is_const ? "const " : "", written->name)
+            : written->name);
+}
+
+bool is_pointer_to(const struct action_type *written, const struct uml_type *type)
+{
+    return written->pointers > 0 && !uml_type_is_pointer(type);
 }
 
 struct term *lookup_literal(struct translation *translation, const char *name)
@@ -116,6 +126,27 @@ static struct operand *lookup_priority(struct builder *builder, const char *name
     return NULL;
 }
 
+/* RTist's `rtport`, which can be followed where all messages that lead here come through one port. */
+static struct operand *receiving_port(struct builder *builder)
+{
+    const struct piece *piece = builder->frame->piece;
+    struct operand *found = service(builder, OPERAND_RUNTIME, "rtport");
+    if (piece == NULL || piece->receptions->len == 0)
+        return found;
+    const struct uml_port *port = ((const struct reception *)piece->receptions->pdata[0])->port;
+    UML_EACH (const struct reception, reception, piece->receptions)
+        if (port == NULL || reception->port != port)
+            return found;
+    return capsule_member(builder, port->name);
+}
+
+static const struct {
+    const char *name;
+    int64_t value;
+} library_constants[] = {{"INT_MAX", INT32_MAX},
+                         {"UMLRTTimespec::NANOSECONDS_PER_MILLISECOND", 1000000},
+                         {"UMLRTTimespec::NANOSECONDS_PER_SECOND", 1000000000}};
+
 static struct operand *lookup_outside(struct builder *builder, const char *name)
 {
     const char *bare = bare_name(name);
@@ -125,12 +156,13 @@ static struct operand *lookup_outside(struct builder *builder, const char *name)
         return operand_of(builder, literal);
     if (found != NULL)
         return found;
-    if (strcmp(name, "INT_MAX") == 0)
-        return operand_of(builder, term_integer(builder->pool, INT32_MAX));
+    for (size_t i = 0; i < G_N_ELEMENTS(library_constants); i++)
+        if (strcmp(name, library_constants[i].name) == 0)
+            return operand_of(builder, term_integer(builder->pool, library_constants[i].value));
     if (strcmp(name, "rtdata") == 0)
         return service(builder, OPERAND_DATA, name);
     if (strcmp(name, "rtport") == 0)
-        return service(builder, OPERAND_RUNTIME, name);
+        return receiving_port(builder);
     return is_among(bare, "cout cerr clog wcout") ? service(builder, OPERAND_LOG, name)
                                                   : lookup_priority(builder, bare);
 }

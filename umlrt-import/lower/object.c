@@ -62,12 +62,48 @@ static const struct uml_operation *find_operation(const struct uml_class *class,
 {
     const struct uml_operation *found = NULL;
     UML_EACH (const struct uml_operation, operation, class->operations) {
-        bool is_named = name != NULL ? strcmp(operation->name, name) == 0 : operation->is_constructor;
-        if (is_named && operation->parameters->len >= argument_count &&
+        if (strcmp(operation->name, name) == 0 && operation->parameters->len >= argument_count &&
             (found == NULL || operation->parameters->len < found->parameters->len))
             found = operation;
     }
     return found;
+}
+
+static bool is_overloaded(const struct uml_class *class, const struct uml_operation *operation)
+{
+    UML_EACH (const struct uml_operation, other, class->operations)
+        if (other != operation && strcmp(other->name, operation->name) == 0 &&
+            other->parameters->len == operation->parameters->len)
+            return true;
+    return false;
+}
+
+/* Whether that many arguments can only mean this constructor, and we have its code. */
+static bool is_certain(const struct uml_class *class, const struct uml_operation *constructor,
+                       unsigned argument_count)
+{
+    for (unsigned i = argument_count; i < constructor->parameters->len; i++)
+        if (((const struct uml_variable *)constructor->parameters->pdata[i])->initial == NULL)
+            return false;
+    return constructor->body != NULL && !is_overloaded(class, constructor);
+}
+
+static void fill_in_order(struct builder *builder, const struct operand *object, const GPtrArray *values)
+{
+    const GPtrArray *attributes = class_of(object)->attributes;
+    for (unsigned i = 0, next = 0; i < attributes->len && next < values->len; i++)
+        if (!((const struct uml_variable *)attributes->pdata[i])->is_static)
+            operand_store(builder, object->members->pdata[i], values->pdata[next++]);
+}
+
+static void construct_bases(struct builder *builder, struct operand *object, const struct uml_class *base)
+{
+    if (base == NULL)
+        return;
+    construct_bases(builder, object, base->base);
+    const struct uml_operation *constructor = find_operation(class_of(object), base->name, 0);
+    if (constructor != NULL && constructor->body != NULL)
+        object_run(builder, object, constructor, uml_pool_list(builder->pool));
 }
 
 void object_initialise(struct builder *builder, const struct operand *object, const GPtrArray *arguments)
@@ -80,21 +116,23 @@ void object_initialise(struct builder *builder, const struct operand *object, co
             zero(builder, object, false);
         return;
     }
+    arguments = arguments != NULL ? arguments : uml_pool_list(builder->pool);
+    if (arguments->len == 1 && class_of(arguments->pdata[0]) == class) {
+        operand_store(builder, object, arguments->pdata[0]);
+        return;
+    }
     struct operand *self = operand_new(builder, *object);
     for (unsigned i = 0; i < class->attributes->len; i++)
         initialise_attribute(builder, self, class->attributes->pdata[i], object->members->pdata[i]);
-    arguments = arguments != NULL ? arguments : uml_pool_list(builder->pool);
-    const struct uml_operation *constructor = find_operation(class, NULL, arguments->len);
-    if (constructor != NULL && constructor->body != NULL &&
-        (constructor->parameters->len == arguments->len || is_capsule_itself(builder, object)))
+    construct_bases(builder, self, class->base);
+    const struct uml_operation *constructor = find_operation(class, class->name, arguments->len);
+    if (constructor == NULL)
+        fill_in_order(builder, object, arguments);
+    else if (is_capsule_itself(builder, object) ? constructor->body != NULL
+                                                : is_certain(class, constructor, arguments->len))
         object_run(builder, self, constructor, arguments);
-    else if (arguments->len == 1 && class_of(arguments->pdata[0]) == class)
-        operand_store(builder, object, arguments->pdata[0]);
-    else if (constructor != NULL && arguments->len > 0)
+    else if (arguments->len > 0)
         operand_forget(builder, object, pool_format(builder->pool, "the constructor of %s", class->name));
-    else
-        for (unsigned i = 0; i < MIN(arguments->len, object->members->len); i++)
-            operand_store(builder, object->members->pdata[i], arguments->pdata[i]);
 }
 
 static void apply_ranges(struct builder *builder, struct variable *variable)
@@ -162,10 +200,12 @@ static struct operand *pass(struct builder *builder, const struct uml_variable *
         return alias;
     }
     struct operand *copy = storage_for(builder, parameter, parameter->name);
-    if (copy->kind == OPERAND_OPAQUE && operand_shape(argument)->kind == OPERAND_SCALAR &&
+    if (copy->kind == OPERAND_OPAQUE && !uml_type_is_reference(parameter->type) &&
+        operand_shape(argument)->kind == OPERAND_SCALAR &&
         operand_value(builder, argument)->sort == SORT_STRING)
-        copy = storage_new(builder, parameter->name, uml_type_named(builder->translation->model, "String"), 1,
-                           NULL);
+        copy = storage_new(
+            builder, parameter->name,
+            uml_type_named(builder->translation->model, parameter->is_pointer ? "char*" : "string"), 1, NULL);
     operand_store(builder, copy, argument);
     return copy;
 }
@@ -222,7 +262,6 @@ struct operand *object_run(struct builder *builder, struct operand *object,
     builder->like.origin = origin;
     lower_body(builder, &frame);
     builder->like.origin = caller;
-    frame.result->is_transient = frame.result->kind != OPERAND_OPAQUE;
     return frame.result;
 }
 
@@ -234,9 +273,49 @@ struct operand *object_call(struct builder *builder, struct operand *object, con
         class != NULL ? find_operation(class, name, arguments->len) : NULL;
     if (operation == NULL)
         return NULL;
-    UML_EACH (const struct uml_operation, other, class->operations)
-        if (other != operation && strcmp(other->name, name) == 0 &&
-            other->parameters->len == operation->parameters->len)
-            build_refusal(builder, "'%s' has two operations '%s' with as many parameters", class->name, name);
+    if (is_overloaded(class, operation))
+        build_refusal(builder, "'%s' has two operations '%s' with as many parameters", class->name, name);
     return object_run(builder, object, operation, arguments);
+}
+
+bool object_has_operation(const struct operand *object, const char *name)
+{
+    return class_of(object) != NULL && find_operation(class_of(object), name, 0) != NULL;
+}
+
+struct operand *object_operator(struct builder *builder, struct operand *object, const char *symbol,
+                                const struct operand *argument)
+{
+    if (class_of(object) == NULL || object->is_address)
+        return NULL;
+    const char *name = pool_format(builder->pool, "operator%s", symbol);
+    GPtrArray *arguments = uml_pool_list(builder->pool);
+    if (argument != NULL)
+        g_ptr_array_add(arguments, (void *)argument);
+    const struct uml_operation *operation = find_operation(class_of(object), name, arguments->len);
+    if (operation != NULL && operation->parameters->len == arguments->len)
+        return object_call(builder, object, name, arguments);
+    bool only_reads = is_among(symbol, "== != < <= > >= !");
+    return only_reads ? NULL : lower_outside_call(builder, name, object, arguments);
+}
+
+bool class_copies_by_code(const struct uml_class *class)
+{
+    UML_EACH (const struct uml_operation, operation, class->operations) {
+        const struct uml_variable *only =
+            operation->parameters->len == 1 ? operation->parameters->pdata[0] : NULL;
+        bool copies =
+            operation->is_constructor && only != NULL && only->type->class == class && !only->is_pointer;
+        if (operation->body != NULL && (copies || strcmp(operation->name, "operator=") == 0))
+            return true;
+    }
+    return false;
+}
+
+/* A destructor can reach only its own object and what is unknown already, so it is like any outside code. */
+void object_note_destructor(struct builder *builder, const struct uml_class *class)
+{
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        if (operation->is_destructor && operation->body != NULL && builder->depth > 0)
+            build_note(builder, NOTE_CALL, pool_format(builder->pool, "%s()", operation->name));
 }

@@ -31,11 +31,12 @@ struct operand {
     const struct uml_port *port;
     const struct uml_part *part;
     struct node *node;
-    const char *message;         /* of a signal */
-    const struct operand *array; /* that it is an element of, all of which its address gives access to */
-    bool is_transient;           /* our copy of what C++ may hand on by reference */
-    bool is_address;             /* a pointer to all that */
-    bool is_pointer;             /* a variable that holds such an address for good */
+    const char *message; /* of a signal */
+    /* The array or string that it is an element of, all of which its address gives access to. */
+    const struct operand *array;
+    bool is_transient; /* our copy of what `?:` hands on by reference */
+    bool is_address;   /* a pointer to all that */
+    bool is_pointer;   /* a variable that holds such an address for good */
 };
 
 /* One piece of code, or one operation inlined in it. */
@@ -73,8 +74,26 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand);
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source);
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
+/* Forgets it, because code has written to it in place. */
+void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why);
 /* Code that we do not see has got hold of it. */
 void operand_escape(struct builder *builder, const struct operand *operand);
+
+/* Strings (text.c). The calls yield NULL unless they know the function. */
+struct operand *text_call(struct builder *builder, const char *name, const GPtrArray *arguments);
+struct operand *text_method(struct builder *builder, struct operand *object, const char *name,
+                            const GPtrArray *arguments);
+/* Unknown; assigning to it overwrites the text. */
+struct operand *text_character(struct builder *builder, const struct operand *text, const char *name);
+/* NULL unless it is `==` or `!=` on a `char *`. */
+struct operand *text_compare_pointers(struct builder *builder, enum action_operator operation,
+                                      const struct operand *left, const struct operand *right);
+/* False for a `const char *`. */
+bool text_may_be_written(const struct operand *operand);
+void text_note_copy(struct builder *builder, const struct operand *target, const struct operand *source);
+/* Gives each string in it a buffer of its own, as the run-time does for a payload. */
+void text_detach(struct builder *builder, const struct operand *storage);
+void texts_finish(struct builder *builder);
 
 /* Objects and operations (object.c). */
 /* Gives it the values that the model declares, and otherwise zero. */
@@ -83,6 +102,15 @@ void object_declare_self(struct builder *builder);
 /* NULL if the class has no such operation. */
 struct operand *object_call(struct builder *builder, struct operand *object, const char *name,
                             const GPtrArray *arguments);
+bool object_has_operation(const struct operand *object, const char *name);
+/* `object symbol argument`, by the class's own operator or else as outside code. `argument` may be NULL.
+ * NULL unless the object is a record. */
+struct operand *object_operator(struct builder *builder, struct operand *object, const char *symbol,
+                                const struct operand *argument);
+/* Whether copying one runs code of the model, which we do not follow. */
+bool class_copies_by_code(const struct uml_class *class);
+/* Notes that the destructor of a new object, if it has one, counts as outside code. */
+void object_note_destructor(struct builder *builder, const struct uml_class *class);
 struct operand *object_run(struct builder *builder, struct operand *object,
                            const struct uml_operation *operation, const GPtrArray *arguments);
 
@@ -106,6 +134,8 @@ struct operand *lookup_name(struct builder *builder, const char *name);
 struct operand *lookup_member(struct builder *builder, struct operand *object, const char *name);
 struct term *lookup_literal(struct translation *translation, const char *name);
 const struct uml_type *lookup_type(struct builder *builder, const struct action_type *written);
+/* Whether what is so written points to `type`, as lookup_type gives it, rather than being a value of it. */
+bool is_pointer_to(const struct action_type *written, const struct uml_type *type);
 struct term *instance_name(struct builder *builder);
 struct term *instance_index(struct builder *builder);
 /* The name less its namespaces. */

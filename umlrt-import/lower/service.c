@@ -17,11 +17,20 @@ static struct term *timer_data(struct builder *builder, const struct operand *da
                                        : term_unknown(builder->pool, SORT_INTEGER, "the data of a timer");
 }
 
+/* NULL unless it is a length of time, or `{seconds, nanoseconds}`. */
+static struct term *delay_of(struct builder *builder, const struct operand *time)
+{
+    if (time->kind == OPERAND_ARRAY && time->members->len == 2)
+        time = operand_timespec(builder, operand_value(builder, time->members->pdata[0]),
+                                operand_value(builder, time->members->pdata[1]));
+    return operand_nanoseconds(builder, time);
+}
+
 static struct operand *start_timer(struct builder *builder, const struct uml_port *port, const char *method,
                                    const GPtrArray *arguments)
 {
     struct uml_pool *pool = builder->pool;
-    struct term *delay = arguments->len > 0 ? operand_nanoseconds(builder, arguments->pdata[0]) : NULL;
+    struct term *delay = arguments->len > 0 ? delay_of(builder, arguments->pdata[0]) : NULL;
     if (delay == NULL || strcmp(method, "informAt") == 0)
         delay = term_unknown(pool, SORT_INTEGER, delay == NULL ? "no length of time" : "a time of day");
     const struct operand *last = arguments->len > 1 ? arguments->pdata[arguments->len - 1] : NULL;
@@ -121,7 +130,9 @@ static struct operand *cancel_timer(struct builder *builder, const struct operan
         channel_add_field(channel, "found", SORT_BOOLEAN, NULL);
     }
     struct variable *found = builder_temporary(builder, "found", SORT_BOOLEAN);
-    struct term *value = term_convert(builder->pool, operand_value(builder, id), SORT_INTEGER);
+    struct term *value = id->kind == OPERAND_NEW_TIMER
+                             ? term_unknown(builder->pool, SORT_INTEGER, id->name)
+                             : term_convert(builder->pool, operand_value(builder, id), SORT_INTEGER);
     struct event *event = build_event(builder, channel);
     event->given[0] = value;
     event->bound[1] = found;

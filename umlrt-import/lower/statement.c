@@ -65,15 +65,20 @@ static struct operand *new_local(struct builder *builder, const struct action_va
     struct operand *value =
         declared->initialiser != NULL ? lower_expression(builder, declared->initialiser) : NULL;
     bool is_auto = strcmp(declared->type.name, "auto") == 0 && value != NULL;
-    bool is_pointer = declared->type.pointers > 0 && type->kind != UML_TYPE_STRING;
+    /* A `char *` is a string, unless it is made to point into something else. */
+    bool is_pointer =
+        is_pointer_to(&declared->type, type) ||
+        (declared->type.pointers > 0 && value != NULL && operand_value(builder, value)->sort != SORT_STRING &&
+         (value->is_address || value->kind == OPERAND_ARRAY) && declared->dimensions->len == 0);
     if (declared->type.is_reference && !declared->type.is_const && value != NULL && value->is_transient)
         build_refusal(builder, "the reference '%s' is bound to something that is no plain variable",
                       declared->name);
     /* A reference to a computed value is a copy of it. */
     bool is_reference = declared->type.is_reference && value != NULL &&
                         (value->kind != OPERAND_SCALAR || value->variable != NULL);
-    if (value != NULL && (is_pointer || is_reference || value->kind >= OPERAND_LOG ||
-                          (is_auto && (value->is_address || value->kind == OPERAND_DATA)))) {
+    if (value != NULL && value->kind != OPERAND_NEW_TIMER &&
+        (is_pointer || is_reference || value->kind >= OPERAND_LOG ||
+         (is_auto && (value->is_address || value->kind == OPERAND_DATA)))) {
         bool is_data = value->kind == OPERAND_DATA && !is_auto;
         struct operand *alias =
             operand_named(builder, is_data ? payload_data(builder, type) : value, declared->name);
@@ -97,7 +102,7 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         operand_forget(builder, storage,
                        pool_format(builder->pool, "%s, which is not initialised", declared->name));
     if (declared->type.is_const && storage->kind == OPERAND_SCALAR && value != NULL &&
-        operand_value(builder, value)->kind == TERM_CONSTANT &&
+        value->kind != OPERAND_NEW_TIMER && operand_value(builder, value)->kind == TERM_CONSTANT &&
         variable_holds(storage->variable,
                        term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
         storage->value =
@@ -160,19 +165,12 @@ static void lower_if(struct builder *builder, const struct action_statement *sta
     build_at(builder, end);
 }
 
-static bool is_assigned_since(const struct term *term, size_t moment)
-{
-    return term != NULL && ((term->variable != NULL && term->variable->last_assigned > moment) ||
-                            is_assigned_since(term->condition, moment) ||
-                            is_assigned_since(term->left, moment) || is_assigned_since(term->right, moment));
-}
-
 /* Whether `step` moves a counter one nearer to failing the test, of which nothing has been assigned since. */
 static bool counts(struct builder *builder, const struct term *test, const struct action_expression *step,
                    size_t moment)
 {
     if (step == NULL || step->kind != ACTION_UNARY || step->left->kind != ACTION_NAME ||
-        !term_is_comparison(test) || is_assigned_since(test, moment))
+        !term_is_comparison(test) || term_is_assigned_since(test, moment))
         return false;
     const struct operand *counter = lookup_name(builder, step->left->name);
     const struct variable *variable = test->left->variable;

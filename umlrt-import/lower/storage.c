@@ -81,7 +81,7 @@ static struct operand *allocate_scalar(struct allocation *allocation, const char
 static struct operand *allocate_declared(struct allocation *allocation, const struct uml_variable *declared,
                                          const char *name)
 {
-    if (declared->is_pointer && declared->type->kind != UML_TYPE_STRING)
+    if (declared->is_pointer)
         return operand_opaque(allocation->builder, name);
     return allocate(allocation, name, declared->type, declared->count);
 }
@@ -92,6 +92,8 @@ static struct operand *allocate_record(struct allocation *allocation, const char
     struct builder *builder = allocation->builder;
     struct operand *record =
         operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = name, .type = type});
+    if (allocation->channel == NULL && type->class != NULL)
+        object_note_destructor(builder, type->class);
     allocation->depth++;
     for (unsigned i = 0; i < (type->class != NULL ? type->class->attributes->len : 2); i++) {
         const struct uml_variable *declared = type->class != NULL ? type->class->attributes->pdata[i] : NULL;
@@ -138,7 +140,8 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     case UML_TYPE_TIMESPEC:
     case UML_TYPE_CLASS:
         allocation->scalars++;
-        if (type->class == NULL || (!type->class->is_capsule && type->class->machine == NULL))
+        if (type->class == NULL ||
+            (!type->class->is_capsule && type->class->machine == NULL && !class_copies_by_code(type->class)))
             return allocate_record(allocation, name, type);
         break;
     default:
@@ -160,7 +163,7 @@ struct operand *storage_for(struct builder *builder, const struct uml_variable *
 
 static void add_variables(const struct operand *operand, GPtrArray *variables)
 {
-    if (operand->is_address && operand->array != NULL)
+    if (operand->array != NULL && (operand->is_address || operand->kind == OPERAND_OPAQUE))
         add_variables(operand->array, variables);
     else if (operand->variable != NULL)
         g_ptr_array_add(variables, operand->variable);
@@ -286,6 +289,7 @@ static void store_scalar(struct builder *builder, const struct operand *target, 
     const GPtrArray *read = operand_variables(builder, source);
     UML_EACH (struct variable, variable, read)
         variable->is_copied |= is_timer;
+    text_note_copy(builder, target, source);
     if (target->kind == OPERAND_SELECTION)
         value = build_snapshot(builder, "value", term_convert(builder->pool, value, shape->value->sort));
     store_value(builder, target, value, term_boolean(builder->pool, true));
@@ -297,10 +301,15 @@ void operand_store(struct builder *builder, const struct operand *target, const 
     if (shape->kind == OPERAND_SCALAR) {
         store_scalar(builder, target, source);
     } else if (shape->kind != OPERAND_RECORD && shape->kind != OPERAND_ARRAY) {
-        if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT)
+        if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT ||
+            (shape->type != NULL && uml_type_is_reference(shape->type)))
             operand_escape(builder, source);
+        if (shape->kind == OPERAND_OPAQUE)
+            operand_overwrite(builder, target, target->name);
     } else if (source->kind == OPERAND_DATA && shape->type != NULL) {
         operand_store(builder, target, payload_data(builder, shape->type));
+    } else if (source->kind == OPERAND_ARRAY && shape->type != NULL && shape->type->class != NULL) {
+        object_initialise(builder, target, source->members);
     } else if (given->kind != OPERAND_RECORD && given->kind != OPERAND_ARRAY) {
         operand_forget(builder, target, source->name);
     } else {
@@ -320,6 +329,14 @@ void operand_forget(struct builder *builder, const struct operand *operand, cons
                      term_unknown(builder->pool, variable->sort, why != NULL ? why : "outside code"));
 }
 
+void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why)
+{
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (struct variable, variable, variables)
+        variable->is_overwritten = true;
+    operand_forget(builder, operand, why);
+}
+
 void operand_escape(struct builder *builder, const struct operand *operand)
 {
     if (operand->kind >= OPERAND_PORT && operand->kind != OPERAND_PART) {
@@ -329,5 +346,5 @@ void operand_escape(struct builder *builder, const struct operand *operand)
     }
     const GPtrArray *variables = operand_variables(builder, operand);
     UML_EACH (struct variable, variable, variables)
-        variable->is_volatile |= variable->sort != SORT_STRING;
+        variable->is_volatile = true;
 }

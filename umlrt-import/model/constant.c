@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "umlrt-import/action/compute.h"
+
 /* Bounds the work on definitions that are circular, or that double at each step. */
 enum { MAXIMUM_STEPS = 2000 };
 
@@ -119,34 +121,6 @@ static bool look_up(struct uml_scope *scope, const struct uml_class *class, cons
     return declared != NULL ? evaluate(scope, class, declared, value) : look_afar(scope, name, value);
 }
 
-static bool apply(enum action_operator which, int64_t left, int64_t right, int64_t *value)
-{
-    switch (which) {
-    case ACTION_ADD:
-        return !__builtin_add_overflow(left, right, value);
-    case ACTION_SUBTRACT:
-        return !__builtin_sub_overflow(left, right, value);
-    case ACTION_MULTIPLY:
-        return !__builtin_mul_overflow(left, right, value);
-    case ACTION_SHIFT_LEFT:
-        return right >= 0 && right < 63 && !__builtin_mul_overflow(left, INT64_C(1) << right, value);
-    case ACTION_SHIFT_RIGHT:
-        return right >= 0 && right < 63 && left >= 0 &&
-               apply(ACTION_DIVIDE, left, INT64_C(1) << right, value);
-    case ACTION_BIT_OR:
-        *value = left | right;
-        return true;
-    case ACTION_DIVIDE:
-    case ACTION_REMAINDER:
-        if (right == 0 || left == INT64_MIN)
-            return false;
-        *value = which == ACTION_DIVIDE ? left / right : left % right;
-        return true;
-    default:
-        return false;
-    }
-}
-
 static bool evaluate(struct uml_scope *scope, const struct uml_class *class,
                      const struct action_expression *expression, int64_t *value)
 {
@@ -161,11 +135,11 @@ static bool evaluate(struct uml_scope *scope, const struct uml_class *class,
         return look_up(scope, class, expression->name, value);
     case ACTION_UNARY:
         return expression->operator== ACTION_NEGATE && evaluate(scope, class, expression->left, &right) &&
-               apply(ACTION_SUBTRACT, 0, right, value);
+               action_compute(ACTION_SUBTRACT, 0, right, value);
     case ACTION_BINARY:
         return evaluate(scope, class, expression->left, &left) &&
                evaluate(scope, class, expression->right, &right) &&
-               apply(expression->operator, left, right, value);
+               action_compute(expression->operator, left, right, value);
     default:
         return false;
     }

@@ -23,9 +23,11 @@ static const struct {
     {"unsigned char|uint8_t", UML_TYPE_INTEGER, 0, UINT8_MAX},
     {"char|EChar", UML_TYPE_INTEGER, 0, INT8_MAX},
     {"float|double|long double|Real|Float|Double|EDouble|EFloat", UML_TYPE_REAL, 0, 0},
-    {"string|String|EString|RTString", UML_TYPE_STRING, 0, 0},
-    {"UMLRTTimerId|RTTimerId", UML_TYPE_TIMER_ID, 0, 0},
-    {"UMLRTTimespec|RTTimespec", UML_TYPE_TIMESPEC, 0, 0},
+    {"string|String|EString|RTString|char*|const char*", UML_TYPE_STRING, 0, 0},
+    {"UMLRTTimerId|RTTimerId|RTTimerNode*", UML_TYPE_TIMER_ID, 0, 0},
+    {"UMLRTTimespec|RTTimespec|std::chrono::hours|std::chrono::minutes|std::chrono::seconds|"
+     "std::chrono::milliseconds|std::chrono::microseconds|std::chrono::nanoseconds",
+     UML_TYPE_TIMESPEC, 0, 0},
     {"UMLRTCapsuleId|RTActorId", UML_TYPE_CAPSULE_ID, 0, 0},
 };
 
@@ -94,6 +96,16 @@ const struct uml_type *uml_type_named(struct uml_model *model, const char *name)
     if (type == NULL && scope_end != NULL)
         type = g_hash_table_lookup(model->types, scope_end + 2);
     return type != NULL ? type : add_type(model, UML_TYPE_OTHER, name);
+}
+
+bool uml_type_is_pointer(const struct uml_type *type)
+{
+    return g_str_has_suffix(type->name, "*");
+}
+
+bool uml_type_is_reference(const struct uml_type *type)
+{
+    return g_str_has_suffix(type->name, "&") && !g_str_has_prefix(type->name, "const ");
 }
 
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span)

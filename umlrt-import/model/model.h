@@ -174,6 +174,10 @@ void uml_model_free(struct uml_model *model);
 /* What a C++ or UML type name stands for: a built-in type, or an enumeration or class of the model, else
  * UML_TYPE_OTHER. Never NULL. */
 const struct uml_type *uml_type_named(struct uml_model *model, const char *name);
+/* By its name. Of the pointers, `char*`, `const char*` and `RTTimerNode*` are values that we follow. */
+bool uml_type_is_pointer(const struct uml_type *type);
+/* By its name, and only if it is not const. */
+bool uml_type_is_reference(const struct uml_type *type);
 
 /* With empty lists. It is added to the model's classes. */
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span);

@@ -211,6 +211,17 @@ static const char *latency_text(const struct translation *translation)
                        settings_time_text(translation, latency.high));
 }
 
+static bool has_orthogonal_regions(const struct translation *translation)
+{
+    UML_EACH (const struct behaviour, behaviour, translation->behaviours) {
+        const struct uml_machine *machine = behaviour->class->machine;
+        UML_EACH (const struct uml_region, region, machine->all_regions)
+            if ((region->state != NULL ? region->state->regions : machine->regions)->len > 1)
+                return true;
+    }
+    return false;
+}
+
 static json_t *describe_assumptions(const struct writer *writer)
 {
     const struct translation *translation = writer->translation;
@@ -222,8 +233,10 @@ static json_t *describe_assumptions(const struct writer *writer)
     if (translation->model->runtime != UML_RUNTIME_PLAIN) {
         json_array_append_new(
             assumptions,
-            json_string(settings->single_scheduler
-                            ? "One controller runs all capsules, one step at a time."
+            json_string(settings->single_scheduler ? "One controller runs all capsules, one step at a time."
+                        : writer->has_pauses
+                            ? "Each capsule has a thread and a processor of its own, so a step that takes "
+                              "time delays no other capsule."
                             : "Capsules run independently, which covers every assignment to threads."));
         json_array_append_new(assumptions,
                               settings->queue == 0
@@ -232,6 +245,9 @@ static json_t *describe_assumptions(const struct writer *writer)
                                                  "message waits %s at its head.",
                                                  settings->queue, latency_text(translation)));
     }
+    if (has_orthogonal_regions(translation))
+        json_array_append_new(assumptions, json_string("Orthogonal regions are entered, left and completed "
+                                                       "in the order of the file, which UML leaves open."));
     if (writer->has_timers)
         json_array_append_new(assumptions,
                               json_sprintf("At most %u timers run at once on a port.", settings->timers));
@@ -254,14 +270,15 @@ static void describe_behaviour(struct writer *writer, json_t *description)
             if (link->kind == LINK_OUTSIDE)
                 g_ptr_array_add(outside, (char *)endpoint_text(writer, &link->to));
     }
-    const char *hint = translation->model->runtime == UML_RUNTIME_PLAIN
-                           ? "Transitions can follow one another for ever in zero time, or two machines send "
-                             "to each other at once."
-                       : translation->settings.queue == 0
-                           ? "With --queue 0 a send cannot wait, so two capsules that send to each other at "
-                             "once stop time, as do messages that circulate for ever."
-                           : "If messages circulate for ever in zero time, give them time to travel with "
-                             "--latency, such as --latency 0..1ms.";
+    const char *hint =
+        translation->model->runtime == UML_RUNTIME_PLAIN
+            ? "Transitions can follow one another for ever in zero time, or two machines send "
+              "to each other at once."
+        : translation->settings.queue == 0
+            ? "With --queue 0 a send cannot wait, so two capsules that send to each other at "
+              "once stop time, as do a send to a busy capsule and messages that circulate for ever."
+            : "If messages circulate for ever in zero time, give them time to travel with "
+              "--latency, such as --latency 0..1ms.";
     json_object_update_new(description,
                            json_pack("{so so ss ss ss so}", "abstractions", abstractions, "assumptions",
                                      describe_assumptions(writer), "bound_events",

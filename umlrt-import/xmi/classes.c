@@ -46,13 +46,23 @@ static struct action_code *operation_body(struct xmi_reader *reader, const struc
     return body != NULL && !body->is_name ? body : NULL;
 }
 
+/* "operator ==" is "operator==". */
+static const char *operation_name(struct xmi_reader *reader, const char *name)
+{
+    if (!g_str_has_prefix(name, "operator "))
+        return name;
+    const char *symbol = name + strlen("operator");
+    return xmi_format(reader, "operator%s", symbol + strspn(symbol, " "));
+}
+
 static struct uml_operation *read_operation(struct xmi_reader *reader, const struct uml_class *class,
                                             struct xmi_element *element)
 {
     const char *name = xmi_name(reader, element);
     struct uml_operation *operation = UML_NEW(reader->pool, struct uml_operation);
     *operation = (struct uml_operation){
-        .name = *name != '\0' ? name : xmi_name(reader, xmi_redefined(reader, element)),
+        .name =
+            operation_name(reader, *name != '\0' ? name : xmi_name(reader, xmi_redefined(reader, element))),
         .span = element->span,
         .body = operation_body(reader, class, element),
         .is_constructor = *name != '\0' && strcmp(name, xmi_name(reader, element->parent)) == 0,

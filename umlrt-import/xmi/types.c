@@ -113,6 +113,7 @@ static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class 
         variable->is_pointer |= xmi_flag(application, "pointsToType", false) ||
                                 xmi_flag(application, "pointsToConstType", false) ||
                                 xmi_has_tag(application, "Ptr");
+        variable->is_output |= xmi_has_tag(application, "Ref");
         variable->is_constant |= xmi_value_is(application, "kind", "Define");
         if (!g_str_has_suffix(application->tag, "Properties"))
             continue;
@@ -166,8 +167,21 @@ struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_cl
     xmi_upper_bound(reader, class, layers, &variable->count);
     UML_EACH (struct xmi_element, layer, layers)
         apply_stereotypes(reader, class, layer, variable);
+    if (variable->is_pointer && strcmp(variable->type->name, "RTTimerNode") == 0) {
+        variable->type = uml_type_named(reader->model, "RTTimerNode*");
+        variable->is_pointer = false;
+    }
     variable->initial = initial_value(reader, layers, variable);
     return variable;
+}
+
+/* What is returned by address is not followed; the type's name says why. */
+static const struct uml_type *result_type(struct xmi_reader *reader, const struct uml_variable *returned)
+{
+    if (!returned->is_pointer && !returned->is_output)
+        return returned->type;
+    return uml_type_named(reader->model,
+                          xmi_format(reader, "%s%s", returned->type->name, returned->is_pointer ? "*" : "&"));
 }
 
 GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element,
@@ -186,9 +200,7 @@ GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element
         if (!xmi_value_is(parameter, "direction", "return"))
             g_ptr_array_add(parameters, variable);
         else if (result != NULL)
-            *result = variable->is_pointer
-                          ? uml_type_named(reader->model, xmi_format(reader, "%s*", variable->type->name))
-                          : variable->type;
+            *result = result_type(reader, variable);
     }
     return parameters;
 }

@@ -1,0 +1,152 @@
+/* Strings are values. That holds of a `char *` too until it is both copied and written through, and then
+ * nothing is known of any that has been copied. */
+#include <string.h>
+
+#include "umlrt-import/lower/operand.h"
+
+static bool is_spelled_as_pointer(const struct uml_type *type)
+{
+    return type != NULL && type->kind == UML_TYPE_STRING && uml_type_is_pointer(type);
+}
+
+/* Papyrus-RT generates `char *` for UML's String. */
+static bool points_to_text(const struct builder *builder, const struct uml_type *type)
+{
+    return is_spelled_as_pointer(type) || (type != NULL && strcmp(type->name, "String") == 0 &&
+                                           builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT);
+}
+
+bool text_may_be_written(const struct operand *operand)
+{
+    const struct uml_type *type = operand_shape(operand)->type;
+    return operand->is_address || !is_spelled_as_pointer(type) || !g_str_has_prefix(type->name, "const ");
+}
+
+void text_note_copy(struct builder *builder, const struct operand *target, const struct operand *source)
+{
+    const struct variable *like = operand_shape(target)->variable;
+    if (like == NULL || !points_to_text(builder, like->type))
+        return;
+    const GPtrArray *read = operand_variables(builder, source), *set = operand_variables(builder, target);
+    bool is_buffer = operand_value(builder, source)->sort != SORT_STRING && read->len > 0;
+    if (is_buffer)
+        operand_escape(builder, source);
+    UML_EACH (struct variable, variable, read)
+        variable->is_copied |= variable->sort == SORT_STRING;
+    UML_EACH (struct variable, variable, set) {
+        variable->is_copied |= read->len > 0;
+        variable->is_volatile |= is_buffer;
+    }
+}
+
+void text_detach(struct builder *builder, const struct operand *storage)
+{
+    const GPtrArray *variables = operand_variables(builder, storage);
+    UML_EACH (struct variable, variable, variables)
+        if (variable->sort == SORT_STRING)
+            variable->type = uml_type_named(builder->translation->model, "string");
+}
+
+void texts_finish(struct builder *builder)
+{
+    bool is_any_overwritten = false;
+    g_autoptr(GPtrArray) copied = g_ptr_array_new();
+    UML_EACH (struct variable, variable, builder->behaviour->variables)
+        if (variable->is_copied && points_to_text(builder, variable->type)) {
+            g_ptr_array_add(copied, variable);
+            is_any_overwritten |= variable->is_overwritten;
+        }
+    UML_EACH (struct variable, variable, copied)
+        variable->is_volatile |= is_any_overwritten;
+}
+
+struct operand *text_character(struct builder *builder, const struct operand *text, const char *name)
+{
+    return operand_new(builder, (struct operand){.name = name, .array = text});
+}
+
+static struct term *is_same_text(struct builder *builder, const struct operand *left,
+                                 const struct operand *right)
+{
+    struct uml_pool *pool = builder->pool;
+    return term_operation(pool, ACTION_EQUAL, term_convert(pool, operand_value(builder, left), SORT_STRING),
+                          term_convert(pool, operand_value(builder, right), SORT_STRING));
+}
+
+struct operand *text_compare_pointers(struct builder *builder, enum action_operator operation,
+                                      const struct operand *left, const struct operand *right)
+{
+    struct uml_pool *pool = builder->pool;
+    const struct uml_type *first = operand_shape(left)->type, *second = operand_shape(right)->type;
+    bool are_pointers = (is_spelled_as_pointer(first) && (second == NULL || is_spelled_as_pointer(second))) ||
+                        (first == NULL && is_spelled_as_pointer(second));
+    if (!are_pointers || (operation != ACTION_EQUAL && operation != ACTION_NOT_EQUAL))
+        return NULL;
+    struct term *same =
+        term_operation(pool, ACTION_AND, is_same_text(builder, left, right),
+                       term_unknown(pool, SORT_BOOLEAN, "whether equal texts share an address"));
+    return operand_of(builder, operation == ACTION_EQUAL ? same : term_not(pool, same));
+}
+
+static struct operand *compare(struct builder *builder, const struct operand *left,
+                               const struct operand *right)
+{
+    struct uml_pool *pool = builder->pool;
+    return operand_of(builder,
+                      term_conditional(pool, is_same_text(builder, left, right), term_integer(pool, 0),
+                                       term_nonzero(pool, "the order of two strings")));
+}
+
+/* The text alone, which shares no buffer with what it came from. */
+static struct operand *duplicate(struct builder *builder, const struct operand *text)
+{
+    return operand_of(builder, term_convert(builder->pool, operand_value(builder, text), SORT_STRING));
+}
+
+struct operand *text_call(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    if (arguments->len == 0)
+        return NULL;
+    struct operand *first = arguments->pdata[0];
+    const char *text = pool_format(builder->pool, "%s()", name);
+    if (strcmp(name, "strdup") == 0)
+        return duplicate(builder, first);
+    if (strcmp(name, "strcmp") == 0 && arguments->len == 2)
+        return compare(builder, first, arguments->pdata[1]);
+    if (is_among(name, "sprintf snprintf strftime")) {
+        operand_overwrite(builder, first, text);
+        return operand_opaque(builder, text);
+    }
+    if (!is_among(name, "strcpy strncpy strcat strncat") || arguments->len < 2)
+        return NULL;
+    struct term *source = build_snapshot(builder, "text", duplicate(builder, arguments->pdata[1])->value);
+    operand_overwrite(builder, first, text);
+    if (strcmp(name, "strcpy") == 0 && operand_value(builder, first)->sort == SORT_STRING)
+        operand_store(builder, first, operand_of(builder, source));
+    return first;
+}
+
+struct operand *text_method(struct builder *builder, struct operand *object, const char *name,
+                            const GPtrArray *arguments)
+{
+    struct operand *nothing = operand_of(builder, term_constant(builder->pool, SORT_STRING, 0));
+    const char *text = pool_format(builder->pool, "%s.%s()", object->name, name);
+    if (is_among(name, "c_str data getContents")) {
+        struct operand *contents = operand_new(builder, *object);
+        contents->type =
+            uml_type_named(builder->translation->model, name[0] == 'd' ? "char*" : "const char*");
+        return contents;
+    }
+    if (strcmp(name, "compare") == 0 && arguments->len == 1)
+        return compare(builder, object, arguments->pdata[0]);
+    if (strcmp(name, "empty") == 0)
+        return operand_of(builder, is_same_text(builder, object, nothing));
+    if (strcmp(name, "clear") == 0)
+        operand_store(builder, object, nothing);
+    else if (is_among(name, "append assign push_back pop_back resize"))
+        operand_overwrite(builder, object, text);
+    else if (!is_among(name, "size length find rfind substr"))
+        return NULL;
+    /* Those that change the string yield it, so that calls can be chained. */
+    return is_among(name, "append assign") ? object : operand_opaque(builder, text);
+}
