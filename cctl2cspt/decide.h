@@ -79,6 +79,8 @@ void decision_choose_ending(const struct decision *decision, struct script *scri
 
 /* For failures that were found by refinement. */
 
+/* Whether `run` (of struct run_step) makes a universal formula false, however it goes on. */
+bool trace_refutes(const struct formula *formula, const GArray *run, struct budget *budget);
 /* Sentences on how `run` (of struct run_step) breaks T(formula). The array frees them. */
 GPtrArray *explain_broken_trace(const struct formula *formula, const GArray *run, struct budget *budget);
 /* If a bounded response in `formula` fails on the machine, a sentence on the bound that would hold.

@@ -216,30 +216,40 @@ char *advise_bound(struct machine *machine, const struct formula *formula,
 }
 
 /* The run is read as a machine of its own, which may go on in any way after its end. */
-static void explain_along(const struct formula *formula, const struct lts *line, struct budget *budget,
-                          struct decision *decision)
+static struct decision decide_along(const struct formula *formula, const GArray *run, struct budget *budget)
 {
+    struct decision decision = decision_new();
+    struct lts_builder builder = {.budget = budget};
+    for (guint i = 0; i < run->len; i++)
+        lts_builder_add(&builder, i, g_array_index(run, struct run_step, i).event, i + 1);
+    struct lts *line = lts_builder_finish(&builder, run->len + 1);
+    if (line == NULL)
+        return decision;
     struct decide_options options = {.search.budget = budget, .timed = true, .timelock_free = true};
     struct machine *machine = lts_as_machine(line);
     struct session session;
     session_open(&session, machine, formula, NULL, &options);
     session.graph->dead_ends_are_open = true;
-    if (explore_until_sure(&session.evaluator, formula, SIZE_MAX, &options.search) == VERDICT_FAIL)
-        tell(&session, formula, false, decision);
+    decision.result.verdict = explore_until_sure(&session.evaluator, formula, SIZE_MAX, &options.search);
+    if (decision.result.verdict == VERDICT_FAIL)
+        tell(&session, formula, false, &decision);
     session_close(&session);
     machine_free(machine);
+    lts_free(line);
+    return decision;
+}
+
+bool trace_refutes(const struct formula *formula, const GArray *run, struct budget *budget)
+{
+    struct decision decision = decide_along(formula, run, budget);
+    bool refutes = decision.result.verdict == VERDICT_FAIL;
+    decision_clear(&decision);
+    return refutes;
 }
 
 GPtrArray *explain_broken_trace(const struct formula *formula, const GArray *run, struct budget *budget)
 {
-    struct lts_builder builder = {.budget = budget};
-    for (guint i = 0; i < run->len; i++)
-        lts_builder_add(&builder, i, g_array_index(run, struct run_step, i).event, i + 1);
-    struct lts *line = lts_builder_finish(&builder, run->len + 1);
-    struct decision decision = decision_new();
-    if (line != NULL)
-        explain_along(formula, line, budget, &decision);
-    lts_free(line);
+    struct decision decision = decide_along(formula, run, budget);
     GPtrArray *sentences = g_steal_pointer(&decision.explanation);
     decision_clear(&decision);
     g_autofree char *reason = NULL;

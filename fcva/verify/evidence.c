@@ -24,6 +24,30 @@ void evidence_explain_trace(const struct verification *verification, json_t *des
     evidence_explain(described, sentences);
 }
 
+/* An item is a name, or has one. */
+static void remove_named(json_t *items, const char *name)
+{
+    for (size_t i = json_array_size(items); i-- > 0;) {
+        const json_t *item = json_array_get(items, i);
+        if (g_strcmp0(json_string_value(json_is_string(item) ? item : json_object_get(item, "name")), name) ==
+            0)
+            json_array_remove(items, i);
+    }
+}
+
+void evidence_omit_monitor(json_t *described, const struct entry *assumption)
+{
+    if (assumption->translation == NULL)
+        return;
+    const char *name = assumption->translation->monitor;
+    remove_named(json_object_get(described, "initial_parts"), name);
+    remove_named(json_object_get(described, "parts"), name);
+    FOR_ITEMS (step, described, "steps") {
+        remove_named(json_object_get(step, "by"), name);
+        remove_named(json_object_get(step, "moves"), name);
+    }
+}
+
 static uint32_t monitor_after(struct monitor *monitor, const GArray *run)
 {
     uint32_t state = monitor_start(monitor);
@@ -59,6 +83,10 @@ static json_t *describe(const struct verification *verification, const struct co
     if (broken != NULL && monitor_after(broken->monitor, run->run) != MONITOR_BROKEN)
         return NULL;
     json_t *described = describe_counterexample(verification->model, run, replayed);
+    for (size_t i = 0; i < verification->entry_count; i++) {
+        if (entry_is_environment(&verification->entries[i]))
+            evidence_omit_monitor(described, &verification->entries[i]);
+    }
     if (broken != NULL)
         evidence_explain_trace(verification, described, broken->claim->formula, run);
     return described;

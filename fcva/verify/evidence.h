@@ -21,4 +21,7 @@ void evidence_explain_trace(const struct verification *verification, json_t *des
 /* Who keeps time from passing at the end of the walk, and whom they wait for. */
 void evidence_explain_standstill(const struct verification *verification, json_t *described,
                                  const struct walk *walk);
+/* Takes the generated process of an assumption out of a described run, where it would look like a component.
+ */
+void evidence_omit_monitor(json_t *described, const struct entry *assumption);
 #endif

@@ -70,6 +70,8 @@ static json_t *describe_check(const struct job *job, const struct check_result *
         json_object_set_new(
             check, "counterexample",
             describe_counterexample(job->verification->model, result->counterexample, result->replayed));
+    for (guint i = 0; field_has(check, "counterexample") && i < job->assumptions->len; i++)
+        evidence_omit_monitor(json_object_get(check, "counterexample"), job->assumptions->pdata[i]);
     diagnostics_free(errors);
     return check;
 }

@@ -100,6 +100,21 @@ static struct conclusion from_premises(struct verification *verification, const 
     return conclusion;
 }
 
+/* Whether the traces have the last word. A monitor may demand more than its formula, and then a run that
+ * breaks it counts only if the direct checker has no answer and the run breaks the formula as well. */
+static bool traces_decide(const struct verification *verification, const struct entry *entry)
+{
+    if (entry->fragment != FRAGMENT_SUFFICIENT)
+        return entry->fragment == FRAGMENT_EXACT;
+    if (entry->on_traces.verdict == VERDICT_UNKNOWN || entry->on_meaning.verdict != VERDICT_UNKNOWN)
+        return entry->on_traces.verdict == VERDICT_UNKNOWN;
+    struct counterexample *found = describe_read_counterexample(verification->script, entry->on_traces.run);
+    bool refutes =
+        found != NULL && trace_refutes(entry->claim->formula, found->run, verification->search.budget);
+    g_clear_pointer(&found, counterexample_free);
+    return refutes;
+}
+
 static struct conclusion conclude_formula(struct verification *verification, const struct entry *entry)
 {
     if (entry->traces_hold) {
@@ -113,9 +128,8 @@ static struct conclusion conclude_formula(struct verification *verification, con
         return from_component(verification, entry);
     if (entry->crowds_monitor && entry->on_meaning.verdict != VERDICT_UNKNOWN)
         return from_inquiry(verification, &entry->on_meaning);
-    bool by_traces = entry->fragment == FRAGMENT_EXACT ||
-                     (entry->fragment == FRAGMENT_SUFFICIENT && entry->on_traces.verdict == VERDICT_UNKNOWN);
-    return from_inquiry(verification, by_traces ? &entry->on_traces : &entry->on_meaning);
+    return from_inquiry(verification,
+                        traces_decide(verification, entry) ? &entry->on_traces : &entry->on_meaning);
 }
 
 static struct conclusion conclude(struct verification *verification, const struct entry *entry)

@@ -14,8 +14,7 @@
 #include "fcva/verify/results.h"
 
 /* Once a side condition is broken, the model has to be mended anyway, and a search is worth only this many
- * states.
- */
+ * states, unless there is nothing but the whole product to search. */
 enum { BROKEN_LIMIT = 320000 };
 
 static void pose_deadlock(const struct verification *verification, struct entry *entry)
@@ -63,7 +62,8 @@ static unsigned worthwhile_round(const struct verification *verification, unsign
 {
     bool broken =
         verification->timelock.verdict == VERDICT_FAIL || verification->bounds.verdict == VERDICT_FAIL;
-    while (broken && round > 0 && inquiry_state_limit(verification, round) > BROKEN_LIMIT)
+    while (broken && verification->composing && round > 0 &&
+           inquiry_state_limit(verification, round) > BROKEN_LIMIT)
         round--;
     return round;
 }
@@ -95,11 +95,8 @@ static bool is_settled_alone(const struct entry *entry)
 static void pursue_meaning(struct verification *verification, struct entry *entry, unsigned round)
 {
     if (entry->claim->kind == CLAIM_DEADLOCK_FREE) {
-        unsigned effort = verification->bounds.verdict == VERDICT_FAIL ? 0
-                          : verification->composing                    ? worthwhile_round(verification, round)
-                                                                       : round;
         if (inquiry_is_over(&verification->timelock) || round == INQUIRY_LAST_ROUND)
-            inquiry_pursue(verification, &entry->on_meaning, effort);
+            inquiry_pursue(verification, &entry->on_meaning, worthwhile_round(verification, round));
         return;
     }
     bool left_open = entry->fragment == FRAGMENT_NONE ||

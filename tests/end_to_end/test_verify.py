@@ -66,6 +66,11 @@ class Cases(VerifyTest):
         self.assertEqual(result["local_counterexample"]["trace"].count("req"), 2)
         self.assertRegex(" ".join(result["notes"]), "lacks an assumption.*cannot go on with req at time 0")
 
+    def test_a_run_shows_only_components(self):
+        run = by_name(self.verify(*case("contracts/next_input")))["Dark"]["counterexample"]
+        self.assertEqual([part["name"] for part in run["parts"]], ["lamp"])
+        self.assertEqual([step["by"] for step in run["steps"]], [["lamp"], ["lamp"]])
+
     def test_a_timelock_says_who_waits_for_whom(self):
         result = by_name(self.answer("verify", *case("core/missed_deadline"), status=1))["Time"]
         self.assertEqual(result["counterexample"]["explanation"],
