@@ -80,8 +80,6 @@ static void confirm(struct verification *verification, struct attempt *attempt, 
     attempt->run = evidence_of_walk(verification, walk, kind, broken_entry(attempt->question), NULL);
     if (attempt->run == NULL)
         attempt_withdraw(attempt);
-    if (attempt->run != NULL && attempt->question->kind == QUESTION_BOUNDS && verification->locked == NULL)
-        verification->locked = g_steal_pointer(&walk);
     walk_free(walk);
 }
 

@@ -84,7 +84,7 @@ struct verification {
 
     struct event_set *bound_events; /* NULL unless the model is imported */
     struct inquiry bounds, timelock;
-    struct walk *locked; /* the run into a timelock or past a bound, if it was found by composing */
+    struct walk *locked; /* the run into a timelock, if it was found by composing */
 };
 
 static inline bool entry_is_environment(const struct entry *entry)

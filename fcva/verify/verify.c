@@ -95,8 +95,11 @@ static bool is_settled_alone(const struct entry *entry)
 static void pursue_meaning(struct verification *verification, struct entry *entry, unsigned round)
 {
     if (entry->claim->kind == CLAIM_DEADLOCK_FREE) {
+        /* A deadlock shows only in a complete search, and a model that exceeds its bounds is mostly huge. */
+        bool brief = verification->composing && verification->bounds.verdict == VERDICT_FAIL;
         if (inquiry_is_over(&verification->timelock) || round == INQUIRY_LAST_ROUND)
-            inquiry_pursue(verification, &entry->on_meaning, worthwhile_round(verification, round));
+            inquiry_pursue(verification, &entry->on_meaning,
+                           brief ? 0 : worthwhile_round(verification, round));
         return;
     }
     bool left_open = entry->fragment == FRAGMENT_NONE ||
