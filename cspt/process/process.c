@@ -47,6 +47,19 @@ const struct process *process_unfold(struct script *script, const struct process
                diagnostics);
 }
 
+const struct process *process_known_state(const struct process *process)
+{
+    const struct process *shaped = term_of(process)->shaped;
+    return shaped == NULL || (const void *)shaped == IN_PROGRESS || term_of(shaped)->needs_markers ? NULL
+                                                                                                   : shaped;
+}
+
+void process_prefetch(const struct process *process)
+{
+    __builtin_prefetch(term_of(process));
+    __builtin_prefetch(process);
+}
+
 static const struct process *make_rebuilt(struct script *script, const struct request *request)
 {
     const struct process *process = request->process;

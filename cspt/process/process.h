@@ -109,6 +109,10 @@ static inline size_t menu_place(const struct process *menu, event_id event)
  * errors surface here, unguarded recursion among them, so unfold a target only once it is reached. */
 const struct process *process_unfold(struct script *script, const struct process *process,
                                      struct diagnostics *diagnostics);
+/* What process_unfold would give if that takes no work, or else NULL. The caller holds the script's lock. */
+const struct process *process_known_state(const struct process *process);
+/* Starts to load a term that will soon be unfolded. */
+void process_prefetch(const struct process *process);
 /* The same operator over `process->count` other operands, which may be lazy. Unfold it to get a state. */
 const struct process *process_with_operands(struct script *script, const struct process *process,
                                             const struct process *const *operands);

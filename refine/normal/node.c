@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_STACK_BYTES = 1024 };
+
 /* Lists are a count followed by that many items. */
 static bool all_marked(const uint32_t *list, const bool *marks)
 {
@@ -40,7 +42,8 @@ static bool keep_minimal(const uint32_t **lists, size_t *count, struct budget *b
 {
     size_t kept = 0, smaller = 0;
     const uint32_t *previous = NULL;
-    qsort(lists, *count, sizeof *lists, compare_lists);
+    if (*count > 1)
+        qsort(lists, *count, sizeof *lists, compare_lists);
     for (size_t i = 0; i < *count; i++) {
         const uint32_t *list = lists[i];
         bool covered = previous != NULL && compare_lists(&previous, &list) == 0;
@@ -67,7 +70,8 @@ static void add_event(struct node *node, event_id event)
 static void add_acceptances(struct node *node, uint32_t *data, const uint32_t **lists, size_t count)
 {
     size_t length = 0;
-    qsort(lists, count, sizeof *lists, compare_first_items);
+    if (count > 1)
+        qsort(lists, count, sizeof *lists, compare_first_items);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || lists[i][1] != lists[i - 1][1])
             node->slots[node_slot(node, lists[i][1])].acceptances = ++length;
@@ -104,11 +108,12 @@ static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size
 struct node *node_new(const struct moves *moves, const struct offers *offers, struct budget *budget)
 {
     size_t count = offers == NULL ? 1 : offers->count;
-    const uint32_t **lists =
-        budget_allocate(budget, 1, count * sizeof *lists + (1 + moves->count) * sizeof(uint32_t));
+    size_t bytes = count * sizeof(uint32_t *) + (1 + moves->count) * sizeof(uint32_t);
+    const uint32_t **lists = bytes <= MOST_STACK_BYTES ? g_alloca(bytes) : budget_allocate(budget, 1, bytes);
     if (lists == NULL)
         return NULL;
     uint32_t *events = (void *)(lists + count);
+    events[0] = 0;
     for (size_t i = 0; i < moves->count; i++)
         if (i == 0 || moves->events[i] != moves->events[i - 1])
             events[++events[0]] = moves->events[i];
@@ -116,7 +121,8 @@ struct node *node_new(const struct moves *moves, const struct offers *offers, st
     for (size_t i = 0; i < count; i++, list += 1 + list[0])
         lists[i] = list;
     struct node *node = keep_minimal(lists, &count, budget) ? lay_out(events, lists, count, budget) : NULL;
-    budget_release(lists);
+    if (bytes > MOST_STACK_BYTES)
+        budget_release(lists);
     return node;
 }
 

@@ -15,6 +15,12 @@ struct set_record {
     atomic_bool wanted;
 };
 
+struct task {
+    uint32_t set;
+    struct moves moves;
+    struct closure closure;
+};
+
 struct normal_form {
     struct machine *machine;
     enum normal_kind kind;
@@ -28,12 +34,8 @@ struct normal_form {
     uint32_t *wanted;
     atomic_size_t wanted_count;
     size_t expanded, members;
-};
-
-struct task {
-    uint32_t set;
-    struct moves moves;
-    struct closure closure;
+    struct task *slice; /* kept, so that the blocks of its moves serve again */
+    size_t slice_size;
 };
 
 struct tasks {
@@ -66,6 +68,9 @@ void normal_form_free(struct normal_form *form)
         subset_worker_free(form->workers[member]);
     for (size_t set = 0; set < numbering_count(form->sets); set++)
         budget_release(form->nodes[set]);
+    for (size_t i = 0; i < form->slice_size; i++)
+        budget_release(form->slice[i].moves.targets);
+    budget_release(form->slice);
     numbering_free(form->sets);
     budget_release(form->records);
     budget_release(form->nodes);
@@ -123,10 +128,8 @@ static bool run_tasks(struct tasks *tasks, unsigned hands)
 
 static void release_tasks(struct tasks *tasks)
 {
-    for (size_t i = 0; i < tasks->count; i++) {
-        budget_release(tasks->items[i].moves.targets);
+    for (size_t i = 0; i < tasks->count; i++)
         budget_release(tasks->items[i].closure.states);
-    }
     budget_release(tasks->items);
 }
 
@@ -235,10 +238,11 @@ static void replace_seeds(const struct normal_form *form, struct node *node)
 
 static bool expand_slice(struct normal_form *form, size_t first, size_t count, unsigned hands)
 {
-    struct tasks tasks = {.form = form, .run = expand_set, .count = count};
-    tasks.items = budget_allocate(form->budget, count, sizeof *tasks.items);
-    if (tasks.items == NULL)
+    if (!budget_reserve(form->budget, &form->slice, count, sizeof *form->slice))
         return false;
+    while (form->slice_size < count)
+        form->slice[form->slice_size++] = (struct task){0};
+    struct tasks tasks = {.form = form, .run = expand_set, .items = form->slice, .count = count};
     for (size_t i = 0; i < count; i++) {
         tasks.items[i].set = form->wanted[first + i];
         form->members += normal_form_subset(form, tasks.items[i].set).count;
@@ -254,7 +258,6 @@ static bool expand_slice(struct normal_form *form, size_t first, size_t count, u
     expanded = expanded && close_sets_from(form, known, hands);
     for (size_t i = 0; expanded && i < count; i++)
         replace_seeds(form, form->nodes[tasks.items[i].set]);
-    release_tasks(&tasks);
     return expanded;
 }
 

@@ -192,9 +192,13 @@ static bool record_offer(struct subset_worker *worker, const event_id *events, s
     if (!budget_reserve(worker->budget, &worker->offers, worker->offers_length + 1 + count, sizeof(uint32_t)))
         return false;
     uint32_t *list = worker->offers + worker->offers_length, *items = list + 1, distinct = 0;
-    for (size_t i = 0; i < count; i++)
+    bool ascending = true;
+    for (size_t i = 0; i < count; i++) {
         items[i] = events[i];
-    qsort(items, count, sizeof *items, compare_events);
+        ascending &= i == 0 || events[i - 1] <= events[i];
+    }
+    if (!ascending)
+        qsort(items, count, sizeof *items, compare_events);
     for (size_t i = 0; i < count; i++)
         if (distinct == 0 || items[distinct - 1] != items[i])
             items[distinct++] = items[i];
@@ -206,11 +210,14 @@ static bool record_offer(struct subset_worker *worker, const event_id *events, s
 static bool sort_moves(struct subset_worker *worker, struct moves *moves)
 {
     size_t words = worker->words, row_words = 1 + words, count = 0;
-    if (worker->row_count > 1)
+    bool ascending = true;
+    for (size_t i = 1; ascending && i < worker->row_count; i++)
+        ascending =
+            compare_rows(worker->rows + (i - 1) * row_words, worker->rows + i * row_words, &row_words) <= 0;
+    if (!ascending)
         qsort_r(worker->rows, worker->row_count, row_words * sizeof(uint64_t), compare_rows, &row_words);
-    moves->targets =
-        budget_allocate(worker->budget, worker->row_count, words * sizeof(uint64_t) + sizeof(event_id));
-    if (moves->targets == NULL)
+    if (!budget_reserve(worker->budget, &moves->targets, worker->row_count,
+                        words * sizeof(uint64_t) + sizeof(event_id)))
         return false;
     moves->events = (void *)(moves->targets + worker->row_count * words);
     for (size_t i = 0; i < worker->row_count; i++) {

@@ -34,7 +34,7 @@ bool subset_close(struct subset_worker *worker, struct subset subset, struct clo
 /* The visible steps of all members, sorted by event and then target, without repeats. */
 struct moves {
     size_t count;
-    uint64_t *targets; /* free with budget_release, which frees `events` too */
+    uint64_t *targets; /* NULL, or a block to use again; budget_release frees it, and `events` too */
     event_id *events;
 };
 

@@ -178,12 +178,23 @@ static bool gather_edges(struct expansion *expansion, const struct steps *steps,
         edges[i] = (struct ordered_edge){{steps->events[i], EXPANSION_DEFERRED}, i};
     if (!is_ascending(edges, count))
         qsort(edges, count, sizeof *edges, compare_by_order);
+    uint64_t settled[FEWEST_DEFERRED];
+    bool settles_first = expansion->origin->settle != NULL && !defers;
+    for (size_t i = 0; settles_first && i < count; i++) {
+        settled[i] = steps->targets[edges[i].order];
+        if (!expansion->origin->settle(expansion->origin, &settled[i]))
+            return false;
+        /* The look-ups then overlap with the evaluation of the other targets. */
+        numbering_prefetch(expansion->states, &settled[i], sizeof *settled);
+    }
     for (size_t i = 0; i < count; i++) {
         event_id event = edges[i].edge.event;
         if (defers && (i == 0 || edges[i - 1].edge.event != event) &&
             (i + 1 == count || edges[i + 1].edge.event != event))
             continue;
-        edges[i].edge.target = number_target(expansion, steps->targets + edges[i].order * words);
+        edges[i].edge.target = settles_first
+                                   ? number_state(expansion, &settled[i])
+                                   : number_target(expansion, steps->targets + edges[i].order * words);
         if (edges[i].edge.target == NUMBERING_NONE)
             return false;
     }

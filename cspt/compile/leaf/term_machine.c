@@ -81,6 +81,7 @@ static bool add_steps(struct term_machine *machine, uint64_t word)
         const struct term_step *step = &g_array_index(machine->term_steps, struct term_step, i);
         union term_state target = {0};
         target.term = step->target;
+        process_prefetch(step->target);
         if (!step_buffer_add(&machine->buffer, step->event, &target.word))
             return false;
     }
@@ -106,8 +107,12 @@ static bool settle(struct origin *origin, uint64_t *target)
     struct term_machine *machine = (struct term_machine *)origin;
     if (*target % 2 == 1)
         return true;
+    const struct process *term = (union term_state){*target}.term;
     script_lock(machine->script);
-    bool found = find_state(machine, (union term_state){*target}.term, target);
+    union term_state known = {0};
+    known.term = process_known_state(term);
+    *target = known.word;
+    bool found = known.term != NULL || find_state(machine, term, target);
     script_unlock(machine->script);
     return found;
 }
