@@ -13,8 +13,8 @@
 #include "fcva/verify/nearby.h"
 #include "fcva/verify/results.h"
 
-/* Once a side condition is broken, the model has to be mended anyway, and a search is worth only this many
- * states, unless there is nothing but the whole product to search. */
+/* Once a side condition is broken, the model has to be mended anyway: a search is worth only so many states.
+ */
 enum { BROKEN_LIMIT = 320000 };
 
 static void pose_deadlock(const struct verification *verification, struct entry *entry)
@@ -62,8 +62,7 @@ static unsigned worthwhile_round(const struct verification *verification, unsign
 {
     bool broken =
         verification->timelock.verdict == VERDICT_FAIL || verification->bounds.verdict == VERDICT_FAIL;
-    while (broken && verification->composing && round > 0 &&
-           inquiry_state_limit(verification, round) > BROKEN_LIMIT)
+    while (broken && round > 0 && inquiry_state_limit(verification, round) > BROKEN_LIMIT)
         round--;
     return round;
 }
@@ -92,14 +91,24 @@ static bool is_settled_alone(const struct entry *entry)
     return entry->traces_hold || entry_is_environment(entry) || contracts_carry_over(entry);
 }
 
+static void pursue_deadlock(struct verification *verification, struct inquiry *inquiry, unsigned round)
+{
+    if (!inquiry_is_over(&verification->timelock) && round < INQUIRY_LAST_ROUND)
+        return;
+    bool overflows = verification->bounds.verdict == VERDICT_FAIL;
+    if (overflows) {
+        /* Full queues leave little to reduce, and the whole system is searched far more quickly. */
+        inquiry_pursue(verification, inquiry, 0);
+        inquiry->reduced_spent = true;
+    }
+    inquiry_pursue(verification, inquiry,
+                   overflows || verification->composing ? worthwhile_round(verification, round) : round);
+}
+
 static void pursue_meaning(struct verification *verification, struct entry *entry, unsigned round)
 {
     if (entry->claim->kind == CLAIM_DEADLOCK_FREE) {
-        /* A deadlock shows only in a complete search, and a model that exceeds its bounds is mostly huge. */
-        bool brief = verification->composing && verification->bounds.verdict == VERDICT_FAIL;
-        if (inquiry_is_over(&verification->timelock) || round == INQUIRY_LAST_ROUND)
-            inquiry_pursue(verification, &entry->on_meaning,
-                           brief ? 0 : worthwhile_round(verification, round));
+        pursue_deadlock(verification, &entry->on_meaning, round);
         return;
     }
     bool left_open = entry->fragment == FRAGMENT_NONE ||
