@@ -55,9 +55,14 @@ class Cases(VerifyTest):
     def test_a_proof_names_what_it_rests_on(self):
         answer = self.answer("verify", *case("core/chain"), status=0)
         proofs = {name: result["proof"] for name, result in by_name(answer).items()}
-        self.assertEqual({name: (proof["rule"], proof["claims"]) for name, proof in proofs.items()},
-                         {"SendsX": ("projection", []), "GetsX": ("contracts", ["SendsX"]),
-                          "SendsY": ("assume-guarantee", ["GetsX"])})
+        self.assertEqual(
+            {name: (proof["rule"], proof["claims"]) for name, proof in proofs.items()},
+            {
+                "SendsX": ("projection", []),
+                "GetsX": ("contracts", ["SendsX"]),
+                "SendsY": ("assume-guarantee", ["GetsX"]),
+            },
+        )
         obligation = answer["obligations"][proofs["SendsY"]["obligations"][0]]
         self.assertEqual((obligation["components"], obligation["assuming"]), (["relay"], ["GetsX"]))
 
@@ -73,8 +78,10 @@ class Cases(VerifyTest):
 
     def test_a_timelock_says_who_waits_for_whom(self):
         result = by_name(self.answer("verify", *case("core/missed_deadline"), status=1))["Time"]
-        self.assertEqual(result["counterexample"]["explanation"],
-                         ["sender lets no time pass until x happens, which receiver refuses."])
+        self.assertEqual(
+            result["counterexample"]["explanation"],
+            ["sender lets no time pass until x happens, which receiver refuses."],
+        )
 
     def test_without_requirements_it_checks_progress(self):
         results = by_name(self.answer("verify", case("core/mutual_wait")[0], status=1))
@@ -92,28 +99,40 @@ class Cases(VerifyTest):
         self.assertIn("deadline on its input 'a'", self.fcva("verify", model, status=0).stderr)
 
     def test_an_error_that_only_a_lone_component_reaches_is_none(self):
-        self.verify(*self.files("""channel up
+        self.verify(
+            *self.files(
+                """channel up
             channel show : {0..2}
             Count(n) = up -> D(0).show.n -> Count(n + 1)
             component counter = Count(0) inputs {up} outputs {| show |}
             component user = I(1) -> D(0).up -> I(1) -> D(0).up -> STOP outputs {up}
-            """, "component counter { guarantee Low: AG !show.2 }  -- expect pass local=fail\n"
-                                "component counter { guarantee Soon: AG (up -> AF[0,0] show) }"
-                                "  -- expect pass local=unknown\n"))
+            """,
+                "component counter { guarantee Low: AG !show.2 }  -- expect pass local=fail\n"
+                "component counter { guarantee Soon: AG (up -> AF[0,0] show) }"
+                "  -- expect pass local=unknown\n",
+            )
+        )
 
     def test_an_assumption_without_a_process_makes_failures_unknown(self):
-        self.verify(*self.files("channel a, b\nP = a -> D(1).b -> P\ncomponent p = P inputs {a} outputs {b}\n",
-                                """system {
+        self.verify(
+            *self.files(
+                "channel a, b\nP = a -> D(1).b -> P\ncomponent p = P inputs {a} outputs {b}\n",
+                """system {
             assume Busy: AG AF a  -- expect assumed
             require Needs: AG AF b  -- expect unknown
             require Anyway: AG (a -> AF[0,1] b)  -- expect pass
-            }"""))
+            }""",
+            )
+        )
 
     def test_progress_is_unknown_if_such_an_assumption_may_rule_it_out(self):
         for assumption, verdict in (("AG !a | AG !b", "unknown"), ("AG (a -> AF b)", "pass")):
-            self.verify(*self.files("channel a, b\nP = a -> b -> P\ncomponent p = P inputs {a, b}\n",
-                                    f"system {{ assume Only: {assumption}\n"
-                                    f"require Live: deadlock free }}  -- expect {verdict}"))
+            self.verify(
+                *self.files(
+                    "channel a, b\nP = a -> b -> P\ncomponent p = P inputs {a, b}\n",
+                    f"system {{ assume Only: {assumption}\n" f"require Live: deadlock free }}  -- expect {verdict}",
+                )
+            )
 
     def test_the_translation_gives_the_same_local_verdicts(self):
         for name in ("core/server", "core/chain", "contracts/environment", "logic/data"):
@@ -121,14 +140,16 @@ class Cases(VerifyTest):
                 self.fcva("translate", *case(name), "-o", "checks.cspt", status=0)
                 refined = self.answer("refine", "checks.cspt")["results"]
                 results = self.answer("verify", *case(name))["results"]
-                self.assertEqual([r["verdict"] for r in refined if "[F=" in r["name"]],
-                                 [r["local_failures"] for r in results if "local_failures" in r])
+                self.assertEqual(
+                    [r["verdict"] for r in refined if "[F=" in r["name"]],
+                    [r["local_failures"] for r in results if "local_failures" in r],
+                )
 
 
 class Scale(VerifyTest):
     def test_a_ring_and_its_deaf_twin(self):
         trace = by_name(self.verify(*self.files(*systems.ring(40))))["FastLap"]["counterexample"]["trace"]
-        self.assertEqual(trace[trace.index("pass0"):].count("tock"), 78)
+        self.assertEqual(trace[trace.index("pass0") :].count("tock"), 78)
         self.assertIn("beat39", trace)
         self.verify(*self.files(*systems.ring(40, deaf=17)))
 
@@ -143,8 +164,9 @@ class Scale(VerifyTest):
 
     def test_a_limit_leaves_the_results_so_far(self):
         model, requirements = self.files(*systems.ring(30))
-        answer = self.answer("verify", model, requirements, "--whole", "--no-reduce", "--memory", "30M", "--timeout",
-                             "2", status=3)
+        answer = self.answer(
+            "verify", model, requirements, "--whole", "--no-reduce", "--memory", "30M", "--timeout", "2", status=3
+        )
         result = by_name(answer)["Passes3"]
         self.assertEqual((result["local"], result["verdict"]), ("pass", "unknown"))
         self.assertIn("out of", result["reason"])
@@ -152,8 +174,16 @@ class Scale(VerifyTest):
 
 class Imported(VerifyTest):
     def answer_for(self, diagram, requirements, status):
-        return self.answer("verify", self.write("model.uml", xmi(diagram)), self.write("model.cctl", requirements),
-                           "--top", "Top", "--timeout", 60, status=status)
+        return self.answer(
+            "verify",
+            self.write("model.uml", xmi(diagram)),
+            self.write("model.cctl", requirements),
+            "--top",
+            "Top",
+            "--timeout",
+            60,
+            status=status,
+        )
 
     def test_rate_guarantees_bound_the_queues(self):
         answer = self.answer_for(*systems.conveyor(24), status=0)
@@ -162,8 +192,14 @@ class Imported(VerifyTest):
         self.assertLessEqual(max(len(o["components"]) for o in bounds), 5)
         self.assertTrue(any("Paces7" in o["assuming"] for o in bounds))
         self.assertEqual([o["by"] for o in answer["obligations"] if o["kind"] == "timelock"], ["receptiveness"])
-        self.assertEqual({o.get("same_as") for o in answer["obligations"]
-                          if o["kind"] == "failures" and o["claim"] not in ("Paces", "Paces0")}, {"Paces0"})
+        self.assertEqual(
+            {
+                o.get("same_as")
+                for o in answer["obligations"]
+                if o["kind"] == "failures" and o["claim"] not in ("Paces", "Paces0")
+            },
+            {"Paces0"},
+        )
 
     def test_a_burst_overflows_the_next_queue(self):
         diagram, requirements = systems.conveyor(6, 3, "for (int i = 0; i < 9; i++) out.item().send();")
@@ -174,12 +210,17 @@ class Imported(VerifyTest):
 
     def test_messages_that_circle_in_zero_time_are_a_timelock(self):
         diagram, requirements = systems.conveyor(14)
-        diagram = diagram.replace("part source Source", """part source Source
+        diagram = (
+            diagram.replace(
+                "part source Source",
+                """part source Source
             part left Juggler
             part right Juggler
             connect stage13.out left.in
             connect left.toss right.grab
-            connect right.toss left.grab""") + """capsule Juggler
+            connect right.toss left.grab""",
+            )
+            + """capsule Juggler
             port in takes item
             port grab takes ball
             port toss sends ball
@@ -187,14 +228,14 @@ class Imported(VerifyTest):
             Idle -> Busy on in.item grab.ball do {toss.ball().send();}
             Busy -> Busy internal on grab.ball do {toss.ball().send();}
             """
+        )
         answer = self.answer_for(diagram, requirements.replace("require Live: deadlock free", ""), status=1)
         self.assertEqual(by_name(answer)["Time"]["verdict"], "fail")
 
     def test_only_the_neighbours_of_a_changed_capsule_are_checked_again(self):
         self.answer_for(*systems.conveyor(16, 6, "out.item().send();"), status=0)
         answer = self.answer_for(*systems.conveyor(16, 6, "if (rand() % 2) out.item().send();"), status=0)
-        self.assertEqual({r["name"] for r in answer["results"] if not r["reused"]},
-                         {"Paced6", "Paces6", "Time"})
+        self.assertEqual({r["name"] for r in answer["results"] if not r["reused"]}, {"Paced6", "Paces6", "Time"})
 
 
 class Cache(VerifyTest):
@@ -235,8 +276,9 @@ class Cache(VerifyTest):
             subsystem s = {{a}}
             """
         for ends, verdict in ((["SKIP", "(SKIP ; STOP)"], "pass"), (["(SKIP ; STOP)", "SKIP"], "fail")):
-            self.verify(*self.files(model.format(*ends),
-                                    f"subsystem s {{ require Live: deadlock free }}  -- expect {verdict}"))
+            self.verify(
+                *self.files(model.format(*ends), f"subsystem s {{ require Live: deadlock free }}  -- expect {verdict}")
+            )
 
     def test_an_event_outside_an_alphabet_is_an_error_every_time(self):
         files = self.files(
@@ -259,14 +301,16 @@ class Cache(VerifyTest):
             component user = up -> up -> STOP outputs {{up}}
             """
         for limit, other, verdict in ((2, 0, "pass reused=false"), (2, 1, "pass reused=true"), (1, 1, "fail")):
-            self.verify(*self.files(model.format(limit, other),
-                                    f"system {{ require Low: AG !over }}  -- expect {verdict}"))
+            self.verify(
+                *self.files(model.format(limit, other), f"system {{ require Low: AG !over }}  -- expect {verdict}")
+            )
 
     def test_results_depend_on_neither_threads_nor_cache(self):
         def plain(value):
             if isinstance(value, dict):
                 return {key: plain(item) for key, item in value.items() if key not in ("reused", "seconds")}
             return [plain(item) for item in value] if isinstance(value, list) else value
+
         files = self.files(*systems.ring(6))
         first = plain(self.verify(*files, "--threads", "1"))
         self.assertEqual(plain(self.verify(*files, "--threads", "3")), first)

@@ -13,7 +13,7 @@ def system_automaton(rules, components, most_states):
 
     def steps(states):
         result = [
-            (label, (*states[:i], after, *states[i + 1 :]))
+            (label, tuple(after if k == i else other for k, other in enumerate(states)))
             for i, state in enumerate(states)
             for label, after in moves(state)
             if label in INTERNAL
