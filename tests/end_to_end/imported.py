@@ -9,6 +9,7 @@ from program import ProgramTest
 
 # Multiplies the number of random cases.
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
+PAIR = "class Pair\nattribute int x {0}\noperation void set() {x = 1;}\n"
 INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
 FAULT = re.compile(
     r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|negative|assertion"
@@ -125,6 +126,11 @@ def expand(text):
 
 def capsule(name, text, expected, script="", **more):
     return Row(name, expand("capsule Top\nport env takes go stop sends a b c\n" + text), expected, script, **more)
+
+
+def action(name, code, expected, members="", script="go", **more):
+    """The code runs on each `go`."""
+    return capsule(name, f"* -> S\nact: S -> S on env.go do {{{code}}}\n{members}", expected, script, **more)
 
 
 class TableTest(ImportTest):

@@ -90,7 +90,17 @@ class ModelBlock(VerifyTest):
         )
 
     def test_the_assumptions_say_what_is_not_covered(self):
-        regions = "machine M\nstate S\ninitial i in S/0\ninitial j in S/1\nstate A in S/0\nstate B in S/1\n* -> S\ni -> A\nj -> B"
+        regions = """
+            machine M
+            state S
+            initial i in S/0
+            initial j in S/1
+            state A in S/0
+            state B in S/1
+            * -> S
+            i -> A
+            j -> B
+            """
         for model, tool, block, text in [
             (SERVICE, PAPYRUS_RT, "", "covers every assignment"),
             (SERVICE, PAPYRUS_RT, "takes server : 1ms", "a processor of its own"),
@@ -98,6 +108,22 @@ class ModelBlock(VerifyTest):
         ]:
             answer = self.verify(model, f"model {{\n{block}\n}}\nsystem {{ require Live: deadlock free }}", tool=tool)
             self.assertIn(text, str(answer))
+
+    def test_a_long_count_that_ends_is_no_overflow(self):
+        for start, step in [
+            ("n = 120;", "if (n > 0) n--; else n = 120;"),
+            ("n = 120;", "if (--n == 0) n = 120;"),
+            ("most = 100; n = 0;", "if (++n >= most) n = 0;"),
+        ]:
+            model = f"""
+                capsule Top
+                port env takes go sends a
+                attribute int n
+                attribute int most
+                * -> S do {{{start}}}
+                S -> S on env.go do {{{step} if (n == 1) env.a().send();}}
+                """
+            self.assertTrue(respects_bounds(self.verify(model)), step)
 
     def test_a_rendezvous_has_no_latency(self):
         answer = self.verify(SERVICE, options=("--queue", 0, "--latency", "0..1ms"))

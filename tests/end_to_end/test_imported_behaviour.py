@@ -31,13 +31,16 @@ port p takes m n sends m n
 S -> S on p.m do {p.m().send();}
 S -> S on p.n do {p.n().send();}
 """
-FAN = """
+FAN = (
+    """
 port p[%d] takes yes(int v) sends ask
 part e[%d] Echo
 connect p e.p
 * -> S do {%s}
 S -> S on p.yes do {if (v != msg->sapIndex0()) C; else if (v == 0) A; else B;}
-""" + ECHO
+"""
+    + ECHO
+)
 WAITER = """
 capsule Waiter
 port p takes m sends m
@@ -45,7 +48,8 @@ port p takes m sends m
 S -> T on p.rtBound do {p.m().send();}
 T -> U on p.m
 """
-HOST = """
+HOST = (
+    """
 frame f
 port p[2] takes m sends m
 part w[2] Waiter %s
@@ -54,15 +58,20 @@ connect p w.p
 %s
 S -> S on p.rtBound do {if (msg->sapIndex0() == 0) A; else B;}
 S -> S on p.m do {C;}
-""" + WAITER
-TWO_WAITERS = """
+"""
+    + WAITER
+)
+TWO_WAITERS = (
+    """
 frame f
 part v Waiter optional
 part w Waiter optional
 connect v.p w.p
 * -> S do {f.incarnate(v);}
 S -> T on env.go do {f.incarnate(w);}
-""" + WAITER
+"""
+    + WAITER
+)
 DEFERRER = """
 port p takes m n sends m n
 part w Worker
@@ -94,42 +103,111 @@ SINGLE = "--scheduler single --latency 0"
 
 class Structure(TableTest):
     def test_ports(self):
-        self.check([
-            capsule("send goes to every index", FAN % (2, 2, "p.ask().send();"), "a b | b a", options="--latency 0"),
-            capsule("a wide broadcast", FAN % (5, 5, "p.ask().send();"), "a b b b b", options=SINGLE),
-            capsule("sendAt goes to one", FAN % (2, 2, "p.ask().sendAt(1);"), "b", options=SINGLE),
-            capsule("an index on the port", FAN % (2, 2, "p[0].ask().send();"), "a", options=SINGLE),
-            capsule("no such index", FAN % (2, 2, "if (!p.ask().sendAt(2)) C;"), " loses p.ask at no such index c",
-                    shown="loses", options=SINGLE),
-            capsule("an unknown index", FAN % (2, 2, "p.ask().sendAt(WHICH);"), "a | b | ", options=SINGLE,
-                    says=("so it may be any",)),
-            capsule("an index that is not bound", FAN % (3, 1, "p.ask().send();"), "a", options=SINGLE),
-            capsule("unconnected", "port q sends m uses nobody\n* -> S do {if (!q.m().send()) A;}", "q!m a",
-                    shown="q!", says=("'q'",)),
-            capsule("a relay", ASKER + "part b Box\nconnect p b.p\n* -> S do {p.ask().send();}\n"
-                    "capsule Box\nport p takes ask sends yes(int v)\npart e Echo\nconnect p e.p" + ECHO, "a",
-                    options=SINGLE),
-            capsule("a service", ASKER.replace("sends ask", "sends ask uses echo") + "part e Echo\n"
-                    "* -> S do {p.ask().send();}" + ECHO.replace("(int v)\n", "(int v) provides echo\n"), "a",
-                    options=SINGLE),
-            capsule("an optional part", ASKER + "frame f\npart e Echo optional\nconnect p e.p\n* -> S\n"
-                    "S -> S on env.go do {if (f.incarnate(e).isValid()) B; p.ask().send();}" + ECHO, "b a a", "go go",
-                    options="--latency 0 --queue 2"),
-        ])
+        self.check(
+            [
+                capsule(
+                    "send goes to every index", FAN % (2, 2, "p.ask().send();"), "a b | b a", options="--latency 0"
+                ),
+                capsule("a wide broadcast", FAN % (5, 5, "p.ask().send();"), "a b b b b", options=SINGLE),
+                capsule("sendAt goes to one", FAN % (2, 2, "p.ask().sendAt(1);"), "b", options=SINGLE),
+                capsule("an index on the port", FAN % (2, 2, "p[0].ask().send();"), "a", options=SINGLE),
+                capsule(
+                    "no such index",
+                    FAN % (2, 2, "if (!p.ask().sendAt(2)) C;"),
+                    " loses p.ask at no such index c",
+                    shown="loses",
+                    options=SINGLE,
+                ),
+                capsule(
+                    "an unknown index",
+                    FAN % (2, 2, "p.ask().sendAt(WHICH);"),
+                    "a | b | ",
+                    options=SINGLE,
+                    says=("so it may be any",),
+                ),
+                capsule("an index that is not bound", FAN % (3, 1, "p.ask().send();"), "a", options=SINGLE),
+                capsule(
+                    "unconnected",
+                    "port q sends m uses nobody\n* -> S do {if (!q.m().send()) A;}",
+                    "q!m a",
+                    shown="q!",
+                    says=("'q'",),
+                ),
+                capsule(
+                    "a relay",
+                    ASKER + "part b Box\nconnect p b.p\n* -> S do {p.ask().send();}\n"
+                    "capsule Box\nport p takes ask sends yes(int v)\npart e Echo\nconnect p e.p" + ECHO,
+                    "a",
+                    options=SINGLE,
+                ),
+                capsule(
+                    "a service",
+                    ASKER.replace("sends ask", "sends ask uses echo") + "part e Echo\n"
+                    "* -> S do {p.ask().send();}" + ECHO.replace("(int v)\n", "(int v) provides echo\n"),
+                    "a",
+                    options=SINGLE,
+                ),
+                capsule(
+                    "an optional part",
+                    ASKER + "frame f\npart e Echo optional\nconnect p e.p\n* -> S\n"
+                    "S -> S on env.go do {if (f.incarnate(e).isValid()) B; p.ask().send();}" + ECHO,
+                    "b a a",
+                    "go go",
+                    options="--latency 0 --queue 2",
+                ),
+            ]
+        )
+
+    def test_incarnating_by_a_type_descriptor(self):
+        model = ASKER + "frame f\npart e Echo optional\nconnect p e.p\n"
+        model += "* -> S do {f.incarnate(e, RTType_Echo); p.ask().send();}"
+        self.check([capsule("descriptor", model + ECHO, "a", options=SINGLE)])
+
+    def test_the_data_of_an_incarnation_is_unknown(self):
+        model = """
+            frame f
+            part w Worker optional
+            * -> S do {int k = 3; f.incarnate(w, Worker, &k, &RTType_int);}
+            capsule Worker
+            port p takes m(int v)
+            choice K
+            * -> K
+            K -> Yes if {*(int *)rtdata == 3}
+            K -> No
+            Yes -> K on p.m
+            """
+        self.check([capsule("data", model, "w@Yes | w@No", shown="@(Yes|No)", options=SINGLE, says=("incarnation",))])
+
+    def test_else_with_a_comment(self):
+        model = "choice K\n* -> K\nK -> S if {else // otherwise\n} do {B;}\nK -> S if {false} do {A;}"
+        self.check([capsule("else", model, "b")])
 
     def test_binding(self):
-        self.check([
-            capsule("fixed parts", HOST % ("", ""), "a b c c", options=SINGLE),
-            capsule("optional parts", HOST % ("optional", "S -> S on env.go do {f.incarnate(w);}"), "a c b@1 c@1",
-                    "go tock go", options=SINGLE),
-            capsule("once both ends are there", TWO_WAITERS, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE)])
+        self.check(
+            [
+                capsule("fixed parts", HOST % ("", ""), "a b c c", options=SINGLE),
+                capsule(
+                    "optional parts",
+                    HOST % ("optional", "S -> S on env.go do {f.incarnate(w);}"),
+                    "a c b@1 c@1",
+                    "go tock go",
+                    options=SINGLE,
+                ),
+                capsule("once both ends are there", TWO_WAITERS, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE),
+            ]
+        )
 
     def test_a_guarded_twin_of_a_trigger_ranks_first(self):
-        self.check([capsule("twin", "* -> S\nS -> S on env.go do {A;}\nS -> S on env.go env.go{true} do {B;}", "b",
-                            "go")])
+        self.check(
+            [capsule("twin", "* -> S\nS -> S on env.go do {A;}\nS -> S on env.go env.go{true} do {B;}", "b", "go")]
+        )
 
     def test_the_script_reads_like_the_diagram(self):
-        self.write("model.uml", xmi(expand("""
+        self.write(
+            "model.uml",
+            xmi(
+                expand(
+                    """
             capsule Top
             part left Lamp
             part controller Lamp
@@ -138,10 +216,18 @@ class Structure(TableTest):
             state Off entry {t.informIn(1s);}
             * -> Off
             light: Off -> On on t.timeout
-            """)))
+            """
+                )
+            ),
+        )
         text = self.fcva("import", "model.uml", status=0).stdout
-        for once in ("\nLamp_Off(self) =", "\nLamp_On(self) =", "D(0).fire_Lamp_light.self", "component left =",
-                     "component controller ="):
+        for once in (
+            "\nLamp_Off(self) =",
+            "\nLamp_On(self) =",
+            "D(0).fire_Lamp_light.self",
+            "component left =",
+            "component controller =",
+        ):
             self.assertEqual(text.count(once), 1, once)
         self.assertEqual(self.fcva("import", "model.uml", status=0).stdout, text)
 
@@ -149,36 +235,62 @@ class Structure(TableTest):
 class Messages(TableTest):
     def test_queues(self):
         both = "p.m().send(); p.n().send(%s);"
-        self.check([
-            capsule("in order", RELAY % both % "", "a b", "go", options="--latency 0"),
-            capsule("priority", RELAY % both % "PRIORITY_HIGH", "b a", "go", options=SINGLE),
-            capsule("priority, in a race", RELAY % both % "PRIORITY_HIGH", "a b | b a", "go", options="--latency 0"),
-            capsule("overflow", RELAY % both % "", "w: its queue overflows (see --queue and --scheduler)", "go",
-                    options="--queue 1 --latency 1"),
-            capsule("rendezvous", RELAY % "p.m().send();", "a", "go", options="--queue 0"),
-            capsule("a rendezvous can block", RELAY % both % "", "!", "go", options="--queue 0"),
-            capsule("latency", PAIR % "p.ask().send();", "a@2 | a@3 | a@4", options="--latency 1..2"),
-            capsule("latency without timers", PAIR % "p.ask().send();", "a | a@1 | a@2"),
-            capsule("latency with timers", PAIR % "p.ask().send(); t.informIn(1s);", "a"),
-            capsule("latency of one capsule", PAIR % "p.ask().send(); t.informIn(1s);", "a@2", block="latency e : 2s"),
-            capsule("execution time", PAIR % "p.ask().send(); t.informIn(1s);", "a@1 | a@2",
-                    block="takes e.S->S : 1s..2s"),
-            capsule("a lost message", PAIR % "p.ask().send();", "a | ", block="may lose e.p", options="--latency 0"),
-            capsule("a crash", PAIR % "p.ask().send();", "a | ", block="may crash e", options="--latency 0"),
-        ])
+        self.check(
+            [
+                capsule("in order", RELAY % both % "", "a b", "go", options="--latency 0"),
+                capsule("priority", RELAY % both % "PRIORITY_HIGH", "b a", "go", options=SINGLE),
+                capsule(
+                    "priority, in a race", RELAY % both % "PRIORITY_HIGH", "a b | b a", "go", options="--latency 0"
+                ),
+                capsule(
+                    "overflow",
+                    RELAY % both % "",
+                    "w: its queue overflows (see --queue and --scheduler)",
+                    "go",
+                    options="--queue 1 --latency 1",
+                ),
+                capsule("rendezvous", RELAY % "p.m().send();", "a", "go", options="--queue 0"),
+                capsule("a rendezvous can block", RELAY % both % "", "!", "go", options="--queue 0"),
+                capsule("latency", PAIR % "p.ask().send();", "a@2 | a@3 | a@4", options="--latency 1..2"),
+                capsule("latency without timers", PAIR % "p.ask().send();", "a | a@1 | a@2"),
+                capsule("latency with timers", PAIR % "p.ask().send(); t.informIn(1s);", "a"),
+                capsule(
+                    "latency of one capsule", PAIR % "p.ask().send(); t.informIn(1s);", "a@2", block="latency e : 2s"
+                ),
+                capsule(
+                    "execution time",
+                    PAIR % "p.ask().send(); t.informIn(1s);",
+                    "a@1 | a@2",
+                    block="takes e.S->S : 1s..2s",
+                ),
+                capsule(
+                    "a lost message", PAIR % "p.ask().send();", "a | ", block="may lose e.p", options="--latency 0"
+                ),
+                capsule("a crash", PAIR % "p.ask().send();", "a | ", block="may crash e", options="--latency 0"),
+            ]
+        )
 
     def test_defer_and_recall(self):
-        self.check([capsule(name, DEFERRER % (code, priority), expected, "tock tock go", options="--scheduler single")
-                    for name, code, priority, expected in [
-            ("a change of state recalls nothing", "", "", ""),
-            ("the oldest", "p.recall();", "", "a@2"),
-            ("all, in order", "p.recallAll();", "", "a@2 b@2"),
-            ("all, to the front", "p.recallAllFront();", "", "a@2 b@2"),
-            ("one to the front", "p.recall(); p.recallFront();", "", "b@2 a@2"),
-            ("by name", "p.n().recall();", "", "b@2"),
-            ("purged", "p.m().purge(); p.recallAll();", "", "b@2"),
-            ("with its priority", "p.recallAll();", "PRIORITY_HIGH", "b@2 a@2")]])
-        self.check([capsule("in the entry of an inner state", """
+        self.check(
+            [
+                capsule(name, DEFERRER % (code, priority), expected, "tock tock go", options="--scheduler single")
+                for name, code, priority, expected in [
+                    ("a change of state recalls nothing", "", "", ""),
+                    ("the oldest", "p.recall();", "", "a@2"),
+                    ("all, in order", "p.recallAll();", "", "a@2 b@2"),
+                    ("all, to the front", "p.recallAllFront();", "", "a@2 b@2"),
+                    ("one to the front", "p.recall(); p.recallFront();", "", "b@2 a@2"),
+                    ("by name", "p.n().recall();", "", "b@2"),
+                    ("purged", "p.m().purge(); p.recallAll();", "", "b@2"),
+                    ("with its priority", "p.recallAll();", "PRIORITY_HIGH", "b@2 a@2"),
+                ]
+            ]
+        )
+        self.check(
+            [
+                capsule(
+                    "in the entry of an inner state",
+                    """
             state Inner in Outer entry {msg->defer();}
             initial I in Outer
             I -> Inner
@@ -186,127 +298,271 @@ class Messages(TableTest):
             S -> Outer on env.go
             S -> Inner on env.stop
             Outer -> T on env.stop do {env.recall();}
-            """, " defers env.go", "go", shown="defers", options="--queue 1")])
+            """,
+                    " defers env.go",
+                    "go",
+                    shown="defers",
+                    options="--queue 1",
+                )
+            ]
+        )
 
     def test_invoke(self):
         for options in ("--latency 0", SINGLE):
-            self.check([
-                capsule("a reply", CALLER % (1, 1) + ECHO.replace("send()", "reply()"), "a", "go", options=options,
-                        says=("a reply that has not come",)),
-                capsule("two replies", CALLER % (2, 2) + ECHO.replace("send()", "reply()"), "b a", "go",
+            self.check(
+                [
+                    capsule(
+                        "a reply",
+                        CALLER % (1, 1) + ECHO.replace("send()", "reply()"),
+                        "a",
+                        "go",
                         options=options,
-                        says=("a reply that has not come",)),
-                capsule("no reply", CALLER % (1, 1) + ECHO.replace("p.yes(getIndex()).send();", ""), "c", "go",
-                        options=options)])
+                        says=("a reply that has not come",),
+                    ),
+                    capsule(
+                        "two replies",
+                        CALLER % (2, 2) + ECHO.replace("send()", "reply()"),
+                        "b a",
+                        "go",
+                        options=options,
+                        says=("a reply that has not come",),
+                    ),
+                    capsule(
+                        "no reply",
+                        CALLER % (1, 1) + ECHO.replace("p.yes(getIndex()).send();", ""),
+                        "c",
+                        "go",
+                        options=options,
+                    ),
+                ]
+            )
 
 
 class Timers(TableTest):
     def test_timers(self):
         def timed(name, start, expected, more="", **options):
-            return capsule(name, f"timer t\ntimer u\nattribute UMLRTTimerId id\nattribute UMLRTTimerId other\n"
-                           f"* -> S do {{{start}}}\nS -> S on t.timeout do {{A;}}\n{more}", expected, **options)
+            return capsule(
+                name,
+                f"timer t\ntimer u\nattribute UMLRTTimerId id\nattribute UMLRTTimerId other\n"
+                f"* -> S do {{{start}}}\nS -> S on t.timeout do {{A;}}\n{more}",
+                expected,
+                **options,
+            )
+
         cancel = "S -> S on u.timeout do {t.cancelTimer(id);}"
-        self.check([
-            timed("once", "t.informIn(2s); u.informIn(1s);", "a@2"),
-            timed("periodic", "t.informEvery(3s); u.informIn(1s);", "a@3 a@6"),
-            timed("a second does not replace the first", "id = t.informIn(1s); id = t.informIn(2s);", "a@1 a@2"),
-            timed("outlives its state", "t.informIn(2s); u.informIn(1s);", "b@2",
-                  "S -> T on u.timeout\nT -> T on t.timeout do {B;}"),
-            timed("in the order set", "u.informIn(1s); t.informIn(1s);", "b@1 a@1", "S -> S on u.timeout do {B;}"),
-            timed("cancelled", "id = t.informEvery(2s); u.informIn(5s);", "a@2 a@4", cancel),
-            timed("cancelled by a copy", "other = t.informIn(2s); id = other; other = t.informIn(3s); u.informIn(1s);",
-                  "a@3", cancel),
-            timed("started in a conditional", "id = rand() % 2 ? t.informIn(2s) : t.informIn(3s); u.informIn(1s);", "",
-                  cancel),
-            timed("Papyrus-RT delivers what is due", "u.informIn(1s); id = t.informIn(1s);", "a@1", cancel),
-            timed("RTist takes it back", "u.informIn(1s); id = t.informIn(1s);", "", cancel, tool=RTIST),
-            timed("a computed delay", "t.informIn(UMLRTTimespec(1 + rand() % 2, 0));", "a@1 | a@2"),
-            timed("nanoseconds", "t.informIn(1500ms); t.informIn(1s);", "a@2 a@3"),
-            timed("std::chrono", "t.informIn(std::chrono::milliseconds(500)); t.informIn(1s);", "a@1 a@2", tool=RTIST),
-            timed("data", "int v = 2; u.informIn(1s, &v);", "b@1",
-                  "S -> S on u.timeout do {if (*(int *)rtdata == 2) B;}",
-                  tool=RTIST),
-            timed("sleep delays a timeout", "t.informIn(1s); sleep(3); B;", "b@3 a@3"),
-            timed("latency", "t.informIn(1s);", "a@1 | a@2", options="--latency 0..1s"),
-            timed("too many", "t.informIn(1s); t.informIn(1s);",
-                  "more than 1 timers or timeouts on one port (see --timers)", options="--timers 1"),
-            timed("a finer tick", "t.informIn(1s);", "a@2", options="--tick 500ms"),
-            timed("a coarser tick", "t.informIn(1500ms);", "a@1 | a@2", options="--tick 1s",
-                  says=("does not fit the tick",)),
-            timed("10 ms beside 60 s", "t.informIn(10ms); u.informIn(60s);", "a@1"),
-            timed("too many ticks", "t.informIn(1ms); u.informIn(3600s);", None, says=("over 100000 ticks",)),
-        ])
+        self.check(
+            [
+                timed("once", "t.informIn(2s); u.informIn(1s);", "a@2"),
+                timed("periodic", "t.informEvery(3s); u.informIn(1s);", "a@3 a@6"),
+                timed("a second does not replace the first", "id = t.informIn(1s); id = t.informIn(2s);", "a@1 a@2"),
+                timed(
+                    "outlives its state",
+                    "t.informIn(2s); u.informIn(1s);",
+                    "b@2",
+                    "S -> T on u.timeout\nT -> T on t.timeout do {B;}",
+                ),
+                timed("in the order set", "u.informIn(1s); t.informIn(1s);", "b@1 a@1", "S -> S on u.timeout do {B;}"),
+                timed("cancelled", "id = t.informEvery(2s); u.informIn(5s);", "a@2 a@4", cancel),
+                timed(
+                    "cancelled by a copy",
+                    "other = t.informIn(2s); id = other; other = t.informIn(3s); u.informIn(1s);",
+                    "a@3",
+                    cancel,
+                ),
+                timed(
+                    "started in a conditional",
+                    "id = rand() % 2 ? t.informIn(2s) : t.informIn(3s); u.informIn(1s);",
+                    "",
+                    cancel,
+                ),
+                timed("Papyrus-RT delivers what is due", "u.informIn(1s); id = t.informIn(1s);", "a@1", cancel),
+                timed("RTist takes it back", "u.informIn(1s); id = t.informIn(1s);", "", cancel, tool=RTIST),
+                timed("a computed delay", "t.informIn(UMLRTTimespec(1 + rand() % 2, 0));", "a@1 | a@2"),
+                timed("nanoseconds", "t.informIn(1500ms); t.informIn(1s);", "a@2 a@3"),
+                timed(
+                    "std::chrono", "t.informIn(std::chrono::milliseconds(500)); t.informIn(1s);", "a@1 a@2", tool=RTIST
+                ),
+                timed(
+                    "data",
+                    "int v = 2; u.informIn(1s, &v);",
+                    "b@1",
+                    "S -> S on u.timeout do {if (*(int *)rtdata == 2) B;}",
+                    tool=RTIST,
+                ),
+                timed("sleep delays a timeout", "t.informIn(1s); sleep(3); B;", "b@3 a@3"),
+                timed("latency", "t.informIn(1s);", "a@1 | a@2", options="--latency 0..1s"),
+                timed(
+                    "too many",
+                    "t.informIn(1s); t.informIn(1s);",
+                    "more than 1 timers or timeouts on one port (see --timers)",
+                    options="--timers 1",
+                ),
+                timed("a finer tick", "t.informIn(1s);", "a@2", options="--tick 500ms"),
+                timed(
+                    "a coarser tick",
+                    "t.informIn(1500ms);",
+                    "a@1 | a@2",
+                    options="--tick 1s",
+                    says=("does not fit the tick",),
+                ),
+                timed("10 ms beside 60 s", "t.informIn(10ms); u.informIn(60s);", "a@1"),
+                timed("too many ticks", "t.informIn(1ms); u.informIn(3600s);", None, says=("over 100000 ticks",)),
+            ]
+        )
 
 
 class PlainUml(TableTest):
     def test_regions(self):
         two = "initial I in P/0\ninitial J in P/1\nstate L in P/0\nstate R in P/1\nI -> L\nJ -> R\n"
-        joined = two + "state L2 in P/0\nstate R2 in P/1\njoin K\n* -> P\nL -> L2 on go\nR -> R2 on next\n" \
+        joined = (
+            two + "state L2 in P/0\nstate R2 in P/1\njoin K\n* -> P\nL -> L2 on go\nR -> R2 on next\n"
             "L2 -> K do {a();}\nR2 -> K do {b();}\n"
-        self.check([
-            machine("both regions, in any order", two + "* -> P\nL -> L on go do {a();}\nR -> R on go do {b();}",
-                    "a b | b a", "go"),
-            machine("a conflict", two + "* -> P\nL -> L on go do {a();}\nR -> Q on go do {b();}", "a | b", "go"),
-            machine("a fork", two + "state L2 in P/0\nfork F\n* -> F\nF -> L2\nF -> R", "@P @L2 @R", shown="@"),
-            machine("a join waits for all", joined + "K -> Q do {c();}", "", "go"),
-            machine("a join", joined + "K -> Q do {c();}", "a b c", "next go"),
-            machine("a join with a trigger", joined + "K -> Q on stop do {c();}", "a@1 b@1 c@1",
-                    "go stop next tock stop"),
-            machine("a join after a pseudostate", "join K\n* -> K\nK -> S on after{1} do {a();}", "a",
-                    says=("its triggers mean nothing",)),
-            machine("completion", two + "final X in P/0\nfinal Y in P/1\n* -> P\nL -> X on go\nR -> Y on next\n"
-                    "P -> Q do {a();}", "a@1", "go tock next"),
-            machine("the end", "final X\n* -> S\nS -> X on go do {a();}", "a", "go"),
-            machine("a submachine, twice", "state P runs Sub\nstate Q runs Sub\n* -> P\nP -> Q do {b();}\nmachine Sub\n"
-                    "final X\n* -> S\nS -> X on go do {a();}", "a b a", "go go go"),
-            machine("two machines", "* -> S\nS -> S on go do {a();}\nS -> S on b do {c();}\nmachine Other\n* -> S\n"
-                    "S -> S on a do {b();}", "a Other!b c", "go", shown="!"),
-            machine("a choice with no way on", "attribute int n {0}\nchoice C\n* -> C\nC -> S if {n > 0}",
-                    "no transition leads on from choice 'C'"),
-        ])
+        )
+        self.check(
+            [
+                machine(
+                    "both regions, in any order",
+                    two + "* -> P\nL -> L on go do {a();}\nR -> R on go do {b();}",
+                    "a b | b a",
+                    "go",
+                ),
+                machine("a conflict", two + "* -> P\nL -> L on go do {a();}\nR -> Q on go do {b();}", "a | b", "go"),
+                machine("a fork", two + "state L2 in P/0\nfork F\n* -> F\nF -> L2\nF -> R", "@P @L2 @R", shown="@"),
+                machine("a join waits for all", joined + "K -> Q do {c();}", "", "go"),
+                machine("a join", joined + "K -> Q do {c();}", "a b c", "next go"),
+                machine(
+                    "a join with a trigger",
+                    joined + "K -> Q on stop do {c();}",
+                    "a@1 b@1 c@1",
+                    "go stop next tock stop",
+                ),
+                machine(
+                    "a join after a pseudostate",
+                    "join K\n* -> K\nK -> S on after{1} do {a();}",
+                    "a",
+                    says=("its triggers mean nothing",),
+                ),
+                machine(
+                    "completion",
+                    two + "final X in P/0\nfinal Y in P/1\n* -> P\nL -> X on go\nR -> Y on next\n" "P -> Q do {a();}",
+                    "a@1",
+                    "go tock next",
+                ),
+                machine("the end", "final X\n* -> S\nS -> X on go do {a();}", "a", "go"),
+                machine(
+                    "a submachine, twice",
+                    "state P runs Sub\nstate Q runs Sub\n* -> P\nP -> Q do {b();}\nmachine Sub\n"
+                    "final X\n* -> S\nS -> X on go do {a();}",
+                    "a b a",
+                    "go go go",
+                ),
+                machine(
+                    "two machines",
+                    "* -> S\nS -> S on go do {a();}\nS -> S on b do {c();}\nmachine Other\n* -> S\n"
+                    "S -> S on a do {b();}",
+                    "a Other!b c",
+                    "go",
+                    shown="!",
+                ),
+                machine(
+                    "a choice with no way on",
+                    "attribute int n {0}\nchoice C\n* -> C\nC -> S if {n > 0}",
+                    "no transition leads on from choice 'C'",
+                ),
+            ]
+        )
 
     def test_deferral(self):
         sender = "\nmachine Sender\n* -> S\nS -> T on go do {c();}"
-        self.check([
-            machine("until the state changes",
+        self.check(
+            [
+                machine(
+                    "until the state changes",
                     "state S defer c\n* -> S\nS -> T on next\nT -> T on c do {a();}" + sender,
-                    "a", "go next"),
-            machine("an inner state overrides an outer transition",
+                    "a",
+                    "go next",
+                ),
+                machine(
+                    "an inner state overrides an outer transition",
                     "state S in P defer c\nstate T in P\ninitial I in P\nI -> S\n* -> P\nS -> T on next do {b();}\n"
-                    "P -> Q on c do {a();}" + sender, "b a", "go next"),
-        ])
+                    "P -> Q on c do {a();}" + sender,
+                    "b a",
+                    "go next",
+                ),
+            ]
+        )
 
     def test_time(self):
         inside = "state S in P%s\nstate T in P\ninitial I in P\nI -> S\n* -> P\n"
         start = ("is counted from the start",)
-        self.check([
-            machine("after starts again on entry", "* -> S\nS -> S on go\nS -> T on after{2} do {a();}", "a@3",
-                    "tock go"),
-            machine("but not on an internal transition", "* -> S\nS -> S internal on go\nS -> T on after{2} do {a();}",
-                    "a@2", "tock go"),
-            machine("nested", inside % "" + "S -> T on after{2} do {a();}\nP -> Q on after{3} do {b();}", "a@2 b@3"),
-            machine("nested, without names", "state P named {}\n" + inside % " named {}" +
-                    "S -> S on after{2} do {a();}\nP -> Q on after{3} do {b();}", "a@2 b@3"),
-            machine("a false guard spends it", "attribute int n {0}\n* -> S\nS -> T on after{1} if {n > 0} do {a();}\n"
-                    "S -> S internal on go do {n = 1;}", "", "tock tock go"),
-            machine("computed, in a region",
+        self.check(
+            [
+                machine(
+                    "after starts again on entry",
+                    "* -> S\nS -> S on go\nS -> T on after{2} do {a();}",
+                    "a@3",
+                    "tock go",
+                ),
+                machine(
+                    "but not on an internal transition",
+                    "* -> S\nS -> S internal on go\nS -> T on after{2} do {a();}",
+                    "a@2",
+                    "tock go",
+                ),
+                machine(
+                    "nested", inside % "" + "S -> T on after{2} do {a();}\nP -> Q on after{3} do {b();}", "a@2 b@3"
+                ),
+                machine(
+                    "nested, without names",
+                    "state P named {}\n"
+                    + inside % " named {}"
+                    + "S -> S on after{2} do {a();}\nP -> Q on after{3} do {b();}",
+                    "a@2 b@3",
+                ),
+                machine(
+                    "a false guard spends it",
+                    "attribute int n {0}\n* -> S\nS -> T on after{1} if {n > 0} do {a();}\n"
+                    "S -> S internal on go do {n = 1;}",
+                    "",
+                    "tock tock go",
+                ),
+                machine(
+                    "computed, in a region",
                     "attribute int n {1}\n" + inside % "" + "state R in P/1\ninitial J in P/1\n"
-                    "J -> R\nS -> T on go do {n = 3;}\nT -> S on after{n} do {a();}", "a@4", "tock go"),
-            machine("units", "* -> S\nS -> T on after{500ms} do {a();}\nT -> U on after{1s} do {b();}", "a@1 b@3"),
-            machine("at", "* -> S\nS -> T on go\nT -> U on at{3} do {a();}", "a@3", "tock go", says=start),
-            machine("at, too late", "* -> S\nS -> T on go\nT -> U on at{1} do {a();}", "", "tock tock go", says=start),
-            machine("a change outside", "attribute int heat\n* -> S\nS -> T on when{heat > 3} do {a();}", " | a | a@1",
-                    says=("may occur at any time",), last_tock=1),
-            machine("a change", "attribute int n {0}\n* -> S\nS -> S internal on go do {n = 1;}\n"
-                    "S -> T on when{n == 1} do {a();}", "a@1", "tock go"),
-        ])
+                    "J -> R\nS -> T on go do {n = 3;}\nT -> S on after{n} do {a();}",
+                    "a@4",
+                    "tock go",
+                ),
+                machine("units", "* -> S\nS -> T on after{500ms} do {a();}\nT -> U on after{1s} do {b();}", "a@1 b@3"),
+                machine("at", "* -> S\nS -> T on go\nT -> U on at{3} do {a();}", "a@3", "tock go", says=start),
+                machine(
+                    "at, too late", "* -> S\nS -> T on go\nT -> U on at{1} do {a();}", "", "tock tock go", says=start
+                ),
+                machine(
+                    "a change outside",
+                    "attribute int heat\n* -> S\nS -> T on when{heat > 3} do {a();}",
+                    " | a | a@1",
+                    says=("may occur at any time",),
+                    last_tock=1,
+                ),
+                machine(
+                    "a change",
+                    "attribute int n {0}\n* -> S\nS -> S internal on go do {n = 1;}\n"
+                    "S -> T on when{n == 1} do {a();}",
+                    "a@1",
+                    "tock go",
+                ),
+            ]
+        )
 
     def test_the_notation_of_the_paper(self):
         model = "* -> S\n{go >< t1}: S -> T\n{I(2, t1 + 1).next}: T -> U do {a();}\n{I(4, t1)}: T -> U do {b();}"
-        self.check([
-            machine("within the interval", model, "a@3", "tock go tock tock next"),
-            machine("at its end", model, "a@3", "go tock tock tock next"),
-            machine("before it", model, "", "go next"),
-            machine("the timeout", model, "b@5", "tock go"),
-            machine("no such marker", "* -> S\n{I(2, t9)}: S -> T", None, says=("sets the marker 't9'",)),
-        ])
+        self.check(
+            [
+                machine("within the interval", model, "a@3", "tock go tock tock next"),
+                machine("at its end", model, "a@3", "go tock tock tock next"),
+                machine("before it", model, "", "go next"),
+                machine("the timeout", model, "b@5", "tock go"),
+                machine("no such marker", "* -> S\n{I(2, t9)}: S -> T", None, says=("sets the marker 't9'",)),
+            ]
+        )

@@ -86,6 +86,21 @@ struct action_expression *action_parse_expression(struct action_parser *parser,
     return finish(&reading, holder, code, diagnostics) ? holder->expression : NULL;
 }
 
+bool action_is_else(const struct action_code *code)
+{
+    struct uml_pool *pool = uml_pool_new();
+    g_autoptr(GArray) words = action_scan(code, pool);
+    unsigned count = 0;
+    bool is_else = false;
+    for (const struct word *word = &g_array_index(words, struct word, 0); word->kind != WORD_END; word++)
+        if (!word_is_among(word, "[ ] ;")) {
+            count++;
+            is_else = word->kind == WORD_NAME && g_ascii_strcasecmp(word->text, "else") == 0;
+        }
+    uml_pool_free(pool);
+    return is_else && count == 1;
+}
+
 /* Passes over a function, a class, or whatever else is not a declaration of variables. */
 static void skip_definition(struct reading *reading)
 {

@@ -17,6 +17,9 @@ void action_parser_free(struct action_parser *parser);
 struct action_statement *action_parse_declarations(struct action_parser *parser,
                                                    const struct action_code *code);
 
+/* Whether a guard is `else` or `[else]`, comments apart. */
+bool action_is_else(const struct action_code *code);
+
 /* The rest yield NULL after an error. `diagnostics` may be NULL, to try a text without complaint. */
 
 /* A block. The last semicolon may be missing, so a guard that is a bare expression is a block of one

@@ -1,7 +1,7 @@
 /* Abstract interpretation of all capsules together over sets of values (Cousot and Cousot 1977), with tests
  * narrowing the sets. A variable that is still growing after it has passed every
- * constant it could be compared with is given a limit, and the analysis starts again. Whatever may pass a
- * limit gets a check, so the result is sound however the limit was chosen. */
+ * constant it could start from or be compared with is given a limit, and the analysis starts again. Whatever
+ * may pass a limit gets a check, so the result is sound however the limit was chosen. */
 #include "umlrt-import/analysis/analysis.h"
 #include "umlrt-import/analysis/slots.h"
 
@@ -30,7 +30,9 @@ struct analyser {
     struct translation *translation;
     struct growth *growths; /* by index */
     int64_t largest;        /* of the constants that are compared with */
-    int64_t sweeps;         /* since the last restart */
+    int64_t
+        largest_given; /* of those that are assigned or sent: where a countdown starts, or a stored bound */
+    int64_t sweeps;    /* since the last restart */
     bool has_changed, must_restart;
     /* Of struct finding, in the last round, which changes no values; else NULL. */
     GArray *findings;
@@ -47,7 +49,7 @@ struct walk {
 /* After so many steps of growth, no comparison is going to stop it. */
 static int64_t patience(const struct analyser *analyser)
 {
-    return 2 * analyser->largest + (int64_t)4 * STEPS_KEPT;
+    return 2 * MAX(analyser->largest, analyser->largest_given) + (int64_t)4 * STEPS_KEPT;
 }
 
 /* Limits each side on which the variable has been growing, unless it has a limit there. Tells whether it did.
@@ -265,6 +267,28 @@ static struct term *note_constant(struct term *term, void *data)
     return NULL;
 }
 
+static void note_given(struct analyser *analyser, const struct variable *variable, const struct term *value)
+{
+    if (value == NULL || (variable->type != NULL && variable->type->kind == UML_TYPE_TIMER_ID))
+        return;
+    if (value->kind == TERM_CONSTANT && value->sort == SORT_INTEGER && ABS(value->value) <= LARGEST_COUNT)
+        analyser->largest_given = MAX(analyser->largest_given, ABS(value->value));
+    note_given(analyser, variable, value->left);
+    note_given(analyser, variable, value->right);
+}
+
+static void note_constants(struct analyser *analyser, struct node *node)
+{
+    node_rewrite_terms(analyser->translation->pool, node, note_constant, analyser);
+    if (node->kind == NODE_ASSIGN)
+        note_given(analyser, node->variable, node->term);
+    if (node->kind != NODE_EMIT || node->event->channel->role == ROLE_CANCEL)
+        return;
+    const struct channel *channel = node->event->channel;
+    for (unsigned i = channel->payload_start; i < channel->fields->len; i++)
+        note_given(analyser, channel->fields->pdata[i], node->event->given[i]);
+}
+
 /* A value must fit the field that receives it as well as the one that sends it. */
 static void set_field_limits(const struct channel *channel)
 {
@@ -296,7 +320,7 @@ static struct walk begin(struct analyser *analyser, struct behaviour *behaviour)
                         .arrivals = pool_array(pool, struct values *, behaviour->nodes->len)};
     UML_EACH (struct node, node, behaviour->nodes) {
         bits_join(live, node->live, words);
-        node_rewrite_terms(pool, node, note_constant, analyser);
+        note_constants(analyser, node);
     }
     for (unsigned position = 0; position < behaviour->variables->len; position++)
         if (bits_has(live, position))

@@ -82,6 +82,32 @@ static void gather_live(struct slicer *slicer, struct node *node)
     }
 }
 
+static bool seems_to_decide(const struct slicer *slicer, const struct node *branch)
+{
+    const struct node *yes = slicer->first_needed[branch->next->number],
+                      *no = slicer->first_needed[branch->other->number];
+    return yes != NULL && no != NULL && yes != no;
+}
+
+/* The needed node that every path from `start` meets first; NULL if there are several, or none. */
+static struct node *sole_destination(const struct slicer *slicer, struct node *start)
+{
+    struct node *found = NULL, **next;
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(reached, start);
+    UML_EACH (struct node, node, reached) {
+        if (slicer->is_needed[node->number] && found != NULL)
+            return NULL;
+        if (slicer->is_needed[node->number])
+            found = node;
+        for (unsigned i = 0; node != found && (next = node_successor(node, i)) != NULL; i++)
+            if (g_hash_table_add(seen, *next))
+                g_ptr_array_add(reached, *next);
+    }
+    return found;
+}
+
 static bool is_needed_now(const struct slicer *slicer, const struct node *node)
 {
     switch (node->kind) {
@@ -94,11 +120,8 @@ static bool is_needed_now(const struct slicer *slicer, const struct node *node)
                 !slicer->behaviour->translation->has_checked_ranges);
     case NODE_CHECK:
         return node->is_kept || reads_only_live(slicer->live, node->term);
-    case NODE_BRANCH: {
-        const struct node *yes = slicer->first_needed[node->next->number],
-                          *no = slicer->first_needed[node->other->number];
-        return yes != NULL && no != NULL && yes != no;
-    }
+    case NODE_BRANCH:
+        return seems_to_decide(slicer, node);
     default:
         if (node->kind == NODE_EMIT &&
             (node->event->channel->role == ROLE_RANDOM || node->event->channel->role == ROLE_GUESS))
@@ -110,8 +133,13 @@ static bool is_needed_now(const struct slicer *slicer, const struct node *node)
 static void visit(struct slicer *slicer, struct node *node)
 {
     gather_live(slicer, node);
-    struct node *first = node;
-    if ((slicer->is_needed[node->number] |= is_needed_now(slicer, node))) {
+    struct node *first = node, *sole = NULL;
+    /* The body of a loop may still point to what was needed first in an earlier sweep. */
+    if (node->kind == NODE_BRANCH && !slicer->is_needed[node->number] && seems_to_decide(slicer, node))
+        sole = sole_destination(slicer, node);
+    if (sole != NULL) {
+        first = sole;
+    } else if ((slicer->is_needed[node->number] |= is_needed_now(slicer, node))) {
         if (node->kind == NODE_ASSIGN)
             bits_put(slicer->live, node->variable->position, false);
         if (node->event != NULL)

@@ -221,6 +221,7 @@ struct builder *builder_new(struct behaviour *behaviour)
                                 .named_flags = pool_table(pool),
                                 .receptions = uml_pool_list(pool),
                                 .timer_starts = uml_pool_list(pool),
+                                .payloads = uml_pool_list(pool),
                                 .flags = uml_pool_list(pool)};
     builder->like.origin =
         builder_origin(builder, pool_format(pool, "'%s'", class->name), NULL, class->span, NULL);
@@ -244,5 +245,9 @@ void builder_finish(struct builder *builder)
     builder->like.name = "start";
     UML_EACH (struct variable, flag, builder->flags)
         build_set(builder, flag, 0);
+    /* The code of an initial transition may be shared with messages, and read the same variables. */
+    UML_EACH (const struct operand, payload, builder->payloads)
+        if (builder->behaviour->is_optional)
+            operand_forget(builder, payload, "the data of an incarnation");
     build_jump(builder, builder->entry);
 }

@@ -30,6 +30,7 @@ struct builder {
     struct frame *frame;
     unsigned depth;
     GPtrArray *timer_starts;
+    GPtrArray *payloads; /* of struct operand: what holds the data of a message */
     GHashTable *named_flags;
     GPtrArray *flags; /* of struct variable: all that start at zero */
     /* The open end of the code that initialises static locals, and what is to follow it. */

@@ -47,56 +47,6 @@ static struct operand *lower_number(struct builder *builder, const struct action
     return operand_timespec(builder, term_integer(pool, 0), term_integer(pool, llround(nanoseconds)));
 }
 
-static struct operand *compute_times(struct builder *builder, enum action_operator operation,
-                                     const struct operand *left, const struct operand *right)
-{
-    bool is_left = operand_nanoseconds(builder, left) != NULL,
-         is_right = operand_nanoseconds(builder, right) != NULL;
-    bool is_sum = is_left && is_right && (operation == ACTION_ADD || operation == ACTION_SUBTRACT);
-    if (!is_sum && !(operation == ACTION_MULTIPLY && is_left != is_right))
-        return NULL;
-    struct term *parts[2];
-    for (size_t i = 0; i < 2; i++) {
-        const char *name = i == 0 ? "tv_sec" : "tv_nsec";
-        struct term *first = operand_value(builder, is_left ? operand_member(builder, left, name) : left);
-        struct term *second = operand_value(builder, is_right ? operand_member(builder, right, name) : right);
-        if (first->sort == SORT_REAL || second->sort == SORT_REAL)
-            return NULL;
-        parts[i] = term_operation(builder->pool, operation, first, second);
-    }
-    return operand_timespec(builder, parts[0], parts[1]);
-}
-
-static bool is_pointer_arithmetic(struct builder *builder, const struct operand *pointer,
-                                  const struct operand *offset)
-{
-    const struct uml_type *type = operand_shape(pointer)->type;
-    bool is_buffer = type != NULL && type->kind == UML_TYPE_STRING && uml_type_is_pointer(type) &&
-                     text_may_be_written(pointer);
-    return (pointer->is_address || pointer->kind == OPERAND_ARRAY || is_buffer) &&
-           operand_value(builder, offset)->sort != SORT_STRING;
-}
-
-static struct operand *compute(struct builder *builder, const struct action_expression *whole,
-                               enum action_operator operation, const struct operand *left,
-                               const struct operand *right)
-{
-    struct operand *special = compute_times(builder, operation, left, right);
-    if (special == NULL)
-        special = text_compare_pointers(builder, operation, left, right);
-    if (special != NULL)
-        return special;
-    if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT) {
-        operand_overwrite(builder, right, expression_text(builder, whole)); /* it may be a stream */
-        return opaque(builder, whole);
-    }
-    const struct operand *operands[] = {left, right};
-    for (size_t i = 0; i < 2 && operation < ACTION_LESS; i++)
-        if (is_pointer_arithmetic(builder, operands[i], operands[1 - i]))
-            operand_escape(builder, operands[i]);
-    return arithmetic_apply(builder, operation, left, right, expression_text(builder, whole));
-}
-
 /* Code that runs only on some condition. If it turns out to need no nodes, its value is all there is to it.
  */
 struct aside {
@@ -190,7 +140,9 @@ static struct operand *lower_binary(struct builder *builder, const struct action
                                "in '%s', the change to a variable is assumed to come before it is read",
                                expression_text(builder, expression)));
     struct operand *own = object_operator(builder, left, action_operator_text(expression->operator), right);
-    return own != NULL ? own : compute(builder, expression, expression->operator, left, right);
+    return own != NULL ? own
+                       : operator_apply(builder, expression_text(builder, expression), expression->operator,
+                                        left, right);
 }
 
 static struct operand *assign(struct builder *builder, struct operand *target, const struct operand *value)
@@ -214,9 +166,10 @@ static struct operand *lower_assignment(struct builder *builder, const struct ac
     struct operand *own =
         object_operator(builder, target,
                         pool_format(builder->pool, "%s=", action_operator_text(expression->operator)), value);
-    return own != NULL
-               ? own
-               : assign(builder, target, compute(builder, expression, expression->operator, target, value));
+    return own != NULL ? own
+                       : assign(builder, target,
+                                operator_apply(builder, expression_text(builder, expression),
+                                               expression->operator, target, value));
 }
 
 static struct operand *lower_step(struct builder *builder, struct operand *target,

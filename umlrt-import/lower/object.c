@@ -96,6 +96,19 @@ static void fill_in_order(struct builder *builder, const struct operand *object,
             operand_store(builder, object->members->pdata[i], values->pdata[next++]);
 }
 
+/* A plain state machine has a name of its own, and the constructors of the class that owns it. */
+static const char *constructor_name(const struct uml_class *class)
+{
+    UML_EACH (const struct uml_operation, operation, class->operations) {
+        const struct uml_class *base = class->base;
+        while (base != NULL && strcmp(base->name, operation->name) != 0)
+            base = base->base;
+        if (operation->is_constructor && base == NULL)
+            return operation->name;
+    }
+    return class->name;
+}
+
 static void construct_bases(struct builder *builder, struct operand *object, const struct uml_class *base)
 {
     if (base == NULL)
@@ -125,7 +138,7 @@ void object_initialise(struct builder *builder, const struct operand *object, co
     for (unsigned i = 0; i < class->attributes->len; i++)
         initialise_attribute(builder, self, class->attributes->pdata[i], object->members->pdata[i]);
     construct_bases(builder, self, class->base);
-    const struct uml_operation *constructor = find_operation(class, class->name, arguments->len);
+    const struct uml_operation *constructor = find_operation(class, constructor_name(class), arguments->len);
     if (constructor == NULL)
         fill_in_order(builder, object, arguments);
     else if (is_capsule_itself(builder, object) ? constructor->body != NULL

@@ -142,7 +142,9 @@ struct term *instance_index(struct builder *builder);
 const char *bare_name(const char *name);
 bool is_among(const char *name, const char *blank_separated);
 
-/* Operators on numbers (arithmetic.c). `text` is what the code says. */
+/* Operators (operator.c), and those on numbers (arithmetic.c). `text` is what the code says. */
+struct operand *operator_apply(struct builder *builder, const char *text, enum action_operator operation,
+                               const struct operand *left, const struct operand *right);
 struct operand *arithmetic_apply(struct builder *builder, enum action_operator operation,
                                  const struct operand *left, const struct operand *right, const char *text);
 /* The value, with the type that C++ gives a result of these two. */

@@ -37,6 +37,7 @@ static struct operand *holder(struct builder *builder, const struct uml_variable
     if (storage == NULL) {
         storage = payload_storage(builder, parameter, name, NULL);
         g_hash_table_insert(builder->globals, key, storage);
+        g_ptr_array_add(builder->payloads, storage);
     }
     return storage;
 }

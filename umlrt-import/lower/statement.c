@@ -230,6 +230,8 @@ static void lower_for_each(struct builder *builder, const struct action_statemen
     head->next->is_counted = true;
     struct operand *item = is_known ? operand_element(builder, range, builder_read(builder, position))
                                     : operand_opaque(builder, declared->name);
+    if (!is_known && declared->type.is_reference && !declared->type.is_const)
+        operand_escape(builder, range);
     if (!declared->type.is_reference) {
         bool is_deduced = strcmp(declared->type.name, "auto") == 0 || declared->type.pointers > 0;
         struct operand *copy = storage_new(

@@ -38,9 +38,12 @@ static const struct uml_class *class_argument(const struct search *search, const
     if (argument == NULL || argument->kind == ACTION_INTEGER || argument->kind == ACTION_STRING ||
         argument->operator== ACTION_ADDRESS || strcmp(member_name(argument), "EmptyActorClass") == 0)
         return part->class;
+    /* RTist also takes the class's type descriptor. */
+    const char *name = member_name(argument);
+    name += g_str_has_prefix(name, "RTType_") ? strlen("RTType_") : 0;
     const struct uml_class *found = NULL;
     UML_EACH (struct uml_class, class, search->assembly->model->classes)
-        if (class->is_capsule && strcmp(class->name, member_name(argument)) == 0 &&
+        if (class->is_capsule && strcmp(class->name, name) == 0 &&
             (found == NULL || extends(class, part->class)))
             found = class;
     return found;

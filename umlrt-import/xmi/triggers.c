@@ -1,4 +1,5 @@
 /* What sets a transition off, and what guards it. */
+#include "umlrt-import/action/parse.h"
 #include "umlrt-import/xmi/outline.h"
 
 struct trigger_list {
@@ -6,12 +7,6 @@ struct trigger_list {
     GPtrArray *triggers;
     GHashTable *events; /* StarUML writes each trigger twice */
 };
-
-static bool is_else(const struct action_code *code)
-{
-    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(code->text), "[];", ' '));
-    return g_ascii_strcasecmp(bare, "else") == 0;
-}
 
 static struct action_code *constraint_code(struct xmi_reader *reader, const struct xmi_element *constraint,
                                            const char *owner)
@@ -308,7 +303,7 @@ void xmi_read_guard(const struct xmi_trigger_site *site, struct uml_transition *
         if (constraint == NULL)
             continue;
         struct action_code *guard = constraint_code(reader, constraint, owner);
-        transition->is_else = guard != NULL && is_else(guard);
+        transition->is_else = guard != NULL && action_is_else(guard);
         if (guard != NULL)
             guard->inherited = transition->guard;
         transition->guard = transition->is_else ? NULL : guard;

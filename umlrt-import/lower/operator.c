@@ -1,0 +1,51 @@
+/* The built-in binary operators, on whatever they are given: times, strings, pointers, streams or numbers. */
+#include "umlrt-import/lower/operand.h"
+
+static struct operand *compute_times(struct builder *builder, enum action_operator operation,
+                                     const struct operand *left, const struct operand *right)
+{
+    bool is_left = operand_nanoseconds(builder, left) != NULL,
+         is_right = operand_nanoseconds(builder, right) != NULL;
+    bool is_sum = is_left && is_right && (operation == ACTION_ADD || operation == ACTION_SUBTRACT);
+    if (!is_sum && !(operation == ACTION_MULTIPLY && is_left != is_right))
+        return NULL;
+    struct term *parts[2];
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = i == 0 ? "tv_sec" : "tv_nsec";
+        struct term *first = operand_value(builder, is_left ? operand_member(builder, left, name) : left);
+        struct term *second = operand_value(builder, is_right ? operand_member(builder, right, name) : right);
+        if (first->sort == SORT_REAL || second->sort == SORT_REAL)
+            return NULL;
+        parts[i] = term_operation(builder->pool, operation, first, second);
+    }
+    return operand_timespec(builder, parts[0], parts[1]);
+}
+
+static bool is_pointer_arithmetic(struct builder *builder, const struct operand *pointer,
+                                  const struct operand *offset)
+{
+    const struct uml_type *type = operand_shape(pointer)->type;
+    bool is_buffer = type != NULL && type->kind == UML_TYPE_STRING && uml_type_is_pointer(type) &&
+                     text_may_be_written(pointer);
+    return (pointer->is_address || pointer->kind == OPERAND_ARRAY || is_buffer) &&
+           operand_value(builder, offset)->sort != SORT_STRING;
+}
+
+struct operand *operator_apply(struct builder *builder, const char *text, enum action_operator operation,
+                               const struct operand *left, const struct operand *right)
+{
+    struct operand *special = compute_times(builder, operation, left, right);
+    if (special == NULL)
+        special = text_compare_pointers(builder, operation, left, right);
+    if (special != NULL)
+        return special;
+    if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT) {
+        operand_overwrite(builder, right, text); /* it may be a stream */
+        return operand_opaque(builder, text);
+    }
+    const struct operand *operands[] = {left, right};
+    for (size_t i = 0; i < 2 && operation < ACTION_LESS; i++)
+        if (is_pointer_arithmetic(builder, operands[i], operands[1 - i]))
+            operand_escape(builder, operands[i]);
+    return arithmetic_apply(builder, operation, left, right, text);
+}
