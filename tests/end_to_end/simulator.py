@@ -58,12 +58,16 @@ class Step:
                 continue
             if match := re.fullmatch(r"(\w+)\.(\w+)\((.*)\)\.send\((.*)\)", statement):
                 port, message, payload, priority = match.groups()
-                self.emit(f".{port}!{message}", "send",
-                          (HIGH if priority else NORMAL, port, message, self.value(payload) if payload else None))
+                self.emit(
+                    f".{port}!{message}",
+                    "send",
+                    (HIGH if priority else NORMAL, port, message, self.value(payload) if payload else None),
+                )
             elif match := re.fullmatch(r"(?:(\w+) = )?(\w+)\.(inform\w+)\(\w+\((\d), 0\)\)", statement):
                 name, port, method, delay = match.groups()
-                self.emit(f".{port}.{method}", "set",
-                          Timer(int(delay), port, int(delay) * (method != "informIn"), name))
+                self.emit(
+                    f".{port}.{method}", "set", Timer(int(delay), port, int(delay) * (method != "informIn"), name)
+                )
             elif match := re.fullmatch(r"\w+\.cancelTimer\((\w+)\)", statement):
                 self.emit(" cancels a timer", "cancel", match[1])
             elif match := re.fullmatch(r"(\w+)\.recall(All)?(Front)?\(\)", statement):
@@ -79,12 +83,15 @@ class Step:
 
     def enabled(self, candidates):
         """The best of the (transition, trigger) that can fire, each as its path through junctions and points."""
+
         def rank(candidate):
             transition, trigger = candidate
             is_bare = transition.guard is None and (trigger is None or trigger[1] is None or trigger[0] == "after")
             is_branch = trigger is None and transition.source.kind != "state"
-            return (trigger is not None and trigger[0].endswith("*") and self.tool != RTIST,
-                    transition.guard == "else" or (is_bare and (is_branch or self.tool == PAPYRUS_RT)))
+            return (
+                trigger is not None and trigger[0].endswith("*") and self.tool != RTIST,
+                transition.guard == "else" or (is_bare and (is_branch or self.tool == PAPYRUS_RT)),
+            )
 
         paths, best = [], None
         for candidate in sorted(candidates, key=rank):
@@ -93,8 +100,9 @@ class Step:
                 break
             best = rank(candidate)
             if self.value(transition.guard) and (trigger is None or trigger[0] == "after" or self.value(trigger[1])):
-                onward = self.ways_on(transition.target) if transition.target.kind in ("junction", "entry",
-                                                                                       "exit") else []
+                onward = (
+                    self.ways_on(transition.target) if transition.target.kind in ("junction", "entry", "exit") else []
+                )
                 paths += [[transition] + rest for rest in (self.enabled(onward) if onward else [[]])]
         return paths
 
@@ -119,8 +127,12 @@ class Step:
             self.ages[state] = (0, frozenset())
 
     def alarms(self, state):
-        return [(each, trigger) for each in self.machine.transitions for trigger in each.triggers
-                if each.source is state and trigger[0] == "after"]
+        return [
+            (each, trigger)
+            for each in self.machine.transitions
+            for trigger in each.triggers
+            if each.source is state and trigger[0] == "after"
+        ]
 
     def fill(self, state, targets=(), rest=(), is_deep=False):
         """Enters the regions of an active state: towards the targets, and otherwise by default."""
@@ -136,13 +148,15 @@ class Step:
             parent = state.region[0]
             if state.kind == "state":
                 self.complete.append(state)
-            elif all(region in self.active and self.active[region].kind == "final"
-                     for region in self.machine.regions(parent)):
+            elif all(
+                region in self.active and self.active[region].kind == "final" for region in self.machine.regions(parent)
+            ):
                 self.complete.append(parent)
 
     def start(self, region):
-        self.branch(next(each for each in self.machine.vertices.values() if each.kind == "initial" and
-                         each.region == region))
+        self.branch(
+            next(each for each in self.machine.vertices.values() if each.kind == "initial" and each.region == region)
+        )
 
     def resume(self, region, is_deep, otherwise=None):
         if state := self.history.get(region):
@@ -200,7 +214,7 @@ class Step:
             return self.run(transition.effect)
         outwards = around(transition.source.region)
         if transition.source.kind != "exit" and self.scope(transition) in outwards:
-            for region in outwards[:outwards.index(self.scope(transition))]:
+            for region in outwards[: outwards.index(self.scope(transition))]:
                 self.leave(region)
         self.leave(self.scope(transition))
         self.run(transition.effect)
@@ -214,12 +228,22 @@ class Step:
 
     def gather(self, state, matches):
         """What fires in an active state: inner transitions come before its own."""
-        paths = [path for region in self.machine.regions(state) if region in self.active
-                 for path in self.gather(self.active[region], matches)]
+        paths = [
+            path
+            for region in self.machine.regions(state)
+            if region in self.active
+            for path in self.gather(self.active[region], matches)
+        ]
         if paths or state is None:
             return paths
-        return self.enabled([(each, trigger) for each in self.machine.transitions for trigger in each.triggers
-                             if self.anchor(each) is state and matches(each, trigger)])
+        return self.enabled(
+            [
+                (each, trigger)
+                for each in self.machine.transitions
+                for trigger in each.triggers
+                if self.anchor(each) is state and matches(each, trigger)
+            ]
+        )
 
     def conflicts(self, path, taken):
         """Whether the path would leave the state in which `taken` starts."""
@@ -259,9 +283,13 @@ class Step:
 
 
 def document_order(machine, state):
-    return [each for region in machine.regions(state) for vertex in machine.vertices.values()
-            if vertex.region == region and vertex.kind == "state"
-            for each in (vertex, *document_order(machine, vertex))]
+    return [
+        each
+        for region in machine.regions(state)
+        for vertex in machine.vertices.values()
+        if vertex.region == region and vertex.kind == "state"
+        for each in (vertex, *document_order(machine, vertex))
+    ]
 
 
 class System:
@@ -273,13 +301,24 @@ class System:
         top = classes["Top"]
         self.machines = {"Top": top} | {words[1]: classes[words[2]] for words in top.members if words[0] == "part"}
         self.names = list(self.machines)
-        ends = [[(self.names.index(end.rpartition(".")[0] or "Top"), end.rpartition(".")[2]) for end in words[1:]]
-                for words in top.members if words[0] == "connect"]
+        ends = [
+            [(self.names.index(end.rpartition(".")[0] or "Top"), end.rpartition(".")[2]) for end in words[1:]]
+            for words in top.members
+            if words[0] == "connect"
+        ]
         self.peers = dict(ends) | dict(map(reversed, ends))
         self.tool, self.slots, self.latency, self.is_single = tool, slots, latency, is_single
         self.places = places * len(self.names) if is_single else places
-        self.inputs = {tuple(trigger[0].rpartition(".")[::2]) for each in top.transitions for trigger in each.triggers
-                       if trigger[0] != "after"} if tool == PLAIN else {("env", "a"), ("env", "b")}
+        self.inputs = (
+            {
+                tuple(trigger[0].rpartition(".")[::2])
+                for each in top.transitions
+                for trigger in each.triggers
+                if trigger[0] != "after"
+            }
+            if tool == PLAIN
+            else {("env", "a"), ("env", "b")}
+        )
         for machine in classes.values():
             machine.order = document_order(machine, None)
         self.steps = functools.cache(self.steps)
@@ -293,15 +332,24 @@ class System:
             step = Step(machine, self.tool, configuration or ((), (), values, ()), decisions)
             getattr(step, method)(*arguments)
             after = step.finish()
-            results.add((((" starts", None, None),) * (self.is_single and method == "fill") + tuple(step.done) +
-                         ((" ends its step", None, None),) * self.is_single, after))
-            agenda += [decisions + [0] * (place - len(decisions)) + [way]
-                       for place in range(len(decisions), len(step.widths)) for way in range(1, step.widths[place])]
+            results.add(
+                (
+                    ((" starts", None, None),) * (self.is_single and method == "fill")
+                    + tuple(step.done)
+                    + ((" ends its step", None, None),) * self.is_single,
+                    after,
+                )
+            )
+            agenda += [
+                decisions + [0] * (place - len(decisions)) + [way]
+                for place in range(len(decisions), len(step.widths))
+                for way in range(1, step.widths[place])
+            ]
         return results
 
     @staticmethod
     def change(state, index, **changes):
-        return state[:index] + (state[index]._replace(**changes),) + state[index + 1:]
+        return state[:index] + (state[index]._replace(**changes),) + state[index + 1 :]
 
     def holder(self, index):
         """Whose queue holds the capsule's messages, each as (priority, port, name, payload, receiver)."""
@@ -313,8 +361,9 @@ class System:
             if sum(other[0] == message[0] for other in queue) == self.places:
                 return self.change(state, index, broken=state[index].broken | {"queue"})
             place = sum(other[0] < message[0] + (not is_front) for other in queue)
-            state = self.change(state, index, queue=queue[:place] + (message,) + queue[place:],
-                                age=state[index].age if place else 0)
+            state = self.change(
+                state, index, queue=queue[:place] + (message,) + queue[place:], age=state[index].age if place else 0
+            )
         return state
 
     def use_queue(self, state, index, action, argument):
@@ -342,9 +391,15 @@ class System:
         if "timers" in state[index].broken:
             return None
         if action == "cancel":
-            return self.change(state, index, timers=tuple(
-                timer._replace(period=0, name=None) if timer.name == argument else timer for timer in timers
-                if timer.name != argument or (timer.left <= 0 and self.tool == PAPYRUS_RT)))
+            return self.change(
+                state,
+                index,
+                timers=tuple(
+                    timer._replace(period=0, name=None) if timer.name == argument else timer
+                    for timer in timers
+                    if timer.name != argument or (timer.left <= 0 and self.tool == PAPYRUS_RT)
+                ),
+            )
         if sum(timer.port == argument.port for timer in timers) == self.slots:
             return self.change(state, index, broken=state[index].broken | {"timers"})
         timers = [timer._replace(name=None) if timer.name == argument.name else timer for timer in timers]
@@ -373,8 +428,11 @@ class System:
         if capsule.timers and capsule.timers[0].left <= 0 and "timers" not in capsule.broken:
             first, *rest = capsule.timers
             rest += [first._replace(left=first.left + first.period)] * bool(first.period)
-            yield (self.change(state, index, timers=tuple(sorted(rest, key=lambda timer: timer.left))), "take",
-                   (NORMAL, first.port, "timeout", None))
+            yield (
+                self.change(state, index, timers=tuple(sorted(rest, key=lambda timer: timer.left))),
+                "take",
+                (NORMAL, first.port, "timeout", None),
+            )
         for vertex, (age, spent) in capsule.configuration.ages:
             for each in self.machines["Top"].transitions:
                 if each.source is vertex and ("after", str(age)) in each.triggers and each not in spent:
@@ -382,18 +440,24 @@ class System:
 
     def older(self, capsule):
         ages = frozenset((vertex, (min(age + 1, 3), spent)) for vertex, (age, spent) in capsule.configuration.ages)
-        return capsule._replace(configuration=capsule.configuration._replace(ages=ages),
-                                age=capsule.age + bool(capsule.queue),
-                                timers=tuple(timer._replace(left=timer.left - 1) for timer in capsule.timers))
+        return capsule._replace(
+            configuration=capsule.configuration._replace(ages=ages),
+            age=capsule.age + bool(capsule.queue),
+            timers=tuple(timer._replace(left=timer.left - 1) for timer in capsule.timers),
+        )
 
     def successors(self, state):
         moves, is_urgent = [], False
         unstarted = [index for index, capsule in enumerate(state) if capsule.configuration is None]
         for index, capsule in enumerate(state):
             moves += [(f"{self.names[index]} overflows {bound}", state) for bound in capsule.broken]
-            is_urgent |= bool(capsule.todo or capsule.broken or unstarted or
-                              (capsule.queue and capsule.age == self.latency[1]) or
-                              any(timer.left <= -self.latency[1] for timer in capsule.timers))
+            is_urgent |= bool(
+                capsule.todo
+                or capsule.broken
+                or unstarted
+                or (capsule.queue and capsule.age == self.latency[1])
+                or any(timer.left <= -self.latency[1] for timer in capsule.timers)
+            )
             if capsule.todo:
                 moves += self.go_on(state, index, capsule.todo)
             elif not self.is_single or not (any(each.todo for each in state) or unstarted[:1] not in ([], [index])):

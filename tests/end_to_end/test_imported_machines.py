@@ -52,27 +52,39 @@ class Machine:
         return [region for region in self.regions if region[0] == state]
 
     def condition(self):
-        return self.chance.choice(["x == 0", "x > 0", "x < 2", "y == 1", "x == y", "x != 1 && y == 0",
-                                   "x == 2 || y == 0"])
+        return self.chance.choice(
+            ["x == 0", "x > 0", "x < 2", "y == 1", "x == y", "x != 1 && y == 0", "x == 2 || y == 0"]
+        )
 
     def action(self, may_be_empty=False):
         forms = ["x = (x + 1) % 3;", "y = 1 - y;", "x = y;", "x = 0;", "if (x == 1) y = 0;"]
         if self.peer:
             high = "High" if self.tool == RTIST else "PRIORITY_HIGH"
-            forms += ["p.m().send();", "p.n(x).send();", f"p.h().send({high});", "if (y == 1) p.m().send();",
-                      self.chance.choice(["p.recall();", "p.recallAll();", "p.recallAllFront();"])]
+            forms += [
+                "p.m().send();",
+                "p.n(x).send();",
+                f"p.h().send({high});",
+                "if (y == 1) p.m().send();",
+                self.chance.choice(["p.recall();", "p.recallAll();", "p.recallAllFront();"]),
+            ]
         if self.has_timers:
             time = f"{'' if self.tool == RTIST else 'UML'}RTTimespec({self.chance.randint(1, 2)}, 0)"
-            forms += [f"t.informIn({time});", f"id = t.informIn({time});", f"u.informIn({time});", "t.cancelTimer(id);",
-                      f"t.cancelTimer(id); id = t.informEvery({time});"]
+            forms += [
+                f"t.informIn({time});",
+                f"id = t.informIn({time});",
+                f"u.informIn({time});",
+                "t.cancelTimer(id);",
+                f"t.cancelTimer(id); id = t.informEvery({time});",
+            ]
         if may_be_empty and self.maybe(0.7 if self.peer or self.has_timers else 0.4):
             return ""
         return " ".join(self.chance.sample(forms, self.chance.choice([1, 1, 2])))
 
     def connect(self, source, target, words="", guard=None, effect=None):
         effect = self.action(True) if effect is None else effect
-        self.transitions.append(f"{source} -> {target} {words}" + f" if {{{guard}}}" * bool(guard) +
-                                f" do {{{effect}}}" * bool(effect))
+        self.transitions.append(
+            f"{source} -> {target} {words}" + f" if {{{guard}}}" * bool(guard) + f" do {{{effect}}}" * bool(effect)
+        )
 
     def branching(self, region, onward):
         kind = self.chance.choice(["choice", "junction"])
@@ -128,8 +140,9 @@ class Machine:
 
     def triggered(self, state, region):
         triggers = self.chance.sample(self.triggers, self.chance.choice([1, 1, 1, 2]))
-        words = "on " + " ".join(each + f"{{{self.condition()}}}" * (self.tool != PLAIN and self.maybe(0.15))
-                                 for each in triggers)
+        words = "on " + " ".join(
+            each + f"{{{self.condition()}}}" * (self.tool != PLAIN and self.maybe(0.15)) for each in triggers
+        )
         guard = f"return {self.condition()};" if self.maybe(0.3) else None
         effect = "x = v;" if triggers == ["p.n"] else None
         inner = self.inner(state)
@@ -160,8 +173,11 @@ def plain_label(label):
     return re.sub(r"\(.*|(?<= defers).*|(?<= recalls).*", "", label)
 
 
-ENVIRONMENT, TIMEOUTS, PEER = ["env.a", "env.b", "env.a", "env.b", "env.*"], ["t.timeout", "u.timeout"], \
-    ["p.m", "p.n", "p.h", "p.*"]
+ENVIRONMENT, TIMEOUTS, PEER = (
+    ["env.a", "env.b", "env.a", "env.b", "env.*"],
+    ["t.timeout", "u.timeout"],
+    ["p.m", "p.n", "p.h", "p.*"],
+)
 TOP = "capsule Top\nport env takes a b\n"
 
 
@@ -177,9 +193,22 @@ class RandomMachines(ImportTest):
                 continue
             if len(expected) < FEWEST_STATES:
                 continue
-            options = [] if tool == PLAIN else ["--queue", 2, "--timers", 2, "--tick", "1s", "--latency",
-                                                "{}s..{}s".format(*latency), "--scheduler",
-                                                ("free", "single")[is_single]]
+            options = (
+                []
+                if tool == PLAIN
+                else [
+                    "--queue",
+                    2,
+                    "--timers",
+                    2,
+                    "--tick",
+                    "1s",
+                    "--latency",
+                    "{}s..{}s".format(*latency),
+                    "--scheduler",
+                    ("free", "single")[is_single],
+                ]
+            )
             with self.subTest(seed=seed):
                 written = model.replace("x = v;", "x = *rtdata;") if tool == RTIST else model
                 imported = read_automaton(self.export(written, tool, options).stdout, plain_label)
@@ -192,6 +221,7 @@ class RandomMachines(ImportTest):
         def draw(chance):
             tool = chance.choice([PAPYRUS_RT, RTIST])
             return tool, TOP + Machine(chance, tool, 2, ENVIRONMENT).text(), (0, 0), False
+
         self.compare(16, draw)
 
     def test_timers(self):
@@ -199,19 +229,26 @@ class RandomMachines(ImportTest):
             tool = chance.choice([PAPYRUS_RT, RTIST])
             machine = Machine(chance, tool, chance.randint(0, 1), ENVIRONMENT[:2] + TIMEOUTS)
             return tool, TOP + machine.text(), (0, chance.randint(0, 1)), False
+
         self.compare(8, draw)
 
     def test_capsules_with_queues(self):
         def draw(chance):
             tool = chance.choice([PAPYRUS_RT, RTIST])
-            top = Machine(chance, tool, 0, ENVIRONMENT[:2] + PEER[:chance.randint(0, 3)], "p")
+            top = Machine(chance, tool, 0, ENVIRONMENT[:2] + PEER[: chance.randint(0, 3)], "p")
             part = Machine(chance, tool, chance.randint(0, 1), PEER + TIMEOUTS * (chance.random() < 0.3), "p")
-            return (tool, f"{TOP}part w Worker\nconnect p w.p\n{top.text()}capsule Worker\n{part.text()}",
-                    chance.choice([(0, 0), (0, 1), (1, 1)]), chance.random() < 0.5)
+            return (
+                tool,
+                f"{TOP}part w Worker\nconnect p w.p\n{top.text()}capsule Worker\n{part.text()}",
+                chance.choice([(0, 0), (0, 1), (1, 1)]),
+                chance.random() < 0.5,
+            )
+
         self.compare(8, draw)
 
     def test_plain_uml(self):
         def draw(chance):
             machine = Machine(chance, PLAIN, chance.randint(1, 2), ["a", "b", "c"])
             return PLAIN, "signal a b c\nmachine Top\n" + machine.text(), (0, 0), False
+
         self.compare(16, draw)

@@ -7,8 +7,16 @@ from verifying import VerifyTest, respects_bounds
 from program import ROOT
 
 DIALECTS = ROOT / "tests" / "umlrt-import" / "dialects"
-MODELS = ["papyrus_rt.uml", "rtist.emx", "papyrus.uml", "magicdraw.mdxml", "enterprise_architect.xmi",
-          "visual_paradigm.xmi", "staruml.xmi", "modelio.xmi"]
+MODELS = [
+    "papyrus_rt.uml",
+    "rtist.emx",
+    "papyrus.uml",
+    "magicdraw.mdxml",
+    "enterprise_architect.xmi",
+    "visual_paradigm.xmi",
+    "staruml.xmi",
+    "modelio.xmi",
+]
 LONE = "capsule Top\n * -> A"
 
 
@@ -26,9 +34,12 @@ class Files(VerifyTest):
         text = xmi("capsule Top\n * -> Größe")
         wanted = self.fcva("import", self.write("model.uml", text), status=0).stdout
         declared = '<?xml version="1.0" encoding="{}"?>\n'.format
-        for content in (text.replace("\n", "\r\n").encode(), text.encode("utf-8-sig"),
-                        (declared("UTF-16") + text).encode("utf-16"),
-                        (declared("ISO-8859-1") + text).encode("latin-1")):
+        for content in (
+            text.replace("\n", "\r\n").encode(),
+            text.encode("utf-8-sig"),
+            (declared("UTF-16") + text).encode("utf-16"),
+            (declared("ISO-8859-1") + text).encode("latin-1"),
+        ):
             self.assertEqual(self.fcva("import", self.write("model.uml", content), status=0).stdout, wanted)
 
     def test_a_missing_base_capsule_is_an_error(self):
@@ -63,8 +74,11 @@ class Files(VerifyTest):
     def test_entities_are_refused(self):
         self.write("secret.txt", "hunter2")
         laughs = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
-        for subset in ('<!ENTITY e0 "ha">' + laughs, '<!ENTITY e11 SYSTEM "secret.txt">',
-                       '<!ENTITY % p SYSTEM "secret.txt"> %p;'):
+        for subset in (
+            '<!ENTITY e0 "ha">' + laughs,
+            '<!ENTITY e11 SYSTEM "secret.txt">',
+            '<!ENTITY % p SYSTEM "secret.txt"> %p;',
+        ):
             text = f"<!DOCTYPE x [{subset}]>\n" + xmi(LONE).replace("</uml:Model>", "&e11;</uml:Model>")
             done = self.fcva("import", self.write("model.uml", text), status=2)
             self.assertIn("it declares an entity", done.stderr)
@@ -73,17 +87,23 @@ class Files(VerifyTest):
     def test_no_address_is_fetched(self):
         with socket.create_server(("127.0.0.1", 0)) as server:
             address = f"http://127.0.0.1:{server.getsockname()[1]}"
-            inside = f'<packagedElement href="{address}/part.uml#a"/><i:include href="{address}/more.xml" ' \
-                     'xmlns:i="http://www.w3.org/2001/XInclude"/></uml:Model>'
+            inside = (
+                f'<packagedElement href="{address}/part.uml#a"/><i:include href="{address}/more.xml" '
+                'xmlns:i="http://www.w3.org/2001/XInclude"/></uml:Model>'
+            )
             text = f'<!DOCTYPE x SYSTEM "{address}/x.dtd">\n' + xmi(LONE).replace("</uml:Model>", inside)
             self.fcva("import", self.write("model.uml", text))
             server.setblocking(False)
             self.assertRaises(BlockingIOError, server.accept)
 
     def test_other_files_are_named_for_what_they_are(self):
-        for content, message in (("", "cannot read the file as XML"), (b"PK\3\4", "zip archive"),
-                                 (xmi(LONE)[:200], "cut off"), ('<XMI xmi.version="1.1"/>', "XMI 1"),
-                                 ("<html/>", "no UML model")):
+        for content, message in (
+            ("", "cannot read the file as XML"),
+            (b"PK\3\4", "zip archive"),
+            (xmi(LONE)[:200], "cut off"),
+            ('<XMI xmi.version="1.1"/>', "XMI 1"),
+            ("<html/>", "no UML model"),
+        ):
             self.assertIn(message, self.fcva("import", self.write("model.uml", content), status=2).stderr)
 
 
@@ -105,7 +125,8 @@ PAIR = """
 
 class Misreadings(VerifyTest):
     def test_timers_outlive_states_repeat_and_count_nanoseconds(self):
-        self.expect("""
+        self.expect(
+            """
             capsule Top
             timer once
             timer often
@@ -113,12 +134,20 @@ class Misreadings(VerifyTest):
             A -> B on often.timeout
             B -> C on often.timeout
             C -> D on once.timeout
-            """, {"min delay from Top@A to Top@C": 4, "max delay from Top@A to Top@D": 5,
-                  "AG (Top@A -> AF[0,4us] Top@D)": "fail", "AG (Top@A -> AF[0,5us] Top@D)": "pass"})
+            """,
+            {
+                "min delay from Top@A to Top@C": 4,
+                "max delay from Top@A to Top@D": 5,
+                "AG (Top@A -> AF[0,4us] Top@D)": "fail",
+                "AG (Top@A -> AF[0,5us] Top@D)": "pass",
+            },
+        )
 
     def test_a_send_does_not_wait_and_an_unexpected_message_is_dropped(self):
-        self.expect(PAIR % "p.z().send(); p.x().send();",
-                    {"AF[0,2] b@X": "pass", "AG !b.dropped": "fail", "AG (a@S -> !b@A)": "fail"})
+        self.expect(
+            PAIR % "p.z().send(); p.x().send();",
+            {"AF[0,2] b@X": "pass", "AG !b.dropped": "fail", "AG (a@S -> !b@A)": "fail"},
+        )
 
     def test_a_full_queue_is_reported(self):
         for places, holds in ((2, False), (3, True)):
@@ -126,15 +155,21 @@ class Misreadings(VerifyTest):
             self.assertIs(respects_bounds(answer), holds)
 
     def test_priorities_count(self):
-        self.expect(PAIR % "p.x().send(); p.y().send(PRIORITY_HIGH);", {"AG !b@X": "pass", "AG !b@Y": "fail"},
-                    options=["--scheduler", "single"])
+        self.expect(
+            PAIR % "p.x().send(); p.y().send(PRIORITY_HIGH);",
+            {"AG !b@X": "pass", "AG !b@Y": "fail"},
+            options=["--scheduler", "single"],
+        )
 
     def test_sends_are_parsed_and_not_searched_for(self):
-        self.expect(PAIR % '/* p.x().send(); */ puts("p.x().send();"); if (p.y().send()) {} // p.x().send();',
-                    {"AG !a.p!x": "pass", "AF[0,1] b@Y": "pass"})
+        self.expect(
+            PAIR % '/* p.x().send(); */ puts("p.x().send();"); if (p.y().send()) {} // p.x().send();',
+            {"AG !a.p!x": "pass", "AF[0,1] b@Y": "pass"},
+        )
 
     def test_a_composite_state_resumes_and_a_self_transition_enters_again(self):
-        self.expect("""
+        self.expect(
+            """
             capsule Top
             port p takes next leave back again sends entered
             state Outer
@@ -147,11 +182,16 @@ class Misreadings(VerifyTest):
             Second -> Second on p.again
             Outer -> Away on p.leave
             Away -> Outer on p.back
-            """, {"AG (Top@Second -> AG !Top@First)": "pass",
-                  "AG (Top@Second & Top.p?again -> AF[0,0] Top.p!entered)": "pass"})
+            """,
+            {
+                "AG (Top@Second -> AG !Top@First)": "pass",
+                "AG (Top@Second & Top.p?again -> AF[0,0] Top.p!entered)": "pass",
+            },
+        )
 
     def test_guards_come_first_and_each_trigger_has_its_own(self):
-        self.expect("""
+        self.expect(
+            """
             capsule Top
             port p takes x y z
             * -> A
@@ -159,8 +199,13 @@ class Misreadings(VerifyTest):
             A -> Guarded on p.x if {return true;}
             A -> Either on p.y{false} p.z
             """,
-                    {"AG !Top@Hidden": "pass", "AG !Top@Guarded": "fail", "AG !Top@Either": "fail",
-                     "AG (Top@A & Top.p?y -> AF[0,0] Top.dropped)": "pass"})
+            {
+                "AG !Top@Hidden": "pass",
+                "AG !Top@Guarded": "fail",
+                "AG !Top@Either": "fail",
+                "AG (Top@A & Top.p?y -> AF[0,0] Top.dropped)": "pass",
+            },
+        )
 
     def test_a_rule_that_is_no_guard_guards_nothing(self):
         text = xmi("capsule Top\n port p takes x\n * -> A\n A -> B on p.x if {false}")
@@ -175,18 +220,22 @@ class Misreadings(VerifyTest):
         self.assertIn("unknown value (ready)", self.fcva("import", self.write("model.uml", text), status=0).stderr)
 
     def test_a_counter_that_grows_for_ever_is_reported(self):
-        answer = self.verify("""
+        answer = self.verify(
+            """
             capsule Top
             timer t
             attribute int n {0}
             * -> A do {t.informEvery(UMLRTTimespec(1, 0));}
             A -> A on t.timeout do {n++;}
-            """, "system { require Small: AG (Top.n >= 0) }")
+            """,
+            "system { require Small: AG (Top.n >= 0) }",
+        )
         self.assertNotEqual(answer["results"][0]["verdict"], "pass")
         self.assertIs(respects_bounds(answer), False)
 
     def test_an_optional_part_starts_when_it_is_incarnated(self):
-        self.expect("""
+        self.expect(
+            """
             capsule Top
             timer t
             frame f
@@ -195,4 +244,6 @@ class Misreadings(VerifyTest):
             A -> B on t.timeout do {f.incarnate(late);}
             capsule Worker
             * -> Working
-            """, {"AG[0,2s] !late@Working": "pass", "AF[0,3s] late@Working": "pass"})
+            """,
+            {"AG[0,2s] !late@Working": "pass", "AF[0,3s] late@Working": "pass"},
+        )
