@@ -69,6 +69,14 @@ static uint32_t hash_key(const unsigned char *key, size_t bytes)
     return (uint32_t)mix(hash, word);
 }
 
+/* Most keys are one word, and a call would cost more than comparing them. */
+static bool same_bytes(const void *first, const void *second, size_t bytes)
+{
+    if (bytes == sizeof(uint64_t))
+        return memcmp(first, second, sizeof(uint64_t)) == 0;
+    return bytes == 0 || memcmp(first, second, bytes) == 0;
+}
+
 /* The key's slot, or the free one where it belongs. */
 static uint64_t *probe(const struct numbering *numbering, uint32_t hash, const void *key, size_t bytes)
 {
@@ -80,7 +88,7 @@ static uint64_t *probe(const struct numbering *numbering, uint32_t hash, const v
             continue;
         size_t stored_bytes = 0;
         const void *stored = numbering_key(numbering, (uint32_t)*slot - 1, &stored_bytes);
-        if (stored_bytes == bytes && (bytes == 0 || memcmp(stored, key, bytes) == 0))
+        if (stored_bytes == bytes && same_bytes(stored, key, bytes))
             return slot;
     }
 }

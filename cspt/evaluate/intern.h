@@ -1,18 +1,9 @@
-/* Permanent memory, and the hash table through which equal records become one. */
+/* The hash table through which equal records become one. */
 #ifndef CSPT_EVALUATE_INTERN_H
 #define CSPT_EVALUATE_INTERN_H
 #include <stdint.h>
 
-#include "cspt/base/budget.h"
-
-struct arena {
-    void *newest; /* each chunk begins with the address of the one before */
-    char *next;
-    size_t room, total;
-};
-/* Zeroed and aligned for pointers. NULL once the budget has ended. */
-void *arena_allocate(struct arena *arena, struct budget *budget, size_t bytes);
-void arena_clear(struct arena *arena);
+#include "cspt/base/arena.h"
 
 /* Open addressing with linear probing. The caller compares the records whose hash matches. */
 struct intern_table {

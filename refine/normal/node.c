@@ -82,7 +82,7 @@ static void add_acceptances(struct node *node, uint32_t *data, const uint32_t **
 }
 
 /* `events` is a list too. */
-static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size_t count,
+static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size_t count, struct arena *arena,
                             struct budget *budget)
 {
     bool may_refuse_all = count > 0 && lists[0][0] == 0;
@@ -90,7 +90,8 @@ static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size
     for (size_t i = 0; i < count && !may_refuse_all; i++)
         length += 2 + lists[i][0];
     size_t bytes = sizeof(struct node) + slot_count * sizeof(struct node_edge) + length * sizeof(uint32_t);
-    struct node *node = budget_allocate(budget, 1, MAX(slot_count, length) < UINT32_MAX ? bytes : SIZE_MAX);
+    struct node *node =
+        arena_allocate(arena, budget, MAX(slot_count, length) < UINT32_MAX ? bytes : SIZE_MAX / 2);
     if (node == NULL)
         return NULL;
     uint32_t *data = (void *)(node->slots + slot_count);
@@ -105,7 +106,8 @@ static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size
     return node;
 }
 
-struct node *node_new(const struct moves *moves, const struct offers *offers, struct budget *budget)
+struct node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
+                      struct budget *budget)
 {
     size_t count = offers == NULL ? 1 : offers->count;
     size_t bytes = count * sizeof(uint32_t *) + (1 + moves->count) * sizeof(uint32_t);
@@ -120,7 +122,8 @@ struct node *node_new(const struct moves *moves, const struct offers *offers, st
     const uint32_t *list = offers == NULL ? events : offers->lists;
     for (size_t i = 0; i < count; i++, list += 1 + list[0])
         lists[i] = list;
-    struct node *node = keep_minimal(lists, &count, budget) ? lay_out(events, lists, count, budget) : NULL;
+    struct node *node =
+        keep_minimal(lists, &count, budget) ? lay_out(events, lists, count, arena, budget) : NULL;
     if (bytes > MOST_STACK_BYTES)
         budget_release(lists);
     return node;

@@ -2,6 +2,7 @@
  * minimal acceptances. */
 #ifndef REFINE_NORMAL_NODE_H
 #define REFINE_NORMAL_NODE_H
+#include "cspt/base/arena.h"
 #include "refine/normal/subset.h"
 
 /* Targets that are not nodes: the event is impossible, or anything at all may follow it. */
@@ -26,8 +27,9 @@ struct node {
 
 /* Has an edge for tau and for each event of `moves`, whose targets the caller must set. Keeps the minimal
  * ones of `offers` as its acceptances; with NULL, it must offer all its events. NULL once the budget has
- * ended. Free with budget_release. */
-struct node *node_new(const struct moves *moves, const struct offers *offers, struct budget *budget);
+ * ended. */
+struct node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
+                      struct budget *budget);
 
 /* The event's slot, or a free one. */
 static inline uint32_t node_slot(const struct node *node, event_id event)

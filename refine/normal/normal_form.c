@@ -15,6 +15,13 @@ struct set_record {
     atomic_bool wanted;
 };
 
+/* What one member of the crew works with. Apart, so that no two write to one cache line. */
+struct hand {
+    struct subset_worker *worker;
+    struct arena nodes;
+    char padding[64];
+};
+
 struct task {
     uint32_t set;
     struct moves moves;
@@ -26,7 +33,7 @@ struct normal_form {
     enum normal_kind kind;
     struct crew *crew;
     struct budget *budget;
-    struct subset_worker **workers; /* by member of the crew */
+    struct hand *hands;
     struct numbering *sets;
     /* These three have room for every set. */
     struct set_record *records;
@@ -40,7 +47,7 @@ struct normal_form {
 
 struct tasks {
     struct normal_form *form;
-    bool (*run)(struct normal_form *form, struct subset_worker *worker, struct task *task);
+    bool (*run)(struct normal_form *form, struct hand *hand, struct task *task);
     struct task *items;
     size_t count;
     atomic_size_t next;
@@ -55,7 +62,7 @@ struct normal_form *normal_form_new(struct machine *machine, enum normal_kind ki
                                  .kind = kind,
                                  .crew = crew,
                                  .budget = budget,
-                                 .workers = g_new0(struct subset_worker *, crew_size(crew)),
+                                 .hands = g_new0(struct hand, crew_size(crew)),
                                  .sets = numbering_new(0, budget)};
     return form;
 }
@@ -64,10 +71,10 @@ void normal_form_free(struct normal_form *form)
 {
     if (form == NULL)
         return;
-    for (unsigned member = 0; member < crew_size(form->crew); member++)
-        subset_worker_free(form->workers[member]);
-    for (size_t set = 0; set < numbering_count(form->sets); set++)
-        budget_release(form->nodes[set]);
+    for (unsigned member = 0; member < crew_size(form->crew); member++) {
+        subset_worker_free(form->hands[member].worker);
+        arena_clear(&form->hands[member].nodes);
+    }
     for (size_t i = 0; i < form->slice_size; i++)
         budget_release(form->slice[i].moves.targets);
     budget_release(form->slice);
@@ -75,7 +82,7 @@ void normal_form_free(struct normal_form *form)
     budget_release(form->records);
     budget_release(form->nodes);
     budget_release(form->wanted);
-    g_free(form->workers);
+    g_free(form->hands);
     g_free(form);
 }
 
@@ -106,11 +113,12 @@ static void take_tasks(unsigned member, void *context)
     struct tasks *tasks = context;
     struct normal_form *form = tasks->form;
     size_t share = tasks->count < MEMBERS_A_HAND ? 1 : TASKS_AT_ONCE;
-    if (form->workers[member] == NULL)
-        form->workers[member] = subset_worker_new(form->machine, form->budget);
+    struct hand *hand = &form->hands[member];
+    if (hand->worker == NULL)
+        hand->worker = subset_worker_new(form->machine, form->budget);
     for (size_t first; (first = atomic_fetch_add(&tasks->next, share)) < tasks->count;)
         for (size_t i = first; i < MIN(first + share, tasks->count) && !tasks->failed; i++)
-            if (!tasks->run(form, form->workers[member], &tasks->items[i]))
+            if (!tasks->run(form, hand, &tasks->items[i]))
                 tasks->failed = true;
 }
 
@@ -119,9 +127,6 @@ static bool run_tasks(struct tasks *tasks, unsigned hands)
     const struct normal_form *form = tasks->form;
     /* A seed is small where its closure is not, so the nodes so far are the better guide to the work. */
     size_t usual_members = form->members / MAX(form->expanded, 1), work = tasks->count * usual_members;
-    /* Nodes of one state each are mostly new states, which such a machine evaluates one at a time. */
-    if (form->machine->on_demand && usual_members <= 1)
-        hands = 1;
     crew_run(form->crew, MIN(MIN(hands, tasks->count), 1 + work / MEMBERS_A_HAND), take_tasks, tasks);
     return !tasks->failed;
 }
@@ -133,9 +138,9 @@ static void release_tasks(struct tasks *tasks)
     budget_release(tasks->items);
 }
 
-static bool close_set(struct normal_form *form, struct subset_worker *worker, struct task *task)
+static bool close_set(struct normal_form *form, struct hand *hand, struct task *task)
 {
-    return subset_close(worker, normal_form_subset(form, task->set), &task->closure);
+    return subset_close(hand->worker, normal_form_subset(form, task->set), &task->closure);
 }
 
 static bool note_closure(struct normal_form *form, const struct task *task)
@@ -157,6 +162,9 @@ static bool note_closure(struct normal_form *form, const struct task *task)
 /* Finds the nodes of the sets that have been numbered since there were `first`. */
 static bool close_sets_from(struct normal_form *form, size_t first, unsigned hands)
 {
+    /* Seeds of one state each are mostly new states, which such a machine evaluates one at a time. */
+    if (form->machine->on_demand && form->members / MAX(form->expanded, 1) <= 1)
+        hands = 1;
     bool closed = true;
     for (size_t end = numbering_count(form->sets); closed && first < end; first += SLICE) {
         struct tasks tasks = {.form = form, .run = close_set, .count = MIN(SLICE, end - first)};
@@ -181,16 +189,16 @@ uint32_t normal_form_start(struct normal_form *form)
     return form->records[0].node;
 }
 
-static bool expand_set(struct normal_form *form, struct subset_worker *worker, struct task *task)
+static bool expand_set(struct normal_form *form, struct hand *hand, struct task *task)
 {
     bool has_failures = form->kind == NORMAL_FAILURES || form->kind == NORMAL_FAILURES_DIVERGENCES;
     static const uint32_t nothing[] = {0};
     struct offers offers = {nothing, 1};
-    if (!subset_move(worker, normal_form_subset(form, task->set), &task->moves,
+    if (!subset_move(hand->worker, normal_form_subset(form, task->set), &task->moves,
                      has_failures ? &offers : NULL))
         return false;
-    form->nodes[task->set] =
-        node_new(&task->moves, form->kind == NORMAL_DETERMINISTIC ? NULL : &offers, form->budget);
+    form->nodes[task->set] = node_new(&task->moves, form->kind == NORMAL_DETERMINISTIC ? NULL : &offers,
+                                      &hand->nodes, form->budget);
     return form->nodes[task->set] != NULL;
 }
 
