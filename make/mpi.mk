@@ -1,6 +1,6 @@
 # Open MPI is used if its headers are installed; MPI=no leaves it out. The library is loaded at run time, by the
 # name that linking would have recorded.
-MPI ?= $(shell pkg-config --exists ompi-c && echo yes)
+MPI ?= $(shell pkg-config --exists ompi-c 2>/dev/null && echo yes)
 ifeq ($(MPI),yes)
 MPI_LIBRARY := $(shell objdump -p $(shell pkg-config --variable=libdir ompi-c)/libmpi.so | sed -n 's/ *SONAME *//p')
 MPI_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c)) \
