@@ -21,7 +21,6 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 ARCHIVE := $(BUILD)/libfcva.a
 
 .PHONY: all clean
-.SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/fcva
 

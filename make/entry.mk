@@ -3,7 +3,7 @@
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libxml2-dev libgraphviz-dev \
     libedit-dev fonts-liberation
 TEST_PACKAGES := libcunit1-dev python3 python3-jsonschema python3-yaml chromium libopenmpi-dev openmpi-bin \
-    git dpkg-dev
+    git dpkg-dev time
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy eslint shellcheck
 # Debian's own, which sees the modules above.
 PYTHON ?= /usr/bin/python3

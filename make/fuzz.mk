@@ -20,6 +20,7 @@ build/fuzz/objects/%.o: %.c
 	@echo "  CC $<"
 	@$(FUZZ_CC) $(LANGUAGE_FLAGS) -pthread $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
+.PRECIOUS: build/fuzz/objects/%.o build/fuzz/%_fuzz
 .SECONDEXPANSION:
 build/fuzz/%_fuzz: build/fuzz/objects/tests/fuzz/%_fuzz.o $$(call fuzz_objects,$$*)
 	@rm -f $@.a

@@ -3,6 +3,8 @@ TEST_SOURCES := $(sort $(shell find tests -name '*_test.c'))
 TEST_SUPPORT := $(sort $(shell find tests -name '*.c' ! -name '*_test.c' ! -path 'tests/fuzz/*'))
 TEST_RUNS := $(TEST_SOURCES:%.c=run/%)
 
+.SECONDARY: $(call objects,$(TEST_SOURCES))
+
 $(BUILD)/libtests.a: $(call objects,$(TEST_SUPPORT))
 	@rm -f $@
 	@$(AR) qcsT $@ $^
