@@ -14,5 +14,5 @@ PYTHON_SOURCES := $(shell find $(FOLDERS) models tools -name '*.py')
 script-check:
 	$(PYTHON) -m flake8 --max-line-length 120 --extend-ignore E203 tests $(PYTHON_SOURCES)
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
-	NODE_PATH=/usr/share/nodejs eslint fcva/report/page/page.js
+	NODE_PATH=/usr/share/nodejs eslint --format unix fcva/report/page/page.js
 	shellcheck .ci/run tools/install-packages
