@@ -56,15 +56,11 @@ struct decision decide_formula(struct machine *machine, const struct formula *fo
 struct decision decide_delay(struct machine *machine, const struct formula *from, const struct formula *to,
                              bool greatest, const struct decide_options *options);
 
-/* The same on a term, which is compiled here. The reference interpreter replays the run into
+/* A formula on a term, which is compiled here. The reference interpreter replays the run into
  * `result.replayed`, and if it cannot, the verdict is unknown. */
 struct decision decide_formula_of_process(struct script *script, const struct process *process,
-                                          const struct formula *formula, const struct decide_options *options,
+                                          const struct formula *formula, const struct decide_options *asked,
                                           struct diagnostics *diagnostics);
-struct decision decide_delay_of_process(struct script *script, const struct process *process,
-                                        const struct formula *from, const struct formula *to, bool greatest,
-                                        const struct decide_options *options,
-                                        struct diagnostics *diagnostics);
 /* An evaluated `assert P |= CCTL: "..."`, with advice; `negated` is left to the caller. A faulty formula is
  * an error in `diagnostics`. The decision has no findings. */
 struct decision decide_assertion(struct script *script, const struct assertion *assertion,

@@ -54,11 +54,6 @@ struct nodes *nodes_toggle(struct nodes *nodes, const struct nodes *others)
     return nodes;
 }
 
-bool nodes_equal(const struct nodes *first, const struct nodes *second)
-{
-    return memcmp(first, second, bytes_for(first->count)) == 0;
-}
-
 uint32_t nodes_next(const struct nodes *nodes, size_t from)
 {
     if (from >= nodes->count)

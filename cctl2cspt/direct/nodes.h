@@ -19,7 +19,6 @@ struct nodes *nodes_keep(struct nodes *nodes, const struct nodes *others);
 struct nodes *nodes_join(struct nodes *nodes, const struct nodes *others);
 struct nodes *nodes_toggle(struct nodes *nodes, const struct nodes *others);
 
-bool nodes_equal(const struct nodes *first, const struct nodes *second);
 /* The least member that is at least `from`, or NO_NODE. */
 uint32_t nodes_next(const struct nodes *nodes, size_t from);
 

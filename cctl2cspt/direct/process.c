@@ -5,11 +5,6 @@
 #include "cspt/reference/reference.h"
 #include "refine/reduce/reduce.h"
 
-struct question {
-    const struct formula *formula, *to; /* a delay if `to` is given */
-    bool greatest;
-};
-
 static void replay(struct script *script, const struct process *process, struct decision *decision,
                    struct diagnostics *diagnostics)
 {
@@ -27,48 +22,32 @@ static void replay(struct script *script, const struct process *process, struct 
     decision_give_up(decision, reason);
 }
 
-static struct decision ask(struct script *script, const struct process *process, struct question question,
-                           struct decide_options options, struct diagnostics *diagnostics)
+struct decision decide_formula_of_process(struct script *script, const struct process *process,
+                                          const struct formula *formula, const struct decide_options *asked,
+                                          struct diagnostics *diagnostics)
 {
+    struct decide_options options = *asked;
     options.timed = script_is_timed(script);
-    struct budget *whole_budget = options.search.budget;
-    options.search.budget = budget_share(whole_budget, 0, 0);
+    options.search.budget = budget_share(asked->search.budget, 0, 0);
     struct compile_options compiling = {.quotient = reduce_quotient,
                                         .compress = reduce_compress,
                                         .reduce = options.search.reduce,
                                         .keep_branching = true,
                                         .budget = options.search.budget};
     struct machine *machine = compile_process(script, process, &compiling, diagnostics);
-    struct decision decision = machine == NULL       ? decision_new()
-                               : question.to != NULL ? decide_delay(machine, question.formula, question.to,
-                                                                    question.greatest, &options)
-                                                     : decide_formula(machine, question.formula, &options);
+    struct decision decision = machine == NULL ? decision_new() : decide_formula(machine, formula, &options);
     const char *reason = budget_reason(options.search.budget);
     if (machine == NULL)
         decision_give_up(&decision, reason != NULL ? reason : "the process could not be compiled");
     machine_free(machine);
     budget_free(options.search.budget);
-    options.search.budget = whole_budget;
+    options.search.budget = asked->search.budget;
     if (decision.result.counterexample != NULL)
         replay(script, process, &decision, diagnostics);
     if (decision.result.counterexample != NULL)
         decision_choose_ending(&decision, script, decision.result.counterexample->run,
                                decision.result.replayed, &options);
     return decision;
-}
-
-struct decision decide_formula_of_process(struct script *script, const struct process *process,
-                                          const struct formula *formula, const struct decide_options *options,
-                                          struct diagnostics *diagnostics)
-{
-    return ask(script, process, (struct question){.formula = formula}, *options, diagnostics);
-}
-
-struct decision decide_delay_of_process(struct script *script, const struct process *process,
-                                        const struct formula *from, const struct formula *to, bool greatest,
-                                        const struct decide_options *options, struct diagnostics *diagnostics)
-{
-    return ask(script, process, (struct question){from, to, greatest}, *options, diagnostics);
 }
 
 struct decision decide_assertion(struct script *script, const struct assertion *assertion,

@@ -157,12 +157,6 @@ const struct process *process_hide(struct script *script, const struct process *
     return with_set(script, PROCESS_HIDE, hidden, &process, 1);
 }
 
-const struct process *process_project(struct script *script, const struct process *process,
-                                      const struct event_set *kept)
-{
-    return with_set(script, PROCESS_PROJECT, kept, &process, 1);
-}
-
 static const struct process *make_alphabetised(struct script *script, const struct request *request)
 {
     const struct event_set *const *alphabets = request->items;
@@ -200,27 +194,6 @@ const struct process *process_rename(struct script *script, const struct process
         script,
         (struct request){
             .make = make_renamed, .items = pairs, .item_count = count, .operands = &process, .count = 1},
-        NULL);
-}
-
-static const struct process *make_prioritised(struct script *script, const struct request *request)
-{
-    const struct priority_rule *rules = request->items;
-    struct list *sets = list_open(script);
-    for (size_t i = 0; i < request->item_count; i++) {
-        list_add(script, sets, events_copy(script, rules[i].lower));
-        list_add(script, sets, events_copy(script, rules[i].higher));
-    }
-    return term_prioritise(script, request->operands[0], sets);
-}
-
-const struct process *process_prioritise(struct script *script, const struct process *process,
-                                         const struct priority_rule *rules, size_t count)
-{
-    return ask(
-        script,
-        (struct request){
-            .make = make_prioritised, .items = rules, .item_count = count, .operands = &process, .count = 1},
         NULL);
 }
 

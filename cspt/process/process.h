@@ -134,13 +134,9 @@ const struct process *process_sequence(struct script *script, const struct proce
                                        const struct process *second);
 const struct process *process_hide(struct script *script, const struct process *process,
                                    const struct event_set *hidden);
-const struct process *process_project(struct script *script, const struct process *process,
-                                      const struct event_set *kept);
 /* `pairs` may be in any order. */
 const struct process *process_rename(struct script *script, const struct process *process,
                                      const struct event_pair *pairs, size_t count);
-const struct process *process_prioritise(struct script *script, const struct process *process,
-                                         const struct priority_rule *rules, size_t count);
 const struct process *process_compress(struct script *script, const struct process *process,
                                        enum compression compression);
 /* Hides timeouts, then applies maximal progress: no tock while tau or tick is possible. */

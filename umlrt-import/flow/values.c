@@ -38,11 +38,6 @@ uint64_t values_size(const struct values *values)
                                : values->count;
 }
 
-int64_t values_at(const struct values *values, uint64_t index)
-{
-    return values->is_interval ? values_low(values) + (int64_t)index : values->items[index];
-}
-
 bool values_has(const struct values *values, int64_t value)
 {
     if (values->is_interval)

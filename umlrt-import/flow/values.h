@@ -19,8 +19,6 @@ bool values_is_empty(const struct values *values);
 int64_t values_low(const struct values *values);
 int64_t values_high(const struct values *values);
 uint64_t values_size(const struct values *values);
-/* The `index`-th smallest. */
-int64_t values_at(const struct values *values, uint64_t index);
 bool values_has(const struct values *values, int64_t value);
 
 /* These two tell whether `values` has grown. */
