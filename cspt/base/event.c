@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <stdlib.h>
 
-static int compare_events(const void *first, const void *second)
+int event_compare(const void *first, const void *second)
 {
     event_id a = *(const event_id *)first, b = *(const event_id *)second;
     return (a > b) - (a < b);
@@ -21,7 +21,7 @@ struct event_set *event_set_new(const event_id *items, size_t count)
     struct event_set *set = empty_with_room(count);
     for (size_t i = 0; i < count; i++)
         set->items[i] = items[i];
-    qsort(set->items, count, sizeof(event_id), compare_events);
+    qsort(set->items, count, sizeof(event_id), event_compare);
     for (size_t i = 0; i < count; i++)
         if (set->count == 0 || set->items[set->count - 1] != set->items[i])
             set->items[set->count++] = set->items[i];
@@ -62,7 +62,7 @@ struct event_set *event_set_difference(const struct event_set *first, const stru
 
 bool event_set_has(const struct event_set *set, event_id event)
 {
-    return bsearch(&event, set->items, set->count, sizeof event, compare_events) != NULL;
+    return bsearch(&event, set->items, set->count, sizeof event, event_compare) != NULL;
 }
 
 bool event_set_is_subset(const struct event_set *part, const struct event_set *whole)

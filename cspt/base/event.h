@@ -18,6 +18,9 @@ enum {
     EVENT_FIRST_DECLARED
 };
 
+/* Of two event_id, for qsort and bsearch. */
+int event_compare(const void *first, const void *second);
+
 /* Immutable; `items` ascends without repeats. Free with g_free. */
 struct event_set {
     size_t count;

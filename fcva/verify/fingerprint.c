@@ -37,18 +37,12 @@ char *fingerprint_finish(GChecksum *sum)
     return digest;
 }
 
-static int compare_events(const void *first, const void *second)
-{
-    event_id left = *(const event_id *)first, right = *(const event_id *)second;
-    return (left > right) - (left < right);
-}
-
 /* Reserved events keep their numbers. UINT32_MAX if the alphabet lacks the event. */
 static uint32_t rank_of(event_id event, const struct event_set *alphabet)
 {
     if (event < EVENT_FIRST_DECLARED)
         return event;
-    const event_id *found = bsearch(&event, alphabet->items, alphabet->count, sizeof event, compare_events);
+    const event_id *found = bsearch(&event, alphabet->items, alphabet->count, sizeof event, event_compare);
     return found == NULL ? UINT32_MAX : EVENT_FIRST_DECLARED + (found - alphabet->items);
 }
 

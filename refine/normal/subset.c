@@ -60,12 +60,6 @@ static int compare_rows(const void *first, const void *second, void *words)
     return subset_compare_states(first, second, *(const size_t *)words);
 }
 
-static int compare_events(const void *first, const void *second)
-{
-    event_id one = *(const event_id *)first, other = *(const event_id *)second;
-    return (one > other) - (one < other);
-}
-
 static bool expand(struct subset_worker *worker, const uint64_t *states, size_t count, struct steps *steps)
 {
     worker->since_poll += count;
@@ -198,7 +192,7 @@ static bool record_offer(struct subset_worker *worker, const event_id *events, s
         ascending &= i == 0 || events[i - 1] <= events[i];
     }
     if (!ascending)
-        qsort(items, count, sizeof *items, compare_events);
+        qsort(items, count, sizeof *items, event_compare);
     for (size_t i = 0; i < count; i++)
         if (distinct == 0 || items[distinct - 1] != items[i])
             items[distinct++] = items[i];
