@@ -182,10 +182,59 @@ class Abstracted(TableTest):
                     ("int unused = 6 / sensor();", "", OUTSIDE, zero),
                     ("assert(n == 1);", counter, "an assertion is assumed to hold"),
                     ("Pair p;", PAIR + "operation void ~Pair() {exit(1);}", "~Pair()"),
-                    ("int sum = n + next();", counter + "\noperation int next() {return n = 1;}", "before it is read"),
                 ]
             ]
             + [action("a constant text", 'const char *s = "x"; work(s); if (!strcmp(s, "x")) A;', "a", says=(OUTSIDE,))]
+        )
+
+    def test_an_order_of_evaluation_that_matters_is_said(self):
+        members = """
+            attribute int n {0}
+            attribute int m {0}
+            attribute int v[2] {0}
+            attribute Pair p
+            operation int change() {return n = 1;}
+            operation int other() {return m = 1;}
+            operation int look() {return n;}
+            operation int pair() {p.set(); return 0;}
+            operation int tell() {env.b().send(); return 0;}
+            operation void take(int first, int second) {return;}
+            operation void record(Pair first, int second) {return;}
+            """
+        matters = [
+            "int sum = n + change();",
+            "int sum = change() + n;",
+            "int sum = look() + change();",
+            "int sum = change() + look();",
+            "take(n, change());",
+            "take(change(), n);",
+            "take(n++, n++);",
+            "take(v[n], change());",
+            "record(p, pair());",
+            "take(tell(), tell());",
+            "v[change()] = n;",
+            "n += change();",
+            "int list[2] = {n, change()};",
+        ]
+        harmless = [
+            "take(m, change());",
+            "take(other(), change());",
+            "take(look(), look());",
+            "take(tell(), change());",
+            "take(rand() % 2, rand() % 2);",
+            "n = change();",
+            "int last = (change(), n);",
+            "v[look()] = other();",
+        ]
+        self.check(
+            action(
+                code,
+                code + " A;",
+                "b " * code.count("tell") + "a",
+                members + PAIR,
+                says=("the order of evaluation matters",) * (code in matters),
+            )
+            for code in matters + harmless
         )
 
     def test_loops_that_are_dropped(self):

@@ -12,6 +12,7 @@ struct node *build_label(struct builder *builder, const char *name)
 struct node *build_node(struct builder *builder, enum node_kind kind)
 {
     struct node *node = graph_add_node(builder->behaviour, kind, &builder->like);
+    g_ptr_array_add(builder->built, node);
     builder->at->next = node;
     builder->at = build_label(builder, NULL);
     if (kind != NODE_WAIT && kind != NODE_PICK && kind < NODE_REFUSE)
@@ -214,6 +215,7 @@ struct builder *builder_new(struct behaviour *behaviour)
                                 .pool = pool,
                                 .behaviour = behaviour,
                                 .like = {.name = "start", .span = class->span},
+                                .built = uml_pool_list(pool),
                                 .parser = uml_pool_keep(pool, action_parser_new(), free_parser),
                                 .trees = pool_map(pool),
                                 .globals = pool_table(pool),

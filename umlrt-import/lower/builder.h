@@ -20,6 +20,7 @@ struct builder {
     struct node *at;
     /* What new nodes are told about themselves. */
     struct node like;
+    GPtrArray *built; /* of struct node: all but the labels, in order */
 
     struct action_parser *parser;
     GHashTable *trees;     /* by code */

@@ -226,7 +226,7 @@ static bool raise_argument(struct builder *builder, const struct action_expressi
     bool has_arguments = signal->kind == ACTION_CALL;
     const char *name = has_arguments ? signal->left->name : signal->name;
     return name != NULL && signal_raise(builder, bare_name(name),
-                                        has_arguments ? lower_arguments(builder, signal->arguments)
+                                        has_arguments ? lower_arguments(builder, signal, NULL)
                                                       : uml_pool_list(builder->pool));
 }
 
@@ -319,10 +319,10 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
     const struct action_expression *callee = call->left;
     if (!builder_has_room(builder) || raise_argument(builder, call))
         return operand_opaque(builder, "a send");
-    struct operand *object =
-        callee->kind == ACTION_NAME
-            ? NULL
-            : lower_expression(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
+    struct evaluation found = {0};
+    if (callee->kind != ACTION_NAME)
+        found = lower_unordered(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
+    struct operand *object = found.value;
     if (object != NULL && object->kind == OPERAND_DATA)
         object = payload_data(builder, NULL);
     bool is_logging =
@@ -330,7 +330,7 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
                        : is_among(bare_name(callee->name), "printf fprintf puts putchar fputs fflush perror");
     if (is_logging && !apply_observers(builder, call, NULL))
         return lower_logging(builder, call);
-    const GPtrArray *arguments = lower_arguments(builder, call->arguments);
+    const GPtrArray *arguments = lower_arguments(builder, call, object != NULL ? &found : NULL);
     builder->like.span = call->span;
     apply_observers(builder, call, arguments);
     size_t moment = builder->translation->node_count;

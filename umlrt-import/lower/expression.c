@@ -22,14 +22,6 @@ struct term *lower_value(struct builder *builder, const struct action_expression
     return operand_value(builder, lower_expression(builder, expression));
 }
 
-GPtrArray *lower_arguments(struct builder *builder, const GPtrArray *arguments)
-{
-    GPtrArray *operands = uml_pool_list(builder->pool);
-    UML_EACH (const struct action_expression, argument, arguments)
-        g_ptr_array_add(operands, lower_expression(builder, argument));
-    return operands;
-}
-
 static struct operand *lower_number(struct builder *builder, const struct action_expression *number)
 {
     struct uml_pool *pool = builder->pool;
@@ -121,24 +113,18 @@ static struct operand *lower_binary(struct builder *builder, const struct action
     struct operand *random = library_random(builder, expression);
     if (random != NULL)
         return random;
-    size_t start = builder->translation->node_count;
-    struct operand *left = lower_expression(builder, expression->left);
+    struct evaluation parts[2] = {lower_unordered(builder, expression->left)};
+    struct operand *left = parts[0].value;
     if (expression->operator==
         ACTION_SHIFT_LEFT &&(left->kind == OPERAND_LOG || left->kind == OPERAND_OPAQUE)) {
         lower_logged(builder, expression->right);
         return left;
     }
-    size_t middle = builder->translation->node_count;
-    struct operand *right = lower_expression(builder, expression->right);
+    parts[1] = lower_unordered(builder, expression->right);
+    struct operand *right = parts[1].value;
     if (expression->operator== ACTION_COMMA)
         return right;
-    if (term_is_assigned_since(operand_value(builder, left), middle) ||
-        (middle == builder->translation->node_count &&
-         term_is_assigned_since(operand_value(builder, right), start)))
-        build_note(builder, NOTE_ABSTRACTION,
-                   pool_format(builder->pool,
-                               "in '%s', the change to a variable is assumed to come before it is read",
-                               expression_text(builder, expression)));
+    order_check(builder, expression, parts, 2);
     struct operand *own = object_operator(builder, left, action_operator_text(expression->operator), right);
     return own != NULL ? own
                        : operator_apply(builder, expression_text(builder, expression), expression->operator,
@@ -159,8 +145,12 @@ static struct operand *assign(struct builder *builder, struct operand *target, c
 
 static struct operand *lower_assignment(struct builder *builder, const struct action_expression *expression)
 {
-    struct operand *value = lower_expression(builder, expression->right);
-    struct operand *target = lower_expression(builder, expression->left);
+    struct evaluation parts[2] = {lower_unordered(builder, expression->right)};
+    parts[1] = lower_unordered(builder, expression->left);
+    struct operand *value = parts[0].value, *target = parts[1].value;
+    if (expression->operator== ACTION_NO_OPERATOR)
+        parts[1].value = NULL;
+    order_check(builder, expression, parts, 2);
     if (expression->operator== ACTION_NO_OPERATOR)
         return assign(builder, target, value);
     struct operand *own =
@@ -337,7 +327,7 @@ static void check_captured(const struct action_expression *expression, void *dat
 static struct operand *lower_list(struct builder *builder, const struct action_expression *expression)
 {
     struct operand *list = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = "a list"});
-    const GPtrArray *items = lower_arguments(builder, expression->arguments);
+    const GPtrArray *items = lower_arguments(builder, expression, NULL);
     UML_EACH (struct operand, item, items)
         g_ptr_array_add(list->members, item->kind == OPERAND_SCALAR && !item->is_address
                                            ? operand_of(builder, build_snapshot(builder, "item", item->value))
@@ -349,7 +339,7 @@ static struct operand *lower_other(struct builder *builder, const struct action_
 {
     if (expression->kind == ACTION_NEW)
         return lower_outside_call(builder, pool_format(builder->pool, "new %s", expression->type.name), NULL,
-                                  lower_arguments(builder, expression->arguments));
+                                  lower_arguments(builder, expression, NULL));
     if (expression->kind == ACTION_LAMBDA)
         action_visit(expression->body, check_captured, builder);
     else if (expression->left != NULL)

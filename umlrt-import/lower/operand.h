@@ -126,8 +126,6 @@ void lower_declaration(struct builder *builder, const struct action_variable *de
 /* Expressions (expression.c, name.c). */
 struct operand *lower_expression(struct builder *builder, const struct action_expression *expression);
 struct term *lower_value(struct builder *builder, const struct action_expression *expression);
-/* Of struct operand. */
-GPtrArray *lower_arguments(struct builder *builder, const GPtrArray *arguments);
 const char *expression_text(struct builder *builder, const struct action_expression *expression);
 /* NULL if the name is none that we know. */
 struct operand *lookup_name(struct builder *builder, const char *name);
@@ -141,6 +139,19 @@ struct term *instance_index(struct builder *builder);
 /* The name less its namespaces. */
 const char *bare_name(const char *name);
 bool is_among(const char *name, const char *blank_separated);
+
+/* The order of evaluation (order.c). */
+struct evaluation {
+    struct operand *value;         /* NULL if it is not read */
+    unsigned first_node, end_node; /* in the builder's `built` */
+};
+struct evaluation lower_unordered(struct builder *builder, const struct action_expression *expression);
+/* Notes an assumption if the parts of `whole`, which were lowered one after another, affect one another. */
+void order_check(struct builder *builder, const struct action_expression *whole,
+                 const struct evaluation *parts, size_t count);
+/* Of struct operand. `callee` is what has just been lowered to find the function, or NULL. */
+GPtrArray *lower_arguments(struct builder *builder, const struct action_expression *whole,
+                           const struct evaluation *callee);
 
 /* Operators (operator.c), and those on numbers (arithmetic.c). `text` is what the code says. */
 struct operand *operator_apply(struct builder *builder, const char *text, enum action_operator operation,
