@@ -10,7 +10,7 @@
     part a[2] Worker optional
     connect a.p q
     attribute static int x[3] {0}
-    operation int twice(int n) {return 2 * n;}
+    operation int twice(int n) {return 2 * n;}   a constructor's initialiser list may follow: {: x(n)}
     state A in Outer/1 entry {...} exit {...} defer go runs Submachine
     choice C in Outer                       also junction, history, shallow, entry, exit, fork, join, final, initial
     name: A -> B internal on p.go{guard} p.* after{2} if {guard} do {effect}
@@ -268,12 +268,20 @@ class Writer:
     def extends(self, owner, base):
         return element("generalization", key=f"{owner.name}.extends", general=base)
 
-    def operation(self, owner, result, signature, body=None):
+    def operation(self, owner, result, signature, body=None, initialisers=None):
         name, parameters = self.signature(signature)
         key = f"{owner.name}.{signature.replace(' ', '-')}"
         returned = element("ownedParameter", key=f"{key}.result", direction="return", type=self.type(result))
         if result.endswith("&"):
-            self.stereotype("GeneralParameterProperties", base_Parameter=f"{key}.result", nativeType=result)
+            native = result.replace("-", " ")
+            self.stereotype("GeneralParameterProperties", base_Parameter=f"{key}.result", nativeType=native)
+        if initialisers:
+            tag, name_in_tool = (
+                ("GeneralOperationProperties", "constructorInitializer")
+                if self.tool == RTIST
+                else ("ConstInit", "initialisation")
+            )
+            self.stereotype(tag, base_Operation=key, **{name_in_tool: initialisers[1:-1]})
         return element(
             "ownedOperation", *parameters, returned, key=key, name=name, method=body and f"{key}.body"
         ) + code("ownedBehavior", body and body[1:-1], key=f"{key}.body")

@@ -144,7 +144,7 @@ class Abstracted(TableTest):
                     ('char *b = strdup("x"); *b = 121; if (!strcmp(b, "y")) A;', "", ANY),
                     ('char *b = strdup("x"); strcpy(b + 1, "y"); if (!strcmp(b, "xy")) A;', "", EITHER_WAY),
                     ('char *b = strdup("x"), *c = strdup("x"); if (b == c) A;', "", "share an address"),
-                    ('String p = s; work(p); if (s == "y") A;', 'attribute String s {"x"}', OUTSIDE, EITHER_WAY),
+                    ('String p = s; work(p); if (!strcmp(s, "y")) A;', 'attribute String s {"x"}', OUTSIDE, EITHER_WAY),
                     ('std::string s; kept = &s; s = "x"; if (s == "y") A;', "", EITHER_WAY),
                     ("int v[2] = {0, 0}; *(1 + v) = 1; if (v[1]) A;", "", EITHER_WAY),
                     (

@@ -1,5 +1,5 @@
 """Action code that is translated exactly."""
-from diagrams import RTIST
+from diagrams import PAPYRUS_RT, RTIST
 from imported import PAIR, Row, TableTest, action
 
 TIMER = "timer t\nS -> S on t.timeout do {C;}"
@@ -85,6 +85,7 @@ class Exact(TableTest):
                     "a b",
                     'attribute String s {"x"}',
                     "go go",
+                    says=("compares Strings by address",),
                 ),
                 action("reals", "if (r > 0.5) A; else B; r = 0.75;", "b a", "attribute double r {0.5}", "go go"),
                 action("float is rounded", "float f = 0.1; if (f == 0.1) A; if (f == 0.1f) B;", "b"),
@@ -235,6 +236,10 @@ class Exact(TableTest):
                 action(code, code, "a", members)
                 for code, members in [
                     ("Pair p = {2}; if (p.x == 0 && p.y == 2) A;", made),
+                    (
+                        "Pair p(2), q = p.next(); if (p.y == 2 && q.y == 3) A;",
+                        made + "operation Pair next() {return Pair(y + 1);}",
+                    ),
                     ("Pair p(2); p.set(); Pair q(p); if (q.x == 1 && q.y == 2) A;", made),
                     (
                         "Pair p = {2}; if (p.x == 2) A;",
@@ -252,6 +257,62 @@ class Exact(TableTest):
                 )
             ]
         )
+
+    def test_initialiser_lists(self):
+        pair = "class Pair\nattribute int x {0}\nattribute int y {x + 1}\nattribute int z {0}\noperation void Pair"
+        base = """
+            class Base
+            attribute int b {0}
+            operation void Base() {b = 9;}
+            operation void Base(int n) {b *= 2;} {: b(n)}
+            """
+        capsule = "attribute int n {0}\noperation void Top(Any rts) {} {: RTActor(rts), n(3)}"
+        exact = [
+            ("if (n == 3) A;", capsule),
+            ("Pair p(2); if (p.x == 2 && p.y == 3) A;", pair + "(int x) {} {: x(x)}"),
+            ("Pair p(2); if (p.z == 7) A;", pair + "(int n) {z++;} {z{2 * y}, x(n)}"),
+            ("Pair p; if (p.y == 0) A;", pair + "() {} {: y()}"),
+            ("Pair p; if (p.b == 6 && p.x == 6) A;", pair + "() {} {: Base(3), x(b)}\nextends Base" + base),
+            ("Pair p; if (p.x == 9) A;", pair + "() {} {: x(b)}\nextends Base" + base),
+            ("Pair p; if (p.part.b == 8) A;", pair + "() {} {: part(4)}\nattribute Base part" + base),
+            ("Pair p; if (p.v[0] == 4 && p.v[1] == 0) A;", pair + "() {} {: v{4}}\nattribute int v[2] {1}"),
+            ("Pair p; if (p.t.tv_sec == 2) A;", pair + "() {} {: t(2, 0)}\nattribute RTTimespec t"),
+        ]
+        unknown = [
+            pair + "() {} {: Pair(1)}\noperation void Pair(int n) {x = n;}",
+            pair + "() {} {: x = 1}",
+            pair + "() {} {: Base(1, 2)}\nextends Base" + base,
+        ]
+        for tool in (PAPYRUS_RT, RTIST):
+            self.check(action(code, code, "a", members, tool=tool) for code, members in exact)
+        self.check(action(each, "Pair p; if (p.x) A;", "a | ", each, says=("so it may be any",)) for each in unknown)
+        endless = pair + "() {} {: x(Pair().x)}"
+        self.check([action("endless", "Pair p; if (p.x) A;", None, endless, says=("more than 24 deep",))])
+
+    def test_const_references(self):
+        members = """
+            attribute int n {0}
+            attribute int m {0}
+            attribute Pair p
+            operation int same(const int& r) {n = 1; return r;}
+            operation int wider(const long& r) {n = 1; return r;}
+            operation int record(const Pair& r) {p.set(); return r.x;}
+            operation const-int& get() {return n;}
+            operation const-Pair& whole() {return p;}
+            operation const-int& either() {if (m) return m; return n;}
+            """
+        rows = [
+            ("if (same(n) == 1) A;", "a"),
+            ("if (same(n + 0) == 0) A;", "a"),
+            ("if (same(get()) == 1) A;", "a"),
+            ("if (wider(n) == 0) A;", "a"),
+            ("if (record(p) == 1) A;", "a"),
+            ("const int &r = get(); int copy = get(); n = 1; if (r == 1 && copy == 0) A;", "a"),
+            ("const Pair &r = whole(); p.set(); if (r.x == 1) A;", "a"),
+            ("const int &r = either(); n = 1; if (r == 1) A;", "a | ", "may go either way"),
+            ("const int &r = m ? m : n; if (r == 0) A;", "a", "is assumed not to change"),
+        ]
+        self.check(action(code, code, runs, members + PAIR, says=says) for code, runs, *says in rows)
 
     def test_faults(self):
         self.check(

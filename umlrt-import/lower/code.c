@@ -68,12 +68,17 @@ static bool is_bare_expression(const struct action_statement *block)
            ((const struct action_statement *)block->statements->pdata[0])->kind == ACTION_EXPRESSION;
 }
 
+static bool may_descend(struct builder *builder)
+{
+    if (builder->depth == DEEPEST_CALL)
+        build_refusal(builder, "operations call one another more than %d deep", DEEPEST_CALL);
+    return builder->depth < DEEPEST_CALL;
+}
+
 void lower_body(struct builder *builder, struct frame *frame)
 {
-    if (builder->depth == DEEPEST_CALL) {
-        build_refusal(builder, "operations call one another more than %d deep", DEEPEST_CALL);
+    if (!may_descend(builder))
         return;
-    }
     struct span span = builder->like.span;
     const struct action_statement *tree = parse(builder, frame->code);
     frame->outer = builder->frame;
@@ -143,6 +148,20 @@ static struct operand *lower_lone_expression(struct builder *builder, const stru
 struct operand *lower_initial(struct builder *builder, const struct action_code *code, struct operand *self)
 {
     return *one_line(builder, code->text) == '\0' ? NULL : lower_lone_expression(builder, code, self);
+}
+
+GPtrArray *lower_arguments_within(struct builder *builder, struct frame *frame,
+                                  const struct action_expression *call)
+{
+    if (!may_descend(builder))
+        return uml_pool_list(builder->pool);
+    frame->outer = builder->frame;
+    builder->frame = frame;
+    builder->depth++;
+    GPtrArray *arguments = lower_arguments(builder, call, NULL);
+    builder->depth--;
+    builder->frame = frame->outer;
+    return arguments;
 }
 
 struct term *lower_duration(struct builder *builder, const struct action_code *code)

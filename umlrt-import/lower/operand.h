@@ -47,6 +47,8 @@ struct frame {
     struct operand *self; /* a record */
     GPtrArray *locals;    /* of struct operand, the innermost last */
     struct operand *result;
+    struct operand *returned; /* by the last `return` with a value */
+    unsigned return_count;
     struct node *on_return, *on_break, *on_continue, *on_throw;
     bool is_guard;
     bool is_sketch; /* a name or a phrase that stands for code, so it may do more than it says */
@@ -74,6 +76,8 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand);
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source);
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
+/* The const reference `name` is bound to it, which is an assumption if it is only our copy. */
+void operand_note_binding(struct builder *builder, const struct operand *operand, const char *name);
 /* Forgets it, because code has written to it in place. */
 void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why);
 /* Code that we do not see has got hold of it. */
@@ -88,6 +92,8 @@ struct operand *text_character(struct builder *builder, const struct operand *te
 /* NULL unless it is `==` or `!=` on a `char *`. */
 struct operand *text_compare_pointers(struct builder *builder, enum action_operator operation,
                                       const struct operand *left, const struct operand *right);
+/* `type` may be NULL. */
+bool text_is_pointer(const struct builder *builder, const struct uml_type *type);
 /* False for a `const char *`. */
 bool text_may_be_written(const struct operand *operand);
 void text_note_copy(struct builder *builder, const struct operand *target, const struct operand *source);
@@ -95,9 +101,18 @@ void text_note_copy(struct builder *builder, const struct operand *target, const
 void text_detach(struct builder *builder, const struct operand *storage);
 void texts_finish(struct builder *builder);
 
-/* Objects and operations (object.c). */
-/* Gives it the values that the model declares, and otherwise zero. */
+/* Gives it the values that the model declares, and otherwise zero (construct.c). */
 void object_initialise(struct builder *builder, const struct operand *object, const GPtrArray *arguments);
+
+/* Objects and operations (object.c). */
+/* NULL unless it is a record of a class. */
+const struct uml_class *object_class(const struct operand *object);
+bool object_is_capsule(const struct builder *builder, const struct operand *object);
+/* The one with the fewest parameters that can take that many arguments, or NULL. */
+const struct uml_operation *class_operation(const struct uml_class *class, const char *name,
+                                            unsigned argument_count);
+/* Whether it has another of that name with as many parameters. */
+bool class_overloads(const struct uml_class *class, const struct uml_operation *operation);
 void object_declare_self(struct builder *builder);
 /* NULL if the class has no such operation. */
 struct operand *object_call(struct builder *builder, struct operand *object, const char *name,
@@ -111,8 +126,12 @@ struct operand *object_operator(struct builder *builder, struct operand *object,
 bool class_copies_by_code(const struct uml_class *class);
 /* Notes that the destructor of a new object, if it has one, counts as outside code. */
 void object_note_destructor(struct builder *builder, const struct uml_class *class);
-struct operand *object_run(struct builder *builder, struct operand *object,
-                           const struct uml_operation *operation, const GPtrArray *arguments);
+/* Of struct operand: the parameters, given those arguments. */
+GPtrArray *object_pass(struct builder *builder, const struct uml_operation *operation,
+                       const GPtrArray *arguments);
+/* Runs the body, which must exist. */
+struct operand *object_enter(struct builder *builder, struct operand *object,
+                             const struct uml_operation *operation, GPtrArray *parameters);
 
 /* Statements (statement.c, code.c). */
 void lower_statement(struct builder *builder, const struct action_statement *statement);
@@ -120,6 +139,9 @@ void lower_statement(struct builder *builder, const struct action_statement *sta
 void lower_body(struct builder *builder, struct frame *frame);
 /* The value of an initialiser. */
 struct operand *lower_initial(struct builder *builder, const struct action_code *code, struct operand *self);
+/* Of struct operand: the arguments of a call that stands in `frame->code`. */
+GPtrArray *lower_arguments_within(struct builder *builder, struct frame *frame,
+                                  const struct action_expression *call);
 void lower_declarations(struct builder *builder, const GPtrArray *codes);
 void lower_declaration(struct builder *builder, const struct action_variable *declared);
 

@@ -73,6 +73,8 @@ static struct operand *new_local(struct builder *builder, const struct action_va
     if (declared->type.is_reference && !declared->type.is_const && value != NULL && value->is_transient)
         build_refusal(builder, "the reference '%s' is bound to something that is no plain variable",
                       declared->name);
+    else if (declared->type.is_reference && value != NULL)
+        operand_note_binding(builder, value, declared->name);
     /* A reference to a computed value is a copy of it. */
     bool is_reference = declared->type.is_reference && value != NULL &&
                         (value->kind != OPERAND_SCALAR || value->variable != NULL);
@@ -360,9 +362,10 @@ static void lower_unscoped(struct builder *builder, const struct action_statemen
         break;
     case ACTION_RETURN:
         if (statement->expression != NULL) {
-            const struct operand *value = lower_expression(builder, statement->expression);
+            frame->returned = lower_expression(builder, statement->expression);
+            frame->return_count++;
             operand_store(builder, frame->result != NULL ? frame->result : operand_opaque(builder, NULL),
-                          value);
+                          frame->returned);
         }
         lower_jump(builder, frame->on_return);
         break;

@@ -329,6 +329,13 @@ void operand_forget(struct builder *builder, const struct operand *operand, cons
                      term_unknown(builder->pool, variable->sort, why != NULL ? why : "outside code"));
 }
 
+void operand_note_binding(struct builder *builder, const struct operand *operand, const char *name)
+{
+    if (operand->is_transient)
+        build_note(builder, NOTE_ABSTRACTION,
+                   pool_format(builder->pool, "what '%s' refers to is assumed not to change", name));
+}
+
 void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why)
 {
     const GPtrArray *variables = operand_variables(builder, operand);

@@ -10,7 +10,7 @@ static bool is_spelled_as_pointer(const struct uml_type *type)
 }
 
 /* Papyrus-RT generates `char *` for UML's String. */
-static bool points_to_text(const struct builder *builder, const struct uml_type *type)
+bool text_is_pointer(const struct builder *builder, const struct uml_type *type)
 {
     return is_spelled_as_pointer(type) || (type != NULL && strcmp(type->name, "String") == 0 &&
                                            builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT);
@@ -25,7 +25,7 @@ bool text_may_be_written(const struct operand *operand)
 void text_note_copy(struct builder *builder, const struct operand *target, const struct operand *source)
 {
     const struct variable *like = operand_shape(target)->variable;
-    if (like == NULL || !points_to_text(builder, like->type))
+    if (like == NULL || !text_is_pointer(builder, like->type))
         return;
     const GPtrArray *read = operand_variables(builder, source), *set = operand_variables(builder, target);
     bool is_buffer = operand_value(builder, source)->sort != SORT_STRING && read->len > 0;
@@ -52,7 +52,7 @@ void texts_finish(struct builder *builder)
     bool is_any_overwritten = false;
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
     UML_EACH (struct variable, variable, builder->behaviour->variables)
-        if (variable->is_copied && points_to_text(builder, variable->type)) {
+        if (variable->is_copied && text_is_pointer(builder, variable->type)) {
             g_ptr_array_add(copied, variable);
             is_any_overwritten |= variable->is_overwritten;
         }
@@ -78,10 +78,17 @@ struct operand *text_compare_pointers(struct builder *builder, enum action_opera
 {
     struct uml_pool *pool = builder->pool;
     const struct uml_type *first = operand_shape(left)->type, *second = operand_shape(right)->type;
-    bool are_pointers = (is_spelled_as_pointer(first) && (second == NULL || is_spelled_as_pointer(second))) ||
-                        (first == NULL && is_spelled_as_pointer(second));
+    bool are_pointers = (first != NULL || second != NULL) &&
+                        (first == NULL || text_is_pointer(builder, first)) &&
+                        (second == NULL || text_is_pointer(builder, second));
     if (!are_pointers || (operation != ACTION_EQUAL && operation != ACTION_NOT_EQUAL))
         return NULL;
+    /* Who compares two of UML's strings means their texts, and a compiler that pools literals obliges. */
+    if (!is_spelled_as_pointer(first) && !is_spelled_as_pointer(second)) {
+        build_note(builder, NOTE_ABSTRACTION,
+                   "Papyrus-RT compares Strings by address, so equal texts are assumed to share one");
+        return NULL;
+    }
     struct term *same =
         term_operation(pool, ACTION_AND, is_same_text(builder, left, right),
                        term_unknown(pool, SORT_BOOLEAN, "whether equal texts share an address"));

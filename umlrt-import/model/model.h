@@ -50,15 +50,18 @@ struct uml_variable {
     struct action_code *initial; /* an expression, or NULL */
     bool is_pointer;             /* to `type` */
     bool is_static, is_constant;
-    bool is_output; /* a parameter that is out or inout, or a reference that is not const */
+    bool is_output;    /* a parameter that is out or inout, or a reference that is not const */
+    bool is_reference; /* one that is const */
 };
 
 struct uml_operation {
     const char *name;
     struct span span;
-    GPtrArray *parameters;         /* of struct uml_variable */
-    const struct uml_type *result; /* or NULL */
-    struct action_code *body;      /* or NULL if the model has none */
+    GPtrArray *parameters;            /* of struct uml_variable */
+    const struct uml_type *result;    /* or NULL */
+    struct action_code *body;         /* or NULL if the model has none */
+    struct action_code *initialisers; /* a constructor's list, less its colon; or NULL */
+    bool returns_reference;           /* one that is const */
     bool is_constructor, is_destructor, is_static;
 };
 

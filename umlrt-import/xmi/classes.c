@@ -38,6 +38,37 @@ struct uml_class *xmi_declare_class(struct xmi_reader *reader, const char *name,
     return class;
 }
 
+/* The code in a stereotype's property, or NULL. RTist may wrap the text in an element with a body. */
+static struct action_code *property_code(struct xmi_reader *reader, const struct xmi_element *application,
+                                         const char *property, const char *what, const char *of)
+{
+    const struct xmi_element *wrapper = xmi_child(application, property);
+    bool is_wrapped = xmi_value(wrapper, "body") != NULL;
+    const struct xmi_element *holder = is_wrapped ? wrapper : application;
+    const char *name = is_wrapped ? "body" : property;
+    return xmi_is_blank(xmi_value(holder, name))
+               ? NULL
+               : xmi_code(reader, xmi_value(holder, name), xmi_value_span(holder, name),
+                          xmi_format(reader, "the %s of '%s'", what, of));
+}
+
+/* RTist's property starts with a colon; that of Papyrus's ConstInit does not. */
+static struct action_code *read_initialisers(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    static const char *const properties[] = {"constructorInitializer", "initialisation"};
+    const GPtrArray *applications = xmi_applications(reader, element);
+    for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
+        UML_EACH (struct xmi_element, application, applications) {
+            struct action_code *code = property_code(reader, application, properties[i], "initialiser list",
+                                                     xmi_name(reader, element));
+            if (code != NULL) {
+                code->text += strspn(code->text, ": \t\r\n");
+                return code;
+            }
+        }
+    return NULL;
+}
+
 static struct action_code *operation_body(struct xmi_reader *reader, const struct uml_class *class,
                                           struct xmi_element *element)
 {
@@ -65,11 +96,12 @@ static struct uml_operation *read_operation(struct xmi_reader *reader, const str
             operation_name(reader, *name != '\0' ? name : xmi_name(reader, xmi_redefined(reader, element))),
         .span = element->span,
         .body = operation_body(reader, class, element),
+        .initialisers = read_initialisers(reader, element),
         .is_constructor = *name != '\0' && strcmp(name, xmi_name(reader, element->parent)) == 0,
         .is_destructor = *name == '~',
         .is_static = xmi_flag(element, "isStatic", false),
     };
-    operation->parameters = xmi_parameters(reader, element, &operation->result);
+    operation->parameters = xmi_parameters(reader, element, operation);
     return operation;
 }
 
@@ -114,16 +146,10 @@ void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *
     const GPtrArray *applications = xmi_applications(reader, element);
     for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
         UML_EACH (struct xmi_element, application, applications) {
-            /* RTist wraps the text in an element with a body. */
-            const struct xmi_element *wrapper = xmi_child(application, properties[i]);
-            bool is_wrapped = xmi_value(wrapper, "body") != NULL;
-            const struct xmi_element *holder = is_wrapped ? wrapper : application;
-            const char *name = is_wrapped ? "body" : properties[i];
-            if (!xmi_is_blank(xmi_value(holder, name)))
-                g_ptr_array_add(
-                    declarations,
-                    xmi_code(reader, xmi_value(holder, name), xmi_value_span(holder, name),
-                             xmi_format(reader, "the declarations of '%s'", xmi_name(reader, element))));
+            struct action_code *code =
+                property_code(reader, application, properties[i], "declarations", xmi_name(reader, element));
+            if (code != NULL)
+                g_ptr_array_add(declarations, code);
         }
 }
 

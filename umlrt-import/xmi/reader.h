@@ -138,9 +138,9 @@ bool xmi_is_type(const struct xmi_element *element);
 const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *element);
 struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_class *class,
                                   const GPtrArray *layers);
-/* Of an operation, or the attributes of a signal. `result` may be NULL. */
+/* Of an operation, or the attributes of a signal. The result goes into `operation`, which may be NULL. */
 GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element,
-                          const struct uml_type **result);
+                          struct uml_operation *operation);
 
 /* ---- protocols.c */
 /* NULL if the element is no protocol. */

@@ -103,6 +103,7 @@ static void read_native_type(struct xmi_reader *reader, const char *written, str
     variable->is_pointer |= strchr(written, '*') != NULL && strchr(written, '<') == NULL;
     variable->is_constant |= is_const && !variable->is_pointer;
     variable->is_output |= strchr(written, '&') != NULL && !is_const;
+    variable->is_reference |= strchr(written, '&') != NULL && is_const;
 }
 
 static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class *class,
@@ -164,6 +165,8 @@ struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_cl
     if (type != NULL && type->absence != NULL && !type->is_in_library && xmi_is_real_time(reader))
         xmi_warning(reader, element, "the type of '%s' is %s; nothing is known of its values", variable->name,
                     type->absence);
+    if (g_str_has_prefix(variable->type->name, "const ") && g_str_has_suffix(variable->type->name, "&"))
+        read_native_type(reader, variable->type->name, variable);
     xmi_upper_bound(reader, class, layers, &variable->count);
     UML_EACH (struct xmi_element, layer, layers)
         apply_stereotypes(reader, class, layer, variable);
@@ -185,7 +188,7 @@ static const struct uml_type *result_type(struct xmi_reader *reader, const struc
 }
 
 GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element,
-                          const struct uml_type **result)
+                          struct uml_operation *operation)
 {
     GPtrArray *parameters = uml_pool_list(reader->pool);
     const GPtrArray *written =
@@ -197,10 +200,12 @@ GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element
         struct uml_variable *variable = xmi_variable(reader, NULL, &(GPtrArray){(void **)&parameter, 1});
         if (strcmp(variable->type->name, "void") == 0 && !variable->is_pointer)
             continue;
-        if (!xmi_value_is(parameter, "direction", "return"))
+        if (!xmi_value_is(parameter, "direction", "return")) {
             g_ptr_array_add(parameters, variable);
-        else if (result != NULL)
-            *result = result_type(reader, variable);
+        } else if (operation != NULL) {
+            operation->result = result_type(reader, variable);
+            operation->returns_reference = variable->is_reference && !variable->is_pointer;
+        }
     }
     return parameters;
 }
