@@ -9,8 +9,10 @@
     frame f
     part a[2] Worker optional
     connect a.p q
-    attribute static int x[3] {0}
+    preface {const int N = 2;}
+    attribute static int x[3] {0}           or `readonly`
     operation int twice(int n) {return 2 * n;}   a constructor's initialiser list may follow: {: x(n)}
+    operation virtual void run() {}         or `static`
     state A in Outer/1 entry {...} exit {...} defer go runs Submachine
     choice C in Outer                       also junction, history, shallow, entry, exit, fork, join, final, initial
     name: A -> B internal on p.go{guard} p.* after{2} if {guard} do {effect}
@@ -110,7 +112,7 @@ def read(text):
             others.append(words)
         elif "->" in words:
             classes[-1].transitions.append(read_transition(classes[-1], words))
-        elif words[0] in ("port", "timer", "frame", "part", "connect", "attribute", "operation", "extends"):
+        elif words[0] in ("port", "timer", "frame", "part", "connect", "attribute", "operation", "extends", "preface"):
             classes[-1].members.append(words)
         else:
             options = {key: value[1:-1] if value[0] == "{" else value for key, value in zip(words[2::2], words[3::2])}
@@ -253,7 +255,7 @@ class Writer:
 
     def attribute(self, owner, *words):
         initial = words[-1][1:-1] if words[-1][0] == "{" else None
-        *type, word = (word for word in words if word[0] != "{" and word != "static")
+        *type, word = (word for word in words if word[0] != "{" and word not in ("static", "readonly"))
         name, size = sized(word)
         return element(
             "ownedAttribute",
@@ -263,18 +265,29 @@ class Writer:
             key=f"{owner.name}.{name}",
             type=self.type(" ".join(type)),
             isStatic=str("static" in words).lower(),
+            isReadOnly=str("readonly" in words).lower(),
         )
+
+    def preface(self, owner, text):
+        self.stereotype("ClassProperties", base_Class=owner.name, implementationPreface=text[1:-1])
+        return ""
 
     def extends(self, owner, base):
         return element("generalization", key=f"{owner.name}.extends", general=base)
 
-    def operation(self, owner, result, signature, body=None, initialisers=None):
+    def operation(self, owner, *words):
+        is_marked = words[0] in ("static", "virtual")
+        result, signature, body, initialisers = (*words[is_marked:], None, None)[:4]
         name, parameters = self.signature(signature)
         key = f"{owner.name}.{signature.replace(' ', '-')}"
         returned = element("ownedParameter", key=f"{key}.result", direction="return", type=self.type(result))
         if result.endswith("&"):
             native = result.replace("-", " ")
             self.stereotype("GeneralParameterProperties", base_Parameter=f"{key}.result", nativeType=native)
+        if words[0] == "virtual" and self.tool == RTIST:
+            self.stereotype("GeneralOperationProperties", base_Operation=key, polymorphic="true")
+        elif words[0] == "virtual":
+            self.stereotype("Virtual", base_Operation=key)
         if initialisers:
             tag, name_in_tool = (
                 ("GeneralOperationProperties", "constructorInitializer")
@@ -283,7 +296,13 @@ class Writer:
             )
             self.stereotype(tag, base_Operation=key, **{name_in_tool: initialisers[1:-1]})
         return element(
-            "ownedOperation", *parameters, returned, key=key, name=name, method=body and f"{key}.body"
+            "ownedOperation",
+            *parameters,
+            returned,
+            key=key,
+            name=name,
+            method=body and f"{key}.body",
+            isStatic=str(words[0] == "static").lower(),
         ) + code("ownedBehavior", body and body[1:-1], key=f"{key}.body")
 
     def trigger(self, owner, key, event, text):
