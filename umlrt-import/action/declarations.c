@@ -91,15 +91,37 @@ static struct action_expression *successor(struct reading *reading, size_t start
     return sum;
 }
 
+struct action_variable *grammar_qualify(struct reading *reading, struct action_variable *variable,
+                                        const char *scope)
+{
+    struct action_variable *alias = UML_NEW(reading->pool, struct action_variable);
+    *alias = (struct action_variable){variable->name,
+                                      variable->span,
+                                      {.name = "auto",
+                                       .is_reference = true,
+                                       .is_const = variable->type.is_const,
+                                       .is_fixed = variable->type.is_fixed},
+                                      uml_pool_list(reading->pool),
+                                      NULL};
+    variable->name = uml_pool_take(reading->pool, g_strconcat(scope, "::", variable->name, NULL));
+    alias->initialiser = name_node(reading, reading->at, variable->name);
+    return alias;
+}
+
+struct enumeration {
+    const char *name; /* or NULL */
+    bool is_typedef, is_scoped;
+};
+
 /* Reads `enum [class] [Name] [: type] {`, or nothing. */
-static bool enumeration_head(struct reading *reading)
+static bool enumeration_head(struct reading *reading, struct enumeration *head)
 {
     size_t start = reading->at;
     struct action_type underlying;
-    reading_accept(reading, "typedef");
+    head->is_typedef = reading_accept(reading, "typedef");
     if (reading_accept(reading, "enum")) {
-        reading_accept(reading, "class");
-        grammar_name(reading, true);
+        head->is_scoped = reading_accept(reading, "class") || reading_accept(reading, "struct");
+        head->name = grammar_name(reading, true);
         if (reading_accept(reading, ":"))
             grammar_type(reading, &underlying);
         if (reading_accept(reading, "{"))
@@ -109,21 +131,25 @@ static bool enumeration_head(struct reading *reading)
     return false;
 }
 
-static void enumerators(struct reading *reading, bool is_typedef, GPtrArray *variables)
+static void enumerators(struct reading *reading, const struct enumeration *head, GPtrArray *variables)
 {
     struct action_variable *last = NULL;
     while (!reading_sees(reading, "}")) {
         size_t start = reading->at;
         struct action_variable *constant =
-            new_variable(reading, (struct action_type){.name = "int", .is_const = true});
+            new_variable(reading, (struct action_type){.name = "int", .is_const = true, .is_fixed = true});
         constant->initialiser =
             reading_accept(reading, "=") ? grammar_assignment(reading) : successor(reading, start, last);
         g_ptr_array_add(variables, last = constant);
+        struct action_variable *bare =
+            head->name != NULL ? grammar_qualify(reading, constant, head->name) : NULL;
+        if (bare != NULL && !head->is_scoped)
+            g_ptr_array_add(variables, bare);
         if (!reading_accept(reading, ","))
             break;
     }
     reading_expect(reading, "}");
-    if (is_typedef)
+    if (head->is_typedef)
         grammar_name(reading, true);
     else if (grammar_is_identifier(reading_peek(reading, 0)))
         g_ptr_array_add(variables, declarator(reading, (struct action_type){.name = "int"}));
@@ -132,13 +158,14 @@ static void enumerators(struct reading *reading, bool is_typedef, GPtrArray *var
 struct action_statement *grammar_declaration(struct reading *reading)
 {
     size_t start = reading->at;
-    bool is_typedef = reading_sees(reading, "typedef"), is_enumeration = enumeration_head(reading);
+    struct enumeration head = {0};
+    bool is_enumeration = enumeration_head(reading, &head);
     if (!is_enumeration && !sees_declaration(reading, "= ; , ( [ {"))
         return NULL;
     struct action_statement *node = grammar_statement_node(reading, ACTION_DECLARATION, start);
     struct action_type type;
     if (is_enumeration)
-        enumerators(reading, is_typedef, node->variables);
+        enumerators(reading, &head, node->variables);
     else if (grammar_base_type(reading, &type))
         do
             g_ptr_array_add(node->variables, declarator(reading, type));

@@ -58,6 +58,9 @@ struct action_expression *grammar_literal(struct reading *reading);
 
 /* declarations.c: each yields NULL, having read nothing, if no declaration comes next. */
 struct action_statement *grammar_declaration(struct reading *reading);
+/* Renames it `scope::name`, and yields a reference to it that has the bare name. */
+struct action_variable *grammar_qualify(struct reading *reading, struct action_variable *variable,
+                                        const char *scope);
 /* One variable and no semicolon, as in a condition or a `for`: `T name` followed by one of `followers`. */
 struct action_statement *grammar_single_declaration(struct reading *reading, const char *followers);
 

@@ -31,8 +31,10 @@ static void read_number(struct reading *reading, struct action_expression *numbe
     if (strpbrk(digits->str, is_hexadecimal ? ".pP" : ".eE") != NULL) {
         number->kind = ACTION_REAL;
         number->real = g_ascii_strtod(digits->str, &suffix);
-        if (g_ascii_tolower(*suffix) == 'f' && number->real <= FLT_MAX)
+        if (g_ascii_tolower(*suffix) == 'f' && number->real <= FLT_MAX) {
             number->real = (float)number->real;
+            number->type.name = "float";
+        }
     } else {
         errno = 0;
         guint64 value = g_ascii_strtoull(digits->str + (is_binary ? 2 : 0), &suffix, is_binary ? 2 : 0);

@@ -102,7 +102,7 @@ bool action_is_else(const struct action_code *code)
 }
 
 /* Passes over a function, a class, or whatever else is not a declaration of variables. */
-static void skip_definition(struct reading *reading)
+static void skip_definition(struct reading *reading, GPtrArray *namespaces)
 {
     for (bool is_over = false; !is_over;) {
         const struct word *word = reading_peek(reading, 0);
@@ -110,6 +110,10 @@ static void skip_definition(struct reading *reading)
             return;
         bool opens_namespace = word_is(word, "namespace") && word_is(reading_peek(reading, 2), "{");
         is_over = opens_namespace || word_is_among(word, "; { }");
+        if (opens_namespace)
+            g_ptr_array_add(namespaces, (char *)reading_peek(reading, 1)->text);
+        else if (word_is(word, "}") && namespaces->len > 0)
+            g_ptr_array_set_size(namespaces, (int)namespaces->len - 1);
         reading->at += opens_namespace ? 3 : 0;
         if (!opens_namespace)
             reading_skip(reading);
@@ -125,11 +129,21 @@ static bool declares_function(const struct reading *reading, size_t start)
     return false;
 }
 
+static void qualify_all(struct reading *reading, GPtrArray *variables, const char *scope)
+{
+    for (unsigned i = 0; i < variables->len; i++) {
+        struct action_variable *variable = variables->pdata[i];
+        if (strchr(variable->name, ':') == NULL)
+            g_ptr_array_insert(variables, (int)++i, grammar_qualify(reading, variable, scope));
+    }
+}
+
 struct action_statement *action_parse_declarations(struct action_parser *parser,
                                                    const struct action_code *code)
 {
     struct reading reading = begin(parser, code);
     struct action_statement *block = grammar_statement_node(&reading, ACTION_BLOCK, 0);
+    g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
     int undecided = 0;
     for (const struct word *word; (word = reading_peek(&reading, 0))->kind != WORD_END;) {
         size_t start = reading.at;
@@ -142,9 +156,11 @@ struct action_statement *action_parse_declarations(struct action_parser *parser,
         if (declaration == NULL || reading.fault != NULL) {
             reading.fault = NULL;
             reading.at = start;
-            skip_definition(&reading);
+            skip_definition(&reading, namespaces);
         } else if (undecided == 0 && !declares_function(&reading, start) &&
                    !action_is_too_deep(declaration)) {
+            if (namespaces->len > 0)
+                qualify_all(&reading, declaration->variables, namespaces->pdata[namespaces->len - 1]);
             g_ptr_array_add(block->statements, declaration);
         }
     }

@@ -43,12 +43,26 @@ struct action_statement *grammar_block(struct reading *reading)
     return block;
 }
 
+/* Whether it is one statement, whatever the build's flags are. */
+static bool is_single(const struct action_statement *node)
+{
+    if (node->kind != ACTION_IF || node->expression->kind != ACTION_BUILD_FLAG)
+        return true;
+    const struct action_statement *otherwise = node->otherwise;
+    return node->body->statements->len == 1 && otherwise != NULL &&
+           (otherwise->kind == ACTION_IF ? is_single(otherwise) : otherwise->statements->len == 1);
+}
+
 /* A label under an `if` or a loop would stand alone, and what it labels would fall out of the body. */
 static struct action_statement *substatement(struct reading *reading)
 {
     if (word_is_among(reading_peek(reading, 0), "case default"))
         reading_fail(reading, "a label is supported only in the block of its switch");
-    return statement(reading);
+    struct action_statement *node = statement(reading);
+    if (reading->fault == NULL && !is_single(node))
+        reading_fail(reading,
+                     "the build's flags decide which statement the `if` or loop before this governs");
+    return node;
 }
 
 static struct action_statement *if_statement(struct reading *reading, struct action_statement *node)
@@ -161,8 +175,12 @@ static struct action_statement *try_statement(struct reading *reading, struct ac
         reading_expect(reading, "(");
         struct action_type unnamed;
         struct action_statement *caught = grammar_single_declaration(reading, ")");
-        if (caught == NULL && !grammar_type(reading, &unnamed))
+        if (caught != NULL) {
+            ((struct action_variable *)caught->variables->pdata[0])->type.is_foreign = true;
+        } else if (!grammar_type(reading, &unnamed)) {
             reading_expect(reading, "...");
+            node->catches_all = true;
+        }
         reading_expect(reading, ")");
         struct action_statement *handler = grammar_block(reading);
         if (caught != NULL)

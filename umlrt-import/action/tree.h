@@ -13,6 +13,8 @@ struct action_type {
     const char *name;
     unsigned pointers;
     bool is_reference, is_const, is_static;
+    bool is_fixed;   /* the variable itself is const, and not only what it points to */
+    bool is_foreign; /* its value is given elsewhere: it is `extern`, or what a handler has caught */
 };
 
 enum action_expression_kind {
@@ -21,7 +23,7 @@ enum action_expression_kind {
     ACTION_REAL,        /* real; `name` as for integers */
     ACTION_BOOLEAN,     /* value */
     ACTION_STRING,      /* name: the content, with escapes undone and adjacent literals joined */
-    ACTION_NAME,        /* name: "x", "this", "std::cout", "Colour::RED", "std::make_shared<T>" */
+    ACTION_NAME,        /* name: "x", "this", "std::cout", "Colour::RED", "::x", "std::make_shared<T>" */
     ACTION_MEMBER,      /* left.name or left->name (`operator` tells which) */
     ACTION_INDEX,       /* left[right] */
     ACTION_CALL,        /* left(arguments); also `Type(arguments)` and `Type{arguments}` of a named type */
@@ -127,6 +129,7 @@ struct action_statement {
     struct action_statement *start, *body, *otherwise;
     GPtrArray *statements; /* of struct action_statement */
     GPtrArray *variables;  /* of struct action_variable */
+    bool catches_all;      /* a `try` with `catch (...)` */
 };
 
 /* Calls `visit` on every expression in the statement, outer ones first, in the order written. */

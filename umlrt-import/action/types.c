@@ -69,8 +69,8 @@ const char *grammar_name(struct reading *reading, bool is_type)
 {
     if (!grammar_is_identifier(reading_peek(reading, reading_sees(reading, "::"))))
         return NULL;
-    reading_accept(reading, "::");
-    GString *name = g_string_new(NULL);
+    bool is_global = reading_accept(reading, "::") && !is_type && !word_is(reading_peek(reading, 1), "::");
+    GString *name = g_string_new(is_global ? "::" : NULL);
     for (;;) {
         g_string_append(name, reading_next(reading)->text);
         read_template(reading, is_type, name);
@@ -87,7 +87,9 @@ static void read_qualifiers(struct reading *reading, struct action_type *type)
            (!reading_sees(reading, "final") || reading_peek(reading, 1)->kind == WORD_NAME)) {
         const struct word *word = reading_next(reading);
         type->is_const |= word_is_among(word, "const constexpr final");
-        type->is_static |= word_is_among(word, "static extern thread_local");
+        type->is_fixed = type->is_const;
+        type->is_static |= word_is_among(word, "static thread_local");
+        type->is_foreign |= word_is(word, "extern");
     }
 }
 
@@ -116,7 +118,9 @@ void grammar_pointers(struct reading *reading, struct action_type *type)
 {
     while (reading_accept(reading, "*")) {
         type->pointers++;
-        read_qualifiers(reading, &(struct action_type){0});
+        struct action_type pointer = {0};
+        read_qualifiers(reading, &pointer);
+        type->is_fixed = pointer.is_const;
     }
     type->is_reference = reading_accept(reading, "&") || reading_accept(reading, "&&");
 }

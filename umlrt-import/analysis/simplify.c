@@ -139,6 +139,10 @@ static bool is_set_by_others(const struct variable *variable, bool is_set)
 {
     const struct behaviour *behaviour = variable->behaviour;
     const struct uml_class *root = root_of(variable->shared_in);
+    g_autofree char *attribute = g_strndup(variable->name, strcspn(variable->name, ".["));
+    UML_EACH (const struct variable, stand_in, behaviour->translation->foreign_statics)
+        if (strcmp(stand_in->name, attribute) == 0 && (stand_in->is_overwritten || stand_in->is_volatile))
+            return true;
     UML_EACH (const struct behaviour, other, behaviour->translation->behaviours)
         if (other != behaviour && (root_of(other->class) == root || root != root_of(behaviour->class)))
             return true;

@@ -9,6 +9,7 @@ struct translation *translation_new(struct diagnostics *diagnostics)
                                         .directives = uml_pool_list(pool),
                                         .atoms = uml_pool_list(pool),
                                         .behaviours = uml_pool_list(pool),
+                                        .foreign_statics = uml_pool_list(pool),
                                         .actors = uml_pool_list(pool),
                                         .variables = uml_pool_list(pool),
                                         .strings = uml_pool_list(pool),

@@ -53,7 +53,9 @@ struct translation {
     GPtrArray *directives; /* of struct directive */
     GPtrArray *atoms;      /* of struct atom: what the requirements speak of */
     bool has_computed_atoms, watches_all_states;
-    GPtrArray *behaviours;   /* of struct behaviour */
+    GPtrArray *behaviours; /* of struct behaviour */
+    /* Of struct variable: one for each use of a capsule's static attribute by the code of another. */
+    GPtrArray *foreign_statics;
     GPtrArray *actors;       /* of struct actor */
     struct actor **actor_of; /* by instance index; NULL where there is no state machine */
     GPtrArray *variables;    /* of struct variable, fields included */

@@ -88,6 +88,11 @@ static bool is_header_constant(const struct term *term)
            term->text[strspn(term->text, G_CSET_A_2_Z G_CSET_DIGITS "_")] == '\0';
 }
 
+static bool is_double(struct builder *builder, const struct operand *operand)
+{
+    return operand_value(builder, operand)->sort == SORT_REAL && !is_float(operand_shape(operand)->type);
+}
+
 struct operand *arithmetic_apply(struct builder *builder, enum action_operator operation,
                                  const struct operand *left, const struct operand *right, const char *text)
 {
@@ -114,5 +119,17 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
     if (is_shift && second->sort == SORT_INTEGER)
         build_check(builder, term_with(builder->pool, second, ACTION_GREATER_EQUAL, 0),
                     pool_format(builder->pool, "'%s' shifts by a negative number", text));
-    return arithmetic_result(builder, term_operation(builder->pool, operation, first, second), left, peer);
+    struct operand *result =
+        arithmetic_result(builder, term_operation(builder->pool, operation, first, second), left, peer);
+    bool grows = operation == ACTION_MULTIPLY || operation == ACTION_SHIFT_LEFT ||
+                 (operation == ACTION_ADD && MAX(first->value, second->value) > INT32_MAX);
+    if (grows && result->type != NULL && result->type->maximum == UINT32_MAX)
+        build_check(builder, term_with(builder->pool, result->value, ACTION_LESS_EQUAL, UINT32_MAX),
+                    pool_format(builder->pool, "'%s' overflows as unsigned", text));
+    if (result->value->sort == SORT_REAL && !is_double(builder, left) && !is_double(builder, right)) {
+        const struct uml_type *single = uml_type_named(builder->translation->model, "float");
+        result->value = arithmetic_round(builder, result, single);
+        result->type = single;
+    }
+    return result;
 }

@@ -206,6 +206,11 @@ static void free_parser(void *parser)
     action_parser_free(parser);
 }
 
+struct action_parser *builder_new_parser(struct uml_pool *pool)
+{
+    return uml_pool_keep(pool, action_parser_new(), free_parser);
+}
+
 struct builder *builder_new(struct behaviour *behaviour)
 {
     struct uml_pool *pool = behaviour->translation->pool;
@@ -216,7 +221,8 @@ struct builder *builder_new(struct behaviour *behaviour)
                                 .behaviour = behaviour,
                                 .like = {.name = "start", .span = class->span},
                                 .built = uml_pool_list(pool),
-                                .parser = uml_pool_keep(pool, action_parser_new(), free_parser),
+                                .parser = builder_new_parser(pool),
+                                .prefaces = pool_map(pool),
                                 .trees = pool_map(pool),
                                 .globals = pool_table(pool),
                                 .statics = pool_map(pool),
@@ -247,6 +253,8 @@ void builder_finish(struct builder *builder)
     builder->like.name = "start";
     UML_EACH (struct variable, flag, builder->flags)
         build_set(builder, flag, 0);
+    if (builder->splits_time != NULL)
+        build_set(builder, builder->splits_time, builder->is_time_split);
     /* The code of an initial transition may be shared with messages, and read the same variables. */
     UML_EACH (const struct operand, payload, builder->payloads)
         if (builder->behaviour->is_optional)

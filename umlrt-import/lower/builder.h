@@ -25,6 +25,7 @@ struct builder {
     struct action_parser *parser;
     GHashTable *trees;     /* by code */
     GHashTable *globals;   /* by name: constants, and the variables that hold payloads */
+    GHashTable *prefaces;  /* by class, but for the behaviour's own */
     GHashTable *statics;   /* by declaration */
     GPtrArray *receptions; /* of struct reception: all there are */
     struct operand *self;  /* the record of the attributes */
@@ -41,11 +42,15 @@ struct builder {
      * port's own index while an invocation awaits its reply, and whether it is an invocation at all. */
     struct variable *current, *index, *caller, *invoked;
     struct variable *changed; /* an attribute that requirements speak of has been assigned */
-    struct node *crashed;     /* or NULL */
+    /* A constant, settled at the end: whether some code names the seconds or nanoseconds of a time. */
+    struct variable *splits_time; /* or NULL */
+    bool is_time_split;
+    struct node *crashed; /* or NULL */
 };
 
 /* Starts with the code that gives the attributes their values. */
 struct builder *builder_new(struct behaviour *behaviour);
+struct action_parser *builder_new_parser(struct uml_pool *pool);
 void builder_finish(struct builder *builder);
 /* False once the graph is too large to go on with, which is then an error. */
 bool builder_has_room(struct builder *builder);

@@ -10,6 +10,15 @@ static bool is_passed_as_value(const struct operand *argument)
            (shape->value->sort != SORT_STRING || !text_may_be_written(argument));
 }
 
+void lower_chance_of_throw(struct builder *builder, const char *text)
+{
+    if (builder->frame->on_throw != NULL)
+        build_unless(
+            builder,
+            term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
+            builder->frame->on_throw);
+}
+
 struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
                                    const GPtrArray *arguments)
 {
@@ -27,26 +36,24 @@ struct operand *lower_outside_call(struct builder *builder, const char *text, co
             operand_escape(builder, argument);
         else if (!is_passed_as_value(argument))
             operand_overwrite(builder, argument, text);
-    if (builder->frame->on_throw != NULL)
-        build_unless(
-            builder,
-            term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
-            builder->frame->on_throw);
+    lower_chance_of_throw(builder, text);
     return operand_opaque(builder, text);
 }
 
-static bool is_model_code(struct builder *builder, const struct action_expression *callee)
+static bool changes_model(struct builder *builder, const struct action_expression *callee)
 {
     if (callee->kind != ACTION_NAME && callee->kind != ACTION_MEMBER)
         return false;
-    if (is_among(callee->name,
+    if (is_among(bare_name(callee->name),
                  "send sendAt invoke invokeAt reply defer recall recallAll recallFront purge purgeAll "
                  "informIn informEvery informAt cancelTimer incarnate destroy import deport "
-                 "exit abort sleep usleep"))
+                 "exit abort sleep usleep CALLSUPER SUPERMETHOD swap strcpy strncpy strcat strncat sprintf "
+                 "snprintf "
+                 "append assign insert erase replace"))
         return true;
     UML_EACH (const struct uml_class, class, builder->translation->model->classes)
         UML_EACH (const struct uml_operation, operation, class->operations)
-            if (operation->body != NULL && strcmp(operation->name, callee->name) == 0)
+            if (operation->body != NULL && strcmp(operation->name, bare_name(callee->name)) == 0)
                 return true;
     return false;
 }
@@ -56,12 +63,13 @@ struct search {
     bool has_effect;
 };
 
-static bool hands_on_capsule(struct builder *builder, const struct action_expression *call)
+static bool hands_on_address(struct builder *builder, const struct action_expression *call)
 {
     UML_EACH (const struct action_expression, argument, call->arguments) {
         const struct operand *named =
             argument->kind == ACTION_NAME ? lookup_name(builder, argument->name) : NULL;
-        if (named != NULL && (named->kind == OPERAND_PORT || named->kind == OPERAND_CAPSULE))
+        if (named != NULL && (named->kind == OPERAND_PORT || named->kind == OPERAND_CAPSULE ||
+                              named->kind == OPERAND_ARRAY || named->is_pointer))
             return true;
     }
     return false;
@@ -77,6 +85,16 @@ static bool divides_by_variable(struct builder *builder, const struct action_exp
            (divisor->kind != ACTION_NAME || lookup_name(builder, divisor->name) != NULL);
 }
 
+static bool may_apply_own_operator(struct builder *builder, const struct action_expression *expression)
+{
+    if (expression->kind != ACTION_INDEX && expression->kind != ACTION_CALL &&
+        expression->kind != ACTION_BINARY && expression->kind != ACTION_UNARY)
+        return false;
+    const struct operand *named =
+        expression->left->kind == ACTION_NAME ? lookup_name(builder, expression->left->name) : NULL;
+    return named != NULL && object_class(named) != NULL;
+}
+
 static void find_effect(const struct action_expression *expression, void *data)
 {
     struct search *search = data;
@@ -84,8 +102,10 @@ static void find_effect(const struct action_expression *expression, void *data)
         expression->kind == ACTION_ASSIGN ||
         (expression->kind == ACTION_UNARY && expression->operator>= ACTION_ADDRESS) ||
         divides_by_variable(search->builder, expression) ||
+        may_apply_own_operator(search->builder, expression) ||
         (expression->kind == ACTION_CALL &&
-         (is_model_code(search->builder, expression->left) || hands_on_capsule(search->builder, expression)));
+         (search->builder->frame->on_throw != NULL || changes_model(search->builder, expression->left) ||
+          hands_on_address(search->builder, expression)));
 }
 
 void lower_logged(struct builder *builder, const struct action_expression *expression)
@@ -106,6 +126,7 @@ static struct operand *lower_logging(struct builder *builder, const struct actio
 static const char *callee_text(struct builder *builder, const struct action_expression *call)
 {
     const char *text = expression_text(builder, call->left);
+    text += strspn(text, ":");
     return g_str_has_prefix(text, "this->") ? text + strlen("this->") : text;
 }
 
@@ -193,9 +214,12 @@ static struct operand *call_inherited(struct builder *builder)
     struct frame inherited = {.piece = frame->piece,
                               .code = frame->code != NULL ? frame->code->inherited : NULL,
                               .self = frame->self,
-                              .locals = frame->locals,
+                              .locals = uml_pool_list(builder->pool),
+                              .on_throw = frame->on_throw,
                               .result = frame->result,
                               .is_guard = frame->is_guard};
+    for (unsigned i = 0; i < frame->parameter_count; i++)
+        g_ptr_array_add(inherited.locals, frame->locals->pdata[i]);
     if (inherited.code != NULL)
         lower_body(builder, &inherited);
     return frame->result != NULL && inherited.code != NULL ? frame->result
@@ -241,7 +265,13 @@ static struct operand *call_function(struct builder *builder, const char *name, 
 {
     if (is_among(name, "CALLSUPER SUPERMETHOD"))
         return call_inherited(builder);
+    const struct uml_class *class = scope_named(builder, name);
     struct operand *result = object_call(builder, builder->frame->self, name, arguments);
+    if (result == NULL && class != NULL)
+        result = object_call(builder,
+                             class_is_a(builder->behaviour->class, class) ? builder->self
+                                                                          : scope_self(builder, class),
+                             name, arguments);
     if (result != NULL)
         return result;
     if (signal_raise(builder, name, arguments))
@@ -275,7 +305,11 @@ static struct operand *call_method(struct builder *builder, struct operand *obje
     case OPERAND_MESSAGE:
         return message_method(builder, name, arguments);
     case OPERAND_CAPSULE:
-        return call_function(builder, name, arguments);
+        result =
+            object_call(builder, object_seen_as(builder, builder->self, object->seen_as), name, arguments);
+        return result != NULL || !object_is_capsule(builder, builder->frame->self)
+                   ? result
+                   : call_function(builder, name, arguments);
     default:
         result = object_call(builder, object, name, arguments);
         if (result == NULL && object->kind == OPERAND_OPAQUE && signal_raise(builder, name, arguments))
@@ -323,6 +357,8 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
     if (callee->kind != ACTION_NAME)
         found = lower_unordered(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
     struct operand *object = found.value;
+    if (callee->operator== ACTION_ARROW && operand_shape(object)->kind == OPERAND_ARRAY)
+        object = operand_element(builder, object, term_integer(builder->pool, 0));
     if (object != NULL && object->kind == OPERAND_DATA)
         object = payload_data(builder, NULL);
     bool is_logging =

@@ -16,13 +16,14 @@ static bool may_be_prose(const struct builder *builder, const struct action_code
 }
 
 /* NULL if it cannot be parsed, which is an error unless it may be prose. */
-static const struct action_statement *parse(struct builder *builder, const struct action_code *code)
+static const struct action_statement *parse(struct builder *builder, const struct frame *frame)
 {
+    const struct action_code *code = frame->code;
     void *tree;
     if (!g_hash_table_lookup_extended(builder->trees, code, NULL, &tree)) {
         /* Each behaviour of a class parses its code, but one warning is enough. */
         bool is_first = g_hash_table_add(builder->translation->parsed, (void *)code);
-        tree = action_parse_body(builder->parser, code,
+        tree = action_parse_body(scope_parser(builder, frame->self), code,
                                  is_first && !may_be_prose(builder, code) ? builder->translation->diagnostics
                                                                           : NULL);
         g_hash_table_insert(builder->trees, (void *)code, tree);
@@ -80,7 +81,8 @@ void lower_body(struct builder *builder, struct frame *frame)
     if (!may_descend(builder))
         return;
     struct span span = builder->like.span;
-    const struct action_statement *tree = parse(builder, frame->code);
+    const struct action_statement *tree = parse(builder, frame);
+    frame->parameter_count = frame->locals->len;
     frame->outer = builder->frame;
     frame->on_return = build_label(builder, NULL);
     frame->is_sketch = may_be_prose(builder, frame->code);
@@ -132,8 +134,10 @@ struct term *lower_guard(struct builder *builder, const struct piece *piece)
 static struct operand *lower_lone_expression(struct builder *builder, const struct action_code *code,
                                              struct operand *self)
 {
-    const struct action_expression *tree = action_parse_expression(builder->parser, code, NULL);
-    if (tree == NULL || builder->depth == DEEPEST_CALL)
+    const struct action_expression *tree = action_parse_expression(scope_parser(builder, self), code, NULL);
+    /* `1, 2` stands for the arguments of a constructor. */
+    if (tree == NULL || tree->operator== ACTION_COMMA ||
+                        builder->depth == DEEPEST_CALL || !builder_has_room(builder))
         return operand_opaque(builder, one_line(builder, code->text));
     struct frame frame = {
         .outer = builder->frame, .code = code, .self = self, .locals = uml_pool_list(builder->pool)};
@@ -182,16 +186,29 @@ struct term *lower_duration(struct builder *builder, const struct action_code *c
                     : term_with(builder->pool, kept->value, ACTION_MULTIPLY, ONE_UNIT);
 }
 
+static bool is_same_constant(const struct operand *left, const struct operand *right)
+{
+    return left->kind == OPERAND_SCALAR && right->kind == OPERAND_SCALAR &&
+           left->value->kind == TERM_CONSTANT && right->value->kind == TERM_CONSTANT &&
+           left->type == right->type && left->value->real == right->value->real;
+}
+
 static void declare_global(struct builder *builder, const struct action_variable *declared)
 {
     GPtrArray *locals = builder->frame->locals;
+    if (declared->type.is_foreign && declared->initialiser == NULL)
+        return;
     lower_declaration(builder, declared);
     struct operand *global = g_ptr_array_steal_index(locals, locals->len - 1);
     const GPtrArray *variables = operand_variables(builder, global);
     UML_EACH (struct variable, variable, variables) {
         variable->is_local = false;
-        variable->is_volatile = !declared->type.is_const;
+        variable->is_volatile = !declared->type.is_fixed;
     }
+    /* Two namespaces may have the name, and which one is meant is not followed. */
+    const struct operand *other = g_hash_table_lookup(builder->globals, declared->name);
+    if (other != NULL && !is_same_constant(other, global))
+        global = operand_opaque(builder, declared->name);
     g_hash_table_insert(builder->globals, (char *)declared->name, global);
 }
 

@@ -25,8 +25,9 @@ static void zero(struct builder *builder, const struct operand *storage, bool is
         struct variable *variable = storage->variable;
         enum uml_type_kind kind = variable->type != NULL ? variable->type->kind : UML_TYPE_OTHER;
         struct node *node = build_assign(builder, variable, term_constant(builder->pool, variable->sort, 0));
-        node->is_default = variable->is_unset =
-            is_default && variable->is_attribute && kind != UML_TYPE_TIMER_ID && kind != UML_TYPE_CAPSULE_ID;
+        bool is_number = kind != UML_TYPE_OTHER && kind != UML_TYPE_STRING;
+        node->is_default = variable->is_unset = is_default && (variable->is_attribute || is_number) &&
+                                                kind != UML_TYPE_TIMER_ID && kind != UML_TYPE_CAPSULE_ID;
     } else if (storage->kind == OPERAND_RECORD || storage->kind == OPERAND_ARRAY) {
         UML_EACH (const struct operand, member, storage->members)
             zero(builder, member, is_default);
@@ -36,9 +37,6 @@ static void zero(struct builder *builder, const struct operand *storage, bool is
 static void give_default(struct builder *builder, struct operand *object, const struct uml_variable *declared,
                          const struct operand *storage)
 {
-    if (operand_variables(builder, storage)->len == 0 && object_class(storage) == NULL &&
-        !declared->is_pointer)
-        return;
     struct node like = builder->like;
     if (object_is_capsule(builder, object)) {
         const char *owner = pool_format(builder->pool, "attribute '%s' of '%s'", declared->name,
@@ -72,11 +70,6 @@ static void give_listed(struct builder *builder, const struct uml_variable *decl
     const struct operand *time = declared->type->kind == UML_TYPE_TIMESPEC
                                      ? library_call(builder, declared->type->name, arguments)
                                      : NULL;
-    if (declared->is_output || declared->is_reference) {
-        UML_EACH (const struct operand, argument, arguments)
-            operand_escape(builder, argument);
-        operand_escape(builder, storage);
-    }
     if (storage->kind == OPERAND_ARRAY) {
         operand_store(builder, storage,
                       operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .members = arguments}));
@@ -110,11 +103,11 @@ static struct initialisers read_initialisers(const struct construction *construc
         .frame = {.self = construction->self}, .entries = uml_pool_list(builder->pool), .is_followed = true};
     if (constructor == NULL)
         return list;
-    list.frame.locals = object_pass(builder, constructor, arguments);
+    list.frame.locals = object_pass(builder, construction->self, constructor, arguments);
     list.frame.code = constructor->initialisers;
     if (constructor->initialisers != NULL) {
-        const struct action_expression *tree =
-            action_parse_expression(builder->parser, constructor->initialisers, NULL);
+        const struct action_expression *tree = action_parse_expression(
+            scope_parser(builder, construction->self), constructor->initialisers, NULL);
         list.is_followed = tree != NULL && add_entries(list.entries, tree);
     }
     return list;
@@ -139,7 +132,8 @@ static void finish_initialisers(struct builder *builder, struct initialisers *li
         list->is_followed &= uml_type_named(builder->translation->model, entry->left->name)->class == NULL;
     }
     if (!list->is_followed)
-        operand_forget(builder, list->frame.self, list->frame.code->owner);
+        operand_forget(builder, list->frame.self,
+                       list->frame.code != NULL ? list->frame.code->owner : "a second base class");
 }
 
 static bool has_attribute(const struct uml_class *class, const char *name)
@@ -160,6 +154,12 @@ static void give_attributes(struct construction *construction, const struct uml_
         const struct operand *storage = construction->self->members->pdata[construction->next_attribute];
         if (level != class && !has_attribute(level, declared->name))
             return;
+        if (declared->hides)
+            build_note(
+                construction->builder, NOTE_ABSTRACTION,
+                pool_format(construction->builder->pool,
+                            "'%s' of '%s' and the inherited attribute that it hides are assumed to be one",
+                            declared->name, class->name));
         GPtrArray *arguments = take_entry(construction->builder, list, declared->name);
         if (arguments != NULL)
             give_listed(construction->builder, declared, storage, arguments);
@@ -185,6 +185,29 @@ static bool is_certain(const struct uml_class *class, const struct uml_operation
     return !class_overloads(class, constructor);
 }
 
+/* Whether the arguments may be one object of the class, which its implicit constructor would copy. */
+static bool may_be_copied(const struct uml_class *class, const GPtrArray *arguments)
+{
+    const struct operand *only = arguments->len == 1 ? arguments->pdata[0] : NULL;
+    return only != NULL && !only->is_address &&
+           (operand_shape(only)->kind == OPERAND_OPAQUE || class_is_a(object_class(only), class));
+}
+
+/* One of the class's constructors runs, and we do not follow it. */
+static void skip_constructor(struct builder *builder, const struct uml_class *class,
+                             const GPtrArray *arguments)
+{
+    hand_over(builder, arguments);
+    lower_chance_of_throw(builder, class->name);
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        for (unsigned i = 0; operation->is_constructor && i < MIN(operation->parameters->len, arguments->len);
+             i++) {
+            const struct uml_variable *parameter = operation->parameters->pdata[i];
+            if (parameter->is_output || uml_type_is_reference(parameter->type))
+                operand_escape(builder, arguments->pdata[i]);
+        }
+}
+
 static void construct(struct construction *construction, const struct uml_class *level,
                       const struct uml_operation *constructor, const GPtrArray *arguments);
 
@@ -201,7 +224,19 @@ static void construct_base(struct construction *construction, const struct uml_c
     bool is_known = arguments->len == 0 || (constructor == NULL && base->is_capsule) ||
                     is_certain(class, constructor, arguments->len);
     construct(construction, base, is_known && has_code(constructor) ? constructor : NULL, arguments);
-    list->is_followed &= is_known;
+    if (!is_known)
+        skip_constructor(builder, base, arguments);
+    list->is_followed &= is_known && (base->is_capsule || !may_be_copied(base, arguments));
+}
+
+/* Whether a base other than the first has a constructor to run. */
+static bool has_second_constructor(const struct uml_class *class)
+{
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        if (operation->is_constructor && has_code(operation) && operation->owner != class &&
+            !class_is_a(class->base, operation->owner))
+            return true;
+    return false;
 }
 
 /* Builds the part of the object that `level`, its class or a base, declares. `constructor` may be NULL. */
@@ -211,7 +246,9 @@ static void construct(struct construction *construction, const struct uml_class 
     struct initialisers list = read_initialisers(construction, constructor, arguments);
     if (level->base != NULL)
         construct_base(construction, level->base, &list);
+    construction->self->seen_as = construction->self->built_as = level;
     give_attributes(construction, level, &list);
+    list.is_followed &= !has_second_constructor(level);
     finish_initialisers(construction->builder, &list);
     if (constructor != NULL && constructor->body != NULL)
         object_enter(construction->builder, construction->self, constructor, list.frame.locals);
@@ -228,13 +265,9 @@ static void fill_in_order(struct builder *builder, const struct operand *object,
 /* A plain state machine has a name of its own, and the constructors of the class that owns it. */
 static const char *constructor_name(const struct uml_class *class)
 {
-    UML_EACH (const struct uml_operation, operation, class->operations) {
-        const struct uml_class *base = class->base;
-        while (base != NULL && strcmp(base->name, operation->name) != 0)
-            base = base->base;
-        if (operation->is_constructor && base == NULL)
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        if (operation->is_constructor && operation->owner == class)
             return operation->name;
-    }
     return class->name;
 }
 
@@ -249,7 +282,7 @@ void object_initialise(struct builder *builder, const struct operand *object, co
         return;
     }
     arguments = arguments != NULL ? arguments : uml_pool_list(builder->pool);
-    if (arguments->len == 1 && object_class(arguments->pdata[0]) == class) {
+    if (may_be_copied(class, arguments) && object_class(arguments->pdata[0]) != NULL) {
         operand_store(builder, object, arguments->pdata[0]);
         return;
     }
@@ -260,6 +293,8 @@ void object_initialise(struct builder *builder, const struct operand *object, co
               is_run ? constructor : NULL, arguments);
     if (constructor == NULL)
         fill_in_order(builder, object, arguments);
-    else if (!is_run && arguments->len > 0)
+    else if (!is_run)
+        skip_constructor(builder, class, arguments);
+    if ((constructor != NULL && !is_run && arguments->len > 0) || may_be_copied(class, arguments))
         operand_forget(builder, object, pool_format(builder->pool, "the constructor of %s", class->name));
 }

@@ -64,7 +64,7 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
     bool is_record = shape->kind == OPERAND_RECORD && shape->type != NULL && !yes.value->is_address;
     for (size_t i = 0; i < 2; i++) {
         const struct operand *value = i == 0 ? yes.value : no.value;
-        if (value->is_address || value->kind >= OPERAND_PORT)
+        if (value->is_address || operand_shape(value)->kind == OPERAND_ARRAY || value->kind >= OPERAND_PORT)
             operand_escape(builder, value);
     }
     /* The id of a timer must stay one, to be followed as it is copied. */
@@ -113,7 +113,8 @@ static struct operand *lower_binary(struct builder *builder, const struct action
     struct operand *random = library_random(builder, expression);
     if (random != NULL)
         return random;
-    struct evaluation parts[2] = {lower_unordered(builder, expression->left)};
+    struct evaluation parts[2];
+    parts[0] = lower_unordered(builder, expression->left);
     struct operand *left = parts[0].value;
     if (expression->operator==
         ACTION_SHIFT_LEFT &&(left->kind == OPERAND_LOG || left->kind == OPERAND_OPAQUE)) {
@@ -205,10 +206,14 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
     /* C++ tells `x++` from `++x` by an argument. Payloads are records where the code has pointers to them. */
     bool is_after =
         expression->operator== ACTION_POST_INCREMENT || expression->operator== ACTION_POST_DECREMENT;
-    struct operand *own = expression->operator== ACTION_ADDRESS || expression->operator== ACTION_DEREFERENCE
-                              ? NULL
-                              : object_operator(builder, operand, action_operator_text(expression->operator),
-                                                is_after ? operand_of(builder, term_integer(pool, 0)) : NULL);
+    const struct uml_operation *star =
+        object_class(operand) != NULL ? class_operation(object_class(operand), "operator*", 0) : NULL;
+    struct operand *own =
+        expression->operator== ACTION_ADDRESS ||(
+            expression->operator== ACTION_DEREFERENCE &&(star == NULL || star->parameters->len > 0))
+            ? NULL
+            : object_operator(builder, operand, action_operator_text(expression->operator),
+                              is_after ? operand_of(builder, term_integer(pool, 0)) : NULL);
     if (own != NULL)
         return own;
     switch (expression->operator) {
@@ -220,16 +225,31 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
                            term_integer(pool, -(expression->operator== ACTION_COMPLEMENT)), value),
             operand, operand);
     case ACTION_PLUS:
-        return operand;
+        return value->sort == SORT_BOOLEAN ? operand_of(builder, term_convert(pool, value, SORT_INTEGER))
+                                           : operand;
     case ACTION_NOT:
         return operand_of(builder, term_not(pool, value));
     case ACTION_DEREFERENCE:
         return dereference(builder, operand);
     case ACTION_ADDRESS:
+        if (operand->is_pointer)
+            build_refusal(builder, "'%s' points into the capsule, and its own address is taken",
+                          operand->name);
         return point(builder, operand, true);
     default:
         return lower_step(builder, operand, expression->operator);
     }
+}
+
+/* To a class, or to a pointer or reference to one. */
+static struct operand *cast_object(struct builder *builder, const struct action_type *written,
+                                   const struct uml_type *type, const struct operand *object)
+{
+    if (written->pointers > 0 || written->is_reference)
+        return object_seen_as(builder, object, type->class);
+    struct operand *copy = storage_new(builder, "value", type, 1, NULL);
+    operand_store(builder, copy, object);
+    return copy;
 }
 
 static struct operand *lower_cast(struct builder *builder, const struct action_expression *cast)
@@ -241,6 +261,20 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
                                              operand_value(builder, operand)->sort != SORT_STRING);
     if (operand->kind == OPERAND_DATA)
         return point(builder, payload_data(builder, type), is_pointer);
+    if (type->kind == UML_TYPE_OTHER && object_has_operation(builder->frame->self, type->name))
+        build_refusal(builder, "the call of '%s' has brackets round the name, and reads as a cast",
+                      type->name);
+    if (type->class != NULL && object_class(operand) != NULL)
+        return cast_object(builder, &cast->type, type, operand);
+    if (!is_pointer && operand->is_address &&
+        (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_OTHER))
+        operand_escape(builder, operand);
+    if (cast->type.is_reference && binds_directly(builder, type, operand))
+        return operand;
+    if (cast->type.is_reference && !cast->type.is_const && operand_shape(operand)->kind == OPERAND_SCALAR) {
+        operand_escape(builder, operand);
+        return opaque(builder, cast);
+    }
     const struct uml_type *own = operand->type;
     if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER &&
         (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_STRING) &&
@@ -274,6 +308,14 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
 static struct operand *lower_member(struct builder *builder, const struct action_expression *expression)
 {
     struct operand *object = lower_expression(builder, expression->left);
+    if (operand_shape(object)->kind == OPERAND_ARRAY && expression->operator== ACTION_ARROW)
+        object = dereference(builder, object);
+    builder->is_time_split |= is_among(expression->name, "tv_sec tv_nsec");
+    if (operand_nanoseconds(builder, object) != NULL && operand_variables(builder, object)->len == 0) {
+        struct operand *time = storage_new(builder, "time", operand_shape(object)->type, 1, NULL);
+        operand_store(builder, time, object);
+        object = time;
+    }
     struct operand *member = lookup_member(builder, object, expression->name);
     if (member != NULL && object->is_transient) {
         member = operand_new(builder, *member);
@@ -316,10 +358,9 @@ static void check_captured(const struct action_expression *expression, void *dat
     struct builder *builder = data;
     const struct operand *captured =
         expression->kind == ACTION_NAME ? lookup_name(builder, expression->name) : NULL;
-    if (expression->kind == ACTION_CALL && expression->left->kind == ACTION_NAME)
-        UML_EACH (const struct uml_operation, operation, builder->behaviour->class->operations)
-            if (strcmp(operation->name, expression->left->name) == 0)
-                build_refusal(builder, "a lambda calls the operation '%s'", operation->name);
+    if (expression->kind == ACTION_CALL && expression->left->kind == ACTION_NAME &&
+        object_has_operation(builder->frame->self, bare_name(expression->left->name)))
+        build_refusal(builder, "a lambda calls the operation '%s'", expression->left->name);
     if (captured != NULL)
         operand_escape(builder, captured);
 }
@@ -328,22 +369,28 @@ static struct operand *lower_list(struct builder *builder, const struct action_e
 {
     struct operand *list = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = "a list"});
     const GPtrArray *items = lower_arguments(builder, expression, NULL);
-    UML_EACH (struct operand, item, items)
-        g_ptr_array_add(list->members, item->kind == OPERAND_SCALAR && !item->is_address
-                                           ? operand_of(builder, build_snapshot(builder, "item", item->value))
-                                           : item);
+    UML_EACH (struct operand, item, items) {
+        struct operand *kept = item;
+        if (item->is_address) {
+            operand_escape(builder, item);
+            kept = operand_opaque(builder, item->name);
+        } else if (item->kind == OPERAND_SCALAR) {
+            kept = operand_of(builder, build_snapshot(builder, "item", item->value));
+        }
+        g_ptr_array_add(list->members, kept);
+    }
     return list;
 }
 
 static struct operand *lower_other(struct builder *builder, const struct action_expression *expression)
 {
-    if (expression->kind == ACTION_NEW)
-        return lower_outside_call(builder, pool_format(builder->pool, "new %s", expression->type.name), NULL,
-                                  lower_arguments(builder, expression, NULL));
     if (expression->kind == ACTION_LAMBDA)
         action_visit(expression->body, check_captured, builder);
     else if (expression->left != NULL)
         lower_expression(builder, expression->left);
+    if (expression->kind == ACTION_NEW)
+        return lower_outside_call(builder, pool_format(builder->pool, "new %s", expression->type.name), NULL,
+                                  lower_arguments(builder, expression, NULL));
     if (expression->kind == ACTION_THROW && builder->frame->on_throw == NULL)
         build_refusal(builder, "an exception is thrown that the model does not catch");
     else if (expression->kind == ACTION_THROW)

@@ -33,7 +33,8 @@ struct operand *library_random(struct builder *builder, const struct action_expr
     const struct action_expression *call = expression->left;
     if (expression->operator!= ACTION_REMAINDER || call->kind != ACTION_CALL ||
         call->arguments->len> 0 ||
-        call->left->kind != ACTION_NAME || !is_among(bare_name(call->left->name), "rand random lrand48"))
+        call->left->kind != ACTION_NAME || !is_among(bare_name(call->left->name), "rand random lrand48") ||
+        object_has_operation(builder->frame->self, call->left->name))
         return NULL;
     const struct operand *count = lower_expression(builder, expression->right);
     return arithmetic_result(
@@ -104,7 +105,10 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
         const struct operand *left = arguments->pdata[0], *right = arguments->pdata[1];
         const struct operand *is_left =
             arithmetic_apply(builder, name[1] == 'i' ? ACTION_LESS : ACTION_GREATER, left, right, name);
-        return arithmetic_result(builder, term_conditional(pool, is_left->value, first, second), left, right);
+        struct operand *chosen =
+            arithmetic_result(builder, term_conditional(pool, is_left->value, first, second), left, right);
+        chosen->is_transient = true;
+        return chosen;
     }
     if (strcmp(name, "swap") == 0 && arguments->len == 2)
         return swap(builder, arguments->pdata[0], arguments->pdata[1]);
@@ -147,6 +151,11 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
         return quit(builder);
     if (strcmp(name, "assert") == 0 && arguments->len == 1)
         return assertion(builder, argument_value(builder, arguments, 0));
+    if (is_among(name, "stoi stod")) {
+        if (arguments->len > 1)
+            operand_forget(builder, arguments->pdata[1], name);
+        lower_chance_of_throw(builder, name);
+    }
     /* These take no time to speak of and change none of their arguments. */
     if (is_among(name,
                  "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock now "

@@ -102,6 +102,9 @@ static struct operand *capsule_member(struct builder *builder, const char *name)
 
 struct operand *lookup_member(struct builder *builder, struct operand *object, const char *name)
 {
+    name = bare_name(name);
+    if (object->kind == OPERAND_OPAQUE && object->seen_as != NULL)
+        return scope_attribute(builder, object->seen_as, name);
     if (object->kind == OPERAND_DATA)
         object = payload_data(builder, NULL);
     if (object->kind == OPERAND_CAPSULE || object->members == builder->self->members)
@@ -120,7 +123,10 @@ static struct operand *lookup_priority(struct builder *builder, const char *name
                                         "PRIORITY_NORMAL General",
                                         "PRIORITY_LOW Low",
                                         "PRIORITY_BACKGROUND Background"};
-    for (size_t i = 0; builder->behaviour->class->is_capsule && i < G_N_ELEMENTS(names); i++)
+    bool is_defined =
+        builder->behaviour->class->is_capsule &&
+        (g_str_has_prefix(name, "PRIORITY_") || builder->translation->model->runtime == UML_RUNTIME_RTIST);
+    for (size_t i = 0; is_defined && i < G_N_ELEMENTS(names); i++)
         if (is_among(name, names[i]))
             return operand_of(builder, term_integer(builder->pool, (int64_t)i));
     return NULL;
@@ -147,12 +153,28 @@ static const struct {
                          {"UMLRTTimespec::NANOSECONDS_PER_MILLISECOND", 1000000},
                          {"UMLRTTimespec::NANOSECONDS_PER_SECOND", 1000000000}};
 
+/* `b::c` of `a::b::c`. */
+static const char *last_two_words(const char *name)
+{
+    const char *bare = bare_name(name),
+               *before = bare > name ? g_strrstr_len(name, bare - name - 2, "::") : NULL;
+    return before != NULL ? before + 2 : name;
+}
+
 static struct operand *lookup_outside(struct builder *builder, const char *name)
 {
-    const char *bare = bare_name(name);
-    struct operand *found = g_hash_table_lookup(builder->globals, bare);
-    struct term *literal = lookup_literal(builder->translation, name);
-    if (literal != NULL && (found == NULL || bare != name))
+    const char *bare = bare_name(name), *last = last_two_words(name);
+    /* A qualifier that the model does not know belongs to a header, which may have its own use for the name.
+     */
+    g_autofree char *qualifier = g_strndup(last, bare > last ? bare - last - 2 : 0);
+    enum uml_type_kind kind = uml_type_named(builder->translation->model, qualifier)->kind;
+    bool is_ours = *qualifier == '\0' || kind == UML_TYPE_CLASS;
+    if (scope_declares(builder, builder->frame->self, is_ours ? bare : last))
+        return operand_opaque(builder, name);
+    struct operand *found = g_hash_table_lookup(builder->globals, is_ours ? bare : last);
+    struct term *literal =
+        is_ours || kind == UML_TYPE_ENUMERATION ? lookup_literal(builder->translation, name) : NULL;
+    if (literal != NULL && (found == NULL || kind != UML_TYPE_OTHER))
         return operand_of(builder, literal);
     if (found != NULL)
         return found;
@@ -167,19 +189,18 @@ static struct operand *lookup_outside(struct builder *builder, const char *name)
                                                   : lookup_priority(builder, bare);
 }
 
-/* `Class::constant`, for a class other than the one whose code this is. */
+/* `Class::attribute` */
 static struct operand *lookup_static(struct builder *builder, const char *name)
 {
-    const char *bare = bare_name(name);
-    g_autofree char *scope = g_strndup(name, bare - name - 2);
-    const struct uml_class *class = uml_type_named(builder->translation->model, scope)->class;
-    for (const struct uml_class *own = builder->behaviour->class; own != NULL; own = own->base)
-        if (own == class)
-            return capsule_member(builder, bare);
-    const struct uml_variable *attribute = class != NULL ? uml_class_attribute(class, bare) : NULL;
-    return attribute != NULL && attribute->is_constant && attribute->initial != NULL
-               ? lower_initial(builder, attribute->initial, operand_opaque(builder, name))
-               : NULL;
+    const struct uml_class *class = scope_named(builder, name);
+    if (class == NULL)
+        return NULL;
+    const struct uml_variable *attribute = uml_class_attribute(class, bare_name(name));
+    if (class_is_a(builder->behaviour->class, class))
+        return capsule_member(builder, bare_name(name));
+    return attribute != NULL && !attribute->is_static && class_is_a(object_class(builder->frame->self), class)
+               ? lookup_member(builder, builder->frame->self, name)
+               : scope_attribute(builder, class, bare_name(name));
 }
 
 struct operand *lookup_name(struct builder *builder, const char *name)
@@ -193,6 +214,7 @@ struct operand *lookup_name(struct builder *builder, const char *name)
         struct operand *self =
             is_capsule ? service(builder, OPERAND_CAPSULE, name) : operand_new(builder, *frame->self);
         self->is_address = true;
+        self->seen_as = frame->self->seen_as;
         return self;
     }
     /* A transition's code has the message's parameters in scope, where they hide attributes; RTist has only

@@ -88,9 +88,7 @@ void object_declare_self(struct builder *builder)
     atoms_observe_attributes(builder->behaviour);
 }
 
-/* Whether a const reference of that type is bound to the operand itself, and not to a converted copy. */
-static bool binds_directly(struct builder *builder, const struct uml_type *type,
-                           const struct operand *operand)
+bool binds_directly(struct builder *builder, const struct uml_type *type, const struct operand *operand)
 {
     const struct operand *shape = operand_shape(operand);
     const struct uml_type *own = shape->type;
@@ -100,17 +98,14 @@ static bool binds_directly(struct builder *builder, const struct uml_type *type,
         return type->kind == own->kind && text_is_pointer(builder, type) == text_is_pointer(builder, own);
     if (type->kind == UML_TYPE_INTEGER)
         return own->kind == type->kind && own->minimum == type->minimum && own->maximum == type->maximum;
-    for (const struct uml_class *class = own->class; class != NULL; class = class->base)
-        if (class == type->class)
-            return true;
-    return own == type;
+    return own == type || class_is_a(own->class, type->class);
 }
 
-static struct operand *pass(struct builder *builder, const struct uml_variable *parameter,
-                            const struct operand *argument)
+static struct operand *pass(struct builder *builder, struct operand *object,
+                            const struct uml_variable *parameter, const struct operand *argument)
 {
     if (argument == NULL && parameter->initial != NULL)
-        argument = lower_initial(builder, parameter->initial, builder->frame->self);
+        argument = lower_initial(builder, parameter->initial, object);
     if (argument == NULL)
         argument = operand_opaque(builder, parameter->name);
     if (parameter->is_reference)
@@ -118,8 +113,9 @@ static struct operand *pass(struct builder *builder, const struct uml_variable *
     if (parameter->is_output || argument->is_address || argument->kind == OPERAND_ARRAY ||
         argument->kind > OPERAND_DATA ||
         (parameter->is_reference && binds_directly(builder, parameter->type, argument))) {
-        struct operand *alias = operand_named(builder, argument, parameter->name);
-        alias->is_pointer = argument->is_address;
+        struct operand *alias = object_seen_as(builder, argument, class_behind(builder, parameter->type));
+        alias->name = parameter->name;
+        alias->is_pointer = argument->is_address || argument->kind == OPERAND_ARRAY;
         return alias;
     }
     struct operand *copy = storage_for(builder, parameter, parameter->name);
@@ -155,12 +151,12 @@ static struct operand *run_unwritten(struct builder *builder, struct operand *ob
     return lower_outside_call(builder, text, object, arguments);
 }
 
-GPtrArray *object_pass(struct builder *builder, const struct uml_operation *operation,
+GPtrArray *object_pass(struct builder *builder, struct operand *object, const struct uml_operation *operation,
                        const GPtrArray *arguments)
 {
     GPtrArray *parameters = uml_pool_list(builder->pool);
     for (unsigned i = 0; i < operation->parameters->len; i++)
-        g_ptr_array_add(parameters, pass(builder, operation->parameters->pdata[i],
+        g_ptr_array_add(parameters, pass(builder, object, operation->parameters->pdata[i],
                                          i < arguments->len ? arguments->pdata[i] : NULL));
     return parameters;
 }
@@ -172,9 +168,10 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
         build_refusal(builder, "operation '%s' calls itself", operation->name);
         return operand_opaque(builder, operation->name);
     }
+    const struct uml_class *class = object_class(object) != NULL ? object_class(object) : object->seen_as;
     struct frame frame = {.piece = builder->frame->piece,
                           .code = operation->body,
-                          .self = object,
+                          .self = object_seen_as(builder, object, operation->owner),
                           .locals = parameters,
                           .on_throw = builder->frame->on_throw};
     frame.result = operation->result != NULL
@@ -184,40 +181,43 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
     struct origin *caller = builder->like.origin;
     struct origin *origin =
         builder_origin(builder, operation->body->owner, NULL, operation->body->span, caller->host);
-    origin->selector =
-        pool_format(builder->pool, "%s.%s", words_quote(builder->pool, object_class(object)->name),
-                    words_quote(builder->pool, operation->name));
+    origin->selector = pool_format(builder->pool, "%s.%s", words_quote(builder->pool, class->name),
+                                   words_quote(builder->pool, operation->name));
     origin->caller = caller;
     builder->like.origin = origin;
     lower_body(builder, &frame);
     builder->like.origin = caller;
-    if (!operation->returns_reference)
+    if (operation->result == NULL || !operation->returns_reference)
         return frame.result;
     /* Any other `return` would make it a reference to one of several things. */
     return frame.return_count == 1 && binds_directly(builder, operation->result, frame.returned)
-               ? frame.returned
+               ? object_seen_as(builder, frame.returned, operation->result->class)
                : operand_opaque(builder, pool_format(builder->pool, "%s()", operation->name));
 }
 
 struct operand *object_call(struct builder *builder, struct operand *object, const char *name,
                             const GPtrArray *arguments)
 {
-    const struct uml_class *class = object_class(object);
-    const struct uml_operation *operation =
-        class != NULL ? class_operation(class, name, arguments->len) : NULL;
+    const struct uml_class *class = object_class(object) != NULL ? object_class(object) : object->seen_as;
+    const struct uml_class *named = scope_named(builder, name);
+    if (class == NULL || (bare_name(name) != name && !class_is_a(class, named)))
+        return NULL;
+    const struct uml_operation *operation = class_operation(class, bare_name(name), arguments->len);
     /* A class's own name makes a new object. */
     if (operation == NULL || operation->is_constructor)
         return NULL;
     if (class_overloads(class, operation))
         build_refusal(builder, "'%s' has two operations '%s' with as many parameters", class->name, name);
+    operation =
+        named != NULL ? operation_within(operation, named) : operation_dispatch(builder, object, operation);
     return operation->body == NULL
                ? run_unwritten(builder, object, operation, arguments)
-               : object_enter(builder, object, operation, object_pass(builder, operation, arguments));
+               : object_enter(builder, object, operation, object_pass(builder, object, operation, arguments));
 }
 
 bool object_has_operation(const struct operand *object, const char *name)
 {
-    return object_class(object) != NULL && class_operation(object_class(object), name, 0) != NULL;
+    return scope_class(object) != NULL && class_operation(scope_class(object), name, 0) != NULL;
 }
 
 struct operand *object_operator(struct builder *builder, struct operand *object, const char *symbol,
@@ -236,14 +236,16 @@ struct operand *object_operator(struct builder *builder, struct operand *object,
     return only_reads ? NULL : lower_outside_call(builder, name, object, arguments);
 }
 
-bool class_copies_by_code(const struct uml_class *class)
+bool class_copies_by_code(struct builder *builder, const struct uml_class *class)
 {
     UML_EACH (const struct uml_operation, operation, class->operations) {
         const struct uml_variable *only =
             operation->parameters->len == 1 ? operation->parameters->pdata[0] : NULL;
-        bool copies =
-            operation->is_constructor && only != NULL && only->type->class == class && !only->is_pointer;
-        if (operation->body != NULL && (copies || strcmp(operation->name, "operator=") == 0))
+        bool copies = operation->is_constructor && only != NULL &&
+                      class_behind(builder, only->type) == operation->owner && !only->is_pointer &&
+                      !uml_type_is_pointer(only->type);
+        if ((operation->body != NULL || operation->initialisers != NULL) &&
+            (copies || strcmp(operation->name, "operator=") == 0))
             return true;
     }
     return false;

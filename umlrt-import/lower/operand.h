@@ -34,6 +34,9 @@ struct operand {
     const char *message; /* of a signal */
     /* The array or string that it is an element of, all of which its address gives access to. */
     const struct operand *array;
+    /* Of an object, or NULL for its own class: the base that the code takes it for, and the one whose
+     * constructor is running. */
+    const struct uml_class *seen_as, *built_as;
     bool is_transient; /* our copy of what `?:` hands on by reference */
     bool is_address;   /* a pointer to all that */
     bool is_pointer;   /* a variable that holds such an address for good */
@@ -48,7 +51,7 @@ struct frame {
     GPtrArray *locals;    /* of struct operand, the innermost last */
     struct operand *result;
     struct operand *returned; /* by the last `return` with a value */
-    unsigned return_count;
+    unsigned return_count, parameter_count;
     struct node *on_return, *on_break, *on_continue, *on_throw;
     bool is_guard;
     bool is_sketch; /* a name or a phrase that stands for code, so it may do more than it says */
@@ -75,6 +78,8 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
 /* NULL unless it is a length of time. */
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand);
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source);
+/* `value` has been stored in it for good, so reading it yields that constant, if it is one. */
+void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value);
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
 /* The const reference `name` is bound to it, which is an assumption if it is only our copy. */
 void operand_note_binding(struct builder *builder, const struct operand *operand, const char *name);
@@ -104,6 +109,35 @@ void texts_finish(struct builder *builder);
 /* Gives it the values that the model declares, and otherwise zero (construct.c). */
 void object_initialise(struct builder *builder, const struct operand *object, const GPtrArray *arguments);
 
+/* Inheritance (inheritance.c). */
+/* Either may be NULL, but not both. */
+bool class_is_a(const struct uml_class *class, const struct uml_class *base);
+/* The class that the type is, or points or refers to; or NULL. */
+const struct uml_class *class_behind(struct builder *builder, const struct uml_type *type);
+/* A copy of the operand. Nothing changes unless `class` is the object's or a base of it. */
+struct operand *object_seen_as(struct builder *builder, const struct operand *object,
+                               const struct uml_class *class);
+/* The one of those that it overrides which `class` has; else, or if `class` is NULL, itself. */
+const struct uml_operation *operation_within(const struct uml_operation *operation,
+                                             const struct uml_class *class);
+/* What runs when this operation of the object's class is called by its bare name. */
+const struct uml_operation *operation_dispatch(struct builder *builder, const struct operand *object,
+                                               const struct uml_operation *operation);
+
+/* Static members and prefaces (scope.c). */
+/* The `self` of code that runs without an object. */
+struct operand *scope_self(struct builder *builder, const struct uml_class *class);
+/* The class whose code runs with that `self`, or NULL. */
+const struct uml_class *scope_class(const struct operand *self);
+/* The class in `Class::member`, or NULL. */
+const struct uml_class *scope_named(struct builder *builder, const char *name);
+/* NULL if there is none. Only a constant's value is known. */
+struct operand *scope_attribute(struct builder *builder, const struct uml_class *class, const char *name);
+/* It knows the macros that the code of `self` sees. */
+struct action_parser *scope_parser(struct builder *builder, const struct operand *self);
+/* Whether the preface of a class other than the behaviour's has the name. */
+bool scope_declares(struct builder *builder, const struct operand *self, const char *name);
+
 /* Objects and operations (object.c). */
 /* NULL unless it is a record of a class. */
 const struct uml_class *object_class(const struct operand *object);
@@ -113,8 +147,10 @@ const struct uml_operation *class_operation(const struct uml_class *class, const
                                             unsigned argument_count);
 /* Whether it has another of that name with as many parameters. */
 bool class_overloads(const struct uml_class *class, const struct uml_operation *operation);
+/* Whether a const reference of that type is bound to the operand itself, and not to a converted copy. */
+bool binds_directly(struct builder *builder, const struct uml_type *type, const struct operand *operand);
 void object_declare_self(struct builder *builder);
-/* NULL if the class has no such operation. */
+/* NULL if the class has no such operation. The name may be `Base::operation`. */
 struct operand *object_call(struct builder *builder, struct operand *object, const char *name,
                             const GPtrArray *arguments);
 bool object_has_operation(const struct operand *object, const char *name);
@@ -123,11 +159,11 @@ bool object_has_operation(const struct operand *object, const char *name);
 struct operand *object_operator(struct builder *builder, struct operand *object, const char *symbol,
                                 const struct operand *argument);
 /* Whether copying one runs code of the model, which we do not follow. */
-bool class_copies_by_code(const struct uml_class *class);
+bool class_copies_by_code(struct builder *builder, const struct uml_class *class);
 /* Notes that the destructor of a new object, if it has one, counts as outside code. */
 void object_note_destructor(struct builder *builder, const struct uml_class *class);
 /* Of struct operand: the parameters, given those arguments. */
-GPtrArray *object_pass(struct builder *builder, const struct uml_operation *operation,
+GPtrArray *object_pass(struct builder *builder, struct operand *object, const struct uml_operation *operation,
                        const GPtrArray *arguments);
 /* Runs the body, which must exist. */
 struct operand *object_enter(struct builder *builder, struct operand *object,
@@ -194,6 +230,8 @@ void arithmetic_check_conversion(struct builder *builder, const struct operand *
 struct operand *lower_call(struct builder *builder, const struct action_expression *call);
 struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
                                    const GPtrArray *arguments);
+/* Within a `try`, what has just been called may throw. */
+void lower_chance_of_throw(struct builder *builder, const char *text);
 /* Lowers what has an effect in it, and drops the rest. */
 void lower_logged(struct builder *builder, const struct action_expression *expression);
 /* NULL unless it is a function of C++ or of the run-time library that we know. */

@@ -34,6 +34,8 @@ static bool is_pointer_arithmetic(struct builder *builder, const struct operand 
 struct operand *operator_apply(struct builder *builder, const char *text, enum action_operator operation,
                                const struct operand *left, const struct operand *right)
 {
+    if (left->is_address && right->is_address)
+        return operand_opaque(builder, text);
     struct operand *special = compute_times(builder, operation, left, right);
     if (special == NULL)
         special = text_compare_pointers(builder, operation, left, right);

@@ -25,6 +25,8 @@ static const struct uml_type *deduced_type(struct builder *builder, const struct
 {
     static const char *const names[] = {"bool", "int", "double", "String"};
     const struct operand *shape = operand_shape(value);
+    if (value->seen_as != NULL && value->seen_as != object_class(value))
+        return uml_type_named(builder->translation->model, value->seen_as->name);
     if (shape->type != NULL)
         return shape->type;
     return uml_type_named(builder->translation->model,
@@ -59,8 +61,21 @@ static bool has_constructor(const struct uml_type *type)
     return type->kind == UML_TYPE_STRING || type->kind >= UML_TYPE_CLASS;
 }
 
+/* A reference to a computed or converted value is a copy of it. */
+static bool is_copied(struct builder *builder, const struct action_type *written, const struct uml_type *type,
+                      const struct operand *value)
+{
+    const struct operand *shape = operand_shape(value);
+    if (shape->kind != OPERAND_SCALAR && shape->kind != OPERAND_RECORD)
+        return false;
+    return operand_variables(builder, value)->len == 0 ||
+           (written->is_const && type->kind != UML_TYPE_OTHER && !binds_directly(builder, type, value));
+}
+
 static struct operand *new_local(struct builder *builder, const struct action_variable *declared)
 {
+    if (declared->type.is_foreign && declared->initialiser == NULL)
+        return operand_opaque(builder, declared->name);
     const struct uml_type *type = lookup_type(builder, &declared->type);
     struct operand *value =
         declared->initialiser != NULL ? lower_expression(builder, declared->initialiser) : NULL;
@@ -75,15 +90,19 @@ static struct operand *new_local(struct builder *builder, const struct action_va
                       declared->name);
     else if (declared->type.is_reference && value != NULL)
         operand_note_binding(builder, value, declared->name);
-    /* A reference to a computed value is a copy of it. */
-    bool is_reference = declared->type.is_reference && value != NULL &&
-                        (value->kind != OPERAND_SCALAR || value->variable != NULL);
+    if (is_pointer && declared->dimensions->len > 0 && value != NULL) {
+        operand_escape(builder, value);
+        return operand_opaque(builder, declared->name);
+    }
+    bool is_reference =
+        declared->type.is_reference && value != NULL && !is_copied(builder, &declared->type, type, value);
     if (value != NULL && value->kind != OPERAND_NEW_TIMER &&
         (is_pointer || is_reference || value->kind >= OPERAND_LOG ||
          (is_auto && (value->is_address || value->kind == OPERAND_DATA)))) {
         bool is_data = value->kind == OPERAND_DATA && !is_auto;
         struct operand *alias =
-            operand_named(builder, is_data ? payload_data(builder, type) : value, declared->name);
+            object_seen_as(builder, is_data ? payload_data(builder, type) : value, type->class);
+        alias->name = declared->name;
         alias->is_address |= is_data && is_pointer;
         alias->is_pointer = alias->is_address || (is_pointer && alias->kind != OPERAND_OPAQUE);
         return alias;
@@ -103,13 +122,19 @@ static struct operand *new_local(struct builder *builder, const struct action_va
     else
         operand_forget(builder, storage,
                        pool_format(builder->pool, "%s, which is not initialised", declared->name));
-    if (declared->type.is_const && storage->kind == OPERAND_SCALAR && value != NULL &&
-        value->kind != OPERAND_NEW_TIMER && operand_value(builder, value)->kind == TERM_CONSTANT &&
-        variable_holds(storage->variable,
-                       term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
-        storage->value =
-            term_convert(builder->pool, arithmetic_round(builder, value, type), storage->variable->sort);
+    if (declared->type.is_fixed && value != NULL)
+        operand_fix(builder, storage, value);
     return storage;
+}
+
+static bool is_constant(struct builder *builder, const struct action_expression *initialiser)
+{
+    if (initialiser->kind != ACTION_LIST)
+        return lower_value(builder, initialiser)->kind == TERM_CONSTANT;
+    UML_EACH (const struct action_expression, item, initialiser->arguments)
+        if (!is_constant(builder, item))
+            return false;
+    return true;
 }
 
 /* A static local is initialised once, before the capsule starts. */
@@ -118,7 +143,7 @@ static struct operand *static_local(struct builder *builder, const struct action
     struct operand *storage = g_hash_table_lookup(builder->statics, declared);
     if (storage != NULL)
         return storage;
-    if (declared->initialiser != NULL && lower_value(builder, declared->initialiser)->kind != TERM_CONSTANT)
+    if (declared->initialiser != NULL && !is_constant(builder, declared->initialiser))
         build_refusal(builder, "the static variable '%s' has a first value that is no constant",
                       declared->name);
     struct node *at = builder->at;
@@ -133,12 +158,41 @@ static struct operand *static_local(struct builder *builder, const struct action
                                                                  : builder->behaviour->class;
     }
     g_hash_table_insert(builder->statics, (void *)declared, storage);
+    /* Each class has its own copy of an inherited operation, where C++ has one variable for them all. */
+    char *place =
+        (char *)pool_format(builder->pool, "static %s at %zu", declared->name, (size_t)declared->span.end);
+    const struct operand *twin = g_hash_table_lookup(builder->globals, place);
+    if (twin != NULL) {
+        operand_escape(builder, twin);
+        operand_escape(builder, storage);
+    }
+    g_hash_table_insert(builder->globals, place, storage);
     return storage;
+}
+
+/* A static constant is worked out anew each time, which is right only if it rests on other constants. */
+static void note_variable_source(const struct action_expression *expression, void *data)
+{
+    struct builder *builder = data;
+    if (expression->kind != ACTION_NAME)
+        return;
+    const struct operand *named = lookup_name(builder, expression->name);
+    const struct uml_variable *attribute = uml_class_attribute(builder->behaviour->class, expression->name);
+    if (named != NULL ? operand_value(builder, named)->kind != TERM_CONSTANT &&
+                            (attribute == NULL || !attribute->is_constant)
+                      : object_has_operation(builder->frame->self, expression->name))
+        build_note(builder, NOTE_ABSTRACTION,
+                   pool_format(builder->pool,
+                               "'%s' gives a static constant its value, and is assumed to stay the same",
+                               expression->name));
 }
 
 void lower_declaration(struct builder *builder, const struct action_variable *declared)
 {
-    bool is_static = declared->type.is_static && !declared->type.is_const && builder->frame->outer != NULL;
+    bool is_static = declared->type.is_static && builder->frame->outer != NULL;
+    if (is_static && declared->type.is_fixed && declared->initialiser != NULL)
+        action_visit_expression(declared->initialiser, note_variable_source, builder);
+    is_static &= !declared->type.is_fixed;
     g_ptr_array_add(builder->frame->locals,
                     is_static ? static_local(builder, declared) : new_local(builder, declared));
 }
@@ -156,14 +210,35 @@ static struct node *lower_test(struct builder *builder, const struct action_expr
     return before->next;
 }
 
+/* What a branch of an #if declares outlives it, and is not followed; nor is what that may hide. */
+static void lower_branch(struct builder *builder, const struct action_statement *choice,
+                         const struct action_statement *branch)
+{
+    if (choice->expression->kind != ACTION_BUILD_FLAG || branch == NULL || branch->kind != ACTION_BLOCK) {
+        lower_statement(builder, branch);
+        return;
+    }
+    GPtrArray *locals = builder->frame->locals;
+    unsigned count = locals->len;
+    UML_EACH (const struct action_statement, inner, branch->statements)
+        lower_statement(builder, inner);
+    while (locals->len > count) {
+        const struct operand *local = g_ptr_array_steal_index(locals, locals->len - 1);
+        const struct operand *hidden = lookup_name(builder, local->name);
+        operand_escape(builder, local);
+        if (hidden != NULL)
+            operand_escape(builder, hidden);
+    }
+}
+
 static void lower_if(struct builder *builder, const struct action_statement *statement)
 {
     struct node *otherwise = build_label(builder, NULL), *end = build_label(builder, NULL);
     lower_test(builder, statement->expression, otherwise);
-    lower_statement(builder, statement->body);
+    lower_branch(builder, statement, statement->body);
     build_jump(builder, end);
     builder->at = otherwise;
-    lower_statement(builder, statement->otherwise);
+    lower_branch(builder, statement, statement->otherwise);
     build_at(builder, end);
 }
 
@@ -242,6 +317,7 @@ static void lower_for_each(struct builder *builder, const struct action_statemen
         operand_store(builder, copy, item);
         item = copy;
     }
+    item = object_seen_as(builder, item, lookup_type(builder, &declared->type)->class);
     g_ptr_array_add(frame->locals, operand_named(builder, item, declared->name));
     lower_statement(builder, loop->body);
     build_at(builder, frame->on_continue);
@@ -293,8 +369,13 @@ static void lower_try(struct builder *builder, const struct action_statement *st
     for (unsigned i = 0; i < statement->statements->len; i++) {
         build_jump(builder, end);
         builder->at = caught;
+        struct term *fits = term_unknown(builder->pool, SORT_BOOLEAN, "the type of an exception");
         if (i + 1 < statement->statements->len)
-            caught = build_if(builder, term_unknown(builder->pool, SORT_BOOLEAN, "the type of an exception"));
+            caught = build_if(builder, fits);
+        else if (!statement->catches_all && outer != NULL)
+            build_unless(builder, fits, outer);
+        else if (!statement->catches_all)
+            build_note(builder, NOTE_ABSTRACTION, "an exception is assumed to have a type that is caught");
         lower_statement(builder, statement->statements->pdata[i]);
     }
     build_at(builder, end);

@@ -140,8 +140,8 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     case UML_TYPE_TIMESPEC:
     case UML_TYPE_CLASS:
         allocation->scalars++;
-        if (type->class == NULL ||
-            (!type->class->is_capsule && type->class->machine == NULL && !class_copies_by_code(type->class)))
+        if (type->class == NULL || (!type->class->is_capsule && type->class->machine == NULL &&
+                                    !class_copies_by_code(builder, type->class)))
             return allocate_record(allocation, name, type);
         break;
     default:
@@ -295,6 +295,60 @@ static void store_scalar(struct builder *builder, const struct operand *target, 
     store_value(builder, target, value, term_boolean(builder->pool, true));
 }
 
+/* An object of one class is stored in one of another: cut down to its base, or given to a constructor. */
+static void store_converted(struct builder *builder, const struct operand *target,
+                            const struct operand *source)
+{
+    const struct uml_class *class = scope_class(target);
+    if (class_is_a(object_class(source), class) && !source->is_address) {
+        UML_EACH (const struct uml_variable, member, class->attributes) {
+            const struct operand *own = operand_member(builder, source, member->name);
+            const struct operand *place = operand_member(builder, target, member->name);
+            if (place != NULL)
+                operand_store(builder, place, own != NULL ? own : operand_opaque(builder, member->name));
+        }
+        return;
+    }
+    operand_store(builder, operand_opaque(builder, class->name), source);
+    operand_forget(builder, target, pool_format(builder->pool, "a conversion to %s", class->name));
+}
+
+/* The list may be made of the target's own members. */
+static void store_list(struct builder *builder, const struct operand *target, const struct operand *list)
+{
+    struct operand *made = storage_new(builder, target->name, operand_shape(target)->type, 1, NULL);
+    object_initialise(builder, made, list->members);
+    operand_store(builder, target, made);
+}
+
+static bool is_computed_time(struct builder *builder, const struct operand *time)
+{
+    if (time->type != &TIMESPEC)
+        return false;
+    const struct term *nanoseconds = operand_value(builder, part_at(builder, time, 1));
+    return nanoseconds->kind != TERM_CONSTANT || nanoseconds->value < 0;
+}
+
+/* Carrying whole seconds hides the common divisor of delays, so it is done only where code could tell. */
+static void store_time(struct builder *builder, const struct operand *target, const struct operand *source)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *seconds = operand_value(builder, part_at(builder, source, 0)),
+                *rest = operand_value(builder, part_at(builder, source, 1));
+    if (builder->splits_time == NULL)
+        builder->splits_time = behaviour_variable(builder->behaviour, "splits time", SORT_BOOLEAN, NULL);
+    struct term *floored = term_conditional(pool, term_with(pool, rest, ACTION_LESS, 0),
+                                            term_with(pool, rest, ACTION_SUBTRACT, ONE_UNIT - 1), rest);
+    struct term *carry =
+        term_conditional(pool, builder_read(builder, builder->splits_time),
+                         term_with(pool, floored, ACTION_DIVIDE, ONE_UNIT), term_integer(pool, 0));
+    store_scalar(builder, part_at(builder, target, 0),
+                 operand_of(builder, term_operation(pool, ACTION_ADD, seconds, carry)));
+    store_scalar(builder, part_at(builder, target, 1),
+                 operand_of(builder, term_operation(pool, ACTION_SUBTRACT, rest,
+                                                    term_with(pool, carry, ACTION_MULTIPLY, ONE_UNIT))));
+}
+
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source)
 {
     const struct operand *shape = operand_shape(target), *given = operand_shape(source);
@@ -309,8 +363,16 @@ void operand_store(struct builder *builder, const struct operand *target, const 
     } else if (source->kind == OPERAND_DATA && shape->type != NULL) {
         operand_store(builder, target, payload_data(builder, shape->type));
     } else if (source->kind == OPERAND_ARRAY && shape->type != NULL && shape->type->class != NULL) {
-        object_initialise(builder, target, source->members);
+        store_list(builder, target, source);
+    } else if (is_computed_time(builder, source) && operand_nanoseconds(builder, target) != NULL) {
+        store_time(builder, target, source);
+    } else if (object_class(target) != NULL && object_class(source) != NULL &&
+               (object_class(target) != object_class(source) ||
+                scope_class(target) != object_class(target))) {
+        store_converted(builder, target, source);
     } else if (given->kind != OPERAND_RECORD && given->kind != OPERAND_ARRAY) {
+        if (source->is_address)
+            operand_escape(builder, source);
         operand_forget(builder, target, source->name);
     } else {
         for (unsigned i = 0; i < shape->members->len; i++)
@@ -319,6 +381,16 @@ void operand_store(struct builder *builder, const struct operand *target, const 
             else
                 object_initialise(builder, part_at(builder, target, i), NULL);
     }
+}
+
+void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value)
+{
+    if (storage->kind == OPERAND_SCALAR && value->kind != OPERAND_NEW_TIMER &&
+        operand_value(builder, value)->kind == TERM_CONSTANT &&
+        variable_holds(storage->variable,
+                       term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
+        storage->value = term_convert(builder->pool, arithmetic_round(builder, value, storage->type),
+                                      storage->variable->sort);
 }
 
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why)

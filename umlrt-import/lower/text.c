@@ -51,11 +51,13 @@ void texts_finish(struct builder *builder)
 {
     bool is_any_overwritten = false;
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
-    UML_EACH (struct variable, variable, builder->behaviour->variables)
-        if (variable->is_copied && text_is_pointer(builder, variable->type)) {
+    UML_EACH (struct variable, variable, builder->behaviour->variables) {
+        if (variable->is_copied && text_is_pointer(builder, variable->type))
             g_ptr_array_add(copied, variable);
-            is_any_overwritten |= variable->is_overwritten;
-        }
+        /* A std::string lends its buffer too, through c_str(). */
+        is_any_overwritten |=
+            variable->is_copied && variable->is_overwritten && variable->sort == SORT_STRING;
+    }
     UML_EACH (struct variable, variable, copied)
         variable->is_volatile |= is_any_overwritten;
 }
@@ -148,6 +150,8 @@ struct operand *text_method(struct builder *builder, struct operand *object, con
         return compare(builder, object, arguments->pdata[0]);
     if (strcmp(name, "empty") == 0)
         return operand_of(builder, is_same_text(builder, object, nothing));
+    if (strcmp(name, "substr") == 0)
+        lower_chance_of_throw(builder, text);
     if (strcmp(name, "clear") == 0)
         operand_store(builder, object, nothing);
     else if (is_among(name, "append assign push_back pop_back resize"))

@@ -116,6 +116,7 @@ struct uml_class *uml_class_new(struct uml_model *model, const char *name, struc
         .name = name,
         .qualified_name = name,
         .span = span,
+        .ancestors = uml_pool_list(pool),
         .attributes = uml_pool_list(pool),
         .operations = uml_pool_list(pool),
         .ports = uml_pool_list(pool),

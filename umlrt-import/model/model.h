@@ -50,6 +50,8 @@ struct uml_variable {
     struct action_code *initial; /* an expression, or NULL */
     bool is_pointer;             /* to `type` */
     bool is_static, is_constant;
+    bool hides; /* an attribute that takes the place of an inherited one of its name, and does not redefine it
+                 */
     bool is_output;    /* a parameter that is out or inout, or a reference that is not const */
     bool is_reference; /* one that is const */
 };
@@ -62,7 +64,9 @@ struct uml_operation {
     struct action_code *body;         /* or NULL if the model has none */
     struct action_code *initialisers; /* a constructor's list, less its colon; or NULL */
     bool returns_reference;           /* one that is const */
-    bool is_constructor, is_destructor, is_static;
+    bool is_constructor, is_destructor, is_static, is_virtual;
+    const struct uml_class *owner;          /* the class that declares it */
+    const struct uml_operation *overridden; /* or NULL */
 };
 
 /* As a port that is not conjugated sees it. */
@@ -137,6 +141,7 @@ struct uml_class {
     bool is_capsule, is_abstract;
     bool is_imported;             /* from another model's file */
     const struct uml_class *base; /* the first, or NULL */
+    GPtrArray *ancestors;         /* of struct uml_class: all that it inherits from */
     GPtrArray *attributes;        /* of struct uml_variable */
     GPtrArray *operations;        /* of struct uml_operation; one that is overridden is left out */
     GPtrArray *ports;             /* of struct uml_port */

@@ -86,6 +86,15 @@ static const char *operation_name(struct xmi_reader *reader, const char *name)
     return xmi_format(reader, "operator%s", symbol + strspn(symbol, " "));
 }
 
+static bool is_marked_virtual(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    const GPtrArray *applications = xmi_applications(reader, element);
+    UML_EACH (struct xmi_element, application, applications)
+        if (xmi_flag(application, "polymorphic", false) || xmi_has_tag(application, "Virtual"))
+            return true;
+    return xmi_flag(element, "isAbstract", false);
+}
+
 static struct uml_operation *read_operation(struct xmi_reader *reader, const struct uml_class *class,
                                             struct xmi_element *element)
 {
@@ -100,6 +109,7 @@ static struct uml_operation *read_operation(struct xmi_reader *reader, const str
         .is_constructor = *name != '\0' && strcmp(name, xmi_name(reader, element->parent)) == 0,
         .is_destructor = *name == '~',
         .is_static = xmi_flag(element, "isStatic", false),
+        .is_virtual = is_marked_virtual(reader, element),
     };
     operation->parameters = xmi_parameters(reader, element, operation);
     return operation;
@@ -122,9 +132,17 @@ static void read_operations(struct xmi_reader *reader, struct uml_class *class, 
             if (!xmi_has_tag(child, "ownedOperation") || !xmi_may_copy(reader, child->span, 1))
                 continue;
             struct uml_operation *operation = read_operation(reader, class, child);
+            const struct uml_class *declaring = xmi_type(reader, ancestor)->class;
+            operation->owner = g_ptr_array_find(class->ancestors, declaring, NULL) ? declaring : class;
             char *key = signature(operation);
             struct uml_operation *overridden = g_hash_table_lookup(by_element, xmi_redefined(reader, child));
             overridden = overridden != NULL ? overridden : g_hash_table_lookup(by_signature, key);
+            /* Within one class, they differ by a `const` or an `&`. */
+            overridden =
+                overridden != NULL && overridden->owner == operation->owner && xmi_is_real_time(reader)
+                    ? NULL
+                    : overridden;
+            operation->overridden = overridden;
             if (overridden != NULL && operation->body != NULL)
                 operation->body->inherited = overridden->body;
             if (overridden != NULL)
@@ -201,6 +219,9 @@ static void read_class(struct xmi_reader *reader, const struct xmi_pending_class
     struct xmi_element *base = xmi_target(reader, xmi_child(pending->element, "generalization"), "general");
     if (base != NULL && diagnostics_error_count(class->problems) == 0)
         class->base = xmi_type(reader, base)->class;
+    UML_EACH (struct xmi_element, ancestor, lineage)
+        if (ancestor != pending->element && xmi_type(reader, ancestor)->class != NULL)
+            g_ptr_array_add(class->ancestors, xmi_type(reader, ancestor)->class);
     /* A plain state machine is a class too, and may have attributes of its own. */
     if (pending->machine != NULL)
         g_ptr_array_add(lineage, pending->machine);

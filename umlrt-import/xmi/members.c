@@ -21,6 +21,7 @@ static struct xmi_member *overridden(struct structure *structure, const struct x
     if (member == NULL || xmi_last(member->layers)->parent == element->parent)
         return NULL;
     g_ptr_array_set_size(member->layers, 0);
+    member->hides = true;
     return member;
 }
 
@@ -146,6 +147,17 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
     return part;
 }
 
+static void read_attribute(struct structure *structure, const struct xmi_member *member)
+{
+    struct xmi_reader *reader = structure->reader;
+    struct uml_variable *attribute = xmi_variable(reader, structure->class, member->layers);
+    attribute->hides = member->hides;
+    /* A reference is not followed; the type's name says why. */
+    if (attribute->is_output || attribute->is_reference)
+        attribute->type = uml_type_named(reader->model, xmi_format(reader, "%s&", attribute->type->name));
+    g_ptr_array_add(structure->class->attributes, attribute);
+}
+
 static void read_property(struct structure *structure, struct xmi_member *member)
 {
     struct xmi_reader *reader = structure->reader;
@@ -156,7 +168,7 @@ static void read_property(struct structure *structure, struct xmi_member *member
     else if (is_capsule && is_part(reader, member->layers, type))
         member->part = read_part(structure, member->layers, type);
     else
-        g_ptr_array_add(structure->class->attributes, xmi_variable(reader, structure->class, member->layers));
+        read_attribute(structure, member);
 }
 
 /* The name that a port of another class goes by, which a redefinition need not repeat. */

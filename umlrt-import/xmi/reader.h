@@ -167,6 +167,7 @@ void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *
 /* ---- members.c */
 struct xmi_member {
     GPtrArray *layers;
+    bool hides; /* an inherited member of its name */
     bool is_excluded;
     struct uml_port *port;
     struct uml_part *part;

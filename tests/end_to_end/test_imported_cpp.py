@@ -1,0 +1,241 @@
+"""Corners of C++ in action code. Each row has some code, and a condition that holds after it in real C++."""
+from diagrams import PAPYRUS_RT, RTIST
+from imported import PAIR, TableTest, action
+
+OUTSIDE, EITHER_WAY, ANY = "outside code is assumed", "may go either way", "so it may be any"
+N = "attribute int n {0}\n"
+WIDE = PAIR + "attribute int y {0}\n"
+BASE = """
+    class Base
+    attribute int b {0}
+    attribute int c {0}
+    operation void run() {step();}
+    operation virtual void step() {b = 1;}
+    """
+DERIVED = "class Derived\nextends Base\nattribute int e {0}\noperation void step() {b = 2;}\n"
+UTILITY = """
+    class Utility
+    attribute static readonly double RATE {1}
+    attribute static readonly int K {2}
+    attribute static readonly int L {K + 1}
+    operation static void bump(int &v) {v += K;}
+    operation static int max(int a, int b) {return 7;}
+    operation static void abort() {return;}
+    operation int given() {return M;}
+    """
+
+
+class Cpp(TableTest):
+    def expect(self, runs, rows, **more):
+        self.check(
+            action(f"{code} {holds} {members}", f"{code} if ({holds}) A; else B;", runs, members, says=says, **more)
+            for code, holds, members, *says in rows
+        )
+
+    def test_inheritance(self):
+        both = DERIVED + BASE
+        rows = [
+            ("Derived d; d.run();", "d.b == 2", both),
+            ("Derived d; Base &r = d; r.step();", "d.b == 2", both),
+            ("Derived d;", "d.b == 1", both + "operation void Base() {run();}"),
+            ("Derived d; d.step();", "d.b == 3", both.replace("b = 2;", "Base::step(); Base::b += 2;")),
+            ("Derived d; d.Base::step(); d.Base::c = 2;", "d.b == 1 && d.c == 2", both),
+            ("Derived d; d.c = 3; Base b(d);", "b.c == 3", both),
+            ("Derived d; static_cast<Base>(d).run();", "d.b == 0", both),
+            ("Derived d, f; d.e = 2; Base &r = d; r = f;", "d.e == 2", both),
+            ("Derived d; Base &r = d; auto k = r; k.run();", "k.b == 1", both),
+            ("Two d; d.x = 4; Pair p = d;", "p.x == 4", "class Two\nextends Base\nextends Pair" + BASE + PAIR),
+            (
+                "f();",
+                "n == 1",
+                "extends Parent\noperation void f() {int n = 5; CALLSUPER;}\n"
+                f"capsule Parent\n{N}operation void f() {{n = 1;}}",
+            ),
+        ]
+        for tool in (PAPYRUS_RT, RTIST):
+            self.expect("a", rows, tool=tool)
+
+    def test_what_is_assumed(self):
+        plain, virtual = DERIVED + BASE.replace("virtual ", ""), "is not marked as virtual"
+        self.expect(
+            "a",
+            [
+                ("Derived d; d.step();", "d.b == 2", plain),
+                ("Derived d; d.run();", "d.b", plain, virtual),
+                ("Derived d; Base *p = &d; p->step();", "d.b", plain, virtual),
+                ("Derived d; f(d);", "d.b", "operation void f(Base &r) {r.step();}\n" + plain, virtual),
+                ("Derived d;", "d.b == 5", DERIVED + "attribute int b {5}" + BASE, "that it hides"),
+                ("static const int first = n;", "first == 0", N, "gives a static constant its value"),
+                ("const int &k = std::min(n, 5);", "k == 0", N, "is assumed not to change"),
+                ("try { throw 1; } catch (int) { n = 1; }", "n", N, "a type that is caught"),
+            ],
+        )
+
+    def test_objects_that_are_unknown(self):
+        default = "operation void Pair() {return;}\n"
+        self.expect(
+            "a | b",
+            [
+                ("Base b; Pair p = b;", "p.x", PAIR + "operation void Pair(const Base& o) {x = 3;}" + BASE, ANY),
+                ("Pair p(read());", "p.y == 2", WIDE, OUTSIDE, ANY),
+                ("Pair p, q = p;", "q.x", PAIR + default + "operation void Pair(Pair& o) {x = 3;}", EITHER_WAY),
+                (
+                    "Derived p, q = p;",
+                    "q.b",
+                    DERIVED + BASE + "operation void Base(const Base& o) {b = 3;}",
+                    EITHER_WAY,
+                ),
+                (
+                    "Base b; b.c = 2; Derived q(b);",
+                    "q.c",
+                    DERIVED
+                    + "operation void Derived(const Base& o) {} {: Base(o)}"
+                    + BASE
+                    + "operation void Base(int n) {b = n;}",
+                    ANY,
+                ),
+                (
+                    "Two d;",
+                    "d.x",
+                    "class Two\nextends Base\nextends Pair" + BASE + PAIR + "operation void Pair() {x = 4;}",
+                    ANY,
+                ),
+                ("Pair p;", "p.z", PAIR + "attribute int z", "which the model never sets"),
+                ("", "v[0] == 1", "attribute int v[2] {1, 2}", ANY),
+            ],
+        )
+
+    def test_objects(self):
+        helper = "class Helper\noperation void work() {return;}\noperation void run(Top* owner) {owner->work();}"
+        self.expect(
+            "a",
+            [
+                ("Pair p; Pair q(&p);", "q.x == 3", PAIR + "operation void Pair(Pair* o) {x = 3;}"),
+                (
+                    "Line l; l.p.x = 1; l = {l.q, l.p};",
+                    "l.q.x",
+                    "class Line\nattribute Pair p\nattribute Pair q\n" + PAIR,
+                ),
+                ("Pair v[2], *p = v; p->x = 2; v->set();", "v[0].x == 1 && v[1].x == 0", PAIR),
+                ("Pair p;", "*p == 4", PAIR + "operation int operator*() {return 4;}"),
+                ("Helper h; h.run(this);", "n == 1", N + "operation void work() {n = 1;}\n" + helper),
+                ("int r = random() % 2;", "n == 1", N + "operation int random() {return n = 1;}"),
+                ("Pair p; std::cout << p[1];", "p.x == 1", PAIR + "operation int operator[](int i) {return x = i;}"),
+            ],
+        )
+
+    def test_static_members_and_scopes(self):
+        self.expect(
+            "a",
+            [
+                ("Utility::bump(n);", "n == 2", N + UTILITY),
+                ("Utility::abort();", "Utility::max(1, 2) == 7", UTILITY),
+                ("", "Utility::RATE / 2 > 0", UTILITY),
+                ("", "Utility::L == 3", "preface {const int K = 7;}" + UTILITY),
+                ("Utility u;", "u.given() == 3", "preface {#define M 7}" + UTILITY + "preface {#define M 3}"),
+                ("", "(int)One::X == 0", "preface {enum class One {X, Y}; enum class Two {Y, X};}"),
+                ("", "one::K == 1", "preface {namespace one {const int K = 1;} namespace two {const int K = 2;}}"),
+                ("", "Q == 3 && E::Q == 3", "preface {enum E {P = 2, Q};}"),
+                ("int K = 1;", "::K == 2", "preface {const int K = 2;}"),
+                ("enum class Gear {Fast, Off};", "(int)Gear::Fast == 0 && Fast == 1", "enum Mode Off Fast"),
+            ],
+        )
+        counted = DERIVED + BASE + "operation int id() {static int next = 0; return ++next;}"
+        self.expect(
+            "a | b",
+            [
+                (*row, EITHER_WAY)
+                for row in [
+                    ("", "LIMIT > 0", "preface {extern const int LIMIT;}"),
+                    ("extern int level;", "level > 0", ""),
+                    ("", "Outside::K == 1", "preface {const int K = 2;}"),
+                    ("", "Outside::Fast == 5", "enum Mode Off Fast"),
+                    ("", "High == 1", ""),
+                    ("Base b; Derived d; b.id();", "d.id() == 2", counted),
+                    ("", "k", "attribute static int k {0}\npart w Worker\ncapsule Worker\n* -> S do {Top::k = 1;}"),
+                    ("\n#ifdef X\nint n = 1;\n#else\nint n = 2;\n#endif\n", "n == 2", N),
+                ]
+            ]
+            + [
+                (
+                    "Utility u;",
+                    "u.given() == 3",
+                    "preface {const int M = 7;}" + UTILITY + "preface {const int M = 3;}",
+                    ANY,
+                ),
+            ],
+        )
+
+    def test_values(self):
+        self.expect(
+            "a",
+            [
+                ('const char *s = "x"; s = "y";', '!strcmp(s, "y")', ""),
+                ("const bool &r = n; n = 1;", "!r", N),
+                ("short s = 0; const_cast<short &>(s) = 1;", "s == 1", ""),
+                ("bool b = true; auto x = +b; x = 5;", "x == 5", ""),
+                ("const float k = 0.7f; n = k * 10;", "n == 7", N),
+                ("n = 1500; UMLRTTimespec d(0, n * 1000000); n = 0;", "d.tv_sec == 1", N),
+                ("UMLRTTimespec d(2, 0), e(0, 500000000); d -= e;", "d.tv_sec == 1 && d.tv_nsec == 500000000", ""),
+                ("UMLRTTimespec d(0, 600000000);", "(d + d).tv_sec == 1", ""),
+                ("const UMLRTTimespec &d = UMLRTTimespec(n, 0); n = 1;", "d.tv_sec == 0", N),
+                ("int *v = new int[++n];", "n == 1", N, OUTSIDE),
+            ],
+        )
+        self.expect("a b", [('static const char *s = "x"; n = !strcmp(s, "x"); s = "y";', "n", N)], script="go go")
+        unsigned = "attribute unsigned u {65536}\nS -> S on env.stop do {u = 1;}"
+        self.expect("'u * u' overflows as unsigned", [("", "u * u == 0", unsigned)])
+
+    def test_addresses_that_are_not_followed(self):
+        holder = N + PAIR + "attribute int* q\noperation void Pair(int* o) {q = o;}\n"
+        self.expect(
+            "a | b",
+            [
+                (*row, EITHER_WAY)
+                for row in [
+                    ("*p = 1;", "n", N + "attribute int* p {&n}"),
+                    ("r = 1;", "n", N + "attribute int& r {n}"),
+                    ("n = 1;", "r", N + "attribute const int& r {n}"),
+                    ("Pair p = &n; *p.q = 1;", "n", holder),
+                    ("Pair p(&n); *p.q = 1;", "n", holder + "operation void Pair(bool o) {return;}"),
+                    ("int a = 0, b = 0, *v[2] = {&a, &b}; *v[n] = 1;", "a", N),
+                    ("int a = 0, b = 0; for (int *p : {&a, &b}) *p = 1;", "b", ""),
+                    ("int v[2] = {0, 0}, w[2] = {0, 0}; *(n ? v : w) = 1;", "w[0]", N),
+                    ('std::string s = "x"; const char *p = s.c_str(); s[0] = 121;', '!strcmp(p, "y")', ""),
+                    ("long v = (long)&n; *(int *)v = 1;", "n", N),
+                    ('std::string s = "x", t = "x", *p = &s, *q = &t;', "p != q", ""),
+                ]
+            ]
+            + [
+                ('std::string s = "x"; std::cout << s.append("y");', 's == "xy"', "", ANY),
+                ('char b[2] = {0, 0}; printf("%s", strcpy(b, "x"));', "b[0]", "", ANY),
+            ],
+        )
+
+    def test_exceptions(self):
+        self.expect(
+            "a | b",
+            [
+                (code, "n", N + PAIR, EITHER_WAY, *more)
+                for code, *more in [
+                    ["try { try { throw 1; } catch (const char *) {} } catch (...) { n = 1; }"],
+                    ["try { Pair p; p.set(); throw p; } catch (const Pair &e) { if (e.x) n = 1; } catch (...) {}"],
+                    ['try { std::stoi("x"); } catch (...) { n = 1; }'],
+                    ['std::string s = "x"; try { s.substr(4); } catch (...) { n = 1; }'],
+                    ['std::string s = "x"; try { std::cout << s.at(4); } catch (...) { n = 1; }', OUTSIDE],
+                ]
+            ],
+        )
+
+    def test_refusals(self):
+        self.expect(
+            None,
+            [
+                ("int v[2]; f(v);", "1", "operation void f(int* p) {p++;}", "made to point elsewhere"),
+                ("int *p = &n, **q = &p;", "1", N, "its own address is taken"),
+                ("Pair p; p.f();", "1", PAIR + "operation void f() {auto g = [&]() { set(); };}", "a lambda calls"),
+                ("(g)(1);", "1", "operation void g(int v) {A;}", "reads as a cast"),
+                ("f(n);", "n", N + "operation void f(int &k) {k = 1;}\noperation void f(int k) {}", "two operations"),
+                ("if (n)\n#ifdef X\nn = 2;\n#endif\nn = 3;", "n", N, "decide which statement"),
+            ],
+        )
