@@ -1,5 +1,7 @@
 /* Plain UML's time and change events, and the timeouts of the FCVA paper (Mendoza, Capel and Pérez, Table 3):
  * entering a state sets a marker, and the transition is due so long after it. */
+#include <string.h>
+
 #include "umlrt-import/chart/internal.h"
 
 static const char ORIGIN[] = "origin";
@@ -121,10 +123,40 @@ static void declare_change(struct chart *chart, const struct uml_transition *tra
     struct alarm *alarm = add_alarm(chart, transition, trigger, "when");
     alarm->is_outside = build_assign(builder, builder_temporary(builder, "outside", SORT_BOOLEAN),
                                      term_boolean(chart->pool, false));
+    alarm->has_occurred = builder_flag(
+        builder, pool_format(chart->pool, "occurred %s", chart->transitions[transition->index].name),
+        SORT_BOOLEAN);
+    build_set(builder, alarm->has_occurred, false);
+    build_set(builder, alarm->is_armed, false);
     struct node *at = builder->at;
     alarm->sample = builder->at = build_label(builder, NULL);
     condition_of(chart, alarm);
     builder->at = at;
+}
+
+static struct term *is_outside(struct chart *chart, const struct alarm *alarm)
+{
+    return builder_read(chart->builder, alarm->is_outside->variable);
+}
+
+/* A change event occurs when its condition, having been false, is true at the end of a step. That may be the
+ * step that enters its state, so it is watched in every state. */
+void alarms_sample_changes(struct chart *chart)
+{
+    struct builder *builder = chart->builder;
+    UML_EACH (const struct alarm, alarm, chart->alarms) {
+        if (alarm->marker != NULL)
+            continue;
+        struct node *end = build_if(builder, term_not(chart->pool, is_outside(chart, alarm)));
+        struct term *holds = condition_of(chart, alarm);
+        struct term *has_risen =
+            term_operation(chart->pool, ACTION_AND, holds, builder_read(builder, alarm->is_armed));
+        build_assign(
+            builder, alarm->has_occurred,
+            term_operation(chart->pool, ACTION_OR, builder_read(builder, alarm->has_occurred), has_risen));
+        build_assign(builder, alarm->is_armed, term_not(chart->pool, holds));
+        build_at(builder, end);
+    }
 }
 
 void alarms_declare(struct chart *chart)
@@ -150,6 +182,7 @@ void alarms_declare(struct chart *chart)
             else if (trigger->kind == UML_ON_CHANGE)
                 declare_change(chart, transition, trigger);
     }
+    alarms_sample_changes(chart);
 }
 
 /* An attribute that the model neither initialises nor sets belongs to the outside world. */
@@ -184,22 +217,11 @@ void alarms_finish(struct chart *chart)
     }
 }
 
-static struct term *is_outside(struct chart *chart, const struct alarm *alarm)
-{
-    return builder_read(chart->builder, alarm->is_outside->variable);
-}
-
 void alarms_start(struct chart *chart, const struct uml_vertex *state, struct event *entry)
 {
     UML_EACH (struct alarm, alarm, notes_of(chart, state)->alarms) {
         const struct uml_trigger *trigger = alarm->candidate.trigger;
-        if (alarm->marker == NULL) {
-            struct node *end = build_if(chart->builder, term_not(chart->pool, is_outside(chart, alarm)));
-            build_assign(chart->builder, alarm->is_armed, term_not(chart->pool, condition_of(chart, alarm)));
-            build_at(chart->builder, end);
-            continue;
-        }
-        if (alarm->is_absolute)
+        if (alarm->marker == NULL || alarm->is_absolute)
             continue;
         if (trigger != NULL)
             entry->marker = alarm->marker;
@@ -220,29 +242,43 @@ void alarms_abandon(struct chart *chart, const struct uml_vertex *state)
 void alarms_stop(struct chart *chart, const struct uml_vertex *state)
 {
     UML_EACH (const struct alarm, alarm, notes_of(chart, state)->alarms)
-        if (alarm->is_armed != NULL && !alarm->is_absolute)
+        if (alarm->marker != NULL && alarm->is_armed != NULL && !alarm->is_absolute)
             build_set(chart->builder, alarm->is_armed, false);
 }
 
-/* A change event occurs when its condition, having been false, is true at the end of a step. */
+bool is_same_change(const struct uml_trigger *one, const struct uml_trigger *other)
+{
+    return one != NULL && other != NULL && one->condition != NULL && other->condition != NULL &&
+           strcmp(one->condition->text, other->condition->text) == 0;
+}
+
+/* Events that occur together are handled in any order. */
 void alarms_watch_changes(struct chart *chart, const struct uml_vertex *state)
 {
     struct builder *builder = chart->builder;
-    UML_EACH (const struct alarm, alarm, chart->alarms) {
-        struct term *is_active = is_active_at(chart, anchor_of(alarm->candidate.transition), state);
-        if (alarm->marker != NULL || term_is(is_active, false))
-            continue;
-        struct node *end = build_if(builder, is_active);
-        build_unless(builder, term_not(chart->pool, is_outside(chart, alarm)), end);
-        struct term *holds = condition_of(chart, alarm);
-        struct term *has_risen = build_snapshot(
-            builder, "risen",
-            term_operation(chart->pool, ACTION_AND, holds, builder_read(builder, alarm->is_armed)));
-        build_assign(builder, alarm->is_armed, term_not(chart->pool, holds));
-        build_unless(builder, has_risen, end);
-        fire_in(chart, state, &alarm->candidate);
-        build_at(builder, end);
+    g_autoptr(GPtrArray) awaited = g_ptr_array_new();
+    alarms_sample_changes(chart);
+    UML_EACH (struct alarm, alarm, chart->alarms) {
+        if (alarm->marker == NULL &&
+            !term_is(is_active_at(chart, anchor_of(alarm->candidate.transition), state), false))
+            g_ptr_array_add(awaited, alarm);
     }
+    if (awaited->len > 0) {
+        struct node *pick = build_node(builder, NODE_PICK);
+        UML_EACH (const struct alarm, alarm, awaited) {
+            node_add_arm(chart->behaviour, pick, builder->at)->condition =
+                builder_read(builder, alarm->has_occurred);
+            UML_EACH (const struct alarm, twin, chart->alarms)
+                if (is_same_change(alarm->candidate.trigger, twin->candidate.trigger))
+                    build_set(builder, twin->has_occurred, false);
+            fire_in(chart, state, &alarm->candidate);
+            build_jump(builder, rest_label(chart, state));
+        }
+        pick->other = builder->at;
+    }
+    UML_EACH (const struct alarm, alarm, chart->alarms)
+        if (alarm->marker == NULL)
+            build_set(builder, alarm->has_occurred, false);
 }
 
 void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct node *wait)

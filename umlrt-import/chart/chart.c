@@ -9,8 +9,8 @@ static void declare_completions(struct chart *chart)
         if (state->kind == UML_STATE && state->deferred->len > 0)
             g_ptr_array_add(chart->deferring, state);
         UML_EACH (const struct uml_transition, transition, notes->transitions)
-            if (notes->is_complete == NULL && is_completion(chart, transition) &&
-                find_host(chart, state, &host))
+            if (chart->runtime == UML_RUNTIME_PLAIN && notes->is_complete == NULL &&
+                is_completion(chart, transition) && find_host(chart, state, &host))
                 notes->is_complete = builder_flag(
                     chart->builder, pool_format(chart->pool, "complete %s", notes->name), SORT_BOOLEAN);
     }

@@ -246,5 +246,10 @@ void choose_completion(struct chart *chart, const struct uml_vertex *state,
     UML_EACH (const struct uml_transition, transition, notes_of(chart, state)->transitions)
         if (is_completion(chart, transition))
             g_array_append_val(candidates, ((struct candidate){transition, NULL}));
+    /* A completion is a step of its own, so the one before it ends here. */
+    if (candidates->len > 0) {
+        publish_attributes(chart);
+        alarms_sample_changes(chart);
+    }
     choose_transition(chart, candidates, innermost, NULL);
 }

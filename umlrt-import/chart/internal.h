@@ -38,6 +38,7 @@ struct alarm {
     /* Of a change event: its condition, lowered apart; and the assignment that says whether the outside world
      * can make it true. */
     struct node *sample, *is_outside;
+    struct variable *has_occurred; /* and is still to be handled */
 };
 
 struct state_notes {
@@ -155,6 +156,10 @@ void choose_completion(struct chart *chart, const struct uml_vertex *state,
 struct node *rest_label(struct chart *chart, const struct uml_vertex *state);
 /* Where an orthogonal state goes on after each transition in it. */
 struct node *settle_label(struct chart *chart, const struct uml_vertex *host);
+/* Shows the attributes that requirements speak of. */
+void publish_attributes(struct chart *chart);
+/* Whether both are change events with one condition, and so occur as one. */
+bool is_same_change(const struct uml_trigger *one, const struct uml_trigger *other);
 void fire_in(struct chart *chart, const struct uml_vertex *state, const struct candidate *candidate);
 /* Adds an arm that starts a step, and goes on from there. `invoked` is the port of an invocation, or NULL. */
 struct arm *add_step(struct chart *chart, struct node *wait, struct event *event,
@@ -169,6 +174,9 @@ void alarms_start(struct chart *chart, const struct uml_vertex *state, struct ev
 /* Disarms each `at` whose state cannot be reached from this one, so that its clock is forgotten. */
 void alarms_abandon(struct chart *chart, const struct uml_vertex *state);
 void alarms_stop(struct chart *chart, const struct uml_vertex *state);
+/* Notes which change events have occurred in the step that has just ended. */
+void alarms_sample_changes(struct chart *chart);
+/* Handles those; goes on only if none fires a transition. */
 void alarms_watch_changes(struct chart *chart, const struct uml_vertex *state);
 void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct node *wait);
 /* Whether the anchor of a transition is active while the graph rests at `state`. */

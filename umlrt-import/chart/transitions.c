@@ -317,6 +317,10 @@ static void arrive_now(struct chart *chart, const void *subject, const struct se
         pass_exit_point(chart, vertex, sequel);
         break;
     case UML_TERMINATE:
+        /* No more exit code runs, yet no state stays active. */
+        UML_EACH (const struct uml_vertex, state, chart->machine->vertices)
+            if (chart->behaviour->exits[state->index] != NULL)
+                build_event(chart->builder, chart->behaviour->exits[state->index]);
         finish_machine(chart);
         break;
     default:

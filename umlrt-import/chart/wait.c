@@ -21,8 +21,10 @@ static GArray *candidates_in(struct chart *chart, const struct uml_vertex *state
         g_array_append_val(candidates, *occurrence->only);
     UML_EACH (const struct uml_transition, transition, notes_of(chart, state)->transitions)
         UML_EACH (const struct uml_trigger, trigger, transition->triggers)
-            if (occurrence->only == NULL && !has_window(chart, transition) &&
-                trigger_matches(trigger, occurrence->reception))
+            if (occurrence->only != NULL
+                    ? trigger != occurrence->only->trigger &&
+                          is_same_change(trigger, occurrence->only->trigger)
+                    : !has_window(chart, transition) && trigger_matches(trigger, occurrence->reception))
                 g_array_append_val(candidates, ((struct candidate){transition, trigger}));
     return candidates;
 }
@@ -121,7 +123,7 @@ struct node *settle_label(struct chart *chart, const struct uml_vertex *host)
                      pool_format(chart->pool, "%s goes on", notes_of(chart, host)->name));
 }
 
-static void publish(struct chart *chart)
+void publish_attributes(struct chart *chart)
 {
     struct builder *builder = chart->builder;
     struct channel *channel = behaviour_channel(chart->behaviour, ROLE_PUBLISH, "", NULL);
@@ -133,13 +135,14 @@ static void publish(struct chart *chart)
     UML_EACH (struct variable, attribute, chart->behaviour->attributes)
         if (attribute->is_observed)
             event->given[field++] = builder_read(builder, attribute);
+    build_set(builder, builder->changed, false);
     build_at(builder, end);
 }
 
 static void end_step(struct chart *chart)
 {
     struct builder *builder = chart->builder;
-    publish(chart);
+    publish_attributes(chart);
     UML_EACH (const struct uml_port, port, chart->behaviour->class->ports) {
         if (port->protocol->kind != UML_PROTOCOL_USER)
             continue;
@@ -253,6 +256,8 @@ static void rest(struct chart *chart, const void *subject, const struct sequel *
     const struct uml_vertex *state = subject;
     struct builder *builder = chart->builder;
     const char *name = notes_of(chart, state)->name;
+    if (chart->alarms->len > 0)
+        publish_attributes(chart);
     alarms_watch_changes(chart, state);
     end_step(chart);
     struct node *wait = build_node(builder, NODE_WAIT), *drop = builder->at;
