@@ -40,15 +40,6 @@ static void await_start(struct chart *chart)
     add_step(chart, wait, event_new(behaviour_channel(chart->behaviour, ROLE_START, "", NULL)), NULL);
 }
 
-static void swap_replacements(struct behaviour *behaviour, struct action_code **codes)
-{
-    for (unsigned i = 0; i < behaviour->directives->len; i++) {
-        struct directive *directive = behaviour->directives->pdata[i];
-        if (directive->kind == DIRECTIVE_REPLACE && directive->class == NULL)
-            directive_swap_code(behaviour->translation, directive, behaviour->class, &codes[i]);
-    }
-}
-
 static void build_machine(struct behaviour *behaviour)
 {
     struct translation *translation = behaviour->translation;
@@ -79,16 +70,26 @@ static void build_machine(struct behaviour *behaviour)
     atoms_observe_payloads(behaviour);
 }
 
+/* A replacement for some instances of a class stands in the model only while their graph is built. */
 void chart_build(struct behaviour *behaviour)
 {
-    /* A replacement for some instances of a class stands in the model only while their graph is built. */
-    struct action_code **codes =
-        pool_array(behaviour->translation->pool, struct action_code *, behaviour->directives->len);
-    for (unsigned i = 0; i < behaviour->directives->len; i++)
-        codes[i] = &((struct directive *)behaviour->directives->pdata[i])->code;
-    swap_replacements(behaviour, codes);
-    if (!translation_goes_on(behaviour->translation))
-        return;
-    build_machine(behaviour);
-    swap_replacements(behaviour, codes);
+    g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
+    UML_EACH (struct directive, directive, behaviour->directives) {
+        if (directive->kind != DIRECTIVE_REPLACE || directive->class != NULL)
+            continue;
+        struct action_code **slot =
+            directive_instance_slot(behaviour->translation, directive, behaviour->class);
+        if (slot == NULL)
+            return;
+        if (!g_hash_table_contains(originals, slot))
+            g_hash_table_insert(originals, slot, *slot);
+        *slot = &directive->code;
+        directive->is_applied = true;
+    }
+    if (translation_goes_on(behaviour->translation))
+        build_machine(behaviour);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, originals);
+    for (void *slot, *original; g_hash_table_iter_next(&iterator, &slot, &original);)
+        *(struct action_code **)slot = original;
 }

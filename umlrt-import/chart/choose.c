@@ -19,8 +19,8 @@ static unsigned rank_of(const struct chart *chart, const struct candidate *candi
     const struct uml_trigger *trigger = candidate->trigger;
     const struct uml_transition *transition = candidate->transition;
     bool is_guarded = transition->guard != NULL || (trigger != NULL && trigger->guard != NULL);
-    bool is_default =
-        transition->is_else || (!is_guarded && (is_ordered(chart) || anchor_of(transition) == NULL));
+    bool is_default = (transition->is_else && transition->guard == NULL) ||
+                      (!is_guarded && (is_ordered(chart) || anchor_of(transition) == NULL));
     bool is_wildcard = trigger != NULL && trigger->kind == UML_ON_ANY && chart->runtime != UML_RUNTIME_RTIST;
     return 2 * is_wildcard + is_default;
 }

@@ -58,6 +58,7 @@ static bool evaluate(struct uml_scope *scope, const struct uml_class *class,
 static bool default_of(struct uml_scope *scope, const struct uml_class *class,
                        const struct uml_variable *attribute, int64_t *value)
 {
+    ((struct uml_variable *)attribute)->gives_size = true;
     return attribute->initial != NULL &&
            evaluate(scope, class, action_parse_expression(uml_scope_parser(scope), attribute->initial, NULL),
                     value);
@@ -152,4 +153,18 @@ bool uml_scope_constant(struct uml_scope *scope, const struct action_code *code,
         return true;
     scope->steps = 0;
     return evaluate(scope, scope->class, action_parse_expression(uml_scope_parser(scope), code, NULL), value);
+}
+
+void uml_settle_sizes(struct uml_model *model)
+{
+    g_autoptr(GHashTable) scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)uml_scope_free);
+    UML_EACH (struct uml_size, size, model->sizes) {
+        struct uml_scope *scope = g_hash_table_lookup(scopes, size->class);
+        if (scope == NULL)
+            g_hash_table_insert(scopes, (void *)size->class, scope = uml_scope_new(model, size->class));
+        int64_t value = 0;
+        *size->count = uml_scope_constant(scope, size->code, &value) && value > 0 && value <= INT32_MAX
+                           ? (unsigned)value
+                           : 0;
+    }
 }

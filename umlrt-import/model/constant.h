@@ -15,4 +15,12 @@ struct action_parser *uml_scope_parser(struct uml_scope *scope);
 /* False unless the code is an integer expression over the defaults of attributes, macros, and the constants
  * of prefaces and enumerations. */
 bool uml_scope_constant(struct uml_scope *scope, const struct action_code *code, int64_t *value);
+
+struct uml_size {
+    const struct uml_class *class; /* or NULL */
+    const struct action_code *code;
+    unsigned *count;
+};
+/* Works out the model's sizes: once all constants have been read, and again when one is replaced. */
+void uml_settle_sizes(struct uml_model *model);
 #endif

@@ -73,6 +73,7 @@ struct uml_model *uml_model_new(void)
         .enumerations = uml_pool_list(pool),
         .signals = uml_pool_list(pool),
         .declarations = uml_pool_list(pool),
+        .sizes = uml_pool_list(pool),
         .bound = notification(pool, "rtBound"),
         .unbound = notification(pool, "rtUnbound"),
         .types = uml_pool_table(pool, g_str_hash, g_str_equal),
@@ -127,6 +128,11 @@ struct uml_class *uml_class_new(struct uml_model *model, const char *name, struc
     };
     g_ptr_array_add(model->classes, class);
     return class;
+}
+
+bool uml_class_stems_from(const struct uml_class *class, const struct uml_class *other)
+{
+    return class == other || class->context == other || g_ptr_array_find(class->ancestors, other, NULL);
 }
 
 const struct uml_port *uml_class_port(const struct uml_class *class, const char *name)

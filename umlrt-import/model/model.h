@@ -50,6 +50,7 @@ struct uml_variable {
     struct action_code *initial; /* an expression, or NULL */
     bool is_pointer;             /* to `type` */
     bool is_static, is_constant;
+    bool gives_size; /* some replication or array's size rests on its initial value */
     bool hides; /* an attribute that takes the place of an inherited one of its name, and does not redefine it
                  */
     bool is_output;    /* a parameter that is out or inout, or a reference that is not const */
@@ -139,16 +140,17 @@ struct uml_class {
     const char *qualified_name; /* "Package::Name" */
     struct span span;
     bool is_capsule, is_abstract;
-    bool is_imported;             /* from another model's file */
-    const struct uml_class *base; /* the first, or NULL */
-    GPtrArray *ancestors;         /* of struct uml_class: all that it inherits from */
-    GPtrArray *attributes;        /* of struct uml_variable */
-    GPtrArray *operations;        /* of struct uml_operation; one that is overridden is left out */
-    GPtrArray *ports;             /* of struct uml_port */
-    GPtrArray *parts;             /* of struct uml_part */
-    GPtrArray *connectors;        /* of struct uml_connector */
-    GPtrArray *declarations;      /* of struct action_code: C++ prefaces, for action_parse_declarations */
-    struct uml_machine *machine;  /* or NULL */
+    bool is_imported;                /* from another model's file */
+    const struct uml_class *base;    /* the first, or NULL */
+    const struct uml_class *context; /* the class that owns a plain state machine, or NULL */
+    GPtrArray *ancestors;            /* of struct uml_class: all that it inherits from */
+    GPtrArray *attributes;           /* of struct uml_variable */
+    GPtrArray *operations;           /* of struct uml_operation; one that is overridden is left out */
+    GPtrArray *ports;                /* of struct uml_port */
+    GPtrArray *parts;                /* of struct uml_part */
+    GPtrArray *connectors;           /* of struct uml_connector */
+    GPtrArray *declarations;         /* of struct action_code: C++ prefaces, for action_parse_declarations */
+    struct uml_machine *machine;     /* or NULL */
     /* What could not be read in this class: errors, and warnings. uml_instantiate reports them if the class
      * is used, so that a fault in a class that nothing uses stops nothing. */
     struct diagnostics *problems;
@@ -169,6 +171,7 @@ struct uml_model {
     GPtrArray *enumerations; /* of struct uml_type */
     GPtrArray *signals;      /* of struct uml_message: in plain UML, all that there are, each name once */
     GPtrArray *declarations; /* of struct action_code: the headers that the model holds as artifacts */
+    GPtrArray *sizes;        /* of struct uml_size */
     const char *top_name;    /* the top capsule if the file names it, else NULL */
     /* The messages that the run-time sends to a port with is_notified. */
     const struct uml_message *bound, *unbound;
@@ -189,6 +192,9 @@ bool uml_type_is_reference(const struct uml_type *type);
 
 /* With empty lists. It is added to the model's classes. */
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span);
+
+/* Whether it is `other`, or has its members: as its heir, or as its plain state machine. */
+bool uml_class_stems_from(const struct uml_class *class, const struct uml_class *other);
 
 /* NULL if there is none. */
 const struct uml_port *uml_class_port(const struct uml_class *class, const char *name);

@@ -81,57 +81,15 @@ static void read_line(struct translation *translation, struct span line, char *w
                     "a line starts with range, takes, latency, replace, observe, may crash or may lose");
 }
 
-static void add_machine_slots(struct uml_pool *pool, const struct uml_machine *machine,
-                              const struct directive *directive, GPtrArray *slots)
-{
-    const GPtrArray *words = directive->target;
-    const char *last = words->pdata[words->len - 1];
-    bool is_effect = strcmp(last, "effect") == 0, is_entry = strcmp(last, "entry") == 0;
-    bool is_exit = strcmp(last, "exit") == 0;
-    if (is_effect || strcmp(last, "guard") == 0) {
-        GPtrArray *found = select_transitions(pool, machine, words, directive->owner_words, words->len - 1);
-        UML_EACH (struct uml_transition, transition, found)
-            g_ptr_array_add(slots, is_effect ? &transition->effect : &transition->guard);
-    } else if (is_entry || is_exit || strcmp(last, "activity") == 0) {
-        GPtrArray *found = select_states(pool, machine, words, directive->owner_words, words->len - 1);
-        UML_EACH (struct uml_vertex, state, found)
-            g_ptr_array_add(slots, is_entry ? &state->entry : is_exit ? &state->exit : &state->activity);
-    }
-}
-
-bool directive_swap_code(struct translation *translation, struct directive *directive,
-                         const struct uml_class *class, struct action_code **code)
-{
-    g_autoptr(GPtrArray) slots = g_ptr_array_new();
-    if (class->machine != NULL && directive->target->len > directive->owner_words)
-        add_machine_slots(translation->pool, class->machine, directive, slots);
-    UML_EACH (struct uml_operation, operation, class->operations)
-        if (strcmp(operation->name, directive->member) == 0)
-            g_ptr_array_add(slots, &operation->body);
-    UML_EACH (struct uml_variable, attribute, class->attributes)
-        if (strcmp(attribute->name, directive->member) == 0)
-            g_ptr_array_add(slots, &attribute->initial);
-    if (slots->len != 1) {
-        diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span, "'%s' names %s of '%s'",
-                                          directive->member,
-                                          slots->len == 0 ? "no code" : "several pieces of code",
-                                          class->name),
-                        "name State.entry, State.exit, Transition.effect, Transition.guard, an operation or "
-                        "an attribute; `fcva import --requirements` lists the names");
-        return false;
-    }
-    struct action_code **slot = slots->pdata[0], *former = *slot;
-    *slot = *code;
-    *code = former;
-    return directive->is_applied = true;
-}
-
+/* A plain state machine may go by the name of the class that owns it. */
 static const struct uml_class *class_named(const struct translation *translation, const char *name)
 {
+    const struct uml_class *found = NULL;
     UML_EACH (const struct uml_class, class, translation->model->classes)
-        if (strcmp(class->name, name) == 0)
-            return class;
-    return NULL;
+        if (strcmp(class->name, name) == 0 &&
+            (found == NULL || (found->machine == NULL && class->machine != NULL)))
+            found = class;
+    return found;
 }
 
 static void set_owner(struct translation *translation, struct directive *directive, unsigned words)
@@ -171,9 +129,8 @@ bool directives_read(struct translation *translation, const GArray *lines)
             continue;
         directive->class = class_named(translation, first);
         set_owner(translation, directive, directive->class != NULL);
-        struct action_code *code = &directive->code;
         if (directive->class != NULL && directive->kind == DIRECTIVE_REPLACE)
-            directive_swap_code(translation, directive, directive->class, &code);
+            directive_replace_in_class(translation, directive);
     }
     return translation_goes_on(translation);
 }
@@ -197,11 +154,57 @@ static void bind(struct translation *translation, struct directive *directive)
         diagnostic_hint(error, "did you mean '%s'?", near);
 }
 
+/* A passive class has no instances to look for. */
+static bool replaces_in_system(const struct translation *translation, const struct directive *directive)
+{
+    UML_EACH (const struct uml_instance, instance, translation->system->instances)
+        if (directive_covers(directive, instance))
+            return true;
+    return !directive->class->is_capsule && directive->class->machine == NULL;
+}
+
+static bool overrides(const struct translation *translation, const struct directive *later,
+                      const struct directive *earlier)
+{
+    bool overlaps = later->class != NULL && later->class == earlier->class;
+    if (later->kind != earlier->kind ||
+        (later->kind != DIRECTIVE_RANGE && later->kind != DIRECTIVE_LATENCY &&
+         later->kind != DIRECTIVE_REPLACE) ||
+        strcmp(later->member, earlier->member) != 0)
+        return false;
+    UML_EACH (const struct uml_instance, instance, translation->system->instances) {
+        if (instance->class->machine == NULL || !directive_covers(earlier, instance))
+            continue;
+        if (!directive_covers(later, instance))
+            return false;
+        overlaps = true;
+    }
+    return overlaps;
+}
+
+static void check_overridden(struct translation *translation, unsigned index)
+{
+    const GPtrArray *directives = translation->directives;
+    const struct directive *earlier = directives->pdata[index];
+    while (++index < directives->len)
+        if (overrides(translation, directives->pdata[index], earlier)) {
+            diagnostic_hint(
+                diagnostics_error(translation->diagnostics, earlier->span,
+                                  "a later line sets this again, for every instance that this one names"),
+                "delete one, or put the general line before its exceptions");
+            return;
+        }
+}
+
 bool directives_bind(struct translation *translation)
 {
     UML_EACH (struct directive, directive, translation->directives)
         if (directive->kind != DIRECTIVE_OBSERVE && directive->class == NULL)
             bind(translation, directive);
+        else if (directive->kind == DIRECTIVE_REPLACE)
+            directive->is_applied = replaces_in_system(translation, directive);
+    for (unsigned i = 0; i < translation->directives->len && translation_goes_on(translation); i++)
+        check_overridden(translation, i);
     return translation_goes_on(translation);
 }
 
@@ -213,7 +216,7 @@ bool directive_covers(const struct directive *directive, const struct uml_instan
     if (is_whole && *directive->member != '\0')
         return false;
     if (directive->class != NULL
-            ? directive->class == instance->class
+            ? uml_class_stems_from(instance->class, directive->class)
             : words_match_instance(directive->target, instance) == directive->owner_words)
         return true;
     return is_whole && instance->container != NULL && directive_covers(directive, instance->container);

@@ -64,9 +64,12 @@ bool directives_read(struct translation *translation, const GArray *lines);
 /* Works out whom each line speaks of. Needs the system. */
 bool directives_bind(struct translation *translation);
 bool directive_covers(const struct directive *directive, const struct uml_instance *instance);
-/* Exchanges the code that a `replace` line names in the class with `*code`. False after an error. */
-bool directive_swap_code(struct translation *translation, struct directive *directive,
-                         const struct uml_class *class, struct action_code **code);
+/* Makes the replacement in the line's class, and in those that inherit the code. */
+void directive_replace_in_class(struct translation *translation, struct directive *directive);
+/* Where the code stands that a line for some instances of the class replaces. NULL after an error. */
+struct action_code **directive_instance_slot(struct translation *translation,
+                                             const struct directive *directive,
+                                             const struct uml_class *class);
 /* Reports each line that has had no effect. */
 void directives_check_applied(struct translation *translation);
 

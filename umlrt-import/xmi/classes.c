@@ -223,8 +223,10 @@ static void read_class(struct xmi_reader *reader, const struct xmi_pending_class
         if (ancestor != pending->element && xmi_type(reader, ancestor)->class != NULL)
             g_ptr_array_add(class->ancestors, xmi_type(reader, ancestor)->class);
     /* A plain state machine is a class too, and may have attributes of its own. */
-    if (pending->machine != NULL)
+    if (pending->machine != NULL) {
         g_ptr_array_add(lineage, pending->machine);
+        class->context = xmi_type(reader, pending->element)->class;
+    }
     GHashTable *members = xmi_read_structure(reader, class, lineage);
     read_operations(reader, class, lineage);
     UML_EACH (struct xmi_element, ancestor, lineage)

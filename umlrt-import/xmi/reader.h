@@ -44,7 +44,6 @@ struct xmi_reader {
     GHashTable *signals;        /* by name */
     GPtrArray *derived_signals; /* elements that have a generalization */
     GPtrArray *unread_classes;  /* of struct xmi_pending_class */
-    GPtrArray *sizes;           /* of struct xmi_pending_size */
     size_t copies;
 };
 
@@ -124,16 +123,9 @@ struct action_code *xmi_behaviour(struct xmi_reader *reader, const GPtrArray *la
 #define xmi_format(reader, ...) uml_pool_take((reader)->pool, g_strdup_printf(__VA_ARGS__))
 
 /* ---- types.c */
-/* Sizes are worked out when all the constants have been read. */
-struct xmi_pending_size {
-    const struct uml_class *class; /* or NULL */
-    const struct action_code *code;
-    unsigned *count;
-};
 /* Arranges for `*count` to be the upper bound. Yields that as written, or NULL for the default of 1. */
 struct action_code *xmi_upper_bound(struct xmi_reader *reader, const struct uml_class *class,
                                     const GPtrArray *layers, unsigned *count);
-void xmi_settle_sizes(struct xmi_reader *reader);
 bool xmi_is_type(const struct xmi_element *element);
 const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *element);
 struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_class *class,

@@ -5,9 +5,9 @@
 static void expect_size(struct xmi_reader *reader, const struct uml_class *class,
                         const struct action_code *code, unsigned *count)
 {
-    struct xmi_pending_size *size = UML_NEW(reader->scratch, struct xmi_pending_size);
-    *size = (struct xmi_pending_size){class, code, count};
-    g_ptr_array_add(reader->sizes, size);
+    struct uml_size *size = UML_NEW(reader->pool, struct uml_size);
+    *size = (struct uml_size){class, code, count};
+    g_ptr_array_add(reader->model->sizes, size);
 }
 
 struct action_code *xmi_upper_bound(struct xmi_reader *reader, const struct uml_class *class,
@@ -19,21 +19,6 @@ struct action_code *xmi_upper_bound(struct xmi_reader *reader, const struct uml_
     if (code != NULL)
         expect_size(reader, class, code, count);
     return code;
-}
-
-void xmi_settle_sizes(struct xmi_reader *reader)
-{
-    g_autoptr(GHashTable) scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)uml_scope_free);
-    UML_EACH (struct xmi_pending_size, size, reader->sizes) {
-        struct uml_scope *scope = g_hash_table_lookup(scopes, size->class);
-        if (scope == NULL)
-            g_hash_table_insert(scopes, (void *)size->class,
-                                scope = uml_scope_new(reader->model, size->class));
-        int64_t value = 0;
-        *size->count = uml_scope_constant(scope, size->code, &value) && value > 0 && value <= INT32_MAX
-                           ? (unsigned)value
-                           : 0;
-    }
 }
 
 /* If a literal's value cannot be worked out, nothing is known of the type. */

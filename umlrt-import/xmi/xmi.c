@@ -1,4 +1,5 @@
 /* Recognises the tool, counts what the file defines, and sets the other parts of the reader to work. */
+#include "umlrt-import/model/constant.h"
 #include "umlrt-import/xmi/reader.h"
 
 static const struct {
@@ -190,7 +191,7 @@ static void read_model(struct xmi_reader *reader, const struct xmi_file *file, s
     if (!xmi_is_real_time(reader))
         declare_plain_machines(reader, definitions);
     xmi_read_classes(reader);
-    xmi_settle_sizes(reader);
+    uml_settle_sizes(reader->model);
     if (!has_behaviour(reader->model))
         diagnostic_hint(xmi_error(reader, top, "the model has no capsule and no state machine with a state"),
                         "export the package that holds the behaviour");
@@ -217,7 +218,6 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
         .signals = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .derived_signals = uml_pool_list(scratch),
         .unread_classes = uml_pool_list(scratch),
-        .sizes = uml_pool_list(scratch),
     };
     size_t errors = diagnostics_error_count(diagnostics);
     *counts = (struct xmi_counts){0};
