@@ -1,5 +1,5 @@
 """Verdicts on imported models where a plausible translation would pass wrongly, or lose behaviour without a word."""
-from diagrams import PAPYRUS_RT, PLAIN, RTIST, xmi
+from diagrams import PAPYRUS_RT, PLAIN, RTIST, code, element, rule, sized, xmi
 from imported import expand
 from program import ProgramTest
 
@@ -98,6 +98,8 @@ class ModelBlock(VerdictTest):
     def test_what_an_heir_overrides_stays(self):
         model = self.HEIR.replace("extends Base", "extends Base\noperation int f() {return 1;}")
         self.gives("pass", model, "AF (heir.k == 2)", 'replace Base.f with "return 2;"')
+        model = model.replace("return 1;", "return Base::f() + 1;")
+        self.gives("pass", model, "AF (heir.k == 4)", 'replace Base.f with "return 2;"')
 
     def test_a_replacement_in_an_unused_capsule_is_an_error(self):
         self.says("errors", "names no code that runs", self.HEIR, "deadlock free", 'replace Unused.k with "2"')
@@ -122,3 +124,77 @@ class ModelBlock(VerdictTest):
     def test_latency_between_plain_machines_is_owned_up_to(self):
         self.tool = PLAIN
         self.says("model", "the latency delays only", MACHINE + "* -> S", "deadlock free", "latency M : 1..2")
+
+
+def applied(stereotype, **properties):
+    """The edit that applies a stereotype."""
+    return [("</xmi:XMI>", element(f"RT:{stereotype}", **properties) + "</xmi:XMI>")]
+
+
+class Stereotypes(VerdictTest):
+    def test_a_global_attribute_is_shared(self):
+        model = "capsule Top\npart w[2] W\ncapsule W\nattribute int n {0}\nchoice C\n* -> C do {n++;}\n"
+        model += "C -> Second if {n == 2}\nC -> First"
+        edits = applied("AttributeProperties", base_Property="W.n", kind="Global")
+        self.gives("fail", model, "AG !w[1]@Second", edits=edits)
+
+    def test_the_members_of_a_union_overlap(self):
+        model = CAPSULE + "attribute U u\n* -> S do {u.x = 0; u.y = 1; if (u.x == 1) A;}\n"
+        model += "class U\nattribute int x\nattribute int y"
+        edits = applied("PassiveClassProperties", base_Class="U", kind="Union")
+        self.gives("fail", model, "AG !Top.env!a", edits=edits)
+
+    def test_code_that_is_not_generated_is_an_assumption(self):
+        edits = applied("CapsuleProperties", base_Class="Top", generateStateMachine="false")
+        self.says("model", "assumed to behave as modelled", CAPSULE + "* -> S", "deadlock free", edits=edits)
+
+    def test_a_second_guard_of_a_trigger_is_refused(self):
+        edits = [("<trigger ", rule("second", "false", constrainedElement="Top.transition1.0") + "<trigger ")]
+        self.says("errors", "several guards", CAPSULE + "* -> S\nS -> T on env.go{true}", "EF Top@T", edits=edits)
+
+
+class PlainStructure(VerdictTest):
+    tool = PLAIN
+    TWO = MACHINE + "* -> S\nS -> T on stop\nT -> S on go do {stop();}\nmachine N\n* -> S\nS -> T on go if {k == 1}"
+    # Both machines become behaviours of a class K with an attribute k.
+    OWNED = [
+        (
+            '<packagedElement xmi:type="uml:StateMachine" xmi:id="M"',
+            '<packagedElement xmi:type="uml:Class" xmi:id="K" name="K"><ownedAttribute name="k" type="int" default="0"/>'
+            '<ownedBehavior xmi:type="uml:StateMachine" xmi:id="M"',
+        ),
+        ("</region>\n</packagedElement>\n<packagedElement", "</region></ownedBehavior><ownedBehavior"),
+        ("</region>\n</packagedElement>", "</region></ownedBehavior></packagedElement>"),
+    ]
+    SEND = element("node", uml="SendSignalAction", key="send", signal="a")
+
+    def assumes(self, text, edits=(), options=()):
+        self.says("model", text, self.TWO, "deadlock free", edits=edits, options=options)
+
+    def test_what_is_not_followed_is_an_assumption(self):
+        part = element("ownedAttribute", sized("k[3]")[1], key="part", type="K", aggregation="composite")
+        whole = element("packagedElement", part, uml="Class", key="Whole")
+        self.assumes("their own copy", self.OWNED)
+        self.assumes("runs once", self.OWNED + [("</uml:Model>", whole + "</uml:Model>")])
+        self.assumes("are taken to be one", [('xmi:id="a" name="a"', 'xmi:id="a" name="go"')])
+        self.assumes("are not followed", [("<trigger ", '<trigger port="p" ')])
+        self.assumes("that --top leaves out", options=["--top", "M"])
+
+    def test_a_line_about_the_owning_class_reaches_its_machines(self):
+        self.gives("fail", self.TWO, "AG !N@T", 'replace K.k with "1"', self.OWNED)
+
+    def with_effect(self, *children, uml="Activity", **attributes):
+        model = MACHINE + "operation void run() {a();}\n* -> S do {X}"
+        return model, "AG !M!a", "", [(code("effect", "X"), element("effect", *children, uml=uml, **attributes))]
+
+    def test_an_activity_is_followed_or_refused(self):
+        def flow(guard):
+            edge = element("edge", code("guard", guard, "OpaqueExpression"), uml="ControlFlow", source="i", target="send")
+            return self.with_effect(element("node", uml="InitialNode", key="i"), self.SEND, edge)
+
+        self.gives("fail", *flow("true"))
+        self.says("errors", "a guarded flow", *flow("n > 0"))
+        self.says("errors", "not in one row", *self.with_effect(element("structuredNode", self.SEND, key="group")))
+
+    def test_an_empty_behaviour_stands_for_its_operation(self):
+        self.gives("fail", *self.with_effect(uml="OpaqueBehavior", specification="M.run()"))

@@ -210,6 +210,13 @@ static void link_signals_from_outside(struct translation *translation, struct ac
             is_sent |= behaviour_find_channel(other, ROLE_SEND, channel->subject) != NULL;
         if (!is_sent)
             add_link(LINK_OUTSIDE, (struct endpoint){0}, (struct endpoint){actor, channel, 0});
+        else if (channel->role == ROLE_TAKE && translation->system->omits_machines)
+            translation_abstract(
+                translation, &(struct origin){.owner = "the model"}, actor->instance->class->span,
+                pool_format(
+                    translation->pool,
+                    "'%s' sends itself '%s', so the machines that --top leaves out are assumed not to",
+                    actor->instance->path, channel->subject));
     }
 }
 

@@ -59,6 +59,9 @@ bool cast_actors(struct translation *translation)
         g_ptr_array_add(behaviour->instances, instance);
         g_ptr_array_add(translation->actors, actor);
     }
+    UML_EACH (const struct uml_assumption, assumption, translation->model->assumptions)
+        translation_abstract(translation, &(struct origin){.owner = "the model"}, assumption->span,
+                             assumption->text);
     const struct uml_instance *top = translation->system->top;
     if (translation->actors->len == 0)
         diagnostic_hint(

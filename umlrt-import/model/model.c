@@ -73,6 +73,7 @@ struct uml_model *uml_model_new(void)
         .enumerations = uml_pool_list(pool),
         .signals = uml_pool_list(pool),
         .declarations = uml_pool_list(pool),
+        .assumptions = uml_pool_list(pool),
         .sizes = uml_pool_list(pool),
         .bound = notification(pool, "rtBound"),
         .unbound = notification(pool, "rtUnbound"),
@@ -109,6 +110,17 @@ bool uml_type_is_reference(const struct uml_type *type)
     return g_str_has_suffix(type->name, "&") && !g_str_has_prefix(type->name, "const ");
 }
 
+void uml_assume(struct uml_model *model, GPtrArray *assumptions, struct span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct uml_assumption *assumption = UML_NEW(model->pool, struct uml_assumption);
+    *assumption =
+        (struct uml_assumption){span, uml_pool_take(model->pool, g_strdup_vprintf(format, arguments))};
+    va_end(arguments);
+    g_ptr_array_add(assumptions, assumption);
+}
+
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span)
 {
     struct uml_pool *pool = model->pool;
@@ -124,6 +136,7 @@ struct uml_class *uml_class_new(struct uml_model *model, const char *name, struc
         .parts = uml_pool_list(pool),
         .connectors = uml_pool_list(pool),
         .declarations = uml_pool_list(pool),
+        .assumptions = uml_pool_list(pool),
         .problems = uml_pool_keep(pool, diagnostics_new(), (GDestroyNotify)diagnostics_free),
     };
     g_ptr_array_add(model->classes, class);

@@ -135,6 +135,12 @@ struct uml_connector {
     } ends[2];
 };
 
+/* Where the file says more than the model holds, or leaves open what it means. */
+struct uml_assumption {
+    struct span span;
+    const char *text;
+};
+
 struct uml_class {
     const char *name;
     const char *qualified_name; /* "Package::Name" */
@@ -154,6 +160,7 @@ struct uml_class {
     /* What could not be read in this class: errors, and warnings. uml_instantiate reports them if the class
      * is used, so that a fault in a class that nothing uses stops nothing. */
     struct diagnostics *problems;
+    GPtrArray *assumptions; /* of struct uml_assumption; if the class is used they become the model's */
 };
 
 /* Whose rules apply where they differ: history, order of guards, cancelled timers, priorities. */
@@ -171,6 +178,7 @@ struct uml_model {
     GPtrArray *enumerations; /* of struct uml_type */
     GPtrArray *signals;      /* of struct uml_message: in plain UML, all that there are, each name once */
     GPtrArray *declarations; /* of struct action_code: the headers that the model holds as artifacts */
+    GPtrArray *assumptions;  /* of struct uml_assumption */
     GPtrArray *sizes;        /* of struct uml_size */
     const char *top_name;    /* the top capsule if the file names it, else NULL */
     /* The messages that the run-time sends to a port with is_notified. */
@@ -189,6 +197,10 @@ const struct uml_type *uml_type_named(struct uml_model *model, const char *name)
 bool uml_type_is_pointer(const struct uml_type *type);
 /* By its name, and only if it is not const. */
 bool uml_type_is_reference(const struct uml_type *type);
+
+/* Adds to the assumptions of the model, or of one of its classes. */
+void uml_assume(struct uml_model *model, GPtrArray *assumptions, struct span span, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 /* With empty lists. It is added to the model's classes. */
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span);

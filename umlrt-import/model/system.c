@@ -47,15 +47,21 @@ static void check_part(struct assembly *assembly, const struct uml_class *class,
                             class->name);
 }
 
+static void own_up(struct assembly *assembly, const struct uml_class *class)
+{
+    diagnostics_move(assembly->diagnostics, class->problems);
+    g_ptr_array_extend(assembly->model->assumptions, class->assumptions, NULL, NULL);
+}
+
 static void use_class(struct unfolding *unfolding, const struct uml_class *class)
 {
     struct assembly *assembly = &unfolding->assembly;
     if (!g_hash_table_add(unfolding->used, (void *)class))
         return;
-    diagnostics_move(assembly->diagnostics, class->problems);
+    own_up(assembly, class);
     UML_EACH (struct uml_variable, attribute, class->attributes)
         if (attribute->type->class != NULL && !attribute->type->class->is_capsule)
-            diagnostics_move(assembly->diagnostics, attribute->type->class->problems);
+            own_up(assembly, attribute->type->class);
     if (has_failed(unfolding))
         return;
     assembly_read_code(assembly, class);
@@ -170,6 +176,8 @@ static void instantiate_machines(struct unfolding *unfolding, const char *wanted
         if (has_machine(class) && (wanted == NULL || class == only) &&
             assembly->system->instances->len <= UML_MAXIMUM_INSTANCES)
             add_instance(unfolding, class, free_path(unfolding, class->name, ""));
+        else if (has_machine(class))
+            assembly->system->omits_machines = true;
 }
 
 const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,

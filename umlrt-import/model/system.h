@@ -41,6 +41,7 @@ struct uml_system {
     /* Of struct uml_instance, in the order in which they start: a container, then its parts as declared.
      * Those whose class has no state machine are here too. */
     GPtrArray *instances;
+    bool omits_machines; /* the user has chosen one of several plain state machines */
 };
 
 /* `top` is the user's choice of capsule or plain state machine, or NULL. The result belongs to the model; it

@@ -61,11 +61,15 @@ static bool is_copy(const struct action_code *code, const struct action_code *or
                : code->span.source == original->span.source && code->span.start == original->span.start;
 }
 
-/* Code that an heir overrides stays, but for what its CALLSUPER runs. */
+/* Code that an heir overrides stays, but for what its CALLSUPER or `Base::f()` runs. */
 static void replace_copies(struct uml_pool *pool, struct directive *directive, const struct uml_class *heir,
                            const struct action_code *original)
 {
     const GPtrArray *slots = slots_in(pool, directive, heir);
+    UML_EACH (const struct uml_operation, operation, heir->operations)
+        for (const struct uml_operation *base = operation->overridden; base != NULL; base = base->overridden)
+            if (original != NULL && is_copy(base->body, original))
+                ((struct uml_operation *)base)->body = &directive->code;
     UML_EACH (struct action_code *, first, slots) {
         struct action_code **slot = first;
         while (*slot != NULL && !is_copy(*slot, original))

@@ -185,8 +185,8 @@ static struct xmi_element *own_machine(struct xmi_reader *reader, const struct x
         if (chosen == NULL)
             chosen = behaviour;
         else if (behaviour != chosen && xmi_value(behaviour, "submachineState") == NULL)
-            xmi_warning(reader, behaviour, "'%s' has several state machines: it runs '%s', and not '%s'",
-                        xmi_name(reader, element), xmi_name(reader, chosen), xmi_name(reader, behaviour));
+            xmi_assume(reader, behaviour, "'%s' has several state machines: it runs '%s', and not '%s'",
+                       xmi_name(reader, element), xmi_name(reader, chosen), xmi_name(reader, behaviour));
     }
     return chosen;
 }
@@ -205,10 +205,23 @@ static void read_real_time_machine(struct xmi_reader *reader, struct uml_class *
     if (machine != NULL && class->is_capsule)
         class->machine = xmi_read_machine(reader, class, members, machine, inherited);
     else if (machine != NULL)
-        xmi_warning(
+        xmi_assume(
             reader, machine,
             "the state machine of passive class '%s' is not imported: its operations count as outside code",
             class->name);
+}
+
+/* What the generator is told to leave out has been written by hand, or not at all. */
+static void note_ungenerated(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    const GPtrArray *applications = xmi_applications(reader, element);
+    UML_EACH (struct xmi_element, application, applications)
+        if (!xmi_flag(application, "generate", true) ||
+            !xmi_flag(application, "generateStateMachine", true) ||
+            !xmi_flag(application, "generateImplementation", true))
+            xmi_assume(reader, element,
+                       "not all the code of '%s' is generated; it is assumed to behave as modelled",
+                       xmi_name(reader, element));
 }
 
 static void read_class(struct xmi_reader *reader, const struct xmi_pending_class *pending)
@@ -229,8 +242,10 @@ static void read_class(struct xmi_reader *reader, const struct xmi_pending_class
     }
     GHashTable *members = xmi_read_structure(reader, class, lineage);
     read_operations(reader, class, lineage);
-    UML_EACH (struct xmi_element, ancestor, lineage)
+    UML_EACH (struct xmi_element, ancestor, lineage) {
         xmi_read_declarations(reader, ancestor, class->declarations);
+        note_ungenerated(reader, ancestor);
+    }
     if (pending->machine != NULL)
         class->machine = xmi_read_machine(reader, class, members, pending->machine, NULL);
     else if (xmi_is_real_time(reader))
@@ -241,7 +256,9 @@ void xmi_read_classes(struct xmi_reader *reader)
 {
     UML_EACH (struct xmi_pending_class, pending, reader->unread_classes) {
         reader->problems = pending->class->problems;
+        reader->assumptions = pending->class->assumptions;
         read_class(reader, pending);
     }
     reader->problems = reader->diagnostics;
+    reader->assumptions = reader->model->assumptions;
 }

@@ -19,8 +19,8 @@ static void ascend_to(struct ascent *ascent, const struct xmi_element *element, 
     if (base->is_in_library && xmi_stereotype(reader, element, "Capsule") == NULL &&
         !xmi_is(element, "StateMachine")) {
         if (xmi_value(base, "name") == NULL)
-            xmi_warning(reader, element, "the base of '%s' is %s; what it would inherit is unknown",
-                        xmi_name(reader, element), base->absence);
+            xmi_assume(reader, element, "the base of '%s' is %s; what it would inherit is unknown",
+                       xmi_name(reader, element), base->absence);
         return;
     }
     if (!xmi_is_present(reader, base, "the base of '%s'", xmi_name(reader, element)))

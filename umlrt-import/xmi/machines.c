@@ -113,9 +113,10 @@ static const struct xmi_outline *build_submachine(struct building *building, con
         xmi_is(xmi_child(submachine, "ownedBehavior"), "StateMachine"))
         submachine = xmi_child(submachine, "ownedBehavior");
     if (xmi_child(submachine, "ownedAttribute") != NULL)
-        xmi_warning(reader, submachine,
-                    "the attributes of submachine '%s' are not imported: nothing is known of their values",
-                    xmi_name(reader, submachine));
+        xmi_assume(reader, submachine,
+                   "the attributes of submachine '%s' are not imported: each is unknown, or is taken to be "
+                   "the outer machine's attribute of that name",
+                   xmi_name(reader, submachine));
     const struct xmi_outline *inner = xmi_outline(reader, submachine, NULL);
     build_outline(building, inner, state);
     g_ptr_array_remove_index(building->open_machines, building->open_machines->len - 1);

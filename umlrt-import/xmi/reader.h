@@ -31,6 +31,7 @@ struct xmi_reader {
     /* Faults of whole files go to `diagnostics`; those of elements to `problems`, the list of the class being
      * read. */
     struct diagnostics *diagnostics, *problems;
+    GPtrArray *assumptions; /* the model's, or those of the class being read */
     enum xmi_tool tool;
     double tool_version;
     GPtrArray *files;
@@ -50,6 +51,9 @@ struct xmi_reader {
 #define xmi_error(reader, element, ...) diagnostics_error((reader)->problems, (element)->span, __VA_ARGS__)
 #define xmi_warning(reader, element, ...)                                                                    \
     diagnostics_warning((reader)->problems, (element)->span, __VA_ARGS__)
+
+#define xmi_assume(reader, element, ...)                                                                     \
+    uml_assume((reader)->model, (reader)->assumptions, (element)->span, __VA_ARGS__)
 
 static inline bool xmi_is_real_time(const struct xmi_reader *reader)
 {
@@ -172,6 +176,10 @@ GHashTable *xmi_read_structure(struct xmi_reader *reader, struct uml_class *clas
 struct uml_machine *xmi_read_machine(struct xmi_reader *reader, const struct uml_class *class,
                                      GHashTable *members, struct xmi_element *element,
                                      struct xmi_element *inherited);
+
+/* ---- plain.c */
+/* Notes what the structure of a plain UML model says, and its state machines alone do not. */
+void xmi_survey_plain_structure(struct xmi_reader *reader, const GPtrArray *definitions);
 
 /* ---- time.c */
 bool xmi_read_time(struct xmi_reader *reader, const struct xmi_element *event, const char *owner,

@@ -33,8 +33,13 @@ static struct action_code *trigger_guard(const struct xmi_trigger_site *site,
     const struct xmi_element *chosen = NULL;
     UML_EACH (struct xmi_element, layer, site->layers)
         UML_EACH (struct xmi_element, constraint, constraints)
-            if (constraint->parent == layer && constraint != xmi_target(site->reader, layer, "guard"))
+            if (constraint->parent == layer && constraint != xmi_target(site->reader, layer, "guard")) {
+                if (chosen != NULL && chosen != constraint && chosen->parent == layer)
+                    diagnostic_hint(xmi_error(site->reader, constraint, "a trigger of %s has several guards",
+                                              site->description),
+                                    "join them into one");
                 chosen = constraint;
+            }
     return chosen != NULL
                ? constraint_code(site->reader, chosen,
                                  xmi_format(site->reader, "a trigger's guard on %s", site->description))
@@ -251,9 +256,9 @@ static void inherit(const struct xmi_trigger_site *site, const GPtrArray *inheri
             g_ptr_array_add(triggers, old);
     }
     if (differs)
-        xmi_warning(site->reader, layer,
-                    "%s is redefined with other triggers; the inherited ones are taken to be %s",
-                    site->description, adds ? "kept" : "replaced");
+        xmi_assume(site->reader, layer,
+                   "%s is redefined with other triggers; the inherited ones are taken to be %s",
+                   site->description, adds ? "kept" : "replaced");
 }
 
 bool xmi_read_triggers(const struct xmi_trigger_site *site, const char *feature, GPtrArray *triggers)

@@ -60,6 +60,9 @@ const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *e
     const struct xmi_element *alias = xmi_tagged(reader, element, "implementationType");
     if (alias != NULL)
         return uml_type_named(reader->model, xmi_value(alias, "implementationType"));
+    /* The members of a union overlap, which those of a record cannot. */
+    if (xmi_value_is(xmi_tagged(reader, element, "kind"), "kind", "Union"))
+        return uml_type_named(reader->model, name);
     struct uml_type *type = g_hash_table_lookup(reader->types, element);
     if (type != NULL)
         return type;
@@ -103,6 +106,7 @@ static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class 
         variable->is_constant |= xmi_value_is(application, "kind", "Define");
         if (!g_str_has_suffix(application->tag, "Properties"))
             continue;
+        variable->is_static |= xmi_value_is(application, "kind", "Global");
         const char *native = xmi_value(application, "nativeType"), *size = xmi_value(application, "size");
         native = native != NULL ? native : xmi_value(application, "type");
         if (!xmi_is_blank(native))

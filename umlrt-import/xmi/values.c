@@ -141,6 +141,16 @@ static struct action_code *action(struct xmi_reader *reader, const struct xmi_el
     return NULL;
 }
 
+/* Some tools write `true` for no guard. */
+static void refuse_guarded_flow(struct xmi_reader *reader, const struct xmi_element *edge, const char *owner)
+{
+    const struct action_code *guard = xmi_feature_text(reader, edge, "guard", owner);
+    if (guard != NULL && g_ascii_strcasecmp(guard->text, "true") != 0)
+        diagnostic_hint(
+            xmi_error(reader, edge, "%s is an activity with a guarded flow, which is not supported", owner),
+            "use an opaque behaviour with an `if`");
+}
+
 /* An activity whose nodes form one chain of control flows. */
 static struct action_code *activity(struct xmi_reader *reader, const struct xmi_element *element,
                                     const char *owner)
@@ -149,7 +159,9 @@ static struct action_code *activity(struct xmi_reader *reader, const struct xmi_
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     const GPtrArray *edges = xmi_targets(reader, element, "edge"),
                     *nodes = xmi_targets(reader, element, "node");
-    bool is_chain = true;
+    bool is_chain = xmi_value(element, "structuredNode") == NULL && xmi_value(element, "ownedNode") == NULL;
+    UML_EACH (struct xmi_element, edge, edges)
+        refuse_guarded_flow(reader, edge, owner);
     UML_EACH (struct xmi_element, edge, edges)
         if (xmi_is(edge, "ControlFlow"))
             is_chain &= g_hash_table_insert(successors, xmi_target(reader, edge, "source"),
@@ -179,7 +191,8 @@ static struct action_code *one_behaviour(struct xmi_reader *reader, const struct
 {
     if (!xmi_is_present(reader, behaviour, "%s", owner) || xmi_excludes(reader, behaviour))
         return NULL;
-    if (xmi_child(behaviour, "node") != NULL)
+    if (xmi_child(behaviour, "node") != NULL || xmi_child(behaviour, "structuredNode") != NULL ||
+        xmi_child(behaviour, "ownedNode") != NULL)
         return activity(reader, behaviour, owner);
     if (xmi_child(behaviour, "region") != NULL || xmi_child(behaviour, "fragment") != NULL) {
         diagnostic_hint(
@@ -188,7 +201,8 @@ static struct action_code *one_behaviour(struct xmi_reader *reader, const struct
         return NULL;
     }
     struct action_code *body = opaque_body(reader, behaviour, owner);
-    return body != NULL ? body : name_as_code(reader, behaviour, owner);
+    body = body != NULL ? body : name_as_code(reader, behaviour, owner);
+    return body != NULL ? body : name_as_code(reader, xmi_target(reader, behaviour, "specification"), owner);
 }
 
 struct action_code *xmi_behaviour(struct xmi_reader *reader, const GPtrArray *layers, const char *feature,

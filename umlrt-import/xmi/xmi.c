@@ -191,6 +191,8 @@ static void read_model(struct xmi_reader *reader, const struct xmi_file *file, s
     if (!xmi_is_real_time(reader))
         declare_plain_machines(reader, definitions);
     xmi_read_classes(reader);
+    if (!xmi_is_real_time(reader))
+        xmi_survey_plain_structure(reader, definitions);
     uml_settle_sizes(reader->model);
     if (!has_behaviour(reader->model))
         diagnostic_hint(xmi_error(reader, top, "the model has no capsule and no state machine with a state"),
@@ -208,6 +210,7 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
         .scratch = scratch,
         .diagnostics = diagnostics,
         .problems = diagnostics,
+        .assumptions = model->assumptions,
         .files = uml_pool_list(scratch),
         .files_by_path = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .applications = uml_pool_table(scratch, g_str_hash, g_str_equal),
