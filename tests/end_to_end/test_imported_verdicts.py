@@ -198,3 +198,58 @@ class PlainStructure(VerdictTest):
 
     def test_an_empty_behaviour_stands_for_its_operation(self):
         self.gives("fail", *self.with_effect(uml="OpaqueBehavior", specification="M.run()"))
+
+
+class Services(VerdictTest):
+    PEERS = """
+        capsule Client
+        port p takes m uses clock
+        * -> S
+        S -> Served on p.m
+        capsule Server
+        timer t
+        port p[3] sends m provides clock
+        * -> S do {t.informIn(2s);}
+        S -> T on t.timeout do {p.m().sendAt(0);}
+        """
+    PARTS = "part client Client\npart server Server\n"
+
+    def test_an_optional_client_comes_after_the_fixed_ones(self):
+        host = "capsule Top\nframe f\npart x Client optional\npart y Client optional\n" + self.PARTS
+        host += "* -> S do {f.incarnate(y); f.incarnate(x);}" + self.PEERS
+        self.gives("pass", host, "AF client@Served")
+        self.says("model", "start in the order of the file", host, "deadlock free")
+
+    def test_the_call_that_registers_decides_the_name_and_the_role(self):
+        peers = self.PEERS.replace("provides clock", "uses other").replace("t.inf", 'p.registerSPP("clock"); t.inf')
+        self.gives("fail", "capsule Top\n" + self.PARTS + peers, "AG !client@Served")
+
+    def test_a_provider_outside_the_system_is_an_assumption(self):
+        self.says("model", "provides the service 'clock'", self.PEERS, "deadlock free", options=["--top", "Client"])
+
+    def test_a_dropped_message_goes_to_unexpected_message(self):
+        self.tool = RTIST
+        model = CAPSULE + "operation void unexpectedMessage() {RTActor::unexpectedMessage(); A;}\n* -> S\n"
+        model += "S -> T on env.go"
+        self.gives("pass", model, "EF Top.env!a & AG (Top.dropped -> AF[0,0] Top.env!a)")
+
+    def test_another_hook_is_an_assumption(self):
+        model = CAPSULE + "operation void logMsg() {A;}\n* -> S"
+        self.says("model", "not to call 'logMsg'", model, "deadlock free")
+
+
+class Names(VerdictTest):
+    def test_a_counter_does_not_hide_an_event(self):
+        model = CAPSULE + "attribute int dropped {0}\n* -> S"
+        self.gives("fail", model, "AG !Top.dropped")
+        self.gives("pass", model, "AG (Top.dropped == 0)")
+        self.says("warnings", "not the event", model.replace("int", "bool"), "AG !Top.dropped")
+
+    def test_a_path_that_ends_like_a_literal_is_none(self):
+        model = "enum Mode Off On\nenum Lamp On Off\n" + CAPSULE + "attribute Mode mode {Mode::On}\n* -> S"
+        self.gives("pass", model, "AG (Top.mode == Mode.On)")
+        self.says("errors", "is no attribute", model.replace("Lamp On", "Lamp Up"), "AG (Top.mode == other.On)")
+
+    def test_a_nested_twin_of_a_state_is_pointed_out(self):
+        model = CAPSULE + COMPOSITE + "state Outer named S\nO -> Outer on env.go"
+        self.says("warnings", "and not O.S", model, "EF Top@S")

@@ -1,4 +1,6 @@
 /* Between steps: what the capsule waits for in each state, and which transitions a message brings up. */
+#include <string.h>
+
 #include "umlrt-import/chart/internal.h"
 
 /* What starts a step: a message, or the alarm of one transition. */
@@ -250,6 +252,26 @@ static void defer_or_drop(struct chart *chart, const struct uml_vertex *state,
     build_jump(chart->builder, rest_label(chart, state));
 }
 
+/* The run-time hands a message that triggers nothing to the capsule's own operation, if it has one. */
+static void handle_unexpected(struct chart *chart)
+{
+    UML_EACH (const struct uml_operation, operation, chart->behaviour->class->operations) {
+        if (chart->runtime == UML_RUNTIME_PLAIN || operation->body == NULL ||
+            operation->parameters->len > 0 || strcmp(operation->name, "unexpectedMessage") != 0)
+            continue;
+        struct action_code *call = UML_NEW(chart->pool, struct action_code);
+        *call = (struct action_code){.text = "unexpectedMessage();",
+                                     .language = "C++",
+                                     .owner = operation->body->owner,
+                                     .span = operation->span};
+        lower_action(chart->builder,
+                     &(struct piece){.code = call,
+                                     .origin = builder_origin(chart->builder, call->owner, operation->name,
+                                                              call->span, NULL),
+                                     .receptions = chart->builder->receptions});
+    }
+}
+
 static void rest(struct chart *chart, const void *subject, const struct sequel *sequel)
 {
     (void)sequel;
@@ -264,6 +286,7 @@ static void rest(struct chart *chart, const void *subject, const struct sequel *
     wait->name = name;
     builder->like.name = pool_format(chart->pool, "%s drops", name);
     build_signal(builder, ROLE_DROP);
+    handle_unexpected(chart);
     build_jump(builder, rest_label(chart, state));
     UML_EACH (const struct reception, reception, builder->receptions) {
         builder->like.name = pool_format(chart->pool, "%s on %s", name, reception->message->name);

@@ -70,9 +70,12 @@ static void read_incarnation(const struct search *search, const struct action_ex
 
 static void read_registration(const struct search *search, const struct action_expression *call)
 {
-    const struct uml_port *port = uml_class_port(search->class, member_name(call->left->left));
-    if (port == NULL || !port->is_registered_by_code)
+    struct uml_port *port = (struct uml_port *)uml_class_port(search->class, member_name(call->left->left));
+    if (port == NULL || port->is_wired)
         return;
+    /* The call decides, whatever the port's properties say. */
+    port->is_registered_by_code = true;
+    port->is_published = strcmp(call->left->name, "registerSPP") == 0;
     const struct action_expression *service = call->arguments->pdata[0];
     const char *earlier = g_hash_table_lookup(search->assembly->registered, port);
     if (service->kind == ACTION_STRING && (earlier == NULL || strcmp(earlier, service->name) == 0)) {
@@ -118,7 +121,7 @@ static bool depends_on_code(const struct uml_class *class)
         if (part->kind == UML_PART_OPTIONAL)
             return true;
     UML_EACH (struct uml_port, port, class->ports)
-        if (port->is_registered_by_code)
+        if (!port->is_wired && port->protocol->kind == UML_PROTOCOL_USER)
             return true;
     return false;
 }

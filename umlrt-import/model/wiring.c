@@ -208,6 +208,26 @@ static void bind_client(struct wiring *wiring, struct row *client, const GPtrArr
         }
 }
 
+/* The innermost optional instance that this one starts with, or NULL if it is there from the start. */
+static const struct uml_instance *starts_with(const struct uml_instance *instance)
+{
+    return instance == NULL || instance->is_optional ? instance : starts_with(instance->container);
+}
+
+static void bind_late_client(struct wiring *wiring, struct row *client, const GPtrArray *providers,
+                             GHashTable *latest)
+{
+    struct uml_model *model = wiring->assembly->model;
+    const struct uml_part *part = starts_with(client->instance)->part,
+                          *earlier = g_hash_table_lookup(latest, providers);
+    if (earlier != NULL && earlier != part)
+        uml_assume(model, model->assumptions, client->port->span,
+                   "the optional clients of service '%s' are assumed to start in the order of the file",
+                   service_of(wiring, client->port));
+    g_hash_table_insert(latest, (void *)providers, (void *)part);
+    bind_client(wiring, client, providers);
+}
+
 /* Clients take a provider's indices in the order in which they start. */
 static void bind_services(struct wiring *wiring)
 {
@@ -223,11 +243,17 @@ static void bind_services(struct wiring *wiring)
             g_ptr_array_add(port->is_published ? g_hash_table_lookup(providers, service) : clients,
                             row_of(wiring, instance, port, OUTSIDE));
         }
-    UML_EACH (struct row, client, clients) {
-        const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
-        if (found != NULL)
-            bind_client(wiring, client, found);
-    }
+    GHashTable *latest = uml_pool_table(wiring->pool, NULL, NULL);
+    for (int is_late = 0; is_late < 2; is_late++)
+        UML_EACH (struct row, client, clients) {
+            const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
+            if (found == NULL || is_late != (starts_with(client->instance) != NULL))
+                continue;
+            if (is_late)
+                bind_late_client(wiring, client, found, latest);
+            else
+                bind_client(wiring, client, found);
+        }
 }
 
 static void check_fit(struct wiring *wiring, const struct uml_instance *instance, const struct uml_port *port,
@@ -247,6 +273,24 @@ static void check_fit(struct wiring *wiring, const struct uml_instance *instance
         }
 }
 
+/* Unlike a wired port, it does not show at the border of the top capsule that its peer lies outside. */
+static void check_served(struct wiring *wiring, const struct uml_instance *instance,
+                         const struct uml_port *port)
+{
+    struct uml_model *model = wiring->assembly->model;
+    if (service_of(wiring, port) == NULL || uml_far_end(instance, port, 0)->kind != UML_END_UNCONNECTED)
+        return;
+    UML_EACH (const struct uml_message, message, port->protocol->messages)
+        if (uml_port_receives(port, message)) {
+            uml_assume(model, model->assumptions, port->span,
+                       "nothing in this system %s the service '%s', so port '%s' of '%s' is assumed to take "
+                       "no message",
+                       port->is_published ? "uses" : "provides", service_of(wiring, port), port->name,
+                       instance->class->name);
+            return;
+        }
+}
+
 static void find_ends(struct wiring *wiring, const struct uml_instance *instance)
 {
     UML_EACH (struct uml_port, port, instance->class->ports)
@@ -255,6 +299,8 @@ static void find_ends(struct wiring *wiring, const struct uml_instance *instance
             if (end->kind != UML_END_NO_PLACE)
                 *end = follow(wiring, (struct socket){row_of(wiring, instance, port, OUTSIDE), i});
             check_fit(wiring, instance, port, end);
+            if (i == 0)
+                check_served(wiring, instance, port);
         }
 }
 

@@ -56,6 +56,18 @@ static struct variable *find_attribute(struct condition *condition, const GPtrAr
     return NULL;
 }
 
+/* `Off`, `Mode::Off` or `Mode.Off`; a path that merely ends like a literal is none. */
+static struct term *literal_term(struct translation *translation, const GPtrArray *path)
+{
+    const char *last = path->pdata[path->len - 1];
+    if (path->len == 1)
+        return lookup_literal(translation, last);
+    UML_EACH (const struct uml_type, type, translation->model->enumerations)
+        if (strcmp(type->name, path->pdata[path->len - 2]) == 0)
+            return lookup_literal(translation, pool_format(translation->pool, "%s::%s", type->name, last));
+    return NULL;
+}
+
 static struct term *path_term(struct condition *condition, const GPtrArray *path)
 {
     struct uml_pool *pool = condition->writer->pool;
@@ -73,7 +85,7 @@ static struct term *path_term(struct condition *condition, const GPtrArray *path
                 condition->is_about_attributes ? "" : ".", field->name));
     if (field != NULL)
         return term_variable(pool, field);
-    struct term *literal = lookup_literal(condition->writer->translation, path->pdata[path->len - 1]);
+    struct term *literal = literal_term(condition->writer->translation, path);
     if (literal != NULL)
         return literal;
     if (condition->unknown_name == NULL)

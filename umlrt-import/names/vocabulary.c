@@ -46,6 +46,13 @@ static void fail_instance(struct lookup *lookup, const char *path)
          path, paths);
 }
 
+/* Once for each spelling. */
+static void warn(struct lookup *lookup, const char *message)
+{
+    if (g_hash_table_add(lookup->writer->translation->said, (char *)message))
+        diagnostics_warning(lookup->diagnostics, lookup->atom->written->span, "%s", message);
+}
+
 static void add_closure(struct lookup *lookup, GPtrArray *sets, const char *prefix)
 {
     if (prefix != NULL)
@@ -189,6 +196,11 @@ static void resolve_state(struct lookup *lookup, const struct actor *actor)
         return;
     }
     const struct uml_vertex *state = states->pdata[0];
+    UML_EACH (const struct uml_vertex, twin, machine->vertices)
+        if (twin != state && twin->kind <= UML_FINAL && strcmp(twin->name, name) == 0)
+            warn(lookup,
+                 pool_format(lookup->pool, "'%s' is the outermost state of that name, and not %s",
+                             lookup->atom->written->text, selector_of_state(lookup->pool, machine, twin)));
     const struct channel *enter = actor->behaviour->enters[state->index],
                          *exit = actor->behaviour->exits[state->index];
     if (exit == NULL)
@@ -349,6 +361,27 @@ static struct term *first_value(struct term *term, void *data)
     return term_constant(beginning->pool, field->sort, number);
 }
 
+static bool is_happening(const struct atom *atom)
+{
+    return atom->kind == ATOM_PATH && atom->path->len > 0 &&
+           is_among(atom->path->pdata[atom->path->len - 1], "dropped crash lost exit");
+}
+
+/* `link.lost` stays the event though `link` counts its losses under that name, since a count is no condition.
+ */
+static bool is_hidden_by_number(const struct lookup *lookup)
+{
+    const GPtrArray *path = lookup->atom->path;
+    if (!is_happening(lookup->atom))
+        return false;
+    const GPtrArray *actors = owners(lookup, 1);
+    UML_EACH (const struct actor, actor, actors)
+        UML_EACH (const struct variable, attribute, actor->behaviour->attributes)
+            if (attribute->sort != SORT_BOOLEAN && strcmp(attribute->name, path->pdata[path->len - 1]) == 0)
+                return true;
+    return false;
+}
+
 static bool resolve_attributes(struct lookup *lookup, bool *initially)
 {
     struct condition condition = {.writer = lookup->writer,
@@ -359,6 +392,9 @@ static bool resolve_attributes(struct lookup *lookup, bool *initially)
     lookup->has_failed = condition.has_failed;
     if (condition.channel == NULL || condition.has_failed)
         return condition.has_failed;
+    if (is_happening(lookup->atom))
+        warn(lookup, pool_format(lookup->pool, "'%s' is the boolean attribute, and not the event",
+                                 lookup->atom->written->text));
     *initially = term_is(
         term_rewrite(lookup->pool, term, first_value, &(struct beginning){condition.actor, lookup->pool}),
         true);
@@ -401,7 +437,7 @@ static struct meaning resolve(const struct vocabulary *vocabulary, const struct 
     struct meaning meaning = {MEANING_NONE, NULL, NULL, false};
     if (atom->kind < ATOM_PATH)
         meaning.kind = resolve_owned(&lookup);
-    else if (resolve_attributes(&lookup, &meaning.initially))
+    else if (!is_hidden_by_number(&lookup) && resolve_attributes(&lookup, &meaning.initially))
         meaning.kind = MEANING_FLUENT;
     else if (atom->kind == ATOM_PATH && atom->path->len > 0 && !atom->is_malformed &&
              (resolve_calls(&lookup) || resolve_happening(&lookup)))
@@ -412,10 +448,8 @@ static struct meaning resolve(const struct vocabulary *vocabulary, const struct 
         return (struct meaning){.kind = MEANING_ERROR};
     if (meaning.kind == MEANING_NONE)
         return meaning;
-    if (lookup.events->len == 0 && !meaning.initially &&
-        g_hash_table_add(writer->translation->said, pool_format(writer->pool, "%s", written->text)))
-        diagnostics_warning(diagnostics, written->span, "nothing in this model can make '%s' hold",
-                            written->text);
+    if (lookup.events->len == 0 && !meaning.initially)
+        warn(&lookup, pool_format(writer->pool, "nothing in this model can make '%s' hold", written->text));
     meaning.events = g_strdup(union_text(writer, lookup.events));
     meaning.until = meaning.kind == MEANING_FLUENT ? g_strdup(union_text(writer, lookup.until)) : NULL;
     return meaning;
