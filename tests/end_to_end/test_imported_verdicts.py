@@ -121,9 +121,11 @@ class ModelBlock(VerdictTest):
         model = MACHINE + "choice C\n* -> C\nC -> S if {n == 0}\nother: C -> T if {else}"
         self.gives("fail", model, "AG !M@T", 'replace M.other.guard with "n < 1"')
 
-    def test_latency_between_plain_machines_is_owned_up_to(self):
+    def test_a_latency_that_delays_nothing_is_owned_up_to(self):
+        self.says("errors", "names no capsule that", CAPSULE + "* -> S", "deadlock free", "latency Top : 1ms")
         self.tool = PLAIN
-        self.says("model", "the latency delays only", MACHINE + "* -> S", "deadlock free", "latency M : 1..2")
+        model = MACHINE + "* -> S do {a();}\nmachine N\n* -> S\nS -> T on a"
+        self.says("model", "the latency delays only", model, "deadlock free", "latency N : 1..2")
 
 
 def applied(stereotype, **properties):
@@ -226,6 +228,11 @@ class Services(VerdictTest):
 
     def test_a_provider_outside_the_system_is_an_assumption(self):
         self.says("model", "provides the service 'clock'", self.PEERS, "deadlock free", options=["--top", "Client"])
+
+    def test_binding_to_an_optional_part_without_a_machine_is_an_assumption(self):
+        model = "capsule Top\nframe f\nport p takes m\npart w W optional\nconnect p w.p\n* -> S\n"
+        model += "S -> S on p.m do {f.incarnate(w);}\nS -> T on p.rtBound\ncapsule W\nport p sends m"
+        self.says("model", "bound from the start", model, "EF Top@T")
 
     def test_a_dropped_message_goes_to_unexpected_message(self):
         self.tool = RTIST

@@ -138,13 +138,25 @@ struct term *duration_tocks(struct translation *translation, struct term *count,
                      below);
 }
 
+/* What comes from the environment is taken directly. */
+static bool can_be_kept_waiting(const struct actor *actor)
+{
+    UML_EACH (const struct link, link, actor->inward)
+        if (link->kind != LINK_OUTSIDE)
+            return true;
+    UML_EACH (const struct channel, channel, actor->behaviour->channels)
+        if (channel->is_used && channel->role == ROLE_SET)
+            return true;
+    return false;
+}
+
 static void set_latency(struct translation *translation, struct actor *actor)
 {
     const struct interval *given = translation->settings.has_latency ? &translation->settings.latency : NULL;
     UML_EACH (struct directive, directive, translation->directives)
         if (directive->kind == DIRECTIVE_LATENCY && directive_covers(directive, actor->instance)) {
             given = &directive->interval;
-            directive->is_applied = true;
+            directive->is_applied |= can_be_kept_waiting(actor);
         }
     int64_t tick = translation->tick;
     if (given != NULL)

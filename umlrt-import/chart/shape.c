@@ -233,12 +233,6 @@ static void survey_vertex(struct chart *chart, const struct uml_vertex *vertex)
     notes->activity = origin_of(chart, vertex->activity, selector, "activity", enter);
 }
 
-static void warn(struct chart *chart, const struct uml_transition *transition, const char *problem)
-{
-    translation_say(chart->behaviour->translation, SEVERITY_WARNING, transition->span, "%s %s",
-                    describe(chart, uml_transition_describe(transition)), problem);
-}
-
 static void survey_transition(struct chart *chart, const struct uml_transition *transition)
 {
     struct transition_notes *notes = &chart->transitions[transition->index];
@@ -256,11 +250,16 @@ static void survey_transition(struct chart *chart, const struct uml_transition *
     const struct uml_vertex *anchor = anchor_of(transition), *host;
     if (anchor == NULL) {
         if (transition->triggers->len > 0)
-            warn(chart, transition, "goes on from a pseudostate, so its triggers mean nothing");
+            translation_abstract(
+                chart->behaviour->translation,
+                &(struct origin){.owner = describe(chart, uml_transition_describe(transition))},
+                transition->span, "it goes on from a pseudostate, so its triggers mean nothing");
         return;
     }
     if (chart->runtime != UML_RUNTIME_PLAIN && is_completion(chart, transition))
-        warn(chart, transition, "has no trigger, so it never fires");
+        translation_say(chart->behaviour->translation, SEVERITY_WARNING, transition->span,
+                        "%s has no trigger, so it never fires",
+                        describe(chart, uml_transition_describe(transition)));
     g_ptr_array_add(notes_of(chart, anchor)->transitions, (void *)transition);
     if (find_host(chart, anchor, &host))
         notes->is_pending =

@@ -227,7 +227,7 @@ void directives_check_applied(struct translation *translation)
     static const char *const wanted[] = {
         [DIRECTIVE_RANGE] = "whole-number attribute or message parameter",
         [DIRECTIVE_TAKES] = "transition",
-        [DIRECTIVE_LATENCY] = "capsule with a state machine",
+        [DIRECTIVE_LATENCY] = "capsule that has a timer or takes a message from another",
         [DIRECTIVE_REPLACE] = "code that runs",
         [DIRECTIVE_OBSERVE] = "call that the action code makes",
         [DIRECTIVE_CRASH] = "capsule with a state machine",
