@@ -260,3 +260,12 @@ class Names(VerdictTest):
     def test_a_nested_twin_of_a_state_is_pointed_out(self):
         model = CAPSULE + COMPOSITE + "state Outer named S\nO -> Outer on env.go"
         self.says("warnings", "and not O.S", model, "EF Top@S")
+
+
+class OutsideValues(VerdictTest):
+    MODEL = "capsule Top\nport env takes v(%s x)\n* -> S\nS -> T on env.v if {%s}"
+
+    def test_they_may_lie_beyond_the_scripts_integers(self):
+        for case in [("long", "x > 3000000000"), ("long", "x < -3000000000"), ("unsigned int", "x == 0xDEADBEEF")]:
+            self.gives("fail", self.MODEL % case, "AG !Top@T")
+        self.says("errors", "is not known", self.MODEL % ("long", "true"), "AG !Top.env?v(x > 3000000000)")

@@ -45,6 +45,8 @@ int64_t variable_region(const struct variable *variable, double real)
 
 void variable_add_point(struct variable *variable, double point)
 {
+    /* The script's integers hold nothing that could stand for what lies beyond. */
+    variable->needs_exact |= variable->sort == SORT_INTEGER && ABS(point) >= INT32_MAX;
     GArray *points = points_of(variable);
     int64_t region = variable_region(variable, point);
     if (region % 2 == 0)
