@@ -162,7 +162,8 @@ class PlainStructure(VerdictTest):
     OWNED = [
         (
             '<packagedElement xmi:type="uml:StateMachine" xmi:id="M"',
-            '<packagedElement xmi:type="uml:Class" xmi:id="K" name="K"><ownedAttribute name="k" type="int" default="0"/>'
+            '<packagedElement xmi:type="uml:Class" xmi:id="K" name="K">'
+            '<ownedAttribute name="k" type="int" default="0"/>'
             '<ownedBehavior xmi:type="uml:StateMachine" xmi:id="M"',
         ),
         ("</region>\n</packagedElement>\n<packagedElement", "</region></ownedBehavior><ownedBehavior"),
@@ -191,7 +192,8 @@ class PlainStructure(VerdictTest):
 
     def test_an_activity_is_followed_or_refused(self):
         def flow(guard):
-            edge = element("edge", code("guard", guard, "OpaqueExpression"), uml="ControlFlow", source="i", target="send")
+            written = code("guard", guard, "OpaqueExpression")
+            edge = element("edge", written, uml="ControlFlow", source="i", target="send")
             return self.with_effect(element("node", uml="InitialNode", key="i"), self.SEND, edge)
 
         self.gives("fail", *flow("true"))
