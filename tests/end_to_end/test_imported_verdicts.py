@@ -271,3 +271,12 @@ class OutsideValues(VerdictTest):
         for case in [("long", "x > 3000000000"), ("long", "x < -3000000000"), ("unsigned int", "x == 0xDEADBEEF")]:
             self.gives("fail", self.MODEL % case, "AG !Top@T")
         self.says("errors", "is not known", self.MODEL % ("long", "true"), "AG !Top.env?v(x > 3000000000)")
+
+
+class Characters(VerdictTest):
+    def test_a_plain_char_from_outside_is_assumed_to_be_ascii(self):
+        sent = "capsule Top\nport env takes go(char c) sends a\n* -> S\nS -> T on env.go if {c < 0}"
+        read = CAPSULE + "* -> S\nS -> S on env.go do {char c = read(); if (c < 0) A;}"
+        for model in (sent, read):
+            self.says("model", "assumed to lie in 0..127", model, "AG true")
+        self.gives("fail", sent.replace("char", "int8_t"), "AG !Top@T")

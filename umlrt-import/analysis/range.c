@@ -229,6 +229,18 @@ static void sweep(struct walk *walk)
             }
 }
 
+/* Its type holds only what a signed and an unsigned char both do, and the outside world knows no such limit.
+ */
+static void note_plain_char(const struct channel *channel, const struct variable *field)
+{
+    const struct uml_type *type = field->type;
+    if (type != NULL && type->minimum == 0 && type->maximum == INT8_MAX && type->kind == UML_TYPE_INTEGER &&
+        !field->is_ranged)
+        translation_abstract(channel->behaviour->translation, &(struct origin){.owner = "the model"},
+                             channel->behaviour->class->span,
+                             "a plain char that comes from outside is assumed to lie in 0..127");
+}
+
 static void seed_field(const struct channel *channel, struct variable *field)
 {
     if (channel_has_index(channel) && field->position == 0)
@@ -237,6 +249,7 @@ static void seed_field(const struct channel *channel, struct variable *field)
     if (channel->role == ROLE_CANCEL && field->sort == SORT_BOOLEAN) {
         field->values = values_between(false, true);
     } else if ((channel->role == ROLE_GUESS || channel->is_from_outside) && field->is_relevant) {
+        note_plain_char(channel, field);
         g_autoptr(GArray) guesses = variable_guesses(field);
         for (unsigned i = 0; i < guesses->len; i++)
             values_add(&field->values, g_array_index(guesses, int64_t, i));
