@@ -227,6 +227,32 @@ class Cpp(TableTest):
             ],
         )
 
+    def test_numbers_near_32_bits(self):
+        self.expect(
+            "a",
+            [
+                (code, holds, N)
+                for code, holds in [
+                    ("", "(1 << 31) < 0 && ~0u >> 31 == 1 && !~0xFFFFFFFF"),
+                    ("unsigned k = 1 << 31;", "k == 0x80000000"),
+                    ("int k = 0xFFFFFFFF;", "k == -1 && (int)4294967297L == 1"),
+                    ("const unsigned k = -1;", "k > 5 && k + 1 == 0"),
+                    ("n = 16777217;", "n > 0.5f && 16777217 == 16777216.0f"),
+                    ("float f = n + 2;", "f > 1"),
+                ]
+            ],
+        )
+        for code, fault in [
+            ("unsigned u = 0; switch (u - 1) { case 0xFFFFFFFF: C; }", "'u - 1' takes a negative number as unsigned"),
+            ("unsigned u = 0xFFFFFFFF; if (n - 1 == u) C;", "'n - 1 == u' takes a negative number as unsigned"),
+            ("unsigned k = 0xFFFFFFFF; k++; if (k) C;", "'k++' overflows as unsigned"),
+            ("unsigned k = 0xFFFFFFFF; if (~k) C;", "'~k' overflows as unsigned"),
+            ("unsigned k = 0xFFFFFFFF; if ((int)k < 0) C;", "a conversion to int overflows"),
+            ("if (1 << (n + 31) < 0) C;", "'1 << n + 31' overflows"),
+        ]:
+            self.expect(fault, [(code, "1", N)])
+        self.expect("a | b", [("n = 16777217;", "n == 16777216.0f", N, EITHER_WAY), ("", r"'\xff' < 0", "", EITHER_WAY)])
+
     def test_refusals(self):
         self.expect(
             None,

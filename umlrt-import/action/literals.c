@@ -74,6 +74,11 @@ struct action_expression *grammar_literal(struct reading *reading)
         read_number(reading, literal, word->text);
     else if (word->kind == WORD_CHARACTER && g_utf8_strlen(word->text, -1) > 1)
         reading_fail(reading, "a character literal holds one character; a string takes double quotes");
+    else if (word->kind == WORD_CHARACTER && (guchar)word->text[0] > G_MAXINT8)
+        *literal = (struct action_expression){.kind = ACTION_NAME,
+                                              .span = literal->span,
+                                              .arguments = literal->arguments,
+                                              .name = "a character beyond ASCII"};
     else
         literal->value = word->kind == WORD_CHARACTER ? g_utf8_get_char(word->text) : word_is(word, "true");
     reading_next(reading);

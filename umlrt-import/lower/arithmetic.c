@@ -7,6 +7,9 @@
 
 #include "umlrt-import/lower/operand.h"
 
+/* A float holds every whole number up to this. */
+enum { FLOAT_EXACT = 1 << FLT_MANT_DIG };
+
 /* NULL for the types that C++ promotes to int. */
 static const struct uml_type *promoted_type(const struct operand *operand)
 {
@@ -29,20 +32,26 @@ static bool is_unsigned(const struct uml_type *type)
     return type != NULL && type->minimum == 0;
 }
 
-static void check_not_negative(struct builder *builder, const struct operand *operand, const char *text)
+/* `is_harmless` may be NULL. */
+static void check_not_negative(struct builder *builder, const struct operand *operand,
+                               struct term *is_harmless, const char *text)
 {
+    struct uml_pool *pool = builder->pool;
     struct term *value = operand_value(builder, operand);
-    if (value->sort == SORT_INTEGER && (value->variable == NULL || value->variable->minimum < 0))
-        build_check(builder, term_with(builder->pool, value, ACTION_GREATER_EQUAL, 0),
-                    pool_format(builder->pool, "'%s' takes a negative number as unsigned", text));
+    if (value->sort != SORT_INTEGER || (value->variable != NULL && value->variable->minimum >= 0))
+        return;
+    struct term *is_right = term_with(pool, value, ACTION_GREATER_EQUAL, 0);
+    build_check(builder,
+                is_harmless != NULL ? term_operation(pool, ACTION_OR, is_harmless, is_right) : is_right,
+                pool_format(pool, "'%s' takes a negative number as unsigned", text));
 }
 
-void arithmetic_check_conversion(struct builder *builder, const struct operand *source,
-                                 const struct uml_type *type)
+static void check_widening(struct builder *builder, const struct operand *source, const struct uml_type *type)
 {
     const struct uml_type *own = promoted_type(source);
     if (is_unsigned(own) && type != NULL && (type->kind == UML_TYPE_REAL || type->maximum > own->maximum))
-        check_not_negative(builder, source, pool_format(builder->pool, "a conversion to %s", type->name));
+        check_not_negative(builder, source, NULL,
+                           pool_format(builder->pool, "a conversion to %s", type->name));
 }
 
 static bool is_float(const struct uml_type *type)
@@ -50,15 +59,47 @@ static bool is_float(const struct uml_type *type)
     return type != NULL && is_among(type->name, "float Float EFloat");
 }
 
-struct term *arithmetic_round(struct builder *builder, const struct operand *source,
-                              const struct uml_type *type)
+static struct term *round_to_float(struct builder *builder, const struct operand *source)
+{
+    struct uml_pool *pool = builder->pool;
+    struct term *value = operand_value(builder, source);
+    if (is_float(operand_shape(source)->type) || value->has_unknown)
+        return value;
+    if (value->kind == TERM_CONSTANT && fabs(value->real) <= FLT_MAX)
+        return term_real(pool, (float)value->real);
+    struct term *rounded = term_unknown(pool, SORT_REAL, "a number rounded to float");
+    return value->sort <= SORT_INTEGER
+               ? term_conditional(pool, term_within(pool, value, -FLOAT_EXACT, FLOAT_EXACT), value, rounded)
+               : rounded;
+}
+
+static bool has_32_bits(const struct uml_type *type)
+{
+    return type != NULL && type->kind == UML_TYPE_INTEGER &&
+           (type->maximum == INT32_MAX || type->maximum == UINT32_MAX);
+}
+
+static struct term *wrap(struct builder *builder, const struct term *constant, bool is_signed)
+{
+    int64_t bits = constant->value & UINT32_MAX;
+    return term_integer(builder->pool, is_signed && bits > INT32_MAX ? bits - UINT32_MAX - 1 : bits);
+}
+
+struct term *arithmetic_convert(struct builder *builder, const struct operand *source,
+                                const struct uml_type *type)
 {
     struct term *value = operand_value(builder, source);
-    if (!is_float(type) || is_float(operand_shape(source)->type) || value->has_unknown)
-        return value;
-    return value->kind == TERM_CONSTANT && fabs(value->real) <= FLT_MAX
-               ? term_real(builder->pool, (float)value->real)
-               : term_unknown(builder->pool, SORT_REAL, "a number rounded to float");
+    const struct uml_type *own = promoted_type(source);
+    if (has_32_bits(type) && value->kind == TERM_CONSTANT && value->sort == SORT_INTEGER)
+        return value->value >= type->minimum && value->value <= type->maximum
+                   ? value
+                   : wrap(builder, value, !is_unsigned(type));
+    check_widening(builder, source, type);
+    /* A variable's range lets through constants that are too large for the script. */
+    if (has_32_bits(type) && own != NULL && own->maximum > type->maximum)
+        build_check(builder, term_within(builder->pool, value, INT32_MIN, type->maximum),
+                    pool_format(builder->pool, "a conversion to %s overflows", type->name));
+    return is_float(type) ? round_to_float(builder, source) : value;
 }
 
 struct operand *arithmetic_result(struct builder *builder, struct term *value, const struct operand *left,
@@ -70,12 +111,37 @@ struct operand *arithmetic_result(struct builder *builder, struct term *value, c
     return result;
 }
 
-static bool tells_apart(enum action_operator operation, const struct term *left, const struct term *right)
+/* Constants wrap round as in C++. Any other result must fit in 32 bits, with a sign or without. */
+static void fit_unsigned(struct builder *builder, struct operand *result, const char *text)
 {
-    if (operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL)
-        return left->value > INT32_MAX || right->value > INT32_MAX;
-    return operation == ACTION_DIVIDE || operation == ACTION_REMAINDER ||
-           (operation >= ACTION_SHIFT_RIGHT && operation <= ACTION_GREATER_EQUAL);
+    if (result->value->kind == TERM_CONSTANT)
+        result->value = wrap(builder, result->value, false);
+    else
+        build_check(builder, term_within(builder->pool, result->value, INT32_MIN, UINT32_MAX),
+                    pool_format(builder->pool, "'%s' overflows as unsigned", text));
+}
+
+/* Of the ways in which an int overflows, C++ defines only this one. */
+static void fit_shifted(struct builder *builder, struct operand *result, const char *text)
+{
+    if (result->value->kind == TERM_CONSTANT && result->value->value <= UINT32_MAX)
+        result->value = wrap(builder, result->value, true);
+    else
+        build_check(builder, term_with(builder->pool, result->value, ACTION_LESS_EQUAL, INT32_MAX),
+                    pool_format(builder->pool, "'%s' overflows", text));
+}
+
+static void check_unsigned(struct builder *builder, enum action_operator operation,
+                           const struct operand *operand, const struct operand *other, const char *text)
+{
+    struct uml_pool *pool = builder->pool;
+    if (operation == ACTION_DIVIDE || operation == ACTION_REMAINDER ||
+        (operation >= ACTION_SHIFT_RIGHT && operation <= ACTION_GREATER_EQUAL))
+        check_not_negative(builder, operand, NULL, text);
+    else if ((operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL) && promoted_type(other) != NULL)
+        check_not_negative(builder, operand,
+                           term_with(pool, operand_value(builder, other), ACTION_LESS_EQUAL, INT32_MAX),
+                           text);
 }
 
 /* Made of numbers and of names in capitals that the model does not define, such as `RAND_MAX / 2`. */
@@ -93,6 +159,16 @@ static bool is_double(struct builder *builder, const struct operand *operand)
     return operand_value(builder, operand)->sort == SORT_REAL && !is_float(operand_shape(operand)->type);
 }
 
+/* What the operand is worth beside a float. Rounding cannot carry a number past a small constant. */
+static struct term *beside_float(struct builder *builder, enum action_operator operation,
+                                 const struct operand *operand, const struct term *other)
+{
+    bool compares = operation >= ACTION_LESS && operation <= ACTION_NOT_EQUAL;
+    return compares && other->kind == TERM_CONSTANT && fabs(other->real) < FLOAT_EXACT
+               ? operand_value(builder, operand)
+               : round_to_float(builder, operand);
+}
+
 struct operand *arithmetic_apply(struct builder *builder, enum action_operator operation,
                                  const struct operand *left, const struct operand *right, const char *text)
 {
@@ -103,11 +179,17 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
                                       ? uml_type_named(builder->translation->model, "double")
                                       : common_type(promoted_type(left), promoted_type(peer));
     const struct operand *operands[] = {left, peer};
-    for (size_t i = 0; i < 2; i++)
-        if (is_unsigned(type) && type->kind == UML_TYPE_INTEGER && tells_apart(operation, first, second))
-            check_not_negative(builder, operands[i], text);
-        else
-            arithmetic_check_conversion(builder, operands[i], type);
+    for (size_t i = 0; i < 2; i++) {
+        check_widening(builder, operands[i], type);
+        if (is_unsigned(type) && type->kind == UML_TYPE_INTEGER)
+            check_unsigned(builder, operation, operands[i], operands[1 - i], text);
+    }
+    bool is_single = MAX(first->sort, second->sort) == SORT_REAL && !is_double(builder, left) &&
+                     !is_double(builder, right);
+    if (is_single) {
+        first = beside_float(builder, operation, left, second);
+        second = beside_float(builder, operation, right, first);
+    }
     if ((operation == ACTION_DIVIDE || operation == ACTION_REMAINDER) &&
         MAX(first->sort, second->sort) <= SORT_INTEGER)
         build_requirement(
@@ -121,15 +203,13 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
                     pool_format(builder->pool, "'%s' shifts by a negative number", text));
     struct operand *result =
         arithmetic_result(builder, term_operation(builder->pool, operation, first, second), left, peer);
-    bool grows = operation == ACTION_MULTIPLY || operation == ACTION_SHIFT_LEFT ||
-                 (operation == ACTION_ADD && MAX(first->value, second->value) > INT32_MAX);
-    if (grows && result->type != NULL && result->type->maximum == UINT32_MAX)
-        build_check(builder, term_with(builder->pool, result->value, ACTION_LESS_EQUAL, UINT32_MAX),
-                    pool_format(builder->pool, "'%s' overflows as unsigned", text));
-    if (result->value->sort == SORT_REAL && !is_double(builder, left) && !is_double(builder, right)) {
-        const struct uml_type *single = uml_type_named(builder->translation->model, "float");
-        result->value = arithmetic_round(builder, result, single);
-        result->type = single;
+    if (has_32_bits(result->type))
+        fit_unsigned(builder, result, text);
+    else if (operation == ACTION_SHIFT_LEFT && result->type == NULL && result->value->sort == SORT_INTEGER)
+        fit_shifted(builder, result, text);
+    if (is_single && result->value->sort == SORT_REAL) {
+        result->value = round_to_float(builder, result);
+        result->type = uml_type_named(builder->translation->model, "float");
     }
     return result;
 }

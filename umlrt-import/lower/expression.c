@@ -164,7 +164,7 @@ static struct operand *lower_assignment(struct builder *builder, const struct ac
 }
 
 static struct operand *lower_step(struct builder *builder, struct operand *target,
-                                  enum action_operator operation)
+                                  enum action_operator operation, const char *text)
 {
     bool is_after = operation == ACTION_POST_INCREMENT || operation == ACTION_POST_DECREMENT;
     bool goes_up = operation == ACTION_PRE_INCREMENT || operation == ACTION_POST_INCREMENT;
@@ -173,7 +173,8 @@ static struct operand *lower_step(struct builder *builder, struct operand *targe
         is_after ? arithmetic_result(builder, build_snapshot(builder, "former", value), target, target)
                  : target;
     assign(builder, target,
-           operand_of(builder, term_with(builder->pool, value, goes_up ? ACTION_ADD : ACTION_SUBTRACT, 1)));
+           arithmetic_apply(builder, goes_up ? ACTION_ADD : ACTION_SUBTRACT, target,
+                            operand_of(builder, term_integer(builder->pool, 1)), text));
     return result;
 }
 
@@ -219,11 +220,10 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
     switch (expression->operator) {
     case ACTION_NEGATE:
     case ACTION_COMPLEMENT:
-        return arithmetic_result(
-            builder,
-            term_operation(pool, ACTION_SUBTRACT,
-                           term_integer(pool, -(expression->operator== ACTION_COMPLEMENT)), value),
-            operand, operand);
+        return arithmetic_apply(
+            builder, ACTION_SUBTRACT,
+            operand_of(builder, term_integer(pool, -(expression->operator== ACTION_COMPLEMENT))), operand,
+            expression_text(builder, expression));
     case ACTION_PLUS:
         return value->sort == SORT_BOOLEAN ? operand_of(builder, term_convert(pool, value, SORT_INTEGER))
                                            : operand;
@@ -237,7 +237,7 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
                           operand->name);
         return point(builder, operand, true);
     default:
-        return lower_step(builder, operand, expression->operator);
+        return lower_step(builder, operand, expression->operator, expression_text(builder, expression));
     }
 }
 
@@ -296,8 +296,7 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
     }
     struct operand *converted = storage_new(builder, "value", type, 1, NULL);
     struct term *value =
-        term_convert(builder->pool, arithmetic_round(builder, operand, type), converted->value->sort);
-    arithmetic_check_conversion(builder, operand, type);
+        term_convert(builder->pool, arithmetic_convert(builder, operand, type), converted->value->sort);
     if (variable_is_wide(converted->variable) || type->maximum > INT32_MAX)
         return arithmetic_result(builder, value, converted, converted);
     /* A narrower type must hold the value, which its variable's range sees to. */

@@ -98,9 +98,11 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
     struct term *first = argument_value(builder, arguments, 0),
                 *second = argument_value(builder, arguments, 1);
     if (is_among(name, "abs labs") && arguments->len == 1)
-        return operand_of(builder,
-                          term_conditional(pool, term_with(pool, first, ACTION_LESS, 0),
-                                           term_operation(pool, ACTION_SUBTRACT, second, first), first));
+        return arithmetic_result(builder,
+                                 term_conditional(pool, term_with(pool, first, ACTION_LESS, 0),
+                                                  term_operation(pool, ACTION_SUBTRACT, second, first),
+                                                  first),
+                                 arguments->pdata[0], arguments->pdata[0]);
     if (is_among(name, "min max") && arguments->len == 2) {
         const struct operand *left = arguments->pdata[0], *right = arguments->pdata[1];
         const struct operand *is_left =

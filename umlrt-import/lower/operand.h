@@ -220,11 +220,8 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
 struct operand *arithmetic_result(struct builder *builder, struct term *value, const struct operand *left,
                                   const struct operand *right);
 /* The value as a variable of that type, which may be NULL, would hold it. */
-struct term *arithmetic_round(struct builder *builder, const struct operand *source,
-                              const struct uml_type *type);
-/* Comes before `source` is converted to `type`, which may be NULL. */
-void arithmetic_check_conversion(struct builder *builder, const struct operand *source,
-                                 const struct uml_type *type);
+struct term *arithmetic_convert(struct builder *builder, const struct operand *source,
+                                const struct uml_type *type);
 
 /* Calls (call.c, library.c). */
 struct operand *lower_call(struct builder *builder, const struct action_expression *call);

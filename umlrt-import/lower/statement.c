@@ -331,7 +331,9 @@ static void lower_for_each(struct builder *builder, const struct action_statemen
 static void lower_switch(struct builder *builder, const struct action_statement *statement)
 {
     struct frame *frame = builder->frame;
-    struct term *value = build_snapshot(builder, "value", lower_value(builder, statement->expression));
+    const struct operand *chosen = lower_expression(builder, statement->expression);
+    const struct operand *value = arithmetic_result(
+        builder, build_snapshot(builder, "value", operand_value(builder, chosen)), chosen, chosen);
     struct node *outer_break = frame->on_break, *fallback = frame->on_break = build_label(builder, NULL);
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
     UML_EACH (const struct action_statement, inner, statement->body->statements) {
@@ -343,8 +345,10 @@ static void lower_switch(struct builder *builder, const struct action_statement 
             fallback = label;
         else
             build_unless(builder,
-                         term_operation(builder->pool, ACTION_NOT_EQUAL, value,
-                                        lower_value(builder, inner->expression)),
+                         arithmetic_apply(builder, ACTION_NOT_EQUAL, value,
+                                          lower_expression(builder, inner->expression),
+                                          expression_text(builder, statement->expression))
+                             ->value,
                          label);
     }
     build_jump(builder, fallback);

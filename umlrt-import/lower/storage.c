@@ -284,8 +284,7 @@ static void store_scalar(struct builder *builder, const struct operand *target, 
     const struct operand *shape = operand_shape(target);
     bool is_timer = shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID;
     struct term *value = source->kind == OPERAND_NEW_TIMER ? timer_adopt(builder, source, target)
-                                                           : arithmetic_round(builder, source, shape->type);
-    arithmetic_check_conversion(builder, source, shape->type);
+                                                           : arithmetic_convert(builder, source, shape->type);
     const GPtrArray *read = operand_variables(builder, source);
     UML_EACH (struct variable, variable, read)
         variable->is_copied |= is_timer;
@@ -385,12 +384,13 @@ void operand_store(struct builder *builder, const struct operand *target, const 
 
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value)
 {
-    if (storage->kind == OPERAND_SCALAR && value->kind != OPERAND_NEW_TIMER &&
-        operand_value(builder, value)->kind == TERM_CONSTANT &&
-        variable_holds(storage->variable,
-                       term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
-        storage->value = term_convert(builder->pool, arithmetic_round(builder, value, storage->type),
-                                      storage->variable->sort);
+    if (storage->kind != OPERAND_SCALAR || value->kind == OPERAND_NEW_TIMER ||
+        operand_value(builder, value)->kind != TERM_CONSTANT)
+        return;
+    struct term *constant = term_convert(builder->pool, arithmetic_convert(builder, value, storage->type),
+                                         storage->variable->sort);
+    if (variable_holds(storage->variable, constant))
+        storage->value = constant;
 }
 
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why)
