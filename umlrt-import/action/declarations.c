@@ -134,6 +134,8 @@ static bool enumeration_head(struct reading *reading, struct enumeration *head)
 static void enumerators(struct reading *reading, const struct enumeration *head, GPtrArray *variables)
 {
     struct action_variable *last = NULL;
+    GHashTable *outer = reading->enumerators;
+    g_autoptr(GHashTable) names = reading->enumerators = g_hash_table_new(g_str_hash, g_str_equal);
     while (!reading_sees(reading, "}")) {
         size_t start = reading->at;
         struct action_variable *constant =
@@ -143,11 +145,14 @@ static void enumerators(struct reading *reading, const struct enumeration *head,
         g_ptr_array_add(variables, last = constant);
         struct action_variable *bare =
             head->name != NULL ? grammar_qualify(reading, constant, head->name) : NULL;
+        if (bare != NULL)
+            g_hash_table_insert(names, (char *)bare->name, (char *)constant->name);
         if (bare != NULL && !head->is_scoped)
             g_ptr_array_add(variables, bare);
         if (!reading_accept(reading, ","))
             break;
     }
+    reading->enumerators = outer;
     reading_expect(reading, "}");
     if (head->is_typedef)
         grammar_name(reading, true);

@@ -119,6 +119,8 @@ static struct action_expression *primary(struct reading *reading)
     const char *name = grammar_name(reading, false);
     if (name == NULL)
         reading_lacks(reading, "an expression");
+    else if (reading->enumerators != NULL && g_hash_table_contains(reading->enumerators, name))
+        name = g_hash_table_lookup(reading->enumerators, name);
     node = grammar_node(reading, ACTION_NAME, start);
     node->name = name != NULL ? name : "";
     return node;

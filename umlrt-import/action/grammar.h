@@ -13,7 +13,8 @@ struct reading {
     unsigned depth;
     const char *fault;
     struct span fault_span;
-    GArray *omitted; /* of struct span: malformed logging */
+    GHashTable *enumerators; /* within an enumeration, their full names by their bare ones; else NULL */
+    GArray *omitted;         /* of struct span: malformed logging */
 };
 
 /* reading.c */

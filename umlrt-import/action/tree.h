@@ -12,7 +12,7 @@ struct action_type {
      */
     const char *name;
     unsigned pointers;
-    bool is_reference, is_const, is_static;
+    bool is_reference, is_const, is_constexpr, is_static;
     bool is_fixed;   /* the variable itself is const, and not only what it points to */
     bool is_foreign; /* its value is given elsewhere: it is `extern`, or what a handler has caught */
 };

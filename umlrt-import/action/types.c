@@ -87,6 +87,7 @@ static void read_qualifiers(struct reading *reading, struct action_type *type)
            (!reading_sees(reading, "final") || reading_peek(reading, 1)->kind == WORD_NAME)) {
         const struct word *word = reading_next(reading);
         type->is_const |= word_is_among(word, "const constexpr final");
+        type->is_constexpr |= word_is(word, "constexpr");
         type->is_fixed = type->is_const;
         type->is_static |= word_is_among(word, "static thread_local");
         type->is_foreign |= word_is(word, "extern");
@@ -120,7 +121,7 @@ void grammar_pointers(struct reading *reading, struct action_type *type)
         type->pointers++;
         struct action_type pointer = {0};
         read_qualifiers(reading, &pointer);
-        type->is_fixed = pointer.is_const;
+        type->is_fixed = pointer.is_const || type->is_constexpr;
     }
     type->is_reference = reading_accept(reading, "&") || reading_accept(reading, "&&");
 }
