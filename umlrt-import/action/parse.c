@@ -1,8 +1,10 @@
 #include "umlrt-import/action/grammar.h"
+#include "umlrt-import/action/survey.h"
 
 struct action_parser {
     struct uml_pool *pool;
     GHashTable *macros;
+    struct survey survey;
 };
 
 struct action_parser *action_parser_new(void)
@@ -10,6 +12,7 @@ struct action_parser *action_parser_new(void)
     struct action_parser *parser = g_new(struct action_parser, 1);
     parser->pool = uml_pool_new();
     parser->macros = uml_pool_table(parser->pool, g_str_hash, g_str_equal);
+    parser->survey = (struct survey){parser->pool, uml_pool_table(parser->pool, g_str_hash, g_str_equal)};
     return parser;
 }
 
@@ -21,11 +24,22 @@ void action_parser_free(struct action_parser *parser)
     g_free(parser);
 }
 
+const struct action_traits *action_traits_of(const struct action_parser *parser, const char *name)
+{
+    return survey_find(&parser->survey, name);
+}
+
+GPtrArray *action_undecided_macro(const struct action_parser *parser, const char *name)
+{
+    return action_macro_words(parser->macros, name);
+}
+
 static struct reading begin(struct action_parser *parser, const struct action_code *code)
 {
     g_autoptr(GArray) written = action_scan(code, parser->pool);
     GArray *words = action_preprocess(written, parser->macros, parser->pool);
     size_t count = words->len;
+    survey_aliases(&parser->survey, &g_array_index(words, struct word, 0));
     return (struct reading){.pool = parser->pool,
                             .words = (struct word *)g_array_free(words, FALSE),
                             .count = count,
@@ -145,6 +159,7 @@ struct action_statement *action_parse_declarations(struct action_parser *parser,
     struct action_statement *block = grammar_statement_node(&reading, ACTION_BLOCK, 0);
     g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
     int undecided = 0;
+    survey_functions(&parser->survey, reading.words);
     for (const struct word *word; (word = reading_peek(&reading, 0))->kind != WORD_END;) {
         size_t start = reading.at;
         if (word->kind >= WORD_IF) {
@@ -156,6 +171,7 @@ struct action_statement *action_parse_declarations(struct action_parser *parser,
         if (declaration == NULL || reading.fault != NULL) {
             reading.fault = NULL;
             reading.at = start;
+            survey_definition(&parser->survey, word);
             skip_definition(&reading, namespaces);
         } else if (undecided == 0 && !declares_function(&reading, start) &&
                    !action_is_too_deep(declaration)) {

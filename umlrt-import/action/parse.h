@@ -17,6 +17,22 @@ void action_parser_free(struct action_parser *parser);
 struct action_statement *action_parse_declarations(struct action_parser *parser,
                                                    const struct action_code *code);
 
+enum { ACTION_LAST_PARAMETER = 63 };
+
+/* What the code that has been parsed says of a name that is no variable. */
+struct action_traits {
+    bool is_reference_type; /* by `typedef` or `using` */
+    bool is_function;       /* with a body, in a preface and outside any class */
+    uint64_t
+        references; /* a bit for each parameter that is a reference and not const; the last for the rest */
+};
+/* Never NULL. */
+const struct action_traits *action_traits_of(const struct action_parser *parser, const char *name);
+
+/* NULL unless the build's flags decide how that macro is defined. Otherwise the names and symbols of all that
+ * it may expand to. Free with g_ptr_array_unref. */
+GPtrArray *action_undecided_macro(const struct action_parser *parser, const char *name);
+
 /* Whether a guard is `else` or `[else]`, comments apart. */
 bool action_is_else(const struct action_code *code);
 

@@ -12,6 +12,7 @@ struct range {
 struct macro {
     GPtrArray *parameters; /* of names; NULL if it takes no brackets */
     struct range body;
+    const struct macro *alternative; /* an earlier definition that may still hold, or NULL */
     bool is_variadic, is_uncertain, uses_service, is_being_expanded;
 };
 
@@ -204,7 +205,8 @@ static void define(struct preprocessor *preprocessor, struct range line)
     const struct macro *earlier = g_hash_table_lookup(preprocessor->macros, name);
     struct macro *macro = UML_NEW(preprocessor->pool, struct macro);
     macro->is_uncertain = in_force(preprocessor) == TRUTH_UNKNOWN;
-    macro->uses_service = macro->is_uncertain && earlier != NULL && earlier->uses_service;
+    macro->alternative = macro->is_uncertain ? earlier : NULL;
+    macro->uses_service = macro->alternative != NULL && earlier->uses_service;
     if (line.first < line.end && word_is(line.first, "(") && !line.first->follows_blank)
         line.first = read_parameters(preprocessor, macro, line);
     GArray *body = uml_pool_keep(preprocessor->pool, g_array_new(FALSE, FALSE, sizeof(struct word)),
@@ -224,6 +226,32 @@ static void undefine(struct preprocessor *preprocessor, const char *name)
         macro->is_uncertain = true;
     else
         g_hash_table_remove(preprocessor->macros, name);
+}
+
+static void add_words(const struct macro *macro, GHashTable *seen, GPtrArray *texts)
+{
+    for (; macro != NULL; macro = macro->alternative)
+        for (const struct word *word = macro->body.first; word < macro->body.end; word++) {
+            bool is_parameter =
+                macro->parameters != NULL &&
+                g_ptr_array_find_with_equal_func(macro->parameters, word->text, g_str_equal, NULL);
+            if ((word->kind == WORD_NAME || word->kind == WORD_SYMBOL) && !is_parameter &&
+                g_hash_table_add(seen, (char *)word->text))
+                g_ptr_array_add(texts, (char *)word->text);
+        }
+}
+
+GPtrArray *action_macro_words(GHashTable *macros, const char *name)
+{
+    const struct macro *macro = g_hash_table_lookup(macros, name);
+    if (macro == NULL || !macro->is_uncertain)
+        return NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *texts = g_ptr_array_new();
+    add_words(macro, seen, texts);
+    for (guint i = 0; i < texts->len; i++)
+        add_words(g_hash_table_lookup(macros, texts->pdata[i]), seen, texts);
+    return texts;
 }
 
 static enum truth is_defined(const struct preprocessor *preprocessor, const struct word *name)

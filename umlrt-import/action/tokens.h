@@ -44,4 +44,6 @@ bool word_is_service(const struct word *word);
 GArray *action_scan(const struct action_code *code, struct uml_pool *pool);
 /* Obeys the directives and expands `macros`, a table from names that it also adds to. */
 GArray *action_preprocess(const GArray *words, GHashTable *macros, struct uml_pool *pool);
+/* As action_undecided_macro. */
+GPtrArray *action_macro_words(GHashTable *macros, const char *name);
 #endif
