@@ -253,6 +253,76 @@ class Cpp(TableTest):
             self.expect(fault, [(code, "1", N)])
         self.expect("a | b", [("n = 16777217;", "n == 16777216.0f", N, EITHER_WAY), ("", r"'\xff' < 0", "", EITHER_WAY)])
 
+    def test_what_a_preface_defines(self):
+        self.expect(
+            "a",
+            [
+                ("", "(int)E::Q == 1", "preface {const int P = 5; enum class E {P, Q = P + 1};}"),
+                ("", '!strcmp(S, "x")', 'preface {constexpr const char *S = "x";}'),
+                ("", "std::max(1, 2) == 2", "preface {int max(int a, int b) {return 7;}}"),
+                ("int k = 0; add(n, k);", "n == 0", N + "preface {void add(const int &v, int &sum);}", OUTSIDE),
+                ("Motor::abort();", "1", "", OUTSIDE),
+            ],
+        )
+        alias, bump = N + "preface {typedef int &Ref; using Same = Ref;}\n", "int bump(int &v) {return ++v;}"
+        self.expect(
+            "a | b",
+            [
+                ("typedef int &Ref; Ref r = n; r = 1;", "n", N, EITHER_WAY),
+                ("Same r = n; r = 1;", "n", alias, EITHER_WAY),
+                ("(Ref)n = 1;", "n", alias, EITHER_WAY),
+                ("f(n);", "n", alias + "operation void f(Ref r) {r = 1;}", EITHER_WAY),
+                ("", "max(1, 2) == 7", "preface {int max(int a, int b) {return 7;}}", OUTSIDE, EITHER_WAY),
+                ("", "Limits::max(1, 2) == 7", "", OUTSIDE, EITHER_WAY),
+                ("std::cout << bump(n);", "n", N + f"preface {{{bump}}}", OUTSIDE, ANY),
+                ("Tool t; t.bump(n);", "n", N + f"preface {{struct Tool {{{bump}}};}}", OUTSIDE, ANY),
+            ],
+        )
+        sender = "preface {Top *top; void tell() {top->env.a().send();}}"
+        self.expect(None, [("top = this; tell();", "1", sender, "is handed 'this'", OUTSIDE)])
+
+    def test_macros_that_the_build_decides(self):
+        def undecided(*definitions):
+            lines = "".join(f"#define {definition}\n" for definition in definitions)
+            return N + f"operation void work() {{A;}}\npreface {{\n#ifdef X\n{lines}#endif\n}}"
+
+        self.expect("a", [("SHOW(n);", "n == 0", undecided("SHOW(x) std::cout << x << n"), OUTSIDE)])
+        self.expect(
+            "a | b",
+            [
+                ("V = 1;", "n", undecided("V n"), ANY),
+                ("BUMP;", "n", undecided("V n", "BUMP V++"), OUTSIDE, EITHER_WAY),
+                ("BUMP(n);", "n", undecided("BUMP(x) ++x"), OUTSIDE, EITHER_WAY),
+                ("SHOW(n++);", "n", undecided("SHOW(x)"), OUTSIDE, EITHER_WAY),
+            ],
+        )
+        self.expect(
+            None,
+            [
+                ("CHECK(n);", "1", undecided("CHECK(x) if (!x) return"), "reaches 'return'", OUTSIDE),
+                ("WORK;", "1", undecided("WORK work()"), "reaches 'work'", OUTSIDE),
+            ],
+        )
+
+    def test_library_functions_that_take_references(self):
+        self.expect(
+            "a",
+            [
+                ("n = 3; int k = std::exchange(n, n + 1);", "n == 4 && k == 3", N),
+                ("std::cout << std::exchange(n, 1);", "n == 1", N),
+                ('std::string s = "x", t = std::move(s);', 't == "x"', ""),
+            ],
+        )
+        self.expect(
+            "a | b",
+            [
+                ('std::string s = "x", t = std::move(s);', "s.empty()", "", ANY),
+                ("int k; std::tie(n, k) = read();", "n", N, OUTSIDE, EITHER_WAY),
+                ("auto r = std::ref(n); n = 0; r.get() = 1;", "n", N, OUTSIDE, EITHER_WAY),
+                ("std::advance(n, 1);", "n", N, OUTSIDE, ANY),
+            ],
+        )
+
     def test_refusals(self):
         self.expect(
             None,

@@ -40,22 +40,36 @@ struct operand *lower_outside_call(struct builder *builder, const char *text, co
     return operand_opaque(builder, text);
 }
 
+bool call_may_act(struct builder *builder, const char *name)
+{
+    if (is_among(name, "send sendAt invoke invokeAt reply defer recall recallAll recallFront recallAllFront "
+                       "purge purgeAll "
+                       "informIn informEvery informAt cancelTimer incarnate destroy import deport "
+                       "exit abort sleep usleep sleep_for CALLSUPER SUPERMETHOD"))
+        return true;
+    UML_EACH (const struct uml_class, class, builder->translation->model->classes)
+        UML_EACH (const struct uml_operation, operation, class->operations)
+            if (operation->body != NULL && strcmp(operation->name, name) == 0)
+                return true;
+    return false;
+}
+
 static bool changes_model(struct builder *builder, const struct action_expression *callee)
 {
     if (callee->kind != ACTION_NAME && callee->kind != ACTION_MEMBER)
         return false;
-    if (is_among(bare_name(callee->name),
-                 "send sendAt invoke invokeAt reply defer recall recallAll recallFront purge purgeAll "
-                 "informIn informEvery informAt cancelTimer incarnate destroy import deport "
-                 "exit abort sleep usleep CALLSUPER SUPERMETHOD swap strcpy strncpy strcat strncat sprintf "
-                 "snprintf "
-                 "append assign insert erase replace"))
-        return true;
-    UML_EACH (const struct uml_class, class, builder->translation->model->classes)
-        UML_EACH (const struct uml_operation, operation, class->operations)
-            if (operation->body != NULL && strcmp(operation->name, bare_name(callee->name)) == 0)
-                return true;
-    return false;
+    const char *name = bare_name(callee->name);
+    return call_may_act(builder, name) || library_changes(name) ||
+           scope_traits(builder, name).references != 0;
+}
+
+static bool is_undecided(struct builder *builder, const struct action_expression *expression)
+{
+    g_autoptr(GPtrArray) words =
+        expression->kind == ACTION_NAME
+            ? action_undecided_macro(scope_parser(builder, builder->frame->self), expression->name)
+            : NULL;
+    return words != NULL;
 }
 
 struct search {
@@ -102,7 +116,7 @@ static void find_effect(const struct action_expression *expression, void *data)
         expression->kind == ACTION_ASSIGN ||
         (expression->kind == ACTION_UNARY && expression->operator>= ACTION_ADDRESS) ||
         divides_by_variable(search->builder, expression) ||
-        may_apply_own_operator(search->builder, expression) ||
+        may_apply_own_operator(search->builder, expression) || is_undecided(search->builder, expression) ||
         (expression->kind == ACTION_CALL &&
          (search->builder->frame->on_throw != NULL || changes_model(search->builder, expression->left) ||
           hands_on_address(search->builder, expression)));
@@ -283,7 +297,7 @@ static struct operand *call_function(struct builder *builder, const char *name, 
         return result;
     if (result != NULL && operand_shape(result)->kind == OPERAND_RECORD)
         return call_object(builder, result, arguments);
-    result = library_call(builder, name, arguments);
+    result = library_owns(builder, name) ? library_call(builder, name, arguments) : NULL;
     if (result != NULL)
         return result;
     for (const struct uml_class *own = builder->behaviour->class; bare_name(name) != name && own != NULL;
@@ -329,6 +343,16 @@ static void check_unchanged(struct builder *builder, const struct operand *opera
             build_refusal(builder, "this may change something that is no plain variable");
 }
 
+/* A function of a preface is outside code, but its declaration shows which arguments it may assign. */
+static void forget_references(struct builder *builder, const char *name, const GPtrArray *arguments,
+                              const char *text)
+{
+    uint64_t references = scope_traits(builder, name).references;
+    for (unsigned i = 0; i < arguments->len; i++)
+        if ((references >> MIN(i, ACTION_LAST_PARAMETER)) & 1)
+            operand_overwrite(builder, arguments->pdata[i], text);
+}
+
 static struct operand *dispatch(struct builder *builder, const struct action_expression *call,
                                 struct operand *object, const GPtrArray *arguments)
 {
@@ -340,6 +364,8 @@ static struct operand *dispatch(struct builder *builder, const struct action_exp
     if (result != NULL)
         return result;
     const char *text = pool_format(builder->pool, "%s()", callee_text(builder, call));
+    if (callee->kind == ACTION_NAME || callee->kind == ACTION_MEMBER)
+        forget_references(builder, callee->name, arguments, text);
     if (object == NULL || object->kind < OPERAND_PORT || !builder->behaviour->class->is_capsule)
         return lower_outside_call(builder, text,
                                   object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
@@ -348,11 +374,30 @@ static struct operand *dispatch(struct builder *builder, const struct action_exp
     return operand_opaque(builder, text);
 }
 
+/* Some definition of the macro may leave its arguments out. */
+static struct operand *call_macro(struct builder *builder, const struct action_expression *call)
+{
+    const char *text = pool_format(builder->pool, "%s()", call->left->name);
+    struct search search = {builder, false};
+    UML_EACH (const struct action_expression, argument, call->arguments)
+        action_visit_expression(argument, find_effect, &search);
+    struct node *end = build_if(builder, search.has_effect ? term_unknown(builder->pool, SORT_BOOLEAN, text)
+                                                           : term_boolean(builder->pool, true));
+    const GPtrArray *arguments = lower_arguments(builder, call, NULL);
+    apply_observers(builder, call, arguments);
+    struct operand *result = macro_use(builder, call->left->name, arguments);
+    lower_outside_call(builder, text, NULL, arguments);
+    build_at(builder, end);
+    return result;
+}
+
 struct operand *lower_call(struct builder *builder, const struct action_expression *call)
 {
     const struct action_expression *callee = call->left;
     if (!builder_has_room(builder) || raise_argument(builder, call))
         return operand_opaque(builder, "a send");
+    if (is_undecided(builder, callee))
+        return call_macro(builder, call);
     struct evaluation found = {0};
     if (callee->kind != ACTION_NAME)
         found = lower_unordered(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
@@ -361,9 +406,10 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
         object = operand_element(builder, object, term_integer(builder->pool, 0));
     if (object != NULL && object->kind == OPERAND_DATA)
         object = payload_data(builder, NULL);
-    bool is_logging =
-        object != NULL ? object->kind == OPERAND_LOG
-                       : is_among(bare_name(callee->name), "printf fprintf puts putchar fputs fflush perror");
+    bool is_logging = object != NULL ? object->kind == OPERAND_LOG
+                                     : is_among(bare_name(callee->name),
+                                                "printf fprintf puts putchar fputs fflush perror") &&
+                                           library_owns(builder, callee->name);
     if (is_logging && !apply_observers(builder, call, NULL))
         return lower_logging(builder, call);
     const GPtrArray *arguments = lower_arguments(builder, call, object != NULL ? &found : NULL);

@@ -203,7 +203,7 @@ static void skip_constructor(struct builder *builder, const struct uml_class *cl
         for (unsigned i = 0; operation->is_constructor && i < MIN(operation->parameters->len, arguments->len);
              i++) {
             const struct uml_variable *parameter = operation->parameters->pdata[i];
-            if (parameter->is_output || uml_type_is_reference(parameter->type))
+            if (parameter->is_output || scope_is_reference(builder, parameter->type))
                 operand_escape(builder, arguments->pdata[i]);
         }
 }

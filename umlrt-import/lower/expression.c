@@ -271,7 +271,8 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
         operand_escape(builder, operand);
     if (cast->type.is_reference && binds_directly(builder, type, operand))
         return operand;
-    if (cast->type.is_reference && !cast->type.is_const && operand_shape(operand)->kind == OPERAND_SCALAR) {
+    if (scope_is_reference(builder, type) ||
+        (cast->type.is_reference && !cast->type.is_const && operand_shape(operand)->kind == OPERAND_SCALAR)) {
         operand_escape(builder, operand);
         return opaque(builder, cast);
     }
@@ -409,7 +410,8 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
         return operand_of(builder, term_constant(builder->pool, SORT_STRING,
                                                  translation_string(builder->translation, expression->name)));
     case ACTION_NAME: {
-        struct operand *found = lookup_name(builder, expression->name);
+        struct operand *found = macro_use(builder, expression->name, uml_pool_list(builder->pool));
+        found = found != NULL ? found : lookup_name(builder, expression->name);
         return found != NULL ? found : operand_opaque(builder, expression->name);
     }
     case ACTION_MEMBER:

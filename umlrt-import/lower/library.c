@@ -3,6 +3,28 @@
 
 #include "umlrt-import/lower/operand.h"
 
+/* They hand on a reference or a pointer to what they are given. */
+static const char binders[] = "ref tie forward forward_as_tuple addressof";
+
+bool library_owns(struct builder *builder, const char *name)
+{
+    name += strspn(name, ":");
+    if (bare_name(name) == name)
+        return !scope_traits(builder, name).is_function && !object_has_operation(builder->frame->self, name);
+    g_autofree char *outermost = g_strndup(name, strcspn(name, ":"));
+    return is_among(outermost,
+                    "std boost chrono this_thread system_clock steady_clock high_resolution_clock SUPER "
+                    "RTActor RTTimespec UMLRTCapsule UMLRTTimespec") ||
+           class_is_a(builder->behaviour->class, scope_named(builder, name));
+}
+
+bool library_changes(const char *name)
+{
+    return is_among(name, binders) ||
+           is_among(name, "swap exchange move advance from_chars strcpy strncpy strcat strncat sprintf "
+                          "snprintf append assign insert erase replace");
+}
+
 static struct term *argument_value(struct builder *builder, const GPtrArray *arguments, unsigned index)
 {
     return index < arguments->len ? operand_value(builder, arguments->pdata[index])
@@ -34,7 +56,7 @@ struct operand *library_random(struct builder *builder, const struct action_expr
     if (expression->operator!= ACTION_REMAINDER || call->kind != ACTION_CALL ||
         call->arguments->len> 0 ||
         call->left->kind != ACTION_NAME || !is_among(bare_name(call->left->name), "rand random lrand48") ||
-        object_has_operation(builder->frame->self, call->left->name))
+        !library_owns(builder, call->left->name))
         return NULL;
     const struct operand *count = lower_expression(builder, expression->right);
     return arithmetic_result(
@@ -80,16 +102,56 @@ static struct operand *call_time(struct builder *builder, const char *name, cons
     return operand_opaque(builder, name);
 }
 
-static struct operand *swap(struct builder *builder, const struct operand *left, const struct operand *right)
+/* Yields the former value. */
+static struct operand *exchange(struct builder *builder, const struct operand *target,
+                                const struct operand *value)
 {
-    const struct uml_type *type = operand_shape(left)->type;
-    if (type == NULL || left->is_address)
+    struct operand *former = operand_copy(builder, target);
+    operand_store(builder, target, value);
+    return former;
+}
+
+/* What is moved from is left with any text. */
+static struct operand *move(struct builder *builder, struct operand *source)
+{
+    struct operand *moved = source;
+    const GPtrArray *variables = operand_variables(builder, source);
+    UML_EACH (struct variable, variable, variables) {
+        if (variable->sort != SORT_STRING || text_is_pointer(builder, variable->type) || source->is_address)
+            continue;
+        moved = moved == source ? operand_copy(builder, source) : moved;
+        moved->is_transient = moved != source;
+        build_assign(builder, variable, term_unknown(builder->pool, SORT_STRING, "what has been moved from"));
+    }
+    return moved;
+}
+
+/* The functions that take a reference. Those that are not followed go on to count as outside code. */
+static struct operand *call_by_reference(struct builder *builder, const char *name,
+                                         const GPtrArray *arguments)
+{
+    if (arguments->len == 0)
         return NULL;
-    struct operand *former = storage_new(builder, "former", type, 1, NULL);
-    operand_store(builder, former, left);
-    operand_store(builder, left, right);
-    operand_store(builder, right, former);
-    return operand_opaque(builder, "swap");
+    struct operand *first = arguments->pdata[0];
+    name = pool_format(builder->pool, "%.*s", (int)strcspn(name, "<"), name);
+    if (strcmp(name, "move") == 0 && arguments->len == 1)
+        return move(builder, first);
+    bool exchanges = is_among(name, "swap exchange") && arguments->len == 2;
+    if (exchanges && operand_shape(first)->type != NULL && !first->is_address && !first->is_transient) {
+        struct operand *former = exchange(builder, first, arguments->pdata[1]);
+        if (strcmp(name, "swap") == 0)
+            operand_store(builder, arguments->pdata[1], former);
+        return former;
+    }
+    UML_EACH (const struct operand, argument, arguments)
+        if (exchanges && (argument->is_pointer || argument->is_transient))
+            build_refusal(builder, "'%s' changes something that is no plain variable", name);
+        else if (is_among(name, binders))
+            operand_escape(builder, argument);
+        else if (exchanges || strcmp(name, "from_chars") == 0 ||
+                 (strcmp(name, "advance") == 0 && argument == first))
+            operand_forget(builder, argument, name);
+    return NULL;
 }
 
 static struct operand *call_arithmetic(struct builder *builder, const char *name, const GPtrArray *arguments)
@@ -112,9 +174,7 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
         chosen->is_transient = true;
         return chosen;
     }
-    if (strcmp(name, "swap") == 0 && arguments->len == 2)
-        return swap(builder, arguments->pdata[0], arguments->pdata[1]);
-    return strcmp(name, "move") == 0 && arguments->len == 1 ? arguments->pdata[0] : NULL;
+    return NULL;
 }
 
 static struct operand *quit(struct builder *builder)
@@ -172,6 +232,8 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     struct operand *result = call_time(builder, name, arguments);
     if (result == NULL)
         result = call_arithmetic(builder, name, arguments);
+    if (result == NULL)
+        result = call_by_reference(builder, name, arguments);
     if (result == NULL)
         result = text_call(builder, name, arguments);
     return result == NULL && builder->behaviour->class->is_capsule ? call_capsule(builder, name) : result;

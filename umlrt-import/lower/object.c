@@ -119,7 +119,7 @@ static struct operand *pass(struct builder *builder, struct operand *object,
         return alias;
     }
     struct operand *copy = storage_for(builder, parameter, parameter->name);
-    if (copy->kind == OPERAND_OPAQUE && !uml_type_is_reference(parameter->type) &&
+    if (copy->kind == OPERAND_OPAQUE && !scope_is_reference(builder, parameter->type) &&
         operand_shape(argument)->kind == OPERAND_SCALAR &&
         operand_value(builder, argument)->sort == SORT_STRING)
         copy = storage_new(
@@ -155,6 +155,7 @@ GPtrArray *object_pass(struct builder *builder, struct operand *object, const st
                        const GPtrArray *arguments)
 {
     GPtrArray *parameters = uml_pool_list(builder->pool);
+    scope_parser(builder, object); /* its preface may define the types of the parameters */
     for (unsigned i = 0; i < operation->parameters->len; i++)
         g_ptr_array_add(parameters, pass(builder, object, operation->parameters->pdata[i],
                                          i < arguments->len ? arguments->pdata[i] : NULL));

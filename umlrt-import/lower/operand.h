@@ -78,6 +78,8 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
 /* NULL unless it is a length of time. */
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand);
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source);
+/* A scalar or a record as it is now, whatever is assigned later. Anything else is not copied. */
+struct operand *operand_copy(struct builder *builder, const struct operand *operand);
 /* `value` has been stored in it for good, so reading it yields that constant, if it is one. */
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value);
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
@@ -137,6 +139,10 @@ struct operand *scope_attribute(struct builder *builder, const struct uml_class 
 struct action_parser *scope_parser(struct builder *builder, const struct operand *self);
 /* Whether the preface of a class other than the behaviour's has the name. */
 bool scope_declares(struct builder *builder, const struct operand *self, const char *name);
+/* What the prefaces that have been read so far say of the name. */
+struct action_traits scope_traits(struct builder *builder, const char *name);
+/* As uml_type_is_reference, but also through a `typedef`. `type` may be NULL. */
+bool scope_is_reference(struct builder *builder, const struct uml_type *type);
 
 /* Objects and operations (object.c). */
 /* NULL unless it is a record of a class. */
@@ -229,8 +235,16 @@ struct operand *lower_outside_call(struct builder *builder, const char *text, co
                                    const GPtrArray *arguments);
 /* Within a `try`, what has just been called may throw. */
 void lower_chance_of_throw(struct builder *builder, const char *text);
+/* Whether a function of that name may have an event, or run an operation of the model. */
+bool call_may_act(struct builder *builder, const char *name);
+/* NULL unless the build's flags decide what the name expands to (macro.c). */
+struct operand *macro_use(struct builder *builder, const char *name, const GPtrArray *arguments);
+/* Whether a function or method of the library with that name may change a variable that it is given. */
+bool library_changes(const char *name);
 /* Lowers what has an effect in it, and drops the rest. */
 void lower_logged(struct builder *builder, const struct action_expression *expression);
+/* False if the model, or a namespace or class that is not the library's, has its own use for the name. */
+bool library_owns(struct builder *builder, const char *name);
 /* NULL unless it is a function of C++ or of the run-time library that we know. */
 struct operand *library_call(struct builder *builder, const char *name, const GPtrArray *arguments);
 struct operand *library_method(struct builder *builder, struct operand *object, const char *name,

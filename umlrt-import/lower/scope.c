@@ -88,3 +88,25 @@ bool scope_declares(struct builder *builder, const struct operand *self, const c
     const struct preface *preface = preface_of(builder, self);
     return preface != NULL && g_hash_table_contains(preface->names, name);
 }
+
+struct action_traits scope_traits(struct builder *builder, const char *name)
+{
+    struct action_traits traits = *action_traits_of(builder->parser, bare_name(name));
+    traits.is_function =
+        action_traits_of(scope_parser(builder, builder->frame->self), bare_name(name))->is_function;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, builder->prefaces);
+    for (void *preface; g_hash_table_iter_next(&iterator, NULL, &preface);) {
+        const struct action_traits *more =
+            action_traits_of(((struct preface *)preface)->parser, bare_name(name));
+        traits.is_reference_type |= more->is_reference_type;
+        traits.references |= more->references;
+    }
+    return traits;
+}
+
+bool scope_is_reference(struct builder *builder, const struct uml_type *type)
+{
+    return type != NULL && type->kind == UML_TYPE_OTHER &&
+           (uml_type_is_reference(type) || scope_traits(builder, type->name).is_reference_type);
+}

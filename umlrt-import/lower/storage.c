@@ -355,7 +355,7 @@ void operand_store(struct builder *builder, const struct operand *target, const 
         store_scalar(builder, target, source);
     } else if (shape->kind != OPERAND_RECORD && shape->kind != OPERAND_ARRAY) {
         if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT ||
-            (shape->type != NULL && uml_type_is_reference(shape->type)))
+            scope_is_reference(builder, shape->type))
             operand_escape(builder, source);
         if (shape->kind == OPERAND_OPAQUE)
             operand_overwrite(builder, target, target->name);
@@ -380,6 +380,20 @@ void operand_store(struct builder *builder, const struct operand *target, const 
             else
                 object_initialise(builder, part_at(builder, target, i), NULL);
     }
+}
+
+struct operand *operand_copy(struct builder *builder, const struct operand *operand)
+{
+    const struct operand *shape = operand_shape(operand);
+    if (shape->kind == OPERAND_SCALAR && (shape->variable == NULL || shape->type == NULL))
+        return arithmetic_result(builder, build_snapshot(builder, "copy", operand_value(builder, operand)),
+                                 operand, operand);
+    if (shape->type == NULL)
+        return operand_new(builder, *operand);
+    struct operand *copy = storage_new(builder, "copy", shape->type, 1, NULL);
+    operand_store(builder, copy, operand);
+    operand_fix(builder, copy, operand);
+    return copy;
 }
 
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value)

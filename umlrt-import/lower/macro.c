@@ -1,0 +1,35 @@
+/* Macros whose definition the build's flags decide. They are not expanded, so a use counts as outside code
+ * that may do whatever the words of any definition allow. */
+#include "umlrt-import/lower/operand.h"
+
+static bool changes(const char *word)
+{
+    return is_among(word, "= += -= *= /= %= &= |= ^= <<= >>= ++ -- & >>") || library_changes(word);
+}
+
+struct operand *macro_use(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    const struct operand *self = builder->frame->self;
+    g_autoptr(GPtrArray) words = action_undecided_macro(scope_parser(builder, self), name);
+    if (words == NULL)
+        return NULL;
+    struct operand *reached = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = name});
+    bool has_effect = false;
+    UML_EACH (struct operand, argument, arguments)
+        g_ptr_array_add(reached->members, argument);
+    UML_EACH (const char, word, words) {
+        struct operand *named = lookup_name(builder, word);
+        if (is_among(word, "return break continue goto throw") || call_may_act(builder, word))
+            build_refusal(builder, "whether the macro '%s' reaches '%s' depends on the build's flags", name,
+                          word);
+        has_effect |= changes(word);
+        if (named != NULL && (named->kind == OPERAND_PORT || named->kind < OPERAND_NEW_TIMER))
+            g_ptr_array_add(reached->members, named);
+        else if (named != NULL && named->kind == OPERAND_CAPSULE)
+            g_ptr_array_add(reached->members, builder->self);
+    }
+    UML_EACH (const struct operand, operand, reached->members)
+        if (has_effect || operand->kind == OPERAND_PORT)
+            operand_escape(builder, operand);
+    return operand_new(builder, (struct operand){.name = name, .array = reached});
+}
