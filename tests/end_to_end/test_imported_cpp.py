@@ -323,6 +323,61 @@ class Cpp(TableTest):
             ],
         )
 
+    def test_conversions(self):
+        self.expect("a", [("Pair p; int k = p;", "p.x == 0", PAIR + "operation int operatorint() {return x;}")])
+        self.expect(
+            "a | b",
+            [
+                ("Pair p; int k = p;", "p.x", PAIR + "operation int operatorint() {return ++x;}", EITHER_WAY),
+                ("Pair p, q; p && q;", "p.x", PAIR + "operation bool operator&&(Pair o) {return ++x;}", EITHER_WAY),
+                ("n = -1;", "*(unsigned *)&n > 5", N, EITHER_WAY),
+            ],
+        )
+        self.expect("a", [("int v[2] = {1, 2}; for (const bool &e : v) n += e;", "n == 2", N)])
+
+    def test_payloads(self):
+        def echo(code, holds, expected, **more):
+            members = f"""
+                {N}port p takes m(int v) sends m(int v)
+                part e Echo
+                connect p e.p
+                S -> S on p.m do {{if ({holds}) A; else B;}}
+                capsule Echo
+                port p takes m(int v) sends m(int v)
+                * -> S
+                S -> S on p.m do {{p.m(*(int *)rtdata).send();}}
+                """
+            return action(code + holds, code, expected, members, options="--latency 0", **more)
+
+        late, order = "auto signal = p.m(n); n = 2; signal.send();", ("the order of evaluation matters",)
+        self.check(
+            [
+                echo("p.m(n).sendAt(n++);", "v == 0", "a", says=order),
+                echo(late, "v == 0", "a"),
+                echo(late, "*(int *)rtdata == 2", "a", tool=RTIST),
+                echo("p.m(n + 1).sendAt(n++);", "*(int *)rtdata == 1", "a", tool=RTIST, says=order),
+                echo("p.m(3).send();", "*(unsigned char *)rtdata == 3", "a"),
+                echo("p.m(256).send();", "*(unsigned char *)rtdata == 0", "'v' leaves its range 0..255"),
+                echo("p.m(0).send();", "rtdata", "a | b", says=(EITHER_WAY,)),
+                echo("p.m(0).send();", "rtdata != NULL", "a | b", says=(EITHER_WAY,)),
+            ]
+        )
+
+    def test_timer_ids(self):
+        members = """
+            timer t
+            attribute UMLRTTimerId id
+            operation UMLRTTimerId start() {return t.informIn(1s);}
+            S -> S on t.timeout do {A;}
+            """
+        self.check(
+            action(code, code, expected, members, options="--latency 0")
+            for code, expected in [
+                ("id = t.informIn(1s); UMLRTTimerId v[2] = {id, id}; id = t.informIn(2s); t.cancelTimer(v[0]);", "a@2"),
+                ("id = start(); t.cancelTimer(id); id = t.informIn(2s);", "a@2"),
+            ]
+        )
+
     def test_refusals(self):
         self.expect(
             None,

@@ -94,9 +94,9 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
 
 static struct operand *lower_logical(struct builder *builder, const struct action_expression *expression)
 {
-    struct term *left = lower_value(builder, expression->left);
+    struct term *left = operand_truth(builder, lower_expression(builder, expression->left));
     struct aside right = lower_aside(builder, expression->right);
-    struct term *value = term_convert(builder->pool, operand_value(builder, right.value), SORT_BOOLEAN);
+    struct term *value = operand_truth(builder, right.value);
     if (right.first == right.last)
         return operand_of(builder, term_operation(builder->pool, expression->operator, left, value));
     bool is_or = expression->operator== ACTION_OR;
@@ -228,7 +228,7 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
         return value->sort == SORT_BOOLEAN ? operand_of(builder, term_convert(pool, value, SORT_INTEGER))
                                            : operand;
     case ACTION_NOT:
-        return operand_of(builder, term_not(pool, value));
+        return operand_of(builder, term_not(pool, operand_truth(builder, operand)));
     case ACTION_DEREFERENCE:
         return dereference(builder, operand);
     case ACTION_ADDRESS:
@@ -279,8 +279,8 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
     const struct uml_type *own = operand->type;
     if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER &&
         (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_STRING) &&
-        type->maximum < own->maximum / 2) {
-        operand_escape(builder, operand); /* a part of its bytes */
+        (type->maximum != own->maximum || type->minimum != own->minimum)) {
+        operand_escape(builder, operand); /* its bytes as another type */
         return opaque(builder, cast);
     }
     if (!is_pointer && operand->kind == OPERAND_OPAQUE && type->kind == UML_TYPE_REAL)
@@ -374,8 +374,8 @@ static struct operand *lower_list(struct builder *builder, const struct action_e
         if (item->is_address) {
             operand_escape(builder, item);
             kept = operand_opaque(builder, item->name);
-        } else if (item->kind == OPERAND_SCALAR) {
-            kept = operand_of(builder, build_snapshot(builder, "item", item->value));
+        } else if (operand_shape(item)->kind == OPERAND_SCALAR) {
+            kept = operand_copy(builder, item, COPY_POINTERS);
         }
         g_ptr_array_add(list->members, kept);
     }
@@ -427,7 +427,7 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
     case ACTION_ASSIGN:
         return lower_assignment(builder, expression);
     case ACTION_CONDITIONAL: {
-        struct term *condition = lower_value(builder, expression->condition);
+        struct term *condition = operand_truth(builder, lower_expression(builder, expression->condition));
         struct aside yes = lower_aside(builder, expression->left);
         return choose(builder, condition, yes, lower_aside(builder, expression->right));
     }

@@ -106,7 +106,7 @@ static struct operand *call_time(struct builder *builder, const char *name, cons
 static struct operand *exchange(struct builder *builder, const struct operand *target,
                                 const struct operand *value)
 {
-    struct operand *former = operand_copy(builder, target);
+    struct operand *former = operand_copy(builder, target, COPY_POINTERS);
     operand_store(builder, target, value);
     return former;
 }
@@ -119,7 +119,7 @@ static struct operand *move(struct builder *builder, struct operand *source)
     UML_EACH (struct variable, variable, variables) {
         if (variable->sort != SORT_STRING || text_is_pointer(builder, variable->type) || source->is_address)
             continue;
-        moved = moved == source ? operand_copy(builder, source) : moved;
+        moved = moved == source ? operand_copy(builder, source, COPY_POINTERS) : moved;
         moved->is_transient = moved != source;
         build_assign(builder, variable, term_unknown(builder->pool, SORT_STRING, "what has been moved from"));
     }
@@ -186,8 +186,7 @@ static struct operand *quit(struct builder *builder)
 
 static struct operand *assertion(struct builder *builder, struct term *condition)
 {
-    build_requirement(builder, term_convert(builder->pool, condition, SORT_BOOLEAN), "an assertion fails",
-                      "an assertion is assumed to hold");
+    build_requirement(builder, condition, "an assertion fails", "an assertion is assumed to hold");
     return operand_opaque(builder, "assert");
 }
 
@@ -212,7 +211,7 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     if (is_among(name, "exit _exit abort"))
         return quit(builder);
     if (strcmp(name, "assert") == 0 && arguments->len == 1)
-        return assertion(builder, argument_value(builder, arguments, 0));
+        return assertion(builder, operand_truth(builder, arguments->pdata[0]));
     if (is_among(name, "stoi stod")) {
         if (arguments->len > 1)
             operand_forget(builder, arguments->pdata[1], name);

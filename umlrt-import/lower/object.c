@@ -178,7 +178,12 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
     frame.result = operation->result != NULL
                        ? storage_new(builder, operation->name, operation->result, 1, NULL)
                        : operand_opaque(builder, operation->name);
-    operand_forget(builder, frame.result, pool_format(builder->pool, "the result of %s", operation->name));
+    /* A new id must differ from all that are held, so none may be unknown. */
+    if (operation->result != NULL && operation->result->kind == UML_TYPE_TIMER_ID)
+        object_initialise(builder, frame.result, NULL);
+    else
+        operand_forget(builder, frame.result,
+                       pool_format(builder->pool, "the result of %s", operation->name));
     struct origin *caller = builder->like.origin;
     struct origin *origin =
         builder_origin(builder, operation->body->owner, NULL, operation->body->span, caller->host);
@@ -235,27 +240,4 @@ struct operand *object_operator(struct builder *builder, struct operand *object,
         return object_call(builder, object, name, arguments);
     bool only_reads = is_among(symbol, "== != < <= > >= !");
     return only_reads ? NULL : lower_outside_call(builder, name, object, arguments);
-}
-
-bool class_copies_by_code(struct builder *builder, const struct uml_class *class)
-{
-    UML_EACH (const struct uml_operation, operation, class->operations) {
-        const struct uml_variable *only =
-            operation->parameters->len == 1 ? operation->parameters->pdata[0] : NULL;
-        bool copies = operation->is_constructor && only != NULL &&
-                      class_behind(builder, only->type) == operation->owner && !only->is_pointer &&
-                      !uml_type_is_pointer(only->type);
-        if ((operation->body != NULL || operation->initialisers != NULL) &&
-            (copies || strcmp(operation->name, "operator=") == 0))
-            return true;
-    }
-    return false;
-}
-
-/* A destructor can reach only its own object and what is unknown already, so it is like any outside code. */
-void object_note_destructor(struct builder *builder, const struct uml_class *class)
-{
-    UML_EACH (const struct uml_operation, operation, class->operations)
-        if (operation->is_destructor && operation->body != NULL && builder->depth > 0)
-            build_note(builder, NOTE_CALL, pool_format(builder->pool, "%s()", operation->name));
 }

@@ -75,11 +75,14 @@ struct operand *operand_element(struct builder *builder, const struct operand *a
 /* What it is like: itself, or one of the things that it selects from. */
 const struct operand *operand_shape(const struct operand *operand);
 struct term *operand_value(struct builder *builder, const struct operand *operand);
+/* Its value as a condition. */
+struct term *operand_truth(struct builder *builder, const struct operand *operand);
 /* NULL unless it is a length of time. */
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand);
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source);
+enum copying { COPY_POINTERS, COPY_BUFFERS }; /* what becomes of a `char *` */
 /* A scalar or a record as it is now, whatever is assigned later. Anything else is not copied. */
-struct operand *operand_copy(struct builder *builder, const struct operand *operand);
+struct operand *operand_copy(struct builder *builder, const struct operand *operand, enum copying copying);
 /* `value` has been stored in it for good, so reading it yields that constant, if it is one. */
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value);
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
@@ -164,8 +167,8 @@ bool object_has_operation(const struct operand *object, const char *name);
  * NULL unless the object is a record. */
 struct operand *object_operator(struct builder *builder, struct operand *object, const char *symbol,
                                 const struct operand *argument);
-/* Whether copying one runs code of the model, which we do not follow. */
-bool class_copies_by_code(struct builder *builder, const struct uml_class *class);
+/* Whether copying or converting one runs code of the model, which we do not follow (implicit.c). */
+bool class_runs_implicit_code(struct builder *builder, const struct uml_class *class);
 /* Notes that the destructor of a new object, if it has one, counts as outside code. */
 void object_note_destructor(struct builder *builder, const struct uml_class *class);
 /* Of struct operand: the parameters, given those arguments. */

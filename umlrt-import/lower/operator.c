@@ -46,6 +46,10 @@ struct operand *operator_apply(struct builder *builder, const char *text, enum a
         return operand_opaque(builder, text);
     }
     const struct operand *operands[] = {left, right};
+    for (size_t i = 0; i < 2 && (operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL); i++)
+        if (operands[i]->kind == OPERAND_DATA && term_is(operand_value(builder, operands[1 - i]), 0))
+            return operand_of(builder,
+                              term_with(builder->pool, operand_truth(builder, operands[i]), operation, 0));
     for (size_t i = 0; i < 2 && operation < ACTION_LESS; i++)
         if (is_pointer_arithmetic(builder, operands[i], operands[1 - i]))
             operand_escape(builder, operands[i]);

@@ -113,13 +113,26 @@ static struct operand *number_holder(struct builder *builder)
     return holder(builder, &number, "rtdata");
 }
 
+/* A number that is read as another type keeps its value only if that type holds it. */
+static struct operand *read_as(struct builder *builder, struct operand *data, const struct uml_type *wanted)
+{
+    if (wanted == NULL || wanted->kind != UML_TYPE_INTEGER || data->kind != OPERAND_SCALAR ||
+        binds_directly(builder, wanted, data))
+        return data;
+    struct operand *copy = storage_new(builder, data->name, wanted, 1, NULL);
+    operand_store(builder, copy, data);
+    copy->is_transient = true;
+    return copy;
+}
+
 struct operand *payload_data(struct builder *builder, const struct uml_type *wanted)
 {
     bool is_ambiguous;
     struct operand *found = find_holder(builder, NULL, 0, wanted, &is_ambiguous);
     if (found != NULL && is_ambiguous && found->kind == OPERAND_SCALAR && found->value->sort <= SORT_INTEGER)
-        return number_holder(builder);
-    return found == NULL || is_ambiguous ? operand_opaque(builder, "rtdata") : found;
+        return read_as(builder, number_holder(builder), wanted);
+    return found == NULL || is_ambiguous ? operand_opaque(builder, "rtdata")
+                                         : read_as(builder, found, wanted);
 }
 
 static void apply_ranges(struct builder *builder, const struct channel *channel, const char *subject)

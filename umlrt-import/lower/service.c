@@ -180,6 +180,19 @@ static struct operand *service_method(struct builder *builder, const struct uml_
     return lower_recall(builder, port, NULL, name, arguments);
 }
 
+/* Papyrus-RT copies the data as the signal is made. RTist keeps the address, if there is a variable. */
+static GPtrArray *signal_arguments(struct builder *builder, const GPtrArray *arguments)
+{
+    bool keeps_address = builder->translation->model->runtime == UML_RUNTIME_RTIST;
+    GPtrArray *kept = uml_pool_list(builder->pool);
+    UML_EACH (struct operand, argument, arguments) {
+        bool is_kept =
+            argument->is_address || (keeps_address && operand_variables(builder, argument)->len > 0);
+        g_ptr_array_add(kept, is_kept ? argument : operand_copy(builder, argument, COPY_BUFFERS));
+    }
+    return kept;
+}
+
 struct operand *port_method(struct builder *builder, const struct operand *port, const char *name,
                             const GPtrArray *arguments)
 {
@@ -197,5 +210,5 @@ struct operand *port_method(struct builder *builder, const struct operand *port,
                                                  .message = name,
                                                  .port = port->port,
                                                  .value = port->value,
-                                                 .members = (GPtrArray *)arguments});
+                                                 .members = signal_arguments(builder, arguments)});
 }

@@ -201,7 +201,7 @@ void lower_declaration(struct builder *builder, const struct action_variable *de
 static struct node *lower_test(struct builder *builder, const struct action_expression *test,
                                struct node *otherwise)
 {
-    struct term *condition = lower_value(builder, test);
+    struct term *condition = operand_truth(builder, lower_expression(builder, test));
     struct node *before = builder->at;
     build_unless(builder, condition, otherwise);
     if (before->next == NULL || before->next->kind != NODE_BRANCH)
@@ -309,7 +309,8 @@ static void lower_for_each(struct builder *builder, const struct action_statemen
                                     : operand_opaque(builder, declared->name);
     if (!is_known && declared->type.is_reference && !declared->type.is_const)
         operand_escape(builder, range);
-    if (!declared->type.is_reference) {
+    if (!declared->type.is_reference ||
+        is_copied(builder, &declared->type, lookup_type(builder, &declared->type), item)) {
         bool is_deduced = strcmp(declared->type.name, "auto") == 0 || declared->type.pointers > 0;
         struct operand *copy = storage_new(
             builder, declared->name,

@@ -141,7 +141,7 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     case UML_TYPE_CLASS:
         allocation->scalars++;
         if (type->class == NULL || (!type->class->is_capsule && type->class->machine == NULL &&
-                                    !class_copies_by_code(builder, type->class)))
+                                    !class_runs_implicit_code(builder, type->class)))
             return allocate_record(allocation, name, type);
         break;
     default:
@@ -253,6 +253,16 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
         value = term_conditional(builder->pool, is_selected(builder, operand, i),
                                  operand_value(builder, operand->members->pdata[i]), value);
     return value;
+}
+
+struct term *operand_truth(struct builder *builder, const struct operand *operand)
+{
+    struct term *truth = term_convert(builder->pool, operand_value(builder, operand), SORT_BOOLEAN);
+    /* In early versions of Papyrus-RT, rtdata is the value, and in later ones a pointer to it. */
+    return operand->kind == OPERAND_DATA
+               ? term_operation(builder->pool, ACTION_OR, truth,
+                                term_unknown(builder->pool, SORT_BOOLEAN, "whether rtdata is a pointer"))
+               : truth;
 }
 
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand)
@@ -382,15 +392,17 @@ void operand_store(struct builder *builder, const struct operand *target, const 
     }
 }
 
-struct operand *operand_copy(struct builder *builder, const struct operand *operand)
+struct operand *operand_copy(struct builder *builder, const struct operand *operand, enum copying copying)
 {
     const struct operand *shape = operand_shape(operand);
     if (shape->kind == OPERAND_SCALAR && (shape->variable == NULL || shape->type == NULL))
         return arithmetic_result(builder, build_snapshot(builder, "copy", operand_value(builder, operand)),
                                  operand, operand);
-    if (shape->type == NULL)
+    if (shape->type == NULL || (shape->kind != OPERAND_SCALAR && shape->kind != OPERAND_RECORD))
         return operand_new(builder, *operand);
     struct operand *copy = storage_new(builder, "copy", shape->type, 1, NULL);
+    if (copying == COPY_BUFFERS)
+        text_detach(builder, copy);
     operand_store(builder, copy, operand);
     operand_fix(builder, copy, operand);
     return copy;
