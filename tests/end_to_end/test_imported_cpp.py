@@ -101,6 +101,7 @@ class Cpp(TableTest):
                     ANY,
                 ),
                 ("Pair p;", "p.z", PAIR + "attribute int z", "which the model never sets"),
+                ("Line l = {1, 2};", "l.k == 0", "class Line\nattribute int v[2]\nattribute int k {0}", ANY),
                 ("", "v[0] == 1", "attribute int v[2] {1, 2}", ANY),
             ],
         )
@@ -177,6 +178,7 @@ class Cpp(TableTest):
                 ("const float k = 0.7f; n = k * 10;", "n == 7", N),
                 ("n = 1500; UMLRTTimespec d(0, n * 1000000); n = 0;", "d.tv_sec == 1", N),
                 ("UMLRTTimespec d(2, 0), e(0, 500000000); d -= e;", "d.tv_sec == 1 && d.tv_nsec == 500000000", ""),
+                ("UMLRTTimespec d(1, 2); d = UMLRTTimespec(d.tv_nsec, d.tv_sec);", "d.tv_nsec == 1", ""),
                 ("UMLRTTimespec d(0, 600000000);", "(d + d).tv_sec == 1", ""),
                 ("const UMLRTTimespec &d = UMLRTTimespec(n, 0); n = 1;", "d.tv_sec == 0", N),
                 ("int *v = new int[++n];", "n == 1", N, OUTSIDE),
@@ -238,6 +240,7 @@ class Cpp(TableTest):
                     ("int k = 0xFFFFFFFF;", "k == -1 && (int)4294967297L == 1"),
                     ("const unsigned k = -1;", "k > 5 && k + 1 == 0"),
                     ("n = 16777217;", "n > 0.5f && 16777217 == 16777216.0f"),
+                    ("const unsigned K = 2; n = 5; n += -K;", "n == 3 && -K == 0xFFFFFFFE"),
                     ("float f = n + 2;", "f > 1"),
                 ]
             ],

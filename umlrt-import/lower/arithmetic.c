@@ -114,11 +114,11 @@ struct operand *arithmetic_result(struct builder *builder, struct term *value, c
 /* Constants wrap round as in C++. Any other result must fit in 32 bits, with a sign or without. */
 static void fit_unsigned(struct builder *builder, struct operand *result, const char *text)
 {
-    if (result->value->kind == TERM_CONSTANT)
+    struct term *fits = term_within(builder->pool, result->value, INT32_MIN, UINT32_MAX);
+    if (term_is(fits, false))
         result->value = wrap(builder, result->value, false);
     else
-        build_check(builder, term_within(builder->pool, result->value, INT32_MIN, UINT32_MAX),
-                    pool_format(builder->pool, "'%s' overflows as unsigned", text));
+        build_check(builder, fits, pool_format(builder->pool, "'%s' overflows as unsigned", text));
 }
 
 /* Of the ways in which an int overflows, C++ defines only this one. */
@@ -131,12 +131,29 @@ static void fit_shifted(struct builder *builder, struct operand *result, const c
                     pool_format(builder->pool, "'%s' overflows", text));
 }
 
+static bool needs_sign(enum action_operator operation)
+{
+    return operation == ACTION_DIVIDE || operation == ACTION_REMAINDER ||
+           (operation >= ACTION_SHIFT_RIGHT && operation <= ACTION_GREATER_EQUAL);
+}
+
+/* A constant whose sign matters to an operation on 32 unsigned bits loses it, as in C++. */
+static const struct operand *as_unsigned(struct builder *builder, enum action_operator operation,
+                                         const struct operand *operand, const struct term *other)
+{
+    const struct term *value = operand_value(builder, operand);
+    bool compares =
+        (operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL) && other->kind == TERM_CONSTANT;
+    return value->kind == TERM_CONSTANT && value->value < 0 && (needs_sign(operation) || compares)
+               ? arithmetic_result(builder, wrap(builder, value, false), operand, operand)
+               : operand;
+}
+
 static void check_unsigned(struct builder *builder, enum action_operator operation,
                            const struct operand *operand, const struct operand *other, const char *text)
 {
     struct uml_pool *pool = builder->pool;
-    if (operation == ACTION_DIVIDE || operation == ACTION_REMAINDER ||
-        (operation >= ACTION_SHIFT_RIGHT && operation <= ACTION_GREATER_EQUAL))
+    if (needs_sign(operation))
         check_not_negative(builder, operand, NULL, text);
     else if ((operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL) && promoted_type(other) != NULL)
         check_not_negative(builder, operand,
@@ -178,6 +195,13 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
     const struct uml_type *type = MAX(first->sort, second->sort) == SORT_REAL
                                       ? uml_type_named(builder->translation->model, "double")
                                       : common_type(promoted_type(left), promoted_type(peer));
+    if (has_32_bits(type)) {
+        left = as_unsigned(builder, operation, left, second);
+        right = is_shift ? right : as_unsigned(builder, operation, right, first);
+        peer = is_shift ? left : right;
+        first = operand_value(builder, left);
+        second = operand_value(builder, right);
+    }
     const struct operand *operands[] = {left, peer};
     for (size_t i = 0; i < 2; i++) {
         check_widening(builder, operands[i], type);

@@ -257,9 +257,19 @@ static void construct(struct construction *construction, const struct uml_class 
 static void fill_in_order(struct builder *builder, const struct operand *object, const GPtrArray *values)
 {
     const GPtrArray *attributes = object_class(object)->attributes;
-    for (unsigned i = 0, next = 0; i < attributes->len && next < values->len; i++)
-        if (!((const struct uml_variable *)attributes->pdata[i])->is_static)
-            operand_store(builder, object->members->pdata[i], values->pdata[next++]);
+    bool lacks_braces = false;
+    for (unsigned i = 0, next = 0; i < attributes->len && next < values->len; i++) {
+        if (((const struct uml_variable *)attributes->pdata[i])->is_static)
+            continue;
+        const struct operand *member = object->members->pdata[i], *value = values->pdata[next++];
+        /* Such a member takes the values that follow as well. */
+        lacks_braces |= next < values->len && member->members != NULL &&
+                        operand_shape(value)->kind == OPERAND_SCALAR &&
+                        operand_value(builder, value)->sort != SORT_STRING;
+        operand_store(builder, member, value);
+    }
+    if (lacks_braces)
+        operand_forget(builder, object, "a list without inner braces");
 }
 
 /* A plain state machine has a name of its own, and the constructors of the class that owns it. */

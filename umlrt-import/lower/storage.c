@@ -358,8 +358,24 @@ static void store_time(struct builder *builder, const struct operand *target, co
                                                     term_with(pool, carry, ACTION_MULTIPLY, ONE_UNIT))));
 }
 
+/* The nanoseconds of a computed time may rest on the seconds that are about to be replaced. */
+static const struct operand *settled(struct builder *builder, const struct operand *target,
+                                     const struct operand *source)
+{
+    if (source->type != &TIMESPEC)
+        return source;
+    struct term *rest = operand_value(builder, part_at(builder, source, 1));
+    const GPtrArray *seconds = operand_variables(builder, part_at(builder, target, 0));
+    UML_EACH (const struct variable, variable, seconds)
+        if (term_reads(rest, variable))
+            return operand_timespec(builder, operand_value(builder, part_at(builder, source, 0)),
+                                    build_snapshot(builder, "nanoseconds", rest));
+    return source;
+}
+
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source)
 {
+    source = settled(builder, target, source);
     const struct operand *shape = operand_shape(target), *given = operand_shape(source);
     if (shape->kind == OPERAND_SCALAR) {
         store_scalar(builder, target, source);
