@@ -1,4 +1,5 @@
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 enum { MOST_NODES = 2000000 };
 

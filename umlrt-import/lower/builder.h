@@ -1,5 +1,5 @@
 /* Appends nodes to a behaviour's graph, and lowers action code to them. The functions that the state machine
- * needs come first; lower/operand.h has the rest. */
+ * needs come first; the folder's other headers have the rest. */
 #ifndef UMLRT_IMPORT_LOWER_BUILDER_H
 #define UMLRT_IMPORT_LOWER_BUILDER_H
 #include "umlrt-import/action/parse.h"

@@ -1,7 +1,9 @@
 /* Calls: finding out what is called, and what is assumed of code outside the model. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 static bool is_passed_as_value(const struct operand *argument)
 {
@@ -40,186 +42,11 @@ struct operand *lower_outside_call(struct builder *builder, const char *text, co
     return operand_opaque(builder, text);
 }
 
-bool call_may_act(struct builder *builder, const char *name)
-{
-    if (is_among(name, "send sendAt invoke invokeAt reply defer recall recallAll recallFront recallAllFront "
-                       "purge purgeAll "
-                       "informIn informEvery informAt cancelTimer incarnate destroy import deport "
-                       "exit abort sleep usleep sleep_for CALLSUPER SUPERMETHOD"))
-        return true;
-    UML_EACH (const struct uml_class, class, builder->translation->model->classes)
-        UML_EACH (const struct uml_operation, operation, class->operations)
-            if (operation->body != NULL && strcmp(operation->name, name) == 0)
-                return true;
-    return false;
-}
-
-static bool changes_model(struct builder *builder, const struct action_expression *callee)
-{
-    if (callee->kind != ACTION_NAME && callee->kind != ACTION_MEMBER)
-        return false;
-    const char *name = bare_name(callee->name);
-    return call_may_act(builder, name) || library_changes(name) ||
-           scope_traits(builder, name).references != 0;
-}
-
-static bool is_undecided(struct builder *builder, const struct action_expression *expression)
-{
-    g_autoptr(GPtrArray) words =
-        expression->kind == ACTION_NAME
-            ? action_undecided_macro(scope_parser(builder, builder->frame->self), expression->name)
-            : NULL;
-    return words != NULL;
-}
-
-struct search {
-    struct builder *builder;
-    bool has_effect;
-};
-
-static bool hands_on_address(struct builder *builder, const struct action_expression *call)
-{
-    UML_EACH (const struct action_expression, argument, call->arguments) {
-        const struct operand *named =
-            argument->kind == ACTION_NAME ? lookup_name(builder, argument->name) : NULL;
-        if (named != NULL && (named->kind == OPERAND_PORT || named->kind == OPERAND_CAPSULE ||
-                              named->kind == OPERAND_ARRAY || named->is_pointer))
-            return true;
-    }
-    return false;
-}
-
-/* A name that the model does not define is a constant of some header, such as CLOCKS_PER_SEC. */
-static bool divides_by_variable(struct builder *builder, const struct action_expression *expression)
-{
-    if (expression->operator!= ACTION_DIVIDE && expression->operator!= ACTION_REMAINDER)
-        return false;
-    const struct action_expression *divisor = expression->right;
-    return divisor->kind != ACTION_INTEGER && divisor->kind != ACTION_REAL &&
-           (divisor->kind != ACTION_NAME || lookup_name(builder, divisor->name) != NULL);
-}
-
-static bool may_apply_own_operator(struct builder *builder, const struct action_expression *expression)
-{
-    if (expression->kind != ACTION_INDEX && expression->kind != ACTION_CALL &&
-        expression->kind != ACTION_BINARY && expression->kind != ACTION_UNARY)
-        return false;
-    const struct operand *named =
-        expression->left->kind == ACTION_NAME ? lookup_name(builder, expression->left->name) : NULL;
-    return named != NULL && object_class(named) != NULL;
-}
-
-static void find_effect(const struct action_expression *expression, void *data)
-{
-    struct search *search = data;
-    search->has_effect |=
-        expression->kind == ACTION_ASSIGN ||
-        (expression->kind == ACTION_UNARY && expression->operator>= ACTION_ADDRESS) ||
-        divides_by_variable(search->builder, expression) ||
-        may_apply_own_operator(search->builder, expression) || is_undecided(search->builder, expression) ||
-        (expression->kind == ACTION_CALL &&
-         (search->builder->frame->on_throw != NULL || changes_model(search->builder, expression->left) ||
-          hands_on_address(search->builder, expression)));
-}
-
-void lower_logged(struct builder *builder, const struct action_expression *expression)
-{
-    struct search search = {builder, false};
-    action_visit_expression(expression, find_effect, &search);
-    if (search.has_effect)
-        lower_expression(builder, expression);
-}
-
 static struct operand *lower_logging(struct builder *builder, const struct action_expression *call)
 {
     UML_EACH (const struct action_expression, argument, call->arguments)
         lower_logged(builder, argument);
     return operand_new(builder, (struct operand){.kind = OPERAND_LOG, .name = "logging"});
-}
-
-static const char *callee_text(struct builder *builder, const struct action_expression *call)
-{
-    const char *text = expression_text(builder, call->left);
-    text += strspn(text, ":");
-    return g_str_has_prefix(text, "this->") ? text + strlen("this->") : text;
-}
-
-/* The arguments of an `observe` line that its event names become the event's fields. */
-static bool is_parameter(const struct directive *directive, const struct action_expression *pattern)
-{
-    for (unsigned i = 1; pattern->kind == ACTION_NAME && i < directive->target->len; i++)
-        if (strcmp(directive->target->pdata[i], pattern->name) == 0)
-            return true;
-    return false;
-}
-
-static struct term *argument_matches(struct builder *builder, const struct action_expression *pattern,
-                                     const struct action_expression *written, const struct operand *argument)
-{
-    const char *text = expression_text(builder, pattern);
-    if (strcmp(text, "_") == 0 || strcmp(text, expression_text(builder, written)) == 0)
-        return term_boolean(builder->pool, true);
-    const struct operand *wanted = lower_expression(builder, pattern);
-    if (wanted->kind != OPERAND_SCALAR)
-        return term_boolean(builder->pool, false);
-    return term_operation(builder->pool, ACTION_EQUAL, operand_value(builder, argument), wanted->value);
-}
-
-static void observe(struct builder *builder, struct directive *directive,
-                    const struct action_expression *pattern, const struct action_expression *call,
-                    const GPtrArray *arguments)
-{
-    struct node *end = build_label(builder, NULL);
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    bool is_new;
-    const char *subject = words_join(builder->pool, directive->target, 0, directive->target->len);
-    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_CALL, subject, &is_new);
-    for (unsigned i = 0; i < arguments->len; i++) {
-        const struct action_expression *part = pattern->arguments->pdata[i];
-        if (!is_parameter(directive, part)) {
-            build_unless(builder,
-                         argument_matches(builder, part, call->arguments->pdata[i], arguments->pdata[i]),
-                         end);
-            continue;
-        }
-        struct term *value = operand_value(builder, arguments->pdata[i]);
-        g_ptr_array_add(values, value);
-        if (is_new)
-            channel_add_field(channel, part->name, value->sort, operand_shape(arguments->pdata[i])->type)
-                ->is_observed = true;
-    }
-    struct term **given = pool_array(builder->pool, struct term *, channel->fields->len);
-    for (unsigned i = 0; i < channel->fields->len; i++) {
-        const struct variable *field = channel->fields->pdata[i];
-        struct term *value =
-            i < values->len ? values->pdata[i] : term_unknown(builder->pool, field->sort, subject);
-        given[i] = build_snapshot(builder, field->name, term_convert(builder->pool, value, field->sort));
-    }
-    build_event(builder, channel)->given = given;
-    build_at(builder, end);
-    directive->is_applied = true;
-}
-
-static bool apply_observers(struct builder *builder, const struct action_expression *call,
-                            const GPtrArray *arguments)
-{
-    bool is_observed = false;
-    UML_EACH (struct directive, directive, builder->behaviour->directives) {
-        const struct action_expression *pattern =
-            directive->kind == DIRECTIVE_OBSERVE
-                ? action_parse_expression(builder->parser, &directive->code, NULL)
-                : NULL;
-        if (pattern == NULL || pattern->kind != ACTION_CALL ||
-            pattern->arguments->len != call->arguments->len)
-            continue;
-        const char *wanted = callee_text(builder, pattern);
-        if (strcmp(wanted, callee_text(builder, call)) != 0 && g_strcmp0(wanted, call->left->name) != 0)
-            continue;
-        is_observed = true;
-        if (arguments != NULL)
-            observe(builder, directive, pattern, call, arguments);
-    }
-    return is_observed;
 }
 
 static struct operand *call_inherited(struct builder *builder)
@@ -378,11 +205,11 @@ static struct operand *dispatch(struct builder *builder, const struct action_exp
 static struct operand *call_macro(struct builder *builder, const struct action_expression *call)
 {
     const char *text = pool_format(builder->pool, "%s()", call->left->name);
-    struct search search = {builder, false};
+    bool has_effect = false;
     UML_EACH (const struct action_expression, argument, call->arguments)
-        action_visit_expression(argument, find_effect, &search);
-    struct node *end = build_if(builder, search.has_effect ? term_unknown(builder->pool, SORT_BOOLEAN, text)
-                                                           : term_boolean(builder->pool, true));
+        has_effect |= expression_has_effect(builder, argument);
+    struct node *end = build_if(builder, has_effect ? term_unknown(builder->pool, SORT_BOOLEAN, text)
+                                                    : term_boolean(builder->pool, true));
     const GPtrArray *arguments = lower_arguments(builder, call, NULL);
     apply_observers(builder, call, arguments);
     struct operand *result = macro_use(builder, call->left->name, arguments);
@@ -396,7 +223,7 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
     const struct action_expression *callee = call->left;
     if (!builder_has_room(builder) || raise_argument(builder, call))
         return operand_opaque(builder, "a send");
-    if (is_undecided(builder, callee))
+    if (macro_is_undecided(builder, callee))
         return call_macro(builder, call);
     struct evaluation found = {0};
     if (callee->kind != ACTION_NAME)

@@ -1,7 +1,9 @@
 /* Whole pieces of code: parsing them, and what to make of those that are only names or prose. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 enum { DEEPEST_CALL = 24 };
 

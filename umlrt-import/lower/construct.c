@@ -2,7 +2,8 @@
  * its constructor's body. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 
 struct construction {
     struct builder *builder;

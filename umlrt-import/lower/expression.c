@@ -1,7 +1,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 const char *expression_text(struct builder *builder, const struct action_expression *expression)
 {

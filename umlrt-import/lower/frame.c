@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/service.h"
 
 struct birth {
     struct builder *builder;

@@ -1,7 +1,7 @@
 /* Operations that C++ calls where the code names none: copying, conversions and destructors. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/object.h"
 
 static bool is_copy_constructor(struct builder *builder, const struct uml_operation *operation)
 {

@@ -2,7 +2,7 @@
  * it inherits, so an object is never cut down to a base: its operand only says as what it is seen. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/object.h"
 
 bool class_is_a(const struct uml_class *class, const struct uml_class *base)
 {

@@ -1,7 +1,8 @@
 /* The functions of C++ and of the run-time libraries whose meaning we know, sends and timers apart. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 
 /* They hand on a reference or a pointer to what they are given. */
 static const char binders[] = "ref tie forward forward_as_tuple addressof";

@@ -1,10 +1,20 @@
 /* Macros whose definition the build's flags decide. They are not expanded, so a use counts as outside code
  * that may do whatever the words of any definition allow. */
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 
 static bool changes(const char *word)
 {
     return is_among(word, "= += -= *= /= %= &= |= ^= <<= >>= ++ -- & >>") || library_changes(word);
+}
+
+bool macro_is_undecided(struct builder *builder, const struct action_expression *expression)
+{
+    g_autoptr(GPtrArray) words =
+        expression->kind == ACTION_NAME
+            ? action_undecided_macro(scope_parser(builder, builder->frame->self), expression->name)
+            : NULL;
+    return words != NULL;
 }
 
 struct operand *macro_use(struct builder *builder, const char *name, const GPtrArray *arguments)

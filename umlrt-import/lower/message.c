@@ -1,7 +1,8 @@
 /* Sending, invoking, replying, deferring and recalling. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/service.h"
 
 /* A broadcast to more than this many is written as a loop. */
 enum { LONGEST_UNROLLED = 4 };

@@ -1,7 +1,9 @@
 /* What the names in action code stand for. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 const char *bare_name(const char *name)
 {

@@ -2,7 +2,8 @@
  * written out in place. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 #include "umlrt-import/names/atom.h"
 
 const struct uml_class *object_class(const struct operand *object)

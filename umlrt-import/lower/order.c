@@ -1,6 +1,6 @@
 /* C++ leaves open the order in which operands and arguments are evaluated. We take one, and say so wherever
  * another could give a different result. */
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
 
 struct accesses {
     GHashTable *read, *written; /* sets of struct variable */

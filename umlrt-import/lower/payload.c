@@ -2,7 +2,9 @@
  * one name and type share their variables, so code that several triggers lead to can read them. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 static bool is_timing(const struct uml_port *port)
 {

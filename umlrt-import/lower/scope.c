@@ -1,7 +1,8 @@
 /* What belongs to a class and not to an object: its static members, and what its prefaces declare. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 
 struct preface {
     struct action_parser *parser;

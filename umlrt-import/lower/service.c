@@ -1,7 +1,7 @@
 /* Methods of ports: timers, external ports, and making a signal to send. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/service.h"
 
 static bool is_timer_id(const struct variable *variable)
 {

@@ -2,7 +2,8 @@
  * when it is read, and makes each of them conditional when it is assigned. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 /* Anything larger, or nested deeper, is opaque. */
 enum { MOST_SCALARS = 512, DEEPEST_RECORD = 5 };

@@ -2,7 +2,7 @@
  * nothing is known of any that has been copied. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
 
 static bool is_spelled_as_pointer(const struct uml_type *type)
 {

@@ -1,0 +1,89 @@
+/* The events that `observe` lines make of calls. */
+#include <string.h>
+
+#include "umlrt-import/lower/code.h"
+
+const char *callee_text(struct builder *builder, const struct action_expression *call)
+{
+    const char *text = expression_text(builder, call->left);
+    text += strspn(text, ":");
+    return g_str_has_prefix(text, "this->") ? text + strlen("this->") : text;
+}
+
+/* The arguments of an `observe` line that its event names become the event's fields. */
+static bool is_parameter(const struct directive *directive, const struct action_expression *pattern)
+{
+    for (unsigned i = 1; pattern->kind == ACTION_NAME && i < directive->target->len; i++)
+        if (strcmp(directive->target->pdata[i], pattern->name) == 0)
+            return true;
+    return false;
+}
+
+static struct term *argument_matches(struct builder *builder, const struct action_expression *pattern,
+                                     const struct action_expression *written, const struct operand *argument)
+{
+    const char *text = expression_text(builder, pattern);
+    if (strcmp(text, "_") == 0 || strcmp(text, expression_text(builder, written)) == 0)
+        return term_boolean(builder->pool, true);
+    const struct operand *wanted = lower_expression(builder, pattern);
+    if (wanted->kind != OPERAND_SCALAR)
+        return term_boolean(builder->pool, false);
+    return term_operation(builder->pool, ACTION_EQUAL, operand_value(builder, argument), wanted->value);
+}
+
+static void observe(struct builder *builder, struct directive *directive,
+                    const struct action_expression *pattern, const struct action_expression *call,
+                    const GPtrArray *arguments)
+{
+    struct node *end = build_label(builder, NULL);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    bool is_new;
+    const char *subject = words_join(builder->pool, directive->target, 0, directive->target->len);
+    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_CALL, subject, &is_new);
+    for (unsigned i = 0; i < arguments->len; i++) {
+        const struct action_expression *part = pattern->arguments->pdata[i];
+        if (!is_parameter(directive, part)) {
+            build_unless(builder,
+                         argument_matches(builder, part, call->arguments->pdata[i], arguments->pdata[i]),
+                         end);
+            continue;
+        }
+        struct term *value = operand_value(builder, arguments->pdata[i]);
+        g_ptr_array_add(values, value);
+        if (is_new)
+            channel_add_field(channel, part->name, value->sort, operand_shape(arguments->pdata[i])->type)
+                ->is_observed = true;
+    }
+    struct term **given = pool_array(builder->pool, struct term *, channel->fields->len);
+    for (unsigned i = 0; i < channel->fields->len; i++) {
+        const struct variable *field = channel->fields->pdata[i];
+        struct term *value =
+            i < values->len ? values->pdata[i] : term_unknown(builder->pool, field->sort, subject);
+        given[i] = build_snapshot(builder, field->name, term_convert(builder->pool, value, field->sort));
+    }
+    build_event(builder, channel)->given = given;
+    build_at(builder, end);
+    directive->is_applied = true;
+}
+
+bool apply_observers(struct builder *builder, const struct action_expression *call,
+                     const GPtrArray *arguments)
+{
+    bool is_observed = false;
+    UML_EACH (struct directive, directive, builder->behaviour->directives) {
+        const struct action_expression *pattern =
+            directive->kind == DIRECTIVE_OBSERVE
+                ? action_parse_expression(builder->parser, &directive->code, NULL)
+                : NULL;
+        if (pattern == NULL || pattern->kind != ACTION_CALL ||
+            pattern->arguments->len != call->arguments->len)
+            continue;
+        const char *wanted = callee_text(builder, pattern);
+        if (strcmp(wanted, callee_text(builder, call)) != 0 && g_strcmp0(wanted, call->left->name) != 0)
+            continue;
+        is_observed = true;
+        if (arguments != NULL)
+            observe(builder, directive, pattern, call, arguments);
+    }
+    return is_observed;
+}
