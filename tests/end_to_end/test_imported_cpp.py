@@ -254,7 +254,8 @@ class Cpp(TableTest):
             ("if (1 << (n + 31) < 0) C;", "'1 << n + 31' overflows"),
         ]:
             self.expect(fault, [(code, "1", N)])
-        self.expect("a | b", [("n = 16777217;", "n == 16777216.0f", N, EITHER_WAY), ("", r"'\xff' < 0", "", EITHER_WAY)])
+        self.expect("a | b", [("n = 16777217;", "n == 16777216.0f", N, EITHER_WAY)])
+        self.expect("a | b", [("", r"'\xff' < 0", "", EITHER_WAY)])
 
     def test_what_a_preface_defines(self):
         self.expect(
@@ -264,6 +265,7 @@ class Cpp(TableTest):
                 ("", '!strcmp(S, "x")', 'preface {constexpr const char *S = "x";}'),
                 ("", "std::max(1, 2) == 2", "preface {int max(int a, int b) {return 7;}}"),
                 ("int k = 0; add(n, k);", "n == 0", N + "preface {void add(const int &v, int &sum);}", OUTSIDE),
+                ("", '!RTMemoryUtil::strcmp("x", "x")', ""),
                 ("Motor::abort();", "1", "", OUTSIDE),
             ],
         )

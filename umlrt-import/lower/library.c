@@ -15,7 +15,7 @@ bool library_owns(struct builder *builder, const char *name)
     g_autofree char *outermost = g_strndup(name, strcspn(name, ":"));
     return is_among(outermost,
                     "std boost chrono this_thread system_clock steady_clock high_resolution_clock SUPER "
-                    "RTActor RTTimespec UMLRTCapsule UMLRTTimespec") ||
+                    "RTActor RTMemoryUtil RTTimespec UMLRTCapsule UMLRTTimespec") ||
            class_is_a(builder->behaviour->class, scope_named(builder, name));
 }
 
