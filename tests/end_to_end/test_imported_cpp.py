@@ -101,6 +101,7 @@ class Cpp(TableTest):
                     ANY,
                 ),
                 ("Pair p;", "p.z", PAIR + "attribute int z", "which the model never sets"),
+                ("Line l = {1, 2};", "l.k == 0", "class Line\nattribute int v[2]\nattribute int k {0}", ANY),
                 ("", "v[0] == 1", "attribute int v[2] {1, 2}", ANY),
             ],
         )
@@ -177,6 +178,7 @@ class Cpp(TableTest):
                 ("const float k = 0.7f; n = k * 10;", "n == 7", N),
                 ("n = 1500; UMLRTTimespec d(0, n * 1000000); n = 0;", "d.tv_sec == 1", N),
                 ("UMLRTTimespec d(2, 0), e(0, 500000000); d -= e;", "d.tv_sec == 1 && d.tv_nsec == 500000000", ""),
+                ("UMLRTTimespec d(1, 2); d = UMLRTTimespec(d.tv_nsec, d.tv_sec);", "d.tv_nsec == 1", ""),
                 ("UMLRTTimespec d(0, 600000000);", "(d + d).tv_sec == 1", ""),
                 ("const UMLRTTimespec &d = UMLRTTimespec(n, 0); n = 1;", "d.tv_sec == 0", N),
                 ("int *v = new int[++n];", "n == 1", N, OUTSIDE),
@@ -225,6 +227,160 @@ class Cpp(TableTest):
                     ['std::string s = "x"; try { std::cout << s.at(4); } catch (...) { n = 1; }', OUTSIDE],
                 ]
             ],
+        )
+
+    def test_numbers_near_32_bits(self):
+        self.expect(
+            "a",
+            [
+                (code, holds, N)
+                for code, holds in [
+                    ("", "(1 << 31) < 0 && ~0u >> 31 == 1 && !~0xFFFFFFFF"),
+                    ("unsigned k = 1 << 31;", "k == 0x80000000"),
+                    ("int k = 0xFFFFFFFF;", "k == -1 && (int)4294967297L == 1"),
+                    ("const unsigned k = -1;", "k > 5 && k + 1 == 0"),
+                    ("n = 16777217;", "n > 0.5f && 16777217 == 16777216.0f"),
+                    ("const unsigned K = 2; n = 5; n += -K;", "n == 3 && -K == 0xFFFFFFFE"),
+                    ("float f = n + 2;", "f > 1"),
+                ]
+            ],
+        )
+        for code, fault in [
+            ("unsigned u = 0; switch (u - 1) { case 0xFFFFFFFF: C; }", "'u - 1' takes a negative number as unsigned"),
+            ("unsigned u = 0xFFFFFFFF; if (n - 1 == u) C;", "'n - 1 == u' takes a negative number as unsigned"),
+            ("unsigned k = 0xFFFFFFFF; k++; if (k) C;", "'k++' overflows as unsigned"),
+            ("unsigned k = 0xFFFFFFFF; if (~k) C;", "'~k' overflows as unsigned"),
+            ("unsigned k = 0xFFFFFFFF; if ((int)k < 0) C;", "a conversion to int overflows"),
+            ("if (1 << (n + 31) < 0) C;", "'1 << n + 31' overflows"),
+        ]:
+            self.expect(fault, [(code, "1", N)])
+        self.expect("a | b", [("n = 16777217;", "n == 16777216.0f", N, EITHER_WAY)])
+        self.expect("a | b", [("", r"'\xff' < 0", "", EITHER_WAY)])
+
+    def test_what_a_preface_defines(self):
+        self.expect(
+            "a",
+            [
+                ("", "(int)E::Q == 1", "preface {const int P = 5; enum class E {P, Q = P + 1};}"),
+                ("", '!strcmp(S, "x")', 'preface {constexpr const char *S = "x";}'),
+                ("", "std::max(1, 2) == 2", "preface {int max(int a, int b) {return 7;}}"),
+                ("int k = 0; add(n, k);", "n == 0", N + "preface {void add(const int &v, int &sum);}", OUTSIDE),
+                ("", '!RTMemoryUtil::strcmp("x", "x")', ""),
+                ("Motor::abort();", "1", "", OUTSIDE),
+            ],
+        )
+        alias, bump = N + "preface {typedef int &Ref; using Same = Ref;}\n", "int bump(int &v) {return ++v;}"
+        self.expect(
+            "a | b",
+            [
+                ("typedef int &Ref; Ref r = n; r = 1;", "n", N, EITHER_WAY),
+                ("Same r = n; r = 1;", "n", alias, EITHER_WAY),
+                ("(Ref)n = 1;", "n", alias, EITHER_WAY),
+                ("f(n);", "n", alias + "operation void f(Ref r) {r = 1;}", EITHER_WAY),
+                ("", "max(1, 2) == 7", "preface {int max(int a, int b) {return 7;}}", OUTSIDE, EITHER_WAY),
+                ("", "Limits::max(1, 2) == 7", "", OUTSIDE, EITHER_WAY),
+                ("std::cout << bump(n);", "n", N + f"preface {{{bump}}}", OUTSIDE, ANY),
+                ("Tool t; t.bump(n);", "n", N + f"preface {{struct Tool {{{bump}}};}}", OUTSIDE, ANY),
+            ],
+        )
+        sender = "preface {Top *top; void tell() {top->env.a().send();}}"
+        self.expect(None, [("top = this; tell();", "1", sender, "is handed 'this'", OUTSIDE)])
+
+    def test_macros_that_the_build_decides(self):
+        def undecided(*definitions):
+            lines = "".join(f"#define {definition}\n" for definition in definitions)
+            return N + f"operation void work() {{A;}}\npreface {{\n#ifdef X\n{lines}#endif\n}}"
+
+        self.expect("a", [("SHOW(n);", "n == 0", undecided("SHOW(x) std::cout << x << n"), OUTSIDE)])
+        self.expect(
+            "a | b",
+            [
+                ("V = 1;", "n", undecided("V n"), ANY),
+                ("BUMP;", "n", undecided("V n", "BUMP V++"), OUTSIDE, EITHER_WAY),
+                ("BUMP(n);", "n", undecided("BUMP(x) ++x"), OUTSIDE, EITHER_WAY),
+                ("SHOW(n++);", "n", undecided("SHOW(x)"), OUTSIDE, EITHER_WAY),
+            ],
+        )
+        self.expect(
+            None,
+            [
+                ("CHECK(n);", "1", undecided("CHECK(x) if (!x) return"), "reaches 'return'", OUTSIDE),
+                ("WORK;", "1", undecided("WORK work()"), "reaches 'work'", OUTSIDE),
+            ],
+        )
+
+    def test_library_functions_that_take_references(self):
+        self.expect(
+            "a",
+            [
+                ("n = 3; int k = std::exchange(n, n + 1);", "n == 4 && k == 3", N),
+                ("std::cout << std::exchange(n, 1);", "n == 1", N),
+                ('std::string s = "x", t = std::move(s);', 't == "x"', ""),
+            ],
+        )
+        self.expect(
+            "a | b",
+            [
+                ('std::string s = "x", t = std::move(s);', "s.empty()", "", ANY),
+                ("int k; std::tie(n, k) = read();", "n", N, OUTSIDE, EITHER_WAY),
+                ("auto r = std::ref(n); n = 0; r.get() = 1;", "n", N, OUTSIDE, EITHER_WAY),
+                ("std::advance(n, 1);", "n", N, OUTSIDE, ANY),
+            ],
+        )
+
+    def test_conversions(self):
+        self.expect("a", [("Pair p; int k = p;", "p.x == 0", PAIR + "operation int operatorint() {return x;}")])
+        self.expect(
+            "a | b",
+            [
+                ("Pair p; int k = p;", "p.x", PAIR + "operation int operatorint() {return ++x;}", EITHER_WAY),
+                ("Pair p, q; p && q;", "p.x", PAIR + "operation bool operator&&(Pair o) {return ++x;}", EITHER_WAY),
+                ("n = -1;", "*(unsigned *)&n > 5", N, EITHER_WAY),
+            ],
+        )
+        self.expect("a", [("int v[2] = {1, 2}; for (const bool &e : v) n += e;", "n == 2", N)])
+
+    def test_payloads(self):
+        def echo(code, holds, expected, **more):
+            members = f"""
+                {N}port p takes m(int v) sends m(int v)
+                part e Echo
+                connect p e.p
+                S -> S on p.m do {{if ({holds}) A; else B;}}
+                capsule Echo
+                port p takes m(int v) sends m(int v)
+                * -> S
+                S -> S on p.m do {{p.m(*(int *)rtdata).send();}}
+                """
+            return action(code + holds, code, expected, members, options="--latency 0", **more)
+
+        late, order = "auto signal = p.m(n); n = 2; signal.send();", ("the order of evaluation matters",)
+        self.check(
+            [
+                echo("p.m(n).sendAt(n++);", "v == 0", "a", says=order),
+                echo(late, "v == 0", "a"),
+                echo(late, "*(int *)rtdata == 2", "a", tool=RTIST),
+                echo("p.m(n + 1).sendAt(n++);", "*(int *)rtdata == 1", "a", tool=RTIST, says=order),
+                echo("p.m(3).send();", "*(unsigned char *)rtdata == 3", "a"),
+                echo("p.m(256).send();", "*(unsigned char *)rtdata == 0", "'v' leaves its range 0..255"),
+                echo("p.m(0).send();", "rtdata", "a | b", says=(EITHER_WAY,)),
+                echo("p.m(0).send();", "rtdata != NULL", "a | b", says=(EITHER_WAY,)),
+            ]
+        )
+
+    def test_timer_ids(self):
+        members = """
+            timer t
+            attribute UMLRTTimerId id
+            operation UMLRTTimerId start() {return t.informIn(1s);}
+            S -> S on t.timeout do {A;}
+            """
+        self.check(
+            action(code, code, expected, members, options="--latency 0")
+            for code, expected in [
+                ("id = t.informIn(1s); UMLRTTimerId v[2] = {id, id}; id = t.informIn(2s); t.cancelTimer(v[0]);", "a@2"),
+                ("id = start(); t.cancelTimer(id); id = t.informIn(2s);", "a@2"),
+            ]
         )
 
     def test_refusals(self):

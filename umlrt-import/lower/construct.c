@@ -2,7 +2,8 @@
  * its constructor's body. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 
 struct construction {
     struct builder *builder;
@@ -203,7 +204,7 @@ static void skip_constructor(struct builder *builder, const struct uml_class *cl
         for (unsigned i = 0; operation->is_constructor && i < MIN(operation->parameters->len, arguments->len);
              i++) {
             const struct uml_variable *parameter = operation->parameters->pdata[i];
-            if (parameter->is_output || uml_type_is_reference(parameter->type))
+            if (parameter->is_output || scope_is_reference(builder, parameter->type))
                 operand_escape(builder, arguments->pdata[i]);
         }
 }
@@ -257,9 +258,19 @@ static void construct(struct construction *construction, const struct uml_class 
 static void fill_in_order(struct builder *builder, const struct operand *object, const GPtrArray *values)
 {
     const GPtrArray *attributes = object_class(object)->attributes;
-    for (unsigned i = 0, next = 0; i < attributes->len && next < values->len; i++)
-        if (!((const struct uml_variable *)attributes->pdata[i])->is_static)
-            operand_store(builder, object->members->pdata[i], values->pdata[next++]);
+    bool lacks_braces = false;
+    for (unsigned i = 0, next = 0; i < attributes->len && next < values->len; i++) {
+        if (((const struct uml_variable *)attributes->pdata[i])->is_static)
+            continue;
+        const struct operand *member = object->members->pdata[i], *value = values->pdata[next++];
+        /* Such a member takes the values that follow as well. */
+        lacks_braces |= next < values->len && member->members != NULL &&
+                        operand_shape(value)->kind == OPERAND_SCALAR &&
+                        operand_value(builder, value)->sort != SORT_STRING;
+        operand_store(builder, member, value);
+    }
+    if (lacks_braces)
+        operand_forget(builder, object, "a list without inner braces");
 }
 
 /* A plain state machine has a name of its own, and the constructors of the class that owns it. */

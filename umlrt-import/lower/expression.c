@@ -1,7 +1,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 const char *expression_text(struct builder *builder, const struct action_expression *expression)
 {
@@ -94,9 +96,9 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
 
 static struct operand *lower_logical(struct builder *builder, const struct action_expression *expression)
 {
-    struct term *left = lower_value(builder, expression->left);
+    struct term *left = operand_truth(builder, lower_expression(builder, expression->left));
     struct aside right = lower_aside(builder, expression->right);
-    struct term *value = term_convert(builder->pool, operand_value(builder, right.value), SORT_BOOLEAN);
+    struct term *value = operand_truth(builder, right.value);
     if (right.first == right.last)
         return operand_of(builder, term_operation(builder->pool, expression->operator, left, value));
     bool is_or = expression->operator== ACTION_OR;
@@ -164,7 +166,7 @@ static struct operand *lower_assignment(struct builder *builder, const struct ac
 }
 
 static struct operand *lower_step(struct builder *builder, struct operand *target,
-                                  enum action_operator operation)
+                                  enum action_operator operation, const char *text)
 {
     bool is_after = operation == ACTION_POST_INCREMENT || operation == ACTION_POST_DECREMENT;
     bool goes_up = operation == ACTION_PRE_INCREMENT || operation == ACTION_POST_INCREMENT;
@@ -173,7 +175,8 @@ static struct operand *lower_step(struct builder *builder, struct operand *targe
         is_after ? arithmetic_result(builder, build_snapshot(builder, "former", value), target, target)
                  : target;
     assign(builder, target,
-           operand_of(builder, term_with(builder->pool, value, goes_up ? ACTION_ADD : ACTION_SUBTRACT, 1)));
+           arithmetic_apply(builder, goes_up ? ACTION_ADD : ACTION_SUBTRACT, target,
+                            operand_of(builder, term_integer(builder->pool, 1)), text));
     return result;
 }
 
@@ -219,16 +222,15 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
     switch (expression->operator) {
     case ACTION_NEGATE:
     case ACTION_COMPLEMENT:
-        return arithmetic_result(
-            builder,
-            term_operation(pool, ACTION_SUBTRACT,
-                           term_integer(pool, -(expression->operator== ACTION_COMPLEMENT)), value),
-            operand, operand);
+        return arithmetic_apply(
+            builder, ACTION_SUBTRACT,
+            operand_of(builder, term_integer(pool, -(expression->operator== ACTION_COMPLEMENT))), operand,
+            expression_text(builder, expression));
     case ACTION_PLUS:
         return value->sort == SORT_BOOLEAN ? operand_of(builder, term_convert(pool, value, SORT_INTEGER))
                                            : operand;
     case ACTION_NOT:
-        return operand_of(builder, term_not(pool, value));
+        return operand_of(builder, term_not(pool, operand_truth(builder, operand)));
     case ACTION_DEREFERENCE:
         return dereference(builder, operand);
     case ACTION_ADDRESS:
@@ -237,7 +239,7 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
                           operand->name);
         return point(builder, operand, true);
     default:
-        return lower_step(builder, operand, expression->operator);
+        return lower_step(builder, operand, expression->operator, expression_text(builder, expression));
     }
 }
 
@@ -271,15 +273,16 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
         operand_escape(builder, operand);
     if (cast->type.is_reference && binds_directly(builder, type, operand))
         return operand;
-    if (cast->type.is_reference && !cast->type.is_const && operand_shape(operand)->kind == OPERAND_SCALAR) {
+    if (scope_is_reference(builder, type) ||
+        (cast->type.is_reference && !cast->type.is_const && operand_shape(operand)->kind == OPERAND_SCALAR)) {
         operand_escape(builder, operand);
         return opaque(builder, cast);
     }
     const struct uml_type *own = operand->type;
     if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER &&
         (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_STRING) &&
-        type->maximum < own->maximum / 2) {
-        operand_escape(builder, operand); /* a part of its bytes */
+        (type->maximum != own->maximum || type->minimum != own->minimum)) {
+        operand_escape(builder, operand); /* its bytes as another type */
         return opaque(builder, cast);
     }
     if (!is_pointer && operand->kind == OPERAND_OPAQUE && type->kind == UML_TYPE_REAL)
@@ -296,8 +299,7 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
     }
     struct operand *converted = storage_new(builder, "value", type, 1, NULL);
     struct term *value =
-        term_convert(builder->pool, arithmetic_round(builder, operand, type), converted->value->sort);
-    arithmetic_check_conversion(builder, operand, type);
+        term_convert(builder->pool, arithmetic_convert(builder, operand, type), converted->value->sort);
     if (variable_is_wide(converted->variable) || type->maximum > INT32_MAX)
         return arithmetic_result(builder, value, converted, converted);
     /* A narrower type must hold the value, which its variable's range sees to. */
@@ -374,8 +376,8 @@ static struct operand *lower_list(struct builder *builder, const struct action_e
         if (item->is_address) {
             operand_escape(builder, item);
             kept = operand_opaque(builder, item->name);
-        } else if (item->kind == OPERAND_SCALAR) {
-            kept = operand_of(builder, build_snapshot(builder, "item", item->value));
+        } else if (operand_shape(item)->kind == OPERAND_SCALAR) {
+            kept = operand_copy(builder, item, COPY_POINTERS);
         }
         g_ptr_array_add(list->members, kept);
     }
@@ -410,7 +412,8 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
         return operand_of(builder, term_constant(builder->pool, SORT_STRING,
                                                  translation_string(builder->translation, expression->name)));
     case ACTION_NAME: {
-        struct operand *found = lookup_name(builder, expression->name);
+        struct operand *found = macro_use(builder, expression->name, uml_pool_list(builder->pool));
+        found = found != NULL ? found : lookup_name(builder, expression->name);
         return found != NULL ? found : operand_opaque(builder, expression->name);
     }
     case ACTION_MEMBER:
@@ -426,7 +429,7 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
     case ACTION_ASSIGN:
         return lower_assignment(builder, expression);
     case ACTION_CONDITIONAL: {
-        struct term *condition = lower_value(builder, expression->condition);
+        struct term *condition = operand_truth(builder, lower_expression(builder, expression->condition));
         struct aside yes = lower_aside(builder, expression->left);
         return choose(builder, condition, yes, lower_aside(builder, expression->right));
     }

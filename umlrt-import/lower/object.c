@@ -2,7 +2,8 @@
  * written out in place. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 #include "umlrt-import/names/atom.h"
 
 const struct uml_class *object_class(const struct operand *object)
@@ -119,7 +120,7 @@ static struct operand *pass(struct builder *builder, struct operand *object,
         return alias;
     }
     struct operand *copy = storage_for(builder, parameter, parameter->name);
-    if (copy->kind == OPERAND_OPAQUE && !uml_type_is_reference(parameter->type) &&
+    if (copy->kind == OPERAND_OPAQUE && !scope_is_reference(builder, parameter->type) &&
         operand_shape(argument)->kind == OPERAND_SCALAR &&
         operand_value(builder, argument)->sort == SORT_STRING)
         copy = storage_new(
@@ -155,6 +156,7 @@ GPtrArray *object_pass(struct builder *builder, struct operand *object, const st
                        const GPtrArray *arguments)
 {
     GPtrArray *parameters = uml_pool_list(builder->pool);
+    scope_parser(builder, object); /* its preface may define the types of the parameters */
     for (unsigned i = 0; i < operation->parameters->len; i++)
         g_ptr_array_add(parameters, pass(builder, object, operation->parameters->pdata[i],
                                          i < arguments->len ? arguments->pdata[i] : NULL));
@@ -177,7 +179,12 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
     frame.result = operation->result != NULL
                        ? storage_new(builder, operation->name, operation->result, 1, NULL)
                        : operand_opaque(builder, operation->name);
-    operand_forget(builder, frame.result, pool_format(builder->pool, "the result of %s", operation->name));
+    /* A new id must differ from all that are held, so none may be unknown. */
+    if (operation->result != NULL && operation->result->kind == UML_TYPE_TIMER_ID)
+        object_initialise(builder, frame.result, NULL);
+    else
+        operand_forget(builder, frame.result,
+                       pool_format(builder->pool, "the result of %s", operation->name));
     struct origin *caller = builder->like.origin;
     struct origin *origin =
         builder_origin(builder, operation->body->owner, NULL, operation->body->span, caller->host);
@@ -234,27 +241,4 @@ struct operand *object_operator(struct builder *builder, struct operand *object,
         return object_call(builder, object, name, arguments);
     bool only_reads = is_among(symbol, "== != < <= > >= !");
     return only_reads ? NULL : lower_outside_call(builder, name, object, arguments);
-}
-
-bool class_copies_by_code(struct builder *builder, const struct uml_class *class)
-{
-    UML_EACH (const struct uml_operation, operation, class->operations) {
-        const struct uml_variable *only =
-            operation->parameters->len == 1 ? operation->parameters->pdata[0] : NULL;
-        bool copies = operation->is_constructor && only != NULL &&
-                      class_behind(builder, only->type) == operation->owner && !only->is_pointer &&
-                      !uml_type_is_pointer(only->type);
-        if ((operation->body != NULL || operation->initialisers != NULL) &&
-            (copies || strcmp(operation->name, "operator=") == 0))
-            return true;
-    }
-    return false;
-}
-
-/* A destructor can reach only its own object and what is unknown already, so it is like any outside code. */
-void object_note_destructor(struct builder *builder, const struct uml_class *class)
-{
-    UML_EACH (const struct uml_operation, operation, class->operations)
-        if (operation->is_destructor && operation->body != NULL && builder->depth > 0)
-            build_note(builder, NOTE_CALL, pool_format(builder->pool, "%s()", operation->name));
 }

@@ -2,7 +2,8 @@
  * when it is read, and makes each of them conditional when it is assigned. */
 #include <string.h>
 
-#include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 /* Anything larger, or nested deeper, is opaque. */
 enum { MOST_SCALARS = 512, DEEPEST_RECORD = 5 };
@@ -141,7 +142,7 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     case UML_TYPE_CLASS:
         allocation->scalars++;
         if (type->class == NULL || (!type->class->is_capsule && type->class->machine == NULL &&
-                                    !class_copies_by_code(builder, type->class)))
+                                    !class_runs_implicit_code(builder, type->class)))
             return allocate_record(allocation, name, type);
         break;
     default:
@@ -255,6 +256,16 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
     return value;
 }
 
+struct term *operand_truth(struct builder *builder, const struct operand *operand)
+{
+    struct term *truth = term_convert(builder->pool, operand_value(builder, operand), SORT_BOOLEAN);
+    /* In early versions of Papyrus-RT, rtdata is the value, and in later ones a pointer to it. */
+    return operand->kind == OPERAND_DATA
+               ? term_operation(builder->pool, ACTION_OR, truth,
+                                term_unknown(builder->pool, SORT_BOOLEAN, "whether rtdata is a pointer"))
+               : truth;
+}
+
 struct term *operand_nanoseconds(struct builder *builder, const struct operand *operand)
 {
     const struct uml_type *type = operand_shape(operand)->type;
@@ -284,8 +295,7 @@ static void store_scalar(struct builder *builder, const struct operand *target, 
     const struct operand *shape = operand_shape(target);
     bool is_timer = shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID;
     struct term *value = source->kind == OPERAND_NEW_TIMER ? timer_adopt(builder, source, target)
-                                                           : arithmetic_round(builder, source, shape->type);
-    arithmetic_check_conversion(builder, source, shape->type);
+                                                           : arithmetic_convert(builder, source, shape->type);
     const GPtrArray *read = operand_variables(builder, source);
     UML_EACH (struct variable, variable, read)
         variable->is_copied |= is_timer;
@@ -349,14 +359,30 @@ static void store_time(struct builder *builder, const struct operand *target, co
                                                     term_with(pool, carry, ACTION_MULTIPLY, ONE_UNIT))));
 }
 
+/* The nanoseconds of a computed time may rest on the seconds that are about to be replaced. */
+static const struct operand *settled(struct builder *builder, const struct operand *target,
+                                     const struct operand *source)
+{
+    if (source->type != &TIMESPEC)
+        return source;
+    struct term *rest = operand_value(builder, part_at(builder, source, 1));
+    const GPtrArray *seconds = operand_variables(builder, part_at(builder, target, 0));
+    UML_EACH (const struct variable, variable, seconds)
+        if (term_reads(rest, variable))
+            return operand_timespec(builder, operand_value(builder, part_at(builder, source, 0)),
+                                    build_snapshot(builder, "nanoseconds", rest));
+    return source;
+}
+
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source)
 {
+    source = settled(builder, target, source);
     const struct operand *shape = operand_shape(target), *given = operand_shape(source);
     if (shape->kind == OPERAND_SCALAR) {
         store_scalar(builder, target, source);
     } else if (shape->kind != OPERAND_RECORD && shape->kind != OPERAND_ARRAY) {
         if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT ||
-            (shape->type != NULL && uml_type_is_reference(shape->type)))
+            scope_is_reference(builder, shape->type))
             operand_escape(builder, source);
         if (shape->kind == OPERAND_OPAQUE)
             operand_overwrite(builder, target, target->name);
@@ -383,14 +409,31 @@ void operand_store(struct builder *builder, const struct operand *target, const 
     }
 }
 
+struct operand *operand_copy(struct builder *builder, const struct operand *operand, enum copying copying)
+{
+    const struct operand *shape = operand_shape(operand);
+    if (shape->kind == OPERAND_SCALAR && (shape->variable == NULL || shape->type == NULL))
+        return arithmetic_result(builder, build_snapshot(builder, "copy", operand_value(builder, operand)),
+                                 operand, operand);
+    if (shape->type == NULL || (shape->kind != OPERAND_SCALAR && shape->kind != OPERAND_RECORD))
+        return operand_new(builder, *operand);
+    struct operand *copy = storage_new(builder, "copy", shape->type, 1, NULL);
+    if (copying == COPY_BUFFERS)
+        text_detach(builder, copy);
+    operand_store(builder, copy, operand);
+    operand_fix(builder, copy, operand);
+    return copy;
+}
+
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value)
 {
-    if (storage->kind == OPERAND_SCALAR && value->kind != OPERAND_NEW_TIMER &&
-        operand_value(builder, value)->kind == TERM_CONSTANT &&
-        variable_holds(storage->variable,
-                       term_convert(builder->pool, operand_value(builder, value), storage->variable->sort)))
-        storage->value = term_convert(builder->pool, arithmetic_round(builder, value, storage->type),
-                                      storage->variable->sort);
+    if (storage->kind != OPERAND_SCALAR || value->kind == OPERAND_NEW_TIMER ||
+        operand_value(builder, value)->kind != TERM_CONSTANT)
+        return;
+    struct term *constant = term_convert(builder->pool, arithmetic_convert(builder, value, storage->type),
+                                         storage->variable->sort);
+    if (variable_holds(storage->variable, constant))
+        storage->value = constant;
 }
 
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why)
