@@ -210,7 +210,7 @@ class Cpp(TableTest):
             ]
             + [
                 ('std::string s = "x"; std::cout << s.append("y");', 's == "xy"', "", ANY),
-                ('char b[2] = {0, 0}; printf("%s", strcpy(b, "x"));', "b[0]", "", ANY),
+                ('char b[2] = {0, 0}; printf("%s", strcpy(b, "x"));', "b[0]", "", ANY, "a plain char"),
             ],
         )
 
