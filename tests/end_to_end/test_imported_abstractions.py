@@ -2,9 +2,7 @@
 import re
 
 from diagrams import xmi
-from imported import PAIR, Row, TableTest, action
-
-OUTSIDE, EITHER_WAY, ANY = "outside code is assumed", "may go either way", "so it may be any"
+from imported import ANY, EITHER_WAY, OUTSIDE, PAIR, Row, TableTest, action
 
 
 class Abstracted(TableTest):

@@ -1,8 +1,7 @@
 """Corners of C++ in action code. Each row has some code, and a condition that holds after it in real C++."""
 from diagrams import PAPYRUS_RT, RTIST
-from imported import PAIR, TableTest, action
+from imported import ANY, EITHER_WAY, OUTSIDE, PAIR, TableTest, action
 
-OUTSIDE, EITHER_WAY, ANY = "outside code is assumed", "may go either way", "so it may be any"
 N = "attribute int n {0}\n"
 WIDE = PAIR + "attribute int y {0}\n"
 BASE = """

@@ -187,14 +187,12 @@ static void link_from_outside(struct translation *translation, struct endpoint t
     /* Whoever incarnates an optional part sends rtBound. */
     if (channel->behaviour->is_optional || (peer != NULL && peer->behaviour->is_optional))
         return;
-    for (const struct uml_instance *outer = end->instance; outer != NULL; outer = outer->container)
-        if (outer->is_optional)
-            translation_abstract(
-                translation, &(struct origin){.owner = "the model"}, channel->port->span,
-                pool_format(
-                    translation->pool,
-                    "'%s' is optional and has no state machine; it is assumed to be bound from the start",
-                    end->instance->path));
+    if (uml_born_with(end->instance) != NULL)
+        translation_abstract(
+            translation, &(struct origin){.owner = "the model"}, channel->port->span,
+            pool_format(translation->pool,
+                        "'%s' is optional and has no state machine; it is assumed to be bound from the start",
+                        end->instance->path));
     channel->priority = PRIORITY_SYSTEM;
     add_link(LINK_INITIAL, (struct endpoint){0}, to);
 }

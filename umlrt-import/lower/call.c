@@ -110,8 +110,8 @@ static struct operand *call_function(struct builder *builder, const char *name, 
     struct operand *result = object_call(builder, builder->frame->self, name, arguments);
     if (result == NULL && class != NULL)
         result = object_call(builder,
-                             class_is_a(builder->behaviour->class, class) ? builder->self
-                                                                          : scope_self(builder, class),
+                             uml_class_is_a(builder->behaviour->class, class) ? builder->self
+                                                                              : scope_self(builder, class),
                              name, arguments);
     if (result != NULL)
         return result;

@@ -137,14 +137,6 @@ static void finish_initialisers(struct builder *builder, struct initialisers *li
                        list->frame.code != NULL ? list->frame.code->owner : "a second base class");
 }
 
-static bool has_attribute(const struct uml_class *class, const char *name)
-{
-    UML_EACH (const struct uml_variable, attribute, class->attributes)
-        if (strcmp(attribute->name, name) == 0)
-            return true;
-    return false;
-}
-
 /* A class lists the attributes that it inherits before its own. */
 static void give_attributes(struct construction *construction, const struct uml_class *level,
                             struct initialisers *list)
@@ -153,7 +145,7 @@ static void give_attributes(struct construction *construction, const struct uml_
     for (; construction->next_attribute < class->attributes->len; construction->next_attribute++) {
         const struct uml_variable *declared = class->attributes->pdata[construction->next_attribute];
         const struct operand *storage = construction->self->members->pdata[construction->next_attribute];
-        if (level != class && !has_attribute(level, declared->name))
+        if (level != class && uml_class_attribute(level, declared->name) == NULL)
             return;
         if (declared->hides)
             build_note(
@@ -191,7 +183,7 @@ static bool may_be_copied(const struct uml_class *class, const GPtrArray *argume
 {
     const struct operand *only = arguments->len == 1 ? arguments->pdata[0] : NULL;
     return only != NULL && !only->is_address &&
-           (operand_shape(only)->kind == OPERAND_OPAQUE || class_is_a(object_class(only), class));
+           (operand_shape(only)->kind == OPERAND_OPAQUE || uml_class_is_a(object_class(only), class));
 }
 
 /* One of the class's constructors runs, and we do not follow it. */
@@ -235,7 +227,7 @@ static bool has_second_constructor(const struct uml_class *class)
 {
     UML_EACH (const struct uml_operation, operation, class->operations)
         if (operation->is_constructor && has_code(operation) && operation->owner != class &&
-            !class_is_a(class->base, operation->owner))
+            !uml_class_is_a(class->base, operation->owner))
             return true;
     return false;
 }

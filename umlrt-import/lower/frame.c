@@ -39,12 +39,6 @@ static struct channel *announce(const struct birth *birth, const struct uml_inst
     return channel;
 }
 
-/* The instance whose incarnation brings this one into being, or NULL if it is there from the start. */
-static const struct uml_instance *born_with(const struct uml_instance *instance)
-{
-    return instance == NULL || instance->is_optional ? instance : born_with(instance->container);
-}
-
 static bool is_within(const struct uml_instance *outer, const struct uml_instance *inner)
 {
     return outer == NULL || (inner != NULL && (inner == outer || is_within(outer, inner->container)));
@@ -74,14 +68,14 @@ static void bind_port(const struct birth *birth, const struct uml_instance *inst
         const GPtrArray *all = translation->system->instances;
         const struct uml_instance *own = all->pdata[creator->index + instance->index - birth->creator->index];
         const struct uml_end *end = uml_far_end(own, port, index);
-        const struct uml_instance *root = end->kind == UML_END_PEER ? born_with(end->instance) : NULL;
-        bool is_twin = root == born_with(own);
+        const struct uml_instance *root = end->kind == UML_END_PEER ? uml_born_with(end->instance) : NULL;
+        bool is_twin = root == uml_born_with(own);
         bool own_waits = port_awaits_binding(translation, own, port) &&
                          (end->kind == UML_END_PEER || end->kind == UML_END_ENVIRONMENT);
         bool peer_waits = end->kind == UML_END_PEER && !is_twin &&
                           port_awaits_binding(translation, end->instance, end->port);
         /* A peer that is incarnated from within the new part sees to both ends when its time comes. */
-        if (!(own_waits || peer_waits) || (root != NULL && !is_twin && is_within(born_with(own), root)))
+        if (!(own_waits || peer_waits) || (root != NULL && !is_twin && is_within(uml_born_with(own), root)))
             continue;
         tells_own |= own_waits;
         tells_peer |= peer_waits;

@@ -4,11 +4,6 @@
 
 #include "umlrt-import/lower/object.h"
 
-bool class_is_a(const struct uml_class *class, const struct uml_class *base)
-{
-    return class != NULL && (class == base || g_ptr_array_find(class->ancestors, base, NULL));
-}
-
 const struct uml_class *class_behind(struct builder *builder, const struct uml_type *type)
 {
     g_autofree char *name = g_strndup(type->name, strcspn(type->name, "*&"));
@@ -21,7 +16,7 @@ struct operand *object_seen_as(struct builder *builder, const struct operand *ob
                                const struct uml_class *class)
 {
     struct operand *view = operand_new(builder, *object);
-    if (class_is_a(object_class(object), class))
+    if (uml_class_is_a(object_class(object), class))
         view->seen_as = class;
     return view;
 }
@@ -30,7 +25,7 @@ const struct uml_operation *operation_within(const struct uml_operation *operati
                                              const struct uml_class *class)
 {
     for (const struct uml_operation *own = operation; class != NULL && own != NULL; own = own->overridden)
-        if (class_is_a(class, own->owner))
+        if (uml_class_is_a(class, own->owner))
             return own;
     return operation;
 }

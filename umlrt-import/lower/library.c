@@ -16,7 +16,7 @@ bool library_owns(struct builder *builder, const char *name)
     return is_among(outermost,
                     "std boost chrono this_thread system_clock steady_clock high_resolution_clock SUPER "
                     "RTActor RTMemoryUtil RTTimespec UMLRTCapsule UMLRTTimespec") ||
-           class_is_a(builder->behaviour->class, scope_named(builder, name));
+           uml_class_is_a(builder->behaviour->class, scope_named(builder, name));
 }
 
 bool library_changes(const char *name)

@@ -11,6 +11,12 @@ const char *bare_name(const char *name)
     return last != NULL ? last + 2 : name;
 }
 
+char *name_qualifier(const char *name)
+{
+    const char *bare = bare_name(name);
+    return g_strndup(name, bare > name ? bare - name - 2 : 0);
+}
+
 bool is_among(const char *name, const char *blank_separated)
 {
     size_t length = strlen(name);
@@ -39,7 +45,7 @@ bool is_pointer_to(const struct action_type *written, const struct uml_type *typ
 struct term *lookup_literal(struct translation *translation, const char *name)
 {
     const char *bare = bare_name(name);
-    g_autofree char *scope = g_strndup(name, bare > name ? bare - name - 2 : 0);
+    g_autofree char *scope = name_qualifier(name);
     const struct uml_literal *found = NULL;
     bool is_ambiguous = false, is_scoped = false;
     UML_EACH (const struct uml_type, type, translation->model->enumerations)
@@ -168,7 +174,7 @@ static struct operand *lookup_outside(struct builder *builder, const char *name)
     const char *bare = bare_name(name), *last = last_two_words(name);
     /* A qualifier that the model does not know belongs to a header, which may have its own use for the name.
      */
-    g_autofree char *qualifier = g_strndup(last, bare > last ? bare - last - 2 : 0);
+    g_autofree char *qualifier = name_qualifier(last);
     enum uml_type_kind kind = uml_type_named(builder->translation->model, qualifier)->kind;
     bool is_ours = *qualifier == '\0' || kind == UML_TYPE_CLASS;
     if (scope_declares(builder, builder->frame->self, is_ours ? bare : last))
@@ -198,9 +204,10 @@ static struct operand *lookup_static(struct builder *builder, const char *name)
     if (class == NULL)
         return NULL;
     const struct uml_variable *attribute = uml_class_attribute(class, bare_name(name));
-    if (class_is_a(builder->behaviour->class, class))
+    if (uml_class_is_a(builder->behaviour->class, class))
         return capsule_member(builder, bare_name(name));
-    return attribute != NULL && !attribute->is_static && class_is_a(object_class(builder->frame->self), class)
+    return attribute != NULL && !attribute->is_static &&
+                   uml_class_is_a(object_class(builder->frame->self), class)
                ? lookup_member(builder, builder->frame->self, name)
                : scope_attribute(builder, class, bare_name(name));
 }

@@ -99,7 +99,7 @@ bool binds_directly(struct builder *builder, const struct uml_type *type, const 
         return type->kind == own->kind && text_is_pointer(builder, type) == text_is_pointer(builder, own);
     if (type->kind == UML_TYPE_INTEGER)
         return own->kind == type->kind && own->minimum == type->minimum && own->maximum == type->maximum;
-    return own == type || class_is_a(own->class, type->class);
+    return own == type || uml_class_is_a(own->class, type->class);
 }
 
 static struct operand *pass(struct builder *builder, struct operand *object,
@@ -207,7 +207,7 @@ struct operand *object_call(struct builder *builder, struct operand *object, con
 {
     const struct uml_class *class = object_class(object) != NULL ? object_class(object) : object->seen_as;
     const struct uml_class *named = scope_named(builder, name);
-    if (class == NULL || (bare_name(name) != name && !class_is_a(class, named)))
+    if (class == NULL || (bare_name(name) != name && !uml_class_is_a(class, named)))
         return NULL;
     const struct uml_operation *operation = class_operation(class, bare_name(name), arguments->len);
     /* A class's own name makes a new object. */

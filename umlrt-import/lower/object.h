@@ -7,8 +7,6 @@
 void object_initialise(struct builder *builder, const struct operand *object, const GPtrArray *arguments);
 
 /* Inheritance (inheritance.c). */
-/* Either may be NULL, but not both. */
-bool class_is_a(const struct uml_class *class, const struct uml_class *base);
 /* The class that the type is, or points or refers to; or NULL. */
 const struct uml_class *class_behind(struct builder *builder, const struct uml_type *type);
 /* A copy of the operand. Nothing changes unless `class` is the object's or a base of it. */

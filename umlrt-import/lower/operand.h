@@ -108,6 +108,8 @@ struct term *instance_name(struct builder *builder);
 struct term *instance_index(struct builder *builder);
 /* The name less its namespaces. */
 const char *bare_name(const char *name);
+/* Those namespaces, or "". Free with g_free. */
+char *name_qualifier(const char *name);
 bool is_among(const char *name, const char *blank_separated);
 
 /* Operators (operator.c), and those on numbers (arithmetic.c). `text` is what the code says. */

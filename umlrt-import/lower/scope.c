@@ -21,8 +21,7 @@ const struct uml_class *scope_class(const struct operand *self)
 
 const struct uml_class *scope_named(struct builder *builder, const char *name)
 {
-    const char *bare = bare_name(name);
-    g_autofree char *qualifier = g_strndup(name, bare > name ? bare - name - 2 : 0);
+    g_autofree char *qualifier = name_qualifier(name);
     return uml_type_named(builder->translation->model, qualifier)->class;
 }
 

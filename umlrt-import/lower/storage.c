@@ -310,7 +310,7 @@ static void store_converted(struct builder *builder, const struct operand *targe
                             const struct operand *source)
 {
     const struct uml_class *class = scope_class(target);
-    if (class_is_a(object_class(source), class) && !source->is_address) {
+    if (uml_class_is_a(object_class(source), class) && !source->is_address) {
         UML_EACH (const struct uml_variable, member, class->attributes) {
             const struct operand *own = operand_member(builder, source, member->name);
             const struct operand *place = operand_member(builder, target, member->name);

@@ -143,9 +143,14 @@ struct uml_class *uml_class_new(struct uml_model *model, const char *name, struc
     return class;
 }
 
+bool uml_class_is_a(const struct uml_class *class, const struct uml_class *base)
+{
+    return class != NULL && (class == base || g_ptr_array_find(class->ancestors, base, NULL));
+}
+
 bool uml_class_stems_from(const struct uml_class *class, const struct uml_class *other)
 {
-    return class == other || class->context == other || g_ptr_array_find(class->ancestors, other, NULL);
+    return uml_class_is_a(class, other) || class->context == other;
 }
 
 const struct uml_port *uml_class_port(const struct uml_class *class, const char *name)

@@ -205,6 +205,8 @@ void uml_assume(struct uml_model *model, GPtrArray *assumptions, struct span spa
 /* With empty lists. It is added to the model's classes. */
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span);
 
+/* Whether it is `base` or inherits from it. Either may be NULL, but not both. */
+bool uml_class_is_a(const struct uml_class *class, const struct uml_class *base);
 /* Whether it is `other`, or has its members: as its heir, or as its plain state machine. */
 bool uml_class_stems_from(const struct uml_class *class, const struct uml_class *other);
 

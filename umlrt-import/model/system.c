@@ -206,3 +206,8 @@ const struct uml_end *uml_far_end(const struct uml_instance *instance, const str
 {
     return &instance->ends[port->index][index];
 }
+
+const struct uml_instance *uml_born_with(const struct uml_instance *instance)
+{
+    return instance == NULL || instance->is_optional ? instance : uml_born_with(instance->container);
+}

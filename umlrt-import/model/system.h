@@ -50,6 +50,10 @@ struct uml_system {
 const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,
                                          struct diagnostics *diagnostics);
 
+/* The instance whose incarnation brings this one, which may be NULL, into being; NULL if it is there from the
+ * start. */
+const struct uml_instance *uml_born_with(const struct uml_instance *instance);
+
 /* Where that index of a behaviour port leads, through any relays. `index` is below port->count. */
 const struct uml_end *uml_far_end(const struct uml_instance *instance, const struct uml_port *port,
                                   unsigned index);

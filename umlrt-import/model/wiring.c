@@ -208,17 +208,11 @@ static void bind_client(struct wiring *wiring, struct row *client, const GPtrArr
         }
 }
 
-/* The innermost optional instance that this one starts with, or NULL if it is there from the start. */
-static const struct uml_instance *starts_with(const struct uml_instance *instance)
-{
-    return instance == NULL || instance->is_optional ? instance : starts_with(instance->container);
-}
-
 static void bind_late_client(struct wiring *wiring, struct row *client, const GPtrArray *providers,
                              GHashTable *latest)
 {
     struct uml_model *model = wiring->assembly->model;
-    const struct uml_part *part = starts_with(client->instance)->part,
+    const struct uml_part *part = uml_born_with(client->instance)->part,
                           *earlier = g_hash_table_lookup(latest, providers);
     if (earlier != NULL && earlier != part)
         uml_assume(model, model->assumptions, client->port->span,
@@ -247,7 +241,7 @@ static void bind_services(struct wiring *wiring)
     for (int is_late = 0; is_late < 2; is_late++)
         UML_EACH (struct row, client, clients) {
             const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
-            if (found == NULL || is_late != (starts_with(client->instance) != NULL))
+            if (found == NULL || is_late != (uml_born_with(client->instance) != NULL))
                 continue;
             if (is_late)
                 bind_late_client(wiring, client, found, latest);
