@@ -3,7 +3,7 @@ MODE ?= release
 BUILD := $(if $(filter release,$(MODE)),build,build/$(MODE))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-LIBRARIES := glib-2.0 jansson libxml-2.0 libcgraph libgvc libedit
+LIBRARIES := glib-2.0 jansson libxml-2.0 libcgraph libgvc libedit libzip
 # Their headers are system headers, so that the warnings are about our code alone.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LIBRARY_LINKS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
@@ -15,7 +15,7 @@ LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(LANGUAGE_FLAGS) -Wall -Wextra -Werror -pthread $(FLAGS_$(MODE)) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(FLAGS_$(MODE)) -Wl,--as-needed $(LDFLAGS)
 
-FOLDERS := cspt refine cctl2cspt umlrt-import fcva
+FOLDERS := cspt refine cctl2cspt umlrt-import languages fcva
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 ARCHIVE := $(BUILD)/libfcva.a

@@ -12,6 +12,7 @@ struct vocabulary;
 /* The texts of the command's options, or NULL for their defaults. */
 struct import_options {
     const char *top, *queue, *latency, *scheduler, *timers, *tick;
+    const char *const *include_folders; /* NULL-ended, or NULL */
     /* Or NULL. Its durations, its `model` block and the attributes it mentions shape the translation. */
     const struct requirements *requirements;
     /* Leaving any state is an event, and not only one that the requirements name. */

@@ -6,7 +6,7 @@
 struct command {
     const char *name, *arguments, *summary;
     unsigned fewest_arguments, most_arguments;
-    uint32_t options; /* beside OPTIONS_COMMON */
+    uint64_t options; /* beside OPTIONS_COMMON */
     enum status (*run)(struct invocation *invocation);
 };
 /* Ends with a command whose name is NULL. */

@@ -21,7 +21,7 @@ static char *option_synopsis(const struct option_description *option)
     return g_string_free(text, FALSE);
 }
 
-static void write_options(const char *heading, uint32_t options, GString *out)
+static void write_options(const char *heading, uint64_t options, GString *out)
 {
     if (options != 0)
         g_string_append_printf(out, "\n%s:\n", heading);
@@ -65,7 +65,7 @@ enum status command_help(struct invocation *invocation)
     return invocation_deliver(invocation, help->str);
 }
 
-static void write_option_names(uint32_t options, GString *out)
+static void write_option_names(uint64_t options, GString *out)
 {
     for (enum option option = 0; option < OPTION_COUNT; option++)
         if (options & OPTION_BIT(option))

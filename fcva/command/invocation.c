@@ -16,6 +16,7 @@ struct import_options invocation_import_options(const struct invocation *invocat
     const struct options *options = &invocation->options;
     return (struct import_options){
         .top = options_text(options, OPTION_TOP),
+        .include_folders = (const char *const *)options->values[OPTION_INCLUDE],
         .queue = options_text(options, OPTION_QUEUE),
         .latency = options_text(options, OPTION_LATENCY),
         .scheduler = options_text(options, OPTION_SCHEDULER),

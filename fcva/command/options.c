@@ -16,6 +16,14 @@ const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_CACHE] = {"cache", 0, "DIR", "keep results here (default: fcva in the user's cache folder)",
                       false},
     [OPTION_NO_CACHE] = {"no-cache", 0, NULL, "neither reuse nor keep results", false},
+    [OPTION_TOLERANCE] = {"tolerance", 0, "DURATION", "how far a time in the log may be from the model's",
+                          false},
+    [OPTION_LANGUAGE] = {"language", 0, "umc|fmc|vmc|cmc|slmc",
+                         "the language (default: by the ending of the file)", false},
+    [OPTION_FORMULAS] = {"formulas", 0, "FILE", "also decide the formulas of this file", false},
+    [OPTION_COUNT_STATES] = {"count", 0, NULL, "count the reachable states and transitions", false},
+    [OPTION_PRODUCTS] = {"products", 0, NULL,
+                         "list a family's valid products, and say in which each formula holds", false},
     [OPTION_ASSERT] = {"assert", 0, "N", "run only the N-th assertion, counting from 1", false},
     [OPTION_MODEL] = {"model", 0, "T|F|FD", "compare .aut files in this model only", false},
     [OPTION_TO] = {"to", 0, "cspm|aut|dot|svg", "the format (default: by the ending of the output file)",
@@ -26,6 +34,7 @@ const struct option_description option_table[OPTION_COUNT] = {
                              false},
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "write to this file instead of standard output", false},
     [OPTION_TOP] = {"top", 0, "NAME", "the top capsule of an XMI model", true},
+    [OPTION_INCLUDE] = {"include", 0, "DIR", "also look for C++ headers here; may be repeated", true},
     [OPTION_QUEUE] = {"queue", 0, "N", "places in each message queue (default 8; 0 is rendezvous)", true},
     [OPTION_LATENCY] = {"latency", 0, "MIN..MAX", "how long a message waits at the head of its queue", true},
     [OPTION_SCHEDULER] = {"scheduler", 0, "free|single",
@@ -138,7 +147,7 @@ static bool read_timeout(struct options *options, struct diagnostics *diagnostic
            refuse(options, OPTION_TIMEOUT, "a positive number of seconds", diagnostics);
 }
 
-bool options_parse(struct options *options, char **words, uint32_t allowed, struct diagnostics *diagnostics)
+bool options_parse(struct options *options, char **words, uint64_t allowed, struct diagnostics *diagnostics)
 {
     *options = (struct options){.threads = MIN(g_get_num_processors(), MOST_THREADS)};
     GOptionEntry entries[OPTION_COUNT + 2] = {{.long_name = G_OPTION_REMAINING,

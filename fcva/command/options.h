@@ -10,6 +10,11 @@ enum option {
     OPTION_WITNESSES,
     OPTION_CACHE,
     OPTION_NO_CACHE,
+    OPTION_TOLERANCE,
+    OPTION_LANGUAGE,
+    OPTION_FORMULAS,
+    OPTION_COUNT_STATES,
+    OPTION_PRODUCTS,
     OPTION_ASSERT,
     OPTION_MODEL,
     OPTION_TO,
@@ -18,6 +23,7 @@ enum option {
     OPTION_REQUIREMENTS,
     OPTION_OUTPUT,
     OPTION_TOP,
+    OPTION_INCLUDE,
     OPTION_QUEUE,
     OPTION_LATENCY,
     OPTION_SCHEDULER,
@@ -35,7 +41,7 @@ enum option {
 };
 
 /* Sets of options. */
-#define OPTION_BIT(option) (UINT32_C(1) << (option))
+#define OPTION_BIT(option) (UINT64_C(1) << (option))
 #define OPTIONS_BETWEEN(first, last) (OPTION_BIT((last) + 1) - OPTION_BIT(first))
 #define OPTIONS_IMPORT OPTIONS_BETWEEN(OPTION_TOP, OPTION_TICK)
 #define OPTIONS_COMMON OPTIONS_BETWEEN(OPTION_SET, OPTION_HELP)
@@ -62,7 +68,7 @@ struct options {
 };
 
 /* `words` begins with the command's name. Clear the options whatever the result. */
-bool options_parse(struct options *options, char **words, uint32_t allowed, struct diagnostics *diagnostics);
+bool options_parse(struct options *options, char **words, uint64_t allowed, struct diagnostics *diagnostics);
 void options_clear(struct options *options);
 /* The last value given, or NULL. */
 const char *options_text(const struct options *options, enum option option);
