@@ -1,0 +1,33 @@
+/* What UMC, FMC, VMC and CMC have in common: a machine whose states and steps both carry sets of labels (a
+ * doubly labelled transition system), and one logic over it. A front end embeds `struct kandisti_model` as
+ * the first member of its own type, and puts the three functions at the end into its operations.
+ *
+ * The logic asks `operations->machine(model, NULL)` for the machine, whose events are those of
+ * labels_event. It explains with `step_text`, if there is one, and `state_text`. */
+#ifndef LANGUAGES_KANDISTI_MODEL_H
+#define LANGUAGES_KANDISTI_MODEL_H
+#include "languages/kandisti/labels.h"
+#include "languages/language.h"
+
+struct kandisti_model {
+    struct language_model base;
+    struct labels *labels;
+    struct diagnostics *diagnostics;
+    /* Optional. The labels of a state that the machine has produced, as labels_event numbers them. Called by
+     * one thread, at most once for each state of a check, and only if the formula looks at such labels. */
+    event_id (*state_labels)(struct kandisti_model *model, const uint64_t *state);
+    /* Of a family only: the label that marks an optional step. It does not keep a step from being silent. */
+    const struct datum *may;
+    GPtrArray *formulas; /* the logic's own: one for each question */
+};
+
+/* Makes `labels`, `formulas` and `base.questions`. Borrows the rest. */
+void kandisti_model_init(struct kandisti_model *model, const struct language_operations *operations,
+                         struct budget *budget, struct diagnostics *diagnostics);
+void kandisti_model_clear(struct kandisti_model *model);
+
+bool kandisti_add_formulas(struct language_model *model, const struct source *source);
+struct language_answer kandisti_decide(struct language_model *model, size_t question, bool by_product,
+                                       const struct search_options *options);
+char *kandisti_event_text(struct language_model *model, event_id event);
+#endif
