@@ -24,6 +24,7 @@ static bool read_system(struct translation *translation, struct source *source,
     if (translation->model == NULL || !settings_read(translation, options))
         return false;
     translation->watches_all_states = options->watches_all_states;
+    translation->watches_steps = options->watches_steps;
     if (options->requirements != NULL) {
         atoms_collect(translation, options->requirements);
         if (!directives_read(translation, requirements_model_lines(options->requirements)))

@@ -17,6 +17,8 @@ struct import_options {
     const struct requirements *requirements;
     /* Leaving any state is an event, and not only one that the requirements name. */
     bool watches_all_states;
+    /* The end of each step is an event, of the kind "rest". */
+    bool watches_steps;
     struct budget *budget;
 };
 

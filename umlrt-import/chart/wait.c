@@ -145,6 +145,8 @@ static void end_step(struct chart *chart)
 {
     struct builder *builder = chart->builder;
     publish_attributes(chart);
+    if (chart->behaviour->translation->watches_steps)
+        build_signal(builder, ROLE_REST);
     UML_EACH (const struct uml_port, port, chart->behaviour->class->ports) {
         if (port->protocol->kind != UML_PROTOCOL_USER)
             continue;

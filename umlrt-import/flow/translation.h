@@ -52,7 +52,7 @@ struct translation {
     struct settings settings;
     GPtrArray *directives; /* of struct directive */
     GPtrArray *atoms;      /* of struct atom: what the requirements speak of */
-    bool has_computed_atoms, watches_all_states;
+    bool has_computed_atoms, watches_all_states, watches_steps;
     GPtrArray *behaviours; /* of struct behaviour */
     /* Of struct variable: one for each use of a capsule's static attribute by the code of another. */
     GPtrArray *foreign_statics;

@@ -141,6 +141,7 @@ static const struct {
              [ROLE_CRASH] = {"crash", ".crash", false},
              [ROLE_CALL] = {"call", ".", false},
              [ROLE_PUBLISH] = {"assign", " now has ", false},
+             [ROLE_REST] = {"rest", " rests", true},
              [ROLE_RANDOM] = {"random", ": ", false},
              [ROLE_GUESS] = {"abstraction", ": suppose ", false},
              [ROLE_OVERFLOW] = {"overflow", NULL, false},

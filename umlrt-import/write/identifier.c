@@ -94,7 +94,8 @@ static void name_channel(struct writer *writer, struct channel *channel)
         [ROLE_ENTER] = "enter",   [ROLE_EXIT] = "exit",         [ROLE_FIRE] = "fire",
         [ROLE_DROP] = "drop",     [ROLE_LOSE] = "lose",         [ROLE_CRASH] = "crash",
         [ROLE_CALL] = "call",     [ROLE_PUBLISH] = "values",    [ROLE_RANDOM] = "random",
-        [ROLE_GUESS] = "guess",   [ROLE_OVERFLOW] = "overflow", [ROLE_FAULT] = "fault"};
+        [ROLE_GUESS] = "guess",   [ROLE_OVERFLOW] = "overflow", [ROLE_FAULT] = "fault",
+        [ROLE_REST] = "rest"};
     const char *subject = channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS ? ""
                           : channel->variable != NULL ? channel->variable->name
                           : channel->text != NULL     ? channel->text
