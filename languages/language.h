@@ -51,8 +51,8 @@ struct language_operations {
     struct language_answer (*decide)(struct language_model *model, size_t question, bool by_product,
                                      const struct search_options *options);
     /* The model's behaviour, or that of the process called `name` if it is not NULL. A silent step is
-     * EVENT_TAU, and no state has the same event and target twice. It belongs to the model. NULL after an
-     * error. */
+     * EVENT_TAU, the other events count from EVENT_FIRST_DECLARED, and no state has the same event and target
+     * twice. It belongs to the model. NULL after an error. */
     struct machine *(*machine)(struct language_model *model, const char *name);
     /* What an observer sees of a visible event. */
     char *(*event_text)(struct language_model *model, event_id event);
@@ -72,6 +72,8 @@ struct language_operations {
 struct language_model {
     const struct language_operations *operations;
     GArray *questions; /* of struct language_question: those of the file, and then those that were added */
+    /* Whether several threads may expand its machine at once. If not, the commands search on one. */
+    bool is_thread_safe;
 };
 
 struct language {

@@ -1,0 +1,138 @@
+/* `fcva check`: formulas about a model in one of the languages beside CSP, its size, and its products. */
+#include "fcva/command/commands.h"
+#include "fcva/languages/answer.h"
+#include "fcva/languages/file.h"
+#include "refine/reach.h"
+
+/* Leaves the status unknown. */
+static void note_unfinished(struct invocation *invocation, const char *what, const char *reason)
+{
+    json_object_set_new(invocation->answer, "reason", text_value(reason));
+    terminal_standing(&invocation->terminal, STANDING_UNKNOWN, "unknown");
+    g_string_append_printf(invocation->terminal.text, "%s: %s\n", what, reason);
+}
+
+static void count_states(struct invocation *invocation, const struct language_file *file)
+{
+    struct machine *machine = file->model->operations->machine(file->model, NULL);
+    if (machine == NULL) {
+        invocation_give_up(invocation);
+        return;
+    }
+    struct search_options options = language_file_search(file, invocation);
+    options.reduce = false;
+    g_autofree struct event_set *events = NULL;
+    struct check_result result = reach_events(machine, &options, &events);
+    g_autofree char *states = wording_count(result.reached.states, "state");
+    g_autofree char *transitions = wording_count(result.reached.transitions, "transition");
+    json_t *size =
+        json_pack("{s:I, s:I, s:I}", "states", (json_int_t)result.reached.states, "transitions",
+                  (json_int_t)result.reached.transitions, "depth", (json_int_t)result.reached.depth);
+    if (result.verdict == VERDICT_PASS) {
+        json_object_update_new(invocation->answer, size);
+        g_string_append_printf(invocation->terminal.text, "%-8s %s, %s\n", "count", states, transitions);
+    } else {
+        json_object_set_new(invocation->answer, "reached", size);
+        g_autofree char *what = g_strdup_printf("the count stopped at %s", states);
+        note_unfinished(invocation, what, result.reason);
+    }
+    check_result_clear(&result);
+}
+
+static void list_products(struct invocation *invocation, const struct language_file *file)
+{
+    struct search_options options = language_file_search(file, invocation);
+    options.budget = budget_share(options.budget, 0, 0);
+    GPtrArray *products = file->model->operations->products(file->model, &options);
+    if (products == NULL && diagnostics_error_count(invocation->diagnostics) == 0)
+        note_unfinished(invocation, "the list of products",
+                        budget_is_open(options.budget) ? "there are too many"
+                                                       : budget_reason(options.budget));
+    if (products != NULL) {
+        json_object_set_new(invocation->answer, "products", json_array());
+        g_autofree char *count = wording_count(products->len, "valid product");
+        g_string_append_printf(invocation->terminal.text, "%-8s %s\n", "products", count);
+        for (size_t i = 0; i < products->len; i++) {
+            json_t *product = json_array();
+            for (char **option = products->pdata[i]; *option != NULL; option++)
+                json_array_append_new(product, text_value(*option));
+            field_append(invocation->answer, "products", product);
+            g_autofree char *joined = texts_joined(product, ", ");
+            g_string_append_printf(invocation->terminal.text, "%8zu {%s}\n", i + 1, joined);
+        }
+        g_ptr_array_unref(products);
+    }
+    budget_free(options.budget);
+}
+
+/* Each question has a share of the budget, so that one which runs out of memory leaves the next to start
+ * afresh. Its verdict is shown at once, since the next may take long. */
+static void decide(struct invocation *invocation, const struct language_file *file, size_t index)
+{
+    struct search_options options = language_file_search(file, invocation);
+    options.budget = budget_share(options.budget, 0, 0);
+    struct language_answer answer = file->model->operations->decide(
+        file->model, index, invocation->options.given[OPTION_PRODUCTS], &options);
+    json_t *result =
+        answer_describe(&g_array_index(file->model->questions, struct language_question, index), &answer);
+    language_answer_clear(&answer);
+    budget_free(options.budget);
+    field_append(invocation->answer, "results", result);
+    answer_write_verdict(&invocation->terminal, result);
+    invocation_flush(invocation);
+}
+
+static bool options_fit(struct invocation *invocation, const struct language_file *file, unsigned chosen)
+{
+    const gboolean *given = invocation->options.given;
+    size_t count = file->model->questions->len - file->first_question;
+    if (chosen > count) {
+        diagnostics_error(invocation->diagnostics, NO_SPAN, "there is no formula %u: there %s %zu", chosen,
+                          count == 1 ? "is" : "are", count);
+        return false;
+    }
+    if (given[OPTION_PRODUCTS] && file->model->operations->products == NULL) {
+        diagnostic_hint(
+            diagnostics_error(invocation->diagnostics, NO_SPAN, "'%s' is no product family", file->path),
+            "--products is for VMC models; leave it out");
+        return false;
+    }
+    if (count == 0 && !given[OPTION_PRODUCTS] && !given[OPTION_COUNT_STATES])
+        diagnostic_hint(diagnostics_warning(invocation->diagnostics, NO_SPAN,
+                                            "there is nothing to check in '%s'", file->path),
+                        "give a formula after the file, or --formulas FILE, or --count");
+    return true;
+}
+
+static void check_file(struct invocation *invocation, const struct language_file *file, unsigned chosen)
+{
+    json_object_set_new(invocation->answer, "results", json_array());
+    if (invocation->options.given[OPTION_COUNT_STATES])
+        count_states(invocation, file);
+    if (invocation->options.given[OPTION_PRODUCTS])
+        list_products(invocation, file);
+    invocation_flush(invocation);
+    for (size_t i = file->first_question; i < file->model->questions->len; i++)
+        if (chosen == 0 || chosen == i - file->first_question + 1)
+            decide(invocation, file, i);
+    FOR_ITEMS (result, invocation->answer, "results")
+        answer_write_reason(&invocation->terminal, result);
+    if (field_has(invocation->answer, "results")) {
+        g_autofree char *tally = wording_tally(tally_results(invocation->answer));
+        terminal_heading(&invocation->terminal, "%s", tally);
+    }
+}
+
+enum status command_check(struct invocation *invocation)
+{
+    unsigned chosen = 0;
+    if (!options_number(&invocation->options, OPTION_ASSERT, G_MAXINT, &chosen, invocation->diagnostics))
+        return STATUS_BAD_INPUT;
+    struct language_file *file = language_file_load(invocation, invocation_argument(invocation, 0), NULL);
+    bool ready = file != NULL && language_file_add_given_formulas(file, invocation) &&
+                 options_fit(invocation, file, chosen);
+    if (ready)
+        check_file(invocation, file, chosen);
+    language_file_free(file);
+    return ready ? invocation_status(invocation) : invocation_give_up(invocation);
+}

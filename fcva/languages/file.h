@@ -1,0 +1,36 @@
+/* A file in one of the modelling languages beside CSP, loaded as the command line asks. */
+#ifndef FCVA_LANGUAGES_FILE_H
+#define FCVA_LANGUAGES_FILE_H
+#include "fcva/command/invocation.h"
+#include "languages/language.h"
+
+struct language_file {
+    const char *path;
+    const struct language *language;
+    struct language_model *model;
+    GPtrArray *sources; /* of the model and of its formulas */
+    /* Formulas that the command line gives take the place of the file's own, and start at this question. */
+    size_t first_question;
+};
+
+/* Whether `path` ends so, in either case. */
+bool path_has_ending(const char *path, const char *ending);
+/* The language that the ending of `path` stands for, or NULL. */
+const struct language *language_by_ending(const char *path);
+/* Whether --language or its ending says that the first argument is such a file. */
+bool language_is_meant(const struct invocation *invocation);
+
+/* Loads `path` as `language`. If that is NULL, --language decides, or else the ending. NULL after an error or
+ * once the budget has ended. */
+struct language_file *language_file_load(struct invocation *invocation, const char *path,
+                                         const struct language *language);
+void language_file_free(struct language_file *file);
+
+/* Takes `source`, which is NULL after an error. False after an error. */
+bool language_file_add_formulas(struct language_file *file, struct source *source);
+/* Adds the arguments after the first, and then the files of --formulas. False after an error. */
+bool language_file_add_given_formulas(struct language_file *file, struct invocation *invocation);
+/* The invocation's, as far as the model's machine allows. */
+struct search_options language_file_search(const struct language_file *file,
+                                           const struct invocation *invocation);
+#endif

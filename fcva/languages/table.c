@@ -1,0 +1,5 @@
+#include "fcva/languages/table.h"
+
+const struct language *const language_table[] = {
+    NULL,
+};
