@@ -4,8 +4,16 @@
 #define FCVA_AUDIT_AUDIT_H
 #include "fcva/model.h"
 
-/* A certificate for each passed obligation of `report` that is small enough. Calls `keep` with each file's
- * path in the report's folder and its text, and returns the report's "certificates". */
+struct certificates {
+    json_t *entries;          /* the report's "certificates" */
+    GPtrArray *paths, *texts; /* of the files, within the report's folder */
+};
+/* A certificate for each passed obligation of `report` that is small enough. If the reference interpreter
+ * refutes one instead, the program is at fault: that is an error, and the result is NULL. */
+struct certificates *certificates_make(const struct model *model, const json_t *report, struct budget *budget,
+                                       struct diagnostics *diagnostics);
+void certificates_free(struct certificates *certificates);
+/* Makes them, calls `keep` with each file, and returns their entries. */
 json_t *audit_certify(const struct model *model, const json_t *report, struct budget *budget,
                       void (*keep)(const char *path, const char *text, void *context), void *context);
 

@@ -3,19 +3,33 @@
 #include "fcva/audit/task.h"
 
 struct shelf {
-    void (*keep)(const char *path, const char *text, void *context);
-    void *context;
+    const json_t *report;
+    struct certificates *made;
+    struct diagnostics *diagnostics;
     GHashTable *paths; /* by the hash of the text, since obligations about the same states share a file */
 };
 
-static void certify(struct certifier *certifier, const struct task *task, const struct shelf *shelf,
+/* False if the obligation turns out not to hold. */
+static bool certify(struct certifier *certifier, const struct task *task, const struct shelf *shelf,
                     json_t *entry)
 {
     g_autoptr(json_t) certificate = NULL;
-    g_autofree char *detail = certificate_make(certifier, task, &certificate).detail;
+    struct certificate_outcome outcome = certificate_make(certifier, task, &certificate);
+    g_autofree char *detail = outcome.detail;
+    if (outcome.status == CHECK_BROKEN) {
+        const json_t *obligation =
+            field_item(shelf->report, "obligations", field_number(entry, "obligation"));
+        diagnostic_hint(diagnostics_error(shelf->diagnostics, NO_SPAN,
+                                          "internal error: '%s' passed, but the reference interpreter finds "
+                                          "that %s",
+                                          field_text(obligation, "text"), detail),
+                        "no verdict of this run can be trusted; run again with --no-cache, and report this "
+                        "with the model");
+        return false;
+    }
     if (certificate == NULL) {
         json_object_set_new(entry, "omitted", json_string(detail));
-        return;
+        return true;
     }
     g_autofree char *text = json_dumps(certificate, JSON_COMPACT),
                     *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
@@ -23,10 +37,12 @@ static void certify(struct certifier *certifier, const struct task *task, const 
     if (path == NULL) {
         path = g_strdup_printf("certificates/%d.json", (int)field_number(entry, "obligation"));
         g_hash_table_insert(shelf->paths, g_steal_pointer(&hash), path);
-        shelf->keep(path, text, shelf->context);
+        g_ptr_array_add(shelf->made->paths, path);
+        g_ptr_array_add(shelf->made->texts, g_steal_pointer(&text));
     }
     json_object_del(entry, "omitted");
     json_object_set_new(entry, "path", json_string(path));
+    return true;
 }
 
 static const struct task *task_of(const GArray *tasks, const json_t *entry)
@@ -42,21 +58,22 @@ static int by_size(const void *first, const void *second, void *tasks)
 }
 
 /* The smallest come first, so that the work goes furthest. */
-static void certify_all(const struct basis *basis, const json_t *report, const struct shelf *shelf,
-                        GPtrArray *entries)
+static bool certify_all(const struct basis *basis, const struct shelf *shelf, GPtrArray *entries)
 {
-    g_autoptr(GArray) tasks = tasks_read(basis, report);
+    g_autoptr(GArray) tasks = tasks_read(basis, shelf->report);
     struct certifier *certifier = certifier_new(basis, WORK_OF_REPORT);
     g_ptr_array_sort_with_data(entries, by_size, tasks);
-    for (size_t i = 0; i < entries->len && budget_is_open(script_budget(basis->script)); i++)
-        certify(certifier, task_of(tasks, entries->pdata[i]), shelf, entries->pdata[i]);
+    bool agrees = true;
+    for (size_t i = 0; agrees && i < entries->len && budget_is_open(script_budget(basis->script)); i++)
+        agrees = certify(certifier, task_of(tasks, entries->pdata[i]), shelf, entries->pdata[i]);
     certifier_free(certifier);
+    return agrees;
 }
 
 /* The script is loaded afresh, so that the certificates owe nothing to the order in which threads evaluated
  * it. */
-json_t *audit_certify(const struct model *model, const json_t *report, struct budget *budget,
-                      void (*keep)(const char *path, const char *text, void *context), void *context)
+struct certificates *certificates_make(const struct model *model, const json_t *report, struct budget *budget,
+                                       struct diagnostics *diagnostics)
 {
     struct diagnostics *ignored = diagnostics_new();
     struct budget *share = budget_share(budget, 0, 0);
@@ -69,22 +86,47 @@ json_t *audit_certify(const struct model *model, const json_t *report, struct bu
                                          .timed = true, .settings = model->settings, .budget = share},
                                      ignored);
     struct basis *basis = fresh.script == NULL ? NULL : basis_new(&fresh, ignored);
-    json_t *entries = json_array();
+    struct certificates *made = g_new(struct certificates, 1);
+    *made = (struct certificates){json_array(), g_ptr_array_new_with_free_func(g_free),
+                                  g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     FOR_ITEMS (obligation, report, "obligations") {
         if (!field_is(obligation, "verdict", "pass"))
             continue;
         json_t *entry = json_pack("{s:I, s:s}", "obligation", (json_int_t)obligation_index, "omitted",
                                   "the run had reached its limit");
-        json_array_append_new(entries, entry);
+        json_array_append_new(made->entries, entry);
         g_ptr_array_add(pending, entry);
     }
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (basis != NULL)
-        certify_all(basis, report, &(struct shelf){keep, context, paths}, pending);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (basis != NULL && !certify_all(basis, &(struct shelf){report, made, diagnostics, paths}, pending))
+        g_clear_pointer(&made, certificates_free);
     basis_free(basis);
     script_free(fresh.script);
     budget_free(share);
+    diagnostics_free(ignored);
+    return made;
+}
+
+void certificates_free(struct certificates *certificates)
+{
+    if (certificates == NULL)
+        return;
+    json_decref(certificates->entries);
+    g_ptr_array_unref(certificates->paths);
+    g_ptr_array_unref(certificates->texts);
+    g_free(certificates);
+}
+
+json_t *audit_certify(const struct model *model, const json_t *report, struct budget *budget,
+                      void (*keep)(const char *path, const char *text, void *context), void *context)
+{
+    struct diagnostics *ignored = diagnostics_new();
+    struct certificates *made = certificates_make(model, report, budget, ignored);
+    json_t *entries = made != NULL ? json_incref(made->entries) : json_array();
+    for (guint i = 0; made != NULL && i < made->paths->len; i++)
+        keep(made->paths->pdata[i], made->texts->pdata[i], context);
+    certificates_free(made);
     diagnostics_free(ignored);
     return entries;
 }

@@ -1,6 +1,7 @@
 /* `fcva verify`. */
 #include <sys/stat.h>
 
+#include "fcva/audit/audit.h"
 #include "fcva/command/commands.h"
 #include "fcva/replicas/replicas.h"
 #include "fcva/report/bundle.h"
@@ -52,6 +53,14 @@ static void warn_of_earlier_report(struct invocation *invocation, const char *fo
                             "no report was written; the one in '%s' is from an earlier run", folder);
 }
 
+static bool has_unmet_condition(const json_t *answer)
+{
+    FOR_ITEMS (condition, answer, "side_conditions")
+        if (!field_has(condition, "holds"))
+            return true;
+    return false;
+}
+
 enum status command_verify(struct invocation *invocation)
 {
     gint64 start = g_get_monotonic_time();
@@ -61,7 +70,13 @@ enum status command_verify(struct invocation *invocation)
         return STATUS_BAD_INPUT;
     g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;
     g_autoptr(json_t) verified = load_and_verify(invocation, generated);
-    if (verified == NULL) {
+    /* Before any verdict is shown, since making a certificate may refute a pass. */
+    struct certificates *certificates =
+        verified != NULL && report_folder != NULL
+            ? certificates_make(invocation->model, verified, invocation->search.budget,
+                                invocation->diagnostics)
+            : NULL;
+    if (verified == NULL || (report_folder != NULL && certificates == NULL)) {
         warn_of_earlier_report(invocation, report_folder);
         return invocation_give_up(invocation);
     }
@@ -85,5 +100,7 @@ enum status command_verify(struct invocation *invocation)
             g_string_append_printf(invocation->terminal.text, "The report is %s/report.html\n",
                                    report_folder);
     }
-    return invocation_status(invocation);
+    certificates_free(certificates);
+    enum status status = invocation_status(invocation);
+    return status == STATUS_PASSED && has_unmet_condition(invocation->answer) ? STATUS_UNKNOWN : status;
 }

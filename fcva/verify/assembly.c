@@ -18,6 +18,11 @@ struct building {
     char **fingerprints;
 };
 
+static size_t explicit_limit(const struct verification *verification, size_t usual)
+{
+    return verification->options->explicit_limit != 0 ? verification->options->explicit_limit : usual;
+}
+
 static struct element *compile_element(const struct building *building, size_t index, enum element_kind kind)
 {
     const struct verification *verification = building->verification;
@@ -26,10 +31,9 @@ static struct element *compile_element(const struct building *building, size_t i
     struct machine *machine =
         compile_process(verification->script, verification->can_end ? component->ending : component->process,
                         &options, verification->tentative);
-    return machine == NULL
-               ? NULL
-               : element_new(kind, machine, component->alphabet,
-                             building->capsules ? IMPORTED_LIMIT : WRITTEN_LIMIT, verification->budget);
+    size_t limit = explicit_limit(verification, building->capsules ? IMPORTED_LIMIT : WRITTEN_LIMIT);
+    return machine == NULL ? NULL
+                           : element_new(kind, machine, component->alphabet, limit, verification->budget);
 }
 
 static void build_component(size_t index, void *context)
@@ -43,7 +47,8 @@ static void build_component(size_t index, void *context)
     building->elements[index] = element;
     if (element != NULL)
         building->fingerprints[index] = fingerprint_of_component(
-            building->verification, element, component, guarantees->len > 0 ? IMPORTED_CONTRACT_LIMIT : 0);
+            building->verification, element, component,
+            explicit_limit(building->verification, guarantees->len > 0 ? IMPORTED_CONTRACT_LIMIT : 0));
 }
 
 static GHashTable *capsule_names(const struct model *model)

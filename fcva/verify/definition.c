@@ -17,7 +17,7 @@ const struct node *definition_of(const struct script *script, const struct compo
 struct digestion {
     GChecksum *sum;
     GPtrArray *pending;  /* of nodes, some NULL */
-    GHashTable *numbers; /* from a symbol to how many were met before it */
+    GHashTable *numbers; /* from a symbol to its number, from 1 in the order of meeting */
     GPtrArray *ordered;  /* the channels and constructors, whose order of declaration a script can observe */
     bool self_contained;
 };
@@ -31,18 +31,20 @@ static bool sees_all_events(const struct symbol *symbol)
 
 static void digest_symbol(struct digestion *digestion, const struct symbol *symbol)
 {
-    void *number = GUINT_TO_POINTER(g_hash_table_size(digestion->numbers));
-    if (!g_hash_table_lookup_extended(digestion->numbers, symbol, NULL, &number)) {
-        g_hash_table_insert(digestion->numbers, (void *)symbol, number);
-        fingerprint_number(digestion->sum, symbol->kind);
-        fingerprint_text(digestion->sum, symbol->name != NULL ? symbol->name : "");
-        digestion->self_contained &= !sees_all_events(symbol);
-        g_ptr_array_add(digestion->pending,
-                        symbol->datatype != NULL ? symbol->datatype->declaration : symbol->declaration);
-        if (symbol->kind == SYMBOL_CHANNEL || symbol->kind == SYMBOL_CONSTRUCTOR)
-            g_ptr_array_add(digestion->ordered, (void *)symbol);
-    }
-    fingerprint_number(digestion->sum, GPOINTER_TO_UINT(number));
+    /* A symbol that was met before is given by its number, and a new one by 0 and its description. */
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(digestion->numbers, symbol));
+    fingerprint_number(digestion->sum, number);
+    if (number != 0)
+        return;
+    number = g_hash_table_size(digestion->numbers) + 1;
+    g_hash_table_insert(digestion->numbers, (void *)symbol, GUINT_TO_POINTER(number));
+    fingerprint_number(digestion->sum, symbol->kind);
+    fingerprint_text(digestion->sum, symbol->name != NULL ? symbol->name : "");
+    digestion->self_contained &= !sees_all_events(symbol);
+    g_ptr_array_add(digestion->pending,
+                    symbol->datatype != NULL ? symbol->datatype->declaration : symbol->declaration);
+    if (symbol->kind == SYMBOL_CHANNEL || symbol->kind == SYMBOL_CONSTRUCTOR)
+        g_ptr_array_add(digestion->ordered, (void *)symbol);
 }
 
 static void digest_node(struct digestion *digestion, const struct node *node)

@@ -4,6 +4,9 @@
 
 #include "fcva/verify/definition.h"
 
+/* Part of every key, so that no entry that was filed under other rules is ever found. */
+static const char KEY_FORMAT[] = "fcva cache key 2";
+
 void fingerprint_number(GChecksum *sum, uint64_t number)
 {
     g_checksum_update(sum, (const guchar *)&number, sizeof number);
@@ -23,6 +26,7 @@ void fingerprint_text(GChecksum *sum, const char *text)
 GChecksum *fingerprint_start(const struct verification *verification, const char *purpose)
 {
     GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
+    fingerprint_text(sum, KEY_FORMAT);
     fingerprint_text(sum, purpose);
     fingerprint_text(sum, verification->options->version);
     fingerprint_number(sum, verification->search.reduce);

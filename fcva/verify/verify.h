@@ -12,6 +12,8 @@ struct verify_options {
     const char *version;      /* of the program, for the cache's keys */
     /* If not 0, how many states the first attempt at a question may use. Tests set it low. */
     size_t first_limit;
+    /* If not 0, a component with more states counts in the cache by its text. Tests set it low. */
+    size_t explicit_limit;
 };
 
 /* Returns the object that doc/report-format.md describes, without "format", "model" and the diagnostics.

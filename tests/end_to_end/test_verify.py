@@ -334,3 +334,11 @@ class Sites(VerifyTest):
 
 if __name__ == "__main__":
     unittest.main()
+
+
+class StatusTest(ProgramTest):
+    def test_an_unmet_side_condition_is_no_success(self):
+        model = self.write("m.cspt", "channel a\ncomponent p = a -> STOP outputs {a}\n"
+                                     "component q = a -> STOP outputs {a}\n")
+        answer = self.answer("verify", model, self.write("m.cctl", "system { require R: timelock free }"), status=3)
+        self.assertEqual([result["verdict"] for result in answer["results"]], ["pass"])

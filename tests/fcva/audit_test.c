@@ -14,8 +14,30 @@
 
 enum { USUAL_SYSTEMS = 25, FORGERIES = 3 };
 
+/* Calls the first failed local refinement a pass, as a fault in the engine would. Returns 1 if there is one.
+ */
+static size_t count_refutations(guint32 seed, const struct model *model, const json_t *honest,
+                                struct budget *budget)
+{
+    g_autoptr(json_t) answer = json_deep_copy(honest);
+    FOR_ITEMS (obligation, answer, "obligations") {
+        if (!field_is(obligation, "verdict", "fail") || !field_is(obligation, "kind", "traces") ||
+            field_count(obligation, "components") != 1)
+            continue;
+        json_object_set_new(obligation, "verdict", json_string("pass"));
+        struct diagnostics *diagnostics = diagnostics_new();
+        struct certificates *certificates = certificates_make(model, answer, budget, diagnostics);
+        EXPECT(certificates == NULL && diagnostics_error_count(diagnostics) == 1,
+               "seed %u: a wrong pass would be published", seed);
+        certificates_free(certificates);
+        diagnostics_free(diagnostics);
+        return 1;
+    }
+    return 0;
+}
+
 /* Writes the report into `folder`, and reads it back. */
-static json_t *report_on(guint32 seed, const char *folder, struct budget *budget)
+static json_t *report_on(guint32 seed, const char *folder, struct budget *budget, size_t *refuted)
 {
     g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL),
                        generated = g_string_new(NULL);
@@ -28,16 +50,19 @@ static json_t *report_on(guint32 seed, const char *folder, struct budget *budget
     struct verify_options options = {
         .search = {budget, .threads = 1, .reduce = true}, .whole = seed % 4 == 0, .version = "test"};
     g_autoptr(json_t) answer = verify_model(&model, &options, generated, diagnostics);
+    struct certificates *certificates = certificates_make(&model, answer, budget, diagnostics);
     struct report_material material = {.model = &model,
                                        .answer = answer,
                                        .options = &(struct options){0},
                                        .specifications = generated->str,
                                        .budget = budget};
-    json_t *report = answer != NULL && report_write(&material, folder, diagnostics)
+    json_t *report = answer != NULL && certificates != NULL && report_write(&material, folder, diagnostics)
                          ? stored_answer_read(folder, diagnostics)
                          : NULL;
     g_autofree char *messages = diagnostics_text(diagnostics);
     EXPECT(report != NULL, "seed %u: %s", seed, messages);
+    certificates_free(certificates);
+    *refuted += count_refutations(seed, &model, answer, budget);
     script_free(model.script);
     requirements_free(model.requirements);
     diagnostics_free(diagnostics);
@@ -106,11 +131,11 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 static void test_random_reports(void)
 {
     g_autofree char *folder = g_dir_make_tmp("fcva-audit-XXXXXX", NULL);
-    size_t confirmed = 0, true_forgeries = 0;
+    size_t confirmed = 0, refuted = 0, true_forgeries = 0;
     for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS); seed++) {
         struct budget *budget = budget_new(0, 0);
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(json_t) report = report_on(seed, folder, budget);
+        g_autoptr(json_t) report = report_on(seed, folder, budget, &refuted);
         g_autoptr(json_t) audit = json_pack("{s:o}", "checks", audit_folder(folder, report, budget));
         FOR_ITEMS (check, audit, "checks") {
             EXPECT(!field_is(check, "status", "broken"), "seed %u: %s (%s)", seed,
@@ -124,6 +149,7 @@ static void test_random_reports(void)
     }
     EXPECT(confirmed > USUAL_SYSTEMS && true_forgeries > USUAL_SYSTEMS,
            "%zu passes were confirmed, and %zu forged obligations were true", confirmed, true_forgeries);
+    EXPECT(refuted > USUAL_SYSTEMS / 5, "only %zu wrong passes were tried", refuted);
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
