@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cspt/source/diagnostics.h"
+#include "umlrt-import/model/constant.h"
 
 /* Widths are those of 64-bit Linux. A plain char may be signed or not, so it gets what both can hold. */
 static const struct {
@@ -75,6 +76,8 @@ struct uml_model *uml_model_new(void)
         .declarations = uml_pool_list(pool),
         .assumptions = uml_pool_list(pool),
         .sizes = uml_pool_list(pool),
+        .include_folders = uml_pool_list(pool),
+        .builds = uml_pool_list(pool),
         .bound = notification(pool, "rtBound"),
         .unbound = notification(pool, "rtUnbound"),
         .types = uml_pool_table(pool, g_str_hash, g_str_equal),
@@ -89,6 +92,15 @@ void uml_model_free(struct uml_model *model)
 {
     if (model != NULL)
         uml_pool_free(model->pool);
+}
+
+void uml_add_include_folders(struct uml_model *model, const char *const *folders)
+{
+    if (folders == NULL || *folders == NULL)
+        return;
+    for (; *folders != NULL; folders++)
+        g_ptr_array_add(model->include_folders, (char *)uml_pool_text(model->pool, *folders));
+    uml_settle_sizes(model);
 }
 
 const struct uml_type *uml_type_named(struct uml_model *model, const char *name)
@@ -137,6 +149,8 @@ struct uml_class *uml_class_new(struct uml_model *model, const char *name, struc
         .connectors = uml_pool_list(pool),
         .declarations = uml_pool_list(pool),
         .assumptions = uml_pool_list(pool),
+        .routes = uml_pool_list(pool),
+        .unread = uml_pool_list(pool),
         .problems = uml_pool_keep(pool, diagnostics_new(), (GDestroyNotify)diagnostics_free),
     };
     g_ptr_array_add(model->classes, class);
@@ -175,6 +189,20 @@ const struct uml_variable *uml_class_attribute(const struct uml_class *class, co
         if (strcmp(attribute->name, name) == 0)
             return attribute;
     return NULL;
+}
+
+bool uml_signal_reaches(const struct uml_class *sender, const char *way, const struct uml_message *signal,
+                        const struct uml_class *receiver)
+{
+    bool is_known = false;
+    UML_EACH (struct uml_route, route, sender->routes) {
+        if (g_strcmp0(route->way, way) != 0)
+            continue;
+        if (route->signal == signal && route->receiver == receiver)
+            return true;
+        is_known = true;
+    }
+    return !is_known;
 }
 
 bool uml_port_receives(const struct uml_port *port, const struct uml_message *message)

@@ -141,11 +141,27 @@ struct uml_assumption {
     const char *text;
 };
 
+/* Plain UML: where a signal goes that a state machine sends through a port, or to an attribute. */
+struct uml_route {
+    const char *way; /* the name of that port or attribute, or "this" */
+    const struct uml_message *signal;
+    const struct uml_class *receiver; /* NULL in the route that only says that the way is known */
+};
+
+/* Something in the file that is not translated, and is not known to be without effect. */
+struct uml_unread {
+    struct span span;
+    const char *name;  /* for an `ignore` line: "onTick", "AttributeProperties.volatile" */
+    const char *fault; /* "state 'Idle' has an element 'onTick', which is not understood" */
+};
+
 struct uml_class {
     const char *name;
+    const char *id;             /* in the file, or NULL */
     const char *qualified_name; /* "Package::Name" */
     struct span span;
     bool is_capsule, is_abstract;
+    bool is_union;                   /* its attributes overlap */
     bool is_imported;                /* from another model's file */
     const struct uml_class *base;    /* the first, or NULL */
     const struct uml_class *context; /* the class that owns a plain state machine, or NULL */
@@ -157,6 +173,8 @@ struct uml_class {
     GPtrArray *connectors;           /* of struct uml_connector */
     GPtrArray *declarations;         /* of struct action_code: C++ prefaces, for action_parse_declarations */
     struct uml_machine *machine;     /* or NULL */
+    GPtrArray *routes;               /* of struct uml_route; see uml_signal_reaches */
+    GPtrArray *unread;               /* of struct uml_unread; each stops the import if the class is used */
     /* What could not be read in this class: errors, and warnings. uml_instantiate reports them if the class
      * is used, so that a fault in a class that nothing uses stops nothing. */
     struct diagnostics *problems;
@@ -165,6 +183,15 @@ struct uml_class {
 
 /* Whose rules apply where they differ: history, order of guards, cancelled timers, priorities. */
 enum uml_runtime { UML_RUNTIME_PLAIN, UML_RUNTIME_PAPYRUS_RT, UML_RUNTIME_RTIST };
+
+/* An executable that one of RTist's transformation configurations builds. */
+struct uml_build {
+    const struct source *source;
+    const struct uml_class *top;
+    /* From each thread's name, logical or physical, to the physical one. NULL if they cannot be worked out.
+     */
+    GHashTable *threads;
+};
 
 struct uml_model {
     const char *name;
@@ -180,7 +207,15 @@ struct uml_model {
     GPtrArray *declarations; /* of struct action_code: the headers that the model holds as artifacts */
     GPtrArray *assumptions;  /* of struct uml_assumption */
     GPtrArray *sizes;        /* of struct uml_size */
-    const char *top_name;    /* the top capsule if the file names it, else NULL */
+    /* Of char: where headers are sought, in order. The model's folders, those that its build configurations
+     * name, and the user's. */
+    GPtrArray *include_folders;
+    GPtrArray *builds; /* of struct uml_build */
+    /* The file that assigns the instances to threads, or NULL; then any assignment is possible. `threads` is
+     * as in struct uml_build, and NULL with it. uml_instantiate sets both. */
+    const struct source *deployment;
+    GHashTable *threads;
+    const char *top_name; /* the top capsule if the file names it, else NULL */
     /* The messages that the run-time sends to a port with is_notified. */
     const struct uml_message *bound, *unbound;
     GHashTable *types; /* by name; see uml_type_named */
@@ -189,6 +224,9 @@ struct uml_model {
 
 struct uml_model *uml_model_new(void);
 void uml_model_free(struct uml_model *model);
+
+/* `folders` ends with NULL, or is NULL. Works out the sizes again, since a header may define one. */
+void uml_add_include_folders(struct uml_model *model, const char *const *folders);
 
 /* What a C++ or UML type name stands for: a built-in type, or an enumeration or class of the model, else
  * UML_TYPE_OTHER. Never NULL. */
@@ -214,6 +252,11 @@ bool uml_class_stems_from(const struct uml_class *class, const struct uml_class 
 const struct uml_port *uml_class_port(const struct uml_class *class, const char *name);
 const struct uml_part *uml_class_part(const struct uml_class *class, const char *name);
 const struct uml_variable *uml_class_attribute(const struct uml_class *class, const char *name);
+
+/* Plain UML: whether `receiver` gets the signal that `sender` sends as `way.signal()`. With no way, or one
+ * that the model's structure does not know, every machine does. */
+bool uml_signal_reaches(const struct uml_class *sender, const char *way, const struct uml_message *signal,
+                        const struct uml_class *receiver);
 
 bool uml_port_receives(const struct uml_port *port, const struct uml_message *message);
 bool uml_port_sends(const struct uml_port *port, const struct uml_message *message);

@@ -81,6 +81,18 @@ static GPtrArray *candidates(const struct uml_model *model)
     return found;
 }
 
+/* The one capsule that the builds agree on. */
+static const struct uml_class *built_top(const struct uml_model *model)
+{
+    const struct uml_class *top = NULL;
+    UML_EACH (struct uml_build, build, model->builds) {
+        if (top != NULL && top != build->top)
+            return NULL;
+        top = build->top;
+    }
+    return top;
+}
+
 static const char *default_top(const struct uml_model *model)
 {
     if (model->top_name != NULL || model->runtime != UML_RUNTIME_PAPYRUS_RT)
@@ -93,6 +105,8 @@ static const char *default_top(const struct uml_model *model)
 
 const struct uml_class *assembly_top_capsule(struct assembly *assembly, const char *wanted)
 {
+    if (wanted == NULL && built_top(assembly->model) != NULL)
+        return built_top(assembly->model);
     wanted = wanted != NULL ? wanted : default_top(assembly->model);
     const struct uml_class *top =
         wanted != NULL ? assembly_named_class(assembly, wanted, "capsule", is_capsule) : NULL;

@@ -23,6 +23,16 @@ static const char *qualified_name(struct xmi_reader *reader, const char *name,
     return uml_pool_take(reader->pool, g_string_free(text, FALSE));
 }
 
+static bool is_union(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    const GPtrArray *applications = xmi_applications(reader, element);
+    UML_EACH (struct xmi_element, application, applications)
+        if (xmi_has_tag(application, "Union") || xmi_value_is(application, "kind", "union") ||
+            xmi_value_is(application, "classKind", "union"))
+            return true;
+    return false;
+}
+
 struct uml_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
                                     struct xmi_element *machine)
 {
@@ -31,6 +41,8 @@ struct uml_class *xmi_declare_class(struct xmi_reader *reader, const char *name,
     class->qualified_name = qualified_name(reader, name, itself);
     class->is_capsule = xmi_is_real_time(reader) && xmi_is_capsule(reader, element);
     class->is_abstract = xmi_flag(element, "isAbstract", false);
+    class->id = itself->id != NULL ? uml_pool_text(reader->pool, itself->id) : NULL;
+    class->is_union = is_union(reader, element);
     class->is_imported = !itself->file->is_own;
     struct xmi_pending_class *pending = UML_NEW(reader->scratch, struct xmi_pending_class);
     *pending = (struct xmi_pending_class){class, element, machine};

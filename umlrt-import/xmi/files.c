@@ -27,10 +27,10 @@ static char *find_in_workspace(const char *folder, const char *resource)
 }
 
 /* An address on another machine is never opened: only the file's name is tried, beside the model. */
-static char *find_file(const struct xmi_file *from, const char *address)
+char *xmi_find_file(const struct source *from, const char *address)
 {
     static const char workspace[] = "platform:/resource/";
-    g_autofree char *folder = g_path_get_dirname(from->source->path);
+    g_autofree char *folder = g_path_get_dirname(from->path);
     char *path = NULL;
     if (g_str_has_prefix(address, workspace))
         path = find_in_workspace(folder, address + strlen(workspace));
@@ -52,7 +52,7 @@ static const char *path_key(struct xmi_reader *reader, const char *path)
 static struct xmi_file *open_file(struct xmi_reader *reader, const struct xmi_element *mention,
                                   const char *address, bool is_own)
 {
-    g_autofree char *path = find_file(mention->file, address);
+    g_autofree char *path = xmi_find_file(mention->file->source, address);
     void *known = NULL;
     if (path == NULL ||
         g_hash_table_lookup_extended(reader->files_by_path, path_key(reader, path), NULL, &known))

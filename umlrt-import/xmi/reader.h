@@ -61,6 +61,8 @@ static inline bool xmi_is_real_time(const struct xmi_reader *reader)
 }
 
 /* ---- files.c */
+/* The path of the file that `from` refers to, or NULL. Free with g_free. */
+char *xmi_find_file(const struct source *from, const char *address);
 /* Takes `source`. Reads its fragments too. NULL after an error. */
 struct xmi_file *xmi_add_file(struct xmi_reader *reader, struct source *source, bool is_own);
 /* What a feature holds or refers to, in this file or another. One that cannot be found has an `absence`.
@@ -180,6 +182,10 @@ struct uml_machine *xmi_read_machine(struct xmi_reader *reader, const struct uml
 /* ---- plain.c */
 /* Notes what the structure of a plain UML model says, and its state machines alone do not. */
 void xmi_survey_plain_structure(struct xmi_reader *reader, const GPtrArray *definitions);
+
+/* ---- builds.c */
+/* Notes where headers are sought, and reads RTist's transformation configurations. Needs the classes. */
+void xmi_read_builds(struct xmi_reader *reader);
 
 /* ---- time.c */
 bool xmi_read_time(struct xmi_reader *reader, const struct xmi_element *event, const char *owner,

@@ -60,9 +60,6 @@ const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *e
     const struct xmi_element *alias = xmi_tagged(reader, element, "implementationType");
     if (alias != NULL)
         return uml_type_named(reader->model, xmi_value(alias, "implementationType"));
-    /* The members of a union overlap, which those of a record cannot. */
-    if (xmi_value_is(xmi_tagged(reader, element, "kind"), "kind", "Union"))
-        return uml_type_named(reader->model, name);
     struct uml_type *type = g_hash_table_lookup(reader->types, element);
     if (type != NULL)
         return type;
@@ -71,10 +68,16 @@ const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *e
     g_hash_table_insert(reader->types, element, type);
     if (*name != '\0' && uml_type_named(reader->model, name)->kind == UML_TYPE_OTHER)
         g_hash_table_insert(reader->model->types, (char *)name, type);
-    if (xmi_is(element, "Enumeration"))
+    if (xmi_is(element, "Enumeration")) {
         read_literals(reader, element, type);
+        return type;
+    }
+    struct uml_class *class = xmi_declare_class(reader, name, element, NULL);
+    /* The members of a union overlap, which those of a record cannot. */
+    if (class->is_union)
+        type->kind = UML_TYPE_OTHER;
     else
-        type->class = xmi_declare_class(reader, name, element, NULL);
+        type->class = class;
     return type;
 }
 

@@ -193,6 +193,7 @@ static void read_model(struct xmi_reader *reader, const struct xmi_file *file, s
     xmi_read_classes(reader);
     if (!xmi_is_real_time(reader))
         xmi_survey_plain_structure(reader, definitions);
+    xmi_read_builds(reader);
     uml_settle_sizes(reader->model);
     if (!has_behaviour(reader->model))
         diagnostic_hint(xmi_error(reader, top, "the model has no capsule and no state machine with a state"),
