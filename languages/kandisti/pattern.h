@@ -16,11 +16,14 @@ enum relation {
 };
 /* Takes one of `=` `==` `/=` `!=` `<` `<=` `>` `>=` if it comes next. */
 bool relation_accept(struct scanner *scanner, enum relation *relation);
-/* Only integers are less or greater than each other. */
+/* Only integers are less or greater than each other; any datum is at most and at least itself. */
 bool relation_holds(enum relation relation, const struct datum *left, const struct datum *right);
 
 /* An integer, perhaps negative; a name; or a vector `[a,b]` of literals. NULL after an error. */
 const struct datum *literal_parse(struct scanner *scanner, struct labels *labels);
+
+/* The name in `!c` or `?c`, with its sign, once `sign` has been taken. NULL after an error. */
+const struct datum *signed_name_parse(struct scanner *scanner, struct labels *labels, char sign);
 
 enum pattern_kind {
     PATTERN_ANY, /* `*`, or nothing written */

@@ -17,7 +17,7 @@ struct happening {
     const struct datum *name;
     const struct datum *const *arguments; /* a NULL one is still open, and fits only `*` */
     size_t count;
-    char direction;      /* '!', '?' or 0; in RULE_OF_EVENTS a rule without one fits all three */
+    char direction;      /* '!' or '?' for RULE_OF_ACTIVITIES, and otherwise 0 */
     bool only_by_name;   /* `$e` and `*` do not fit `name`: accept, lostevent, return, assign */
     bool first_suffices; /* a list of one pattern fits the first argument and any rest: accept, lostevent */
 };

@@ -30,6 +30,8 @@ bool scan_sees(const struct scanner *scanner, const char *text);
 bool scan_accept(struct scanner *scanner, const char *text);
 bool scan_accept_any_case(struct scanner *scanner, const char *word);
 bool scan_expect(struct scanner *scanner, const char *text);
+/* Takes so many bytes, whatever they are. */
+void scan_take(struct scanner *scanner, size_t length);
 
 bool scan_sees_name(const struct scanner *scanner);
 bool scan_sees_number(const struct scanner *scanner);
