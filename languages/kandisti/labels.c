@@ -67,7 +67,7 @@ static const struct datum *intern(struct labels *labels, struct datum *datum)
     return datum;
 }
 
-struct labels *labels_new(struct budget *budget)
+struct labels *label_table_new(struct budget *budget)
 {
     struct labels *labels = g_new0(struct labels, 1);
     g_mutex_init(&labels->lock);
@@ -81,7 +81,7 @@ struct labels *labels_new(struct budget *budget)
     return labels;
 }
 
-void labels_free(struct labels *labels)
+void label_table_free(struct labels *labels)
 {
     if (labels == NULL)
         return;

@@ -24,8 +24,8 @@ struct datum {
 };
 
 struct labels;
-struct labels *labels_new(struct budget *budget);
-void labels_free(struct labels *labels);
+struct labels *label_table_new(struct budget *budget);
+void label_table_free(struct labels *labels);
 
 const struct datum *datum_integer(struct labels *labels, int64_t integer);
 /* Also for booleans, `null` and objects. `True` and `TRUE` give `true`; so with `false` and `null`. */
