@@ -8,6 +8,11 @@ struct requirements;
 
 /* Takes `source`. NULL after an error. Free the result after any script that it has been bound to. */
 struct requirements *requirements_parse(struct source *source, struct diagnostics *diagnostics);
+/* The same for the file in a report. That was accepted when the report was written, so what is likely a slip
+ * is let through: an empty file, or an atom outside every temporal operator. */
+struct requirements *requirements_parse_stored(struct source *source, struct diagnostics *diagnostics);
+/* None at all, and no source. */
+struct requirements *requirements_new(void);
 void requirements_free(struct requirements *requirements);
 const struct source *requirements_source(const struct requirements *requirements);
 
@@ -36,4 +41,13 @@ const GArray *requirements_durations(const struct requirements *requirements);
 const GArray *requirements_atoms(const struct requirements *requirements);
 /* Of struct span: each line of the `model` blocks, without its comment and the space around it. */
 const GArray *requirements_model_lines(const struct requirements *requirements);
+
+/* Makes the requirements speak of more than their file does. The atom's texts are borrowed. */
+void requirements_add_atom(struct requirements *requirements, struct written_atom atom);
+void requirements_add_duration(struct requirements *requirements, struct written_duration duration);
+
+enum { DURATION_OF_BARE_ONE = 1000000000 };
+/* Reads a number and its unit, if it has one, and moves `*text` past them. The result is in nanoseconds, or
+ * in billionths for a bare number; -1 if there is no number, or if it is too fine or too large. */
+int64_t duration_read(const char **text, const char *end, bool *has_unit);
 #endif

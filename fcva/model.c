@@ -20,27 +20,18 @@ bool model_path_is_xmi(const char *path)
     return false;
 }
 
-static struct model *model_with_requirements(const char *path, const char *requirements_path,
-                                             struct diagnostics *diagnostics)
+static struct model *model_new(const char *path, struct requirements *requirements)
 {
-    struct model *model = g_new0(struct model, 1);
-    model->path = path;
-    if (requirements_path == NULL)
-        return model;
-    struct source *source = source_read(requirements_path, NO_SPAN, diagnostics);
-    model->requirements = source == NULL ? NULL : requirements_parse(source, diagnostics);
-    if (model->requirements == NULL)
-        g_clear_pointer(&model, model_free);
+    struct model *model = g_new(struct model, 1);
+    *model = (struct model){.path = path, .requirements = requirements};
     return model;
 }
 
-struct model *model_import(const char *path, const char *requirements_path,
+struct model *model_import(const char *path, struct requirements *requirements,
                            const struct import_options *options, struct import_counts *found,
                            struct diagnostics *diagnostics)
 {
-    struct model *model = model_with_requirements(path, requirements_path, diagnostics);
-    if (model == NULL)
-        return NULL;
+    struct model *model = model_new(path, requirements);
     struct import_options complete = *options;
     complete.requirements = model->requirements;
     model->import = import_model(path, &complete, found, diagnostics);
@@ -64,14 +55,14 @@ static struct source *read_script(const struct model *model, struct diagnostics 
     return source_read(model->path, NO_SPAN, diagnostics);
 }
 
-struct model *model_load(const char *path, const char *requirements_path,
+struct model *model_load(const char *path, struct requirements *requirements,
                          const struct import_options *options, const char *const *settings,
                          struct diagnostics *diagnostics)
 {
     struct import_counts found = {0};
     struct model *model = model_path_is_xmi(path)
-                              ? model_import(path, requirements_path, options, &found, diagnostics)
-                              : model_with_requirements(path, requirements_path, diagnostics);
+                              ? model_import(path, requirements, options, &found, diagnostics)
+                              : model_new(path, requirements);
     if (model == NULL)
         return NULL;
     model->settings = settings;

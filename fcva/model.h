@@ -24,12 +24,12 @@ struct model {
 const struct vocabulary *model_vocabulary(const struct model *model);
 /* Whether the file's ending says XMI. */
 bool model_path_is_xmi(const char *path);
-/* Reads the requirements and imports an XMI file, but loads no script. Otherwise as model_load. */
-struct model *model_import(const char *path, const char *requirements_path,
+/* Imports an XMI file, but loads no script. Otherwise as model_load. */
+struct model *model_import(const char *path, struct requirements *requirements,
                            const struct import_options *options, struct import_counts *found,
                            struct diagnostics *diagnostics);
-/* `requirements_path` may be NULL. Borrows the paths and the settings. NULL after an error. */
-struct model *model_load(const char *path, const char *requirements_path,
+/* Takes `requirements`, which may be NULL. Borrows the path and the settings. NULL after an error. */
+struct model *model_load(const char *path, struct requirements *requirements,
                          const struct import_options *options, const char *const *settings,
                          struct diagnostics *diagnostics);
 void model_free(struct model *model);

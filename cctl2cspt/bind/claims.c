@@ -8,6 +8,7 @@ struct bound_claims {
     GStringChunk *texts;
     GHashTable *claim_names; /* from a claim's name to its token */
     GHashTable *reported;    /* texts of diagnostics */
+    bool is_stored;
 };
 
 enum { MAXIMUM_ERRORS = 20 };
@@ -105,6 +106,37 @@ static bool claim_name(struct bound_claims *bound, const char *name, const struc
     return false;
 }
 
+/* The first atom that only connectives stand above, or NULL. */
+static const struct formula *find_bare_atom(const struct formula *formula)
+{
+    if (formula == NULL || formula->kind == FORMULA_EVENTS || formula->kind == FORMULA_FLUENT)
+        return formula;
+    if (formula->kind > FORMULA_IFF)
+        return NULL;
+    const struct formula *atom = find_bare_atom(formula->left);
+    return atom != NULL ? atom : find_bare_atom(formula->right);
+}
+
+/* Such an atom speaks of the first instant alone, where nearly every safety property holds. */
+static bool refuse_bare_atom(struct bound_claims *bound, const struct claim *claim,
+                             const struct node *written)
+{
+    const struct formula *atom = written->kind == NODE_PATTERN ? NULL : find_bare_atom(claim->formula);
+    if (atom == NULL || bound->is_stored)
+        return false;
+    bool is_in_prop = atom->span.start < written->span.start || atom->span.end > written->span.end;
+    struct diagnostic *error = diagnostics_error(
+        bound->binder.diagnostics, is_in_prop ? written->span : atom->span,
+        "'%s' is outside every temporal operator, so it speaks of the first instant only", atom->name);
+    diagnostic_hint(
+        error, "write 'always ...' if it is meant for all time, or 'initially ...' if not%s",
+        claim->formula->propositional
+            ? ""
+            : "; an operator such as AG takes only what comes right after it, so 'AG a -> b' needs "
+              "parentheses: 'AG (a -> b)'");
+    return true;
+}
+
 static bool bind_claim(struct bound_claims *bound, const struct block *block,
                        const struct written_claim *written, const struct member *member,
                        const struct entry *names)
@@ -125,7 +157,8 @@ static bool bind_claim(struct bound_claims *bound, const struct block *block,
     if (!claim_name(bound, claim.name, written->name) ||
         !bind_part_once(bound, context, written->formula, &claim.formula) ||
         !bind_part_once(bound, context, written->from, &claim.from) ||
-        !bind_part_once(bound, context, written->to, &claim.to))
+        !bind_part_once(bound, context, written->to, &claim.to) ||
+        (written->formula != NULL && refuse_bare_atom(bound, &claim, written->formula)))
         return false;
     if (written->formula != NULL && written->formula->kind == NODE_PATTERN)
         claim.expansion = keep_text(bound, formula_text(claim.formula));
@@ -181,6 +214,7 @@ struct claims *claims_bind(const struct requirements *requirements, struct scrip
         .texts = g_string_chunk_new(1024),
         .claim_names = g_hash_table_new(g_str_hash, g_str_equal),
         .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .is_stored = requirements != NULL && requirements->is_stored,
     };
     bool all_bound = requirements == NULL || bind_file(bound, requirements);
     diagnostics_move(diagnostics, bound->binder.diagnostics);

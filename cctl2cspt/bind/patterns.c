@@ -114,6 +114,8 @@ static const struct formula *body(const struct pattern *pattern, enum pattern_ki
     switch (kind) {
     case PATTERN_NEVER:
         return throughout(pattern, negation(pattern, right));
+    case PATTERN_INITIALLY:
+        return right;
     case PATTERN_ALWAYS:
         return throughout(pattern, right);
     case PATTERN_PRECEDENCE:

@@ -209,6 +209,7 @@ static bool parse_model_block(struct cctl_parser *parser)
     const struct token *closing = parser->at + parser->at->length;
     if (!cctl_expect(parser, "{", "to begin the block"))
         return false;
+    parser->file->has_model_block = true;
     while (parser->at < closing) {
         struct phrase line = {parser->at, token_skip(parser->at)};
         while (line.end < closing && !line.end->starts_line)
@@ -272,6 +273,19 @@ static void parse_file(struct cctl_parser *parser)
     }
 }
 
+static void parse_file_that_says_something(struct cctl_parser *parser)
+{
+    parse_file(parser);
+    bool says_something = parser->file->has_model_block || diagnostics_error_count(parser->diagnostics) > 0;
+    for (guint i = 0; i < parser->file->blocks->len; i++)
+        says_something |= ((const struct block *)parser->file->blocks->pdata[i])->claims->len > 0;
+    if (!says_something)
+        diagnostic_hint(diagnostics_error(parser->diagnostics, parser->at->span,
+                                          "this file has no requirement and no model block"),
+                        "add one, as in 'system { require Alive: deadlock free }', or leave the file out for "
+                        "the basic checks");
+}
+
 static void parse_lone_formula(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
@@ -307,12 +321,10 @@ static void drop_props_from_atoms(struct requirements *file)
     g_array_set_size(file->atoms, kept);
 }
 
-static struct requirements *parse(struct source *owned, struct span text,
-                                  void (*start)(struct cctl_parser *parser), struct diagnostics *diagnostics)
+struct requirements *requirements_new(void)
 {
     struct requirements *file = g_new(struct requirements, 1);
     *file = (struct requirements){
-        .source = owned,
         .texts = g_string_chunk_new(1024),
         .memory = g_ptr_array_new_with_free_func(g_free),
         .definitions = g_ptr_array_new(),
@@ -321,6 +333,14 @@ static struct requirements *parse(struct source *owned, struct span text,
         .atoms = g_array_new(false, false, sizeof(struct written_atom)),
         .model_lines = g_array_new(false, false, sizeof(struct span)),
     };
+    return file;
+}
+
+static struct requirements *parse(struct source *owned, struct span text,
+                                  void (*start)(struct cctl_parser *parser), struct diagnostics *diagnostics)
+{
+    struct requirements *file = requirements_new();
+    file->source = owned;
     struct cctl_parser parser = {.file = file, .diagnostics = diagnostics_new()};
     file->tokens = tokens_read(text, file->texts, parser.diagnostics);
     if (file->tokens != NULL) {
@@ -337,7 +357,15 @@ static struct requirements *parse(struct source *owned, struct span text,
 
 struct requirements *requirements_parse(struct source *source, struct diagnostics *diagnostics)
 {
-    return parse(source, source_whole(source), parse_file, diagnostics);
+    return parse(source, source_whole(source), parse_file_that_says_something, diagnostics);
+}
+
+struct requirements *requirements_parse_stored(struct source *source, struct diagnostics *diagnostics)
+{
+    struct requirements *file = parse(source, source_whole(source), parse_file, diagnostics);
+    if (file != NULL)
+        file->is_stored = true;
+    return file;
 }
 
 struct requirements *requirements_parse_formula(struct span text, struct diagnostics *diagnostics)
@@ -379,6 +407,16 @@ const GArray *requirements_atoms(const struct requirements *requirements)
 const GArray *requirements_model_lines(const struct requirements *requirements)
 {
     return requirements->model_lines;
+}
+
+void requirements_add_atom(struct requirements *requirements, struct written_atom atom)
+{
+    g_array_append_val(requirements->atoms, atom);
+}
+
+void requirements_add_duration(struct requirements *requirements, struct written_duration duration)
+{
+    g_array_append_val(requirements->durations, duration);
 }
 
 const char *claim_role_name(enum claim_role role)

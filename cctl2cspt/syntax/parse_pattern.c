@@ -89,6 +89,11 @@ const struct node *cctl_formula_or_pattern(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
     struct node pattern = {.kind = NODE_PATTERN};
+    if (sees_keyword(parser, "initially")) {
+        parser->at++;
+        pattern.pattern = PATTERN_INITIALLY;
+        return (pattern.right = cctl_formula(parser)) != NULL ? cctl_node(parser, first, pattern) : NULL;
+    }
     bool scoped = sees_keyword(parser, SCOPES), parsed = false;
     if (scoped && !parse_scope(parser, &pattern))
         return NULL;

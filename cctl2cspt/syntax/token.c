@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cctl2cspt/requirements.h"
+
 struct lexer {
     const struct source *source;
     const char *at, *end;
@@ -129,21 +131,34 @@ static int64_t nanoseconds_of(const char *digits, const char *end, int64_t unit)
     return value % scale != 0 || value / scale > INT64_MAX ? -1 : (int64_t)(value / scale);
 }
 
+int64_t duration_read(const char **text, const char *end, bool *has_unit)
+{
+    struct lexer lexer = {.at = *text, .end = end};
+    const char *start = *text;
+    skip_digits(&lexer);
+    if (end - lexer.at > 1 && g_ascii_isdigit(lexer.at[1]) && take(&lexer, "."))
+        skip_digits(&lexer);
+    const char *digits_end = lexer.at;
+    int64_t unit = take_unit(&lexer);
+    *has_unit = unit != 0;
+    *text = *has_unit ? lexer.at : digits_end;
+    return digits_end == start ? -1
+                               : nanoseconds_of(start, digits_end, *has_unit ? unit : DURATION_OF_BARE_ONE);
+}
+
 /* A dot belongs to a number only if a unit follows: `send.1.2` has three parts. */
 static void read_number(struct lexer *lexer, struct token *token)
 {
-    const char *start = lexer->at;
-    skip_digits(lexer);
-    const char *whole_end = lexer->at;
-    if (lexer->end - lexer->at > 1 && g_ascii_isdigit(lexer->at[1]) && take(lexer, "."))
+    const char *after = lexer->at;
+    bool has_unit = false;
+    int64_t nanoseconds = duration_read(&after, lexer->end, &has_unit);
+    token->kind = has_unit ? TOKEN_DURATION : TOKEN_NUMBER;
+    if (has_unit) {
+        token->nanoseconds = nanoseconds;
+        lexer->at = after;
+    } else {
         skip_digits(lexer);
-    const char *digits_end = lexer->at;
-    int64_t unit = take_unit(lexer);
-    token->kind = unit != 0 ? TOKEN_DURATION : TOKEN_NUMBER;
-    if (unit != 0)
-        token->nanoseconds = nanoseconds_of(start, digits_end, unit);
-    else
-        lexer->at = whole_end;
+    }
 }
 
 /* Only the code in a `model` block may need several lines, so elsewhere a missing quote shows at once. */

@@ -14,6 +14,7 @@ enum node_kind {
 
 enum pattern_kind {
     PATTERN_NEVER,      /* right */
+    PATTERN_INITIALLY,  /* right */
     PATTERN_ALWAYS,     /* right */
     PATTERN_PRECEDENCE, /* left precedes right */
     PATTERN_RESPONSE,   /* whenever left then right within low to high */
@@ -68,6 +69,7 @@ struct requirements {
     GPtrArray *memory; /* nodes, definitions and claims */
     GPtrArray *definitions, *blocks;
     GArray *durations, *atoms, *model_lines;
+    bool has_model_block, is_stored;
     const struct node *formula; /* of requirements_parse_formula */
 };
 

@@ -161,9 +161,14 @@ static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
     g_autofree char *model_path = input_path(auditor, "model"),
                     *requirements_path = input_path(auditor, "requirements");
     struct diagnostics *diagnostics = diagnostics_new();
-    struct model *model = model_path == NULL
+    struct source *source = model_path == NULL || requirements_path == NULL
+                                ? NULL
+                                : source_read(requirements_path, NO_SPAN, diagnostics);
+    struct requirements *requirements =
+        source == NULL ? NULL : requirements_parse_stored(source, diagnostics);
+    struct model *model = model_path == NULL || diagnostics_error_count(diagnostics) > 0
                               ? NULL
-                              : model_load(model_path, requirements_path, &importing, settings, diagnostics);
+                              : model_load(model_path, requirements, &importing, settings, diagnostics);
     if (model != NULL)
         audit_sources(auditor, model, diagnostics);
     struct basis *basis = model == NULL ? NULL : basis_new(model, diagnostics);

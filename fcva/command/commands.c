@@ -7,6 +7,8 @@ const struct command command_table[] = {
      2, OPTION_BIT(OPTION_LANGUAGE) | OPTION_BIT(OPTION_ASSERT) | OPTION_BIT(OPTION_MODEL), command_refine},
     {"check", "FILE [FORMULA...]", "Decide formulas about a UMC, FMC, VMC, CMC or SLMC model", 1, G_MAXUINT,
      OPTIONS_BETWEEN(OPTION_LANGUAGE, OPTION_ASSERT), command_check},
+    {"conform", "MODEL LOG [REQS.cctl]", "Say whether a log of the real program is a run of the model", 2, 3,
+     OPTION_BIT(OPTION_TOLERANCE) | OPTIONS_IMPORT, command_conform},
     {"import", "MODEL [REQS.cctl]", "Write an XMI model as CSP+T", 1, 2,
      OPTION_BIT(OPTION_REQUIREMENTS) | OPTION_BIT(OPTION_OUTPUT) | OPTIONS_IMPORT, command_import},
     {"translate", "MODEL REQS.cctl", "Write the requirements as specification processes and assertions", 2, 2,

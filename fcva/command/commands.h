@@ -17,6 +17,7 @@ const struct command *command_find(const char *name, struct diagnostics *diagnos
 enum status command_verify(struct invocation *invocation);
 enum status command_refine(struct invocation *invocation);
 enum status command_check(struct invocation *invocation);
+enum status command_conform(struct invocation *invocation);
 enum status command_import(struct invocation *invocation);
 enum status command_translate(struct invocation *invocation);
 enum status command_lint(struct invocation *invocation);

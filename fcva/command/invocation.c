@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "cctl2cspt/requirements.h"
 #include "fcva/output/describe.h"
 
 const char *invocation_argument(const struct invocation *invocation, unsigned index)
@@ -23,11 +24,25 @@ struct import_options invocation_import_options(const struct invocation *invocat
         .timers = options_text(options, OPTION_TIMERS),
         .tick = options_text(options, OPTION_TICK),
         .watches_all_states = invocation->watches_all_states,
+        .watches_steps = invocation->watches_steps,
         .budget = invocation->search.budget,
     };
 }
 
+struct requirements *invocation_read_requirements(struct invocation *invocation, const char *path)
+{
+    struct source *source = path == NULL ? NULL : source_read(path, NO_SPAN, invocation->diagnostics);
+    return source == NULL ? NULL : requirements_parse(source, invocation->diagnostics);
+}
+
 bool invocation_load(struct invocation *invocation, const char *requirements_path)
+{
+    struct requirements *requirements = invocation_read_requirements(invocation, requirements_path);
+    return (requirements != NULL || requirements_path == NULL) &&
+           invocation_load_with(invocation, requirements);
+}
+
+bool invocation_load_with(struct invocation *invocation, struct requirements *requirements)
 {
     const char *path = invocation_argument(invocation, 0);
     for (enum option option = 0; option < OPTION_COUNT && !model_path_is_xmi(path); option++)
@@ -37,8 +52,8 @@ bool invocation_load(struct invocation *invocation, const char *requirements_pat
                                 path);
     struct import_options options = invocation_import_options(invocation);
     invocation->model =
-        model_load(path, requirements_path, &options,
-                   (const char *const *)invocation->options.values[OPTION_SET], invocation->diagnostics);
+        model_load(path, requirements, &options, (const char *const *)invocation->options.values[OPTION_SET],
+                   invocation->diagnostics);
     invocation_flush(invocation);
     return invocation->model != NULL;
 }

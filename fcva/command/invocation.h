@@ -17,8 +17,8 @@ struct invocation {
     struct terminal terminal;
     struct model *model; /* once loaded; freed at the end */
 
-    bool watches_all_states; /* as in struct import_options; set it before loading */
-    bool speaks;             /* of several ranks, only the first does */
+    bool watches_all_states, watches_steps; /* as in struct import_options; set them before loading */
+    bool speaks;                            /* of several ranks, only the first does */
     size_t diagnostics_shown;
     struct progress_line progress;
 };
@@ -28,6 +28,10 @@ const char *invocation_argument(const struct invocation *invocation, unsigned in
 struct import_options invocation_import_options(const struct invocation *invocation);
 /* Loads the first argument. `requirements_path` may be NULL. */
 bool invocation_load(struct invocation *invocation, const char *requirements_path);
+/* The two halves of that. The first gives NULL after an error, or if `path` is; the second takes the result.
+ */
+struct requirements *invocation_read_requirements(struct invocation *invocation, const char *path);
+bool invocation_load_with(struct invocation *invocation, struct requirements *requirements);
 
 /* Prints the new diagnostics, and the text so far. */
 void invocation_flush(struct invocation *invocation);

@@ -9,9 +9,7 @@ enum status command_lint(struct invocation *invocation)
                *requirements_path = invocation_argument(invocation, 1);
     if (g_str_has_suffix(path, ".cctl") && requirements_path == NULL) {
         /* With no model to give its names a meaning, only the syntax can be checked. */
-        struct source *source = source_read(path, NO_SPAN, invocation->diagnostics);
-        struct requirements *requirements =
-            source == NULL ? NULL : requirements_parse(source, invocation->diagnostics);
+        struct requirements *requirements = invocation_read_requirements(invocation, path);
         if (requirements == NULL)
             return invocation_give_up(invocation);
         requirements_free(requirements);
@@ -49,8 +47,12 @@ enum status command_import(struct invocation *invocation)
 {
     struct import_options options = invocation_import_options(invocation);
     struct import_counts found = {0};
-    invocation->model = model_import(invocation_argument(invocation, 0), invocation_argument(invocation, 1),
-                                     &options, &found, invocation->diagnostics);
+    struct requirements *requirements =
+        invocation_read_requirements(invocation, invocation_argument(invocation, 1));
+    if (requirements == NULL && invocation_argument(invocation, 1) != NULL)
+        return invocation_give_up(invocation);
+    invocation->model = model_import(invocation_argument(invocation, 0), requirements, &options, &found,
+                                     invocation->diagnostics);
     if (found.known)
         json_object_set_new(invocation->answer, "found",
                             json_pack("{s:i, s:i, s:i, s:i, s:i}", "capsules", found.capsules, "protocols",
