@@ -94,6 +94,10 @@ struct uml_transition {
     struct action_code *guard; /* NULL if there is none, it is blank, or it is `else` */
     bool is_else;
     struct action_code *effect; /* or NULL */
+    /* Where the file has it, which decides when Papyrus-RT tries it: the state whose region holds it, or
+     * NULL; and which machine of the lineage wrote or last redefined it, counting from the first base. */
+    const struct uml_vertex *holder;
+    unsigned generation;
 };
 
 struct uml_machine {
