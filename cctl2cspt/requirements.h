@@ -8,13 +8,15 @@ struct requirements;
 
 /* Takes `source`. NULL after an error. Free the result after any script that it has been bound to. */
 struct requirements *requirements_parse(struct source *source, struct diagnostics *diagnostics);
-/* The same for the file in a report. That was accepted when the report was written, so what is likely a slip
- * is let through: an empty file, or an atom outside every temporal operator. */
-struct requirements *requirements_parse_stored(struct source *source, struct diagnostics *diagnostics);
 /* None at all, and no source. */
 struct requirements *requirements_new(void);
 void requirements_free(struct requirements *requirements);
 const struct source *requirements_source(const struct requirements *requirements);
+/* Whether there is a claim or a `model` block, and not only definitions. */
+bool requirements_say_something(const struct requirements *requirements);
+/* An atom outside every temporal operator is most likely a slip, and so an error. The file in a stored report
+ * may have one all the same, and must still be read. */
+void requirements_allow_bare_atoms(struct requirements *requirements);
 
 /* A number with a unit of time. */
 struct written_duration {

@@ -74,6 +74,9 @@ static enum status dispatch(struct invocation *invocation, char **words)
         return STATUS_BAD_INPUT;
     }
     invocation->terminal.verbose = invocation->options.given[OPTION_VERBOSE];
+    /* A closed pipe must not cost the report. */
+    if (invocation->options.given[OPTION_REPORT])
+        signal(SIGPIPE, SIG_IGN);
     start_search_options(invocation);
     return command->run(invocation);
 }
@@ -85,7 +88,8 @@ static enum status answer(struct invocation *invocation, enum status status)
         json_dumpf(invocation->answer, stdout, JSON_INDENT(1));
         putchar('\n');
     }
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    /* A reader that has gone away, as `head` does, has all that it wants. */
+    if (fflush(stdout) == 0 ? !ferror(stdout) : errno == EPIPE)
         return status;
     fprintf(stderr, "fcva: error: cannot write the answer: %s\n", g_strerror(errno));
     return STATUS_BAD_INPUT;
@@ -131,6 +135,9 @@ static void run(void *argument)
 int main(int count, char **arguments)
 {
     struct program program = {.words = arguments + MIN(count, 1)};
+    /* GLib allocates its C locale when it first reads a number. If that is on a thread, and memory is short,
+     * malloc succeeds but sets errno, and GLib refuses the number. */
+    g_ascii_strtod("0", NULL);
     /* Recursion over deep input needs more stack than the first thread has. */
     struct thread *thread = thread_start(run, &program);
     if (thread == NULL)

@@ -8,7 +8,7 @@ struct bound_claims {
     GStringChunk *texts;
     GHashTable *claim_names; /* from a claim's name to its token */
     GHashTable *reported;    /* texts of diagnostics */
-    bool is_stored;
+    bool allows_bare_atoms;
 };
 
 enum { MAXIMUM_ERRORS = 20 };
@@ -122,7 +122,7 @@ static bool refuse_bare_atom(struct bound_claims *bound, const struct claim *cla
                              const struct node *written)
 {
     const struct formula *atom = written->kind == NODE_PATTERN ? NULL : find_bare_atom(claim->formula);
-    if (atom == NULL || bound->is_stored)
+    if (atom == NULL || bound->allows_bare_atoms)
         return false;
     bool is_in_prop = atom->span.start < written->span.start || atom->span.end > written->span.end;
     struct diagnostic *error = diagnostics_error(
@@ -214,7 +214,7 @@ struct claims *claims_bind(const struct requirements *requirements, struct scrip
         .texts = g_string_chunk_new(1024),
         .claim_names = g_hash_table_new(g_str_hash, g_str_equal),
         .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .is_stored = requirements != NULL && requirements->is_stored,
+        .allows_bare_atoms = requirements != NULL && requirements->allows_bare_atoms,
     };
     bool all_bound = requirements == NULL || bind_file(bound, requirements);
     diagnostics_move(diagnostics, bound->binder.diagnostics);

@@ -273,19 +273,6 @@ static void parse_file(struct cctl_parser *parser)
     }
 }
 
-static void parse_file_that_says_something(struct cctl_parser *parser)
-{
-    parse_file(parser);
-    bool says_something = parser->file->has_model_block || diagnostics_error_count(parser->diagnostics) > 0;
-    for (guint i = 0; i < parser->file->blocks->len; i++)
-        says_something |= ((const struct block *)parser->file->blocks->pdata[i])->claims->len > 0;
-    if (!says_something)
-        diagnostic_hint(diagnostics_error(parser->diagnostics, parser->at->span,
-                                          "this file has no requirement and no model block"),
-                        "add one, as in 'system { require Alive: deadlock free }', or leave the file out for "
-                        "the basic checks");
-}
-
 static void parse_lone_formula(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
@@ -357,15 +344,20 @@ static struct requirements *parse(struct source *owned, struct span text,
 
 struct requirements *requirements_parse(struct source *source, struct diagnostics *diagnostics)
 {
-    return parse(source, source_whole(source), parse_file_that_says_something, diagnostics);
+    return parse(source, source_whole(source), parse_file, diagnostics);
 }
 
-struct requirements *requirements_parse_stored(struct source *source, struct diagnostics *diagnostics)
+void requirements_allow_bare_atoms(struct requirements *requirements)
 {
-    struct requirements *file = parse(source, source_whole(source), parse_file, diagnostics);
-    if (file != NULL)
-        file->is_stored = true;
-    return file;
+    requirements->allows_bare_atoms = true;
+}
+
+bool requirements_say_something(const struct requirements *requirements)
+{
+    for (guint i = 0; i < requirements->blocks->len; i++)
+        if (((const struct block *)requirements->blocks->pdata[i])->claims->len > 0)
+            return true;
+    return requirements->has_model_block;
 }
 
 struct requirements *requirements_parse_formula(struct span text, struct diagnostics *diagnostics)

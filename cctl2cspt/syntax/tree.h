@@ -69,7 +69,7 @@ struct requirements {
     GPtrArray *memory; /* nodes, definitions and claims */
     GPtrArray *definitions, *blocks;
     GArray *durations, *atoms, *model_lines;
-    bool has_model_block, is_stored;
+    bool has_model_block, allows_bare_atoms;
     const struct node *formula; /* of requirements_parse_formula */
 };
 

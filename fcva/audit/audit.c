@@ -164,8 +164,9 @@ static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
     struct source *source = model_path == NULL || requirements_path == NULL
                                 ? NULL
                                 : source_read(requirements_path, NO_SPAN, diagnostics);
-    struct requirements *requirements =
-        source == NULL ? NULL : requirements_parse_stored(source, diagnostics);
+    struct requirements *requirements = source == NULL ? NULL : requirements_parse(source, diagnostics);
+    if (requirements != NULL)
+        requirements_allow_bare_atoms(requirements);
     struct model *model = model_path == NULL || diagnostics_error_count(diagnostics) > 0
                               ? NULL
                               : model_load(model_path, requirements, &importing, settings, diagnostics);

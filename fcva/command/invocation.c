@@ -32,7 +32,19 @@ struct import_options invocation_import_options(const struct invocation *invocat
 struct requirements *invocation_read_requirements(struct invocation *invocation, const char *path)
 {
     struct source *source = path == NULL ? NULL : source_read(path, NO_SPAN, invocation->diagnostics);
-    return source == NULL ? NULL : requirements_parse(source, invocation->diagnostics);
+    struct requirements *requirements =
+        source == NULL ? NULL : requirements_parse(source, invocation->diagnostics);
+    /* The file of --with is there for its definitions. */
+    if (requirements == NULL || requirements_say_something(requirements) ||
+        invocation->options.given[OPTION_WITH])
+        return requirements;
+    diagnostic_hint(
+        diagnostics_error(invocation->diagnostics, source_line(source, source->line_count),
+                          "this file has no requirement and no model block"),
+        "add one, as in 'system { require Alive: deadlock free }', or leave the file out for the basic "
+        "checks");
+    requirements_free(requirements);
+    return NULL;
 }
 
 bool invocation_load(struct invocation *invocation, const char *requirements_path)
@@ -111,6 +123,10 @@ static char *write_output(const struct invocation *invocation, const char *path,
     bool exists = stat(path, &status) == 0;
     if (exists && is_an_input(invocation, &status))
         return g_strdup("it is an input of this command");
+    /* The starter is there to be edited, so a file of that name holds somebody's work. */
+    if (exists && S_ISREG(status.st_mode) && status.st_size > 0 &&
+        invocation->options.given[OPTION_REQUIREMENTS])
+        return g_strdup("it exists, and a starter never replaces a file");
     if (exists && !S_ISREG(status.st_mode)) {
         /* A device or a pipe must not be replaced by a file. */
         FILE *stream = fopen(path, "w");

@@ -1,7 +1,11 @@
 #include "fcva/draw/graph.h"
 
+#include <fcntl.h>
 #include <gvc.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void graph_set(void *object, const char *attribute, const char *format, ...)
 {
@@ -69,6 +73,9 @@ Agraph_t *graph_cluster(Agraph_t *parent, const char *label)
     g_autofree char *name = g_strdup_printf("cluster_%s_%d", agnameof(parent), agnsubg(parent));
     Agraph_t *cluster = agsubg(parent, name, 1);
     set_label(cluster, label);
+    /* Ranked one cluster at a time, a labelled edge can end up within a rank, where Graphviz corrupts its
+     * heap. */
+    graph_set(agroot(parent), "newrank", "true");
     graph_set(cluster, "id", "%s", name);
     return cluster;
 }
@@ -97,27 +104,41 @@ static char *bare_svg(const char *document)
     return g_regex_replace_literal(noise, start, -1, 0, "", 0, NULL);
 }
 
+static _Noreturn void lay_out_and_exit(Agraph_t *graph, int output)
+{
+    struct rlimit no_core = {0, 0}, seconds = {GRAPH_MOST_SECONDS, GRAPH_MOST_SECONDS};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_CPU, &seconds);
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    GVC_t *context = gvContext();
+    FILE *stream = fdopen(output, "w");
+    _exit(stream == NULL || gvLayout(context, graph, "dot") != 0 ||
+          gvRender(context, graph, "svg", stream) != 0 || fclose(stream) != 0);
+}
+
+/* Graphviz can crash or loop on a graph that is quite valid. In a child process, that costs only the drawing.
+ */
+static char *lay_out_in_child(Agraph_t *graph)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return NULL;
+    pid_t child = fork();
+    if (child == 0)
+        lay_out_and_exit(graph, ends[1]);
+    close(ends[1]);
+    g_autoptr(GString) document = g_string_new(NULL);
+    char block[BUFSIZ];
+    for (ssize_t length; (length = read(ends[0], block, sizeof block)) > 0;)
+        g_string_append_len(document, block, length);
+    close(ends[0]);
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0 ? bare_svg(document->str) : NULL;
+}
+
 char *graph_finish_svg(Agraph_t *graph)
 {
-    char *svg = NULL;
-    if (agnnodes(graph) + agnedges(graph) > GRAPH_MOST_DRAWN) {
-        agclose(graph);
-        return NULL;
-    }
-    agseterr(AGMAX);
-    /* Never freed: the text plug-in remembers a font name that the first context owns. */
-    static GVC_t *context;
-    if (context == NULL)
-        context = gvContext();
-    if (gvLayout(context, graph, "dot") == 0) {
-        char *document = NULL;
-        /* Wide enough for every version of Graphviz; the text ends with a NUL anyway. */
-        size_t length = 0;
-        if (gvRenderData(context, graph, "svg", &document, (void *)&length) == 0)
-            svg = bare_svg(document);
-        gvFreeRenderData(document);
-        gvFreeLayout(context, graph);
-    }
+    char *svg = agnnodes(graph) + agnedges(graph) <= GRAPH_MOST_DRAWN ? lay_out_in_child(graph) : NULL;
     agclose(graph);
     return svg;
 }

@@ -5,8 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Layout takes far more than linear time, so nothing with more nodes and edges than this is laid out. */
-enum { GRAPH_MOST_DRAWN = 1500 };
+/* Layout takes far more than linear time, so nothing with more nodes and edges than this is laid out, and
+ * a layout that takes longer than this is given up. */
+enum { GRAPH_MOST_DRAWN = 1500, GRAPH_MOST_SECONDS = 30 };
 
 /* `id` must differ from that of any other drawing in the same page. `direction` is "TB" or "LR". */
 Agraph_t *graph_new(const char *id, const char *direction);

@@ -1,10 +1,14 @@
 #include "fcva/report/bundle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 
 #include "fcva/output/fields.h"
+
+#define STAGING_PREFIX ".fcva-"
 
 /* All that a report has at its top. report.json comes last, since it vouches for the others. */
 static const char *const entries[] = {"inputs",    "generated",         "certificates", "timings.json",
@@ -39,25 +43,61 @@ bool bundle_has(const struct bundle *bundle, const char *path)
     return g_hash_table_contains(bundle->files, path);
 }
 
-/* The first file at or below `path` that the earlier report does not list, or NULL. */
-static char *find_stranger(const char *folder, const char *path, const json_t *earlier)
+/* The report that a folder holds. */
+struct earlier {
+    const char *folder;
+    json_t *report, *timings;
+};
+
+static json_t *read_json(const char *folder, const char *path)
 {
     g_autofree char *full = g_build_filename(folder, path, NULL);
+    return json_load_file(full, 0, NULL);
+}
+
+static bool has_hash(const char *full, const char *hash)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(full, false, NULL);
+    g_autoptr(GBytes) bytes = file == NULL ? NULL : g_mapped_file_get_bytes(file);
+    g_autofree char *found = bytes == NULL ? NULL : g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    return g_strcmp0(found, hash) == 0;
+}
+
+/* Why the file at `path` must not be replaced, or NULL. */
+static const char *objection(const struct earlier *earlier, const char *path, const char *full)
+{
+    const json_t *entry = field_find(earlier->report, "files", "path", path);
+    entry = entry != NULL ? entry : field_find(earlier->report, "inputs", "path", path);
+    bool is_report = g_str_equal(path, "report.json"), is_timings = g_str_equal(path, "timings.json");
+    if (earlier->report == NULL || (entry == NULL && !is_report && !is_timings))
+        return "which no earlier report lists";
+    /* report.json has the hashes of the others, and timings.json, which nothing else depends on, has its. */
+    const char *hash =
+        is_report ? field_text(earlier->timings, "report_sha256") : field_text(entry, "sha256");
+    bool is_intact =
+        is_timings ? earlier->timings != NULL : (is_report && *hash == '\0') || has_hash(full, hash);
+    return is_intact ? NULL : "which has been edited since it was written";
+}
+
+/* Whether all that is at or below `path` is as the earlier report wrote it. */
+static bool may_replace(const struct earlier *earlier, const char *path, struct diagnostics *diagnostics)
+{
+    g_autofree char *full = g_build_filename(earlier->folder, path, NULL);
     GStatBuf status;
     if (g_lstat(full, &status) != 0)
-        return NULL;
-    if (!S_ISDIR(status.st_mode)) {
-        bool listed = strchr(path, '/') == NULL || field_find(earlier, "files", "path", path) != NULL ||
-                      field_find(earlier, "inputs", "path", path) != NULL;
-        return earlier != NULL && listed ? NULL : g_steal_pointer(&full);
-    }
-    g_autoptr(GDir) directory = g_dir_open(full, 0, NULL);
-    char *stranger = directory == NULL ? g_strdup(full) : NULL;
-    for (const char *name; stranger == NULL && (name = g_dir_read_name(directory)) != NULL;) {
+        return true;
+    g_autoptr(GDir) directory = S_ISDIR(status.st_mode) ? g_dir_open(full, 0, NULL) : NULL;
+    for (const char *name; directory != NULL && (name = g_dir_read_name(directory)) != NULL;) {
         g_autofree char *below = g_build_filename(path, name, NULL);
-        stranger = find_stranger(folder, below, earlier);
+        if (!may_replace(earlier, below, diagnostics))
+            return false;
     }
-    return stranger;
+    const char *reason = directory != NULL ? NULL : objection(earlier, path, full);
+    if (reason != NULL)
+        diagnostic_hint(
+            diagnostics_error(diagnostics, NO_SPAN, "the report would replace '%s', %s", full, reason),
+            "move it away, or give --report another folder");
+    return reason == NULL;
 }
 
 bool bundle_may_replace(const char *folder, struct diagnostics *diagnostics)
@@ -68,19 +108,13 @@ bool bundle_may_replace(const char *folder, struct diagnostics *diagnostics)
                         "give --report a folder, or a name that is still free");
         return false;
     }
-    g_autofree char *manifest = g_build_filename(folder, "report.json", NULL);
-    g_autoptr(json_t) found = json_load_file(manifest, 0, NULL);
-    const json_t *earlier = field_is(json_object_get(found, "tool"), "name", "fcva") ? found : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        g_autofree char *stranger = find_stranger(folder, entries[i], earlier);
-        if (stranger != NULL) {
-            diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN,
-                                              "the report would replace '%s', which no earlier report lists",
-                                              stranger),
-                            "move it away, or give --report another folder");
+    g_autoptr(json_t) report = read_json(folder, "report.json");
+    g_autoptr(json_t) timings = read_json(folder, "timings.json");
+    struct earlier earlier = {
+        folder, field_is(json_object_get(report, "tool"), "name", "fcva") ? report : NULL, timings};
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        if (!may_replace(&earlier, entries[i], diagnostics))
             return false;
-        }
-    }
     return true;
 }
 
@@ -88,6 +122,31 @@ static int remove_one(const char *path, const struct stat *status, int kind, str
 {
     (void)status, (void)kind, (void)place;
     return remove(path);
+}
+
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Whoever writes a report locks the folder that holds its staging folder. So once we have the lock, any other
+ * staging folder there was left by a run that was killed. Returns the descriptor that holds the lock, or -1.
+ */
+static int lock_and_sweep(const char *home)
+{
+    int lock = open(home, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    g_autoptr(GDir) directory = lock >= 0 && flock(lock, LOCK_EX) == 0 ? g_dir_open(home, 0, NULL) : NULL;
+    for (const char *name; directory != NULL && (name = g_dir_read_name(directory)) != NULL;) {
+        if (!g_pattern_match_simple(STAGING_PREFIX "??????", name))
+            continue;
+        g_autofree char *staging = g_build_filename(home, name, NULL);
+        g_autofree char *fresh = g_build_filename(staging, "new", NULL);
+        g_autofree char *old = g_build_filename(staging, "old", NULL);
+        remove_tree(fresh);
+        remove_tree(old);
+        g_rmdir(staging);
+    }
+    return lock;
 }
 
 static bool write_files(const struct bundle *bundle, const char *folder)
@@ -140,8 +199,10 @@ bool bundle_write(const struct bundle *bundle, const char *folder, struct diagno
     g_autofree char *target = g_canonicalize_filename(folder, NULL);
     bool exists = g_file_test(target, G_FILE_TEST_IS_DIR);
     g_autofree char *home = exists ? g_strdup(target) : g_path_get_dirname(target);
-    g_autofree char *staging = g_build_filename(home, ".fcva-XXXXXX", NULL);
-    bool staged = g_mkdir_with_parents(home, 0777) == 0 && g_mkdtemp(staging) != NULL;
+    g_autofree char *staging = g_build_filename(home, STAGING_PREFIX "XXXXXX", NULL);
+    bool has_home = g_mkdir_with_parents(home, 0777) == 0;
+    int lock = has_home ? lock_and_sweep(home) : -1;
+    bool staged = has_home && g_mkdtemp(staging) != NULL;
     g_autofree char *fresh = g_build_filename(staging, "new", NULL);
     g_autofree char *old = g_build_filename(staging, "old", NULL);
     bool written = staged && write_files(bundle, fresh) &&
@@ -151,6 +212,8 @@ bool bundle_write(const struct bundle *bundle, const char *folder, struct diagno
                                           g_strerror(errno)),
                         "make room there, or give --report another folder");
     if (staged)
-        nftw(staging, remove_one, 16, FTW_DEPTH | FTW_PHYS);
+        remove_tree(staging);
+    if (lock >= 0)
+        close(lock);
     return written;
 }

@@ -14,8 +14,8 @@ void bundle_free(struct bundle *bundle);
 json_t *bundle_add(struct bundle *bundle, const char *path, const void *bytes, size_t length);
 bool bundle_has(const struct bundle *bundle, const char *path);
 
-/* Whether a report may go to `folder`: whatever it would replace belongs to an earlier report. Other files
- * may be there too, and are left alone. */
+/* Whether a report may go to `folder`: whatever it would replace is as an earlier report wrote it. Other
+ * files may be there too, and are left alone. */
 bool bundle_may_replace(const char *folder, struct diagnostics *diagnostics);
 /* Nothing in `folder` changes until every file has been written out. False after an error. */
 bool bundle_write(const struct bundle *bundle, const char *folder, struct diagnostics *diagnostics);

@@ -145,8 +145,9 @@ bool report_write(const struct report_material *material, const char *folder, st
         record_assumptions(report);
         add_evidence(material, report, bundle);
         add_views(material, report, bundle);
+        g_autoptr(json_t) entry = add_text(bundle, "report.json", json_text(report));
+        json_object_set(timings, "report_sha256", json_object_get(entry, "sha256"));
         json_decref(add_text(bundle, "timings.json", json_text(timings)));
-        json_decref(add_text(bundle, "report.json", json_text(report)));
         written = bundle_write(bundle, folder, diagnostics);
     }
     bundle_free(bundle);

@@ -106,7 +106,7 @@ static struct loaded load(const struct sample *sample, const char *formula)
 {
     struct loaded loaded = {.diagnostics = diagnostics_new()};
     g_autofree char *props = sample_props_text(sample),
-                    *text = g_strdup_printf("%ssystem { require It: %s }", props, formula);
+                    *text = g_strdup_printf("%ssystem { require It: initially %s }", props, formula);
     loaded.script =
         script_load(source_from_text("sample.cspt", SAMPLE_SCRIPT),
                     &(struct script_options){.timed = true, .budget = sample->budget}, loaded.diagnostics);

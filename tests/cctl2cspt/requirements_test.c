@@ -36,6 +36,9 @@ static char *outcome_of(const char *text, const struct vocabulary *vocabulary)
         script_load(source_from_text("m.cspt", model),
                     &(struct script_options){.timed = true, .budget = budget}, diagnostics);
     struct requirements *requirements = requirements_parse(source_from_text("r", text), diagnostics);
+    /* Most rows are about other things than the atoms that they leave bare. */
+    if (requirements != NULL && strstr(text, "Strict") == NULL)
+        requirements_allow_bare_atoms(requirements);
     struct claims *claims =
         requirements == NULL ? NULL : claims_bind(requirements, script, vocabulary, diagnostics);
     EXPECT((claims == NULL) == (diagnostics_error_count(diagnostics) > 0), "%.200s", text);
@@ -82,6 +85,14 @@ static void formulas_are_read(void)
         {"exists i : {0, 1}, j : {0, 1} . (i + 1) == j & c.j", "R: c.1"},
         {"AG {c.x | x <- {0, 1}} | {| c |}", "R: AG {c.x | x <- {0, 1}} | {| c |}"},
         {"never -> query", "R: never -> query"},
+        {"system {\nrequire Strict: initially !a -> AG b }", "Strict: !a -> AG b"},
+        {"system {\nrequire Strict: AX[0] !a & (min Z . a | <b> Z) }",
+         "Strict: AX[0] !a & (min Z . a | <b> Z)"},
+        {"system {\nrequire Strict: forall i : {0, 1} . i != 0 -> AG c.i }", "Strict: AG c.1"},
+        {"system {\nrequire Strict: !a }",
+         "r:2:18: error: 'a' is outside every*'always ...'*'initially ...'*"},
+        {"system {\nassume Strict: AG a -> b }", "r:2:24: error: 'b' is outside every*needs parentheses*"},
+        {"prop p = !a | AG b\nsystem { require Strict: p }", "r:2:26: error: 'a' is outside every*"},
         {"never never", "R: AG !never"},
         {"deadlock free", "R: deadlock free"},
         {"between a and b, never c", "R: AG (a & !b -> A[!c W b])"},

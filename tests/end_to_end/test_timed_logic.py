@@ -46,7 +46,7 @@ class TimedLogic(ProgramTest):
             lines.append(head + " {")
             for kind in kinds:
                 trees.append(timed_logic.formula(chance, atoms, own, chance.randint(1, 3)))
-                lines.append(f"  {kind} R{len(trees)}: {timed_logic.text(trees[-1])}")
+                lines.append(f"  {kind} R{len(trees)}: initially {timed_logic.text(trees[-1])}")
             lines.append("}")
         self.write(
             "ring.cctl", "\n".join(lines[:-1] + ["  require Live: deadlock free", "  require Time: timelock free", "}"])

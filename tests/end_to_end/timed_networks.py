@@ -56,7 +56,7 @@ class Claim:
     def text(self):
         if self.role == "query":
             return "{} delay from {} to {}".format(*self.tree)
-        return f"{self.tree[0]} free" if len(self.tree) == 1 else timed_logic.text(self.tree)
+        return f"{self.tree[0]} free" if len(self.tree) == 1 else "initially " + timed_logic.text(self.tree)
 
 
 @dataclass
