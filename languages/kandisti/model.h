@@ -18,16 +18,17 @@ struct kandisti_model {
     event_id (*state_labels)(struct kandisti_model *model, const uint64_t *state);
     /* Of a family only: the label that marks an optional step. It does not keep a step from being silent. */
     const struct datum *may;
-    GPtrArray *formulas; /* the logic's own: one for each question */
+    GPtrArray *formulas; /* of struct uctl: one for each question */
+    GPtrArray *blocks;   /* whatever is to be freed with the model */
 };
 
-/* Makes `labels`, `formulas` and `base.questions`. Borrows the rest. */
+/* Makes `labels`, `formulas`, `blocks` and `base.questions`. Borrows the rest. */
 void kandisti_model_init(struct kandisti_model *model, const struct language_operations *operations,
                          struct budget *budget, struct diagnostics *diagnostics);
 void kandisti_model_clear(struct kandisti_model *model);
 
-bool kandisti_add_formulas(struct language_model *model, const struct source *source);
-struct language_answer kandisti_decide(struct language_model *model, size_t question, bool by_product,
+bool kandisti_add_formulas(struct language_model *language, const struct source *source);
+struct language_answer kandisti_decide(struct language_model *language, size_t question, bool by_product,
                                        const struct search_options *options);
 char *kandisti_event_text(struct language_model *model, event_id event);
 #endif
