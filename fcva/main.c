@@ -89,7 +89,7 @@ static enum status answer(struct invocation *invocation, enum status status)
         putchar('\n');
     }
     /* A reader that has gone away, as `head` does, has all that it wants. */
-    if (fflush(stdout) == 0 ? !ferror(stdout) : errno == EPIPE)
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return status;
     fprintf(stderr, "fcva: error: cannot write the answer: %s\n", g_strerror(errno));
     return STATUS_BAD_INPUT;

@@ -2,7 +2,7 @@ PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*FCVA_VERSION "\(.*\)"/\1/p' fcva/version.h)
 MAINTAINER ?= fcva maintainers <fcva@localhost>
 TARGET := $(DESTDIR)$(PREFIX)
-SHIPPED := Makefile README.md make tools doc models tests $(FOLDERS) .ci .clang-format .clang-tidy .eslintrc.json
+SHIPPED := Makefile README.md CHANGELOG.md make tools doc models tests $(FOLDERS) .ci .clang-format .clang-tidy .eslintrc.json
 
 .PHONY: install uninstall dist deb
 install: $(BUILD)/fcva
@@ -11,7 +11,7 @@ install: $(BUILD)/fcva
 	install -m 755 $< "$(TARGET)/bin/fcva"
 	$< manual -o "$(TARGET)/share/man/man1/fcva.1"
 	$< completion -o "$(TARGET)/share/bash-completion/completions/fcva"
-	tar -c --exclude __pycache__ README.md doc models | tar -x --no-same-owner -C "$(TARGET)/share/doc/fcva"
+	tar -c --exclude __pycache__ README.md CHANGELOG.md doc models | tar -x --no-same-owner -C "$(TARGET)/share/doc/fcva"
 
 uninstall:
 	rm -rf "$(TARGET)/bin/fcva" "$(TARGET)/share/man/man1/fcva.1" "$(TARGET)/share/doc/fcva" \

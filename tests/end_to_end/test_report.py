@@ -1,14 +1,16 @@
 """The report's folder and formats, and comparing two reports."""
 import hashlib
 import json
+import os
 import re
 import shlex
+import subprocess
 from xml.etree import ElementTree
 
 import jsonschema
 import yaml
 from diagrams import PLAIN, xmi
-from program import ROOT, ProgramTest
+from program import FCVA, ROOT, ProgramTest
 
 MARKUP = "REQ-7 </script><img src=x onerror=alert(1)> &amp; \"q\" 'a' \\N {x}: # ]]> ąé 再生 \u2028\x01"
 MODEL = """channel req, ack, never
@@ -213,6 +215,37 @@ class Folder(ReportTest):
             mine = self.write(path, "mine")
             self.report(path[0], status=2)
             self.assertEqual(mine.read_text(), "mine")
+
+    def test_an_edit_in_a_report_is_not_lost(self):
+        for index, name in enumerate(("report.html", "report.json", "timings.json", "generated/specifications.cspt")):
+            edited = self.report(f"out{index}") / name
+            text = edited.read_text() + ("\n" if name == "report.json" else "mine")
+            edited.write_text(text)
+            self.report(f"out{index}", status=2)
+            self.assertEqual(edited.read_text(), text)
+
+    def test_a_starter_replaces_no_file(self):
+        self.write("m.uml", xmi("capsule Top\n* -> A"))
+        self.fcva("import", "m.uml", "--requirements", "-o", "m.cctl", status=0)
+        mine = self.write("m.cctl", "-- mine")
+        self.assertIn("exists", self.fcva("import", "m.uml", "--requirements", "-o", "m.cctl", status=2).stderr)
+        self.assertEqual(mine.read_text(), "-- mine")
+        self.assertIn("no requirement", self.fcva("verify", "m.uml", "m.cctl", status=2).stderr)
+
+    def test_what_a_killed_run_left_goes(self):
+        self.write("out/.fcva-a1B2c3/new/report.html", "half")
+        mine = self.write("out/.fcva-config/notes", "mine")
+        self.assertEqual([path.name for path in self.report("out").glob(".*")], [mine.parent.name])
+        self.assertTrue(mine.exists())
+
+    def test_a_closed_pipe_leaves_the_report(self):
+        self.write("m.uml", xmi("capsule Top\nport env takes go\n* -> A\nA -> A on env.go"))
+        reader, writer = os.pipe()
+        os.close(reader)
+        done = subprocess.run([FCVA, "verify", "m.uml", "--no-cache", "--report", "out"], cwd=self.folder,
+                              stdout=writer, stderr=writer)
+        os.close(writer)
+        self.assertEqual((done.returncode, (self.folder / "out/report.html").exists()), (0, True))
 
     def test_bad_input_leaves_the_earlier_report(self):
         before = contents(self.report("out"))

@@ -20,8 +20,9 @@ void page_badge(struct page *page, enum standing standing, const char *word)
 
 void page_drawing(struct page *page, char *svg)
 {
-    g_string_append_printf(page->out, "<div class=\"drawing\">%s</div>\n",
-                           svg != NULL ? svg : "<p>This is too large to draw.</p>");
+    g_string_append_printf(
+        page->out, "<div class=\"drawing\">%s</div>\n",
+        svg != NULL ? svg : "<p>This is too large to draw, or Graphviz could not lay it out.</p>");
     g_free(svg);
 }
 
