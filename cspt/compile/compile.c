@@ -1,6 +1,7 @@
 /* The stages of compilation, and the outermost machine, in which a step on a fault becomes its error. */
 #include "cspt/compile/compile.h"
 
+#include "cspt/compile/leaf/term_machine.h"
 #include "cspt/compile/network/minimise.h"
 #include "cspt/compile/network/pack.h"
 #include "cspt/compile/plan/plan.h"
@@ -9,7 +10,7 @@ struct compiled {
     struct machine machine;
     struct origin *origin;
     struct faults *faults;
-    bool may_fault;
+    bool may_fault, deferred;
 };
 
 struct compiled_cursor {
@@ -109,14 +110,26 @@ struct machine *compile_process(struct script *script, const struct process *pro
                                 .faults = faults_new(diagnostics),
                                 .uncompressed = uncompressed};
     struct setting setting = {.branching_only = options->keep_branching, .on_demand = options->on_demand};
-    struct origin *origin = compile_origin(&compiler, state, setting);
+    struct origin *origin = options->deferred ? term_machine_new(script, state, compiler.faults, options->budget) : compile_origin(&compiler, state, setting);
     if (origin == NULL) {
         faults_free(compiler.faults);
         return NULL;
     }
     struct compiled *compiled = g_new(struct compiled, 1);
     *compiled = (struct compiled){origin->machine, origin, compiler.faults,
-                                  origin->machine.on_demand || faults_count(compiler.faults) > 0};
+                                  origin->machine.on_demand || options->deferred || faults_count(compiler.faults) > 0, options->deferred};
     compiled->machine.operations = &operations;
     return &compiled->machine;
+}
+
+bool compile_is_deferred(const struct machine *machine)
+{
+    return machine->operations->open == open_cursor && ((const struct compiled *)machine)->deferred;
+}
+
+bool compile_settle(struct machine *machine, uint64_t *target)
+{
+    g_assert(compile_is_deferred(machine));
+    struct origin *origin = ((struct compiled *)machine)->origin;
+    return origin->settle(origin, target);
 }

@@ -19,6 +19,9 @@ struct compile_options {
     bool keep_branching;
     /* Expand every leaf on demand from the start: for a process of which little will be visited. */
     bool on_demand;
+    /* Make no network, and leave the target of each step to be worked out by compile_settle: for a process
+     * whose partners take few of its steps, such as a queue. */
+    bool deferred;
     /* Try much longer to expand leaves in full, so that the machine is seldom `on_demand`. */
     bool eager;
     /* If not 0, how many states and steps a leaf may take before it counts as large. Tests set it low. */
@@ -32,4 +35,9 @@ struct compile_options {
  * after an error or once the budget has ended. */
 struct machine *compile_process(struct script *script, const struct process *process,
                                 const struct compile_options *options, struct diagnostics *diagnostics);
+
+/* Whether the machine, which may be of any kind, was compiled with `deferred`. */
+bool compile_is_deferred(const struct machine *machine);
+/* Turns the target of one of its steps into a state. Fails only once the budget has ended. */
+bool compile_settle(struct machine *machine, uint64_t *target);
 #endif

@@ -150,7 +150,7 @@ static char *first_impossible_step(struct verification *verification, const stru
         .search = {ORDERS_FOR_TRACES, alphabet, &observer,
                    .state_limit = inquiry_state_limit(verification, ADVICE_ROUND)}};
     struct product *product = compose(&composition, verification->search.budget);
-    bool found = product->outcome == PRODUCT_COMPLETE && follower.furthest < trace->len;
+    bool found = product->graph.outcome == GRAPH_COMPLETE && follower.furthest < trace->len;
     product_free(product);
     if (!found)
         return NULL;

@@ -113,18 +113,19 @@ void attempt_clear(struct attempt *attempt)
     *attempt = (struct attempt){0};
 }
 
-enum product_outcome attempt_compose(struct verification *verification, struct attempt *attempt,
+enum graph_outcome attempt_compose(struct verification *verification, struct attempt *attempt,
                                      struct composition composition)
 {
     if (composition.scope == NULL)
         composition.scope = attempt->scope;
     composition.search.state_limit = attempt->limit;
+    composition.search.threads = verification->search.threads;
     product_free(attempt->product);
     struct product *product = attempt->product = compose(&composition, verification->search.budget);
-    attempt->too_large = product->outcome == PRODUCT_TOO_LARGE;
-    if (product->lts != NULL)
-        attempt->reached = (struct progress){product->lts->state_count, lts_edge_count(product->lts), 0};
-    return product->outcome;
+    attempt->too_large = product->graph.outcome == GRAPH_TOO_LARGE;
+    if (product->graph.lts != NULL)
+        attempt->reached = (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
+    return product->graph.outcome;
 }
 
 void attempt_pass_by_receptiveness(struct attempt *attempt, const GPtrArray *parts)

@@ -17,7 +17,7 @@ static struct part *minimise(struct verification *verification, struct attempt *
     struct composition composition = {
         .search = {question->sees_others ? ORDERS_ALL : ORDERS_FOR_BRANCHING, question->events},
         .residue = question->sees_others ? RESIDUE_OTHER : RESIDUE_NONE};
-    if (attempt_compose(verification, attempt, composition) != PRODUCT_COMPLETE)
+    if (attempt_compose(verification, attempt, composition) != GRAPH_COMPLETE)
         return NULL;
     return product_minimise(attempt->product,
                             &(struct concealment){question->events, composition.residue, NULL});

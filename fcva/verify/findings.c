@@ -8,7 +8,7 @@
 #include "fcva/verify/entries.h"
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/survey.h"
-#include "refine/compose/paths.h"
+#include "cspt/machine/reachability.h"
 
 /* The survey may have this many times the states that showed freedom from timelock. */
 enum { SURVEY_FACTOR = 8, MOST_TRACED_FINDINGS = 24 };
@@ -133,16 +133,16 @@ static json_t *run_to_drop(const struct inspection *inspection, const char *inst
 
 /* `may_halt` flags the states from which all capsules of the product can come to rest. */
 static void inspect_stuck(struct inspection *inspection, const struct probe *probe,
-                          const struct product *product, const struct lts *reverse, const bool *may_halt)
+                          const struct product *product, const bool *may_halt)
 {
     const char *instance = field_text(probe->described, "instance");
-    bool *stuck = paths_hopeless(product->lts, reverse, probe->events, product->budget);
+    bool *stuck = lts_never_reaching(product->graph.lts, probe->events, product->budget);
     if (stuck == NULL)
         return;
     bool never_steps = stuck[0];
-    for (uint32_t state = 0; state < product->lts->state_count; state++)
+    for (uint32_t state = 0; state < product->graph.lts->state_count; state++)
         stuck[state] &= !may_halt[state];
-    g_autoptr(GArray) path = paths_earliest(product->lts, stuck, product->budget);
+    g_autoptr(GArray) path = lts_earliest_path(product->graph.lts, stuck, product->budget);
     budget_release(stuck);
     if (path != NULL && never_steps) {
         add_finding(
@@ -158,28 +158,25 @@ static void inspect_stuck(struct inspection *inspection, const struct probe *pro
 }
 
 /* A flag for each state: whether all capsules of the product can come to rest from it. */
-static bool *halting_states(const struct inspection *inspection, const struct product *product,
-                            const struct lts *reverse)
+static bool *halting_states(const struct inspection *inspection, const struct product *product)
 {
-    bool *may_halt = paths_hopeless(product->lts, reverse, inspection->steps, product->budget);
-    if (may_halt != NULL && !paths_spread_back(reverse, NULL, may_halt, product->budget))
+    bool *may_halt = lts_never_reaching(product->graph.lts, inspection->steps, product->budget);
+    if (may_halt != NULL && !lts_close_backwards(product->graph.lts, NULL, may_halt, product->budget))
         g_clear_pointer(&may_halt, budget_release);
     return may_halt;
 }
 
 static bool is_complete(const struct product *product)
 {
-    return product != NULL && product->outcome == PRODUCT_COMPLETE;
+    return product != NULL && product->graph.outcome == GRAPH_COMPLETE;
 }
 
 /* Whether the product has a state from which some capsule is bound to go on for ever. */
 static bool can_go_on(const struct inspection *inspection, const struct product *product)
 {
-    struct lts *reverse = lts_reverse(product->lts, product->budget);
-    bool *may_halt = halting_states(inspection, product, reverse);
-    bool goes_on = may_halt != NULL && memchr(may_halt, false, product->lts->state_count) != NULL;
+    bool *may_halt = halting_states(inspection, product);
+    bool goes_on = may_halt != NULL && memchr(may_halt, false, product->graph.lts->state_count) != NULL;
     budget_release(may_halt);
-    lts_free(reverse);
     return goes_on;
 }
 
@@ -188,14 +185,12 @@ static bool can_go_on(const struct inspection *inspection, const struct product 
 static void inspect_group(struct inspection *inspection, const struct product *product,
                           const GPtrArray *probes, bool others_go_on)
 {
-    struct lts *reverse = lts_reverse(product->lts, product->budget);
-    bool *may_halt = halting_states(inspection, product, reverse);
+    bool *may_halt = halting_states(inspection, product);
     if (may_halt != NULL && others_go_on)
-        memset(may_halt, false, product->lts->state_count);
+        memset(may_halt, false, product->graph.lts->state_count);
     for (guint i = 0; may_halt != NULL && i < probes->len; i++)
-        inspect_stuck(inspection, probes->pdata[i], product, reverse, may_halt);
+        inspect_stuck(inspection, probes->pdata[i], product, may_halt);
     budget_release(may_halt);
-    lts_free(reverse);
 }
 
 /* For each group, the step probes of its capsules that start at all. */

@@ -7,7 +7,7 @@
 #include "fcva/verify/nearby.h"
 #include "fcva/verify/whole.h"
 #include "refine/compose/extend.h"
-#include "refine/compose/paths.h"
+#include "cspt/machine/reachability.h"
 #include "refine/compose/receptive.h"
 
 enum { MOST_TRIED_CONTRACTS = 8 };
@@ -15,18 +15,16 @@ enum { MOST_TRIED_CONTRACTS = 8 };
 /* Gives the verdict on whether one of `goals` stays reachable in the attempt's product, which is complete. */
 static void find_hopeless_state(struct attempt *attempt, const struct event_set *goals)
 {
-    const struct lts *lts = attempt->product->lts;
+    const struct lts *lts = attempt->product->graph.lts;
     struct budget *budget = attempt->product->budget;
-    struct lts *reverse = lts_reverse(lts, budget);
-    bool *hopeless = paths_hopeless(lts, reverse, goals, budget);
+    bool *hopeless = lts_never_reaching(lts, goals, budget);
     g_clear_pointer(&attempt->path, g_array_unref);
     attempt->verdict = hopeless == NULL ? VERDICT_UNKNOWN : VERDICT_PASS;
     if (hopeless != NULL && memchr(hopeless, true, lts->state_count) != NULL) {
-        attempt->path = paths_earliest(lts, hopeless, budget);
+        attempt->path = lts_earliest_path(lts, hopeless, budget);
         attempt->verdict = attempt->path == NULL ? VERDICT_UNKNOWN : VERDICT_FAIL;
     }
     budget_release(hopeless);
-    lts_free(reverse);
 }
 
 static void search_for_progress(struct verification *verification, struct attempt *attempt,
@@ -34,7 +32,7 @@ static void search_for_progress(struct verification *verification, struct attemp
 {
     composition.search.orders = ORDERS_FOR_TRACES;
     attempt->verdict = VERDICT_UNKNOWN;
-    if (attempt_compose(verification, attempt, composition) == PRODUCT_COMPLETE)
+    if (attempt_compose(verification, attempt, composition) == GRAPH_COMPLETE)
         find_hopeless_state(attempt, goals);
 }
 
@@ -74,7 +72,7 @@ static void keep_worse(struct attempt *worst, struct attempt *attempt)
 {
     bool worse =
         attempt->verdict == VERDICT_FAIL
-            ? worst->verdict != VERDICT_FAIL || paths_duration(attempt->path) < paths_duration(worst->path)
+            ? worst->verdict != VERDICT_FAIL || lts_path_duration(attempt->path) < lts_path_duration(worst->path)
             : worst->verdict != VERDICT_FAIL && !worst->too_large;
     attempt_clear(worse ? worst : attempt);
     if (worse)
@@ -189,23 +187,21 @@ static void never_waits_for_ever(struct verification *verification, struct attem
     if (attempt_compose(
             verification, attempt,
             (struct composition){.noted = ((const struct element *)attempt->scope->pdata[0])->alphabet,
-                                 .flat = true}) != PRODUCT_COMPLETE)
+                                 .flat = true}) != GRAPH_COMPLETE)
         return;
-    const struct lts *lts = attempt->product->lts;
+    const struct lts *lts = attempt->product->graph.lts;
     struct budget *budget = attempt->product->budget;
     g_autofree struct event_set *waiting = event_set_new((event_id[]){EVENT_TAU, EVENT_TOCK}, 2);
-    bool *ends = paths_offering(lts, own, budget);
+    bool *ends = lts_offering(lts, own, budget);
     for (uint32_t state = 0; ends != NULL && state < lts->state_count; state++)
         ends[state] |= edges_with(edges_of(lts, state), EVENT_TAU).count +
                            edges_with(edges_of(lts, state), EVENT_TOCK).count ==
                        0;
-    struct lts *reverse = lts_reverse(lts, budget);
-    if (ends != NULL && reverse != NULL && paths_spread_back(reverse, waiting, ends, budget) &&
+    if (ends != NULL && lts_close_backwards(lts, waiting, ends, budget) &&
         memchr(ends, false, lts->state_count) == NULL)
         attempt->verdict = VERDICT_PASS;
     attempt->by = g_strdup("waiting");
     budget_release(ends);
-    lts_free(reverse);
 }
 
 static bool is_first_of_family(const struct verification *verification, size_t index)

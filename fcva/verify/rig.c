@@ -56,9 +56,10 @@ static struct element *monitor_of(struct rig *rig, const struct entry *assumptio
 /* T(phi) refuses everything only while nothing is owed. */
 static bool never_stuck_owing(const struct product *product, struct monitor *monitor)
 {
-    for (uint32_t state = 0; state < product->lts->state_count; state++) {
-        if (edges_of(product->lts, state).count == 0 &&
-            monitor_owes(monitor, product_observer_state(product, state)))
+    g_autofree uint32_t *part_states = g_new(uint32_t, product->part_count);
+    for (uint32_t state = 0; state < product->graph.lts->state_count; state++) {
+        if (edges_of(product->graph.lts, state).count == 0 &&
+            monitor_owes(monitor, product_read_state(product, state, part_states)))
             return false;
     }
     return true;
@@ -67,12 +68,14 @@ static bool never_stuck_owing(const struct product *product, struct monitor *mon
 /* Whether no step of the component breaks the monitor, not even one that the assumptions forbid. */
 static bool outlasts_assumptions(const struct product *product, struct monitor *monitor)
 {
-    for (uint32_t state = 0; state < product->lts->state_count; state++) {
+    g_autofree uint32_t *part_states = g_new(uint32_t, product->part_count);
+    for (uint32_t state = 0; state < product->graph.lts->state_count; state++) {
         struct edges edges;
-        if (!automaton_edges(product->parts[0]->automaton, product_part_state(product, state, 0), &edges))
+        uint32_t observer = product_read_state(product, state, part_states);
+        if (!automaton_edges(product->parts[0]->automaton, part_states[0], &edges))
             return false;
         for (uint32_t i = 0; i < edges.count; i++) {
-            if (monitor_step(monitor, product_observer_state(product, state), edges.items[i].event) >=
+            if (monitor_step(monitor, observer, edges.items[i].event) >=
                 MONITOR_BROKEN)
                 return false;
         }
@@ -97,14 +100,14 @@ struct check_result rig_check(struct rig *rig, enum refinement refinement, const
         .search = {ORDERS_ALL, rig->guarantee->events, &observer, .state_limit = limit},
         .flat = true};
     struct product *product = compose(&composition, rig->budget);
-    if (product->outcome == PRODUCT_COMPLETE || product->outcome == PRODUCT_STOPPED) {
-        bool holds = product->outcome == PRODUCT_COMPLETE &&
+    if (product->graph.outcome == GRAPH_COMPLETE || product->graph.outcome == GRAPH_STOPPED) {
+        bool holds = product->graph.outcome == GRAPH_COMPLETE &&
                      (refinement != REFINEMENT_FAILURES || never_stuck_owing(product, monitor)) &&
                      (refinement != REFINEMENT_STRICT || outlasts_assumptions(product, monitor));
         result.verdict = holds ? VERDICT_PASS : VERDICT_FAIL;
     }
-    if (product->lts != NULL)
-        result.reached = (struct progress){product->lts->state_count, lts_edge_count(product->lts), 0};
+    if (product->graph.lts != NULL)
+        result.reached = (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
     product_free(product);
     return result;
 }

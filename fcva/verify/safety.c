@@ -34,9 +34,9 @@ static void search_scope(struct verification *verification, struct attempt *atte
         attempt->verdict = observer.start == MONITOR_BROKEN ? VERDICT_FAIL : VERDICT_UNKNOWN;
         return;
     }
-    enum product_outcome outcome = attempt_compose(verification, attempt, composition);
-    attempt->verdict = outcome == PRODUCT_COMPLETE  ? VERDICT_PASS
-                       : outcome == PRODUCT_STOPPED ? VERDICT_FAIL
+    enum graph_outcome outcome = attempt_compose(verification, attempt, composition);
+    attempt->verdict = outcome == GRAPH_COMPLETE  ? VERDICT_PASS
+                       : outcome == GRAPH_STOPPED ? VERDICT_FAIL
                                                     : VERDICT_UNKNOWN;
 }
 

@@ -3,7 +3,7 @@
 #include "fcva/verify/evidence.h"
 #include "refine/compose/compose.h"
 #include "refine/compose/extend.h"
-#include "refine/compose/paths.h"
+#include "cspt/machine/reachability.h"
 
 enum { WANDERED_STEPS = 20000, WANDERED_STEPS_PER_ELEMENT = 200 };
 
@@ -24,9 +24,9 @@ struct survey survey_make(struct verification *verification, const struct event_
         struct product *product =
             events->count == 0 ? NULL : compose(&composition, verification->search.budget);
         g_ptr_array_add(survey.products, product);
-        complete &= product == NULL || product->outcome == PRODUCT_COMPLETE;
-        for (uint32_t k = 0; product != NULL && product->lts != NULL && k < lts_edge_count(product->lts); k++)
-            g_hash_table_add(survey.occurred, GUINT_TO_POINTER(product->lts->edges[k].event));
+        complete &= product == NULL || product->graph.outcome == GRAPH_COMPLETE;
+        for (uint32_t k = 0; product != NULL && product->graph.lts != NULL && k < lts_edge_count(product->graph.lts); k++)
+            g_hash_table_add(survey.occurred, GUINT_TO_POINTER(product->graph.lts->edges[k].event));
     }
     if (complete || !budget_is_open(verification->budget))
         return survey;
@@ -60,7 +60,7 @@ enum verdict survey_finds(const struct survey *survey, const struct event_set *e
         const struct product *product = product_with(survey, events->items[i]);
         if (g_hash_table_contains(survey->occurred, GUINT_TO_POINTER(events->items[i])))
             return VERDICT_PASS;
-        if (product != NULL && product->outcome != PRODUCT_COMPLETE)
+        if (product != NULL && product->graph.outcome != GRAPH_COMPLETE)
             verdict = VERDICT_UNKNOWN;
     }
     return verdict;
@@ -101,7 +101,7 @@ json_t *survey_run_to_event(const struct survey *survey, const struct event_set 
         if (product == NULL || !g_hash_table_contains(survey->occurred, GUINT_TO_POINTER(events->items[i])))
             continue;
         GArray *path =
-            product->lts == NULL ? NULL : paths_earliest_event(product->lts, events, product->budget);
+            product->graph.lts == NULL ? NULL : lts_earliest_event(product->graph.lts, events, product->budget);
         return path != NULL ? survey_run_along(survey, product, path) : wandered_run(survey, events);
     }
     return NULL;

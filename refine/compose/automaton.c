@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "cspt/base/numbering.h"
-
 enum { WHOLE_FORESIGHT = 4096 };
 
 /* What may be offered before the next tock. */
@@ -13,19 +11,21 @@ struct instant {
 };
 
 struct automaton {
+    /* On demand, this is what is expanded: the machine, with its ticks turned into loops and without the steps
+     * outside the alphabet. */
+    struct origin trimmed;
+    struct machine_cursor *cursor;
+    struct step_buffer buffer;
+
     struct machine *machine;
     const struct event_set *alphabet;
     event_id stray;
     uint32_t foresight;
     GArray *instants; /* of struct instant, by state */
+    GArray *visits;   /* of uint32_t, by state: the last state, plus 1, that was looked ahead from through it */
 
-    struct lts *lts;
-    uint64_t *states;
-
-    struct budget *budget;
-    struct machine_cursor *cursor;
-    struct numbering *seen;
-    GArray *expanded; /* of struct edges, by state; `items` is NULL until then */
+    struct leaf leaf; /* neither `lts` nor `expansion` if the budget ended before it had a state */
+    uint64_t *states; /* of the machine, for each state of `lts` */
 };
 
 struct edges edges_with(struct edges edges, event_id event)
@@ -50,7 +50,8 @@ static struct automaton *automaton_new(struct machine *machine, const struct eve
     *automaton = (struct automaton){.machine = machine,
                                     .alphabet = alphabet,
                                     .foresight = foresight,
-                                    .instants = g_array_new(FALSE, TRUE, sizeof(struct instant))};
+                                    .instants = g_array_new(FALSE, TRUE, sizeof(struct instant)),
+ .visits = g_array_new(FALSE, TRUE, sizeof(uint32_t))};
     return automaton;
 }
 
@@ -81,33 +82,66 @@ struct automaton *automaton_whole(struct machine *machine, const struct event_se
                 }
             }
         }
-        automaton->lts = lts_builder_finish(&builder, found->state_count);
+        automaton->leaf.lts = lts_builder_finish(&builder, found->state_count);
         lts_free(found);
     }
-    if (automaton->lts == NULL)
+    if (automaton->leaf.lts == NULL)
         g_clear_pointer(&automaton, automaton_free);
     return automaton;
+}
+
+static struct machine_cursor *open_trimmed(struct machine *machine)
+{
+    return (struct machine_cursor *)machine;
+}
+
+static void close_trimmed(struct machine_cursor *cursor G_GNUC_UNUSED)
+{
+}
+
+static bool expand_trimmed(struct machine_cursor *cursor, const uint64_t *state, size_t count, struct steps *steps)
+{
+    struct automaton *automaton = (struct automaton *)cursor;
+    struct machine *machine = automaton->machine;
+    struct steps all;
+    g_assert(count == 1);
+    bool ok = step_buffer_start(&automaton->buffer, 1) && machine->operations->expand(automaton->cursor, state, 1, &all);
+    for (size_t k = 0; ok && k < all.first[1]; k++) {
+        if (all.events[k] == EVENT_TICK)
+            ok = step_buffer_add(&automaton->buffer, EVENT_ENDED, state);
+        else if (admits(automaton, all.events[k]))
+            ok = step_buffer_add(&automaton->buffer, all.events[k], all.targets + k * machine->words);
+    }
+    if (ok)
+        automaton->buffer.first[1] = automaton->buffer.count;
+    *steps = step_buffer_steps(&automaton->buffer);
+    return ok;
+}
+
+static bool settle_trimmed(struct origin *origin, uint64_t *target)
+{
+    return compile_settle(((struct automaton *)origin)->machine, target);
 }
 
 struct automaton *automaton_on_demand(struct machine *machine, const struct event_set *alphabet,
                                       uint32_t foresight, struct budget *budget)
 {
+    static const struct machine_operations operations = {open_trimmed, expand_trimmed, close_trimmed, NULL, NULL};
     struct automaton *automaton = automaton_new(machine, alphabet, foresight);
-    size_t bytes = machine->words * sizeof(uint64_t);
-    automaton->budget = budget;
+    automaton->trimmed = (struct origin){*machine, NULL, compile_is_deferred(machine) ? settle_trimmed : NULL};
+    automaton->trimmed.machine.operations = &operations;
     automaton->cursor = machine->operations->open(machine);
-    automaton->seen = numbering_new(bytes, budget);
-    automaton->expanded = g_array_new(FALSE, TRUE, sizeof(struct edges));
-    numbering_add(automaton->seen, machine->initial, bytes);
+    automaton->buffer = (struct step_buffer){.budget = budget, .words = machine->words};
+    automaton->leaf.expansion = expansion_new(&automaton->trimmed, budget);
     return automaton;
 }
 
-struct automaton *automaton_of_lts(struct lts *lts)
+struct automaton *automaton_of_lts(struct lts *lts, const struct event_set *alphabet)
 {
     if (lts == NULL)
         return NULL;
-    struct automaton *automaton = automaton_new(NULL, NULL, WHOLE_FORESIGHT);
-    automaton->lts = lts;
+    struct automaton *automaton = automaton_new(NULL, alphabet, WHOLE_FORESIGHT);
+    automaton->leaf.lts = lts;
     return automaton;
 }
 
@@ -118,21 +152,19 @@ void automaton_free(struct automaton *automaton)
     for (guint i = 0; i < automaton->instants->len; i++)
         g_free(g_array_index(automaton->instants, struct instant, i).events);
     g_array_unref(automaton->instants);
-    lts_free(automaton->lts);
+    g_array_unref(automaton->visits);
+    lts_free(automaton->leaf.lts);
     budget_release(automaton->states);
-    if (automaton->expanded != NULL) {
-        for (guint i = 0; i < automaton->expanded->len; i++)
-            budget_release((void *)g_array_index(automaton->expanded, struct edges, i).items);
-        g_array_unref(automaton->expanded);
-        numbering_free(automaton->seen);
+    expansion_free(automaton->leaf.expansion);
+    step_buffer_clear(&automaton->buffer);
+    if (automaton->cursor != NULL)
         automaton->machine->operations->close(automaton->cursor);
-    }
     g_free(automaton);
 }
 
 const struct lts *automaton_lts(const struct automaton *automaton)
 {
-    return automaton->lts;
+    return automaton->leaf.lts;
 }
 
 event_id automaton_stray_event(const struct automaton *automaton)
@@ -140,93 +172,86 @@ event_id automaton_stray_event(const struct automaton *automaton)
     return automaton->stray;
 }
 
-static const uint64_t *machine_state(const struct automaton *automaton, uint32_t state)
+struct leaf *automaton_leaf(struct automaton *automaton)
 {
-    return automaton->lts != NULL ? automaton->states + (size_t)state * automaton->machine->words
-                                  : numbering_key(automaton->seen, state, NULL);
-}
-
-static int compare_events(const void *first, const void *second, void *unused G_GNUC_UNUSED)
-{
-    event_id left = ((const struct lts_edge *)first)->event, right = ((const struct lts_edge *)second)->event;
-    return (left > right) - (left < right);
-}
-
-static bool expand(struct automaton *automaton, uint32_t state, struct edges *edges)
-{
-    struct machine *machine = automaton->machine;
-    size_t bytes = machine->words * sizeof(uint64_t);
-    if (state >= numbering_count(automaton->seen))
-        return false;
-    g_autofree uint64_t *source = g_memdup2(machine_state(automaton, state), bytes);
-    struct steps steps;
-    if (!machine->operations->expand(automaton->cursor, source, 1, &steps))
-        return false;
-    struct lts_edge *items =
-        budget_allocate(automaton->budget, steps.first[1] - steps.first[0] + 1, sizeof *items);
-    uint32_t count = 0;
-    for (size_t k = steps.first[0]; items != NULL && k < steps.first[1]; k++) {
-        if (steps.events[k] == EVENT_TICK) {
-            items[count++] = (struct lts_edge){EVENT_ENDED, state};
-        } else if (admits(automaton, steps.events[k])) {
-            uint32_t target = numbering_add(automaton->seen, steps.targets + k * machine->words, bytes);
-            items[count++] = (struct lts_edge){steps.events[k], target};
-            if (target >> AUTOMATON_ON_DEMAND_BITS != 0)
-                g_clear_pointer(&items, budget_release);
-        }
-    }
-    if (items == NULL)
-        return false;
-    /* A stable sort that ignores the targets, whose numbers depend on what was asked before. */
-    g_qsort_with_data(items, (int)count, sizeof *items, compare_events, NULL);
-    *edges = (struct edges){items, count};
-    return true;
+    return automaton->leaf.lts != NULL || automaton->leaf.expansion != NULL ? &automaton->leaf : NULL;
 }
 
 bool automaton_edges(struct automaton *automaton, uint32_t state, struct edges *edges)
 {
-    if (automaton->lts != NULL) {
-        *edges = edges_of(automaton->lts, state);
-        return true;
-    }
-    if (state >= automaton->expanded->len)
-        g_array_set_size(automaton->expanded, state + 1);
-    struct edges *known = &g_array_index(automaton->expanded, struct edges, state);
-    if (known->items == NULL && !expand(automaton, state, known))
-        return false;
-    *edges = *known;
-    return true;
+    struct edge_span span = automaton_leaf(automaton) == NULL || state == EXPANSION_FAILED ? (struct edge_span){0} : leaf_edges(&automaton->leaf, state);
+    *edges = (struct edges){span.begin, span.begin == NULL ? 0 : span.end - span.begin};
+    return span.begin != NULL;
+}
+
+uint32_t automaton_target(struct automaton *automaton, const struct lts_edge *edge)
+{
+    return expansion_target(automaton->leaf.expansion, edge);
+}
+
+/* Whether the search from `start` meets `state` for the first time. */
+static bool visit(struct automaton *automaton, uint32_t start, uint32_t state)
+{
+    if (state >= automaton->visits->len)
+        g_array_set_size(automaton->visits, state + 1);
+    uint32_t *last = &g_array_index(automaton->visits, uint32_t, state);
+    bool first = *last != start + 1;
+    *last = start + 1;
+    return first;
 }
 
 static struct event_set *look_ahead(struct automaton *automaton, uint32_t start)
 {
-    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(event_id));
-    g_hash_table_add(met, GUINT_TO_POINTER(start));
-    g_array_append_val(queue, start);
-    for (guint next = 0; next < queue->len; next++) {
+    g_autofree uint32_t *queue = g_new(uint32_t, automaton->foresight);
+    g_autofree bool *offered = g_new0(bool, automaton->alphabet->count + 1);
+    const struct event_set *alphabet = automaton->alphabet;
+    uint32_t count = visit(automaton, start, queue[0] = start);
+    for (uint32_t next = 0; next < count; next++) {
         struct edges edges;
-        if (queue->len > automaton->foresight ||
-            !automaton_edges(automaton, g_array_index(queue, uint32_t, next), &edges))
+        if (!automaton_edges(automaton, queue[next], &edges))
             return NULL;
+        size_t rank = 0;
         for (const struct lts_edge *edge = edges.items; edge < edges.items + edges.count; edge++) {
-            g_array_append_val(events, edge->event);
-            if (edge->event != EVENT_TOCK && g_hash_table_add(met, GUINT_TO_POINTER(edge->target)))
-                g_array_append_val(queue, edge->target);
+            while (rank < alphabet->count && alphabet->items[rank] < edge->event)
+                rank++;
+            offered[rank] |= rank < alphabet->count && alphabet->items[rank] == edge->event;
+            uint32_t target = edge->event == EVENT_TOCK ? start : automaton_target(automaton, edge);
+            if (target != EXPANSION_FAILED && !visit(automaton, start, target))
+                continue;
+            if (target == EXPANSION_FAILED || count == automaton->foresight)
+                return NULL;
+            queue[count++] = target;
         }
     }
-    return event_set_new((const event_id *)events->data, events->len);
+    /* Termination is in no alphabet of a machine, and is always taken to be possible. */
+    g_autofree event_id *events = g_new(event_id, alphabet->count + 1);
+    events[0] = EVENT_ENDED;
+    size_t found = 1;
+    for (size_t rank = 0; rank < alphabet->count; rank++)
+        if (offered[rank])
+            events[found++] = alphabet->items[rank];
+    return event_set_new(events, found);
 }
 
-bool automaton_may_offer_now(struct automaton *automaton, uint32_t state, event_id event)
+const struct event_set *automaton_look_ahead(struct automaton *automaton, uint32_t state)
 {
+    if (automaton->foresight == 0)
+        return NULL;
     if (state >= automaton->instants->len)
         g_array_set_size(automaton->instants, state + 1);
     struct instant *instant = &g_array_index(automaton->instants, struct instant, state);
     if (!instant->tried)
         *instant = (struct instant){.tried = true, .events = look_ahead(automaton, state)};
-    return instant->events == NULL || event_set_has(instant->events, event);
+    return instant->events;
+}
+
+static void read_machine_state(const struct automaton *automaton, uint32_t state, uint64_t *words)
+{
+    size_t count = automaton->machine->words;
+    if (automaton->leaf.lts != NULL)
+        memcpy(words, automaton->states + state * count, count * sizeof *words);
+    else
+        expansion_read_state(automaton->leaf.expansion, state, words);
 }
 
 bool automaton_explain(const struct automaton *automaton, const struct lts_edge *path, size_t length,
@@ -235,10 +260,12 @@ bool automaton_explain(const struct automaton *automaton, const struct lts_edge 
     size_t words = automaton->machine->words;
     g_autofree uint64_t *states = g_new(uint64_t, (length + 1) * words);
     g_autofree event_id *events = g_new(event_id, length + 1);
-    memcpy(states, machine_state(automaton, 0), words * sizeof *states);
+    memcpy(states, automaton->machine->initial, words * sizeof *states);
     for (size_t i = 0; i < length; i++) {
+        if (path[i].target == EXPANSION_FAILED)
+            return false;
         events[i] = path[i].event;
-        memcpy(states + (i + 1) * words, machine_state(automaton, path[i].target), words * sizeof *states);
+        read_machine_state(automaton, path[i].target, states + (i + 1) * words);
     }
     return machine_explain(automaton->machine, states, events, length, run, index_in_run);
 }

@@ -127,10 +127,10 @@ static void merge_pair(struct merging *merging, uint32_t first, uint32_t second,
 {
     const struct composition *composition = merging->composition;
     struct part *pair[] = {part_at(merging, first), part_at(merging, second)}, *merged = NULL;
-    struct product_options options = {.state_limit = composition->search.state_limit / PAIR_FRACTION};
+    struct product_options options = {.state_limit = MAX(1, composition->search.state_limit / PAIR_FRACTION), .threads = composition->search.threads};
     struct product *product = product_explore(pair, 2, &options, budget);
-    merging->work += product->lts != NULL ? product->lts->state_count : composition->search.state_limit;
-    if (product->outcome == PRODUCT_COMPLETE) {
+    merging->work += product->graph.lts != NULL ? product->graph.lts->state_count : composition->search.state_limit;
+    if (product->graph.outcome == GRAPH_COMPLETE) {
         g_autofree struct event_set *alphabet = event_set_union(pair[0]->alphabet, pair[1]->alphabet);
         g_autofree struct event_set *kept =
             seen_outside(alphabet, &merging->sharing, first, second, merging->asked);
@@ -176,7 +176,7 @@ struct product *compose(const struct composition *composition, struct budget *bu
         return g_new0(struct product, 1);
     struct product *product =
         product_explore((struct part **)parts->pdata, parts->len, &composition->search, budget);
-    if (product->outcome != PRODUCT_TOO_LARGE || composition->flat)
+    if (product->graph.outcome != GRAPH_TOO_LARGE || composition->flat)
         return product;
     GPtrArray *made = merge_parts(composition, parts, budget);
     if (made->len > 0) {

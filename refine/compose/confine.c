@@ -5,38 +5,48 @@
 struct completion {
     const struct confinement *confinement;
     const struct product *product;
-    struct ample *members; /* what they can do without the monitors */
+    struct sharing members;
     struct lts_builder builder;
     uint32_t sink;
 };
 
 static void add_if_refused(struct completion *completion, uint32_t state, event_id event)
 {
-    if (edges_with(edges_of(completion->product->lts, state), event).count == 0)
+    if (edges_with(edges_of(completion->product->graph.lts, state), event).count == 0)
         lts_builder_add(&completion->builder, state, event, completion->sink);
 }
 
+/* Whether all the members that take part in the event offer it. */
+static bool members_offer(const struct completion *completion, const struct edges *edges, event_id event)
+{
+    struct holders holders = sharing_holders(&completion->members, event);
+    uint32_t count = event == EVENT_TOCK ? completion->confinement->members->len : holders.count;
+    for (uint32_t i = 0; i < count; i++)
+        if (edges_with(edges[event == EVENT_TOCK ? i : holders.items[i]], event).count == 0)
+            return false;
+    return count > 0;
+}
+
 /* Copies the state's edges, and adds those that only a monitor refuses. */
-static bool complete_state(struct completion *completion, uint32_t state, uint32_t *member_states)
+static bool complete_state(struct completion *completion, uint32_t state)
 {
     const struct event_set *impossible = completion->confinement->impossible;
-    struct ample *members = completion->members;
-    LTS_FOR_EDGES (edge, completion->product->lts, state) {
+    const struct product *product = completion->product;
+    LTS_FOR_EDGES (edge, product->graph.lts, state) {
         bool never = impossible != NULL && event_set_has(impossible, edge->event);
         lts_builder_add(&completion->builder, state, edge->event, never ? completion->sink : edge->target);
     }
-    for (uint32_t i = 0; i < members->count; i++)
-        member_states[i] = product_part_state(completion->product, state, i);
-    if (!ample_load(members, member_states))
-        return false;
-    if (members->urgent_count == 0)
-        add_if_refused(completion, state, EVENT_TOCK);
-    for (uint32_t i = 0; i < members->count; i++) {
-        for (uint32_t k = 0; k < members->edges[i].count; k++) {
-            if (ample_enable(members, members->edges[i].items[k].event))
-                add_if_refused(completion, state, members->edges[i].items[k].event);
-        }
-    }
+    guint count = completion->confinement->members->len;
+    g_autofree uint32_t *part_states = g_new(uint32_t, product->part_count);
+    g_autofree struct edges *edges = g_new(struct edges, count);
+    product_read_state(product, state, part_states);
+    for (guint i = 0; i < count; i++)
+        if (!automaton_edges(product->parts[i]->automaton, part_states[i], &edges[i]))
+            return false;
+    for (guint i = 0; i < count; i++)
+        for (const struct lts_edge *edge = edges[i].items; edge < edges[i].items + edges[i].count; edge++)
+            if (members_offer(completion, edges, edge->event))
+                add_if_refused(completion, state, edge->event);
     return true;
 }
 
@@ -44,20 +54,22 @@ static struct lts *complete(const struct confinement *confinement, const struct 
                             struct budget *budget)
 {
     guint count = confinement->members->len;
+    g_autofree const struct event_set **alphabets = g_new(const struct event_set *, count + 1);
+    for (guint i = 0; i < count; i++)
+        alphabets[i] = product->parts[i]->alphabet;
     struct completion completion = {confinement,
                                     product,
-                                    ample_new(product->parts, count, NULL),
+                                    sharing_new(alphabets, count),
                                     {.budget = budget},
-                                    product->lts->state_count};
-    g_autofree uint32_t *member_states = g_new(uint32_t, count);
+                                    product->graph.lts->state_count};
     for (uint32_t state = 0; !completion.builder.failed && state < completion.sink; state++) {
-        if (!complete_state(&completion, state, member_states))
+        if (!complete_state(&completion, state))
             completion.builder.failed = true;
     }
     lts_builder_add(&completion.builder, completion.sink, EVENT_TOCK, completion.sink);
     for (size_t i = 0; i < confinement->kept->count; i++)
         lts_builder_add(&completion.builder, completion.sink, confinement->kept->items[i], completion.sink);
-    ample_free(completion.members);
+    sharing_clear(&completion.members);
     return lts_builder_finish(&completion.builder, completion.sink + 1);
 }
 
@@ -71,7 +83,7 @@ struct part *confine(const struct confinement *confinement, struct budget *budge
     struct product *product = compose(
         &(struct composition){scope, {.state_limit = confinement->state_limit}, noted, .flat = true}, budget);
     struct lts *completed =
-        product->outcome == PRODUCT_COMPLETE ? complete(confinement, product, budget) : NULL;
+        product->graph.outcome == GRAPH_COMPLETE ? complete(confinement, product, budget) : NULL;
     product_free(product);
     struct part *part =
         completed == NULL

@@ -31,23 +31,24 @@ static bool has_loop(const struct part *part, uint32_t state, event_id event)
         return false;
     edges = edges_with(edges, event);
     for (uint32_t i = 0; i < edges.count; i++) {
-        if (edges.items[i].target == state)
+        if (automaton_target(part->automaton, &edges.items[i]) == state)
             return true;
     }
     return false;
 }
 
-/* The part whose own step an edge is. */
-static uint32_t mover_of(const struct product *product, uint32_t source, struct lts_edge edge)
+/* The part whose own step on `event` leads from `source` to the part states in `targets`. */
+static uint32_t mover_of(const struct product *product, uint32_t source, event_id event, const uint32_t *targets)
 {
+    g_autofree uint32_t *sources = g_new(uint32_t, product->part_count);
+    product_read_state(product, source, sources);
     uint32_t part = 0;
-    while (part < product->part_count &&
-           product_part_state(product, source, part) == product_part_state(product, edge.target, part))
+    while (part < product->part_count && sources[part] == targets[part])
         part++;
     if (part < product->part_count)
         return part;
     for (part = 0; part + 1 < product->part_count; part++) {
-        if (has_loop(product->parts[part], product_part_state(product, source, part), edge.event))
+        if (has_loop(product->parts[part], sources[part], event))
             break;
     }
     return part;
@@ -59,13 +60,15 @@ static bool take_product_edge(struct extension *extension, const struct product 
                               struct lts_edge edge, GArray *moves)
 {
     uint32_t source = position(extension, product);
-    uint32_t mover = is_private(edge.event) ? mover_of(product, source, edge) : UINT32_MAX;
+    g_autofree uint32_t *targets = g_new(uint32_t, product->part_count);
+    product_read_state(product, edge.target, targets);
+    uint32_t mover = is_private(edge.event) ? mover_of(product, source, edge.event, targets) : UINT32_MAX;
     g_hash_table_insert(extension->positions, (void *)product, GUINT_TO_POINTER(edge.target));
     for (uint32_t i = 0; i < product->part_count; i++) {
         const struct part *part = product->parts[i];
         if ((i == mover || edge.event == EVENT_TOCK || event_set_has(part->alphabet, edge.event)) &&
             !advance(extension, part,
-                     (struct lts_edge){edge.event, product_part_state(product, edge.target, i)}, moves))
+                     (struct lts_edge){edge.event, targets[i]}, moves))
             return false;
     }
     return true;

@@ -1,6 +1,6 @@
 #include "refine/compose/part.h"
 
-#include "refine/compose/paths.h"
+#include "cspt/machine/reachability.h"
 #include "refine/reduce/reduce.h"
 
 event_id part_label(const struct part *part, event_id event)
@@ -38,7 +38,7 @@ static struct lts *conceal(const struct part *part, const struct event_set *mark
     if (plain == NULL || part->residue == RESIDUE_NONE || part->residue == RESIDUE_OTHER)
         return plain;
 
-    struct lts *reverse = lts_reverse(plain, budget), *result = NULL;
+    struct lts *result = NULL;
     bool *marks = budget_allocate(budget, plain->state_count, sizeof *marks);
     for (uint32_t state = 0; marks != NULL && state < plain->state_count; state++) {
         LTS_FOR_EDGES (edge, part->source, state)
@@ -46,10 +46,9 @@ static struct lts *conceal(const struct part *part, const struct event_set *mark
     }
     g_autofree struct event_set *through =
         event_set_new((event_id[]){EVENT_TAU, EVENT_TOCK}, part->residue == RESIDUE_MARK_LATER ? 2 : 1);
-    if (reverse != NULL && marks != NULL && paths_spread_back(reverse, through, marks, budget))
+    if (marks != NULL && lts_close_backwards(plain, through, marks, budget))
         result = relabel(part, marks, budget);
     budget_release(marks);
-    lts_free(reverse);
     lts_free(plain);
     return result;
 }
@@ -64,7 +63,7 @@ struct part *part_minimise(const struct lts *source, const struct concealment *c
     struct lts *concealed = conceal(part, concealment->marked, budget);
     if (concealed != NULL)
         part->automaton =
-            automaton_of_lts(reduce_quotient(concealed, COMPRESSION_BRANCHING, budget, &part->classes));
+            automaton_of_lts(reduce_quotient(concealed, COMPRESSION_BRANCHING, budget, &part->classes), part->alphabet);
     lts_free(concealed);
     if (part->automaton == NULL)
         g_clear_pointer(&part, part_free);

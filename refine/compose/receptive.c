@@ -3,7 +3,7 @@
  * the debts, any part in debt has a move that lowers the total, so time can pass in the end. */
 #include "refine/compose/receptive.h"
 
-#include "refine/compose/paths.h"
+#include "cspt/machine/reachability.h"
 #include "refine/compose/sharing.h"
 
 #define UNPAYABLE (UINT64_C(1) << 48)
@@ -201,12 +201,7 @@ static bool part_keeps_going(const struct ledger *ledger, uint32_t part)
     }
     g_autofree struct event_set *goals = event_set_new((const event_id *)usable->data, usable->len);
     g_autofree struct event_set *waiting = event_set_new((event_id[]){EVENT_TAU, EVENT_TOCK}, 2);
-    bool *hopeful = paths_offering(account->lts, goals, ledger->budget);
-    bool always = hopeful != NULL && paths_spread_back(account->reverse, waiting, hopeful, ledger->budget);
-    for (uint32_t state = 0; always && state < account->lts->state_count; state++)
-        always = hopeful[state];
-    budget_release(hopeful);
-    return always;
+    return lts_always_reaches(account->lts, waiting, goals, ledger->budget);
 }
 
 bool receptive_keeps_going(const GPtrArray *parts, const struct event_set *counted, struct budget *budget)

@@ -105,7 +105,8 @@ static void add_move(const struct walk *walk, uint32_t element, event_id event, 
                      GArray *moves)
 {
     struct edges edges = offered(walk, element, event);
-    g_array_append_val(moves, ((struct walk_move){element, edges.items[pick(chance, edges.count)].target}));
+    uint32_t target = automaton_target(walk->automata[element], &edges.items[pick(chance, edges.count)]);
+    g_array_append_val(moves, ((struct walk_move){element, target}));
 }
 
 /* Makes some step other than tock in which the element takes part, if there is one. */
@@ -219,6 +220,8 @@ bool walk_wander(struct walk *walk, size_t length, uint32_t seed)
 bool walk_is_timelocked(const struct walk *walk, size_t state_limit, struct budget *budget)
 {
     guint count = walk->ensemble->elements->len;
+    if (!walk_is_intact(walk))
+        return false;
     g_autofree struct part *parts = g_new(struct part, count);
     g_autofree struct part **addresses = g_new(struct part *, count);
     for (guint i = 0; i < count; i++) {
@@ -230,7 +233,7 @@ bool walk_is_timelocked(const struct walk *walk, size_t state_limit, struct budg
     struct product_options options = {ORDERS_FOR_TRACES, .forbidden = tock, .state_limit = state_limit,
                                       .start = walk->states};
     struct product *product = product_explore(addresses, count, &options, budget);
-    bool locked = product->outcome == PRODUCT_COMPLETE;
+    bool locked = product->graph.outcome == GRAPH_COMPLETE;
     product_free(product);
     return locked;
 }

@@ -2,7 +2,7 @@
 #include "refine/compose/compose.h"
 #include "refine/compose/confine.h"
 #include "refine/compose/extend.h"
-#include "refine/compose/paths.h"
+#include "cspt/machine/reachability.h"
 #include "refine/compose/receptive.h"
 #include "refine/reduce/reduce.h"
 #include "tests/support/suite.h"
@@ -89,7 +89,7 @@ static struct product *reduced(const struct sample *sample, enum orders orders)
         struct composition composition = {.scope = sample->ensemble->elements,
                                           .search = {orders, sample->observed, .state_limit = limit}};
         struct product *product = compose(&composition, sample->budget);
-        if (product->outcome != PRODUCT_TOO_LARGE)
+        if (product->graph.outcome != GRAPH_TOO_LARGE)
             return product;
         product_free(product);
     }
@@ -152,11 +152,9 @@ static void test_one_order_is_branching_bisimilar_to_all(void)
 /* The earliest path to where none of `events` can occur any more, or NULL. */
 static GArray *path_to_loss(const struct product *product, const struct event_set *events)
 {
-    struct lts *reverse = lts_reverse(product->lts, product->budget);
-    bool *hopeless = paths_hopeless(product->lts, reverse, events, product->budget);
-    GArray *path = paths_earliest(product->lts, hopeless, product->budget);
+    bool *hopeless = lts_never_reaching(product->graph.lts, events, product->budget);
+    GArray *path = lts_earliest_path(product->graph.lts, hopeless, product->budget);
     budget_release(hopeless);
-    lts_free(reverse);
     return path;
 }
 
@@ -192,7 +190,7 @@ static void compare_losses(const struct sample *sample, const struct product *pr
     if (!EXPECT((ours == NULL) == (theirs == NULL), "seed %u: what stays reachable differs", sample->seed) ||
         ours == NULL)
         return;
-    EXPECT(paths_duration(ours) == paths_duration(theirs), "seed %u: it is lost at another time",
+    EXPECT(lts_path_duration(ours) == lts_path_duration(theirs), "seed %u: it is lost at another time",
            sample->seed);
     struct walk *walk =
         extend_routes(sample->ensemble, &(struct route){product, NULL, ours, COUNTEREXAMPLE_NO_LOOP}, 1);
@@ -234,8 +232,8 @@ static bool is_hopeless(const struct sample *sample, const struct walk *walk)
         addresses, count, &(struct product_options){.state_limit = NO_LIMIT, .start = walk->states},
         sample->budget);
     bool hopeless = true;
-    for (uint32_t i = 0; i < lts_edge_count(product->lts); i++)
-        hopeless &= product->lts->edges[i].event != EVENT_TOCK;
+    for (uint32_t i = 0; i < lts_edge_count(product->graph.lts); i++)
+        hopeless &= product->graph.lts->edges[i].event != EVENT_TOCK;
     product_free(product);
     return hopeless;
 }
@@ -280,7 +278,7 @@ static bool changes_nothing(const struct sample *sample, struct element *monitor
     g_autofree struct event_set *all = ensemble_scope_events(scope);
     struct product *product =
         compose(&(struct composition){scope, {.state_limit = NO_LIMIT}, .noted = all}, sample->budget);
-    bool same = bisimilar(product->lts, sample->plain->lts, sample->budget);
+    bool same = bisimilar(product->graph.lts, sample->plain->graph.lts, sample->budget);
     product_free(product);
     return same;
 }
@@ -289,8 +287,8 @@ static struct event_set *never_occurring(const struct sample *sample)
 {
     struct event_set *events = ensemble_scope_events(sample->ensemble->elements);
     g_autoptr(GHashTable) occurring = g_hash_table_new(NULL, NULL);
-    for (uint32_t i = 0; i < lts_edge_count(sample->plain->lts); i++)
-        g_hash_table_add(occurring, GUINT_TO_POINTER(sample->plain->lts->edges[i].event));
+    for (uint32_t i = 0; i < lts_edge_count(sample->plain->graph.lts); i++)
+        g_hash_table_add(occurring, GUINT_TO_POINTER(sample->plain->graph.lts->edges[i].event));
     size_t count = 0;
     for (size_t i = 0; i < events->count; i++) {
         if (!g_hash_table_contains(occurring, GUINT_TO_POINTER(events->items[i])))
@@ -342,7 +340,7 @@ static void test_confining_changes_nothing_in_the_system(void)
             alphabets[i] = ((struct part *)parts->pdata[i])->alphabet;
         g_autofree struct event_set *shown = sharing_union(alphabets, parts->len);
         struct part *plain = product_minimise(sample.plain, &(struct concealment){.kept = shown});
-        EXPECT(bisimilar(product->lts, automaton_lts(plain->automaton), sample.budget), "seed %u", seed);
+        EXPECT(bisimilar(product->graph.lts, automaton_lts(plain->automaton), sample.budget), "seed %u", seed);
         if (receptive_timelock_free(parts, sample.budget)) {
             g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
             EXPECT(timelock == NULL, "seed %u: receptive when confined, but with a timelock", seed);

@@ -10,10 +10,10 @@
 
 #include "cspt/base/numbering.h"
 #include "cspt/compile/faults.h"
+#include "cspt/compile/leaf/slots.h"
 #include "cspt/compile/leaf/term_machine.h"
 
 enum {
-    FIRST_PAGE_BITS = 4,
     LARGEST_BLOCK = 1 << 20,
     /* Writing out an error costs as much as many edges. */
     FAULT_WORK = 16,
@@ -23,16 +23,13 @@ enum {
     NAP_MICROSECONDS = 50,
 };
 
-typedef _Atomic(const struct edge_list *) list_slot;
-
 struct ordered_edge {
     struct lts_edge edge;
     uint32_t order;
 };
 
 struct expansion {
-    /* Each page is twice as long as the one before. */
-    list_slot *pages[EXPANSION_BITS];
+    struct slots lists; /* of struct edge_list */
     pthread_mutex_t lock;
     struct origin *origin;
     struct machine_cursor *cursor;
@@ -46,17 +43,6 @@ struct expansion {
     size_t free_bytes, block_bytes;
 };
 
-static unsigned page_of(uint32_t state)
-{
-    return 31 - __builtin_clz(state + (1U << FIRST_PAGE_BITS)) - FIRST_PAGE_BITS;
-}
-
-static list_slot *slot_of(const struct expansion *expansion, uint32_t state)
-{
-    unsigned page = page_of(state);
-    return &expansion->pages[page][state + (1U << FIRST_PAGE_BITS) - (1U << (page + FIRST_PAGE_BITS))];
-}
-
 static uint32_t number_state(struct expansion *expansion, const uint64_t *state)
 {
     uint32_t number = numbering_add(expansion->states, state, expansion->state_bytes);
@@ -64,11 +50,7 @@ static uint32_t number_state(struct expansion *expansion, const uint64_t *state)
         budget_end(expansion->budget, BUDGET_OUT_OF_MEMORY);
         return NUMBERING_NONE;
     }
-    unsigned page = page_of(number);
-    if (expansion->pages[page] == NULL)
-        expansion->pages[page] =
-            budget_allocate(expansion->budget, (size_t)1 << (page + FIRST_PAGE_BITS), sizeof(list_slot));
-    return expansion->pages[page] == NULL ? NUMBERING_NONE : number;
+    return number;
 }
 
 struct expansion *expansion_new(struct origin *origin, struct budget *budget)
@@ -93,8 +75,7 @@ void expansion_free(struct expansion *expansion)
 {
     if (expansion == NULL)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(expansion->pages); i++)
-        budget_release((void *)expansion->pages[i]);
+    slots_clear(&expansion->lists);
     pthread_mutex_destroy(&expansion->lock);
     expansion->origin->machine.operations->close(expansion->cursor);
     numbering_free(expansion->states);
@@ -225,8 +206,7 @@ static const struct edge_list *expand_state(struct expansion *expansion, uint32_
             memcpy(&list->edges[i + list->count], steps.targets + ordered->order, sizeof *steps.targets);
         }
     }
-    atomic_store_explicit(slot_of(expansion, state), list, memory_order_release);
-    return list;
+    return slots_put(&expansion->lists, state, list, expansion->budget) ? list : NULL;
 }
 
 /* Where most states are new, the lock is nearly always held. A thread that queued for it would have to be
@@ -255,27 +235,36 @@ uint32_t expansion_settle(struct expansion *expansion, const struct lts_edge *ed
 
 const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state)
 {
-    list_slot *slot = slot_of(expansion, state);
-    const struct edge_list *list = atomic_load_explicit(slot, memory_order_acquire);
+    const struct edge_list *list = slots_get(&expansion->lists, state);
     if (list != NULL)
         return list;
     lock_patiently(expansion);
-    list = atomic_load_explicit(slot, memory_order_acquire);
+    list = slots_get(&expansion->lists, state);
     if (list == NULL)
         list = expand_state(expansion, state);
     pthread_mutex_unlock(&expansion->lock);
     return list;
 }
 
+bool expansion_defers(const struct expansion *expansion)
+{
+    return expansion->origin->settle != NULL;
+}
+
+void expansion_read_state(const struct expansion *expansion, uint32_t state, uint64_t *words)
+{
+    memcpy(words, numbering_key(expansion->states, state, NULL), expansion->state_bytes);
+}
+
 bool expansion_tell(struct expansion *expansion, const struct path *path, struct story *story)
 {
-    g_autofree char *states = g_malloc_n(path->length + 1, expansion->state_bytes);
+    size_t words = expansion->origin->machine.words;
+    g_autofree uint64_t *states = g_new(uint64_t, (path->length + 1) * words);
     struct path inner = *path;
-    inner.states = (const uint64_t *)states;
+    inner.states = states;
     pthread_mutex_lock(&expansion->lock);
     for (size_t i = 0; i <= path->length; i++)
-        memcpy(states + i * expansion->state_bytes, numbering_key(expansion->states, path->states[i], NULL),
-               expansion->state_bytes);
+        expansion_read_state(expansion, path->states[i], states + i * words);
     bool ok = expansion->origin->tell(expansion->origin, &inner, story);
     pthread_mutex_unlock(&expansion->lock);
     return ok;

@@ -35,6 +35,10 @@ static inline uint32_t expansion_target(struct expansion *expansion, const struc
     uint32_t target = __atomic_load_n(&edge->target, __ATOMIC_ACQUIRE);
     return G_LIKELY(target < EXPANSION_DEFERRED) ? target : expansion_settle(expansion, edge);
 }
+/* Whether an edge's target may be deferred. */
+bool expansion_defers(const struct expansion *expansion);
+/* Writes the origin's state of that number. No other thread may be using the expansion. */
+void expansion_read_state(const struct expansion *expansion, uint32_t state, uint64_t *words);
 /* The origin's story of a path whose states are numbers. Any thread may call this. */
 bool expansion_tell(struct expansion *expansion, const struct path *path, struct story *story);
 

@@ -3,13 +3,15 @@
 
 #include <string.h>
 
-struct cursor *cursor_new(const struct rulebook *rulebook)
+struct cursor *cursor_new(const struct rulebook *rulebook, bool reduces)
 {
     struct cursor *cursor = g_new(struct cursor, 1);
     *cursor = (struct cursor){
         .rulebook = rulebook,
         .sweeps = rulebook_can_sweep(rulebook),
         .buffer = {.budget = rulebook->network->budget, .words = rulebook->layout.words},
+        .rows = g_new(const uint64_t *, rulebook->row_count),
+        .ample = reduces && rulebook->network->ample != NULL ? ample_new(rulebook) : NULL,
         .enabled = g_new0(uint64_t, rulebook->bit_words),
         .triggered = g_new(uint32_t, rulebook->bit_count - rulebook->tabled_words * 64),
         .base = g_new(uint64_t, rulebook->layout.words),
@@ -22,6 +24,8 @@ struct cursor *cursor_new(const struct rulebook *rulebook)
 void cursor_free(struct cursor *cursor)
 {
     step_buffer_clear(&cursor->buffer);
+    ample_free(cursor->ample);
+    g_free(cursor->rows);
     g_free(cursor->enabled);
     g_free(cursor->triggered);
     g_free(cursor->base);
@@ -68,17 +72,19 @@ static bool try_trigger(struct cursor *cursor, uint32_t driver, uint32_t bit)
     return true;
 }
 
-static const struct trigger *find_trigger(const struct trigger *begin, const struct trigger *end,
-                                          event_id event)
+static bool read_rows(struct cursor *cursor)
 {
-    while (begin < end) {
-        const struct trigger *middle = begin + (end - begin) / 2;
-        if (middle->high <= event)
-            begin = middle + 1;
-        else
-            end = middle;
+    uint64_t *restrict enabled = cursor->enabled;
+    const uint64_t **row = cursor->rows;
+    struct leaf_rows *leaf = cursor->rulebook->rows;
+    for (const struct leaf_rows *end = leaf + cursor->rulebook->row_count; leaf != end; leaf++, row++) {
+        const uint64_t *allowed = *row = leaf_rows_get(leaf, cursor->state);
+        if (allowed == NULL)
+            return false;
+        for (uint32_t column = 0; column < leaf->width; column++)
+            enabled[leaf->columns[column]] &= allowed[column];
     }
-    return begin;
+    return true;
 }
 
 static bool drive(struct cursor *cursor, const struct driver *driver)
@@ -87,8 +93,7 @@ static bool drive(struct cursor *cursor, const struct driver *driver)
     const struct trigger *end = trigger + driver->triggers->len;
     struct edge_span span = edges_of(cursor, driver->leaf);
     for (const struct lts_edge *edge = span.begin; edge != span.end && trigger != end; edge++) {
-        if (trigger->high <= edge->event)
-            trigger = find_trigger(trigger, end, edge->event);
+        trigger = triggers_find(trigger, end, edge->event);
         for (; trigger != end && trigger->low <= edge->event; trigger++)
             if (!try_trigger(cursor, driver->leaf, trigger->bit))
                 return false;
@@ -113,11 +118,15 @@ bool cursor_finish_enabling(struct cursor *cursor)
     const struct rulebook *rulebook = cursor->rulebook;
     while (cursor->triggered_count > 0)
         cursor->enabled[cursor->triggered[--cursor->triggered_count] / 64] = 0;
+    if (rulebook->row_count > 0 && !read_rows(cursor))
+        return false;
     for (size_t i = 0; i < rulebook->drivers->len; i++)
         if (!drive(cursor, &g_array_index(rulebook->drivers, struct driver, i)))
             return false;
     for (size_t i = 0; i < rulebook->groups->len; i++)
         apply_group(cursor->enabled, &g_array_index(rulebook->groups, struct group_masks, i));
+    if (cursor->ample != NULL)
+        ample_restrict(cursor->ample, cursor->rows, cursor->enabled);
     return true;
 }
 

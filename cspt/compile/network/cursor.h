@@ -1,7 +1,7 @@
 /* One thread's work on the states of a network. */
 #ifndef CSPT_COMPILE_NETWORK_CURSOR_H
 #define CSPT_COMPILE_NETWORK_CURSOR_H
-#include "cspt/compile/network/rulebook.h"
+#include "cspt/compile/network/ample.h"
 
 /* A clause that has been met: a reset, or a move along `edge`. */
 struct choice {
@@ -14,6 +14,8 @@ struct cursor {
     bool sweeps;
     struct step_buffer buffer;
     const uint64_t *state;
+    const uint64_t **rows; /* of that state, for each of the rulebook's `rows` */
+    struct ample *ample;   /* NULL to follow every rule */
     uint64_t *enabled;   /* a bit for each rule */
     uint32_t *triggered; /* the bits above the tabled ones that may be set */
     size_t triggered_count;
@@ -26,7 +28,8 @@ struct cursor {
     struct run_step found;
 };
 
-struct cursor *cursor_new(const struct rulebook *rulebook);
+/* With `reduces`, it uses the ample sets that the network asks for. */
+struct cursor *cursor_new(const struct rulebook *rulebook, bool reduces);
 void cursor_free(struct cursor *cursor);
 
 /* The steps of a batch of states, into `buffer`. This and the next fail like `expand`. */

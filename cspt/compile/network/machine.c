@@ -3,13 +3,20 @@
 
 struct network_machine {
     struct origin origin;
+    struct machine exhaustive;
     struct rulebook *rulebook;
     uint64_t initial[];
 };
 
 static struct machine_cursor *open_cursor(struct machine *machine)
 {
-    return (struct machine_cursor *)cursor_new(((struct network_machine *)machine)->rulebook);
+    return (struct machine_cursor *)cursor_new(((struct network_machine *)machine)->rulebook, true);
+}
+
+static struct machine_cursor *open_exhaustive_cursor(struct machine *exhaustive)
+{
+    const struct network_machine *machine = (void *)((char *)exhaustive - offsetof(struct network_machine, exhaustive));
+    return (struct machine_cursor *)cursor_new(machine->rulebook, false);
 }
 
 static bool expand(struct machine_cursor *opaque, const uint64_t *states, size_t count, struct steps *steps)
@@ -57,5 +64,18 @@ struct origin *network_machine(struct network *network)
                                       NULL};
     for (size_t i = 0; i < layout->count; i++)
         machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;
+    static const struct machine_operations exhaustive = {open_exhaustive_cursor, expand, close_cursor, NULL, NULL};
+    machine->exhaustive = machine->origin.machine;
+    machine->exhaustive.operations = &exhaustive;
     return &machine->origin;
+}
+
+struct machine *network_exhaustive_machine(struct origin *origin)
+{
+    return &((struct network_machine *)origin)->exhaustive;
+}
+
+const struct layout *network_layout(const struct origin *origin)
+{
+    return &((const struct network_machine *)origin)->rulebook->layout;
 }

@@ -32,11 +32,25 @@ struct rule {
     bool retired; /* never enabled */
 };
 
+/* How ample.h may reduce a network. Each of its rules has an event of its own, or is the private step of one
+ * leaf, and the rule for tock has a clause for every leaf, in their order. */
+struct ample_sets {
+    const struct event_set *observed; /* the events whose order matters, or NULL */
+    bool single_steps;                /* as branching bisimilarity needs */
+    /* All that the leaf may offer from this state on before the next tock, or NULL if that is not known. For
+     * each leaf, one thread at a time calls it. */
+    const struct event_set *(*look_ahead)(void *context, uint32_t leaf, uint32_t state);
+    void *context;
+};
+
 struct network {
     GPtrArray *leaves; /* of struct leaf, owned; NULL where one was merged into another */
     GArray *rules, *clauses;
     /* Of GArray of uint32_t: the rules of each group. Their clauses name only earlier groups. */
     GPtrArray *groups;
+    /* Make no tables in advance, since few states of the leaves may be met. */
+    bool lazy_rows;
+    const struct ample_sets *ample; /* NULL to follow every rule; needs `lazy_rows` */
     struct budget *budget;
 };
 
@@ -51,6 +65,9 @@ bool network_drop_idle_clauses(struct network *network);
 
 /* Takes the network. NULL once the budget has ended. */
 struct origin *network_machine(struct network *network);
+/* Of such a machine: the one with the same states that uses no ample sets, and where its leaves lie. */
+struct machine *network_exhaustive_machine(struct origin *origin);
+const struct layout *network_layout(const struct origin *origin);
 
 static inline struct leaf *network_leaf(const struct network *network, size_t index)
 {

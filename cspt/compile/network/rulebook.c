@@ -1,6 +1,7 @@
 #include "cspt/compile/network/rulebook.h"
 
-/* A leaf is tabled if it has few states and few rules, and its rows stay within so many words. */
+/* A leaf is tabled if it has few states and few rules, and its rows stay within so many words. With few rules
+ * but more states, its rows are made on demand. */
 enum { TABLED_STATES = 1 << 15, TABLED_MENTIONS = 2048, TABLED_WORDS = 1 << 18 };
 
 static bool gather_facts(const struct network *network, struct leaf_facts *facts)
@@ -13,7 +14,8 @@ static bool gather_facts(const struct network *network, struct leaf_facts *facts
     for (size_t i = 0; i < network->leaves->len; i++) {
         const struct leaf *leaf = network_leaf(network, i);
         facts[i].mentions = g_array_new(FALSE, FALSE, sizeof(struct trigger));
-        if (leaf == NULL || leaf->lts == NULL)
+        facts[i].has_rows = leaf != NULL && (network->lazy_rows || mentions[i] <= TABLED_MENTIONS);
+        if (leaf == NULL || leaf->lts == NULL || network->lazy_rows)
             continue;
         facts[i].labels = labels_new(leaf->lts, network->budget);
         if (facts[i].labels == NULL)
@@ -21,6 +23,7 @@ static bool gather_facts(const struct network *network, struct leaf_facts *facts
         size_t width = MIN(mentions[i], network->rules->len / 64 + 1);
         facts[i].tabled = leaf->lts->state_count <= TABLED_STATES && mentions[i] <= TABLED_MENTIONS &&
                           leaf->lts->state_count * width <= TABLED_WORDS;
+        facts[i].has_rows &= !facts[i].tabled;
     }
     return true;
 }
@@ -38,7 +41,7 @@ static enum rule_class classify(const struct network *network, const struct rule
         const struct leaf_facts *leaf = &facts[clause->subject];
         if (leaf->labels != NULL && labels_find(leaf->labels, clause->low) == NULL)
             class = RULE_NEVER_ENABLED;
-        else if (!leaf->tabled)
+        else if (!leaf->tabled && !leaf->has_rows)
             class = RULE_TRIGGERED;
     }
     return class;
@@ -89,12 +92,6 @@ static void add_trigger(const struct network *network, const struct rule *rule, 
     g_array_append_val(triggers[best->subject], ((struct trigger){best->low, best->high, bit}));
 }
 
-static int compare_triggers(const void *first, const void *second)
-{
-    const struct trigger *a = first, *b = second;
-    return (a->low > b->low) - (a->low < b->low);
-}
-
 static void index_rules(struct rulebook *rulebook, const struct leaf_facts *facts)
 {
     const struct network *network = rulebook->network;
@@ -119,10 +116,20 @@ static void index_rules(struct rulebook *rulebook, const struct leaf_facts *fact
     }
     for (uint32_t i = 0; i < network->leaves->len; i++) {
         if (triggers[i] != NULL) {
-            g_array_sort(triggers[i], compare_triggers);
+            triggers_sort(triggers[i]);
             g_array_append_val(rulebook->drivers, ((struct driver){i, triggers[i]}));
         }
     }
+}
+
+static void prepare_rows(struct rulebook *rulebook, struct leaf_facts *facts)
+{
+    const struct network *network = rulebook->network;
+    rulebook->rows = g_new(struct leaf_rows, network->leaves->len);
+    for (uint32_t i = 0; i < network->leaves->len; i++)
+        if (facts[i].has_rows && facts[i].mentions->len > 0)
+            leaf_rows_init(&rulebook->rows[rulebook->row_count++], network, i, rulebook->layout.fields[i],
+                           g_steal_pointer(&facts[i].mentions));
 }
 
 static void add_to_mask(GArray *mask, uint32_t bit)
@@ -211,6 +218,7 @@ struct rulebook *rulebook_new(struct network *network)
     if (ok) {
         number_rules(rulebook, facts);
         index_rules(rulebook, facts);
+        prepare_rows(rulebook, facts);
         mask_groups(rulebook);
         ok = rulebook_make_tables(rulebook, facts) && rulebook_make_effects(rulebook, facts);
     }
@@ -225,6 +233,9 @@ struct rulebook *rulebook_new(struct network *network)
 
 void rulebook_free(struct rulebook *rulebook)
 {
+    for (uint32_t i = 0; i < rulebook->row_count; i++)
+        leaf_rows_clear(&rulebook->rows[i]);
+    g_free(rulebook->rows);
     network_free(rulebook->network);
     layout_clear(&rulebook->layout);
     g_free(rulebook->bit_of_rule);

@@ -1,13 +1,13 @@
 /* A network made ready for finding successors. Each rule that can ever be enabled has a bit.
  *
  * The bits of rules over small leaves come from tables: the state is cut into chunks of a few leaves, each
- * chunk selects a row of the rules that it allows, and the rows are ANDed. A rule with a large leaf is
- * instead triggered by the edges of its most selective leaf. Groups then clear the bits of rules that depend
- * on them. */
+ * chunk selects a row of the rules that it allows, and the rows are ANDed. A large leaf has rows of its own,
+ * which are made on demand. If it has too many rules for that, each is instead triggered by the edges of its
+ * most selective leaf. Groups then clear the bits of rules that depend on them. */
 #ifndef CSPT_COMPILE_NETWORK_RULEBOOK_H
 #define CSPT_COMPILE_NETWORK_RULEBOOK_H
 #include "cspt/compile/leaf/labels.h"
-#include "cspt/compile/network/layout.h"
+#include "cspt/compile/network/rows.h"
 
 enum {
     /* Up to this many words of tabled rules, a row has them all. */
@@ -23,11 +23,6 @@ struct chunk {
     uint32_t *columns; /* which word of the bits each word of a row stands for; NULL if rows are dense */
     uint64_t *rows;    /* start at a cache line within `block` */
     uint64_t *block;
-};
-
-struct trigger {
-    event_id low, high;
-    uint32_t bit;
 };
 
 struct driver {
@@ -84,6 +79,8 @@ struct rulebook {
     uint32_t *bit_of_rule;
     uint64_t *all_tabled, *firing;
     GArray *chunks, *drivers, *groups;
+    struct leaf_rows *rows;
+    uint32_t row_count;
     struct effect *effects; /* for each bit */
     struct change *changes; /* for each bit and word, if states are short */
     GArray *patches, *lookups, *branches;
@@ -93,7 +90,7 @@ struct rulebook {
 struct leaf_facts {
     struct labels *labels; /* NULL for a leaf that is expanded on demand */
     GArray *mentions;      /* of struct trigger: the tabled rules that it constrains */
-    bool tabled;
+    bool tabled, has_rows; /* at most one */
 };
 
 /* Takes the network. NULL once the budget has ended. */

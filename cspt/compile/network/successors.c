@@ -97,7 +97,7 @@ INLINE bool expand_states(struct cursor *cursor, const uint64_t *states, size_t 
 {
     /* A copy, which the compiler knows that no store can change. */
     const struct rulebook rulebook = *cursor->rulebook;
-    bool tables_suffice = rulebook.drivers->len == 0 && rulebook.groups->len == 0;
+    bool tables_suffice = rulebook.drivers->len == 0 && rulebook.row_count == 0 && rulebook.groups->len == 0;
     words = words == ANY_WIDTH ? rulebook.layout.words : words;
     for (size_t i = 0; i < count; i++) {
         cursor->state = states + i * words;

@@ -110,7 +110,7 @@ VECTOR_CODE bool cursor_sweep(struct cursor *cursor, const uint64_t *states, siz
 bool rulebook_can_sweep(const struct rulebook *rulebook)
 {
     return rulebook->layout.words == 1 && rulebook->tabled_words <= DENSE_ROW_WORDS &&
-           rulebook->drivers->len == 0 && rulebook->branches->len == 0 &&
+           rulebook->drivers->len == 0 && rulebook->row_count == 0 && rulebook->branches->len == 0 &&
            __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vl") &&
            __builtin_cpu_supports("avx512bw");
 }

@@ -86,7 +86,7 @@ static void record_shares(struct teller *teller, const struct cursor *cursor)
 static bool find_steps(struct teller *teller, const struct rulebook *rulebook)
 {
     const struct path *path = teller->path;
-    struct cursor *cursor = cursor_new(rulebook);
+    struct cursor *cursor = cursor_new(rulebook, false);
     size_t words = rulebook->layout.words, i = 0;
     for (; i < path->length; i++) {
         if (!cursor_find_step(cursor, path->states + i * words, path->events[i],

@@ -1,0 +1,422 @@
+/* The states that wait are taken a stretch at a time, and a stretch is cut into batches. Neither depends on the
+ * number of threads. A row is the machine's state, with the observer's above it. */
+#include "refine/search/explore.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "cspt/machine/reachability.h"
+#include "refine/parallel/crew.h"
+#include "refine/store/dictionary.h"
+#include "refine/store/folding.h"
+
+enum {
+    BATCH_STATES = 128,
+    STRETCH_BATCHES = 256,
+    BATCHES_A_THREAD = 4,
+    STATES_BEFORE_THREADS = 8192,
+    /* A graph is also too large if it has so many edges for each state that it may have. */
+    EDGES_PER_STATE = 16,
+    REMEMBERED_STEPS = 1024,
+};
+
+struct state_store {
+    size_t words, machine_words, observer_offset;
+    struct folding *folding;
+    struct dictionary *keys;
+    struct folder *reader;
+    uint64_t *state; /* the one that was last read */
+};
+
+/* The steps of some states, with their targets folded. */
+struct batch {
+    bool ok;
+    size_t count; /* of states */
+    size_t stop;  /* the first step that stops the search, or SIZE_MAX */
+    uint32_t first[BATCH_STATES + 1];
+    event_id *events;
+    uint64_t *keys;
+};
+
+struct observer_step {
+    uint32_t source;
+    event_id event;
+    uint32_t target;
+};
+
+struct worker {
+    struct machine_cursor *cursor;
+    struct folder *folder;
+    uint32_t *sources;
+    /* Only with an observer. */
+    uint64_t *states, *rows;
+    struct observer_step *remembered;
+};
+
+struct explorer {
+    const struct exploration *asked;
+    struct budget *budget;
+    struct state_graph graph;
+    bool cautious;
+    struct machine_cursor *exhaustive;
+    struct worker *workers;
+    struct batch *batches[STRETCH_BATCHES];
+    uint32_t stretch_start, stretch_end;
+    atomic_uint next_batch;
+    uint32_t expanded, *numbers;
+    size_t edge_count;
+};
+
+static uint32_t observer_of(const struct state_store *store, const uint64_t *row)
+{
+    return row[store->observer_offset / 64] >> store->observer_offset % 64;
+}
+
+static void write_row(const struct state_store *store, const uint64_t *state, uint32_t observer, uint64_t *row)
+{
+    row[store->words - 1] = 0;
+    memcpy(row, state, store->machine_words * sizeof *row);
+    if (store->observer_offset != 0)
+        row[store->observer_offset / 64] |= (uint64_t)observer << store->observer_offset % 64;
+}
+
+static void read_state(const struct state_store *store, const uint64_t *row, uint64_t *state)
+{
+    memcpy(state, row, store->machine_words * sizeof *row);
+    if (store->observer_offset != 0 && store->observer_offset / 64 < store->machine_words)
+        state[store->observer_offset / 64] &= (UINT64_C(1) << store->observer_offset % 64) - 1;
+}
+
+static struct state_store *store_new(const struct machine *machine, bool observed, struct budget *budget)
+{
+    size_t offset = observed ? ((size_t)MAX(machine->bits, 1) + 31) / 32 * 32 : 0, bits = observed ? offset + 32 : machine->bits;
+    struct state_store *store = g_new(struct state_store, 1);
+    *store = (struct state_store){.words = MAX(machine->words, (bits + 63) / 64), .machine_words = machine->words, .observer_offset = offset};
+    store->folding = folding_new(store->words, bits, bits, budget);
+    store->keys = dictionary_new(budget);
+    store->reader = folder_new(store->folding);
+    store->state = g_new(uint64_t, store->words);
+    return store;
+}
+
+/* An observer may take a lock for every step, so each worker remembers its latest answers. */
+static uint32_t observe(const struct observer *observer, struct worker *worker, uint32_t state, event_id event)
+{
+    if (event == EVENT_TAU)
+        return state;
+    struct observer_step *step = &worker->remembered[(state * 0x9e3779b1U + event) % REMEMBERED_STEPS];
+    if (step->source != state || step->event != event)
+        *step = (struct observer_step){state, event, observer->step(observer->context, state, event)};
+    return step->target;
+}
+
+/* The rows of the targets, or NULL. */
+static const uint64_t *observe_steps(const struct explorer *explorer, struct worker *worker, const uint64_t *rows,
+                                     const struct steps *steps, struct batch *batch)
+{
+    const struct state_store *store = explorer->graph.store;
+    size_t count = batch->first[batch->count];
+    if (!budget_reserve(explorer->budget, &worker->rows, count * store->words, sizeof *rows))
+        return NULL;
+    for (size_t k = 0; k < count; k++) {
+        uint32_t target = observe(explorer->asked->observer, worker,
+                                  observer_of(store, rows + worker->sources[k] * store->words), steps->events[k]);
+        if (target == OBSERVER_FAILED)
+            return NULL;
+        if (target == OBSERVER_BROKEN)
+            batch->stop = MIN(batch->stop, k);
+        write_row(store, steps->targets + k * store->machine_words, target, worker->rows + k * store->words);
+    }
+    return worker->rows;
+}
+
+static bool expand_states(const struct explorer *explorer, struct worker *worker, struct machine_cursor *cursor,
+                          uint32_t first, struct batch *batch)
+{
+    const struct exploration *asked = explorer->asked;
+    const struct state_store *store = explorer->graph.store;
+    const uint64_t *rows = folder_unfold(worker->folder, dictionary_words(store->keys) + first, batch->count);
+    for (size_t i = 0; rows != NULL && asked->observer != NULL && i < batch->count; i++)
+        read_state(store, rows + i * store->words, worker->states + i * store->machine_words);
+    struct steps steps;
+    if (rows == NULL || !budget_is_open(explorer->budget) ||
+        !asked->machine->operations->expand(cursor, asked->observer != NULL ? worker->states : rows, batch->count, &steps))
+        return false;
+    size_t count = steps.first[batch->count];
+    if (!budget_reserve(explorer->budget, &batch->events, count, sizeof *batch->events) ||
+        !budget_reserve(explorer->budget, &batch->keys, count, sizeof *batch->keys) ||
+        !budget_reserve(explorer->budget, &worker->sources, count, sizeof *worker->sources))
+        return false;
+    memcpy(batch->first, steps.first, (batch->count + 1) * sizeof *steps.first);
+    batch->stop = SIZE_MAX;
+    for (size_t i = 0, k = 0; i < batch->count; i++) {
+        for (; k < steps.first[i + 1]; k++) {
+            worker->sources[k] = i;
+            batch->events[k] = steps.events[k];
+            if (asked->forbidden != NULL && event_set_has(asked->forbidden, steps.events[k]))
+                batch->stop = MIN(batch->stop, k);
+        }
+    }
+    if (count == 0)
+        return true;
+    const uint64_t *targets = asked->observer != NULL ? observe_steps(explorer, worker, rows, &steps, batch) : steps.targets;
+    return targets != NULL && folder_fold(worker->folder, targets, worker->sources, count, batch->keys);
+}
+
+static struct worker *worker_of(const struct explorer *explorer, unsigned member)
+{
+    struct worker *worker = &explorer->workers[member];
+    struct machine *machine = explorer->asked->machine;
+    if (worker->cursor != NULL)
+        return worker;
+    worker->cursor = machine->operations->open(machine);
+    worker->folder = folder_new(explorer->graph.store->folding);
+    if (explorer->asked->observer != NULL) {
+        worker->states = g_new(uint64_t, (size_t)BATCH_STATES * machine->words);
+        worker->remembered = g_new0(struct observer_step, REMEMBERED_STEPS);
+    }
+    return worker;
+}
+
+static void worker_clear(struct worker *worker, struct machine *machine)
+{
+    if (worker->cursor == NULL)
+        return;
+    machine->operations->close(worker->cursor);
+    folder_free(worker->folder);
+    budget_release(worker->sources);
+    budget_release(worker->rows);
+    g_free(worker->states);
+    g_free(worker->remembered);
+}
+
+/* Expands the batch of the stretch that has this number into batches[place]. */
+static struct batch *expand_batch(struct explorer *explorer, unsigned member, unsigned number, unsigned place)
+{
+    if (explorer->batches[place] == NULL)
+        explorer->batches[place] = g_new0(struct batch, 1);
+    struct batch *batch = explorer->batches[place];
+    struct worker *worker = worker_of(explorer, member);
+    uint32_t first = explorer->stretch_start + number * BATCH_STATES;
+    batch->count = MIN(BATCH_STATES, explorer->stretch_end - first);
+    batch->ok = expand_states(explorer, worker, worker->cursor, first, batch);
+    return batch;
+}
+
+static unsigned batch_count(const struct explorer *explorer)
+{
+    return (explorer->stretch_end - explorer->stretch_start + BATCH_STATES - 1) / BATCH_STATES;
+}
+
+static void take_batches(unsigned member, void *context)
+{
+    struct explorer *explorer = context;
+    for (unsigned number; (number = explorer->next_batch++) < batch_count(explorer);)
+        expand_batch(explorer, member, number, number);
+}
+
+/* Returns how many are left. */
+static size_t thin_out(struct lts_edge *edges, size_t count)
+{
+    const struct lts_edge *tock = NULL, *other = NULL;
+    for (const struct lts_edge *edge = edges; edge < edges + count; edge++) {
+        if (edge->event == EVENT_TOCK)
+            tock = edge;
+        else if (other == NULL || other->event == EVENT_TAU)
+            other = edge;
+    }
+    struct lts_edge kept[] = {tock != NULL ? *tock : (struct lts_edge){0}, other != NULL ? *other : (struct lts_edge){0}};
+    count = (tock != NULL) + (other != NULL);
+    memcpy(edges, kept + (tock == NULL), count * sizeof *edges);
+    return count;
+}
+
+static void add_state(struct explorer *explorer, const struct batch *batch, size_t index)
+{
+    struct state_graph *graph = &explorer->graph;
+    struct lts_edge *edges = graph->lts->edges + explorer->edge_count;
+    size_t count = 0, limit = explorer->asked->state_limit;
+    for (size_t k = batch->first[index]; k < batch->first[index + 1] && graph->outcome == GRAPH_COMPLETE; k++) {
+        struct lts_edge edge = edges[count++] = (struct lts_edge){batch->events[k], explorer->numbers[k]};
+        graph->reached.states = MAX(graph->reached.states, (uint64_t)edge.target + 1);
+        if (k == batch->stop) {
+            graph->outcome = GRAPH_STOPPED;
+            graph->stop_source = explorer->expanded;
+            graph->stop = edge;
+        } else if (limit != 0 && (edge.target >= limit || (explorer->edge_count + count) / EDGES_PER_STATE > limit)) {
+            graph->outcome = GRAPH_TOO_LARGE;
+        }
+    }
+    size_t kept = lts_sort_edges(edges, explorer->asked->thin ? thin_out(edges, count) : count);
+    graph->reached.transitions += explorer->asked->thin ? count : kept;
+    explorer->edge_count += kept;
+    graph->lts->first[++explorer->expanded] = explorer->edge_count;
+}
+
+/* Numbers the targets, and adds the edges to the graph. */
+static void add_batch(struct explorer *explorer, const struct batch *batch)
+{
+    struct state_graph *graph = &explorer->graph;
+    size_t count = batch->ok ? batch->first[batch->count] : 0;
+    if (explorer->edge_count + count >= UINT32_MAX)
+        budget_end(explorer->budget, BUDGET_OUT_OF_MEMORY);
+    if (!batch->ok || explorer->edge_count + count >= UINT32_MAX ||
+        !budget_reserve(explorer->budget, &explorer->numbers, count, sizeof *explorer->numbers) ||
+        !budget_reserve(explorer->budget, &graph->lts->edges, explorer->edge_count + count, sizeof(struct lts_edge)) ||
+        !budget_reserve(explorer->budget, &graph->lts->first, graph->reached.states + count + 1, sizeof(uint32_t)) ||
+        !dictionary_add(graph->store->keys, batch->keys, count, explorer->numbers))
+        graph->outcome = GRAPH_FAILED;
+    for (size_t i = 0; i < batch->count && graph->outcome == GRAPH_COMPLETE; i++)
+        add_state(explorer, batch, i);
+}
+
+static bool leads_to_new_state(const struct explorer *explorer, const struct batch *batch)
+{
+    uint32_t number = 0;
+    for (size_t k = 0; k < batch->first[batch->count] && number != DICTIONARY_NONE; k++)
+        dictionary_find(explorer->graph.store->keys, &batch->keys[k], 1, &number);
+    return number == DICTIONARY_NONE;
+}
+
+static void add_stretch(struct explorer *explorer, struct crew *crew)
+{
+    struct state_graph *graph = &explorer->graph;
+    explorer->stretch_start = explorer->expanded;
+    explorer->stretch_end =
+        MIN(graph->reached.states, explorer->expanded + (explorer->cautious ? 1 : STRETCH_BATCHES * BATCH_STATES));
+    unsigned threads = explorer->expanded < STATES_BEFORE_THREADS ? 1 : MIN(crew_size(crew), batch_count(explorer) / BATCHES_A_THREAD);
+    explorer->next_batch = 0;
+    if (threads > 1)
+        crew_run(crew, threads, take_batches, explorer);
+    for (unsigned number = 0; number < batch_count(explorer) && graph->outcome == GRAPH_COMPLETE; number++) {
+        struct batch *batch = threads > 1 ? explorer->batches[number] : expand_batch(explorer, 0, number, 0);
+        /* A reduced state then has a successor with a higher number, so no cycle is all reduced. */
+        if (explorer->cautious && batch->ok && !leads_to_new_state(explorer, batch))
+            batch->ok = expand_states(explorer, explorer->workers, explorer->exhaustive, explorer->expanded, batch);
+        add_batch(explorer, batch);
+    }
+    folding_tidy(graph->store->folding);
+    dictionary_tidy(graph->store->keys);
+}
+
+static bool add_first_state(struct explorer *explorer)
+{
+    const struct exploration *asked = explorer->asked;
+    struct state_store *store = explorer->graph.store;
+    uint64_t key = 0;
+    uint32_t number = 0;
+    write_row(store, asked->start != NULL ? asked->start : asked->machine->initial,
+              asked->observer != NULL ? asked->observer->start : 0, store->state);
+    explorer->graph.lts->first = budget_allocate(explorer->budget, 2, sizeof(uint32_t));
+    explorer->graph.reached.states = 1;
+    /* Unfolding it now makes the room for reading any state later. */
+    return explorer->graph.lts->first != NULL && folder_fold(store->reader, store->state, NULL, 1, &key) &&
+           dictionary_add(store->keys, &key, 1, &number) && folder_unfold(store->reader, &key, 1) != NULL;
+}
+
+static bool has_all_its_steps(struct explorer *explorer, uint32_t state)
+{
+    struct batch *batch = explorer->batches[0];
+    batch->count = 1;
+    if (!expand_states(explorer, explorer->workers, explorer->workers->cursor, state, batch))
+        return false;
+    uint32_t followed = batch->first[1];
+    return expand_states(explorer, explorer->workers, explorer->exhaustive, state, batch) && batch->first[1] == followed;
+}
+
+/* Whether every state reaches one with all its steps. A state with a tock is such a one, so others have to be
+ * looked for only where time stops. */
+static bool ignores_no_step(struct explorer *explorer)
+{
+    const struct lts *lts = explorer->graph.lts;
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
+    bool *fair = lts_offering(lts, tock, explorer->budget);
+    bool known = fair != NULL && lts_close_backwards(lts, NULL, fair, explorer->budget);
+    if (known && memchr(fair, false, lts->state_count) != NULL) {
+        for (uint32_t state = 0; state < lts->state_count; state++)
+            fair[state] = fair[state] || has_all_its_steps(explorer, state);
+        known = lts_close_backwards(lts, NULL, fair, explorer->budget);
+    }
+    known = known && memchr(fair, false, lts->state_count) == NULL;
+    budget_release(fair);
+    return known;
+}
+
+static void explorer_clear(struct explorer *explorer, unsigned threads)
+{
+    for (unsigned member = 0; member < threads; member++)
+        worker_clear(&explorer->workers[member], explorer->asked->machine);
+    for (size_t i = 0; i < STRETCH_BATCHES && explorer->batches[i] != NULL; i++) {
+        budget_release(explorer->batches[i]->events);
+        budget_release(explorer->batches[i]->keys);
+        g_free(explorer->batches[i]);
+    }
+    if (explorer->exhaustive != NULL)
+        explorer->asked->exhaustive->operations->close(explorer->exhaustive);
+    budget_release(explorer->numbers);
+    g_free(explorer->workers);
+}
+
+/* Ample sets can put a step off for ever only where steps cycle in zero time, which is rare. So that is tested
+ * afterwards, and the search is then repeated with a condition that prevents it but reduces less. */
+static struct state_graph explore(const struct exploration *asked, bool cautious, struct budget *budget)
+{
+    struct crew *crew = crew_new(asked->threads);
+    struct explorer explorer = {
+        .asked = asked,
+        .budget = budget,
+        .graph = {.lts = g_new0(struct lts, 1), .store = store_new(asked->machine, asked->observer != NULL, budget)},
+        .cautious = cautious,
+        .exhaustive = asked->exhaustive != NULL ? asked->exhaustive->operations->open(asked->exhaustive) : NULL,
+        .workers = g_new0(struct worker, crew_size(crew))};
+    struct state_graph *graph = &explorer.graph;
+    graph->outcome = add_first_state(&explorer) ? GRAPH_COMPLETE : GRAPH_FAILED;
+    while (graph->outcome == GRAPH_COMPLETE && explorer.expanded < graph->reached.states)
+        add_stretch(&explorer, crew);
+    graph->lts->state_count = graph->reached.states;
+    while (graph->outcome != GRAPH_FAILED && explorer.expanded < graph->reached.states)
+        graph->lts->first[++explorer.expanded] = explorer.edge_count;
+    bool again = graph->outcome == GRAPH_COMPLETE && asked->exhaustive != NULL && !cautious && !ignores_no_step(&explorer);
+    explorer_clear(&explorer, crew_size(crew));
+    crew_free(crew);
+    if (again || graph->outcome == GRAPH_FAILED)
+        state_graph_clear(graph);
+    return again ? explore(asked, true, budget) : *graph;
+}
+
+struct state_graph state_graph_explore(const struct exploration *exploration, struct budget *budget)
+{
+    g_assert(exploration->exhaustive == NULL ||
+             (!exploration->thin && exploration->exhaustive->operations->expand == exploration->machine->operations->expand));
+    return explore(exploration, false, budget);
+}
+
+void state_graph_forget_states(struct state_graph *graph)
+{
+    struct state_store *store = g_steal_pointer(&graph->store);
+    if (store == NULL)
+        return;
+    folder_free(store->reader);
+    folding_free(store->folding);
+    dictionary_free(store->keys);
+    g_free(store->state);
+    g_free(store);
+}
+
+void state_graph_clear(struct state_graph *graph)
+{
+    state_graph_forget_states(graph);
+    lts_free(graph->lts);
+    *graph = (struct state_graph){.reached = graph->reached};
+}
+
+const uint64_t *state_graph_state(const struct state_graph *graph, uint32_t number, uint32_t *observer)
+{
+    const struct state_store *store = graph->store;
+    g_assert(number < graph->lts->state_count);
+    const uint64_t *row = folder_unfold(store->reader, dictionary_words(store->keys) + number, 1);
+    if (observer != NULL)
+        *observer = observer_of(store, row);
+    read_state(store, row, store->state);
+    return store->state;
+}
