@@ -110,14 +110,18 @@ struct machine *compile_process(struct script *script, const struct process *pro
                                 .faults = faults_new(diagnostics),
                                 .uncompressed = uncompressed};
     struct setting setting = {.branching_only = options->keep_branching, .on_demand = options->on_demand};
-    struct origin *origin = options->deferred ? term_machine_new(script, state, compiler.faults, options->budget) : compile_origin(&compiler, state, setting);
+    struct origin *origin = options->deferred
+                                ? term_machine_new(script, state, compiler.faults, options->budget)
+                                : compile_origin(&compiler, state, setting);
     if (origin == NULL) {
         faults_free(compiler.faults);
         return NULL;
     }
     struct compiled *compiled = g_new(struct compiled, 1);
-    *compiled = (struct compiled){origin->machine, origin, compiler.faults,
-                                  origin->machine.on_demand || options->deferred || faults_count(compiler.faults) > 0, options->deferred};
+    *compiled =
+        (struct compiled){origin->machine, origin, compiler.faults,
+                          origin->machine.on_demand || options->deferred || faults_count(compiler.faults) > 0,
+                          options->deferred};
     compiled->machine.operations = &operations;
     return &compiled->machine;
 }

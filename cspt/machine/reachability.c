@@ -79,8 +79,8 @@ bool *lts_never_reaching(const struct lts *lts, const struct event_set *events, 
     return flags;
 }
 
-bool lts_always_reaches(const struct lts *lts, const struct event_set *through, const struct event_set *events,
-                        struct budget *budget)
+bool lts_always_reaches(const struct lts *lts, const struct event_set *through,
+                        const struct event_set *events, struct budget *budget)
 {
     bool *flags = lts_offering(lts, events, budget);
     bool always = flags != NULL && lts_close_backwards(lts, through, flags, budget) &&

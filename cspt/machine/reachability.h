@@ -7,8 +7,8 @@
 /* Flags the states that have an edge on one of `events`. */
 bool *lts_offering(const struct lts *lts, const struct event_set *events, struct budget *budget);
 
-/* Flags also every state that reaches a flagged one, on edges with events from `through` (NULL for any). False
- * once the budget has ended. */
+/* Flags also every state that reaches a flagged one, on edges with events from `through` (NULL for any).
+ * False once the budget has ended. */
 bool lts_close_backwards(const struct lts *lts, const struct event_set *through, bool *flags,
                          struct budget *budget);
 
@@ -16,8 +16,8 @@ bool lts_close_backwards(const struct lts *lts, const struct event_set *through,
 bool *lts_never_reaching(const struct lts *lts, const struct event_set *events, struct budget *budget);
 /* Whether from every state, edges on `through` (NULL for any) lead to one of `events`. False also once the
  * budget has ended. */
-bool lts_always_reaches(const struct lts *lts, const struct event_set *through, const struct event_set *events,
-                        struct budget *budget);
+bool lts_always_reaches(const struct lts *lts, const struct event_set *through,
+                        const struct event_set *events, struct budget *budget);
 
 /* The edges (struct lts_edge) of a path from the initial state to a flagged one, with the fewest tocks. NULL
  * also if there is none. Free with g_array_unref. */

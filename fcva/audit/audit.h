@@ -13,9 +13,6 @@ struct certificates {
 struct certificates *certificates_make(const struct model *model, const json_t *report, struct budget *budget,
                                        struct diagnostics *diagnostics);
 void certificates_free(struct certificates *certificates);
-/* Makes them, calls `keep` with each file, and returns their entries. */
-json_t *audit_certify(const struct model *model, const json_t *report, struct budget *budget,
-                      void (*keep)(const char *path, const char *text, void *context), void *context);
 
 /* An array of {"subject", "status": "holds", "broken" or "unchecked", "detail"}. `report` is the folder's
  * report.json. */

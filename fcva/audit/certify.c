@@ -117,16 +117,3 @@ void certificates_free(struct certificates *certificates)
     g_ptr_array_unref(certificates->texts);
     g_free(certificates);
 }
-
-json_t *audit_certify(const struct model *model, const json_t *report, struct budget *budget,
-                      void (*keep)(const char *path, const char *text, void *context), void *context)
-{
-    struct diagnostics *ignored = diagnostics_new();
-    struct certificates *made = certificates_make(model, report, budget, ignored);
-    json_t *entries = made != NULL ? json_incref(made->entries) : json_array();
-    for (guint i = 0; made != NULL && i < made->paths->len; i++)
-        keep(made->paths->pdata[i], made->texts->pdata[i], context);
-    certificates_free(made);
-    diagnostics_free(ignored);
-    return entries;
-}

@@ -94,7 +94,7 @@ enum status command_verify(struct invocation *invocation)
             .options = &invocation->options,
             .specifications = generated->str,
             .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
-            .budget = invocation->search.budget,
+            .certificates = certificates,
         };
         if (report_write(&material, report_folder, invocation->diagnostics))
             g_string_append_printf(invocation->terminal.text, "The report is %s/report.html\n",

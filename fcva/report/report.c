@@ -98,17 +98,6 @@ static json_t *add_text(struct bundle *bundle, const char *path, char *text)
     return entry;
 }
 
-struct shelf {
-    json_t *report;
-    struct bundle *bundle;
-};
-
-static void keep_certificate(const char *path, const char *text, void *context)
-{
-    const struct shelf *shelf = context;
-    field_append(shelf->report, "files", bundle_add(shelf->bundle, path, text, strlen(text)));
-}
-
 static void add_evidence(const struct report_material *material, json_t *report, struct bundle *bundle)
 {
     if (material->model->import != NULL)
@@ -116,9 +105,11 @@ static void add_evidence(const struct report_material *material, json_t *report,
                      add_text(bundle, MODEL_IMPORTED_PATH, g_strdup(import_text(material->model->import))));
     field_append(report, "files",
                  add_text(bundle, "generated/specifications.cspt", g_strdup(material->specifications)));
-    json_object_set_new(report, "certificates",
-                        audit_certify(material->model, report, material->budget, keep_certificate,
-                                      &(struct shelf){report, bundle}));
+    const struct certificates *made = material->certificates;
+    for (guint i = 0; i < made->paths->len; i++)
+        field_append(report, "files",
+                     add_text(bundle, made->paths->pdata[i], g_strdup(made->texts->pdata[i])));
+    json_object_set(report, "certificates", made->entries);
 }
 
 static void add_views(const struct report_material *material, json_t *report, struct bundle *bundle)

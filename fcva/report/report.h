@@ -10,7 +10,7 @@ struct report_material {
     const struct options *options;
     const char *specifications; /* the CSP+T that the checks added */
     double seconds;
-    struct budget *budget;
+    const struct certificates *certificates;
 };
 
 /* False after an error, which leaves the folder as it was. */

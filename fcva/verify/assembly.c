@@ -27,7 +27,8 @@ static struct element *compile_element(const struct building *building, size_t i
 {
     const struct verification *verification = building->verification;
     const struct component *component = &verification->architecture->components[index];
-    struct compile_options options = {.on_demand = true, .deferred = kind == ELEMENT_BUFFER, .budget = verification->budget};
+    struct compile_options options = {
+        .on_demand = true, .deferred = kind == ELEMENT_BUFFER, .budget = verification->budget};
     struct machine *machine =
         compile_process(verification->script, verification->can_end ? component->ending : component->process,
                         &options, verification->tentative);

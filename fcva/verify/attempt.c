@@ -114,7 +114,7 @@ void attempt_clear(struct attempt *attempt)
 }
 
 enum graph_outcome attempt_compose(struct verification *verification, struct attempt *attempt,
-                                     struct composition composition)
+                                   struct composition composition)
 {
     if (composition.scope == NULL)
         composition.scope = attempt->scope;
@@ -124,7 +124,8 @@ enum graph_outcome attempt_compose(struct verification *verification, struct att
     struct product *product = attempt->product = compose(&composition, verification->search.budget);
     attempt->too_large = product->graph.outcome == GRAPH_TOO_LARGE;
     if (product->graph.lts != NULL)
-        attempt->reached = (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
+        attempt->reached =
+            (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
     return product->graph.outcome;
 }
 

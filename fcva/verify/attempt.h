@@ -36,7 +36,7 @@ void attempt_clear(struct attempt *attempt);
 
 /* Composes the attempt's scope within its limit, keeps the product, and notes how far that got. */
 enum graph_outcome attempt_compose(struct verification *verification, struct attempt *attempt,
-                                     struct composition composition);
+                                   struct composition composition);
 /* Records a pass by a rule of refine/compose/receptive.h on these parts. */
 void attempt_pass_by_receptiveness(struct attempt *attempt, const GPtrArray *parts);
 /* Makes a failure, or a pass with a run that could not be confirmed, unknown. */

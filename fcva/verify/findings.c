@@ -4,11 +4,11 @@
 
 #include <string.h>
 
+#include "cspt/machine/reachability.h"
 #include "fcva/verify/cache.h"
 #include "fcva/verify/entries.h"
 #include "fcva/verify/fingerprint.h"
 #include "fcva/verify/survey.h"
-#include "cspt/machine/reachability.h"
 
 /* The survey may have this many times the states that showed freedom from timelock. */
 enum { SURVEY_FACTOR = 8, MOST_TRACED_FINDINGS = 24 };

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "cspt/machine/reachability.h"
 #include "fcva/verify/entries.h"
 #include "fcva/verify/evidence.h"
 #include "fcva/verify/nearby.h"
 #include "fcva/verify/whole.h"
 #include "refine/compose/extend.h"
-#include "cspt/machine/reachability.h"
 #include "refine/compose/receptive.h"
 
 enum { MOST_TRIED_CONTRACTS = 8 };
@@ -70,10 +70,10 @@ static json_t *standstill(struct verification *verification, const struct walk *
 /* Of two failures the earlier is kept: until then, every other group can let time pass. */
 static void keep_worse(struct attempt *worst, struct attempt *attempt)
 {
-    bool worse =
-        attempt->verdict == VERDICT_FAIL
-            ? worst->verdict != VERDICT_FAIL || lts_path_duration(attempt->path) < lts_path_duration(worst->path)
-            : worst->verdict != VERDICT_FAIL && !worst->too_large;
+    bool worse = attempt->verdict == VERDICT_FAIL
+                     ? worst->verdict != VERDICT_FAIL ||
+                           lts_path_duration(attempt->path) < lts_path_duration(worst->path)
+                     : worst->verdict != VERDICT_FAIL && !worst->too_large;
     attempt_clear(worse ? worst : attempt);
     if (worse)
         *worst = *attempt;

@@ -75,8 +75,7 @@ static bool outlasts_assumptions(const struct product *product, struct monitor *
         if (!automaton_edges(product->parts[0]->automaton, part_states[0], &edges))
             return false;
         for (uint32_t i = 0; i < edges.count; i++) {
-            if (monitor_step(monitor, observer, edges.items[i].event) >=
-                MONITOR_BROKEN)
+            if (monitor_step(monitor, observer, edges.items[i].event) >= MONITOR_BROKEN)
                 return false;
         }
     }
@@ -107,7 +106,8 @@ struct check_result rig_check(struct rig *rig, enum refinement refinement, const
         result.verdict = holds ? VERDICT_PASS : VERDICT_FAIL;
     }
     if (product->graph.lts != NULL)
-        result.reached = (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
+        result.reached =
+            (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
     product_free(product);
     return result;
 }

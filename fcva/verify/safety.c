@@ -37,7 +37,7 @@ static void search_scope(struct verification *verification, struct attempt *atte
     enum graph_outcome outcome = attempt_compose(verification, attempt, composition);
     attempt->verdict = outcome == GRAPH_COMPLETE  ? VERDICT_PASS
                        : outcome == GRAPH_STOPPED ? VERDICT_FAIL
-                                                    : VERDICT_UNKNOWN;
+                                                  : VERDICT_UNKNOWN;
 }
 
 void safety_search(struct verification *verification, struct attempt *attempt)

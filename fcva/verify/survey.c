@@ -1,9 +1,9 @@
 #include "fcva/verify/survey.h"
 
+#include "cspt/machine/reachability.h"
 #include "fcva/verify/evidence.h"
 #include "refine/compose/compose.h"
 #include "refine/compose/extend.h"
-#include "cspt/machine/reachability.h"
 
 enum { WANDERED_STEPS = 20000, WANDERED_STEPS_PER_ELEMENT = 200 };
 
@@ -25,7 +25,8 @@ struct survey survey_make(struct verification *verification, const struct event_
             events->count == 0 ? NULL : compose(&composition, verification->search.budget);
         g_ptr_array_add(survey.products, product);
         complete &= product == NULL || product->graph.outcome == GRAPH_COMPLETE;
-        for (uint32_t k = 0; product != NULL && product->graph.lts != NULL && k < lts_edge_count(product->graph.lts); k++)
+        for (uint32_t k = 0;
+             product != NULL && product->graph.lts != NULL && k < lts_edge_count(product->graph.lts); k++)
             g_hash_table_add(survey.occurred, GUINT_TO_POINTER(product->graph.lts->edges[k].event));
     }
     if (complete || !budget_is_open(verification->budget))
@@ -100,8 +101,9 @@ json_t *survey_run_to_event(const struct survey *survey, const struct event_set 
         const struct product *product = product_with(survey, events->items[i]);
         if (product == NULL || !g_hash_table_contains(survey->occurred, GUINT_TO_POINTER(events->items[i])))
             continue;
-        GArray *path =
-            product->graph.lts == NULL ? NULL : lts_earliest_event(product->graph.lts, events, product->budget);
+        GArray *path = product->graph.lts == NULL
+                           ? NULL
+                           : lts_earliest_event(product->graph.lts, events, product->budget);
         return path != NULL ? survey_run_along(survey, product, path) : wandered_run(survey, events);
     }
     return NULL;

@@ -11,8 +11,8 @@ struct instant {
 };
 
 struct automaton {
-    /* On demand, this is what is expanded: the machine, with its ticks turned into loops and without the steps
-     * outside the alphabet. */
+    /* On demand, this is what is expanded: the machine, with its ticks turned into loops and without the
+     * steps outside the alphabet. */
     struct origin trimmed;
     struct machine_cursor *cursor;
     struct step_buffer buffer;
@@ -22,7 +22,7 @@ struct automaton {
     event_id stray;
     uint32_t foresight;
     GArray *instants; /* of struct instant, by state */
-    GArray *visits;   /* of uint32_t, by state: the last state, plus 1, that was looked ahead from through it */
+    GArray *visits; /* of uint32_t, by state: the last state, plus 1, that was looked ahead from through it */
 
     struct leaf leaf; /* neither `lts` nor `expansion` if the budget ended before it had a state */
     uint64_t *states; /* of the machine, for each state of `lts` */
@@ -51,7 +51,7 @@ static struct automaton *automaton_new(struct machine *machine, const struct eve
                                     .alphabet = alphabet,
                                     .foresight = foresight,
                                     .instants = g_array_new(FALSE, TRUE, sizeof(struct instant)),
- .visits = g_array_new(FALSE, TRUE, sizeof(uint32_t))};
+                                    .visits = g_array_new(FALSE, TRUE, sizeof(uint32_t))};
     return automaton;
 }
 
@@ -99,13 +99,15 @@ static void close_trimmed(struct machine_cursor *cursor G_GNUC_UNUSED)
 {
 }
 
-static bool expand_trimmed(struct machine_cursor *cursor, const uint64_t *state, size_t count, struct steps *steps)
+static bool expand_trimmed(struct machine_cursor *cursor, const uint64_t *state, size_t count,
+                           struct steps *steps)
 {
     struct automaton *automaton = (struct automaton *)cursor;
     struct machine *machine = automaton->machine;
     struct steps all;
     g_assert(count == 1);
-    bool ok = step_buffer_start(&automaton->buffer, 1) && machine->operations->expand(automaton->cursor, state, 1, &all);
+    bool ok = step_buffer_start(&automaton->buffer, 1) &&
+              machine->operations->expand(automaton->cursor, state, 1, &all);
     for (size_t k = 0; ok && k < all.first[1]; k++) {
         if (all.events[k] == EVENT_TICK)
             ok = step_buffer_add(&automaton->buffer, EVENT_ENDED, state);
@@ -126,9 +128,11 @@ static bool settle_trimmed(struct origin *origin, uint64_t *target)
 struct automaton *automaton_on_demand(struct machine *machine, const struct event_set *alphabet,
                                       uint32_t foresight, struct budget *budget)
 {
-    static const struct machine_operations operations = {open_trimmed, expand_trimmed, close_trimmed, NULL, NULL};
+    static const struct machine_operations operations = {open_trimmed, expand_trimmed, close_trimmed, NULL,
+                                                         NULL};
     struct automaton *automaton = automaton_new(machine, alphabet, foresight);
-    automaton->trimmed = (struct origin){*machine, NULL, compile_is_deferred(machine) ? settle_trimmed : NULL};
+    automaton->trimmed =
+        (struct origin){*machine, NULL, compile_is_deferred(machine) ? settle_trimmed : NULL};
     automaton->trimmed.machine.operations = &operations;
     automaton->cursor = machine->operations->open(machine);
     automaton->buffer = (struct step_buffer){.budget = budget, .words = machine->words};
@@ -179,7 +183,9 @@ struct leaf *automaton_leaf(struct automaton *automaton)
 
 bool automaton_edges(struct automaton *automaton, uint32_t state, struct edges *edges)
 {
-    struct edge_span span = automaton_leaf(automaton) == NULL || state == EXPANSION_FAILED ? (struct edge_span){0} : leaf_edges(&automaton->leaf, state);
+    struct edge_span span = automaton_leaf(automaton) == NULL || state == EXPANSION_FAILED
+                                ? (struct edge_span){0}
+                                : leaf_edges(&automaton->leaf, state);
     *edges = (struct edges){span.begin, span.begin == NULL ? 0 : span.end - span.begin};
     return span.begin != NULL;
 }

@@ -127,9 +127,11 @@ static void merge_pair(struct merging *merging, uint32_t first, uint32_t second,
 {
     const struct composition *composition = merging->composition;
     struct part *pair[] = {part_at(merging, first), part_at(merging, second)}, *merged = NULL;
-    struct product_options options = {.state_limit = MAX(1, composition->search.state_limit / PAIR_FRACTION), .threads = composition->search.threads};
+    struct product_options options = {.state_limit = MAX(1, composition->search.state_limit / PAIR_FRACTION),
+                                      .threads = composition->search.threads};
     struct product *product = product_explore(pair, 2, &options, budget);
-    merging->work += product->graph.lts != NULL ? product->graph.lts->state_count : composition->search.state_limit;
+    merging->work +=
+        product->graph.lts != NULL ? product->graph.lts->state_count : composition->search.state_limit;
     if (product->graph.outcome == GRAPH_COMPLETE) {
         g_autofree struct event_set *alphabet = event_set_union(pair[0]->alphabet, pair[1]->alphabet);
         g_autofree struct event_set *kept =

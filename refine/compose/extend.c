@@ -38,7 +38,8 @@ static bool has_loop(const struct part *part, uint32_t state, event_id event)
 }
 
 /* The part whose own step on `event` leads from `source` to the part states in `targets`. */
-static uint32_t mover_of(const struct product *product, uint32_t source, event_id event, const uint32_t *targets)
+static uint32_t mover_of(const struct product *product, uint32_t source, event_id event,
+                         const uint32_t *targets)
 {
     g_autofree uint32_t *sources = g_new(uint32_t, product->part_count);
     product_read_state(product, source, sources);
@@ -67,8 +68,7 @@ static bool take_product_edge(struct extension *extension, const struct product 
     for (uint32_t i = 0; i < product->part_count; i++) {
         const struct part *part = product->parts[i];
         if ((i == mover || edge.event == EVENT_TOCK || event_set_has(part->alphabet, edge.event)) &&
-            !advance(extension, part,
-                     (struct lts_edge){edge.event, targets[i]}, moves))
+            !advance(extension, part, (struct lts_edge){edge.event, targets[i]}, moves))
             return false;
     }
     return true;

@@ -62,8 +62,8 @@ struct part *part_minimise(const struct lts *source, const struct concealment *c
     part->residue = concealment->residue;
     struct lts *concealed = conceal(part, concealment->marked, budget);
     if (concealed != NULL)
-        part->automaton =
-            automaton_of_lts(reduce_quotient(concealed, COMPRESSION_BRANCHING, budget, &part->classes), part->alphabet);
+        part->automaton = automaton_of_lts(
+            reduce_quotient(concealed, COMPRESSION_BRANCHING, budget, &part->classes), part->alphabet);
     lts_free(concealed);
     if (part->automaton == NULL)
         g_clear_pointer(&part, part_free);

@@ -8,7 +8,8 @@ static void add_rule(struct network *network, event_id event, struct holders hol
     network_add_rule(network, (struct rule){.event = event, .cause = event, .fires = true}, NULL, 0);
     network_rule(network, network->rules->len - 1)->clause_count = holders.count;
     for (uint32_t i = 0; i < holders.count; i++)
-        g_array_append_val(network->clauses, ((struct clause){CLAUSE_MOVE, holders.items[i], event, event + 1}));
+        g_array_append_val(network->clauses,
+                           ((struct clause){CLAUSE_MOVE, holders.items[i], event, event + 1}));
 }
 
 /* The rules are in the order of their first leaves, so that each leaf's bits lie in few words. NULL once the
@@ -71,7 +72,8 @@ struct product *product_explore(struct part *const *parts, uint32_t count,
     product->parts = g_memdup2(parts, count * sizeof *parts);
     product->part_count = count;
     product->budget = budget_share(budget, 0, 0);
-    struct ample_sets ample = {options->observed, options->orders == ORDERS_FOR_BRANCHING, look_ahead, product};
+    struct ample_sets ample = {options->observed, options->orders == ORDERS_FOR_BRANCHING, look_ahead,
+                               product};
     struct network *network = network_of_parts(product);
     bool reduces = options->orders != ORDERS_ALL && count > 1;
     if (network != NULL && reduces)

@@ -1,5 +1,5 @@
-/* The states that wait are taken a stretch at a time, and a stretch is cut into batches. Neither depends on the
- * number of threads. A row is the machine's state, with the observer's above it. */
+/* The states that wait are taken a stretch at a time, and a stretch is cut into batches. Neither depends on
+ * the number of threads. A row is the machine's state, with the observer's above it. */
 #include "refine/search/explore.h"
 
 #include <stdatomic.h>
@@ -72,7 +72,8 @@ static uint32_t observer_of(const struct state_store *store, const uint64_t *row
     return row[store->observer_offset / 64] >> store->observer_offset % 64;
 }
 
-static void write_row(const struct state_store *store, const uint64_t *state, uint32_t observer, uint64_t *row)
+static void write_row(const struct state_store *store, const uint64_t *state, uint32_t observer,
+                      uint64_t *row)
 {
     row[store->words - 1] = 0;
     memcpy(row, state, store->machine_words * sizeof *row);
@@ -89,9 +90,12 @@ static void read_state(const struct state_store *store, const uint64_t *row, uin
 
 static struct state_store *store_new(const struct machine *machine, bool observed, struct budget *budget)
 {
-    size_t offset = observed ? ((size_t)MAX(machine->bits, 1) + 31) / 32 * 32 : 0, bits = observed ? offset + 32 : machine->bits;
+    size_t offset = observed ? ((size_t)MAX(machine->bits, 1) + 31) / 32 * 32 : 0,
+           bits = observed ? offset + 32 : machine->bits;
     struct state_store *store = g_new(struct state_store, 1);
-    *store = (struct state_store){.words = MAX(machine->words, (bits + 63) / 64), .machine_words = machine->words, .observer_offset = offset};
+    *store = (struct state_store){.words = MAX(machine->words, (bits + 63) / 64),
+                                  .machine_words = machine->words,
+                                  .observer_offset = offset};
     store->folding = folding_new(store->words, bits, bits, budget);
     store->keys = dictionary_new(budget);
     store->reader = folder_new(store->folding);
@@ -100,7 +104,8 @@ static struct state_store *store_new(const struct machine *machine, bool observe
 }
 
 /* An observer may take a lock for every step, so each worker remembers its latest answers. */
-static uint32_t observe(const struct observer *observer, struct worker *worker, uint32_t state, event_id event)
+static uint32_t observe(const struct observer *observer, struct worker *worker, uint32_t state,
+                        event_id event)
 {
     if (event == EVENT_TAU)
         return state;
@@ -111,16 +116,17 @@ static uint32_t observe(const struct observer *observer, struct worker *worker, 
 }
 
 /* The rows of the targets, or NULL. */
-static const uint64_t *observe_steps(const struct explorer *explorer, struct worker *worker, const uint64_t *rows,
-                                     const struct steps *steps, struct batch *batch)
+static const uint64_t *observe_steps(const struct explorer *explorer, struct worker *worker,
+                                     const uint64_t *rows, const struct steps *steps, struct batch *batch)
 {
     const struct state_store *store = explorer->graph.store;
     size_t count = batch->first[batch->count];
     if (!budget_reserve(explorer->budget, &worker->rows, count * store->words, sizeof *rows))
         return NULL;
     for (size_t k = 0; k < count; k++) {
-        uint32_t target = observe(explorer->asked->observer, worker,
-                                  observer_of(store, rows + worker->sources[k] * store->words), steps->events[k]);
+        uint32_t target =
+            observe(explorer->asked->observer, worker,
+                    observer_of(store, rows + worker->sources[k] * store->words), steps->events[k]);
         if (target == OBSERVER_FAILED)
             return NULL;
         if (target == OBSERVER_BROKEN)
@@ -130,8 +136,8 @@ static const uint64_t *observe_steps(const struct explorer *explorer, struct wor
     return worker->rows;
 }
 
-static bool expand_states(const struct explorer *explorer, struct worker *worker, struct machine_cursor *cursor,
-                          uint32_t first, struct batch *batch)
+static bool expand_states(const struct explorer *explorer, struct worker *worker,
+                          struct machine_cursor *cursor, uint32_t first, struct batch *batch)
 {
     const struct exploration *asked = explorer->asked;
     const struct state_store *store = explorer->graph.store;
@@ -140,7 +146,8 @@ static bool expand_states(const struct explorer *explorer, struct worker *worker
         read_state(store, rows + i * store->words, worker->states + i * store->machine_words);
     struct steps steps;
     if (rows == NULL || !budget_is_open(explorer->budget) ||
-        !asked->machine->operations->expand(cursor, asked->observer != NULL ? worker->states : rows, batch->count, &steps))
+        !asked->machine->operations->expand(cursor, asked->observer != NULL ? worker->states : rows,
+                                            batch->count, &steps))
         return false;
     size_t count = steps.first[batch->count];
     if (!budget_reserve(explorer->budget, &batch->events, count, sizeof *batch->events) ||
@@ -159,7 +166,8 @@ static bool expand_states(const struct explorer *explorer, struct worker *worker
     }
     if (count == 0)
         return true;
-    const uint64_t *targets = asked->observer != NULL ? observe_steps(explorer, worker, rows, &steps, batch) : steps.targets;
+    const uint64_t *targets =
+        asked->observer != NULL ? observe_steps(explorer, worker, rows, &steps, batch) : steps.targets;
     return targets != NULL && folder_fold(worker->folder, targets, worker->sources, count, batch->keys);
 }
 
@@ -225,7 +233,8 @@ static size_t thin_out(struct lts_edge *edges, size_t count)
         else if (other == NULL || other->event == EVENT_TAU)
             other = edge;
     }
-    struct lts_edge kept[] = {tock != NULL ? *tock : (struct lts_edge){0}, other != NULL ? *other : (struct lts_edge){0}};
+    struct lts_edge kept[] = {tock != NULL ? *tock : (struct lts_edge){0},
+                              other != NULL ? *other : (struct lts_edge){0}};
     count = (tock != NULL) + (other != NULL);
     memcpy(edges, kept + (tock == NULL), count * sizeof *edges);
     return count;
@@ -236,14 +245,16 @@ static void add_state(struct explorer *explorer, const struct batch *batch, size
     struct state_graph *graph = &explorer->graph;
     struct lts_edge *edges = graph->lts->edges + explorer->edge_count;
     size_t count = 0, limit = explorer->asked->state_limit;
-    for (size_t k = batch->first[index]; k < batch->first[index + 1] && graph->outcome == GRAPH_COMPLETE; k++) {
+    for (size_t k = batch->first[index]; k < batch->first[index + 1] && graph->outcome == GRAPH_COMPLETE;
+         k++) {
         struct lts_edge edge = edges[count++] = (struct lts_edge){batch->events[k], explorer->numbers[k]};
         graph->reached.states = MAX(graph->reached.states, (uint64_t)edge.target + 1);
         if (k == batch->stop) {
             graph->outcome = GRAPH_STOPPED;
             graph->stop_source = explorer->expanded;
             graph->stop = edge;
-        } else if (limit != 0 && (edge.target >= limit || (explorer->edge_count + count) / EDGES_PER_STATE > limit)) {
+        } else if (limit != 0 &&
+                   (edge.target >= limit || (explorer->edge_count + count) / EDGES_PER_STATE > limit)) {
             graph->outcome = GRAPH_TOO_LARGE;
         }
     }
@@ -262,8 +273,10 @@ static void add_batch(struct explorer *explorer, const struct batch *batch)
         budget_end(explorer->budget, BUDGET_OUT_OF_MEMORY);
     if (!batch->ok || explorer->edge_count + count >= UINT32_MAX ||
         !budget_reserve(explorer->budget, &explorer->numbers, count, sizeof *explorer->numbers) ||
-        !budget_reserve(explorer->budget, &graph->lts->edges, explorer->edge_count + count, sizeof(struct lts_edge)) ||
-        !budget_reserve(explorer->budget, &graph->lts->first, graph->reached.states + count + 1, sizeof(uint32_t)) ||
+        !budget_reserve(explorer->budget, &graph->lts->edges, explorer->edge_count + count,
+                        sizeof(struct lts_edge)) ||
+        !budget_reserve(explorer->budget, &graph->lts->first, graph->reached.states + count + 1,
+                        sizeof(uint32_t)) ||
         !dictionary_add(graph->store->keys, batch->keys, count, explorer->numbers))
         graph->outcome = GRAPH_FAILED;
     for (size_t i = 0; i < batch->count && graph->outcome == GRAPH_COMPLETE; i++)
@@ -283,8 +296,11 @@ static void add_stretch(struct explorer *explorer, struct crew *crew)
     struct state_graph *graph = &explorer->graph;
     explorer->stretch_start = explorer->expanded;
     explorer->stretch_end =
-        MIN(graph->reached.states, explorer->expanded + (explorer->cautious ? 1 : STRETCH_BATCHES * BATCH_STATES));
-    unsigned threads = explorer->expanded < STATES_BEFORE_THREADS ? 1 : MIN(crew_size(crew), batch_count(explorer) / BATCHES_A_THREAD);
+        MIN(graph->reached.states,
+            explorer->expanded + (explorer->cautious ? 1 : STRETCH_BATCHES * BATCH_STATES));
+    unsigned threads = explorer->expanded < STATES_BEFORE_THREADS
+                           ? 1
+                           : MIN(crew_size(crew), batch_count(explorer) / BATCHES_A_THREAD);
     explorer->next_batch = 0;
     if (threads > 1)
         crew_run(crew, threads, take_batches, explorer);
@@ -292,7 +308,8 @@ static void add_stretch(struct explorer *explorer, struct crew *crew)
         struct batch *batch = threads > 1 ? explorer->batches[number] : expand_batch(explorer, 0, number, 0);
         /* A reduced state then has a successor with a higher number, so no cycle is all reduced. */
         if (explorer->cautious && batch->ok && !leads_to_new_state(explorer, batch))
-            batch->ok = expand_states(explorer, explorer->workers, explorer->exhaustive, explorer->expanded, batch);
+            batch->ok =
+                expand_states(explorer, explorer->workers, explorer->exhaustive, explorer->expanded, batch);
         add_batch(explorer, batch);
     }
     folding_tidy(graph->store->folding);
@@ -321,7 +338,8 @@ static bool has_all_its_steps(struct explorer *explorer, uint32_t state)
     if (!expand_states(explorer, explorer->workers, explorer->workers->cursor, state, batch))
         return false;
     uint32_t followed = batch->first[1];
-    return expand_states(explorer, explorer->workers, explorer->exhaustive, state, batch) && batch->first[1] == followed;
+    return expand_states(explorer, explorer->workers, explorer->exhaustive, state, batch) &&
+           batch->first[1] == followed;
 }
 
 /* Whether every state reaches one with all its steps. A state with a tock is such a one, so others have to be
@@ -357,17 +375,19 @@ static void explorer_clear(struct explorer *explorer, unsigned threads)
     g_free(explorer->workers);
 }
 
-/* Ample sets can put a step off for ever only where steps cycle in zero time, which is rare. So that is tested
- * afterwards, and the search is then repeated with a condition that prevents it but reduces less. */
+/* Ample sets can put a step off for ever only where steps cycle in zero time, which is rare. So that is
+ * tested afterwards, and the search is then repeated with a condition that prevents it but reduces less. */
 static struct state_graph explore(const struct exploration *asked, bool cautious, struct budget *budget)
 {
     struct crew *crew = crew_new(asked->threads);
     struct explorer explorer = {
         .asked = asked,
         .budget = budget,
-        .graph = {.lts = g_new0(struct lts, 1), .store = store_new(asked->machine, asked->observer != NULL, budget)},
+        .graph = {.lts = g_new0(struct lts, 1),
+                  .store = store_new(asked->machine, asked->observer != NULL, budget)},
         .cautious = cautious,
-        .exhaustive = asked->exhaustive != NULL ? asked->exhaustive->operations->open(asked->exhaustive) : NULL,
+        .exhaustive =
+            asked->exhaustive != NULL ? asked->exhaustive->operations->open(asked->exhaustive) : NULL,
         .workers = g_new0(struct worker, crew_size(crew))};
     struct state_graph *graph = &explorer.graph;
     graph->outcome = add_first_state(&explorer) ? GRAPH_COMPLETE : GRAPH_FAILED;
@@ -376,7 +396,8 @@ static struct state_graph explore(const struct exploration *asked, bool cautious
     graph->lts->state_count = graph->reached.states;
     while (graph->outcome != GRAPH_FAILED && explorer.expanded < graph->reached.states)
         graph->lts->first[++explorer.expanded] = explorer.edge_count;
-    bool again = graph->outcome == GRAPH_COMPLETE && asked->exhaustive != NULL && !cautious && !ignores_no_step(&explorer);
+    bool again = graph->outcome == GRAPH_COMPLETE && asked->exhaustive != NULL && !cautious &&
+                 !ignores_no_step(&explorer);
     explorer_clear(&explorer, crew_size(crew));
     crew_free(crew);
     if (again || graph->outcome == GRAPH_FAILED)
@@ -387,7 +408,8 @@ static struct state_graph explore(const struct exploration *asked, bool cautious
 struct state_graph state_graph_explore(const struct exploration *exploration, struct budget *budget)
 {
     g_assert(exploration->exhaustive == NULL ||
-             (!exploration->thin && exploration->exhaustive->operations->expand == exploration->machine->operations->expand));
+             (!exploration->thin &&
+              exploration->exhaustive->operations->expand == exploration->machine->operations->expand));
     return explore(exploration, false, budget);
 }
 

@@ -332,13 +332,13 @@ class Sites(VerifyTest):
             self.expect("fail local=fail", by_name(answer)[name])
 
 
-if __name__ == "__main__":
-    unittest.main()
-
-
-class StatusTest(ProgramTest):
+class Status(ProgramTest):
     def test_an_unmet_side_condition_is_no_success(self):
         model = self.write("m.cspt", "channel a\ncomponent p = a -> STOP outputs {a}\n"
                                      "component q = a -> STOP outputs {a}\n")
         answer = self.answer("verify", model, self.write("m.cctl", "system { require R: timelock free }"), status=3)
         self.assertEqual([result["verdict"] for result in answer["results"]], ["pass"])
+
+
+if __name__ == "__main__":
+    unittest.main()

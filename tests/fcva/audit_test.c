@@ -55,7 +55,7 @@ static json_t *report_on(guint32 seed, const char *folder, struct budget *budget
                                        .answer = answer,
                                        .options = &(struct options){0},
                                        .specifications = generated->str,
-                                       .budget = budget};
+                                       .certificates = certificates};
     json_t *report = answer != NULL && certificates != NULL && report_write(&material, folder, diagnostics)
                          ? stored_answer_read(folder, diagnostics)
                          : NULL;

@@ -1,8 +1,8 @@
 /* Reduced products of random transition systems, against their plain product. */
+#include "cspt/machine/reachability.h"
 #include "refine/compose/compose.h"
 #include "refine/compose/confine.h"
 #include "refine/compose/extend.h"
-#include "cspt/machine/reachability.h"
 #include "refine/compose/receptive.h"
 #include "refine/reduce/reduce.h"
 #include "tests/support/suite.h"
@@ -340,7 +340,8 @@ static void test_confining_changes_nothing_in_the_system(void)
             alphabets[i] = ((struct part *)parts->pdata[i])->alphabet;
         g_autofree struct event_set *shown = sharing_union(alphabets, parts->len);
         struct part *plain = product_minimise(sample.plain, &(struct concealment){.kept = shown});
-        EXPECT(bisimilar(product->graph.lts, automaton_lts(plain->automaton), sample.budget), "seed %u", seed);
+        EXPECT(bisimilar(product->graph.lts, automaton_lts(plain->automaton), sample.budget), "seed %u",
+               seed);
         if (receptive_timelock_free(parts, sample.budget)) {
             g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
             EXPECT(timelock == NULL, "seed %u: receptive when confined, but with a timelock", seed);

@@ -26,7 +26,8 @@ static inline unsigned slots_page_bits(uint32_t index)
 static inline const void *slots_get(const struct slots *slots, uint32_t index)
 {
     unsigned bits = slots_page_bits(index);
-    const slot *page = atomic_load_explicit(&slots->pages[bits - SLOTS_FIRST_PAGE_BITS], memory_order_acquire);
+    const slot *page =
+        atomic_load_explicit(&slots->pages[bits - SLOTS_FIRST_PAGE_BITS], memory_order_acquire);
     return page == NULL ? NULL
                         : atomic_load_explicit(&page[index + (1U << SLOTS_FIRST_PAGE_BITS) - (1U << bits)],
                                                memory_order_acquire);
@@ -38,7 +39,8 @@ static inline bool slots_put(struct slots *slots, uint32_t index, const void *va
     unsigned bits = slots_page_bits(index);
     slot *page = slots->pages[bits - SLOTS_FIRST_PAGE_BITS];
     if (page == NULL)
-        slots->pages[bits - SLOTS_FIRST_PAGE_BITS] = page = budget_allocate(budget, (size_t)1 << bits, sizeof *page);
+        slots->pages[bits - SLOTS_FIRST_PAGE_BITS] = page =
+            budget_allocate(budget, (size_t)1 << bits, sizeof *page);
     if (page != NULL)
         atomic_store_explicit(&page[index + (1U << SLOTS_FIRST_PAGE_BITS) - (1U << bits)], value,
                               memory_order_release);

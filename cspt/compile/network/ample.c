@@ -10,7 +10,8 @@ struct ample {
     /* For each clause, the word of its leaf's planes that has the bit of its rule. */
     uint32_t *column_of_clause;
 
-    /* Of the state in hand. A rule is pending if it is disabled, but might be enabled before the next tock. */
+    /* Of the state in hand. A rule is pending if it is disabled, but might be enabled before the next tock.
+     */
     const uint64_t *const *rows;
     const uint64_t *enabled;
     uint64_t *pending;
@@ -32,7 +33,8 @@ struct ample *ample_new(const struct rulebook *rulebook)
 {
     const struct network *network = rulebook->network;
     uint32_t count = network->leaves->len;
-    g_assert(network->lazy_rows && rulebook->row_count == count && rulebook->tabled_count == network->rules->len);
+    g_assert(network->lazy_rows && rulebook->row_count == count &&
+             rulebook->tabled_count == network->rules->len);
     struct ample *ample = g_new(struct ample, 1);
     *ample = (struct ample){.rulebook = rulebook,
                             .leaves = rulebook->rows,
@@ -134,7 +136,8 @@ static unsigned close_set(struct ample *ample, uint32_t seed, unsigned too_many)
         uint32_t leaf = ample->members[next];
         for (uint32_t column = 0; column < ample->leaves[leaf].width; column++) {
             uint32_t word = ample->leaves[leaf].columns[column];
-            uint64_t offered = plane_of(ample, leaf, PLANE_OFFERED)[column], enabled = offered & ample->enabled[word];
+            uint64_t offered = plane_of(ample, leaf, PLANE_OFFERED)[column],
+                     enabled = offered & ample->enabled[word];
             moves |= (enabled & plane_of(ample, leaf, PLANE_MOVES)[column]) != 0;
             steps += (enabled & plane_of(ample, leaf, PLANE_BRANCHES)[column]) != 0;
             for (uint64_t bits = enabled; bits != 0; bits &= bits - 1)
@@ -193,7 +196,9 @@ void ample_restrict(struct ample *ample, const uint64_t *const *rows, uint64_t *
     uint32_t tock_clauses = network_rule(network, ample->tock)->first_clause;
     unsigned too_many = network->ample->single_steps ? 2 : UINT_MAX;
     for (uint32_t seed = 0; seed < ample->leaf_count && too_many > 1; seed++) {
-        unsigned steps = allows(ample, seed, tock_clauses + seed, ample->tock) ? too_many : close_set(ample, seed, too_many);
+        unsigned steps = allows(ample, seed, tock_clauses + seed, ample->tock)
+                             ? too_many
+                             : close_set(ample, seed, too_many);
         if (steps == too_many)
             continue;
         too_many = steps;

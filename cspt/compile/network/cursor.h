@@ -16,8 +16,8 @@ struct cursor {
     const uint64_t *state;
     const uint64_t **rows; /* of that state, for each of the rulebook's `rows` */
     struct ample *ample;   /* NULL to follow every rule */
-    uint64_t *enabled;   /* a bit for each rule */
-    uint32_t *triggered; /* the bits above the tabled ones that may be set */
+    uint64_t *enabled;     /* a bit for each rule */
+    uint32_t *triggered;   /* the bits above the tabled ones that may be set */
     size_t triggered_count;
     uint64_t *base; /* the state after the effect of a rule, but for its branches */
     struct choice *choices;

@@ -15,7 +15,8 @@ static struct machine_cursor *open_cursor(struct machine *machine)
 
 static struct machine_cursor *open_exhaustive_cursor(struct machine *exhaustive)
 {
-    const struct network_machine *machine = (void *)((char *)exhaustive - offsetof(struct network_machine, exhaustive));
+    const struct network_machine *machine =
+        (void *)((char *)exhaustive - offsetof(struct network_machine, exhaustive));
     return (struct machine_cursor *)cursor_new(machine->rulebook, false);
 }
 
@@ -64,7 +65,8 @@ struct origin *network_machine(struct network *network)
                                       NULL};
     for (size_t i = 0; i < layout->count; i++)
         machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;
-    static const struct machine_operations exhaustive = {open_exhaustive_cursor, expand, close_cursor, NULL, NULL};
+    static const struct machine_operations exhaustive = {open_exhaustive_cursor, expand, close_cursor, NULL,
+                                                         NULL};
     machine->exhaustive = machine->origin.machine;
     machine->exhaustive.operations = &exhaustive;
     return &machine->origin;

@@ -102,7 +102,8 @@ static void draft_later_offers(const struct leaf_rows *rows, uint32_t state)
         memset(plane_of(rows, PLANE_ALLOWED_LATER), 0xff, rows->width * sizeof(uint64_t));
         return;
     }
-    memcpy(plane_of(rows, PLANE_ALLOWED_LATER), plane_of(rows, PLANE_ALLOWED), rows->width * sizeof(uint64_t));
+    memcpy(plane_of(rows, PLANE_ALLOWED_LATER), plane_of(rows, PLANE_ALLOWED),
+           rows->width * sizeof(uint64_t));
     const struct trigger *mention = (const struct trigger *)rows->mentions->data,
                          *end = mention + rows->mentions->len;
     for (size_t i = 0; i < events->count; i++)

@@ -86,7 +86,8 @@ bool rulebook_make_tables(struct rulebook *rulebook, const struct leaf_facts *fa
     g_autofree uint32_t *leaves = g_new(uint32_t, layout->count);
     size_t count = 0;
     for (size_t i = 0; i < layout->count; i++)
-        if (facts[layout->order[i]].tabled && facts[layout->order[i]].mentions->len > 0 && layout->fields[layout->order[i]].mask != 0)
+        if (facts[layout->order[i]].tabled && facts[layout->order[i]].mentions->len > 0 &&
+            layout->fields[layout->order[i]].mask != 0)
             leaves[count++] = layout->order[i];
     for (size_t start = 0, end = 0; start < count; start = end) {
         struct field field = layout->fields[leaves[start]];
