@@ -107,14 +107,15 @@ static bool options_fit(struct invocation *invocation, const struct language_fil
 static void check_file(struct invocation *invocation, const struct language_file *file, unsigned chosen)
 {
     json_object_set_new(invocation->answer, "results", json_array());
-    if (invocation->options.given[OPTION_COUNT_STATES])
-        count_states(invocation, file);
     if (invocation->options.given[OPTION_PRODUCTS])
         list_products(invocation, file);
     invocation_flush(invocation);
     for (size_t i = file->first_question; i < file->model->questions->len; i++)
         if (chosen == 0 || chosen == i - file->first_question + 1)
             decide(invocation, file, i);
+    /* Last, since the model keeps what a count has filled the memory with. */
+    if (invocation->options.given[OPTION_COUNT_STATES])
+        count_states(invocation, file);
     FOR_ITEMS (result, invocation->answer, "results")
         answer_write_reason(&invocation->terminal, result);
     if (field_has(invocation->answer, "results")) {

@@ -1,5 +1,8 @@
 #include "fcva/languages/table.h"
 
+#include "languages/umc/umc.h"
+
 const struct language *const language_table[] = {
+    &umc_language,
     NULL,
 };
