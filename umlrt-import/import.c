@@ -23,6 +23,7 @@ static bool read_system(struct translation *translation, struct source *source,
                                     counts.state_machines, counts.states,   counts.transitions};
     if (translation->model == NULL || !settings_read(translation, options))
         return false;
+    uml_add_include_folders(translation->model, options->include_folders);
     translation->watches_all_states = options->watches_all_states;
     translation->watches_steps = options->watches_steps;
     if (options->requirements != NULL) {
@@ -48,12 +49,15 @@ static bool for_each_behaviour(struct translation *translation, void (*pass)(str
 static bool analyse(struct translation *translation, const struct requirements *requirements)
 {
     for_each_behaviour(translation, graph_tidy);
+    add_halts(translation);
     for_each_behaviour(translation, settle_defaults);
     /* Closing the arms that nothing feeds makes constants, and constants make sends unreachable. */
     analyse_wiring(translation);
     analyse_wiring(translation);
     if (!for_each_behaviour(translation, report_notes))
         return false;
+    for_each_behaviour(translation, subtract_clock);
+    for_each_behaviour(translation, report_stale_ids);
     slice(translation);
     for_each_behaviour(translation, report_defaults);
     for_each_behaviour(translation, zero_unset);

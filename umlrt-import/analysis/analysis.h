@@ -6,12 +6,18 @@
 
 /* An attribute that nothing ever sets is unknown, and so is a static one that several instances set. */
 void settle_defaults(struct behaviour *behaviour);
+/* If some code may order the controllers to halt, lets each capsule take that command between steps. */
+void add_halts(struct translation *translation);
 /* Links each send to its receiver, and removes the arms of messages that nothing can send. */
 void analyse_wiring(struct translation *translation);
 /* Replaces variables that only ever hold one constant, and folds what follows from that. */
 void fold_constants(struct behaviour *behaviour);
 /* Warns of the notes that can be reached, and refuses what must be refused. */
 void report_notes(struct behaviour *behaviour);
+/* Turns the time of each `informAt` into a delay, or into an unknown value unless it is now plus a delay. */
+void subtract_clock(struct behaviour *behaviour);
+/* Warns where Papyrus-RT may cancel one of the capsule's timers by the id of an earlier one. */
+void report_stale_ids(struct behaviour *behaviour);
 /* Removes what influences no event, and works out which variables are live where. */
 void slice(struct translation *translation);
 /* Lets one value stand for all that compare alike, in reals and where a value may be unknown. */

@@ -21,7 +21,7 @@ bool field_is_essential(const struct channel *channel, unsigned field)
 {
     const struct variable *variable = channel->fields->pdata[field];
     if (channel->role == ROLE_SET && field == 1)
-        return behaviour_used_channel(channel->behaviour, ROLE_CANCEL, "") != NULL;
+        return behaviour_uses(channel->behaviour, ROLE_CANCEL);
     if (channel->role == ROLE_CANCEL)
         return field == 0;
     return field < channel->payload_start || variable->is_observed || channel->role == ROLE_GUESS;

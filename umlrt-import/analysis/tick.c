@@ -169,11 +169,7 @@ static void set_latency(struct translation *translation, struct actor *actor)
                         "the model has no timer, so each message may wait one tick, which is %s here; "
                         "give --latency to say how long messages really take",
                         settings_time_text(translation, tick));
-    if (given != NULL && given->high > 0 && translation->model->runtime == UML_RUNTIME_PLAIN)
-        translation_abstract(translation, &(struct origin){.owner = "the model's timing"}, NO_SPAN,
-                             "a signal goes straight from one plain state machine to another, so the latency "
-                             "delays only what a machine defers or sends to itself");
-    else if (given != NULL && given->high > 0 && translation->settings.queue == 0)
+    if (given != NULL && given->high > 0 && translation->settings.queue == 0)
         translation_say(translation, SEVERITY_WARNING, NO_SPAN,
                         "with --queue 0 a message is taken as it is sent, so a latency delays only timeouts");
     const struct actor *first = translation->actors->pdata[0];

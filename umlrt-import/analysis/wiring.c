@@ -37,6 +37,11 @@ static void link_lost(struct endpoint from, const char *why)
                         channel->port->name, why);
 }
 
+static enum link_kind kind_between(const struct actor *sender, const struct actor *receiver)
+{
+    return sender->behaviour->translation->settings.queue > 0 || sender == receiver ? LINK_QUEUED : LINK_DIRECT;
+}
+
 static void link_through_port(struct translation *translation, struct endpoint from)
 {
     const struct channel *channel = from.channel;
@@ -50,9 +55,8 @@ static void link_through_port(struct translation *translation, struct endpoint f
     for (unsigned i = 0; i < channel->port->count; i++)
         is_any_bound |= uml_far_end(from.actor->instance, channel->port, i)->kind == UML_END_PEER;
     if (target != NULL)
-        add_link(role == ROLE_TAKE && (translation->settings.queue > 0 || peer == from.actor) ? LINK_QUEUED
-                                                                                              : LINK_DIRECT,
-                 from, (struct endpoint){peer, target, end->index});
+        add_link(role == ROLE_TAKE ? kind_between(from.actor, peer) : LINK_DIRECT, from,
+                 (struct endpoint){peer, target, end->index});
     else if (end->kind == UML_END_ENVIRONMENT)
         add_link(LINK_OUTSIDE, from, (struct endpoint){0});
     else if (end->kind == UML_END_PEER)
@@ -69,21 +73,24 @@ static void link_signal(struct translation *translation, struct endpoint from)
     const GPtrArray *receivers = signal_receivers(translation, from.channel->message);
     struct actor *peer = from.index < receivers->len ? receivers->pdata[from.index] : NULL;
     struct channel *target = receiving_channel(peer, ROLE_TAKE, NULL, from.channel->message);
-    if (target != NULL)
-        add_link(peer == from.actor ? LINK_QUEUED : LINK_DIRECT, from, (struct endpoint){peer, target, 0});
+    if (target != NULL && !g_hash_table_contains(from.channel->addressees, peer))
+        link_lost(from, NULL);
+    else if (target != NULL)
+        add_link(kind_between(from.actor, peer), from, (struct endpoint){peer, target, 0});
     else
         add_link(LINK_OUTSIDE, from, (struct endpoint){0});
 }
 
-static void link_binding(struct translation *translation, struct endpoint from, struct actor *child)
+static void link_binding(struct translation *translation, struct endpoint from,
+ const struct uml_instance *child)
 {
     const struct channel *channel = from.channel;
-    const struct uml_end *far = uml_far_end(child->instance, channel->port, channel->bound_index);
+    const struct uml_end *far = uml_far_end(child, channel->port, channel->bound_index);
     struct uml_end end = channel->tells_peer ? *far
-                                             : (struct uml_end){far->kind, child->instance, channel->port,
-                                                                channel->bound_index};
+                                             : (struct uml_end){far->kind, child, channel->port,
+                                                                channel->bound_index, NULL};
     bool is_bound = end.kind == UML_END_PEER || (end.kind == UML_END_ENVIRONMENT && !channel->tells_peer);
-    if (!is_bound || !port_awaits_binding(translation, end.instance, end.port)) {
+    if (!is_bound || !port_awaits_binding(end.instance, end.port)) {
         link_lost(from, NULL);
         return;
     }
@@ -91,6 +98,11 @@ static void link_binding(struct translation *translation, struct endpoint from, 
     add_link(LINK_QUEUED, from,
              (struct endpoint){told, receiving_channel(told, ROLE_TAKE, end.port, translation->model->bound),
                                end.index});
+}
+
+static void link_command(struct endpoint from, struct actor *to, enum role role)
+{
+    add_link(LINK_QUEUED, from, (struct endpoint){to, behaviour_channel(to->behaviour, role, "", NULL), 0});
 }
 
 static void link_endpoint(struct translation *translation, struct endpoint from)
@@ -102,13 +114,14 @@ static void link_endpoint(struct translation *translation, struct endpoint from)
                  (struct endpoint){actor,
                                    receiving_channel(actor, ROLE_RETAKE, channel->port, channel->message),
                                    from.index});
+    } else if (channel->role == ROLE_BIND) {
+        link_binding(translation, from,
+                     translation->system->instances->pdata[actor->instance->index + channel->offset]);
     } else if (channel->role == ROLE_INCARNATE) {
-        struct actor *child = translation->actor_of[actor->instance->index + channel->offset];
-        if (channel->port != NULL)
-            link_binding(translation, from, child);
-        else
-            add_link(LINK_QUEUED, from,
-                     (struct endpoint){child, behaviour_channel(child->behaviour, ROLE_START, "", NULL), 0});
+        link_command(from, translation->actor_of[actor->instance->index + channel->offset], ROLE_START);
+    } else if (channel->role == ROLE_ORDER) {
+        link_command(from, channel_has_index(channel) ? translation->actors->pdata[from.index] : actor,
+                     ROLE_HALT);
     } else if (channel->port != NULL) {
         link_through_port(translation, from);
     } else {
@@ -180,19 +193,11 @@ static void link_from_outside(struct translation *translation, struct endpoint t
             add_link(LINK_OUTSIDE, (struct endpoint){0}, to);
         return;
     }
+    /* Every other rtBound is sent by a capsule: as it starts, incarnates or registers. */
     if ((end->kind != UML_END_PEER && end->kind != UML_END_ENVIRONMENT) ||
-        !port_awaits_binding(translation, to.actor->instance, channel->port))
+        translation->model->runtime != UML_RUNTIME_RTIST || !channel->port->is_wired ||
+        channel->behaviour->is_optional || uml_born_with(end->instance) != NULL)
         return;
-    const struct actor *peer = end->kind == UML_END_PEER ? translation->actor_of[end->instance->index] : NULL;
-    /* Whoever incarnates an optional part sends rtBound. */
-    if (channel->behaviour->is_optional || (peer != NULL && peer->behaviour->is_optional))
-        return;
-    if (uml_born_with(end->instance) != NULL)
-        translation_abstract(
-            translation, &(struct origin){.owner = "the model"}, channel->port->span,
-            pool_format(translation->pool,
-                        "'%s' is optional and has no state machine; it is assumed to be bound from the start",
-                        end->instance->path));
     channel->priority = PRIORITY_SYSTEM;
     add_link(LINK_INITIAL, (struct endpoint){0}, to);
 }
@@ -207,13 +212,16 @@ static void link_ports_from_outside(struct translation *translation, struct acto
     }
 }
 
-/* In plain UML a signal comes from the environment unless some code sends it, whether or not that can run. */
+/* In plain UML a signal comes from the environment unless some code sends it to that machine, whether or
+ * not that code can run. */
 static void link_signals_from_outside(struct translation *translation, struct actor *actor)
 {
     UML_EACH (struct channel, channel, actor->behaviour->channels) {
         bool is_sent = channel->role != ROLE_TAKE;
-        UML_EACH (const struct behaviour, other, translation->behaviours)
-            is_sent |= behaviour_find_channel(other, ROLE_SEND, channel->subject) != NULL;
+        UML_EACH (const struct behaviour, other, translation->behaviours) {
+            const struct channel *send = behaviour_find_channel(other, ROLE_SEND, channel->subject);
+            is_sent |= send != NULL && g_hash_table_contains(send->addressees, actor);
+        }
         if (!is_sent)
             add_link(LINK_OUTSIDE, (struct endpoint){0}, (struct endpoint){actor, channel, 0});
         else if (channel->role == ROLE_TAKE && translation->system->omits_machines)

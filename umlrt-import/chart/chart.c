@@ -61,6 +61,7 @@ static void build_machine(struct behaviour *behaviour)
         build_crashed(&chart);
     if (behaviour->is_optional || translation->settings.single_scheduler)
         await_start(&chart);
+    frame_start(chart.builder);
     build_set(chart.builder, chart.builder->changed, true);
     chart.builder->like.name = "start";
     enter_regions(&chart, NULL, NULL, NULL);

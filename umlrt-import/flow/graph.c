@@ -85,6 +85,7 @@ struct channel *behaviour_channel(struct behaviour *behaviour, enum role role, c
                                 .subject = pool_format(pool, "%s", subject),
                                 .fields = uml_pool_list(pool),
                                 .priority = PRIORITY_NORMAL,
+                                .holders = uml_pool_list(pool),
                                 .targets = uml_pool_list(pool)};
     g_hash_table_insert(behaviour->channel_index, pool_format(pool, "%d %s", role, subject), channel);
     g_ptr_array_add(behaviour->channels, channel);
@@ -95,6 +96,14 @@ struct channel *behaviour_used_channel(const struct behaviour *behaviour, enum r
 {
     struct channel *channel = behaviour_find_channel(behaviour, role, subject);
     return channel != NULL && channel->is_used ? channel : NULL;
+}
+
+bool behaviour_uses(const struct behaviour *behaviour, enum role role)
+{
+    UML_EACH (const struct channel, channel, behaviour->channels)
+        if (channel->is_used && channel->role == role)
+            return true;
+    return false;
 }
 
 struct variable *channel_add_field(struct channel *channel, const char *name, enum sort sort,
@@ -165,6 +174,17 @@ struct node *node_push_down(struct behaviour *behaviour, struct node *node)
     *node = skip;
     node->next = moved;
     return moved;
+}
+
+bool node_is_resting(const struct node *node)
+{
+    if (node->kind != NODE_WAIT)
+        return false;
+    UML_EACH (const struct arm, arm, node->arms)
+        if (arm->event != NULL &&
+            (arm->event->channel->role == ROLE_ANSWER || arm->event->channel->role == ROLE_READY))
+            return false;
+    return true;
 }
 
 struct node **node_successor(struct node *node, unsigned index)

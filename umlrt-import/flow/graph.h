@@ -18,24 +18,34 @@ enum role {
     ROLE_REPLY, /* without a message: the invoked step is over and gave no reply */
     ROLE_DEFER,
     ROLE_RECALL,
+    ROLE_BIND,  /* sends rtBound */
+    ROLE_ORDER, /* queues the command to halt; the index is the actor's number */
     ROLE_INCARNATE,
-    ROLE_QUIT,
+    ROLE_QUIT, /* ends the program; with a subject, only announces the orders to halt */
     /* These begin a step. */
     ROLE_TAKE,
     ROLE_SERVE,   /* takes an invocation */
     ROLE_RETAKE,  /* takes what was deferred and recalled */
     ROLE_TIMEOUT, /* of a timing port, or a time or change event of plain UML */
     ROLE_START,
+    ROLE_HALT, /* takes the command to halt, and goes on to ROLE_HALTED */
     /* The rest. */
     ROLE_ANSWER, /* takes a reply */
     ROLE_SET,
-    ROLE_CANCEL,
+    ROLE_CANCEL, /* with a subject, only asks whether the timer runs */
     ROLE_BUSY, /* time passes within a step from here to ROLE_READY */
     ROLE_READY,
     ROLE_DONE, /* the step is over; only the single scheduler is told */
-    ROLE_HOLD, /* from the single scheduler: another capsule is busy, until ROLE_FREE */
+    ROLE_HOLD, /* from the scheduler: the capsule's thread may be busy, until ROLE_FREE */
     ROLE_FREE,
+    ROLE_HALTED,
     ROLE_STOP, /* the program has quit */
+    /* To the registry, which knows what has been incarnated and registered. From ROLE_CLAIM to ROLE_RELEASE
+     * it serves nobody else. */
+    ROLE_CLAIM,
+    ROLE_RELEASE,
+    ROLE_PRESENT, /* the port's index has its peer by now; with no port, just waits for a release */
+    ROLE_ABSENT,
     ROLE_ENTER,
     ROLE_EXIT,
     ROLE_FIRE,
@@ -48,6 +58,7 @@ enum role {
     ROLE_RANDOM,
     ROLE_GUESS,
     ROLE_OVERFLOW,
+    ROLE_HAZARD, /* a service finds something that the translation does not follow */
     ROLE_FAULT, /* a range is left, a divisor is zero, a choice has no way out */
 };
 
@@ -61,17 +72,22 @@ struct channel {
     const char *element;    /* the id of its state or transition, or NULL */
     const struct uml_port *port;
     const struct uml_message *message;
-    unsigned offset; /* ROLE_INCARNATE: how far after its creator the instance stands in the system's list */
-    /* ROLE_INCARNATE with a port is rtBound: for this index of that instance's port, or for its far end. */
+    /* ROLE_INCARNATE, ROLE_BIND, ROLE_CLAIM: how far after the sender the instance that it speaks of stands in
+     * the system's list. */
+    unsigned offset;
+    /* ROLE_BIND: it is for this index of that instance's port, or for its far end. */
     unsigned bound_index;
     bool tells_peer;
     /* Of struct variable: a replicated port's index, or a timer's delay and id; then the payload. */
     GPtrArray *fields;
     unsigned payload_start;
     int priority;
-    bool is_periodic;
+    bool is_periodic, is_absolute;
+    GHashTable *addressees; /* ROLE_SEND in plain UML: the actors that some code sends it to */
+    GPtrArray *holders; /* ROLE_SET: of struct variable, those that are given its id */
     int64_t scale;                      /* ROLE_SET: nanoseconds in one of its delay field */
-    bool takes_all, goes_first, purges; /* ROLE_RECALL */
+    /* ROLE_RECALL; with `has_one_index`, only of what came on `bound_index`. */
+    bool takes_all, goes_first, purges, has_one_index;
     const struct variable *variable;    /* ROLE_FAULT: the one whose range is left, or NULL */
     bool is_used;
     bool is_from_outside;            /* the environment can offer it to some instance */
@@ -199,6 +215,8 @@ struct channel *behaviour_find_channel(const struct behaviour *behaviour, enum r
                                        const char *subject);
 struct channel *behaviour_used_channel(const struct behaviour *behaviour, enum role role,
                                        const char *subject);
+/* Whether any channel of that role is used. */
+bool behaviour_uses(const struct behaviour *behaviour, enum role role);
 struct variable *channel_add_field(struct channel *channel, const char *name, enum sort sort,
                                    const struct uml_type *type);
 bool channel_has_index(const struct channel *channel);
@@ -212,6 +230,9 @@ struct node *graph_add_node(struct behaviour *behaviour, enum node_kind kind, co
 struct arm *node_add_arm(struct behaviour *behaviour, struct node *node, struct node *target);
 /* Moves what `node` does to a new node, which it returns, and leaves `node` a NODE_SKIP that leads there. */
 struct node *node_push_down(struct behaviour *behaviour, struct node *node);
+
+/* Whether it is a NODE_WAIT between steps, and not one within a step. */
+bool node_is_resting(const struct node *node);
 
 /* The place of the `index`-th successor, or NULL past the last. */
 struct node **node_successor(struct node *node, unsigned index);

@@ -74,6 +74,9 @@ struct term {
     bool has_negative; /* the analysis of ranges met a negative operand */
 };
 
+/* The text of the unknown value that reading the clock gives. */
+#define TIME_OF_DAY "the time of day"
+
 struct uml_pool;
 struct term *term_constant(struct uml_pool *pool, enum sort sort, int64_t value);
 struct term *term_integer(struct uml_pool *pool, int64_t value);

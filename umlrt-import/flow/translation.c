@@ -108,3 +108,19 @@ const char *behaviour_selector(const struct behaviour *behaviour)
                ? words_quote_path(behaviour->translation->pool, behaviour_actor(behaviour, 0)->instance->path)
                : words_quote(behaviour->translation->pool, behaviour->class->name);
 }
+
+bool actors_may_share_thread(const struct actor *one, const struct actor *other)
+{
+    const struct translation *translation = one->behaviour->translation;
+    if (translation->settings.single_scheduler || translation->settings.free_scheduler)
+        return translation->settings.single_scheduler || one == other;
+    return uml_may_share_thread(translation->model, one->instance, other->instance);
+}
+
+bool actors_may_run_apart(const struct actor *one, const struct actor *other)
+{
+    const struct translation *translation = one->behaviour->translation;
+    if (translation->settings.single_scheduler || translation->settings.free_scheduler)
+        return translation->settings.free_scheduler && one != other;
+    return !uml_must_share_thread(translation->model, one->instance, other->instance);
+}

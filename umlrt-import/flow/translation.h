@@ -94,6 +94,9 @@ void translation_refuse(struct translation *translation, const struct origin *or
 void translation_note_time(struct translation *translation, bool has_unit, struct span span);
 /* False after an error, and once the budget has ended. */
 bool translation_goes_on(struct translation *translation);
+/* Whether the scheduler and the deployment let both run on one thread, or on different ones. */
+bool actors_may_share_thread(const struct actor *one, const struct actor *other);
+bool actors_may_run_apart(const struct actor *one, const struct actor *other);
 /* How a line of the `model` block names all instances of the behaviour. */
 const char *behaviour_selector(const struct behaviour *behaviour);
 struct actor *behaviour_actor(const struct behaviour *behaviour, unsigned position);

@@ -117,9 +117,13 @@ void reception_defer(struct builder *builder, const struct reception *reception)
 void reception_recall_all(struct builder *builder);
 /* Whether an external port is enabled. */
 struct variable *port_enabled(struct builder *builder, const struct uml_port *port);
-/* Whether the instance has a trigger for rtBound on that port. */
-bool port_awaits_binding(const struct translation *translation, const struct uml_instance *instance,
-                         const struct uml_port *port);
+/* What the run-time does for a capsule just before its initial transition. */
+void frame_start(struct builder *builder);
+/* Whether the instance is sent rtBound on that port. */
+bool port_awaits_binding(const struct uml_instance *instance, const struct uml_port *port);
+/* Of struct uml_instance: the optional parts that must be incarnated before that index of the port has its
+ * peer, less those that the instance itself lies in. Free with g_ptr_array_unref. */
+GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port, unsigned index);
 /* Of struct actor: the plain state machines that have a trigger for the signal. */
 GPtrArray *signal_receivers(struct translation *translation, const struct uml_message *signal);
 #endif

@@ -90,7 +90,7 @@ static bool raise_argument(struct builder *builder, const struct action_expressi
     const struct action_expression *signal = call->arguments->pdata[0];
     bool has_arguments = signal->kind == ACTION_CALL;
     const char *name = has_arguments ? signal->left->name : signal->name;
-    return name != NULL && signal_raise(builder, bare_name(name),
+    return name != NULL && signal_raise(builder, NULL, bare_name(name),
                                         has_arguments ? lower_arguments(builder, signal, NULL)
                                                       : uml_pool_list(builder->pool));
 }
@@ -115,7 +115,7 @@ static struct operand *call_function(struct builder *builder, const char *name, 
                              name, arguments);
     if (result != NULL)
         return result;
-    if (signal_raise(builder, name, arguments))
+    if (signal_raise(builder, NULL, name, arguments))
         return operand_opaque(builder, name);
     result = lookup_name(builder, name);
     /* Early versions of Papyrus-RT reach a port or a part through a function of its name. */
@@ -148,12 +148,15 @@ static struct operand *call_method(struct builder *builder, struct operand *obje
     case OPERAND_CAPSULE:
         result =
             object_call(builder, object_seen_as(builder, builder->self, object->seen_as), name, arguments);
+        if (result == NULL && signal_raise(builder, "this", name, arguments))
+            return operand_opaque(builder, name);
         return result != NULL || !object_is_capsule(builder, builder->frame->self)
                    ? result
                    : call_function(builder, name, arguments);
     default:
         result = object_call(builder, object, name, arguments);
-        if (result == NULL && object->kind == OPERAND_OPAQUE && signal_raise(builder, name, arguments))
+        if (result == NULL && object->kind == OPERAND_OPAQUE &&
+ signal_raise(builder, object->name, name, arguments))
             return object;
         return result != NULL ? result : library_method(builder, object, name, arguments);
     }

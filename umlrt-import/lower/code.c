@@ -55,7 +55,7 @@ static void lower_prose(struct builder *builder, const struct frame *frame)
         return;
     }
     if (words_accept(&name, "^") || words_accept(&name, "send") || *name != '\0')
-        if (signal_raise(builder, name, uml_pool_list(builder->pool)))
+        if (signal_raise(builder, NULL, name, uml_pool_list(builder->pool)))
             return;
     g_auto(GStrv) words = g_strsplit_set(frame->code->text, " \t\r\n()^.,;/", -1);
     for (char **word = words; *word != NULL; word++)

@@ -1,62 +1,144 @@
-/* Incarnating an optional part: its instances start, and ports that wait for it are told that they are bound.
- */
+/* How capsules and their connections come into being: incarnating an optional part, registering a port with
+ * a service, and the rtBound that follows either. Until then a send to the missing end fails at once.
+ *
+ * A creator knows which of its parts exist. Everybody else asks the registry (write/registry.c). */
 #include <string.h>
 
 #include "umlrt-import/lower/service.h"
 
+/* The instances of a behaviour share its code. `creator` is the first of them, and speaks for all. */
 struct birth {
     struct builder *builder;
-    const struct uml_instance *creator, *child; /* of the behaviour's first instance */
+    const struct uml_instance *creator;
 };
 
-bool port_awaits_binding(const struct translation *translation, const struct uml_instance *instance,
-                         const struct uml_port *port)
+static struct birth birth_of(struct builder *builder)
 {
-    if (!port->is_notified || instance->class->machine == NULL)
-        return false;
-    UML_EACH (const struct uml_transition, transition, instance->class->machine->transitions)
-        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
-            if (trigger->port == port &&
-                (trigger->message == translation->model->bound || trigger->kind == UML_ON_ANY))
-                return true;
-    return false;
+    return (struct birth){builder, builder->behaviour->instances->pdata[0]};
 }
 
-static struct variable *count_created(struct builder *builder, const struct uml_part *part)
+bool port_awaits_binding(const struct uml_instance *instance, const struct uml_port *port)
 {
-    return builder_named_flag(builder, pool_format(builder->pool, "%s created", part->name), SORT_INTEGER);
+    return port->is_notified && instance->class->machine != NULL;
 }
 
-static struct channel *announce(const struct birth *birth, const struct uml_instance *instance,
+static void add_awaited(GPtrArray *parts, const struct uml_instance *instance, const struct uml_instance *far)
+{
+    const struct uml_instance *part = uml_born_with(far);
+    if (!uml_is_within(part, instance) && !g_ptr_array_find(parts, part, NULL))
+        g_ptr_array_add(parts, (void *)part);
+}
+
+GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port, unsigned index)
+{
+    const struct uml_end *end = uml_far_end(instance, port, index);
+    GPtrArray *parts = g_ptr_array_new();
+    add_awaited(parts, instance, end->instance);
+    for (unsigned i = 0; end->relays != NULL && i < end->relays->len; i++)
+        add_awaited(parts, instance, end->relays->pdata[i]);
+    return parts;
+}
+
+/* Who can tell whether a port has its peer. */
+enum witness { WITNESS_NEEDLESS, WITNESS_CREATOR, WITNESS_REGISTRY };
+
+static enum witness witness_of(const struct builder *builder, const struct uml_port *port)
+{
+    enum witness witness = WITNESS_NEEDLESS;
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
+        for (unsigned index = 0; index < port->count; index++) {
+            if (uml_port_registers(port) && uml_far_end(instance, port, index)->kind == UML_END_PEER)
+                return WITNESS_REGISTRY;
+            g_autoptr(GPtrArray) parts = port_awaited_parts(instance, port, index);
+            UML_EACH (const struct uml_instance, part, parts)
+                witness = MAX(witness, part->container == instance ? WITNESS_CREATOR : WITNESS_REGISTRY);
+        }
+    return witness;
+}
+
+bool port_binds_late(const struct builder *builder, const struct uml_port *port)
+{
+    return port != NULL && witness_of(builder, port) != WITNESS_NEEDLESS;
+}
+
+static struct variable *is_created(struct builder *builder, const struct uml_instance *child)
+{
+    return builder_named_flag(
+        builder, pool_format(builder->pool, "%s %u created", child->part->name, child->replica), SORT_BOOLEAN);
+}
+
+static void ask_registry(struct builder *builder, enum role answer, const struct uml_port *port,
+                         struct term *index)
+{
+    bool is_new;
+    struct channel *channel = behaviour_channel(builder->behaviour, answer, port->name, &is_new);
+    channel->port = port;
+    if (is_new && port->count > 1) {
+        channel_add_field(channel, "index", SORT_INTEGER, NULL)->values = values_between(0, port->count - 1);
+        channel->payload_start = 1;
+    }
+    build_event(builder, channel)->given[0] = port->count > 1 ? index : NULL;
+}
+
+void build_unless_present(struct builder *builder, const struct uml_port *port, struct term *index,
+                          struct node *absent)
+{
+    struct uml_pool *pool = builder->pool;
+    if (witness_of(builder, port) == WITNESS_REGISTRY) {
+        struct node *pick = build_node(builder, NODE_PICK), *present = build_label(builder, NULL);
+        node_add_arm(builder->behaviour, pick, present);
+        node_add_arm(builder->behaviour, pick, builder->at);
+        ask_registry(builder, ROLE_ABSENT, port, index);
+        build_jump(builder, absent);
+        builder->at = present;
+        ask_registry(builder, ROLE_PRESENT, port, index);
+        return;
+    }
+    for (unsigned k = 0; k < port->count; k++) {
+        g_autoptr(GPtrArray) parts = port_awaited_parts(birth_of(builder).creator, port, k);
+        UML_EACH (const struct uml_instance, part, parts)
+            build_unless(builder,
+                         term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_NOT_EQUAL, k),
+                                        builder_read(builder, is_created(builder, part))),
+                         absent);
+    }
+}
+
+/* An event that speaks of the creator, or of an instance within it. */
+static struct channel *announce(const struct birth *birth, enum role role, const struct uml_instance *instance,
                                 const char *what)
 {
-    const char *path =
-        instance->path + (birth->creator->container != NULL ? strlen(birth->creator->path) + 1 : 0);
-    struct channel *channel = behaviour_channel(birth->builder->behaviour, ROLE_INCARNATE,
+    const char *path = instance == birth->creator          ? "itself"
+                       : birth->creator->container != NULL ? instance->path + strlen(birth->creator->path) + 1
+                                                           : instance->path;
+    struct channel *channel = behaviour_channel(birth->builder->behaviour, role,
                                                 pool_format(birth->builder->pool, "%s%s", path, what), NULL);
     channel->offset = instance->index - birth->creator->index;
     build_event(birth->builder, channel);
     return channel;
 }
 
-static bool is_within(const struct uml_instance *outer, const struct uml_instance *inner)
-{
-    return outer == NULL || (inner != NULL && (inner == outer || is_within(outer, inner->container)));
-}
-
+/* Papyrus-RT sends rtBound like any message, and RTist ahead of all. */
 static void notify(const struct birth *birth, const struct uml_instance *instance,
                    const struct uml_port *port, unsigned index, bool tells_peer)
 {
-    struct channel *channel = announce(birth, instance,
-                                       pool_format(birth->builder->pool, ": rtBound %s %s[%u]",
-                                                   tells_peer ? "opposite" : "on", port->name, index));
+    struct builder *builder = birth->builder;
+    struct channel *channel =
+        announce(birth, ROLE_BIND, instance,
+                 pool_format(builder->pool, " %s %s[%u]", tells_peer ? "opposite" : "on", port->name, index));
     channel->port = port;
     channel->bound_index = index;
     channel->tells_peer = tells_peer;
-    channel->priority = PRIORITY_SYSTEM;
+    channel->priority =
+        builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT ? PRIORITY_NORMAL : PRIORITY_SYSTEM;
 }
 
-/* The creator's instances share this code, so it speaks to whoever waits in any of them. */
+static bool peer_awaits_binding(const struct uml_end *end)
+{
+    return end->kind == UML_END_PEER && port_awaits_binding(end->instance, end->port);
+}
+
+/* Tells the ends of a wired port of a new instance. In Papyrus-RT the instance tells itself, as it starts. */
 static void bind_port(const struct birth *birth, const struct uml_instance *instance,
                       const struct uml_port *port, unsigned index)
 {
@@ -70,20 +152,19 @@ static void bind_port(const struct birth *birth, const struct uml_instance *inst
         const struct uml_end *end = uml_far_end(own, port, index);
         const struct uml_instance *root = end->kind == UML_END_PEER ? uml_born_with(end->instance) : NULL;
         bool is_twin = root == uml_born_with(own);
-        bool own_waits = port_awaits_binding(translation, own, port) &&
+        bool own_waits = translation->model->runtime == UML_RUNTIME_RTIST && port_awaits_binding(own, port) &&
                          (end->kind == UML_END_PEER || end->kind == UML_END_ENVIRONMENT);
-        bool peer_waits = end->kind == UML_END_PEER && !is_twin &&
-                          port_awaits_binding(translation, end->instance, end->port);
+        bool peer_waits = !is_twin && peer_awaits_binding(end);
         /* A peer that is incarnated from within the new part sees to both ends when its time comes. */
-        if (!(own_waits || peer_waits) || (root != NULL && !is_twin && is_within(uml_born_with(own), root)))
+        if (!(own_waits || peer_waits) ||
+            (root != NULL && !is_twin && uml_is_within(uml_born_with(own), root)))
             continue;
         tells_own |= own_waits;
         tells_peer |= peer_waits;
-        if (root == NULL || is_twin || is_within(root, creator))
+        if (root == NULL || is_twin || uml_is_within(root, creator))
             continue;
         if (root->container == creator)
-            is_there = term_with(builder->pool, builder_read(builder, count_created(builder, root->part)),
-                                 ACTION_GREATER, root->replica);
+            is_there = builder_read(builder, is_created(builder, root));
         else
             build_refusal(
                 builder,
@@ -98,49 +179,154 @@ static void bind_port(const struct birth *birth, const struct uml_instance *inst
     build_at(builder, absent);
 }
 
-static void list_fixed(const struct uml_instance *instance, GPtrArray *born)
+/* The instance and the fixed parts within it. */
+static GPtrArray *born_together(const struct translation *translation, const struct uml_instance *root)
 {
-    if (instance->class->machine != NULL)
-        g_ptr_array_add(born, (void *)instance);
-    UML_EACH (const struct uml_instance, child, instance->children)
-        if (child->part->kind == UML_PART_FIXED)
-            list_fixed(child, born);
+    GPtrArray *born = g_ptr_array_new();
+    for (unsigned i = root->index; i < translation->system->instances->len; i++) {
+        struct uml_instance *instance = translation->system->instances->pdata[i];
+        if (!uml_is_within(root, instance))
+            break;
+        if (uml_born_with(instance) == root)
+            g_ptr_array_add(born, instance);
+    }
+    return born;
 }
 
-static void give_birth(const struct birth *birth)
+static void give_birth(const struct birth *birth, const struct uml_instance *child)
 {
-    g_autoptr(GPtrArray) born = g_ptr_array_new();
-    list_fixed(birth->child, born);
+    g_autoptr(GPtrArray) born = born_together(birth->builder->translation, child);
+    announce(birth, ROLE_CLAIM, child, "");
     UML_EACH (const struct uml_instance, instance, born)
-        announce(birth, instance, "");
+        if (instance->class->machine != NULL)
+            announce(birth, ROLE_INCARNATE, instance, "");
     UML_EACH (const struct uml_instance, instance, born)
         UML_EACH (const struct uml_port, port, instance->class->ports)
-            for (unsigned index = 0; port->is_behaviour && index < port->count; index++)
+            for (unsigned index = 0; port->is_behaviour && port->is_wired && index < port->count; index++)
                 bind_port(birth, instance, port, index);
+    build_signal(birth->builder, ROLE_RELEASE);
+    build_set(birth->builder, is_created(birth->builder, child), true);
+}
+
+static bool names_class(const struct builder *builder, const struct operand *argument)
+{
+    UML_EACH (const struct uml_class, class, builder->translation->model->classes)
+        if (class->is_capsule && g_strcmp0(argument->name, class->name) == 0)
+            return true;
+    return g_strcmp0(argument->name, "EmptyActorClass") == 0;
+}
+
+/* After the part and its class come the data and its type, or a typed value; the thread; and the index. */
+static struct term *wanted_index(struct builder *builder, const GPtrArray *arguments)
+{
+    unsigned data = arguments->len > 1 && names_class(builder, arguments->pdata[1]) ? 2 : 1;
+    const struct operand *first = data < arguments->len ? arguments->pdata[data] : NULL;
+    bool is_pair = first != NULL && (first->is_address || first->kind == OPERAND_SCALAR);
+    if (arguments->len < data + (is_pair ? 4 : 3))
+        return term_integer(builder->pool, -1);
+    struct variable *index = builder_temporary(builder, "index", SORT_INTEGER);
+    struct term *value = operand_value(builder, arguments->pdata[arguments->len - 1]);
+    build_assign(builder, index, value);
+    return value->kind == TERM_CONSTANT ? value : builder_read(builder, index);
 }
 
 struct operand *frame_incarnate(struct builder *builder, const GPtrArray *arguments)
 {
-    enum { ARGUMENTS_WITH_INDEX = 5 };
+    struct uml_pool *pool = builder->pool;
     const struct uml_part *part =
         arguments->len > 0 ? ((const struct operand *)arguments->pdata[0])->part : NULL;
-    if (part == NULL || part->kind != UML_PART_OPTIONAL ||
-        (part->count > 1 && arguments->len >= ARGUMENTS_WITH_INDEX))
+    if (part == NULL || part->kind != UML_PART_OPTIONAL)
         return NULL;
-    const struct uml_instance *creator = builder->behaviour->instances->pdata[0];
-    struct variable *created = count_created(builder, part);
+    struct birth birth = birth_of(builder);
+    struct term *index = wanted_index(builder, arguments);
     struct variable *is_valid = builder_temporary(builder, "valid", SORT_BOOLEAN);
     struct node *end = build_label(builder, NULL);
     build_set(builder, is_valid, true);
-    UML_EACH (const struct uml_instance, child, creator->children)
-        if (child->part == part) {
-            struct node *next = build_if(builder, builder_equals(builder, created, child->replica));
-            give_birth(&(struct birth){builder, creator, child});
-            build_set(builder, created, child->replica + 1);
-            build_jump(builder, end);
-            builder->at = next;
-        }
+    UML_EACH (const struct uml_instance, child, birth.creator->children) {
+        if (child->part != part)
+            continue;
+        struct node *next =
+            build_if(builder, term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_EQUAL, -1),
+                                             term_with(pool, index, ACTION_EQUAL, child->replica)));
+        build_unless(builder, term_not(pool, builder_read(builder, is_created(builder, child))), next);
+        give_birth(&birth, child);
+        build_jump(builder, end);
+        builder->at = next;
+    }
     build_set(builder, is_valid, false);
     build_at(builder, end);
     return operand_of(builder, builder_read(builder, is_valid));
+}
+
+/* Sends rtBound for each index that has its peer by now: to the capsule itself, and maybe to the peer. */
+static void notify_present(struct builder *builder, const struct uml_port *port, bool tells_peers)
+{
+    struct birth birth = birth_of(builder);
+    for (unsigned index = 0; index < port->count; index++) {
+        bool tells_own = false, tells_peer = false;
+        UML_EACH (const struct uml_instance, instance, builder->behaviour->instances) {
+            const struct uml_end *end = uml_far_end(instance, port, index);
+            tells_own |= port_awaits_binding(instance, port) &&
+                         (end->kind == UML_END_PEER || end->kind == UML_END_ENVIRONMENT);
+            tells_peer |= tells_peers && peer_awaits_binding(end);
+        }
+        if (!tells_own && !tells_peer)
+            continue;
+        struct node *absent = build_label(builder, NULL);
+        build_unless_present(builder, port, term_integer(builder->pool, index), absent);
+        if (tells_own)
+            notify(&birth, birth.creator, port, index, false);
+        if (tells_peer)
+            notify(&birth, birth.creator, port, index, true);
+        build_at(builder, absent);
+    }
+}
+
+void frame_register(struct builder *builder, const struct uml_port *port)
+{
+    if (!uml_port_registers(port) || !port_binds_late(builder, port))
+        return;
+    struct birth birth = birth_of(builder);
+    struct variable *is_registered =
+        builder_named_flag(builder, pool_format(builder->pool, "%s registered", port->name), SORT_BOOLEAN);
+    struct node *end = build_if(builder, term_not(builder->pool, builder_read(builder, is_registered)));
+    announce(&birth, ROLE_CLAIM, birth.creator, pool_format(builder->pool, " on %s", port->name))->port = port;
+    notify_present(builder, port, true);
+    build_signal(builder, ROLE_RELEASE);
+    build_set(builder, is_registered, true);
+    build_at(builder, end);
+}
+
+/* Whether its creator does more than start it. The real one does all that under one lock. */
+static bool is_born_in_stages(const struct translation *translation, const struct uml_instance *instance)
+{
+    g_autoptr(GPtrArray) born = born_together(translation, uml_born_with(instance));
+    UML_EACH (const struct uml_instance, twin, born) {
+        if (twin != instance && twin->class->machine != NULL)
+            return true;
+        UML_EACH (const struct uml_port, port, twin->class->ports)
+            for (unsigned index = 0; port->is_behaviour && index < port->count; index++)
+                if (port->is_notified || peer_awaits_binding(uml_far_end(twin, port, index)))
+                    return true;
+    }
+    return false;
+}
+
+void frame_start(struct builder *builder)
+{
+    const struct translation *translation = builder->translation;
+    const struct behaviour *behaviour = builder->behaviour;
+    if (translation->model->runtime == UML_RUNTIME_PLAIN)
+        return;
+    bool waits = false;
+    UML_EACH (const struct uml_instance, instance, behaviour->instances)
+        waits = waits || (behaviour->is_optional && is_born_in_stages(translation, instance));
+    if (waits && !translation->settings.single_scheduler)
+        build_signal(builder, ROLE_PRESENT);
+    UML_EACH (const struct uml_port, port, behaviour->class->ports)
+        if (!port->is_registered_by_code)
+            frame_register(builder, port);
+    UML_EACH (const struct uml_port, port, behaviour->class->ports)
+        if (port->is_behaviour && port->is_wired && translation->model->runtime == UML_RUNTIME_PAPYRUS_RT)
+            notify_present(builder, port, false);
 }

@@ -1,6 +1,7 @@
 /* The functions of C++ and of the run-time libraries whose meaning we know, sends and timers apart. */
 #include <string.h>
 
+#include "umlrt-import/lower/service.h"
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
 
@@ -178,13 +179,6 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
     return NULL;
 }
 
-static struct operand *quit(struct builder *builder)
-{
-    build_signal(builder, ROLE_QUIT);
-    build_node(builder, NODE_WAIT);
-    return operand_opaque(builder, "exit");
-}
-
 static struct operand *assertion(struct builder *builder, struct term *condition)
 {
     build_requirement(builder, condition, "an assertion fails", "an assertion is assumed to hold");
@@ -210,7 +204,7 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
 {
     name = bare_name(name);
     if (is_among(name, "exit _exit abort"))
-        return quit(builder);
+        return controller_quit(builder);
     if (strcmp(name, "assert") == 0 && arguments->len == 1)
         return assertion(builder, operand_truth(builder, arguments->pdata[0]));
     if (is_among(name, "stoi stod")) {
@@ -220,14 +214,17 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     }
     /* These take no time to speak of and change none of their arguments. */
     if (is_among(name,
-                 "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock now "
+                 "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock "
                  "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill "
                  "flush endl ofstream"))
         return operand_opaque(builder, pool_format(builder->pool, "%s()", name));
+    if (strcmp(name, "now") == 0)
+        return operand_timespec(builder, term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY),
+                                term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY));
     if (is_among(name, "time getclock gettimeofday clock_gettime")) {
         UML_EACH (const struct operand, argument, arguments)
-            operand_forget(builder, argument, "the time of day");
-        return operand_opaque(builder, "the time of day");
+            operand_forget(builder, argument, TIME_OF_DAY);
+        return operand_opaque(builder, TIME_OF_DAY);
     }
     struct operand *result = call_time(builder, name, arguments);
     if (result == NULL)
@@ -244,7 +241,7 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
 {
     const struct operand *shape = operand_shape(object);
     if (object->kind == OPERAND_RUNTIME && is_among(name, "abort exit"))
-        return quit(builder);
+        return controller_halt(builder);
     if (object->kind == OPERAND_RUNTIME && is_among(name, "name getName slotName getError strerror perror"))
         return operand_opaque(builder, name);
     bool is_log_file = shape->type != NULL && is_among(bare_name(shape->type->name), "ofstream ostream");
@@ -255,7 +252,7 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
     if (object->kind == OPERAND_PART && strcmp(name, "size") == 0)
         return operand_of(builder, term_integer(builder->pool, object->part->count));
     if (strcmp(name, "isValid") == 0 && (shape->kind == OPERAND_SCALAR || shape->kind == OPERAND_NEW_TIMER))
-        return operand_of(builder, term_convert(builder->pool, operand_value(builder, object), SORT_BOOLEAN));
+        return timer_is_valid(builder, object);
     if (strcmp(name, "getclock") == 0)
         return library_call(builder, name, arguments);
     struct operand *data =

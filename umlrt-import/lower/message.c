@@ -1,4 +1,4 @@
-/* Sending, invoking, replying, deferring and recalling. */
+/* Sending, invoking, replying and deferring, and what the message in hand can be asked. */
 #include <string.h>
 
 #include "umlrt-import/lower/code.h"
@@ -13,6 +13,7 @@ struct sending {
     GPtrArray *payload; /* of struct variable */
     int priority;
     unsigned count;
+    const char *way; /* in plain UML, as signal_raise has it */
     /* For an invocation: where its replies go, and how many have come. */
     const struct operand *replies;
     struct variable *reply_count;
@@ -49,6 +50,17 @@ static GPtrArray *pack(struct builder *builder, const struct uml_message *messag
     return variables;
 }
 
+static void note_addressees(struct builder *builder, const struct sending *sending, struct channel *channel)
+{
+    const GPtrArray *receivers = signal_receivers(builder->translation, sending->message);
+    if (channel->addressees == NULL)
+        channel->addressees = pool_map(builder->pool);
+    UML_EACH (struct actor, receiver, receivers)
+        if (uml_signal_reaches(builder->behaviour->class, sending->way, sending->message,
+                               receiver->instance->class))
+            g_hash_table_add(channel->addressees, receiver);
+}
+
 static void emit(struct builder *builder, enum role role, const struct sending *sending, struct term *index)
 {
     struct channel *channel = message_channel(builder, role, sending->port, sending->message,
@@ -56,6 +68,8 @@ static void emit(struct builder *builder, enum role role, const struct sending *
     struct event *event = build_event(builder, channel);
     if (channel_has_index(channel))
         event->given[0] = index;
+    if (role == ROLE_SEND && sending->port == NULL)
+        note_addressees(builder, sending, channel);
     for (unsigned i = 0; i < sending->payload->len; i++)
         event->given[channel->payload_start + i] = builder_read(builder, sending->payload->pdata[i]);
 }
@@ -120,7 +134,8 @@ static void await_reply(struct builder *builder, const struct sending *sending, 
 
 static void invoke_one(struct builder *builder, const struct sending *sending, struct term *index)
 {
-    bool is_alone = !builder->translation->settings.single_scheduler;
+    /* On a shared thread, whatever takes time in the invoked step holds the caller up anyway. */
+    bool is_alone = builder->translation->settings.free_scheduler;
     struct node *end = build_label(builder, NULL);
     if (is_alone)
         build_signal(builder, ROLE_BUSY);
@@ -136,20 +151,28 @@ static void invoke_one(struct builder *builder, const struct sending *sending, s
         build_signal(builder, ROLE_READY);
 }
 
-/* Whether that index of the port, or with index -1 any of them, leads somewhere. */
+static bool leads_somewhere(struct builder *builder, const struct sending *sending,
+                            const struct uml_instance *instance, unsigned index)
+{
+    if (sending->port == NULL) {
+        const GPtrArray *receivers = signal_receivers(builder->translation, sending->message);
+        return receivers->len == 0 ||
+               uml_signal_reaches(instance->class, sending->way, sending->message,
+                                  ((const struct actor *)receivers->pdata[index])->instance->class);
+    }
+    const struct uml_end *end = uml_far_end(instance, sending->port, index);
+    return (end->kind == UML_END_PEER && (sending->replies == NULL || end->instance->class->machine != NULL)) ||
+           (end->kind == UML_END_ENVIRONMENT && sending->replies == NULL);
+}
+
+/* Whether that index of the port, or with index -1 any of them, leads somewhere once all is incarnated. */
 static struct term *is_bound(struct builder *builder, const struct sending *sending, int index)
 {
     const GPtrArray *instances = builder->behaviour->instances;
     int64_t *table = pool_array(builder->pool, int64_t, instances->len);
     for (unsigned i = 0; i < instances->len; i++)
-        for (unsigned k = MAX(index, 0); k < (index < 0 ? sending->count : (unsigned)index + 1); k++) {
-            const struct uml_end *end =
-                sending->port != NULL ? uml_far_end(instances->pdata[i], sending->port, k) : NULL;
-            table[i] |= end == NULL ||
-                        (end->kind == UML_END_PEER &&
-                         (sending->replies == NULL || end->instance->class->machine != NULL)) ||
-                        (end->kind == UML_END_ENVIRONMENT && sending->replies == NULL);
-        }
+        for (unsigned k = MAX(index, 0); k < (index < 0 ? sending->count : (unsigned)index + 1); k++)
+            table[i] |= leads_somewhere(builder, sending, instances->pdata[i], k);
     return term_instance(builder->pool, SORT_BOOLEAN, table, instances->len, "is_bound");
 }
 
@@ -169,6 +192,78 @@ static void pass_one(struct builder *builder, const struct sending *sending, str
     (sending->replies != NULL ? invoke_one : send_one)(builder, sending, index);
 }
 
+static void lose(struct builder *builder, const struct sending *sending, const char *why)
+{
+    build_event(builder, behaviour_channel(builder->behaviour, ROLE_LOSE,
+                                           pool_format(builder->pool, "%s%s%s %s",
+                                                       sending->port != NULL ? sending->port->name : "",
+                                                       sending->port != NULL ? "." : "", sending->message->name,
+                                                       why),
+                                           NULL));
+}
+
+/* RTist lets an invocation fail if it would cross from one thread to another. */
+static bool may_cross_threads(const struct builder *builder, const struct sending *sending)
+{
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
+        for (unsigned k = 0; sending->replies != NULL && k < sending->count; k++) {
+            const struct uml_end *end = uml_far_end(instance, sending->port, k);
+            if (end->kind == UML_END_PEER && end->instance->moved_with != instance->moved_with)
+                return !builder->translation->settings.single_scheduler;
+        }
+    return false;
+}
+
+/* Where it shows only as the system runs whether the message can pass: to that index, which exists, or with
+ * NULL to each. If it passes nowhere, it is seen to be lost, once. */
+static struct term *pass_if_possible(struct builder *builder, const struct sending *sending, struct term *index)
+{
+    struct uml_pool *pool = builder->pool;
+    struct variable *has_passed = builder_temporary(builder, "sent", SORT_BOOLEAN);
+    build_set(builder, has_passed, false);
+    for (unsigned k = 0; k < (index != NULL ? 1 : sending->count); k++) {
+        struct term *each = index != NULL ? index : term_integer(pool, k);
+        struct node *next = build_if(builder, index != NULL ? is_bound_at(builder, sending, index)
+                                                            : is_bound(builder, sending, (int)k));
+        build_unless_present(builder, sending->port, each, next);
+        if (may_cross_threads(builder, sending))
+            build_unless(builder, term_unknown(pool, SORT_BOOLEAN, "whether both run on one thread"), next);
+        pass_one(builder, sending, each);
+        build_set(builder, has_passed, true);
+        build_at(builder, next);
+    }
+    struct node *end = build_if(builder, term_not(pool, builder_read(builder, has_passed)));
+    emit(builder, ROLE_LOSE, sending, index != NULL ? index : term_integer(pool, 0));
+    build_at(builder, end);
+    return builder_read(builder, has_passed);
+}
+
+static bool is_uncertain(const struct builder *builder, const struct sending *sending)
+{
+    return port_binds_late(builder, sending->port) || may_cross_threads(builder, sending);
+}
+
+struct operand *port_is_bound_at(struct builder *builder, const struct uml_port *port, struct term *index)
+{
+    struct variable *chosen = builder_temporary(builder, "index", SORT_INTEGER),
+                    *result = builder_temporary(builder, "bound", SORT_BOOLEAN);
+    chosen->fallback_count = port->count;
+    build_assign(builder, chosen, index);
+    index = builder_read(builder, chosen);
+    build_set(builder, result, false);
+    struct node *end =
+        build_if(builder, is_bound_at(builder, &(struct sending){.port = port, .count = port->count}, index));
+    /* Papyrus-RT connects the slot of an optional part even while it is empty. */
+    if (port->is_wired && port_binds_late(builder, port) &&
+        builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT) {
+        build_assign(builder, result, term_unknown(builder->pool, SORT_BOOLEAN, "isBoundAt of an empty part"));
+    }
+    build_unless_present(builder, port, index, end);
+    build_set(builder, result, true);
+    build_at(builder, end);
+    return operand_of(builder, builder_read(builder, result));
+}
+
 static struct term *pass_at(struct builder *builder, const struct sending *sending, struct term *index)
 {
     struct uml_pool *pool = builder->pool;
@@ -176,19 +271,21 @@ static struct term *pass_at(struct builder *builder, const struct sending *sendi
     chosen->fallback_count = sending->count;
     build_assign(builder, chosen, index);
     index = index->kind == TERM_CONSTANT ? index : builder_read(builder, chosen);
+    struct variable *has_passed = builder_temporary(builder, "sent", SORT_BOOLEAN);
+    build_assign(builder, has_passed, is_bound_at(builder, sending, index));
     struct node *end = build_label(builder, NULL);
     struct node *outside = build_if(builder, sending->replies != NULL
                                                  ? is_bound_at(builder, sending, index)
                                                  : term_within(pool, index, 0, (int64_t)sending->count - 1));
-    pass_one(builder, sending, index);
+    if (is_uncertain(builder, sending))
+        build_assign(builder, has_passed, pass_if_possible(builder, sending, index));
+    else
+        pass_one(builder, sending, index);
     build_jump(builder, end);
     builder->at = outside;
-    build_event(builder, behaviour_channel(builder->behaviour, ROLE_LOSE,
-                                           pool_format(pool, "%s.%s at no such index", sending->port->name,
-                                                       sending->message->name),
-                                           NULL));
+    lose(builder, sending, "at no such index");
     build_at(builder, end);
-    return is_bound_at(builder, sending, index);
+    return builder_read(builder, has_passed);
 }
 
 static void pass_in_loop(struct builder *builder, const struct sending *sending)
@@ -210,7 +307,13 @@ static void pass_in_loop(struct builder *builder, const struct sending *sending)
 static struct term *pass_to_all(struct builder *builder, const struct sending *sending)
 {
     struct uml_pool *pool = builder->pool;
+    if (is_uncertain(builder, sending))
+        return pass_if_possible(builder, sending, NULL);
     struct term *any = is_bound(builder, sending, -1);
+    if (sending->port == NULL && term_is(any, false)) {
+        emit(builder, ROLE_LOSE, sending, term_integer(pool, 0));
+        return any;
+    }
     bool all = true;
     for (unsigned k = 0; k < sending->count; k++)
         all &= term_is(is_bound(builder, sending, (int)k), true);
@@ -260,6 +363,11 @@ struct operand *signal_method(struct builder *builder, const struct operand *sig
         return operand_opaque(builder, name);
     }
     sending.payload = pack(builder, sending.message, signal->members);
+    if (!g_str_has_prefix(name, "send") && builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT) {
+        build_note(builder, NOTE_WARNING,
+                   pool_format(builder->pool, "Papyrus-RT does not implement %s(), which ends the program", name));
+        return controller_quit(builder);
+    }
     if (strcmp(name, "reply") == 0)
         return reply(builder, &sending);
     if (g_str_has_prefix(name, "invoke")) {
@@ -276,7 +384,7 @@ struct operand *signal_method(struct builder *builder, const struct operand *sig
     return operand_of(builder, sending.replies != NULL ? builder_read(builder, sending.reply_count) : sent);
 }
 
-bool signal_raise(struct builder *builder, const char *name, const GPtrArray *arguments)
+bool signal_raise(struct builder *builder, const char *way, const char *name, const GPtrArray *arguments)
 {
     struct translation *translation = builder->translation;
     if (translation->model->runtime != UML_RUNTIME_PLAIN || builder->frame->is_guard)
@@ -285,48 +393,13 @@ bool signal_raise(struct builder *builder, const char *name, const GPtrArray *ar
         if (strcmp(signal->name, name) == 0) {
             pass_to_all(builder,
                         &(struct sending){.message = signal,
+ .way = way,
                                           .payload = pack(builder, signal, arguments),
                                           .priority = PRIORITY_NORMAL,
                                           .count = MAX(signal_receivers(translation, signal)->len, 1)});
             return true;
         }
     return false;
-}
-
-struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
-                             const char *method, const GPtrArray *arguments)
-{
-    if (!is_among(method, "recall recallAll recallFront recallAllFront purge purgeAll"))
-        return NULL;
-    const struct term *front = arguments->len > 0 ? operand_value(builder, arguments->pdata[0]) : NULL;
-    bool purges = g_str_has_prefix(method, "purge");
-    if (arguments->len > !purges || (front != NULL && front->kind != TERM_CONSTANT))
-        return NULL;
-    bool goes_first = g_str_has_suffix(method, "Front") || (front != NULL && front->value != 0);
-    bool takes_all = purges || strstr(method, "All") != NULL;
-    const char *subject = pool_format(builder->pool, "%s%s%s %s%s", port->name, message != NULL ? "." : "",
-                                      message != NULL ? message : "",
-                                      purges      ? "purge"
-                                      : takes_all ? "all"
-                                                  : "one",
-                                      goes_first ? " first" : "");
-    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_RECALL, subject, NULL);
-    channel->port = port;
-    channel->message = message != NULL ? uml_port_incoming(port, message) : NULL;
-    channel->purges = purges;
-    channel->takes_all = takes_all;
-    channel->goes_first = goes_first;
-    if (message != NULL && channel->message == NULL)
-        return NULL;
-    build_event(builder, channel);
-    return operand_opaque(builder, pool_format(builder->pool, "the result of %s.%s()", port->name, method));
-}
-
-void reception_recall_all(struct builder *builder)
-{
-    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_RECALL, "all", NULL);
-    channel->takes_all = channel->goes_first = true;
-    build_event(builder, channel);
 }
 
 void reception_defer(struct builder *builder, const struct reception *reception)

@@ -1,145 +1,7 @@
-/* Methods of ports: timers, external ports, and making a signal to send. */
+/* Methods of ports: which service each stands for, and making a signal to send. */
 #include <string.h>
 
 #include "umlrt-import/lower/service.h"
-
-static bool is_timer_id(const struct variable *variable)
-{
-    return variable->type != NULL && variable->type->kind == UML_TYPE_TIMER_ID;
-}
-
-static struct term *timer_data(struct builder *builder, const struct operand *data)
-{
-    struct operand *copy = operand_new(builder, *data);
-    copy->is_address = false;
-    struct term *value = operand_value(builder, copy);
-    return value->sort <= SORT_INTEGER ? term_convert(builder->pool, value, SORT_INTEGER)
-                                       : term_unknown(builder->pool, SORT_INTEGER, "the data of a timer");
-}
-
-/* NULL unless it is a length of time, or `{seconds, nanoseconds}`. */
-static struct term *delay_of(struct builder *builder, const struct operand *time)
-{
-    if (time->kind == OPERAND_ARRAY && time->members->len == 2)
-        time = operand_timespec(builder, operand_value(builder, time->members->pdata[0]),
-                                operand_value(builder, time->members->pdata[1]));
-    return operand_nanoseconds(builder, time);
-}
-
-static struct operand *start_timer(struct builder *builder, const struct uml_port *port, const char *method,
-                                   const GPtrArray *arguments)
-{
-    struct uml_pool *pool = builder->pool;
-    struct term *delay = arguments->len > 0 ? delay_of(builder, arguments->pdata[0]) : NULL;
-    if (delay == NULL || strcmp(method, "informAt") == 0)
-        delay = term_unknown(pool, SORT_INTEGER, delay == NULL ? "no length of time" : "a time of day");
-    const struct operand *last = arguments->len > 1 ? arguments->pdata[arguments->len - 1] : NULL;
-    bool has_priority = last != NULL && last->kind == OPERAND_SCALAR && !last->is_address;
-    int priority = has_priority ? priority_of(builder, last) : PRIORITY_NORMAL;
-    struct term *data =
-        arguments->len > 1U + has_priority ? timer_data(builder, arguments->pdata[1]) : term_integer(pool, 0);
-    translation_note_time(builder->translation, true, builder->like.span);
-
-    /* Each start has its own channel, since each has its own scale. */
-    struct channel *channel =
-        behaviour_channel(builder->behaviour, ROLE_SET,
-                          pool_format(pool, "%s#%u", port->name, builder->behaviour->channels->len), NULL);
-    channel->port = port;
-    channel->priority = priority;
-    channel->is_periodic = strcmp(method, "informEvery") == 0;
-    channel->payload_start = 2;
-    channel_add_field(channel, "delay", SORT_INTEGER, NULL);
-    channel_add_field(channel, "id", SORT_INTEGER, NULL);
-    channel_add_field(channel, "data", SORT_INTEGER, NULL);
-    data = build_snapshot(builder, "data", data);
-    struct variable *id = builder_temporary(builder, "id", SORT_INTEGER);
-    struct node *naming = build_assign(builder, id, term_integer(pool, 0));
-    struct event *event = build_event(builder, channel);
-    event->given[0] = delay;
-    event->given[1] = builder_read(builder, id);
-    event->given[2] = data;
-    return operand_new(builder,
-                       (struct operand){.kind = OPERAND_NEW_TIMER,
-                                        .name = "a timer",
-                                        .type = uml_type_named(builder->translation->model, "UMLRTTimerId"),
-                                        .node = naming});
-}
-
-/* A timer's id is the number of the variable that first holds it. Starting another under the same id leaves
- * the old one running without any, which is right since no variable holds it now. */
-static struct term *id_for(struct builder *builder, const struct operand *target)
-{
-    if (target->kind != OPERAND_SELECTION)
-        return term_integer(builder->pool, target->variable != NULL ? target->variable->position : 0);
-    struct term *id = term_integer(builder->pool, 0);
-    for (unsigned i = 0; i < target->members->len; i++)
-        id = term_conditional(builder->pool, term_with(builder->pool, target->value, ACTION_EQUAL, i),
-                              id_for(builder, target->members->pdata[i]), id);
-    return id;
-}
-
-struct timer_start {
-    struct node *naming;
-    const GPtrArray *holders; /* of struct variable */
-};
-
-struct term *timer_adopt(struct builder *builder, const struct operand *timer, const struct operand *target)
-{
-    if (!is_timer_id(operand_shape(target)->variable))
-        return term_nonzero(builder->pool, "the id of a timer");
-    struct timer_start *start = UML_NEW(builder->pool, struct timer_start);
-    *start = (struct timer_start){timer->node, operand_variables(builder, target)};
-    g_ptr_array_add(builder->timer_starts, start);
-    timer->node->term = id_for(builder, target);
-    return builder_read(builder, timer->node->variable);
-}
-
-/* Where ids are copied about, the old timer may still have a holder, so the id must be one that none has. */
-static struct term *unheld_id(struct builder *builder, const GPtrArray *holders)
-{
-    struct uml_pool *pool = builder->pool;
-    struct term *id = term_integer(pool, -1 - (int64_t)holders->len);
-    for (int64_t candidate = -(int64_t)holders->len; candidate < 0; candidate++) {
-        struct term *is_free = term_boolean(pool, true);
-        UML_EACH (struct variable, holder, holders)
-            is_free = term_operation(pool, ACTION_AND, is_free,
-                                     term_not(pool, builder_equals(builder, holder, candidate)));
-        id = term_conditional(pool, is_free, term_integer(pool, candidate), id);
-    }
-    return id;
-}
-
-void timers_finish(struct builder *builder)
-{
-    g_autoptr(GPtrArray) holders = g_ptr_array_new();
-    UML_EACH (struct variable, variable, builder->behaviour->variables)
-        if (is_timer_id(variable))
-            g_ptr_array_add(holders, variable);
-    UML_EACH (const struct timer_start, start, builder->timer_starts)
-        UML_EACH (const struct variable, holder, start->holders)
-            if (holder->is_copied)
-                start->naming->term = unheld_id(builder, holders);
-}
-
-static struct operand *cancel_timer(struct builder *builder, const struct operand *id)
-{
-    bool is_new;
-    struct channel *channel = behaviour_channel(builder->behaviour, ROLE_CANCEL, "", &is_new);
-    if (is_new) {
-        channel_add_field(channel, "id", SORT_INTEGER, NULL);
-        channel_add_field(channel, "found", SORT_BOOLEAN, NULL);
-    }
-    struct variable *found = builder_temporary(builder, "found", SORT_BOOLEAN);
-    struct term *value = id->kind == OPERAND_NEW_TIMER
-                             ? term_unknown(builder->pool, SORT_INTEGER, id->name)
-                             : term_convert(builder->pool, operand_value(builder, id), SORT_INTEGER);
-    struct event *event = build_event(builder, channel);
-    event->given[0] = value;
-    event->bound[1] = found;
-    if (builder->translation->model->runtime == UML_RUNTIME_RTIST)
-        operand_store(builder, id, operand_of(builder, term_integer(builder->pool, 0)));
-    return operand_of(builder, builder_read(builder, found));
-}
 
 struct variable *port_enabled(struct builder *builder, const struct uml_port *port)
 {
@@ -151,9 +13,9 @@ static struct operand *service_method(struct builder *builder, const struct uml_
 {
     enum uml_protocol_kind kind = port->protocol->kind;
     if (kind == UML_PROTOCOL_TIMING && is_among(name, "informIn informEvery informAt"))
-        return start_timer(builder, port, name, arguments);
+        return timer_start(builder, port, name, arguments);
     if (kind == UML_PROTOCOL_TIMING && strcmp(name, "cancelTimer") == 0 && arguments->len == 1)
-        return cancel_timer(builder, arguments->pdata[0]);
+        return timer_cancel(builder, arguments->pdata[0]);
     if (kind == UML_PROTOCOL_FRAME && strcmp(name, "incarnate") == 0)
         return frame_incarnate(builder, arguments);
     if (kind == UML_PROTOCOL_FRAME && is_among(name, "import deport destroy")) {
@@ -168,14 +30,15 @@ static struct operand *service_method(struct builder *builder, const struct uml_
         return operand_opaque(builder, name);
     }
     if (is_among(name, "registerSAP registerSPP")) {
-        build_note(
-            builder, NOTE_ABSTRACTION,
-            pool_format(builder->pool, "port '%s' is taken to be registered from the start", port->name));
+        frame_register(builder, port);
         return operand_of(builder, term_boolean(builder->pool, true));
     }
     if (strcmp(name, "size") == 0)
         return operand_of(builder, term_integer(builder->pool, port->count));
-    if (is_among(name, "currentTime isBoundAt isRegistered getRegisteredName getName"))
+    if (kind == UML_PROTOCOL_USER && strcmp(name, "isBoundAt") == 0 && arguments->len == 1)
+        return port_is_bound_at(
+            builder, port, term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER));
+    if (is_among(name, "currentTime isRegistered getRegisteredName getName"))
         return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", port->name, name));
     return lower_recall(builder, port, NULL, name, arguments);
 }

@@ -1,4 +1,4 @@
-/* The run-time's services (payload.c, message.c, service.c, frame.c). */
+/* The run-time's services (payload.c, message.c, recall.c, service.c, timer.c, frame.c, controller.c). */
 #ifndef UMLRT_IMPORT_LOWER_SERVICE_H
 #define UMLRT_IMPORT_LOWER_SERVICE_H
 #include "umlrt-import/lower/operand.h"
@@ -19,9 +19,28 @@ struct operand *port_method(struct builder *builder, const struct operand *port,
 struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
                              const char *method, const GPtrArray *arguments);
 struct operand *frame_incarnate(struct builder *builder, const GPtrArray *arguments);
-/* In plain UML, sends the signal of that name. False if there is none. */
-bool signal_raise(struct builder *builder, const char *name, const GPtrArray *arguments);
+/* `registerSAP` or `registerSPP`. */
+void frame_register(struct builder *builder, const struct uml_port *port);
+/* Whether some index of the port gets its peer only while the system runs. */
+bool port_binds_late(const struct builder *builder, const struct uml_port *port);
+/* Jumps to `absent` unless that index, which exists, has all that it awaits by now. */
+void build_unless_present(struct builder *builder, const struct uml_port *port, struct term *index,
+                          struct node *absent);
+/* `port.isBoundAt(index)`. */
+struct operand *port_is_bound_at(struct builder *builder, const struct uml_port *port, struct term *index);
+/* `context()->abort()` and `context()->exit()`. */
+struct operand *controller_halt(struct builder *builder);
+/* Ends the program here and now. */
+struct operand *controller_quit(struct builder *builder);
+/* In plain UML, sends the signal of that name, through the port or to the attribute `way` unless that is
+ * NULL. False if there is no such signal. */
+bool signal_raise(struct builder *builder, const char *way, const char *name, const GPtrArray *arguments);
 int priority_of(struct builder *builder, const struct operand *operand);
+struct operand *timer_start(struct builder *builder, const struct uml_port *port, const char *method,
+                            const GPtrArray *arguments);
+struct operand *timer_cancel(struct builder *builder, const struct operand *id);
+/* `id.isValid()`, also for the id of a capsule. */
+struct operand *timer_is_valid(struct builder *builder, const struct operand *id);
 /* The id that a timer gets when it is stored in `target`. */
 struct term *timer_adopt(struct builder *builder, const struct operand *timer, const struct operand *target);
 void timers_finish(struct builder *builder);

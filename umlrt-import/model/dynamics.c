@@ -36,7 +36,8 @@ static const struct uml_class *class_argument(const struct search *search, const
 {
     const struct action_expression *argument = arguments->len > 1 ? arguments->pdata[1] : NULL;
     if (argument == NULL || argument->kind == ACTION_INTEGER || argument->kind == ACTION_STRING ||
-        argument->operator== ACTION_ADDRESS || strcmp(member_name(argument), "EmptyActorClass") == 0)
+        argument->operator== ACTION_ADDRESS || strcmp(member_name(argument), "EmptyActorClass") == 0 ||
+        strcmp(member_name(argument), "EmptyObject") == 0)
         return part->class;
     /* RTist also takes the class's type descriptor. */
     const char *name = member_name(argument);
@@ -49,11 +50,27 @@ static const struct uml_class *class_argument(const struct search *search, const
     return found;
 }
 
+/* A thread comes after the data, so it is the third argument at the earliest. Data and its type are passed by
+ * address, and an index or a null pointer is a number. */
+static bool may_name_thread(const GPtrArray *arguments)
+{
+    for (unsigned i = 2; i < arguments->len; i++) {
+        const struct action_expression *argument = arguments->pdata[i];
+        bool is_type = argument->operator== ACTION_ADDRESS && strstr(member_name(argument->left), "Type") != NULL;
+        bool is_data = argument->operator== ACTION_ADDRESS && i == 2;
+        if (argument->kind != ACTION_INTEGER && !is_type && !is_data)
+            return true;
+    }
+    return false;
+}
+
 static void read_incarnation(const struct search *search, const struct action_expression *call)
 {
     const struct uml_part *part = uml_class_part(search->class, member_name(call->arguments->pdata[0]));
     if (part == NULL || part->kind != UML_PART_OPTIONAL)
         return;
+    if (may_name_thread(call->arguments))
+        g_hash_table_add(search->assembly->moved, (void *)part);
     const struct uml_class *class = class_argument(search, part, call->arguments);
     const struct uml_class *earlier = g_hash_table_lookup(search->assembly->incarnated, part);
     if (class != NULL && (earlier == NULL || earlier == class)) {

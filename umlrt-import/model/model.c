@@ -26,7 +26,8 @@ static const struct {
     {"float|double|long double|Real|Float|Double|EDouble|EFloat", UML_TYPE_REAL, 0, 0},
     {"string|String|EString|RTString|char*|const char*", UML_TYPE_STRING, 0, 0},
     {"UMLRTTimerId|RTTimerId|RTTimerNode*", UML_TYPE_TIMER_ID, 0, 0},
-    {"UMLRTTimespec|RTTimespec|std::chrono::hours|std::chrono::minutes|std::chrono::seconds|"
+    {"UMLRTTimespec|RTTimespec|std::chrono::system_clock::time_point|"
+"std::chrono::hours|std::chrono::minutes|std::chrono::seconds|"
      "std::chrono::milliseconds|std::chrono::microseconds|std::chrono::nanoseconds",
      UML_TYPE_TIMESPEC, 0, 0},
     {"UMLRTCapsuleId|RTActorId", UML_TYPE_CAPSULE_ID, 0, 0},

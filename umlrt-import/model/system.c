@@ -138,10 +138,29 @@ static void unfold(struct unfolding *unfolding, struct uml_instance *container)
             instance->part = part;
             instance->replica = replica;
             instance->is_optional = part->kind == UML_PART_OPTIONAL;
+            instance->moved_with =
+                g_hash_table_contains(unfolding->assembly.moved, part) ? instance : container->moved_with;
             g_ptr_array_add(container->children, instance);
             unfold(unfolding, instance);
         }
     }
+}
+
+static int compare_part_names(const void *left, const void *right)
+{
+    const struct uml_instance *const *one = left, *const *other = right;
+    return strcmp((*one)->part->name, (*other)->part->name);
+}
+
+static void order_starts(struct assembly *assembly, struct uml_instance *instance)
+{
+    g_autoptr(GPtrArray) children = g_ptr_array_new();
+    g_ptr_array_extend(children, instance->children, NULL, NULL);
+    if (assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT)
+        g_ptr_array_sort(children, compare_part_names);
+    g_ptr_array_add(assembly->system->start_order, instance);
+    UML_EACH (struct uml_instance, child, children)
+        order_starts(assembly, child);
 }
 
 static void instantiate_capsules(struct unfolding *unfolding, const char *wanted)
@@ -158,6 +177,7 @@ static void instantiate_capsules(struct unfolding *unfolding, const char *wanted
     unfold(unfolding, top);
     if (has_failed(unfolding))
         return;
+    order_starts(assembly, top);
     assembly_wire(assembly);
     assembly_assign_controllers(assembly);
 }
@@ -185,11 +205,13 @@ const struct uml_system *uml_instantiate(struct uml_model *model, const char *to
 {
     g_autoptr(GHashTable) incarnated = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) registered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     struct uml_system *system = UML_NEW(model->pool, struct uml_system);
     system->instances = uml_pool_list(model->pool);
-    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered},
+    system->start_order = uml_pool_list(model->pool);
+    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered, moved},
                                   used,
                                   paths,
                                   diagnostics_error_count(diagnostics),
@@ -210,4 +232,32 @@ const struct uml_end *uml_far_end(const struct uml_instance *instance, const str
 const struct uml_instance *uml_born_with(const struct uml_instance *instance)
 {
     return instance == NULL || instance->is_optional ? instance : uml_born_with(instance->container);
+}
+
+bool uml_is_within(const struct uml_instance *outer, const struct uml_instance *inner)
+{
+    return outer == NULL || (inner != NULL && (inner == outer || uml_is_within(outer, inner->container)));
+}
+
+bool uml_may_share_thread(const struct uml_model *model, const struct uml_instance *one,
+                          const struct uml_instance *other)
+{
+    if (model->runtime == UML_RUNTIME_PLAIN)
+        return one == other;
+    return model->deployment == NULL || one->moved_with != NULL || other->moved_with != NULL ||
+           g_strcmp0(one->controller, other->controller) == 0;
+}
+
+/* In RTist a capsule runs on its container's thread unless its incarnation names another. */
+bool uml_must_share_thread(const struct uml_model *model, const struct uml_instance *one,
+                           const struct uml_instance *other)
+{
+    return one == other || ((model->deployment != NULL || model->runtime == UML_RUNTIME_RTIST) &&
+                            one->moved_with == other->moved_with &&
+                            g_strcmp0(one->controller, other->controller) == 0);
+}
+
+bool uml_port_registers(const struct uml_port *port)
+{
+    return !port->is_wired && port->is_behaviour && port->protocol->kind == UML_PROTOCOL_USER;
 }

@@ -18,6 +18,8 @@ struct uml_end {
     const struct uml_instance *instance;
     const struct uml_port *port;
     unsigned index;
+    /* Of struct uml_instance, or NULL: the optional parts whose ports relay on the way there. */
+    GPtrArray *relays;
 };
 
 struct uml_instance {
@@ -33,26 +35,41 @@ struct uml_instance {
      * that no code incarnates, and a plug-in part, has no instances. */
     bool is_optional;
     const char *controller; /* its thread, if a .controllers file names one; else NULL */
+    /* Itself or the container whose incarnation names a thread, which may be any; else NULL. */
+    const struct uml_instance *moved_with;
     struct uml_end **ends;  /* see uml_far_end */
 };
 
 struct uml_system {
     const struct uml_instance *top; /* NULL in plain UML */
-    /* Of struct uml_instance, in the order in which they start: a container, then its parts as declared.
-     * Those whose class has no state machine are here too. */
+    /* Of struct uml_instance: a container, then its parts as declared. Those whose class has no state machine
+     * are here too. */
     GPtrArray *instances;
+    GPtrArray *start_order; /* the same, as one thread starts them: Papyrus-RT sorts parts by name */
     bool omits_machines; /* the user has chosen one of several plain state machines */
 };
 
 /* `top` is the user's choice of capsule or plain state machine, or NULL. The result belongs to the model; it
  * is NULL after an error. Looks in the action code for `incarnate`, `registerSAP` and `registerSPP`, so make
- * any replacements first. A port that is registered by code is bound here as if that had happened. */
+ * any replacements first. A port that is registered by code is bound here as it will be once that has happened. */
 const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,
                                          struct diagnostics *diagnostics);
 
 /* The instance whose incarnation brings this one, which may be NULL, into being; NULL if it is there from the
  * start. */
 const struct uml_instance *uml_born_with(const struct uml_instance *instance);
+
+/* Whether `inner` is `outer` or lies within it. Everything lies within NULL. */
+bool uml_is_within(const struct uml_instance *outer, const struct uml_instance *inner);
+
+/* Whether some deployment that the model allows, or every one, runs both on one thread. */
+bool uml_may_share_thread(const struct uml_model *model, const struct uml_instance *one,
+                          const struct uml_instance *other);
+bool uml_must_share_thread(const struct uml_model *model, const struct uml_instance *one,
+                           const struct uml_instance *other);
+
+/* Whether it is a port that finds its peer by registering with a service. */
+bool uml_port_registers(const struct uml_port *port);
 
 /* Where that index of a behaviour port leads, through any relays. `index` is below port->count. */
 const struct uml_end *uml_far_end(const struct uml_instance *instance, const struct uml_port *port,

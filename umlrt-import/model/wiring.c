@@ -125,6 +125,15 @@ static GArray *take_sockets(const GPtrArray *rows, size_t count)
     return sockets;
 }
 
+/* Papyrus-RT's generator gives each replica of the larger end the same number of indices, rounded down. */
+static size_t generated_count(const GPtrArray *one, const GPtrArray *other)
+{
+    size_t sizes[] = {(size_t)one->len * ((const struct row *)one->pdata[0])->port->count,
+                      (size_t)other->len * ((const struct row *)other->pdata[0])->port->count};
+    size_t smaller = MIN(sizes[0], sizes[1]);
+    return smaller - smaller % (sizes[0] >= sizes[1] ? one : other)->len;
+}
+
 static void join_ends(struct wiring *wiring, const struct uml_instance *container,
                       const struct uml_connector *connector)
 {
@@ -142,6 +151,19 @@ static void join_ends(struct wiring *wiring, const struct uml_instance *containe
                                             container->class->name, connector->ends[0].port,
                                             connector->ends[1].port),
                         "raise the replication of the port that has several connectors");
+    size_t generated = generated_count(first_rows, second_rows);
+    bool is_relay_of_replica = container->part != NULL && container->part->count > 1 &&
+                               (connector->ends[0].part == NULL || connector->ends[1].part == NULL);
+    if (wiring->assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT && !is_relay_of_replica &&
+        generated < count) {
+        if (g_hash_table_add(wiring->reported, (void *)connector))
+            diagnostics_warning(wiring->assembly->diagnostics, connector->span,
+                                "the connector of '%s' between ports '%s' and '%s' joins only %zu of %zu "
+                                "indices: Papyrus-RT gives each replica the same number",
+                                container->class->name, connector->ends[0].port, connector->ends[1].port,
+                                generated, count);
+        count = generated;
+    }
     g_autoptr(GArray) first = take_sockets(first_rows, count);
     g_autoptr(GArray) second = take_sockets(second_rows, count);
     for (guint i = 0; i < MIN(first->len, second->len); i++) {
@@ -162,15 +184,21 @@ static bool faces_environment(const struct row *row)
 
 static struct uml_end follow(const struct wiring *wiring, struct socket from)
 {
+    GPtrArray *relays = NULL;
     for (;;) {
         struct socket to = from.row->joined[from.index];
         if (to.row == NULL)
             return faces_environment(from.row) ? (struct uml_end){.kind = UML_END_ENVIRONMENT,
                                                                   .port = from.row->port,
-                                                                  .index = from.index}
+                                                                  .index = from.index,
+ .relays = relays}
                                                : (struct uml_end){.kind = UML_END_UNCONNECTED};
         if (to.row->port->is_behaviour)
-            return (struct uml_end){UML_END_PEER, to.row->instance, to.row->port, to.index};
+            return (struct uml_end){UML_END_PEER, to.row->instance, to.row->port, to.index, relays};
+        if (to.row->instance->is_optional) {
+            relays = relays != NULL ? relays : uml_pool_list(wiring->assembly->model->pool);
+            g_ptr_array_add(relays, (void *)to.row->instance);
+        }
         from = (struct socket){
             row_of(wiring, to.row->instance, to.row->port, to.row->side == INSIDE ? OUTSIDE : INSIDE),
             to.index};
@@ -180,7 +208,7 @@ static struct uml_end follow(const struct wiring *wiring, struct socket from)
 /* The name under which an unwired port registers, or NULL. */
 static const char *service_of(const struct wiring *wiring, const struct uml_port *port)
 {
-    if (port->is_wired || !port->is_behaviour || port->protocol->kind != UML_PROTOCOL_USER)
+    if (!uml_port_registers(port))
         return NULL;
     return port->is_registered_by_code ? g_hash_table_lookup(wiring->assembly->registered, port)
                                        : port->service;
@@ -208,26 +236,12 @@ static void bind_client(struct wiring *wiring, struct row *client, const GPtrArr
         }
 }
 
-static void bind_late_client(struct wiring *wiring, struct row *client, const GPtrArray *providers,
-                             GHashTable *latest)
-{
-    struct uml_model *model = wiring->assembly->model;
-    const struct uml_part *part = uml_born_with(client->instance)->part,
-                          *earlier = g_hash_table_lookup(latest, providers);
-    if (earlier != NULL && earlier != part)
-        uml_assume(model, model->assumptions, client->port->span,
-                   "the optional clients of service '%s' are assumed to start in the order of the file",
-                   service_of(wiring, client->port));
-    g_hash_table_insert(latest, (void *)providers, (void *)part);
-    bind_client(wiring, client, providers);
-}
-
 /* Clients take a provider's indices in the order in which they start. */
 static void bind_services(struct wiring *wiring)
 {
     GHashTable *providers = uml_pool_table(wiring->pool, g_str_hash, g_str_equal);
     GPtrArray *clients = uml_pool_list(wiring->pool);
-    UML_EACH (struct uml_instance, instance, wiring->assembly->system->instances)
+    UML_EACH (struct uml_instance, instance, wiring->assembly->system->start_order)
         UML_EACH (struct uml_port, port, instance->class->ports) {
             const char *service = service_of(wiring, port);
             if (service == NULL)
@@ -237,15 +251,10 @@ static void bind_services(struct wiring *wiring)
             g_ptr_array_add(port->is_published ? g_hash_table_lookup(providers, service) : clients,
                             row_of(wiring, instance, port, OUTSIDE));
         }
-    GHashTable *latest = uml_pool_table(wiring->pool, NULL, NULL);
     for (int is_late = 0; is_late < 2; is_late++)
         UML_EACH (struct row, client, clients) {
             const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
-            if (found == NULL || is_late != (uml_born_with(client->instance) != NULL))
-                continue;
-            if (is_late)
-                bind_late_client(wiring, client, found, latest);
-            else
+            if (found != NULL && is_late == (uml_born_with(client->instance) != NULL))
                 bind_client(wiring, client, found);
         }
 }

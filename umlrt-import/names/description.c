@@ -222,6 +222,22 @@ static bool has_orthogonal_regions(const struct translation *translation)
     return false;
 }
 
+static json_t *describe_threads(const struct writer *writer)
+{
+    const struct translation *translation = writer->translation;
+    const struct source *deployment = translation->model->deployment;
+    if (translation->settings.single_scheduler)
+        return json_string("One controller runs all capsules, one step at a time.");
+    if (translation->settings.free_scheduler && writer->has_pauses)
+        return json_string("Each capsule has a thread and a processor of its own, so a step that takes time "
+                           "delays no other capsule.");
+    g_autofree char *file = deployment != NULL ? g_filename_display_basename(deployment->path) : NULL;
+    return json_sprintf("%s%s is covered. Each thread has a processor when it needs one, and messages that "
+                        "different capsules send in one instant arrive in that order.",
+                        file != NULL ? "The assignment to threads in " : "Every assignment to threads",
+                        file != NULL ? file : "");
+}
+
 static json_t *describe_assumptions(const struct writer *writer)
 {
     const struct translation *translation = writer->translation;
@@ -230,18 +246,13 @@ static json_t *describe_assumptions(const struct writer *writer)
     json_array_append_new(
         assumptions,
         json_string("A run-to-completion step takes no time, unless the model block or a sleep says so."));
-    if (translation->model->runtime != UML_RUNTIME_PLAIN) {
-        json_array_append_new(
-            assumptions,
-            json_string(settings->single_scheduler ? "One controller runs all capsules, one step at a time."
-                        : writer->has_pauses
-                            ? "Each capsule has a thread and a processor of its own, so a step that takes "
-                              "time delays no other capsule."
-                            : "Capsules run independently, which covers every assignment to threads."));
+    if (translation->model->runtime != UML_RUNTIME_PLAIN)
+        json_array_append_new(assumptions, describe_threads(writer));
+    if (translation->model->runtime != UML_RUNTIME_PLAIN || writer->has_queues) {
         json_array_append_new(assumptions,
                               settings->queue == 0
                                   ? json_string("There are no queues: a message is taken as it is sent.")
-                                  : json_sprintf("A capsule's queue has %u places for each priority, and a "
+                                  : json_sprintf("Each queue has %u places for each priority, and a "
                                                  "message waits %s at its head.",
                                                  settings->queue, latency_text(translation)));
     }
@@ -271,9 +282,8 @@ static void describe_behaviour(struct writer *writer, json_t *description)
                 g_ptr_array_add(outside, (char *)endpoint_text(writer, &link->to));
     }
     const char *hint =
-        translation->model->runtime == UML_RUNTIME_PLAIN
-            ? "Transitions can follow one another for ever in zero time, or two machines send "
-              "to each other at once."
+        translation->model->runtime == UML_RUNTIME_PLAIN && translation->settings.queue > 0
+            ? "Transitions can follow one another, or signals circulate, for ever in zero time."
         : translation->settings.queue == 0
             ? "With --queue 0 a send cannot wait, so two capsules that send to each other at "
               "once stop time, as do a send to a busy capsule and messages that circulate for ever."
@@ -302,7 +312,7 @@ json_t *names_description(struct writer *writer)
                   translation->has_units ? "nanoseconds" : "units",
                   (json_int_t)(translation->has_units ? translation->tick : 1), "text", tick, "options",
                   "queue", (int)settings->queue, "latency", latency_text(translation), "scheduler",
-                  settings->single_scheduler ? "single" : "free", "timers", (int)settings->timers, "tick",
+                  settings->single_scheduler ? "single" : settings->free_scheduler ? "free" : "any", "timers", (int)settings->timers, "tick",
                   tick, "connections", describe_connections(translation));
     describe_instances(translation, description);
     describe_behaviour(writer, description);

@@ -94,7 +94,7 @@ static void append_fault(const struct occurrence *occurrence, GString *text)
 {
     const struct channel *channel = occurrence->channel;
     const struct settings *settings = &occurrence->translation->settings;
-    if (channel->role == ROLE_FAULT)
+    if (channel->role != ROLE_OVERFLOW)
         g_string_append_printf(text, ": %s%s", channel->subject,
                                channel->variable != NULL && channel->variable->is_limited &&
                                        channel->variable->maximum <= INT32_MAX
@@ -117,6 +117,8 @@ static const struct {
              [ROLE_REPLY] = {"send", NULL, false},
              [ROLE_DEFER] = {"defer", " defers ", false},
              [ROLE_RECALL] = {"recall", " recalls ", false},
+             [ROLE_BIND] = {"schedule", " sends rtBound for ", true},
+             [ROLE_ORDER] = {"schedule", " queues the order to halt", true},
              [ROLE_INCARNATE] = {"incarnate", " incarnates ", false},
              [ROLE_QUIT] = {"quit", ".exit", false},
              [ROLE_TAKE] = {"take", NULL, false},
@@ -124,14 +126,20 @@ static const struct {
              [ROLE_RETAKE] = {"take", NULL, false},
              [ROLE_TIMEOUT] = {"timeout", ": ", false},
              [ROLE_START] = {"start", " starts", true},
+             [ROLE_HALT] = {"schedule", " takes the order to halt", true},
              [ROLE_ANSWER] = {"take", NULL, false},
              [ROLE_SET] = {"timer", NULL, false},
              [ROLE_CANCEL] = {"timer", " cancels a timer", false},
              [ROLE_BUSY] = {"schedule", " is busy", true},
              [ROLE_READY] = {"schedule", " goes on", true},
              [ROLE_DONE] = {"schedule", " ends its step", true},
-             [ROLE_HOLD] = {"schedule", " waits its turn", true},
+             [ROLE_HOLD] = {"schedule", " may have to wait for its thread", true},
              [ROLE_FREE] = {"schedule", " may run", true},
+             [ROLE_HALTED] = {"schedule", " halts", false},
+             [ROLE_CLAIM] = {"schedule", " registers ", true},
+             [ROLE_RELEASE] = {"schedule", " has registered", true},
+             [ROLE_PRESENT] = {"schedule", " finds its peers there", true},
+             [ROLE_ABSENT] = {"schedule", " finds no peer yet on ", false},
              [ROLE_STOP] = {"schedule", " stops ", true},
              [ROLE_ENTER] = {"enter", "@", false},
              [ROLE_EXIT] = {"exit", " leaves ", true},
@@ -145,6 +153,7 @@ static const struct {
              [ROLE_RANDOM] = {"random", ": ", false},
              [ROLE_GUESS] = {"abstraction", ": suppose ", false},
              [ROLE_OVERFLOW] = {"overflow", NULL, false},
+             [ROLE_HAZARD] = {"range", NULL, false},
              [ROLE_FAULT] = {"range", NULL, false}};
 
 static void append_name(const struct occurrence *occurrence, GString *text)
@@ -161,9 +170,15 @@ static void append_name(const struct occurrence *occurrence, GString *text)
     } else if (role == ROLE_RANDOM || role == ROLE_GUESS) {
         g_string_append(text, ROLES[role].words);
         append_value(occurrence, text, channel->text, channel->fields->pdata[0]);
+    } else if (role == ROLE_CANCEL && *channel->subject != '\0') {
+        g_string_append(text, " asks whether a timer runs");
     } else {
-        g_string_append_printf(text, "%s%s", ROLES[role].words,
-                               channel->text != NULL ? channel->text : channel->subject);
+        /* Words that end in neither a blank nor a sign, as " halts" does, are complete. */
+        const char *words = ROLES[role].words;
+        g_string_append_printf(text, "%s%s", words,
+                               g_ascii_isalpha(words[strlen(words) - 1]) ? ""
+                               : channel->text != NULL                   ? channel->text
+                                                                         : channel->subject);
         if (role == ROLE_CALL || role == ROLE_PUBLISH)
             append_payload(occurrence, text);
     }

@@ -89,8 +89,10 @@ bool settings_read(struct translation *translation, const struct import_options 
     settings->queue = read_count(translation, "queue", options->queue, 0, 8);
     settings->timers = read_count(translation, "timers", options->timers, 1, 4);
     settings->single_scheduler = g_strcmp0(options->scheduler, "single") == 0;
-    if (options->scheduler != NULL && !settings->single_scheduler && strcmp(options->scheduler, "free") != 0)
-        reject(translation, "scheduler", options->scheduler, "'free' or 'single'");
+    settings->free_scheduler = g_strcmp0(options->scheduler, "free") == 0;
+    if (options->scheduler != NULL && !settings->single_scheduler && !settings->free_scheduler &&
+        strcmp(options->scheduler, "any") != 0)
+        reject(translation, "scheduler", options->scheduler, "'any', 'free' or 'single'");
     if (settings->single_scheduler && settings->queue == 0)
         diagnostics_error(translation->diagnostics, NO_SPAN,
                           "--scheduler single runs one step at a time, so no capsule could take a message "
@@ -114,12 +116,13 @@ void settings_check_threads(struct translation *translation)
         if (!translation->settings.single_scheduler || instance->class->machine == NULL)
             continue;
         first = first != NULL ? first : instance;
-        if (g_strcmp0(instance->controller, first->controller) == 0)
+        if (g_strcmp0(instance->controller, first->controller) == 0 &&
+ instance->moved_with == first->moved_with)
             continue;
         translation_abstract(
             translation, &(struct origin){.owner = "the model's threads"}, NO_SPAN,
             pool_format(translation->pool,
-                        "the .controllers file runs '%s' and '%s' on different threads, and "
+                        "the model runs '%s' and '%s' on different threads, and "
                         "--scheduler single leaves out the runs in which their steps overlap",
                         first->path, instance->path));
         return;

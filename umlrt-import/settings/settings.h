@@ -16,7 +16,8 @@ struct interval {
 
 struct settings {
     unsigned queue, timers;
-    bool single_scheduler;
+    /* All capsules on one thread, or each on its own. With neither, as the model may be deployed. */
+    bool single_scheduler, free_scheduler;
     bool has_latency;
     struct interval latency;
     int64_t tick; /* 0 unless given */

@@ -1,4 +1,4 @@
-/* One component for each capsule instance, and one for each queue. */
+/* One component for each capsule instance, and those of the run-time around them. */
 #include <string.h>
 
 #include "umlrt-import/write/write.h"
@@ -16,111 +16,104 @@ void add_prefixes(struct writer *writer, GPtrArray *prefixes, const struct actor
             g_ptr_array_add(prefixes, (char *)prefix_text(writer, actor, channel, -1));
 }
 
-static bool uses(const struct behaviour *behaviour, enum role role)
+void plan_channel(struct behaviour *behaviour, enum role role, const char *subject)
 {
-    UML_EACH (const struct channel, channel, behaviour->channels)
-        if (channel->is_used && channel->role == role)
-            return true;
-    return false;
+    behaviour_channel(behaviour, role, subject, NULL)->is_used = true;
 }
 
-static void add_channel(struct behaviour *behaviour, enum role role, const char *subject, bool is_needed)
+const char *define_set(struct writer *writer, const char *owner, const char *what, const GPtrArray *sets)
 {
-    if (is_needed)
-        behaviour_channel(behaviour, role, subject, NULL)->is_used = true;
+    if (sets->len == 0)
+        return "{}";
+    const char *name = identifier_new(writer, "%s %s", owner, what);
+    g_string_append_printf(writer->out, "%s = %s\n", name, union_text(writer, sets));
+    return name;
 }
 
-/* A deferred message comes back with the priority that it was sent with. */
-static void rank_deferred(struct channel *deferral)
+struct alphabet alphabet_new(struct writer *writer)
 {
-    struct behaviour *behaviour = deferral->behaviour;
-    struct translation *translation = behaviour->translation;
-    const struct channel *taken = behaviour_find_channel(behaviour, ROLE_TAKE, deferral->subject),
-                         *timeout = behaviour_find_channel(behaviour, ROLE_TIMEOUT, deferral->subject);
-    unsigned priorities = taken != NULL && taken->is_from_outside ? 1U << PRIORITY_NORMAL : 0;
-    UML_EACH (const struct behaviour, sender, translation->behaviours)
-        UML_EACH (const struct channel, channel, sender->channels)
-            if (g_ptr_array_find(channel->targets, taken != NULL ? taken : timeout, NULL))
-                priorities |= 1U << channel->priority;
-    deferral->priority = priorities != 0 ? g_bit_nth_lsf(priorities, -1) : PRIORITY_NORMAL;
-    if ((priorities & (priorities - 1)) != 0)
-        deferral->abstraction = translation_abstract(
-            translation, &(struct origin){.owner = pool_format(translation->pool, "'%s'", behaviour->name)},
-            deferral->port->span,
-            pool_format(
-                translation->pool,
-                "'%s' is sent with several priorities; once deferred it is assumed to have the highest",
-                deferral->subject));
+    return (struct alphabet){uml_pool_list(writer->pool), uml_pool_list(writer->pool),
+                             uml_pool_list(writer->pool)};
+}
+
+static void plan_stops(struct writer *writer)
+{
+    const struct translation *translation = writer->translation;
+    const struct actor *first = translation->actors->pdata[0];
+    UML_EACH (const struct actor, actor, translation->actors) {
+        plan_channel(actor->behaviour, ROLE_STOP, "");
+        if (actor->queue != NULL && (actor == first || !translation->settings.single_scheduler))
+            plan_channel(actor->behaviour, ROLE_STOP, "queue");
+    }
+    if (writer->has_threads)
+        plan_channel(first->behaviour, ROLE_STOP, "threads");
+    if (writer->has_registry)
+        plan_channel(first->behaviour, ROLE_STOP, "registry");
+    if (writer->has_slots)
+        plan_channel(first->behaviour, ROLE_STOP, "timer slots");
 }
 
 void components_plan(struct writer *writer)
 {
-    const struct translation *translation = writer->translation;
-    bool is_single = translation->settings.single_scheduler;
-    UML_EACH (const struct behaviour, behaviour, translation->behaviours) {
-        writer->has_pauses |= uses(behaviour, ROLE_BUSY);
-        writer->has_recalls |= uses(behaviour, ROLE_RECALL) || uses(behaviour, ROLE_DEFER);
-        writer->has_quit |= uses(behaviour, ROLE_QUIT);
-        UML_EACH (struct channel, channel, behaviour->channels)
-            if (channel->is_used && channel->role == ROLE_DEFER)
-                rank_deferred(channel);
+    UML_EACH (const struct behaviour, behaviour, writer->translation->behaviours) {
+        writer->has_pauses |= behaviour_uses(behaviour, ROLE_BUSY);
+        writer->has_quit |= behaviour_uses(behaviour, ROLE_QUIT);
+        writer->has_halts |= behaviour_uses(behaviour, ROLE_ORDER);
     }
-    UML_EACH (struct actor, actor, translation->actors) {
-        bool has_queue = is_single,
-             has_timers = uses(actor->behaviour, ROLE_SET) || uses(actor->behaviour, ROLE_CANCEL);
-        UML_EACH (const struct link, link, actor->inward)
-            has_queue |= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
-        actor->queue = has_queue ? "queue" : NULL;
-        writer->has_queues |= has_queue;
-        writer->has_timers |= has_timers;
-        has_queue &= !is_single || actor == translation->actors->pdata[0];
-        add_channel(actor->behaviour, ROLE_OVERFLOW, "queue", has_queue);
-        add_channel(actor->behaviour, ROLE_OVERFLOW, "timers", has_timers);
-        add_channel(actor->behaviour, ROLE_HOLD, "", is_single && has_timers && writer->has_pauses);
-        add_channel(actor->behaviour, ROLE_FREE, "", is_single && has_timers && writer->has_pauses);
-        add_channel(actor->behaviour, ROLE_STOP, "", writer->has_quit);
-        add_channel(actor->behaviour, ROLE_STOP, "queue", writer->has_quit && has_queue);
-    }
+    queues_plan(writer);
+    timers_plan(writer);
+    threads_plan(writer);
+    registry_plan(writer);
+    if (writer->has_quit)
+        plan_stops(writer);
 }
 
 void write_component(struct writer *writer, const char *name, const char *process, const char *stop,
-                     GPtrArray *inputs, const GPtrArray *outputs, const GPtrArray *labels)
+                     const struct alphabet *alphabet)
 {
     if (stop != NULL) {
         process = pool_format(writer->pool, "(%s) /\\ %s -> SKIP", process, stop);
-        g_ptr_array_add(inputs, (char *)stop);
+        g_ptr_array_add(alphabet->inputs, (char *)stop);
         g_ptr_array_add(writer->stops, (char *)stop);
     }
     g_string_append_printf(writer->out, "component %s =\n  %s\n", name, process);
-    const GPtrArray *sets[] = {inputs, outputs, labels};
+    const GPtrArray *sets[] = {alphabet->inputs, alphabet->outputs, alphabet->labels};
     static const char *const titles[] = {"inputs", "outputs", "labels"};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
         if (sets[i]->len > 0)
             g_string_append_printf(writer->out, "  %s %s\n", titles[i], closure_text(writer, sets[i]));
 }
 
-struct alphabet {
-    GPtrArray *inputs, *outputs, *labels;
+void write_service(struct writer *writer, const char *name, const char *process,
+                   const struct alphabet *alphabet)
+{
+    write_component(writer, identifier_new(writer, "%s", name), process,
+                    own_prefix(writer, writer->translation->actors->pdata[0], ROLE_STOP, name), alphabet);
+    g_ptr_array_extend(writer->bounds, alphabet->labels, NULL, NULL);
+}
+
+struct interface {
+    struct alphabet alphabet;
     GPtrArray *renamed; /* sets of (sent, taken), where the sender's event is the receiver's */
     GPtrArray *blocked; /* what the class can take, but nothing sends to this instance */
 };
 
 static bool is_received(enum role role)
 {
-    return role == ROLE_TAKE || role == ROLE_SERVE || role == ROLE_RETAKE || role == ROLE_ANSWER;
+    return role == ROLE_TAKE || role == ROLE_SERVE || role == ROLE_RETAKE || role == ROLE_ANSWER || role == ROLE_HALT;
 }
 
-static void add_inward(struct writer *writer, struct alphabet *alphabet, const struct actor *actor)
+static void add_inward(struct writer *writer, const struct interface *interface, const struct actor *actor)
 {
     g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
     UML_EACH (const struct link, link, actor->inward) {
         const struct channel *from = link->from.channel;
         char *event = (char *)endpoint_text(writer, link->kind == LINK_DIRECT ? &link->from : &link->to);
-        g_ptr_array_add(alphabet->inputs, event);
+        g_ptr_array_add(interface->alphabet.inputs, event);
         g_hash_table_add(open, event);
         if (link->kind == LINK_DIRECT)
             g_ptr_array_add(
-                alphabet->renamed,
+                interface->renamed,
                 pool_format(writer->pool, "{(%s, %s)%s}",
                             pattern_text(writer, &link->from, field_names(writer, from)),
                             pattern_text(writer, &link->to, delivered_names(writer, from, link->to.channel)),
@@ -131,7 +124,7 @@ static void add_inward(struct writer *writer, struct alphabet *alphabet, const s
              channel->is_used && is_received(channel->role) && i < channel_index_count(channel); i++) {
             char *event = (char *)prefix_text(writer, actor, channel, (int)i);
             if (!g_hash_table_contains(open, event))
-                g_ptr_array_add(alphabet->blocked, event);
+                g_ptr_array_add(interface->blocked, event);
         }
 }
 
@@ -141,19 +134,32 @@ static GPtrArray *set_of(const struct writer *writer, const struct alphabet *alp
 {
     switch (channel->role) {
     case ROLE_START:
+        return alphabet->inputs;
     case ROLE_HOLD:
     case ROLE_FREE:
-        return alphabet->inputs;
+        return strcmp(channel->subject, "timers") == 0 ? alphabet->inputs : NULL;
     case ROLE_QUIT:
+        return *channel->subject == '\0' ? alphabet->outputs : alphabet->labels;
     case ROLE_DONE:
+    case ROLE_HALTED:
+    case ROLE_PRESENT:
+    case ROLE_ABSENT:
         return alphabet->outputs;
+    case ROLE_CLAIM:
+    case ROLE_RELEASE:
+        return writer->has_registry ? alphabet->outputs : alphabet->labels;
+    case ROLE_SET:
+    case ROLE_CANCEL:
+        return writer->has_slots ? alphabet->outputs : alphabet->labels;
     case ROLE_RECALL:
+        return actor->queue != NULL ? alphabet->outputs : alphabet->labels;
     case ROLE_BUSY:
     case ROLE_READY:
-        return actor->queue != NULL ? alphabet->outputs : alphabet->labels;
+        return actor->queue != NULL || writer->has_threads ? alphabet->outputs : alphabet->labels;
     case ROLE_TIMEOUT:
         return writer->translation->settings.single_scheduler ? alphabet->outputs : alphabet->labels;
     case ROLE_STOP:
+    case ROLE_HAZARD:
         return NULL;
     case ROLE_OVERFLOW:
         return strcmp(channel->subject, "timers") == 0 ? alphabet->labels : NULL;
@@ -165,9 +171,9 @@ static GPtrArray *set_of(const struct writer *writer, const struct alphabet *alp
 static void write_actor(struct writer *writer, const struct actor *actor)
 {
     struct uml_pool *pool = writer->pool;
-    struct alphabet alphabet = {uml_pool_list(pool), uml_pool_list(pool), uml_pool_list(pool),
-                                uml_pool_list(pool), uml_pool_list(pool)};
-    add_inward(writer, &alphabet, actor);
+    struct alphabet alphabet = alphabet_new(writer);
+    struct interface interface = {alphabet, uml_pool_list(pool), uml_pool_list(pool)};
+    add_inward(writer, &interface, actor);
     UML_EACH (const struct link, link, actor->outward)
         g_ptr_array_add(link->kind == LINK_LOST ? alphabet.labels : alphabet.outputs,
                         (char *)endpoint_text(writer, &link->from));
@@ -182,34 +188,49 @@ static void write_actor(struct writer *writer, const struct actor *actor)
     const char *process = actor->behaviour->start->identifier;
     if (actor->self != NULL)
         process = pool_format(pool, "%s(%s)", process, actor->self);
-    if (alphabet.renamed->len > 0) {
+    if (interface.renamed->len > 0) {
         const char *pairs = identifier_new(writer, "%s rendezvous", actor->component);
-        g_string_append_printf(writer->out, "%s = %s\n", pairs, union_text(writer, alphabet.renamed));
+        g_string_append_printf(writer->out, "%s = %s\n", pairs, union_text(writer, interface.renamed));
         process = pool_format(pool, "%s [[ taken <- sent | (sent, taken) <- %s ]]", process, pairs);
     }
-    if (alphabet.blocked->len > 0)
-        process = pool_format(pool, "(%s [| %s |] RUN({}))", process, closure_text(writer, alphabet.blocked));
+    if (interface.blocked->len > 0)
+        process = pool_format(pool, "(%s [| %s |] RUN({}))", process, closure_text(writer, interface.blocked));
     GPtrArray *shared = uml_pool_list(pool);
     const char *timers = write_timers(writer, actor, shared);
     if (timers != NULL)
         process = pool_format(pool, "%s\n  [| %s |]\n  %s", process, closure_text(writer, shared), timers);
     write_component(writer, actor->component, process, own_prefix(writer, actor, ROLE_STOP, ""),
-                    alphabet.inputs, alphabet.outputs, alphabet.labels);
+                    &alphabet);
 }
 
-/* `exit` ends every component, at once. */
+/* Ends every component, without time passing: on `exit`, or once every controller has halted. */
 static void write_program(struct writer *writer)
 {
-    GPtrArray *quits = uml_pool_list(writer->pool), *stops = writer->stops;
-    UML_EACH (const struct actor, actor, writer->translation->actors)
-        add_prefixes(writer, quits, actor, ROLE_QUIT);
+    const struct translation *translation = writer->translation;
+    struct alphabet alphabet = alphabet_new(writer);
+    GPtrArray *quits = uml_pool_list(writer->pool), *halts = uml_pool_list(writer->pool);
+    UML_EACH (const struct actor, actor, translation->actors) {
+        const char *quit = own_prefix(writer, actor, ROLE_QUIT, "");
+        if (quit != NULL)
+            g_ptr_array_add(quits, (char *)quit);
+        add_prefixes(writer, halts, actor, ROLE_HALTED);
+    }
+    g_ptr_array_extend(alphabet.inputs, quits, NULL, NULL);
+    g_ptr_array_extend(alphabet.inputs, halts, NULL, NULL);
+    alphabet.outputs = writer->stops;
     g_string_append(
         writer->out,
-        "\nAnnounce(events) = if null(events) then SKIP else D(0).head(events) -> Announce(tail(events))\n");
+        "\nProgram(quits, halts, running, stops) =\n"
+        "  let Announce(events) = if null(events) then SKIP else D(0).head(events) -> Announce(tail(events))\n"
+        "  within if running == 0 then Announce(stops)\n"
+        "    else ([] event : quits @ event -> Announce(stops))\n"
+        "      [] ([] event : halts @ event -> Program(quits, halts, running - 1, stops))\n");
     write_component(writer, identifier_new(writer, "program"),
-                    pool_format(writer->pool, "([] event : %s @ event -> Announce(%s))",
-                                closure_text(writer, quits), sequence_text(writer, stops)),
-                    NULL, quits, stops, uml_pool_list(writer->pool));
+                    pool_format(writer->pool, "Program(%s, %s, %u, %s)", closure_text(writer, quits),
+                                closure_text(writer, halts),
+                                translation->settings.single_scheduler ? 1 : translation->actors->len,
+                                sequence_text(writer, writer->stops)),
+                    NULL, &alphabet);
 }
 
 void write_components(struct writer *writer)
@@ -226,6 +247,12 @@ void write_components(struct writer *writer)
     if (translation->settings.single_scheduler && translation->actors->len > 0)
         write_queue(writer, ((const struct actor *)translation->actors->pdata[0])->queue,
                     translation->actors);
+    if (writer->has_threads)
+        write_threads(writer);
+    if (writer->has_registry)
+        write_registry(writer);
+    if (writer->has_slots)
+        write_slots(writer);
     if (writer->has_quit)
         write_program(writer);
     if (translation->actors->len == 0)

@@ -2,7 +2,7 @@
 
 #include "umlrt-import/write/write.h"
 
-/* The language's own words, and those of write/runtime.c. */
+/* The language's own words, and those of the run-time's processes. */
 static const char RESERVED[] =
     "and assert channel datatype else endmodule exports external false if include instance let module "
     "nametype not or "
@@ -15,7 +15,7 @@ static const char RESERVED[] =
     "emptyMap mapDelete mapFromList mapLookup mapMember mapToList mapUpdate mapUpdateMultiple "
     "normal normalise sbisim wbisim dbisim diamond explicate chase prioritise timed_priority model_compress "
     "tau_loop_factor "
-    "Fault Queue Timers Turns Announce quot rem bit_and bit_or bit_xor power self event "
+    "Fault Queue Timers Slots Turns Threads Registry Program quot rem bit_and bit_or bit_xor power self event "
     "Instance";
 
 static char *tidy(const char *text)
@@ -95,8 +95,8 @@ static void name_channel(struct writer *writer, struct channel *channel)
         [ROLE_DROP] = "drop",     [ROLE_LOSE] = "lose",         [ROLE_CRASH] = "crash",
         [ROLE_CALL] = "call",     [ROLE_PUBLISH] = "values",    [ROLE_RANDOM] = "random",
         [ROLE_GUESS] = "guess",   [ROLE_OVERFLOW] = "overflow", [ROLE_FAULT] = "fault",
-        [ROLE_REST] = "rest"};
-    const char *subject = channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS ? ""
+        [ROLE_REST] = "rest", [ROLE_BIND] = "bind", [ROLE_ORDER] = "order", [ROLE_HALT] = "halt", [ROLE_HALTED] = "halted", [ROLE_CLAIM] = "claim", [ROLE_RELEASE] = "release", [ROLE_PRESENT] = "present", [ROLE_ABSENT] = "absent", [ROLE_HAZARD] = "hazard"};
+    const char *subject = channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS || channel->role == ROLE_HAZARD ? ""
                           : channel->variable != NULL ? channel->variable->name
                           : channel->text != NULL     ? channel->text
                           : channel->role == ROLE_SET || channel->role == ROLE_TIMEOUT ? channel->port->name

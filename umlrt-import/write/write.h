@@ -18,7 +18,11 @@ struct writer {
     unsigned helpers;
     bool is_finished; /* terms may no longer add definitions */
     /* What the system needs of the run-time's processes. */
-    bool has_queues, has_timers, has_pauses, has_recalls, has_quit;
+    bool has_queues, has_timers, has_pauses, has_recalls, has_quit, has_halts;
+    bool has_overtaking;      /* a message from another thread can be passed in some queue */
+    bool has_threads;         /* a busy capsule may hold up others, and the scheduler is not single */
+    bool has_registry;        /* some capsule asks whether its peer is there */
+    bool has_slots;           /* a stale timer id may name the timer of another capsule */
     GPtrArray *bounds; /* of char: the prefixes of the events that report a broken bound */
     GPtrArray *stops;  /* of char: the event that ends each component */
     const char *text;
@@ -60,18 +64,60 @@ const char *generators_text(struct writer *writer, const struct channel *channel
 const char **delivered_names(struct writer *writer, const struct channel *from, const struct channel *to);
 
 void write_processes(struct writer *writer, struct behaviour *behaviour);
-void write_runtime(struct writer *writer);
-/* Adds the channels of queues, timers and the scheduler, before identifiers are assigned. */
+
+/* Components (components.c). */
+/* Lists of prefixes. */
+struct alphabet {
+    GPtrArray *inputs, *outputs, *labels;
+};
+struct alphabet alphabet_new(struct writer *writer);
+/* Adds the channels of the run-time's own components, before identifiers are assigned. */
 void components_plan(struct writer *writer);
 void write_components(struct writer *writer);
-/* The process of an instance's timers and the events that it shares with it; NULL if it has none. */
-const char *write_timers(struct writer *writer, const struct actor *actor, GPtrArray *shared);
-/* Writes the component that queues for these actors: one, or all under the single scheduler. */
-void write_queue(struct writer *writer, const char *name, const GPtrArray *actors);
+/* `stop` ends it when the program quits; or NULL. */
 void write_component(struct writer *writer, const char *name, const char *process, const char *stop,
-                     GPtrArray *inputs, const GPtrArray *outputs, const GPtrArray *labels);
+                     const struct alphabet *alphabet);
+/* One that the whole system has once. */
+void write_service(struct writer *writer, const char *name, const char *process,
+                   const struct alphabet *alphabet);
+/* Defines a name for the union of the sets, and yields it. */
+const char *define_set(struct writer *writer, const char *owner, const char *what, const GPtrArray *sets);
 /* Adds the prefix of each used channel of that role. */
 void add_prefixes(struct writer *writer, GPtrArray *prefixes, const struct actor *actor, enum role role);
 /* The prefix of one channel, or NULL if it is not used. */
 const char *own_prefix(struct writer *writer, const struct actor *actor, enum role role, const char *subject);
+/* Makes a channel that no node has, and uses it. */
+void plan_channel(struct behaviour *behaviour, enum role role, const char *subject);
+
+/* The library (runtime.c). */
+void write_runtime(struct writer *writer);
+/* NULL-ended. A line that starts with a letter and a colon is written only if `features` has the letter. */
+void write_lines(struct writer *writer, const char *const *lines, const char *features);
+
+/* Each service plans its channels, sets up its process for this system, and has its part of the library. */
+
+/* Queues (queue.c). */
+void queues_plan(struct writer *writer);
+/* The component that queues for these actors: one, or all under the single scheduler. */
+void write_queue(struct writer *writer, const char *name, const GPtrArray *actors);
+void write_queue_library(struct writer *writer);
+
+/* Timers (timers.c). */
+void timers_plan(struct writer *writer);
+/* The process of an instance's timers and the events that it shares with it; NULL if it has none. */
+const char *write_timers(struct writer *writer, const struct actor *actor, GPtrArray *shared);
+void write_slots(struct writer *writer);
+void write_timer_library(struct writer *writer);
+
+/* Threads (threads.c). Their plan comes after those of queues and timers. */
+void threads_plan(struct writer *writer);
+/* The single scheduler, in parallel with the queue `process`, whose alphabet it adds to. */
+const char *add_turns(struct writer *writer, const char *process, const struct alphabet *alphabet);
+void write_threads(struct writer *writer);
+void write_thread_library(struct writer *writer);
+
+/* What has been incarnated and registered (registry.c). */
+void registry_plan(struct writer *writer);
+void write_registry(struct writer *writer);
+void write_registry_library(struct writer *writer);
 #endif

@@ -1,0 +1,26 @@
+/* `context()->abort()` only queues a command. A capsule takes it between steps, and then does no more. */
+#include "umlrt-import/analysis/analysis.h"
+
+static void add_halt(struct behaviour *behaviour)
+{
+    struct node *halted = graph_add_node(behaviour, NODE_EMIT, behaviour->start);
+    halted->name = "halts";
+    halted->event = event_new(behaviour_channel(behaviour, ROLE_HALTED, "", NULL));
+    halted->next = graph_add_node(behaviour, NODE_WAIT, halted);
+    halted->next->name = "halted";
+    struct channel *command = behaviour_channel(behaviour, ROLE_HALT, "", NULL);
+    UML_EACH (struct node, node, behaviour->nodes)
+        if (node_is_resting(node))
+            node_add_arm(behaviour, node, halted)->event = event_new(command);
+    graph_order(behaviour);
+}
+
+void add_halts(struct translation *translation)
+{
+    bool is_ordered = false;
+    UML_EACH (const struct behaviour, behaviour, translation->behaviours)
+        is_ordered |= behaviour_find_channel(behaviour, ROLE_ORDER, "") != NULL;
+    UML_EACH (struct behaviour, behaviour, translation->behaviours)
+        if (is_ordered)
+            add_halt(behaviour);
+}

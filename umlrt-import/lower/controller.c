@@ -1,0 +1,50 @@
+/* Ending the program: at once, or by a command that the controllers take between steps. */
+#include "umlrt-import/lower/service.h"
+
+struct operand *controller_quit(struct builder *builder)
+{
+    build_signal(builder, ROLE_QUIT);
+    build_node(builder, NODE_WAIT);
+    return operand_opaque(builder, "exit");
+}
+
+/* RTist's abort ends one controller, and the program only if that is the main one. */
+static bool may_spare(const struct builder *builder, const struct actor *other)
+{
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
+        if (builder->translation->model->runtime == UML_RUNTIME_RTIST && instance->moved_with != NULL &&
+            instance->moved_with != other->instance->moved_with)
+            return true;
+    return false;
+}
+
+/* Papyrus-RT queues the command like a message. RTist looks for it before any message. Under the single
+ * scheduler there is one queue, and so one command. */
+struct operand *controller_halt(struct builder *builder)
+{
+    const struct translation *translation = builder->translation;
+    unsigned count = translation->settings.single_scheduler ? 1 : translation->actors->len;
+    bool is_new;
+    struct channel *order = behaviour_channel(builder->behaviour, ROLE_ORDER, "", &is_new);
+    order->priority = translation->model->runtime == UML_RUNTIME_PAPYRUS_RT ? PRIORITY_NORMAL : 0;
+    if (is_new && count > 1) {
+        channel_add_field(order, "index", SORT_INTEGER, NULL)->values = values_between(0, count - 1);
+        order->payload_start = 1;
+    }
+    build_event(builder, behaviour_channel(builder->behaviour, ROLE_QUIT, "soon", NULL));
+    for (unsigned i = 0; i < count; i++) {
+        struct node *end = build_label(builder, NULL);
+        if (count > 1 && may_spare(builder, translation->actors->pdata[i])) {
+            struct node *pick = build_node(builder, NODE_PICK), *ordering = build_label(builder, NULL);
+            node_add_arm(builder->behaviour, pick, ordering);
+            node_add_arm(builder->behaviour, pick, builder->at);
+            build_event(builder, behaviour_channel(builder->behaviour, ROLE_LOSE,
+                                                   "the order to halt, since the thread is another", NULL));
+            build_jump(builder, end);
+            builder->at = ordering;
+        }
+        build_event(builder, order)->given[0] = count > 1 ? term_integer(builder->pool, i) : NULL;
+        build_at(builder, end);
+    }
+    return operand_opaque(builder, "abort");
+}

@@ -1,0 +1,299 @@
+/* A queue: the messages that wait for a capsule, or under the single scheduler for all, and those that it has
+ * deferred. In plain UML it is the machine's event pool. */
+#include "umlrt-import/write/write.h"
+
+enum { PLACES_WITHOUT_QUEUE = 8 };
+
+/* Features: p pauses, r recalls, h halts and H both, x overtaking and n none; f or b, the order of a recall to the front.
+ */
+static const char *const QUEUE[] = {
+    "-- `links` holds (sent, priority, taken); a smaller priority goes first. The next message is taken",
+    "-- from `soonest` to `latest` after it has come to the head.",
+    "r:-- `defers` holds (event, priority, taken, whether only a message of that priority is meant), and",
+    "r:-- `recalls` holds (event, messages, all, to the front, purge).",
+    "x:-- `remote` has the messages of each sender that may be on another thread. The capsule's `own` may",
+    "x:-- overtake those. So may any, once they are late, unless sender and priority are the same.",
+    "Queue(links, first, places, full, soonest, latest",
+    "p:    , pauses, resumes",
+    "r:    , defers, recalls, varied",
+    "h:    , halts",
+    "x:    , remote, own",
+    "    ) =",
+    "  let",
+    "    room(priority, waiting) = places - #<p | (p, _, _) <- waiting, p == priority>",
+    "    behind(place, priority, message, waiting) =",
+    "      <(p, m, late) | (p, m, late) <- waiting, (p <= place)> ^ <(priority, message, false)>",
+    "        ^ <(p, m, late) | (p, m, late) <- waiting, (p > place)>",
+    "    leads(place, waiting) = null(<p | (p, _, _) <- waiting, (p <= place)>)",
+    "n:    next(<>, _) = {}",
+    "n:    next(<(p, m, _)> ^ rest, _) = {(p, m, rest)}",
+    "n:    delayed(waiting) = waiting",
+    "x:    yields((p, m, late), q, n) =",
+    "x:      not null(<s | s <- remote, member(m, s),",
+    "x:                    member(n, own) or late and (p != q or not member(n, s))>)",
+    "x:    next(<>, _) = {}",
+    "x:    next(<(p, m, late)> ^ rest, ahead) =",
+    "x:      union(if null(<e | e <- ahead, not yields(e, p, m)>) then {(p, m, ahead ^ rest)} else {},",
+    "x:            next(rest, ahead ^ <(p, m, late)>))",
+    "x:    delayed(waiting) = <(p, m, not null(<s | s <- remote, member(m, s)>)) | (p, m, _) <- waiting>",
+    "r:    among(messages, all, <>) = (<>, <>)",
+    "r:    among(messages, all, <(p, m)> ^ rest) =",
+    "r:      let (found, left) = among(messages, all, rest) within",
+    "r:      if not member(m, messages) then (found, <(p, m)> ^ left)",
+    "r:      else if all then (<(p, m)> ^ found, left) else (<(p, m)>, rest)",
+    "f:    in_turn(found) = if null(found) then <> else in_turn(tail(found)) ^ <head(found)>",
+    "b:    -- Each goes to the front in its turn, which reverses them.",
+    "b:    in_turn(found) = found",
+    "r:    Recall(<>, _, waiting, age, busy, deferred, last) = Holding(waiting, age, busy, deferred, last)",
+    "r:    Recall(<(p, m)> ^ rest, front, waiting, age, busy, deferred, last) =",
+    "r:      let place = if front then p - 1 else p within",
+    "r:      if room(p, waiting) <= 0 then Fault(full)",
+    "r:      else Recall(rest, front, behind(place, p, m, waiting),",
+    "r:                  if leads(place, waiting) then 0 else age, busy, deferred, last)",
+    "h:    Halted = tock -> Halted [] ([] (sent, _, _) : links @ sent -> Halted)",
+    "H:      [] ([] event : union(pauses, resumes) @ event -> Halted)",
+    "    -- With many messages, a silent step spares working out the contents that nobody brings about.",
+    "    Later(waiting, age, busy, deferred, last) =",
+    "      if card(links) > 32 then SKIP ; Holding(waiting, age, busy, deferred, last)",
+    "      else Holding(waiting, age, busy, deferred, last)",
+    "    Holding(waiting, age, busy, deferred, last) =",
+    "         ([] (sent, priority, taken) : links @ sent ->",
+    "            if room(priority, waiting) <= 0 then Fault(full)",
+    "            else Later(behind(priority, priority, taken, waiting),",
+    "                       if leads(priority, waiting) then 0 else age, busy, deferred, last))",
+    "      [] ([] (priority, taken, rest) : next(waiting, <>) @ (age >= soonest) & taken ->",
+    "h:            if member(taken, halts) then Halted else",
+    "r:            if member(taken, varied) then Holding(rest, 0, busy, deferred, priority) else",
+    "            Holding(rest, 0, busy, deferred, 0))",
+    "      [] (null(waiting) or age < latest or busy > 0) &",
+    "           tock -> Holding(if busy > 0 then delayed(waiting) else waiting,",
+    "                           if null(waiting) or age == latest then age else age + 1,",
+    "                           busy, deferred, last)",
+    "p:      [] ([] event : pauses @ (busy < card(pauses)) &",
+    "p:            event -> Holding(waiting, age, busy + 1, deferred, last))",
+    "p:      [] ([] event : resumes @ (busy > 0) &",
+    "p:            event -> Holding(waiting, age, busy - 1, deferred, last))",
+    "r:      [] ([] (event, priority, taken, exact) : defers @ (not exact or priority == last) & event ->",
+    "r:            if #deferred >= places then Fault(full)",
+    "r:            else Holding(waiting, age, busy, deferred ^ <(priority, taken)>, last))",
+    "r:      [] ([] (event, messages, all, front, purge) : recalls @ event ->",
+    "r:            let (found, left) = among(messages, all, deferred) within",
+    "r:            if purge then Holding(waiting, age, busy, left, last)",
+    "r:            else Recall(if front then in_turn(found) else found, front, waiting, age, busy, left,",
+    "r:                        last))",
+    "  within Holding(first, 0, 0, <>, 0)",
+    NULL};
+
+struct queue {
+    struct alphabet alphabet;
+    GPtrArray *links, *first, *defers, *recalls, *remote; /* of sets, but for `first` */
+    GPtrArray *pauses, *resumes, *varied, *halts, *own;   /* of prefixes */
+};
+
+static bool is_own(const struct link *link)
+{
+    return link->kind == LINK_QUEUED && link->from.actor == link->to.actor &&
+           (link->from.channel->role == ROLE_SEND || link->from.channel->role == ROLE_DEFER);
+}
+
+/* A controller looks at what other threads have sent only between steps, Papyrus-RT's only between batches.
+ */
+static bool is_remote(const struct link *link)
+{
+    return link->kind == LINK_QUEUED && link->from.channel->role == ROLE_SEND &&
+           link->from.channel->port != NULL && actors_may_run_apart(link->from.actor, link->to.actor);
+}
+
+void queues_plan(struct writer *writer)
+{
+    const struct translation *translation = writer->translation;
+    bool is_single = translation->settings.single_scheduler;
+    UML_EACH (struct actor, actor, translation->actors) {
+        bool has_queue = is_single, has_own = false, has_remote = false;
+        UML_EACH (const struct link, link, actor->inward) {
+            has_queue |= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
+            has_own |= is_own(link);
+            has_remote |= is_remote(link);
+        }
+        actor->queue = has_queue ? "queue" : NULL;
+        writer->has_queues |= has_queue;
+        writer->has_overtaking |= has_remote && (has_own || writer->has_pauses);
+        writer->has_recalls |=
+            behaviour_uses(actor->behaviour, ROLE_RECALL) || behaviour_uses(actor->behaviour, ROLE_DEFER);
+        if (has_queue && (!is_single || actor == translation->actors->pdata[0]))
+            plan_channel(actor->behaviour, ROLE_OVERFLOW, "queue");
+    }
+}
+
+/* RTist keeps what reaches a capsule before its start until after it. In Papyrus-RT it can overtake. */
+static int priority_of_link(const struct link *link)
+{
+    const struct channel *from = link->from.channel;
+    return from->role == ROLE_INCARNATE && from->behaviour->translation->model->runtime == UML_RUNTIME_RTIST
+               ? 0
+               : from->priority;
+}
+
+/* The set of tuples for each event of the link; `more` follows the event that is taken. */
+static char *link_text(struct writer *writer, const struct link *link, int priority, const char *more)
+{
+    const struct channel *from = link->from.channel;
+    return pool_format(writer->pool, "{(%s, %d, %s%s)%s}",
+                       pattern_text(writer, &link->from, field_names(writer, from)), priority,
+                       pattern_text(writer, &link->to, delivered_names(writer, from, link->to.channel)), more,
+                       generators_text(writer, from, NULL));
+}
+
+/* A message is recalled with the priority that it came with. If it can come with several, the queue notes
+ * which; only of a timeout, which it has not seen, does it allow any. */
+static void add_deferral(struct writer *writer, struct queue *queue, const struct link *deferral)
+{
+    const struct channel *channel = deferral->from.channel;
+    const struct actor *actor = deferral->from.actor;
+    const struct channel *taken = behaviour_find_channel(actor->behaviour, ROLE_TAKE, channel->subject);
+    unsigned priorities = 0;
+    bool is_seen = taken != NULL;
+    UML_EACH (const struct link, link, actor->inward)
+        if (link->to.channel == taken && link->to.index == deferral->to.index) {
+            priorities |= 1U << (link->from.channel != NULL ? link->from.channel : taken)->priority;
+            is_seen &= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
+        }
+    UML_EACH (const struct channel, start, actor->behaviour->channels)
+        if (start->is_used && start->role == ROLE_SET && start->port == channel->port)
+            priorities |= 1U << start->priority;
+    priorities = priorities != 0 ? priorities : 1U << PRIORITY_NORMAL;
+    bool is_exact = is_seen && (priorities & (priorities - 1)) != 0;
+    if (is_exact) {
+        g_ptr_array_add(queue->varied, (char *)prefix_text(writer, actor, taken, (int)deferral->to.index));
+        g_ptr_array_add(queue->varied, (char *)endpoint_text(writer, &deferral->to));
+    }
+    for (int priority = 0; priority <= PRIORITY_LOWEST; priority++)
+        if ((priorities >> priority & 1) != 0)
+            g_ptr_array_add(queue->defers,
+                            link_text(writer, deferral, priority, is_exact ? ", true" : ", false"));
+}
+
+static void add_link(struct writer *writer, struct queue *queue, const struct link *link)
+{
+    char *taken = (char *)endpoint_text(writer, &link->to);
+    g_ptr_array_add(queue->alphabet.outputs, taken);
+    if (link->kind == LINK_INITIAL) {
+        g_ptr_array_add(queue->first,
+                        pool_format(writer->pool, "(%d, %s, false)", link->to.channel->priority, taken));
+        return;
+    }
+    g_ptr_array_add(queue->alphabet.inputs, (char *)endpoint_text(writer, &link->from));
+    if (is_own(link))
+        g_ptr_array_add(queue->own, taken);
+    if (link->from.channel->role == ROLE_DEFER)
+        add_deferral(writer, queue, link);
+    else
+        g_ptr_array_add(queue->links, link_text(writer, link, priority_of_link(link), ""));
+}
+
+static void add_recall(struct writer *writer, struct queue *queue, const struct actor *actor,
+                       const struct channel *recall)
+{
+    g_autoptr(GPtrArray) messages = g_ptr_array_new();
+    UML_EACH (const struct channel, channel, actor->behaviour->channels)
+        if (channel->is_used && channel->role == ROLE_RETAKE && channel->port == recall->port &&
+            (recall->message == NULL || recall->message == channel->message))
+            g_ptr_array_add(messages,
+                            (char *)prefix_text(writer, actor, channel, recall->has_one_index ? (int)recall->bound_index : -1));
+    const char *event = prefix_text(writer, actor, recall, -1);
+    g_ptr_array_add(queue->alphabet.inputs, (char *)event);
+    g_ptr_array_add(queue->recalls,
+                    pool_format(writer->pool, "{(%s, %s, %s, %s, %s)}", event, closure_text(writer, messages),
+                                recall->takes_all ? "true" : "false", recall->goes_first ? "true" : "false",
+                                recall->purges ? "true" : "false"));
+}
+
+static void add_remote_senders(struct writer *writer, struct queue *queue, const struct actor *actor)
+{
+    g_autoptr(GHashTable) by_sender = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new();
+    UML_EACH (const struct link, link, actor->inward) {
+        if (!is_remote(link))
+            continue;
+        GPtrArray *list = g_hash_table_lookup(by_sender, link->from.actor);
+        if (list == NULL) {
+            g_hash_table_insert(by_sender, link->from.actor, list = uml_pool_list(writer->pool));
+            g_ptr_array_add(lists, list);
+        }
+        g_ptr_array_add(list, (char *)endpoint_text(writer, &link->to));
+    }
+    UML_EACH (const GPtrArray, list, lists)
+        g_ptr_array_add(queue->remote, (char *)closure_text(writer, list));
+}
+
+static void add_actor(struct writer *writer, struct queue *queue, const struct actor *actor)
+{
+    UML_EACH (const struct link, link, actor->inward)
+        if (link->kind == LINK_QUEUED || link->kind == LINK_INITIAL)
+            add_link(writer, queue, link);
+    UML_EACH (const struct channel, channel, actor->behaviour->channels)
+        if (channel->is_used && channel->role == ROLE_RECALL)
+            add_recall(writer, queue, actor, channel);
+    add_remote_senders(writer, queue, actor);
+    add_prefixes(writer, queue->halts, actor, ROLE_HALT);
+    if (writer->has_threads) {
+        g_ptr_array_add(queue->pauses, (char *)own_prefix(writer, actor, ROLE_HOLD, "queue"));
+        g_ptr_array_add(queue->resumes, (char *)own_prefix(writer, actor, ROLE_FREE, "queue"));
+    } else {
+        add_prefixes(writer, queue->pauses, actor, ROLE_BUSY);
+        add_prefixes(writer, queue->resumes, actor, ROLE_READY);
+    }
+}
+
+void write_queue(struct writer *writer, const char *name, const GPtrArray *actors)
+{
+    struct uml_pool *pool = writer->pool;
+    const struct settings *settings = &writer->translation->settings;
+    const struct actor *first = actors->pdata[0];
+    struct queue queue = {.alphabet = alphabet_new(writer)};
+    GPtrArray **lists[] = {&queue.links,  &queue.first,   &queue.defers, &queue.recalls, &queue.remote,
+                           &queue.pauses, &queue.resumes, &queue.varied, &queue.halts,   &queue.own};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = uml_pool_list(pool);
+    UML_EACH (const struct actor, actor, actors)
+        add_actor(writer, &queue, actor);
+    g_ptr_array_extend(queue.alphabet.inputs, queue.pauses, NULL, NULL);
+    g_ptr_array_extend(queue.alphabet.inputs, queue.resumes, NULL, NULL);
+    char *full = (char *)own_prefix(writer, first, ROLE_OVERFLOW, "queue");
+    g_ptr_array_add(queue.alphabet.labels, full);
+    g_ptr_array_add(writer->bounds, full);
+    g_string_append_c(writer->out, '\n');
+    GString *process = g_string_new(NULL);
+    g_string_printf(process, "Queue(%s, %s, %u, %s, %" PRId64 ", %" PRId64,
+                    define_set(writer, name, "links", queue.links), sequence_text(writer, queue.first),
+                    (settings->queue > 0 ? settings->queue : PLACES_WITHOUT_QUEUE) * actors->len, full,
+                    first->latency.low, first->latency.high);
+    if (writer->has_pauses)
+        g_string_append_printf(process, ", %s, %s", closure_text(writer, queue.pauses),
+                               closure_text(writer, queue.resumes));
+    if (writer->has_recalls) {
+        g_string_append_printf(process, ", %s", define_set(writer, name, "defers", queue.defers));
+        g_string_append_printf(process, ", %s, %s", define_set(writer, name, "recalls", queue.recalls),
+                               closure_text(writer, queue.varied));
+    }
+    if (writer->has_halts)
+        g_string_append_printf(process, ", %s", closure_text(writer, queue.halts));
+    if (writer->has_overtaking)
+        g_string_append_printf(process, ", %s, %s", sequence_text(writer, queue.remote),
+                               closure_text(writer, queue.own));
+    g_string_append_c(process, ')');
+    const char *text = pool_finish(pool, process);
+    if (settings->single_scheduler)
+        text = add_turns(writer, text, &queue.alphabet);
+    write_component(writer, name, text, own_prefix(writer, first, ROLE_STOP, "queue"), &queue.alphabet);
+}
+
+void write_queue_library(struct writer *writer)
+{
+    bool reverses = writer->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT;
+    g_autofree char *features = g_strconcat(
+        writer->has_pauses ? "p" : "", writer->has_recalls ? (reverses ? "rb" : "rf") : "",
+        writer->has_halts ? (writer->has_pauses ? "hH" : "h") : "", writer->has_overtaking ? "x" : "n", NULL);
+    if (writer->has_queues)
+        write_lines(writer, QUEUE, features);
+}

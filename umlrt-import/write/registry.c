@@ -1,0 +1,137 @@
+/* The component that knows which optional parts have been incarnated and which ports have registered, for the
+ * capsules that cannot know it themselves. A fact is (instance, 0), or (instance, 1 + the port's index). */
+#include "umlrt-import/lower/builder.h"
+#include "umlrt-import/write/write.h"
+
+static const char *const REGISTRY[] = {
+    "-- `claims` holds (event, capsule, fact, the facts that must come before it, faults). The capsule then",
+    "-- has the registry to itself until one of `releases`. `questions` holds (event, capsule, facts,",
+    "-- whether they all hold).",
+    "Registry(claims, releases, questions) =",
+    "  let",
+    "    Knowing(facts, holder) =",
+    "         ([] (event, capsule, fact, before, faults) : claims @ (holder < 0) & event ->",
+    "            if before <= facts then Knowing(union(facts, {fact}), capsule)",
+    "            else ([] fault : faults @ Fault(fault)))",
+    "      [] ([] (event, capsule) : releases @ (holder == capsule) & event -> Knowing(facts, -1))",
+    "      [] ([] (event, capsule, wanted, answer) : questions @",
+    "            ((holder < 0 or holder == capsule) and (wanted <= facts) == answer) &",
+    "              event -> Knowing(facts, holder))",
+    "      [] tock -> Knowing(facts, holder)",
+    "  within Knowing({}, -1)",
+    NULL};
+
+static const char OUT_OF_TURN[] = "it registers with a service ahead of a client that was given an earlier index "
+                                  "(see --scheduler single)";
+
+void registry_plan(struct writer *writer)
+{
+    const struct translation *translation = writer->translation;
+    UML_EACH (const struct behaviour, behaviour, translation->behaviours) {
+        writer->has_registry |= behaviour_uses(behaviour, ROLE_PRESENT);
+        UML_EACH (const struct channel, channel, behaviour->channels)
+            writer->has_registry |= channel->is_used && channel->role == ROLE_CLAIM && channel->port != NULL;
+    }
+    UML_EACH (struct behaviour, behaviour, translation->behaviours)
+        UML_EACH (const struct channel, channel, behaviour->channels)
+            if (channel->is_used && channel->role == ROLE_CLAIM && channel->port != NULL &&
+                !channel->port->is_published)
+                plan_channel(behaviour, ROLE_HAZARD, OUT_OF_TURN);
+}
+
+static char *fact_text(struct writer *writer, const struct uml_instance *instance, const struct uml_port *port)
+{
+    return pool_format(writer->pool, "(%u, %u)", instance->index, port != NULL ? port->index + 1 : 0);
+}
+
+/* A capsule with no state machine registers as it comes into being. */
+static void add_fact(struct writer *writer, GPtrArray *facts, const struct uml_instance *instance,
+                     const struct uml_port *port)
+{
+    if (port != NULL && instance->class->machine != NULL)
+        g_ptr_array_add(facts, pool_format(writer->pool, "{%s}", fact_text(writer, instance, port)));
+    else if (uml_born_with(instance) != NULL)
+        g_ptr_array_add(facts, pool_format(writer->pool, "{%s}", fact_text(writer, uml_born_with(instance), NULL)));
+}
+
+/* Clients get a provider's indices in the order in which they register, and the wiring has taken them to do so
+ * in the order of the file. Of those that register by themselves, only the order of incarnation is checked. */
+static const char *earlier_clients(struct writer *writer, const struct uml_instance *client,
+                                   const struct uml_port *port)
+{
+    g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    const struct uml_end *provider = uml_far_end(client, port, 0);
+    for (unsigned i = 0; !port->is_published && provider->kind == UML_END_PEER && i < provider->index; i++) {
+        const struct uml_end *earlier = uml_far_end(provider->instance, provider->port, i);
+        bool is_by_code = port->is_registered_by_code || earlier->port->is_registered_by_code;
+        add_fact(writer, facts, earlier->instance, is_by_code ? earlier->port : NULL);
+    }
+    return union_text(writer, facts);
+}
+
+static char *claim_text(struct writer *writer, const struct actor *actor, const struct channel *claim)
+{
+    const struct uml_instance *instance =
+        writer->translation->system->instances->pdata[actor->instance->index + claim->offset];
+    const char *fault = own_prefix(writer, actor, ROLE_HAZARD, OUT_OF_TURN);
+    return pool_format(writer->pool, "{(%s, %u, %s, %s, {%s})}", prefix_text(writer, actor, claim, -1),
+                       actor->instance->index, fact_text(writer, instance, claim->port),
+                       claim->port != NULL ? earlier_clients(writer, instance, claim->port) : "{}",
+                       fault != NULL ? fault : "");
+}
+
+static char *question_text(struct writer *writer, const struct actor *actor, const struct channel *question,
+                           unsigned index)
+{
+    g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    const struct uml_port *port = question->port;
+    const struct uml_end *end = port != NULL ? uml_far_end(actor->instance, port, index) : NULL;
+    if (end != NULL && end->kind == UML_END_PEER && uml_port_registers(port)) {
+        add_fact(writer, facts, actor->instance, port);
+        add_fact(writer, facts, end->instance, end->port);
+    } else if (end != NULL) {
+        g_autoptr(GPtrArray) parts = port_awaited_parts(actor->instance, port, index);
+        UML_EACH (const struct uml_instance, part, parts)
+            add_fact(writer, facts, part, NULL);
+    }
+    return pool_format(writer->pool, "{(%s, %u, %s, %s)}", prefix_text(writer, actor, question, (int)index),
+                       actor->instance->index, union_text(writer, facts),
+                       question->role == ROLE_PRESENT ? "true" : "false");
+}
+
+void write_registry(struct writer *writer)
+{
+    struct uml_pool *pool = writer->pool;
+    struct alphabet alphabet = alphabet_new(writer);
+    GPtrArray *claims = uml_pool_list(pool), *releases = uml_pool_list(pool), *questions = uml_pool_list(pool);
+    UML_EACH (const struct actor, actor, writer->translation->actors) {
+        UML_EACH (const struct channel, channel, actor->behaviour->channels) {
+            if (!channel->is_used || channel->role < ROLE_CLAIM || channel->role > ROLE_ABSENT)
+                continue;
+            char *event = (char *)prefix_text(writer, actor, channel, -1);
+            g_ptr_array_add(alphabet.inputs, event);
+            if (channel->role == ROLE_CLAIM)
+                g_ptr_array_add(claims, claim_text(writer, actor, channel));
+            else if (channel->role == ROLE_RELEASE)
+                g_ptr_array_add(releases, pool_format(pool, "{(%s, %u)}", event, actor->instance->index));
+            for (unsigned i = 0; channel->role >= ROLE_PRESENT && i < channel_index_count(channel); i++)
+                g_ptr_array_add(questions, question_text(writer, actor, channel, i));
+        }
+        const char *fault = own_prefix(writer, actor, ROLE_HAZARD, OUT_OF_TURN);
+        if (fault != NULL)
+            g_ptr_array_add(alphabet.labels, (char *)fault);
+    }
+    g_string_append_c(writer->out, '\n');
+    const char *claim_set = define_set(writer, "all", "claims", claims);
+    const char *release_set = define_set(writer, "all", "releases", releases);
+    write_service(writer, "registry",
+                  pool_format(pool, "Registry(%s, %s, %s)", claim_set, release_set,
+                              define_set(writer, "all", "questions", questions)),
+                  &alphabet);
+}
+
+void write_registry_library(struct writer *writer)
+{
+    if (writer->has_registry)
+        write_lines(writer, REGISTRY, "");
+}
