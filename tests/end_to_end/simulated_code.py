@@ -4,7 +4,14 @@ import re
 from collections import namedtuple
 
 NORMAL, HIGH = 4, 3
-Timer = namedtuple("Timer", "left port period name")
+
+
+class Timer(namedtuple("Timer", "left port period name aliases delay", defaults=(frozenset(), None))):
+    """`name` is the variable with its id. In Papyrus-RT, `aliases` hold ids that may be its too, and timers with the
+    same `delay` keep their order."""
+
+    def after(self, time):
+        return self._replace(left=self.left + time)
 
 
 @functools.cache

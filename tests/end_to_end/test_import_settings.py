@@ -102,8 +102,8 @@ class ModelBlock(VerifyTest):
             j -> B
             """
         for model, tool, block, text in [
-            (SERVICE, PAPYRUS_RT, "", "covers every assignment"),
-            (SERVICE, PAPYRUS_RT, "takes server : 1ms", "a processor of its own"),
+            (SERVICE, PAPYRUS_RT, "", "Every assignment to threads is covered"),
+            (SERVICE, PAPYRUS_RT, "takes server : 1ms", "has a processor when it needs one"),
             (regions, PLAIN, "", "in the order of the file"),
         ]:
             answer = self.verify(model, f"model {{\n{block}\n}}\nsystem {{ require Live: deadlock free }}", tool=tool)

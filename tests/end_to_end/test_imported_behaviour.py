@@ -1,6 +1,6 @@
 """Structure, the run-time's services, plain UML and the options, each on a model whose runs were worked out from
 doc/imported-models.md."""
-from diagrams import PLAIN, RTIST, xmi
+from diagrams import PAPYRUS_RT, PLAIN, RTIST, xmi
 from imported import Row, TableTest, capsule, expand
 
 
@@ -93,10 +93,10 @@ part e[%d] Echo
 connect p e.p
 * -> S
 S -> S on env.go do {
-    UMLRTInMessage r[2]; int n = p.ask().invoke(r);
+    RTMessage r[2]; int n = p.ask().invoke(r);
     if (n == 0) C;
     if (n == 2) B;
-    if (n > 0 && *(int *)r[0].getParam(0) == 0) A;}
+    if (n > 0 && *(int *)r[0].getData() == 0) A;}
 """
 SINGLE = "--scheduler single --latency 0"
 
@@ -141,10 +141,12 @@ class Structure(TableTest):
                     options=SINGLE,
                 ),
                 capsule(
-                    "a service",
+                    "a service, once its provider has started",
                     ASKER.replace("sends ask", "sends ask uses echo") + "part e Echo\n"
-                    "* -> S do {p.ask().send();}" + ECHO.replace("(int v)\n", "(int v) provides echo\n"),
-                    "a",
+                    "* -> S do {if (!p.ask().send()) B;}\nS -> S on env.go do {p.ask().send();}"
+                    + ECHO.replace("(int v)\n", "(int v) provides echo\n"),
+                    "b a",
+                    "go",
                     options=SINGLE,
                 ),
                 capsule(
@@ -193,7 +195,7 @@ class Structure(TableTest):
                     "go tock go",
                     options=SINGLE,
                 ),
-                capsule("once both ends are there", TWO_WAITERS, "v@U@1 w@U@1", "tock go", shown="@U", options=SINGLE),
+                capsule("once both ends are there", TWO_WAITERS, "w@U@1 v@U@1", "tock go", shown="@U", options=SINGLE),
             ]
         )
 
@@ -273,16 +275,29 @@ class Messages(TableTest):
     def test_defer_and_recall(self):
         self.check(
             [
-                capsule(name, DEFERRER % (code, priority), expected, "tock tock go", options="--scheduler single")
-                for name, code, priority, expected in [
-                    ("a change of state recalls nothing", "", "", ""),
-                    ("the oldest", "p.recall();", "", "a@2"),
-                    ("all, in order", "p.recallAll();", "", "a@2 b@2"),
-                    ("all, to the front", "p.recallAllFront();", "", "a@2 b@2"),
-                    ("one to the front", "p.recall(); p.recallFront();", "", "b@2 a@2"),
-                    ("by name", "p.n().recall();", "", "b@2"),
-                    ("purged", "p.m().purge(); p.recallAll();", "", "b@2"),
-                    ("with its priority", "p.recallAll();", "PRIORITY_HIGH", "b@2 a@2"),
+                capsule(
+                    name,
+                    DEFERRER % (code, priority),
+                    expected,
+                    "tock tock go",
+                    options="--scheduler single",
+                    tool=tool,
+                    says=says,
+                )
+                for name, code, priority, expected, tool, *says in [
+                    ("a change of state recalls nothing", "", "", "", PAPYRUS_RT),
+                    ("the oldest", "p.recall();", "", "a@2", PAPYRUS_RT),
+                    ("all, in order", "p.recallAll();", "", "a@2 b@2", PAPYRUS_RT),
+                    ("all, to the front", "p.recallAllFront();", "", "a@2 b@2", RTIST),
+                    ("all, reversed", "p.recallAllFront();", "", "b@2 a@2", PAPYRUS_RT, "reverses"),
+                    ("one to the front", "p.recall(); p.recallFront();", "", "b@2 a@2", PAPYRUS_RT),
+                    ("by name", "p.n().recall();", "", "b@2", RTIST),
+                    ("whatever the name", "p.n().recall();", "", "a@2", PAPYRUS_RT, "of every name"),
+                    ("purged", "p.m().purge(); p.recallAll();", "", "b@2", RTIST),
+                    ("all purged", "p.m().purge(); p.recallAll();", "", "", PAPYRUS_RT, "of every name"),
+                    ("purged at an index", "p.m().purgeAt(0); p.recallAll();", "", "b@2", PAPYRUS_RT),
+                    ("at another index", "p.recallAllAt(1, false);", "", "", PAPYRUS_RT),
+                    ("with its priority", "p.recallAll();", "PRIORITY_HIGH", "b@2 a@2", PAPYRUS_RT),
                 ]
             ]
         )
@@ -308,7 +323,7 @@ class Messages(TableTest):
         )
 
     def test_invoke(self):
-        for options in ("--latency 0", SINGLE):
+        for options in ("--latency 0", "--latency 0 --scheduler free", SINGLE):
             self.check(
                 [
                     capsule(
@@ -317,6 +332,7 @@ class Messages(TableTest):
                         "a",
                         "go",
                         options=options,
+                        tool=RTIST,
                         says=("a reply that has not come",),
                     ),
                     capsule(
@@ -325,6 +341,7 @@ class Messages(TableTest):
                         "b a",
                         "go",
                         options=options,
+                        tool=RTIST,
                         says=("a reply that has not come",),
                     ),
                     capsule(
@@ -333,6 +350,7 @@ class Messages(TableTest):
                         "c",
                         "go",
                         options=options,
+                        tool=RTIST,
                     ),
                 ]
             )
@@ -375,8 +393,8 @@ class Timers(TableTest):
                     "",
                     cancel,
                 ),
-                timed("Papyrus-RT delivers what is due", "u.informIn(1s); id = t.informIn(1s);", "a@1", cancel),
-                timed("RTist takes it back", "u.informIn(1s); id = t.informIn(1s);", "", cancel, tool=RTIST),
+                timed("Papyrus-RT may deliver what is due", "u.informIn(1s); id = t.informIn(1s);", "a@1 | ", cancel),
+                timed("RTist takes it back", "id = t.informIn(1s); sleep(2); t.cancelTimer(id);", "", tool=RTIST),
                 timed("a computed delay", "t.informIn(UMLRTTimespec(1 + rand() % 2, 0));", "a@1 | a@2"),
                 timed("nanoseconds", "t.informIn(1500ms); t.informIn(1s);", "a@2 a@3"),
                 timed(

@@ -121,11 +121,11 @@ class ModelBlock(VerdictTest):
         model = MACHINE + "choice C\n* -> C\nC -> S if {n == 0}\nother: C -> T if {else}"
         self.gives("fail", model, "AG !M@T", 'replace M.other.guard with "n < 1"')
 
-    def test_a_latency_that_delays_nothing_is_owned_up_to(self):
+    def test_a_latency_must_delay_something(self):
         self.says("errors", "names no capsule that", CAPSULE + "* -> S", "deadlock free", "latency Top : 1ms")
         self.tool = PLAIN
         model = MACHINE + "* -> S do {a();}\nmachine N\n* -> S\nS -> T on a"
-        self.says("model", "the latency delays only", model, "deadlock free", "latency N : 1..2")
+        self.gives("pass", model, "AG[0,0] !N@T & AF[1,2] N@T", "latency N : 1..2")
 
 
 def applied(stereotype, **properties):
@@ -222,7 +222,6 @@ class Services(VerdictTest):
         host = "capsule Top\nframe f\npart x Client optional\npart y Client optional\n" + self.PARTS
         host += "* -> S do {f.incarnate(y); f.incarnate(x);}" + self.PEERS
         self.gives("pass", host, "AF client@Served")
-        self.says("model", "start in the order of the file", host, "deadlock free")
 
     def test_the_call_that_registers_decides_the_name_and_the_role(self):
         peers = self.PEERS.replace("provides clock", "uses other").replace("t.inf", 'p.registerSPP("clock"); t.inf')
@@ -231,10 +230,11 @@ class Services(VerdictTest):
     def test_a_provider_outside_the_system_is_an_assumption(self):
         self.says("model", "provides the service 'clock'", self.PEERS, "deadlock free", options=["--top", "Client"])
 
-    def test_binding_to_an_optional_part_without_a_machine_is_an_assumption(self):
+    def test_binding_to_an_optional_part_without_a_machine_waits_for_it(self):
         model = "capsule Top\nframe f\nport p takes m\npart w W optional\nconnect p w.p\n* -> S\n"
         model += "S -> S on p.m do {f.incarnate(w);}\nS -> T on p.rtBound\ncapsule W\nport p sends m"
-        self.says("model", "bound from the start", model, "EF Top@T")
+        self.gives("pass", model, "AG !Top@T")
+        self.gives("pass", model.replace("* -> S", "* -> S do {f.incarnate(w);}"), "AF Top@T")
 
     def test_a_dropped_message_goes_to_unexpected_message(self):
         self.tool = RTIST
@@ -242,9 +242,11 @@ class Services(VerdictTest):
         model += "S -> T on env.go"
         self.gives("pass", model, "EF Top.env!a & AG (Top.dropped -> AF[0,0] Top.env!a)")
 
-    def test_another_hook_is_an_assumption(self):
+    def test_other_hooks_run_or_are_refused(self):
         model = CAPSULE + "operation void logMsg() {A;}\n* -> S"
-        self.says("model", "not to call 'logMsg'", model, "deadlock free")
+        self.gives("pass", model, "EF Top.env!a & AG (Top.env?go -> AF[0,0] Top.env!a)")
+        self.tool = RTIST
+        self.says("errors", "calls this operation", model.replace("logMsg", "enterStateV"), "deadlock free")
 
 
 class Names(VerdictTest):

@@ -86,8 +86,9 @@ struct channel {
     GHashTable *addressees; /* ROLE_SEND in plain UML: the actors that some code sends it to */
     GPtrArray *holders; /* ROLE_SET: of struct variable, those that are given its id */
     int64_t scale;                      /* ROLE_SET: nanoseconds in one of its delay field */
-    /* ROLE_RECALL; with `has_one_index`, only of what came on `bound_index`. */
-    bool takes_all, goes_first, purges, has_one_index;
+    bool takes_all, goes_first, purges; /* ROLE_RECALL */
+    /* ROLE_RECALL: it is of what came on `bound_index`. ROLE_SEND: some code names a constant index. */
+    bool has_one_index;
     const struct variable *variable;    /* ROLE_FAULT: the one whose range is left, or NULL */
     bool is_used;
     bool is_from_outside;            /* the environment can offer it to some instance */

@@ -1,5 +1,54 @@
-/* Ending the program: at once, or by a command that the controllers take between steps. */
+/* What a controller does besides passing messages. It calls some of a capsule's virtual functions, and it
+ * ends the program: at once, or by a command that it takes between steps. */
+#include <string.h>
+
 #include "umlrt-import/lower/service.h"
+
+static bool has_code(const struct uml_operation *operation)
+{
+    return operation->body != NULL && operation->body->text[strspn(operation->body->text, " \t\r\n")] != '\0';
+}
+
+static struct origin *origin_of(struct builder *builder, const struct uml_operation *operation)
+{
+    return builder_origin(builder, operation->body->owner, operation->name, operation->span, NULL);
+}
+
+/* Papyrus-RT always calls it. Whether RTist does depends on how its library was built. */
+void hooks_run_before_message(struct builder *builder)
+{
+    enum uml_runtime runtime = builder->translation->model->runtime;
+    UML_EACH (const struct uml_operation, operation, builder->behaviour->class->operations) {
+        if (runtime == UML_RUNTIME_PLAIN || strcmp(operation->name, "logMsg") != 0 ||
+            operation->parameters->len > 0 || !has_code(operation))
+            continue;
+        struct action_code *call = UML_NEW(builder->pool, struct action_code);
+        *call = (struct action_code){
+            .text = "logMsg();", .language = "C++", .owner = operation->body->owner, .span = operation->span};
+        struct node *end =
+            build_if(builder, runtime == UML_RUNTIME_PAPYRUS_RT
+                                  ? term_boolean(builder->pool, true)
+                                  : term_unknown(builder->pool, SORT_BOOLEAN, "whether logMsg is called"));
+        lower_action(builder, &(struct piece){.code = call,
+                                              .origin = origin_of(builder, operation),
+                                              .receptions = builder->receptions});
+        build_at(builder, end);
+    }
+}
+
+void hooks_check(struct builder *builder)
+{
+    const char *hooks = builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT
+                            ? "bindPort unbindPort"
+                        : builder->behaviour->is_optional
+                            ? "enterStateV exitStateV rtsBehavior messageReceivedBeforeInitialized"
+                            : "enterStateV exitStateV rtsBehavior";
+    UML_EACH (const struct uml_operation, operation, builder->behaviour->class->operations) {
+        if (is_among(operation->name, hooks) && has_code(operation))
+            translation_refuse(builder->translation, origin_of(builder, operation), operation->span,
+                               "the run-time calls this operation by itself, which has no translation");
+    }
+}
 
 struct operand *controller_quit(struct builder *builder)
 {

@@ -318,6 +318,7 @@ void frame_start(struct builder *builder)
     const struct behaviour *behaviour = builder->behaviour;
     if (translation->model->runtime == UML_RUNTIME_PLAIN)
         return;
+    hooks_check(builder);
     bool waits = false;
     UML_EACH (const struct uml_instance, instance, behaviour->instances)
         waits = waits || (behaviour->is_optional && is_born_in_stages(translation, instance));

@@ -193,20 +193,6 @@ struct event *reception_event(struct builder *builder, enum role role, const str
     return event;
 }
 
-static void lower_hook(struct builder *builder, const char *name)
-{
-    struct span span = builder->behaviour->class->span;
-    struct action_code *call = UML_NEW(builder->pool, struct action_code);
-    *call = (struct action_code){
-        .text = pool_format(builder->pool, "%s();", name),
-        .language = "C++",
-        .owner = pool_format(builder->pool, "operation '%s' of '%s'", name, builder->behaviour->class->name),
-        .span = span};
-    lower_action(builder, &(struct piece){.code = call,
-                                          .origin = builder_origin(builder, call->owner, name, span, NULL),
-                                          .receptions = builder->receptions});
-}
-
 void reception_prepare(struct builder *builder, const struct reception *reception)
 {
     const GPtrArray *parameters = parameters_of(builder, reception->port, reception->message);
@@ -215,10 +201,7 @@ void reception_prepare(struct builder *builder, const struct reception *receptio
     if (reception->port == NULL || reception->port->count <= 1 || is_timing(reception->port))
         build_set(builder, builder->index, 0);
     operand_store(builder, number_holder(builder), first != NULL ? first : operand_opaque(builder, "rtdata"));
-    /* Papyrus-RT calls this virtual function before it hands over each message. */
-    if (builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT &&
-        object_has_operation(builder->self, "logMsg"))
-        lower_hook(builder, "logMsg");
+    hooks_run_before_message(builder);
     const struct uml_operation *operation = reception->message->operation;
     if (operation == NULL || operation->body == NULL)
         return;

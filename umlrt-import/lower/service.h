@@ -28,6 +28,9 @@ void build_unless_present(struct builder *builder, const struct uml_port *port, 
                           struct node *absent);
 /* `port.isBoundAt(index)`. */
 struct operand *port_is_bound_at(struct builder *builder, const struct uml_port *port, struct term *index);
+/* The virtual functions that the run-time calls by itself: runs `logMsg`, and refuses most others. */
+void hooks_run_before_message(struct builder *builder);
+void hooks_check(struct builder *builder);
 /* `context()->abort()` and `context()->exit()`. */
 struct operand *controller_halt(struct builder *builder);
 /* Ends the program here and now. */

@@ -10,6 +10,7 @@ struct assembly {
     /* What the code of the classes in use says: from an optional part to the class that it incarnates there,
      * and from a port to the name of the service that it registers. */
     GHashTable *incarnated, *registered;
+    GPtrArray *births; /* of struct uml_part: the optional ones, as the code first incarnates them */
     GHashTable *moved; /* the optional parts that some code incarnates on a thread of its choice */
 };
 
@@ -19,7 +20,7 @@ const struct uml_class *assembly_top_capsule(struct assembly *assembly, const ch
 const struct uml_class *assembly_named_class(struct assembly *assembly, const char *wanted, const char *what,
                                              bool (*is_eligible)(const struct uml_class *));
 
-/* dynamics.c: adds to `incarnated`, `registered` and `moved`. */
+/* dynamics.c: adds to `incarnated`, `registered`, `births` and `moved`. */
 void assembly_read_code(struct assembly *assembly, const struct uml_class *class);
 
 /* wiring.c: fills in the ends of every instance. */

@@ -69,6 +69,7 @@ static void read_incarnation(const struct search *search, const struct action_ex
     const struct uml_part *part = uml_class_part(search->class, member_name(call->arguments->pdata[0]));
     if (part == NULL || part->kind != UML_PART_OPTIONAL)
         return;
+    g_ptr_array_add(search->assembly->births, (void *)part);
     if (may_name_thread(call->arguments))
         g_hash_table_add(search->assembly->moved, (void *)part);
     const struct uml_class *class = class_argument(search, part, call->arguments);

@@ -205,13 +205,14 @@ const struct uml_system *uml_instantiate(struct uml_model *model, const char *to
 {
     g_autoptr(GHashTable) incarnated = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) registered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) births = g_ptr_array_new();
     g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     struct uml_system *system = UML_NEW(model->pool, struct uml_system);
     system->instances = uml_pool_list(model->pool);
     system->start_order = uml_pool_list(model->pool);
-    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered, moved},
+    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered, births, moved},
                                   used,
                                   paths,
                                   diagnostics_error_count(diagnostics),

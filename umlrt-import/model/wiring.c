@@ -236,7 +236,22 @@ static void bind_client(struct wiring *wiring, struct row *client, const GPtrArr
         }
 }
 
-/* Clients take a provider's indices in the order in which they start. */
+/* 0 for a fixed instance. */
+static unsigned birth_rank(const struct assembly *assembly, const struct row *row)
+{
+    const struct uml_instance *root = uml_born_with(row->instance);
+    unsigned rank = 0;
+    return root != NULL && g_ptr_array_find(assembly->births, root->part, &rank) ? rank + 1 : 0;
+}
+
+static int compare_births(const void *left, const void *right, void *assembly)
+{
+    const struct row *const *one = left, *const *other = right;
+    return (int)birth_rank(assembly, *one) - (int)birth_rank(assembly, *other);
+}
+
+/* Clients take a provider's indices in the order in which they register. Here that is guessed: the fixed ones
+ * as they start, then the optional ones as the code names them. The script checks the guess. */
 static void bind_services(struct wiring *wiring)
 {
     GHashTable *providers = uml_pool_table(wiring->pool, g_str_hash, g_str_equal);
@@ -251,12 +266,12 @@ static void bind_services(struct wiring *wiring)
             g_ptr_array_add(port->is_published ? g_hash_table_lookup(providers, service) : clients,
                             row_of(wiring, instance, port, OUTSIDE));
         }
-    for (int is_late = 0; is_late < 2; is_late++)
-        UML_EACH (struct row, client, clients) {
-            const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
-            if (found != NULL && is_late == (uml_born_with(client->instance) != NULL))
-                bind_client(wiring, client, found);
-        }
+    g_ptr_array_sort_with_data(clients, compare_births, wiring->assembly);
+    UML_EACH (struct row, client, clients) {
+        const GPtrArray *found = g_hash_table_lookup(providers, service_of(wiring, client->port));
+        if (found != NULL)
+            bind_client(wiring, client, found);
+    }
 }
 
 static void check_fit(struct wiring *wiring, const struct uml_instance *instance, const struct uml_port *port,

@@ -222,6 +222,19 @@ static bool has_orthogonal_regions(const struct translation *translation)
     return false;
 }
 
+static bool has_racing_clients(const struct translation *translation)
+{
+    UML_EACH (const struct actor, actor, translation->actors)
+        UML_EACH (const struct uml_port, port, actor->instance->class->ports) {
+            if (!uml_port_registers(port) || port->is_published)
+                continue;
+            const struct uml_end *end = uml_far_end(actor->instance, port, 0);
+            if (end->kind == UML_END_NO_PLACE || (end->kind == UML_END_PEER && end->index > 0))
+                return true;
+        }
+    return false;
+}
+
 static json_t *describe_threads(const struct writer *writer)
 {
     const struct translation *translation = writer->translation;
@@ -259,6 +272,9 @@ static json_t *describe_assumptions(const struct writer *writer)
     if (has_orthogonal_regions(translation))
         json_array_append_new(assumptions, json_string("Orthogonal regions are entered, left and completed "
                                                        "in the order of the file, which UML leaves open."));
+    if (has_racing_clients(translation))
+        json_array_append_new(assumptions, json_string("Clients of a service that start in one instant register "
+                                                       "in the order in which one thread would start them."));
     if (writer->has_timers)
         json_array_append_new(assumptions,
                               json_sprintf("At most %u timers run at once on a port.", settings->timers));

@@ -4,9 +4,9 @@
 #include "umlrt-import/write/write.h"
 
 static const char *const REGISTRY[] = {
-    "-- `claims` holds (event, capsule, fact, the facts that must come before it, faults). The capsule then",
-    "-- has the registry to itself until one of `releases`. `questions` holds (event, capsule, facts,",
-    "-- whether they all hold).",
+    "-- `claims` holds (event, capsule, fact, the facts that must come before it, faults). The capsule",
+    "-- then has the registry to itself until one of `releases`. `questions` holds (event, capsule,",
+    "-- facts, whether they all hold).",
     "Registry(claims, releases, questions) =",
     "  let",
     "    Knowing(facts, holder) =",
@@ -54,8 +54,19 @@ static void add_fact(struct writer *writer, GPtrArray *facts, const struct uml_i
         g_ptr_array_add(facts, pool_format(writer->pool, "{%s}", fact_text(writer, uml_born_with(instance), NULL)));
 }
 
-/* Clients get a provider's indices in the order in which they register, and the wiring has taken them to do so
- * in the order of the file. Of those that register by themselves, only the order of incarnation is checked. */
+static bool is_addressed(const struct translation *translation, const struct uml_end *provider)
+{
+    const struct actor *actor = translation->actor_of[provider->instance->index];
+    for (unsigned i = 0; actor != NULL && i < actor->behaviour->channels->len; i++) {
+        const struct channel *channel = actor->behaviour->channels->pdata[i];
+        if (channel->is_used && channel->port == provider->port && channel->has_one_index)
+            return true;
+    }
+    return false;
+}
+
+/* What must hold before a client registers, if it is to get the index that the wiring has given it. Clients
+ * that register by themselves can race only as they start. That counts if the provider names an index. */
 static const char *earlier_clients(struct writer *writer, const struct uml_instance *client,
                                    const struct uml_port *port)
 {
@@ -63,8 +74,9 @@ static const char *earlier_clients(struct writer *writer, const struct uml_insta
     const struct uml_end *provider = uml_far_end(client, port, 0);
     for (unsigned i = 0; !port->is_published && provider->kind == UML_END_PEER && i < provider->index; i++) {
         const struct uml_end *earlier = uml_far_end(provider->instance, provider->port, i);
-        bool is_by_code = port->is_registered_by_code || earlier->port->is_registered_by_code;
-        add_fact(writer, facts, earlier->instance, is_by_code ? earlier->port : NULL);
+        bool is_strict = port->is_registered_by_code || earlier->port->is_registered_by_code ||
+                         is_addressed(writer->translation, provider);
+        add_fact(writer, facts, earlier->instance, is_strict ? earlier->port : NULL);
     }
     return union_text(writer, facts);
 }
