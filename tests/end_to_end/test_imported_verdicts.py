@@ -221,7 +221,8 @@ class Services(VerdictTest):
     def test_an_optional_client_comes_after_the_fixed_ones(self):
         host = "capsule Top\nframe f\npart x Client optional\npart y Client optional\n" + self.PARTS
         host += "* -> S do {f.incarnate(y); f.incarnate(x);}" + self.PEERS
-        self.gives("pass", host, "AF client@Served")
+        self.gives("pass", host, "AF client@Served", options=["--scheduler", "single"])
+        self.says("side_conditions", "ahead of a client", host, "AF client@Served")
 
     def test_the_call_that_registers_decides_the_name_and_the_role(self):
         peers = self.PEERS.replace("provides clock", "uses other").replace("t.inf", 'p.registerSPP("clock"); t.inf')

@@ -98,10 +98,10 @@ void subtract_clock(struct behaviour *behaviour)
         if (node->kind != NODE_EMIT || !node->event->channel->is_absolute)
             continue;
         struct offset time = offset_of(&search, node, node->event->given[0]);
-        node->event->given[0] =
-            time.weight == ONCE ? time.term
-                                : term_unknown(behaviour->translation->pool, SORT_INTEGER,
-                                               "a time of day that is not plainly now plus a delay");
+        node->event->given[0] = time.weight == ONCE
+                                    ? time.term
+                                    : term_unknown(behaviour->translation->pool, SORT_INTEGER,
+                                                   "a time of day that is not plainly now plus a delay");
     }
     UML_EACH (struct node, copy, copies) {
         struct node *place = copy->next;

@@ -20,8 +20,8 @@ static enum stage after_event(enum stage stage, const struct event *event, const
 {
     if (event == NULL)
         return stage;
-    bool expires = event->channel->role == ROLE_TIMEOUT && event->channel->port == start->port &&
-                   !start->is_periodic;
+    bool expires =
+        event->channel->role == ROLE_TIMEOUT && event->channel->port == start->port && !start->is_periodic;
     if (stage == STAGE_HELD && (expires || cancels(event, holder)))
         return STAGE_SPENT;
     return stage == STAGE_SPENT && event->channel->role == ROLE_SET ? STAGE_REUSED : stage;
@@ -36,10 +36,11 @@ static void follow_id(struct behaviour *behaviour, struct node *start, const str
         struct node *node = g_array_index(agenda, struct visit, done).node, **next;
         enum stage stage = g_array_index(agenda, struct visit, done).stage;
         if (stage == STAGE_REUSED && cancels(node->event, holder))
-            translation_say(behaviour->translation, SEVERITY_WARNING, node->span,
-                            "in %s: '%s' may hold the id of a timer that is over, and Papyrus-RT then cancels a "
-                            "timer that was started since; set it to UMLRTTimerId() when its timer ends",
-                            node->origin->owner, holder->name);
+            translation_say(
+                behaviour->translation, SEVERITY_WARNING, node->span,
+                "in %s: '%s' may hold the id of a timer that is over, and Papyrus-RT then cancels a "
+                "timer that was started since; set it to UMLRTTimerId() when its timer ends",
+                node->origin->owner, holder->name);
         if (node->kind == NODE_ASSIGN && node->variable == holder)
             stage = stage == STAGE_STARTED ? STAGE_HELD : STAGE_GONE;
         for (unsigned i = 0; stage != STAGE_GONE && (next = node_successor(node, i)) != NULL; i++) {

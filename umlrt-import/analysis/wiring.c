@@ -39,7 +39,8 @@ static void link_lost(struct endpoint from, const char *why)
 
 static enum link_kind kind_between(const struct actor *sender, const struct actor *receiver)
 {
-    return sender->behaviour->translation->settings.queue > 0 || sender == receiver ? LINK_QUEUED : LINK_DIRECT;
+    return sender->behaviour->translation->settings.queue > 0 || sender == receiver ? LINK_QUEUED
+                                                                                    : LINK_DIRECT;
 }
 
 static void link_through_port(struct translation *translation, struct endpoint from)
@@ -82,13 +83,13 @@ static void link_signal(struct translation *translation, struct endpoint from)
 }
 
 static void link_binding(struct translation *translation, struct endpoint from,
- const struct uml_instance *child)
+                         const struct uml_instance *child)
 {
     const struct channel *channel = from.channel;
     const struct uml_end *far = uml_far_end(child, channel->port, channel->bound_index);
-    struct uml_end end = channel->tells_peer ? *far
-                                             : (struct uml_end){far->kind, child, channel->port,
-                                                                channel->bound_index, NULL};
+    struct uml_end end = channel->tells_peer
+                             ? *far
+                             : (struct uml_end){far->kind, child, channel->port, channel->bound_index, NULL};
     bool is_bound = end.kind == UML_END_PEER || (end.kind == UML_END_ENVIRONMENT && !channel->tells_peer);
     if (!is_bound || !port_awaits_binding(end.instance, end.port)) {
         link_lost(from, NULL);

@@ -33,7 +33,7 @@ enum role {
     ROLE_ANSWER, /* takes a reply */
     ROLE_SET,
     ROLE_CANCEL, /* with a subject, only asks whether the timer runs */
-    ROLE_BUSY, /* time passes within a step from here to ROLE_READY */
+    ROLE_BUSY,   /* time passes within a step from here to ROLE_READY */
     ROLE_READY,
     ROLE_DONE, /* the step is over; only the single scheduler is told */
     ROLE_HOLD, /* from the scheduler: the capsule's thread may be busy, until ROLE_FREE */
@@ -59,7 +59,7 @@ enum role {
     ROLE_GUESS,
     ROLE_OVERFLOW,
     ROLE_HAZARD, /* a service finds something that the translation does not follow */
-    ROLE_FAULT, /* a range is left, a divisor is zero, a choice has no way out */
+    ROLE_FAULT,  /* a range is left, a divisor is zero, a choice has no way out */
 };
 
 /* A channel of the script. Its first field is the instance, if the behaviour has several. */
@@ -72,8 +72,8 @@ struct channel {
     const char *element;    /* the id of its state or transition, or NULL */
     const struct uml_port *port;
     const struct uml_message *message;
-    /* ROLE_INCARNATE, ROLE_BIND, ROLE_CLAIM: how far after the sender the instance that it speaks of stands in
-     * the system's list. */
+    /* ROLE_INCARNATE, ROLE_BIND, ROLE_CLAIM: how far after the sender the instance that it speaks of stands
+     * in the system's list. */
     unsigned offset;
     /* ROLE_BIND: it is for this index of that instance's port, or for its far end. */
     unsigned bound_index;
@@ -83,13 +83,13 @@ struct channel {
     unsigned payload_start;
     int priority;
     bool is_periodic, is_absolute;
-    GHashTable *addressees; /* ROLE_SEND in plain UML: the actors that some code sends it to */
-    GPtrArray *holders; /* ROLE_SET: of struct variable, those that are given its id */
+    GHashTable *addressees;             /* ROLE_SEND in plain UML: the actors that some code sends it to */
+    GPtrArray *holders;                 /* ROLE_SET: of struct variable, those that are given its id */
     int64_t scale;                      /* ROLE_SET: nanoseconds in one of its delay field */
     bool takes_all, goes_first, purges; /* ROLE_RECALL */
     /* ROLE_RECALL: it is of what came on `bound_index`. ROLE_SEND: some code names a constant index. */
     bool has_one_index;
-    const struct variable *variable;    /* ROLE_FAULT: the one whose range is left, or NULL */
+    const struct variable *variable; /* ROLE_FAULT: the one whose range is left, or NULL */
     bool is_used;
     bool is_from_outside;            /* the environment can offer it to some instance */
     GPtrArray *targets;              /* of struct channel: those that receive its payload */

@@ -123,7 +123,8 @@ void frame_start(struct builder *builder);
 bool port_awaits_binding(const struct uml_instance *instance, const struct uml_port *port);
 /* Of struct uml_instance: the optional parts that must be incarnated before that index of the port has its
  * peer, less those that the instance itself lies in. Free with g_ptr_array_unref. */
-GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port, unsigned index);
+GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port,
+                              unsigned index);
 /* Of struct actor: the plain state machines that have a trigger for the signal. */
 GPtrArray *signal_receivers(struct translation *translation, const struct uml_message *signal);
 #endif

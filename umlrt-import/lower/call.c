@@ -156,7 +156,7 @@ static struct operand *call_method(struct builder *builder, struct operand *obje
     default:
         result = object_call(builder, object, name, arguments);
         if (result == NULL && object->kind == OPERAND_OPAQUE &&
- signal_raise(builder, object->name, name, arguments))
+            signal_raise(builder, object->name, name, arguments))
             return object;
         return result != NULL ? result : library_method(builder, object, name, arguments);
     }

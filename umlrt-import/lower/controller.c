@@ -38,8 +38,7 @@ void hooks_run_before_message(struct builder *builder)
 
 void hooks_check(struct builder *builder)
 {
-    const char *hooks = builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT
-                            ? "bindPort unbindPort"
+    const char *hooks = builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT ? "bindPort unbindPort"
                         : builder->behaviour->is_optional
                             ? "enterStateV exitStateV rtsBehavior messageReceivedBeforeInitialized"
                             : "enterStateV exitStateV rtsBehavior";

@@ -29,7 +29,8 @@ static void add_awaited(GPtrArray *parts, const struct uml_instance *instance, c
         g_ptr_array_add(parts, (void *)part);
 }
 
-GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port, unsigned index)
+GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port,
+                              unsigned index)
 {
     const struct uml_end *end = uml_far_end(instance, port, index);
     GPtrArray *parts = g_ptr_array_new();
@@ -63,8 +64,9 @@ bool port_binds_late(const struct builder *builder, const struct uml_port *port)
 
 static struct variable *is_created(struct builder *builder, const struct uml_instance *child)
 {
-    return builder_named_flag(
-        builder, pool_format(builder->pool, "%s %u created", child->part->name, child->replica), SORT_BOOLEAN);
+    return builder_named_flag(builder,
+                              pool_format(builder->pool, "%s %u created", child->part->name, child->replica),
+                              SORT_BOOLEAN);
 }
 
 static void ask_registry(struct builder *builder, enum role answer, const struct uml_port *port,
@@ -105,8 +107,8 @@ void build_unless_present(struct builder *builder, const struct uml_port *port, 
 }
 
 /* An event that speaks of the creator, or of an instance within it. */
-static struct channel *announce(const struct birth *birth, enum role role, const struct uml_instance *instance,
-                                const char *what)
+static struct channel *announce(const struct birth *birth, enum role role,
+                                const struct uml_instance *instance, const char *what)
 {
     const char *path = instance == birth->creator          ? "itself"
                        : birth->creator->container != NULL ? instance->path + strlen(birth->creator->path) + 1
@@ -290,7 +292,8 @@ void frame_register(struct builder *builder, const struct uml_port *port)
     struct variable *is_registered =
         builder_named_flag(builder, pool_format(builder->pool, "%s registered", port->name), SORT_BOOLEAN);
     struct node *end = build_if(builder, term_not(builder->pool, builder_read(builder, is_registered)));
-    announce(&birth, ROLE_CLAIM, birth.creator, pool_format(builder->pool, " on %s", port->name))->port = port;
+    announce(&birth, ROLE_CLAIM, birth.creator, pool_format(builder->pool, " on %s", port->name))->port =
+        port;
     notify_present(builder, port, true);
     build_signal(builder, ROLE_RELEASE);
     build_set(builder, is_registered, true);

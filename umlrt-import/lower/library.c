@@ -1,9 +1,9 @@
 /* The functions of C++ and of the run-time libraries whose meaning we know, sends and timers apart. */
 #include <string.h>
 
-#include "umlrt-import/lower/service.h"
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 /* They hand on a reference or a pointer to what they are given. */
 static const char binders[] = "ref tie forward forward_as_tuple addressof";
@@ -213,10 +213,9 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
         lower_chance_of_throw(builder, name);
     }
     /* These take no time to speak of and change none of their arguments. */
-    if (is_among(name,
-                 "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock "
-                 "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill "
-                 "flush endl ofstream"))
+    if (is_among(name, "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock "
+                       "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill "
+                       "flush endl ofstream"))
         return operand_opaque(builder, pool_format(builder->pool, "%s()", name));
     if (strcmp(name, "now") == 0)
         return operand_timespec(builder, term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY),

@@ -161,7 +161,8 @@ static bool leads_somewhere(struct builder *builder, const struct sending *sendi
                                   ((const struct actor *)receivers->pdata[index])->instance->class);
     }
     const struct uml_end *end = uml_far_end(instance, sending->port, index);
-    return (end->kind == UML_END_PEER && (sending->replies == NULL || end->instance->class->machine != NULL)) ||
+    return (end->kind == UML_END_PEER &&
+            (sending->replies == NULL || end->instance->class->machine != NULL)) ||
            (end->kind == UML_END_ENVIRONMENT && sending->replies == NULL);
 }
 
@@ -194,12 +195,12 @@ static void pass_one(struct builder *builder, const struct sending *sending, str
 
 static void lose(struct builder *builder, const struct sending *sending, const char *why)
 {
-    build_event(builder, behaviour_channel(builder->behaviour, ROLE_LOSE,
-                                           pool_format(builder->pool, "%s%s%s %s",
-                                                       sending->port != NULL ? sending->port->name : "",
-                                                       sending->port != NULL ? "." : "", sending->message->name,
-                                                       why),
-                                           NULL));
+    build_event(builder,
+                behaviour_channel(builder->behaviour, ROLE_LOSE,
+                                  pool_format(builder->pool, "%s%s%s %s",
+                                              sending->port != NULL ? sending->port->name : "",
+                                              sending->port != NULL ? "." : "", sending->message->name, why),
+                                  NULL));
 }
 
 /* RTist lets an invocation fail if it would cross from one thread to another. */
@@ -216,7 +217,8 @@ static bool may_cross_threads(const struct builder *builder, const struct sendin
 
 /* Where it shows only as the system runs whether the message can pass: to that index, which exists, or with
  * NULL to each. If it passes nowhere, it is seen to be lost, once. */
-static struct term *pass_if_possible(struct builder *builder, const struct sending *sending, struct term *index)
+static struct term *pass_if_possible(struct builder *builder, const struct sending *sending,
+                                     struct term *index)
 {
     struct uml_pool *pool = builder->pool;
     struct variable *has_passed = builder_temporary(builder, "sent", SORT_BOOLEAN);
@@ -256,7 +258,8 @@ struct operand *port_is_bound_at(struct builder *builder, const struct uml_port 
     /* Papyrus-RT connects the slot of an optional part even while it is empty. */
     if (port->is_wired && port_binds_late(builder, port) &&
         builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT) {
-        build_assign(builder, result, term_unknown(builder->pool, SORT_BOOLEAN, "isBoundAt of an empty part"));
+        build_assign(builder, result,
+                     term_unknown(builder->pool, SORT_BOOLEAN, "isBoundAt of an empty part"));
     }
     build_unless_present(builder, port, index, end);
     build_set(builder, result, true);
@@ -271,7 +274,8 @@ static struct term *pass_at(struct builder *builder, const struct sending *sendi
     chosen->fallback_count = sending->count;
     build_assign(builder, chosen, index);
     if (index->kind == TERM_CONSTANT && sending->replies == NULL)
-        message_channel(builder, ROLE_SEND, sending->port, sending->message, sending->priority)->has_one_index = true;
+        message_channel(builder, ROLE_SEND, sending->port, sending->message, sending->priority)
+            ->has_one_index = true;
     index = index->kind == TERM_CONSTANT ? index : builder_read(builder, chosen);
     struct variable *has_passed = builder_temporary(builder, "sent", SORT_BOOLEAN);
     build_assign(builder, has_passed, is_bound_at(builder, sending, index));
@@ -366,8 +370,9 @@ struct operand *signal_method(struct builder *builder, const struct operand *sig
     }
     sending.payload = pack(builder, sending.message, signal->members);
     if (!g_str_has_prefix(name, "send") && builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT) {
-        build_note(builder, NOTE_WARNING,
-                   pool_format(builder->pool, "Papyrus-RT does not implement %s(), which ends the program", name));
+        build_note(
+            builder, NOTE_WARNING,
+            pool_format(builder->pool, "Papyrus-RT does not implement %s(), which ends the program", name));
         return controller_quit(builder);
     }
     if (strcmp(name, "reply") == 0)
@@ -395,7 +400,7 @@ bool signal_raise(struct builder *builder, const char *way, const char *name, co
         if (strcmp(signal->name, name) == 0) {
             pass_to_all(builder,
                         &(struct sending){.message = signal,
- .way = way,
+                                          .way = way,
                                           .payload = pack(builder, signal, arguments),
                                           .priority = PRIORITY_NORMAL,
                                           .count = MAX(signal_receivers(translation, signal)->len, 1)});

@@ -14,13 +14,14 @@ static unsigned count_incoming(const struct uml_port *port)
 /* `index` is negative for every index. */
 static void recall(struct builder *builder, const struct channel *like, int index)
 {
-    const char *subject = pool_format(
-        builder->pool, "%s%s%s%s %s%s", like->port->name, index >= 0 ? pool_format(builder->pool, "[%d]", index) : "",
-        like->message != NULL ? "." : "", like->message != NULL ? like->message->name : "",
-        like->purges      ? "purge"
-        : like->takes_all ? "all"
-                          : "one",
-        like->goes_first ? " first" : "");
+    const char *subject =
+        pool_format(builder->pool, "%s%s%s%s %s%s", like->port->name,
+                    index >= 0 ? pool_format(builder->pool, "[%d]", index) : "",
+                    like->message != NULL ? "." : "", like->message != NULL ? like->message->name : "",
+                    like->purges      ? "purge"
+                    : like->takes_all ? "all"
+                                      : "one",
+                    like->goes_first ? " first" : "");
     struct channel *channel = behaviour_channel(builder->behaviour, ROLE_RECALL, subject, NULL);
     channel->port = like->port;
     channel->message = like->message;
@@ -51,7 +52,8 @@ static void follow_papyrus_rt(struct builder *builder, struct channel *like, con
 struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
                              const char *method, const GPtrArray *arguments)
 {
-    if (!is_among(method, "recall recallAll recallFront recallAllFront purge purgeAll recallAt recallAllAt purgeAt"))
+    if (!is_among(method,
+                  "recall recallAll recallFront recallAllFront purge purgeAll recallAt recallAllAt purgeAt"))
         return NULL;
     unsigned at = g_str_has_suffix(method, "At");
     bool purges = g_str_has_prefix(method, "purge");
@@ -60,9 +62,10 @@ struct operand *lower_recall(struct builder *builder, const struct uml_port *por
                            .message = message != NULL ? uml_port_incoming(port, message) : NULL,
                            .purges = purges,
                            .takes_all = purges || strstr(method, "All") != NULL,
-                           .goes_first = g_str_has_suffix(method, "Front") || (front != NULL && front->value != 0)};
-    if (arguments->len < at || arguments->len > at + !purges || (front != NULL && front->kind != TERM_CONSTANT) ||
-        (message != NULL && like.message == NULL))
+                           .goes_first =
+                               g_str_has_suffix(method, "Front") || (front != NULL && front->value != 0)};
+    if (arguments->len < at || arguments->len > at + !purges ||
+        (front != NULL && front->kind != TERM_CONSTANT) || (message != NULL && like.message == NULL))
         return NULL;
     if (builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT)
         follow_papyrus_rt(builder, &like, method);
@@ -74,11 +77,13 @@ struct operand *lower_recall(struct builder *builder, const struct uml_port *por
         recall(builder, &like, -1);
     } else {
         struct term *index = build_snapshot(
-            builder, "index", term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER));
+            builder, "index",
+            term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER));
         for (int k = -1; k < (int)port->count; k++) {
             /* On a port, but not on a signal, -1 stands for every index. */
-            struct node *next = build_if(builder, k < 0 && message != NULL ? term_boolean(builder->pool, false)
-                                                                           : term_with(builder->pool, index, ACTION_EQUAL, k));
+            struct node *next = build_if(builder, k < 0 && message != NULL
+                                                      ? term_boolean(builder->pool, false)
+                                                      : term_with(builder->pool, index, ACTION_EQUAL, k));
             recall(builder, &like, k);
             build_at(builder, next);
         }

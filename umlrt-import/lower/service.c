@@ -37,7 +37,8 @@ static struct operand *service_method(struct builder *builder, const struct uml_
         return operand_of(builder, term_integer(builder->pool, port->count));
     if (kind == UML_PROTOCOL_USER && strcmp(name, "isBoundAt") == 0 && arguments->len == 1)
         return port_is_bound_at(
-            builder, port, term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER));
+            builder, port,
+            term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER));
     if (is_among(name, "currentTime isRegistered getRegisteredName getName"))
         return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", port->name, name));
     return lower_recall(builder, port, NULL, name, arguments);

@@ -27,7 +27,7 @@ static struct term *delay_of(struct builder *builder, const struct operand *time
 }
 
 struct operand *timer_start(struct builder *builder, const struct uml_port *port, const char *method,
-                                   const GPtrArray *arguments)
+                            const GPtrArray *arguments)
 {
     struct uml_pool *pool = builder->pool;
     struct term *delay = arguments->len > 0 ? delay_of(builder, arguments->pdata[0]) : NULL;

@@ -56,7 +56,8 @@ static bool may_name_thread(const GPtrArray *arguments)
 {
     for (unsigned i = 2; i < arguments->len; i++) {
         const struct action_expression *argument = arguments->pdata[i];
-        bool is_type = argument->operator== ACTION_ADDRESS && strstr(member_name(argument->left), "Type") != NULL;
+        bool is_type =
+            argument->operator== ACTION_ADDRESS && strstr(member_name(argument->left), "Type") != NULL;
         bool is_data = argument->operator== ACTION_ADDRESS && i == 2;
         if (argument->kind != ACTION_INTEGER && !is_type && !is_data)
             return true;

@@ -27,7 +27,7 @@ static const struct {
     {"string|String|EString|RTString|char*|const char*", UML_TYPE_STRING, 0, 0},
     {"UMLRTTimerId|RTTimerId|RTTimerNode*", UML_TYPE_TIMER_ID, 0, 0},
     {"UMLRTTimespec|RTTimespec|std::chrono::system_clock::time_point|"
-"std::chrono::hours|std::chrono::minutes|std::chrono::seconds|"
+     "std::chrono::hours|std::chrono::minutes|std::chrono::seconds|"
      "std::chrono::milliseconds|std::chrono::microseconds|std::chrono::nanoseconds",
      UML_TYPE_TIMESPEC, 0, 0},
     {"UMLRTCapsuleId|RTActorId", UML_TYPE_CAPSULE_ID, 0, 0},

@@ -253,9 +253,9 @@ bool uml_may_share_thread(const struct uml_model *model, const struct uml_instan
 bool uml_must_share_thread(const struct uml_model *model, const struct uml_instance *one,
                            const struct uml_instance *other)
 {
-    return one == other || ((model->deployment != NULL || model->runtime == UML_RUNTIME_RTIST) &&
-                            one->moved_with == other->moved_with &&
-                            g_strcmp0(one->controller, other->controller) == 0);
+    return one == other ||
+           ((model->deployment != NULL || model->runtime == UML_RUNTIME_RTIST) &&
+            one->moved_with == other->moved_with && g_strcmp0(one->controller, other->controller) == 0);
 }
 
 bool uml_port_registers(const struct uml_port *port)

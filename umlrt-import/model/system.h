@@ -37,7 +37,7 @@ struct uml_instance {
     const char *controller; /* its thread, if a .controllers file names one; else NULL */
     /* Itself or the container whose incarnation names a thread, which may be any; else NULL. */
     const struct uml_instance *moved_with;
-    struct uml_end **ends;  /* see uml_far_end */
+    struct uml_end **ends; /* see uml_far_end */
 };
 
 struct uml_system {
@@ -46,12 +46,13 @@ struct uml_system {
      * are here too. */
     GPtrArray *instances;
     GPtrArray *start_order; /* the same, as one thread starts them: Papyrus-RT sorts parts by name */
-    bool omits_machines; /* the user has chosen one of several plain state machines */
+    bool omits_machines;    /* the user has chosen one of several plain state machines */
 };
 
 /* `top` is the user's choice of capsule or plain state machine, or NULL. The result belongs to the model; it
  * is NULL after an error. Looks in the action code for `incarnate`, `registerSAP` and `registerSPP`, so make
- * any replacements first. A port that is registered by code is bound here as it will be once that has happened. */
+ * any replacements first. A port that is registered by code is bound here as it will be once that has
+ * happened. */
 const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,
                                          struct diagnostics *diagnostics);
 

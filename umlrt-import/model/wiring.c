@@ -191,7 +191,7 @@ static struct uml_end follow(const struct wiring *wiring, struct socket from)
             return faces_environment(from.row) ? (struct uml_end){.kind = UML_END_ENVIRONMENT,
                                                                   .port = from.row->port,
                                                                   .index = from.index,
- .relays = relays}
+                                                                  .relays = relays}
                                                : (struct uml_end){.kind = UML_END_UNCONNECTED};
         if (to.row->port->is_behaviour)
             return (struct uml_end){UML_END_PEER, to.row->instance, to.row->port, to.index, relays};

@@ -273,8 +273,9 @@ static json_t *describe_assumptions(const struct writer *writer)
         json_array_append_new(assumptions, json_string("Orthogonal regions are entered, left and completed "
                                                        "in the order of the file, which UML leaves open."));
     if (has_racing_clients(translation))
-        json_array_append_new(assumptions, json_string("Clients of a service that start in one instant register "
-                                                       "in the order in which one thread would start them."));
+        json_array_append_new(assumptions,
+                              json_string("Clients of a service that start in one instant register "
+                                          "in the order in which one thread would start them."));
     if (writer->has_timers)
         json_array_append_new(assumptions,
                               json_sprintf("At most %u timers run at once on a port.", settings->timers));
@@ -322,14 +323,16 @@ json_t *names_description(struct writer *writer)
     UML_EACH (const struct source, source, translation->model->sources)
         json_array_append_new(files,
                               json_string(pool_keep(writer->pool, g_filename_display_name(source->path))));
-    json_t *description =
-        json_pack("{ss so s{sI ss} s{si ss ss si ss} so}", "top",
-                  top != NULL ? top->class->name : translation->model->name, "files", files, "tick",
-                  translation->has_units ? "nanoseconds" : "units",
-                  (json_int_t)(translation->has_units ? translation->tick : 1), "text", tick, "options",
-                  "queue", (int)settings->queue, "latency", latency_text(translation), "scheduler",
-                  settings->single_scheduler ? "single" : settings->free_scheduler ? "free" : "any", "timers", (int)settings->timers, "tick",
-                  tick, "connections", describe_connections(translation));
+    json_t *description = json_pack(
+        "{ss so s{sI ss} s{si ss ss si ss} so}", "top",
+        top != NULL ? top->class->name : translation->model->name, "files", files, "tick",
+        translation->has_units ? "nanoseconds" : "units",
+        (json_int_t)(translation->has_units ? translation->tick : 1), "text", tick, "options", "queue",
+        (int)settings->queue, "latency", latency_text(translation), "scheduler",
+        settings->single_scheduler ? "single"
+        : settings->free_scheduler ? "free"
+                                   : "any",
+        "timers", (int)settings->timers, "tick", tick, "connections", describe_connections(translation));
     describe_instances(translation, description);
     describe_behaviour(writer, description);
     return description;

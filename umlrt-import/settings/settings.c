@@ -117,7 +117,7 @@ void settings_check_threads(struct translation *translation)
             continue;
         first = first != NULL ? first : instance;
         if (g_strcmp0(instance->controller, first->controller) == 0 &&
- instance->moved_with == first->moved_with)
+            instance->moved_with == first->moved_with)
             continue;
         translation_abstract(
             translation, &(struct origin){.owner = "the model's threads"}, NO_SPAN,

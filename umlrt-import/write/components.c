@@ -100,7 +100,8 @@ struct interface {
 
 static bool is_received(enum role role)
 {
-    return role == ROLE_TAKE || role == ROLE_SERVE || role == ROLE_RETAKE || role == ROLE_ANSWER || role == ROLE_HALT;
+    return role == ROLE_TAKE || role == ROLE_SERVE || role == ROLE_RETAKE || role == ROLE_ANSWER ||
+           role == ROLE_HALT;
 }
 
 static void add_inward(struct writer *writer, const struct interface *interface, const struct actor *actor)
@@ -194,13 +195,13 @@ static void write_actor(struct writer *writer, const struct actor *actor)
         process = pool_format(pool, "%s [[ taken <- sent | (sent, taken) <- %s ]]", process, pairs);
     }
     if (interface.blocked->len > 0)
-        process = pool_format(pool, "(%s [| %s |] RUN({}))", process, closure_text(writer, interface.blocked));
+        process =
+            pool_format(pool, "(%s [| %s |] RUN({}))", process, closure_text(writer, interface.blocked));
     GPtrArray *shared = uml_pool_list(pool);
     const char *timers = write_timers(writer, actor, shared);
     if (timers != NULL)
         process = pool_format(pool, "%s\n  [| %s |]\n  %s", process, closure_text(writer, shared), timers);
-    write_component(writer, actor->component, process, own_prefix(writer, actor, ROLE_STOP, ""),
-                    &alphabet);
+    write_component(writer, actor->component, process, own_prefix(writer, actor, ROLE_STOP, ""), &alphabet);
 }
 
 /* Ends every component, without time passing: on `exit`, or once every controller has halted. */
@@ -218,13 +219,13 @@ static void write_program(struct writer *writer)
     g_ptr_array_extend(alphabet.inputs, quits, NULL, NULL);
     g_ptr_array_extend(alphabet.inputs, halts, NULL, NULL);
     alphabet.outputs = writer->stops;
-    g_string_append(
-        writer->out,
-        "\nProgram(quits, halts, running, stops) =\n"
-        "  let Announce(events) = if null(events) then SKIP else D(0).head(events) -> Announce(tail(events))\n"
-        "  within if running == 0 then Announce(stops)\n"
-        "    else ([] event : quits @ event -> Announce(stops))\n"
-        "      [] ([] event : halts @ event -> Program(quits, halts, running - 1, stops))\n");
+    g_string_append(writer->out,
+                    "\nProgram(quits, halts, running, stops) =\n"
+                    "  let Announce(events) = if null(events) then SKIP else D(0).head(events) -> "
+                    "Announce(tail(events))\n"
+                    "  within if running == 0 then Announce(stops)\n"
+                    "    else ([] event : quits @ event -> Announce(stops))\n"
+                    "      [] ([] event : halts @ event -> Program(quits, halts, running - 1, stops))\n");
     write_component(writer, identifier_new(writer, "program"),
                     pool_format(writer->pool, "Program(%s, %s, %u, %s)", closure_text(writer, quits),
                                 closure_text(writer, halts),

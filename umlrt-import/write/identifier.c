@@ -15,7 +15,8 @@ static const char RESERVED[] =
     "emptyMap mapDelete mapFromList mapLookup mapMember mapToList mapUpdate mapUpdateMultiple "
     "normal normalise sbisim wbisim dbisim diamond explicate chase prioritise timed_priority model_compress "
     "tau_loop_factor "
-    "Fault Queue Timers Slots Turns Threads Registry Program quot rem bit_and bit_or bit_xor power self event "
+    "Fault Queue Timers Slots Turns Threads Registry Program quot rem bit_and bit_or bit_xor power self "
+    "event "
     "Instance";
 
 static char *tidy(const char *text)
@@ -84,23 +85,27 @@ const char *comment_text(struct writer *writer, const char *text)
 static void name_channel(struct writer *writer, struct channel *channel)
 {
     static const char *const verbs[] = {
-        [ROLE_SEND] = "send",     [ROLE_INVOKE] = "invoke",     [ROLE_REPLY] = "reply",
-        [ROLE_DEFER] = "defer",   [ROLE_RECALL] = "recall",     [ROLE_INCARNATE] = "incarnate",
-        [ROLE_QUIT] = "quit",     [ROLE_TAKE] = "take",         [ROLE_SERVE] = "serve",
-        [ROLE_RETAKE] = "retake", [ROLE_TIMEOUT] = "timeout",   [ROLE_START] = "start",
-        [ROLE_ANSWER] = "answer", [ROLE_SET] = "set",           [ROLE_CANCEL] = "cancel",
-        [ROLE_BUSY] = "busy",     [ROLE_READY] = "ready",       [ROLE_DONE] = "done",
-        [ROLE_HOLD] = "hold",     [ROLE_FREE] = "free",         [ROLE_STOP] = "stop",
-        [ROLE_ENTER] = "enter",   [ROLE_EXIT] = "exit",         [ROLE_FIRE] = "fire",
-        [ROLE_DROP] = "drop",     [ROLE_LOSE] = "lose",         [ROLE_CRASH] = "crash",
-        [ROLE_CALL] = "call",     [ROLE_PUBLISH] = "values",    [ROLE_RANDOM] = "random",
-        [ROLE_GUESS] = "guess",   [ROLE_OVERFLOW] = "overflow", [ROLE_FAULT] = "fault",
-        [ROLE_REST] = "rest", [ROLE_BIND] = "bind", [ROLE_ORDER] = "order", [ROLE_HALT] = "halt", [ROLE_HALTED] = "halted", [ROLE_CLAIM] = "claim", [ROLE_RELEASE] = "release", [ROLE_PRESENT] = "present", [ROLE_ABSENT] = "absent", [ROLE_HAZARD] = "hazard"};
-    const char *subject = channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS || channel->role == ROLE_HAZARD ? ""
-                          : channel->variable != NULL ? channel->variable->name
-                          : channel->text != NULL     ? channel->text
-                          : channel->role == ROLE_SET || channel->role == ROLE_TIMEOUT ? channel->port->name
-                                                                                       : channel->subject;
+        [ROLE_SEND] = "send",       [ROLE_INVOKE] = "invoke",     [ROLE_REPLY] = "reply",
+        [ROLE_DEFER] = "defer",     [ROLE_RECALL] = "recall",     [ROLE_INCARNATE] = "incarnate",
+        [ROLE_QUIT] = "quit",       [ROLE_TAKE] = "take",         [ROLE_SERVE] = "serve",
+        [ROLE_RETAKE] = "retake",   [ROLE_TIMEOUT] = "timeout",   [ROLE_START] = "start",
+        [ROLE_ANSWER] = "answer",   [ROLE_SET] = "set",           [ROLE_CANCEL] = "cancel",
+        [ROLE_BUSY] = "busy",       [ROLE_READY] = "ready",       [ROLE_DONE] = "done",
+        [ROLE_HOLD] = "hold",       [ROLE_FREE] = "free",         [ROLE_STOP] = "stop",
+        [ROLE_ENTER] = "enter",     [ROLE_EXIT] = "exit",         [ROLE_FIRE] = "fire",
+        [ROLE_DROP] = "drop",       [ROLE_LOSE] = "lose",         [ROLE_CRASH] = "crash",
+        [ROLE_CALL] = "call",       [ROLE_PUBLISH] = "values",    [ROLE_RANDOM] = "random",
+        [ROLE_GUESS] = "guess",     [ROLE_OVERFLOW] = "overflow", [ROLE_FAULT] = "fault",
+        [ROLE_REST] = "rest",       [ROLE_BIND] = "bind",         [ROLE_ORDER] = "order",
+        [ROLE_HALT] = "halt",       [ROLE_HALTED] = "halted",     [ROLE_CLAIM] = "claim",
+        [ROLE_RELEASE] = "release", [ROLE_PRESENT] = "present",   [ROLE_ABSENT] = "absent",
+        [ROLE_HAZARD] = "hazard"};
+    const char *subject =
+        channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS || channel->role == ROLE_HAZARD ? ""
+        : channel->variable != NULL                                  ? channel->variable->name
+        : channel->text != NULL                                      ? channel->text
+        : channel->role == ROLE_SET || channel->role == ROLE_TIMEOUT ? channel->port->name
+                                                                     : channel->subject;
     channel->identifier =
         identifier_new(writer, "%s %s %s", verbs[channel->role], channel->behaviour->name, subject);
     g_hash_table_insert(writer->channels, (char *)channel->identifier, channel);

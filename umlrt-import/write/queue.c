@@ -4,7 +4,8 @@
 
 enum { PLACES_WITHOUT_QUEUE = 8 };
 
-/* Features: p pauses, r recalls, h halts and H both, x overtaking and n none; f or b, the order of a recall to the front.
+/* Features: p pauses, r recalls, h halts and H both, x overtaking and n none; f or b, the order of a recall
+ * to the front.
  */
 static const char *const QUEUE[] = {
     "-- `links` holds (sent, priority, taken); a smaller priority goes first. The next message is taken",
@@ -199,7 +200,8 @@ static void add_recall(struct writer *writer, struct queue *queue, const struct 
         if (channel->is_used && channel->role == ROLE_RETAKE && channel->port == recall->port &&
             (recall->message == NULL || recall->message == channel->message))
             g_ptr_array_add(messages,
-                            (char *)prefix_text(writer, actor, channel, recall->has_one_index ? (int)recall->bound_index : -1));
+                            (char *)prefix_text(writer, actor, channel,
+                                                recall->has_one_index ? (int)recall->bound_index : -1));
     const char *event = prefix_text(writer, actor, recall, -1);
     g_ptr_array_add(queue->alphabet.inputs, (char *)event);
     g_ptr_array_add(queue->recalls,

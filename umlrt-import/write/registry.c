@@ -21,8 +21,9 @@ static const char *const REGISTRY[] = {
     "  within Knowing({}, -1)",
     NULL};
 
-static const char OUT_OF_TURN[] = "it registers with a service ahead of a client that was given an earlier index "
-                                  "(see --scheduler single)";
+static const char OUT_OF_TURN[] =
+    "it registers with a service ahead of a client that was given an earlier index "
+    "(see --scheduler single)";
 
 void registry_plan(struct writer *writer)
 {
@@ -39,7 +40,8 @@ void registry_plan(struct writer *writer)
                 plan_channel(behaviour, ROLE_HAZARD, OUT_OF_TURN);
 }
 
-static char *fact_text(struct writer *writer, const struct uml_instance *instance, const struct uml_port *port)
+static char *fact_text(struct writer *writer, const struct uml_instance *instance,
+                       const struct uml_port *port)
 {
     return pool_format(writer->pool, "(%u, %u)", instance->index, port != NULL ? port->index + 1 : 0);
 }
@@ -51,7 +53,8 @@ static void add_fact(struct writer *writer, GPtrArray *facts, const struct uml_i
     if (port != NULL && instance->class->machine != NULL)
         g_ptr_array_add(facts, pool_format(writer->pool, "{%s}", fact_text(writer, instance, port)));
     else if (uml_born_with(instance) != NULL)
-        g_ptr_array_add(facts, pool_format(writer->pool, "{%s}", fact_text(writer, uml_born_with(instance), NULL)));
+        g_ptr_array_add(facts,
+                        pool_format(writer->pool, "{%s}", fact_text(writer, uml_born_with(instance), NULL)));
 }
 
 static bool is_addressed(const struct translation *translation, const struct uml_end *provider)
@@ -66,16 +69,21 @@ static bool is_addressed(const struct translation *translation, const struct uml
 }
 
 /* What must hold before a client registers, if it is to get the index that the wiring has given it. Clients
- * that register by themselves can race only as they start. That counts if the provider names an index. */
+ * that register by themselves race only as they start on different threads. That counts if the
+ * provider names an index. */
 static const char *earlier_clients(struct writer *writer, const struct uml_instance *client,
                                    const struct uml_port *port)
 {
     g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    const struct translation *translation = writer->translation;
     const struct uml_end *provider = uml_far_end(client, port, 0);
     for (unsigned i = 0; !port->is_published && provider->kind == UML_END_PEER && i < provider->index; i++) {
         const struct uml_end *earlier = uml_far_end(provider->instance, provider->port, i);
-        bool is_strict = port->is_registered_by_code || earlier->port->is_registered_by_code ||
-                         is_addressed(writer->translation, provider);
+        const struct actor *rival = translation->actor_of[earlier->instance->index];
+        bool is_strict =
+            port->is_registered_by_code || earlier->port->is_registered_by_code ||
+            (rival != NULL && actors_may_run_apart(rival, translation->actor_of[client->index]) &&
+             is_addressed(translation, provider));
         add_fact(writer, facts, earlier->instance, is_strict ? earlier->port : NULL);
     }
     return union_text(writer, facts);
@@ -115,7 +123,8 @@ void write_registry(struct writer *writer)
 {
     struct uml_pool *pool = writer->pool;
     struct alphabet alphabet = alphabet_new(writer);
-    GPtrArray *claims = uml_pool_list(pool), *releases = uml_pool_list(pool), *questions = uml_pool_list(pool);
+    GPtrArray *claims = uml_pool_list(pool), *releases = uml_pool_list(pool),
+              *questions = uml_pool_list(pool);
     UML_EACH (const struct actor, actor, writer->translation->actors) {
         UML_EACH (const struct channel, channel, actor->behaviour->channels) {
             if (!channel->is_used || channel->role < ROLE_CLAIM || channel->role > ROLE_ABSENT)

@@ -1,6 +1,6 @@
-/* What capsules on one thread do to one another. The single scheduler runs one step at a time. Otherwise steps
- * interleave freely, which includes that; and while a step takes time, every capsule that may be on its thread
- * is allowed to wait. */
+/* What capsules on one thread do to one another. The single scheduler runs one step at a time. Otherwise
+ * steps interleave freely, which includes that; and while a step takes time, every capsule that may be on its
+ * thread is allowed to wait. */
 #include "umlrt-import/write/write.h"
 
 static const char *const TURNS[] = {
@@ -152,8 +152,8 @@ const char *add_turns(struct writer *writer, const char *process, const struct a
     }
     const struct {
         GPtrArray *to, *from;
-    } additions[] = {{begins, alphabet->outputs}, {begins, timeouts},         {shared, pauses},
-                     {shared, resumes},           {alphabet->outputs, holds}, {alphabet->outputs, frees},
+    } additions[] = {{begins, alphabet->outputs}, {begins, timeouts},          {shared, pauses},
+                     {shared, resumes},           {alphabet->outputs, holds},  {alphabet->outputs, frees},
                      {alphabet->inputs, ends},    {alphabet->inputs, timeouts}};
     for (size_t i = 0; i < G_N_ELEMENTS(additions); i++)
         g_ptr_array_extend(additions[i].to, additions[i].from, NULL, NULL);
@@ -194,7 +194,8 @@ void write_threads(struct writer *writer)
                 g_ptr_array_add(alphabet.inputs, (char *)change);
                 g_ptr_array_add(changes[i], pool_format(pool, "{(%s, %u)}", change, actor->instance->index));
             }
-            const char *ward = i == 0 ? "timers" : "queue", *hold = own_prefix(writer, actor, ROLE_HOLD, ward),
+            const char *ward = i == 0 ? "timers" : "queue",
+                       *hold = own_prefix(writer, actor, ROLE_HOLD, ward),
                        *free = own_prefix(writer, actor, ROLE_FREE, ward);
             if (hold == NULL || (i == 1 && actor->queue == NULL))
                 continue;

@@ -251,19 +251,21 @@ void write_slots(struct writer *writer)
     struct alphabet alphabet = alphabet_new(writer);
     GPtrArray *starts = uml_pool_list(pool), *cancels = uml_pool_list(pool);
     UML_EACH (struct actor, actor, writer->translation->actors) {
-        const char *rivals = rivals_text(writer, actor), *fault = own_prefix(writer, actor, ROLE_HAZARD, STALE);
+        const char *rivals = rivals_text(writer, actor),
+                   *fault = own_prefix(writer, actor, ROLE_HAZARD, STALE);
         unsigned number = actor->instance->index;
         UML_EACH (struct channel, channel, actor->behaviour->channels) {
             const struct endpoint endpoint = {actor, channel, 0};
             if (channel->is_used && channel->role == ROLE_SET)
                 g_ptr_array_add(
-                    starts, tuples_text(writer, &endpoint,
-                                        pool_format(pool, "%u, %s, %s, %s", number, id_text(channel),
-                                                    channel->is_periodic ? "-2" : delay_text(writer, channel, false),
-                                                    rivals)));
+                    starts,
+                    tuples_text(writer, &endpoint,
+                                pool_format(pool, "%u, %s, %s, %s", number, id_text(channel),
+                                            channel->is_periodic ? "-2" : delay_text(writer, channel, false),
+                                            rivals)));
             else if (channel->is_used && channel->role == ROLE_CANCEL)
-                g_ptr_array_add(cancels,
-                                tuples_text(writer, &endpoint, pool_format(pool, "%u, x0, %s", number, fault)));
+                g_ptr_array_add(
+                    cancels, tuples_text(writer, &endpoint, pool_format(pool, "%u, x0, %s", number, fault)));
         }
         add_prefixes(writer, alphabet.inputs, actor, ROLE_SET);
         add_prefixes(writer, alphabet.inputs, actor, ROLE_CANCEL);
@@ -272,9 +274,10 @@ void write_slots(struct writer *writer)
     }
     g_string_append_c(writer->out, '\n');
     const char *start_set = define_set(writer, "all", "starts", starts);
-    write_service(writer, "timer slots",
-                  pool_format(pool, "Slots(%s, %s)", start_set, define_set(writer, "all", "cancels", cancels)),
-                  &alphabet);
+    write_service(
+        writer, "timer slots",
+        pool_format(pool, "Slots(%s, %s)", start_set, define_set(writer, "all", "cancels", cancels)),
+        &alphabet);
 }
 
 void write_timer_library(struct writer *writer)

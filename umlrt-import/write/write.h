@@ -19,12 +19,12 @@ struct writer {
     bool is_finished; /* terms may no longer add definitions */
     /* What the system needs of the run-time's processes. */
     bool has_queues, has_timers, has_pauses, has_recalls, has_quit, has_halts;
-    bool has_overtaking;      /* a message from another thread can be passed in some queue */
-    bool has_threads;         /* a busy capsule may hold up others, and the scheduler is not single */
-    bool has_registry;        /* some capsule asks whether its peer is there */
-    bool has_slots;           /* a stale timer id may name the timer of another capsule */
-    GPtrArray *bounds; /* of char: the prefixes of the events that report a broken bound */
-    GPtrArray *stops;  /* of char: the event that ends each component */
+    bool has_overtaking; /* a message from another thread can be passed in some queue */
+    bool has_threads;    /* a busy capsule may hold up others, and the scheduler is not single */
+    bool has_registry;   /* some capsule asks whether its peer is there */
+    bool has_slots;      /* a stale timer id may name the timer of another capsule */
+    GPtrArray *bounds;   /* of char: the prefixes of the events that report a broken bound */
+    GPtrArray *stops;    /* of char: the event that ends each component */
     const char *text;
 };
 

@@ -135,12 +135,6 @@ static char *signature(const struct uml_operation *operation)
     return g_string_free(text, FALSE);
 }
 
-/* Of the operations that a run-time calls by itself, only unexpectedMessage is followed. */
-static bool is_hook(const char *name)
-{
-    return g_strv_contains((const char *const[]){"logMsg", "messageReceivedBeforeInitialized", NULL}, name);
-}
-
 static void read_operations(struct xmi_reader *reader, struct uml_class *class, const GPtrArray *lineage)
 {
     g_autoptr(GHashTable) by_signature = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -165,9 +159,6 @@ static void read_operations(struct xmi_reader *reader, struct uml_class *class, 
                 operation->body->inherited = overridden->body;
             if (overridden != NULL)
                 g_ptr_array_remove(class->operations, overridden);
-            if (class->is_capsule && operation->body != NULL && is_hook(operation->name))
-                xmi_assume(reader, child, "the run-time is assumed not to call '%s' of '%s'", operation->name,
-                           class->name);
             if (!xmi_excludes(reader, child))
                 g_ptr_array_add(class->operations, operation);
             g_hash_table_insert(by_signature, key, operation);
