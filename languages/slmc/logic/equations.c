@@ -226,11 +226,14 @@ static void play(struct equations *equations, struct search search)
         vertices[rest].priority = player;
         equations->has_stopped = !parity_solve(vertices, rest + 1, successors, equations->budget);
         for (uint32_t i = 0; i < rest && !equations->has_stopped; i++) {
-            term_id term = equations->queue[search.start + i];
-            if (equations->terms[term].decided_at == 0 && (!is_open || vertices[i].winner == player))
-                decide(equations, term, vertices[i].winner,
-                       vertices[i].choice < rest ? equations->queue[search.start + vertices[i].choice] : TERM_UNKNOWN,
-                       time);
+            term_id id = equations->queue[search.start + i];
+            const struct term *term = &equations->terms[id];
+            if (term->decided_at != 0 || (is_open && vertices[i].winner != player))
+                continue;
+            term_id choice = equations->edges[term->first_edge].to;
+            if (!term->is_variable && vertices[i].winner == vertices[i].owner)
+                choice = equations->queue[search.start + vertices[i].choice];
+            decide(equations, id, vertices[i].winner, choice, time);
         }
     }
     budget_release(vertices);
