@@ -2,11 +2,10 @@
 
 #include "languages/umc/umc.h"
 
-const struct language *const language_table[] = {
-    &umc_language,
+const struct language *const language_table[] = {&umc_language,
 #include "languages/slmc/slmc.h"
 
-const struct language *const language_table[] = {
-    &slmc_language,
-    NULL,
-};
+                                                 const struct language *const language_table[] = {
+                                                     &slmc_language,
+                                                     NULL,
+                                                 };

@@ -44,11 +44,11 @@ static bool add_formulas(struct language_model *base, const struct source *sourc
     return added;
 }
 
-static struct language_answer decide(struct language_model *model, size_t question, bool by_product G_GNUC_UNUSED,
-                                     const struct search_options *options)
+static struct language_answer decide(struct language_model *model, size_t question,
+                                     bool by_product G_GNUC_UNUSED, const struct search_options *options)
 {
-    return spatial_decide(own(model)->file, &g_array_index(own(model)->checks, struct spatial_check, question),
-                          options);
+    return spatial_decide(own(model)->file,
+                          &g_array_index(own(model)->checks, struct spatial_check, question), options);
 }
 
 static struct machine *machine(struct language_model *base, const char *name)
@@ -72,12 +72,14 @@ static char *state_text(struct language_model *model, const uint64_t *state)
     return pi_machines_state_text(own(model)->machines, *state);
 }
 
-static char *step_text(struct language_model *model, const uint64_t *source, event_id event, const uint64_t *target)
+static char *step_text(struct language_model *model, const uint64_t *source, event_id event,
+                       const uint64_t *target)
 {
     return pi_machines_step_text(own(model)->machines, *source, event, *target);
 }
 
-static void draw_state(struct language_model *model, const uint64_t *state, const struct state_picture *picture)
+static void draw_state(struct language_model *model, const uint64_t *state,
+                       const struct state_picture *picture)
 {
     pi_machines_draw(own(model)->machines, *state, picture);
 }
@@ -105,7 +107,8 @@ static struct language_model *load(const struct source *source, struct budget *b
                                                           .free = free_model};
     struct slmc_model *model = g_new(struct slmc_model, 1);
     *model = (struct slmc_model){
-        .base = {.operations = &operations, .questions = g_array_new(false, false, sizeof(struct language_question))},
+        .base = {.operations = &operations,
+                 .questions = g_array_new(false, false, sizeof(struct language_question))},
         .file = slmc_file_new(budget, diagnostics),
         .checks = g_array_new(false, false, sizeof(struct spatial_check))};
     if (slmc_read_commands(model->file, source) && add_questions(model))

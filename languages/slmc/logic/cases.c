@@ -65,12 +65,14 @@ static bool each_revelation(const struct ranging *ranging, pi_name given)
     for (uint32_t i = 0; i < private.count; i++, space->pool.top = mark) {
         pi_name freed = given != PI_NO_NAME ? given : private.items[i] & ~(pi_name)PI_PRIVATE;
         struct pi_state state = pi_rename(space, ranging->state, private.items[i], freed);
-        if (given == PI_NO_NAME ? !offer_name(ranging, state, freed)
-                                : !offer(ranging, (struct spatial_case){.state = state, .name = private.items[i]}))
+        if (given == PI_NO_NAME
+                ? !offer_name(ranging, state, freed)
+                : !offer(ranging, (struct spatial_case){.state = state, .name = private.items[i]}))
             return false;
     }
-    return given == PI_NO_NAME ? offer_new_name(ranging)
-                               : offer(ranging, (struct spatial_case){.state = *ranging->state, .name = PI_NO_NAME});
+    return given == PI_NO_NAME
+               ? offer_new_name(ranging)
+               : offer(ranging, (struct spatial_case){.state = *ranging->state, .name = PI_NO_NAME});
 }
 
 static bool offer_step(void *context, const struct pi_step *step)
@@ -139,7 +141,8 @@ static bool each_split(const struct ranging *ranging)
     struct pool *pool = &ranging->space->pool;
     const struct spatial_formula *formula = ranging->formula;
     struct dealing dealing = {.ranging = ranging,
-                              .components = pi_components(ranging->space, ranging->state, names_of_formula(ranging))};
+                              .components =
+                                  pi_components(ranging->space, ranging->state, names_of_formula(ranging))};
     uint32_t count = dealing.components.count;
     dealing.is_chosen = POOL_ZEROED(pool, bool, count);
     dealing.left = POOL_TAKE(pool, const struct pi_thread *, ranging->state->count);
@@ -148,7 +151,8 @@ static bool each_split(const struct ranging *ranging)
         dealing.chosen_go_left = turn % 2 == 0;
         uint32_t chosen = turn / 2, on_the_left = dealing.chosen_go_left ? chosen : count - chosen;
         if (spatial_may_be(formula->left, !formula->is_dual, on_the_left) &&
-            spatial_may_be(formula->right, !formula->is_dual, count - on_the_left) && !choose(&dealing, 0, chosen))
+            spatial_may_be(formula->right, !formula->is_dual, count - on_the_left) &&
+            !choose(&dealing, 0, chosen))
             return false;
     }
     return true;
@@ -160,8 +164,8 @@ static bool each_case(struct ranging *ranging)
     case SPATIAL_SPLIT:
         return each_split(ranging);
     case SPATIAL_INSIDE:
-        return offer(ranging,
-                     (struct spatial_case){.state = pi_open(ranging->space, ranging->state), .name = PI_NO_NAME});
+        return offer(ranging, (struct spatial_case){.state = pi_open(ranging->space, ranging->state),
+                                                    .name = PI_NO_NAME});
     case SPATIAL_EXISTS:
         return each_name(ranging);
     case SPATIAL_FRESH:
@@ -176,7 +180,8 @@ static bool each_case(struct ranging *ranging)
 }
 
 bool spatial_each_case(struct pi_space *space, const struct spatial_formula *formula,
-                       const struct pi_state *state, pi_name *environment, spatial_visitor *visit, void *context)
+                       const struct pi_state *state, pi_name *environment, spatial_visitor *visit,
+                       void *context)
 {
     struct pool_mark mark = space->pool.top;
     bool finished = each_case(&(struct ranging){space, formula, state, environment, visit, context});

@@ -17,11 +17,13 @@ static term_id evaluate_in_rounds(struct spatial_evaluator *evaluator, const str
                                   pi_name *environment)
 {
     uint32_t given = evaluator->check->source.thread_limit;
-    uint32_t most = given != 0 ? given : MIN(MAX(USUAL_THREADS, state->count + USUAL_GROWTH), SLMC_MAXIMUM_THREADS);
+    uint32_t most =
+        given != 0 ? given : MIN(MAX(USUAL_THREADS, state->count + USUAL_GROWTH), SLMC_MAXIMUM_THREADS);
     for (uint32_t growth = FIRST_GROWTH;; equations_retry(evaluator->equations)) {
         evaluator->thread_limit = MIN(state->count + growth, most);
         term_id value = spatial_evaluate(evaluator, evaluator->check->formula, state, environment);
-        if (value != TERM_UNKNOWN || evaluator->space->has_stopped || !budget_is_open(evaluator->options->budget))
+        if (value != TERM_UNKNOWN || evaluator->space->has_stopped ||
+            !budget_is_open(evaluator->options->budget))
             return value;
         if (evaluator->thread_limit == most) {
             if (given != 0 || most == SLMC_MAXIMUM_THREADS || evaluator->stored_bytes > CHEAP_BYTES)

@@ -103,7 +103,8 @@ static void set_operands(struct equations *equations, term_id from, const term_i
     term->waiting = term->edge_count = equations->edge_count - term->first_edge;
 }
 
-term_id equations_join(struct equations *equations, bool is_conjunction, const term_id *operands, size_t count)
+term_id equations_join(struct equations *equations, bool is_conjunction, const term_id *operands,
+                       size_t count)
 {
     if (count == 0)
         return is_conjunction;
@@ -119,7 +120,8 @@ term_id equations_join(struct equations *equations, bool is_conjunction, const t
 
 term_id equations_simplify(const struct equations *equations, term_id term)
 {
-    return term > TERM_UNKNOWN && equations->terms[term].decided_at != 0 ? equations->terms[term].value : term;
+    return term > TERM_UNKNOWN && equations->terms[term].decided_at != 0 ? equations->terms[term].value
+                                                                         : term;
 }
 
 static void enqueue(struct equations *equations, term_id term)
@@ -144,7 +146,8 @@ static void spread(struct equations *equations, uint32_t start)
     for (uint32_t next = start; next < equations->queue_count; next++) {
         term_id decided = equations->queue[next];
         bool value = equations->terms[decided].value;
-        for (uint32_t use = equations->terms[decided].last_use; use != 0; use = equations->edges[use].previous_use) {
+        for (uint32_t use = equations->terms[decided].last_use; use != 0;
+             use = equations->edges[use].previous_use) {
             struct term *user = &equations->terms[equations->edges[use].from];
             if (user->decided_at == 0 && (value != user->is_conjunction || --user->waiting == 0))
                 decide(equations, equations->edges[use].from, value, decided, ++equations->clock);
@@ -169,7 +172,8 @@ static void define(struct equations *equations, term_id variable)
         return;
     }
     set_operands(equations, variable, &right_side, 1);
-    equations->terms[variable].partial_in = equations->unknown_operands != unknown_before ? equations->round : 0;
+    equations->terms[variable].partial_in =
+        equations->unknown_operands != unknown_before ? equations->round : 0;
 }
 
 /* The terms that one search has reached are in the queue from `start` on, and those before `next` have had
@@ -186,14 +190,15 @@ static bool is_among(const struct equations *equations, term_id term, uint32_t s
 
 /* Vertex i is the i-th term of the search. The last one, a loop, stands for all that is unknown or not yet
  * explored. Returns whether any undecided term leads there. */
-static bool write_game(const struct equations *equations, struct search search, struct parity_vertex *vertices,
-                       uint32_t *successors)
+static bool write_game(const struct equations *equations, struct search search,
+                       struct parity_vertex *vertices, uint32_t *successors)
 {
     uint32_t rest = search.next - search.start, count = 0;
     bool is_open = false;
     for (uint32_t i = 0; i < rest; i++) {
         const struct term *term = &equations->terms[equations->queue[search.start + i]];
-        vertices[i] = (struct parity_vertex){.first = count, .priority = term->priority, .owner = !term->is_conjunction};
+        vertices[i] = (struct parity_vertex){
+            .first = count, .priority = term->priority, .owner = !term->is_conjunction};
         for (uint32_t k = 0; k < term->edge_count && term->decided_at == 0; k++) {
             term_id operand = equations->edges[term->first_edge + k].to;
             if (equations->terms[operand].decided_at != 0)
@@ -221,7 +226,8 @@ static void play(struct equations *equations, struct search search)
     struct parity_vertex *vertices = budget_allocate(equations->budget, (size_t)rest + 2, sizeof *vertices);
     uint32_t *successors = budget_allocate(equations->budget, edges, sizeof *successors);
     equations->has_stopped |= vertices == NULL || successors == NULL;
-    bool is_open = vertices != NULL && successors != NULL && write_game(equations, search, vertices, successors);
+    bool is_open =
+        vertices != NULL && successors != NULL && write_game(equations, search, vertices, successors);
     for (int player = 0; player <= is_open && !equations->has_stopped; player++) {
         vertices[rest].priority = player;
         equations->has_stopped = !parity_solve(vertices, rest + 1, successors, equations->budget);

@@ -26,7 +26,8 @@ void equations_free(struct equations *equations);
 /* A cycle is true if the highest priority on it is even. */
 term_id equations_variable(struct equations *equations, uint8_t priority, uint32_t tag);
 /* The operands are not TERM_FALSE or TERM_TRUE, and not yet decided. */
-term_id equations_join(struct equations *equations, bool is_conjunction, const term_id *operands, size_t count);
+term_id equations_join(struct equations *equations, bool is_conjunction, const term_id *operands,
+                       size_t count);
 /* The constant, if the term is decided; else the term itself. */
 term_id equations_simplify(const struct equations *equations, term_id term);
 /* One of the constants. */

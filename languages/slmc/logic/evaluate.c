@@ -36,15 +36,17 @@ static bool define_variable(void *context, uint32_t tag, term_id *right_side)
     return pi_space_goes_on(space, situation.state.count);
 }
 
-struct spatial_evaluator *spatial_evaluator_new(const struct slmc_file *file, const struct spatial_check *check,
+struct spatial_evaluator *spatial_evaluator_new(const struct slmc_file *file,
+                                                const struct spatial_check *check,
                                                 const struct search_options *options)
 {
     struct spatial_evaluator *evaluator = g_new(struct spatial_evaluator, 1);
-    *evaluator = (struct spatial_evaluator){.check = check,
-                                            .options = options,
-                                            .space = pi_space_new(file, options->budget),
-                                            .equations = equations_new(options->budget, define_variable, evaluator),
-                                            .situations = numbering_new(0, options->budget)};
+    *evaluator =
+        (struct spatial_evaluator){.check = check,
+                                   .options = options,
+                                   .space = pi_space_new(file, options->budget),
+                                   .equations = equations_new(options->budget, define_variable, evaluator),
+                                   .situations = numbering_new(0, options->budget)};
     return evaluator;
 }
 
@@ -86,7 +88,8 @@ term_id spatial_variable(struct spatial_evaluator *evaluator, const struct spati
         return TERM_UNKNOWN;
     struct pool_mark mark = space->pool.top;
     const struct spatial_formula *fixpoint = formula->kind == SPATIAL_RECURSION ? formula->binder : formula;
-    struct pi_names names = {POOL_TAKE(&space->pool, pi_name, fixpoint->around.count + formula->names.count), 0};
+    struct pi_names names = {POOL_TAKE(&space->pool, pi_name, fixpoint->around.count + formula->names.count),
+                             0};
     for (uint32_t i = 0; i < fixpoint->around.count; i++)
         names.items[names.count++] = environment[fixpoint->around.items[i]];
     for (uint32_t i = 0; i < formula->names.count; i++)
@@ -118,7 +121,8 @@ static term_id evaluate_fixpoint(struct spatial_evaluator *evaluator, const stru
     return equations_simplify(equations, variable);
 }
 
-static term_id join_two(struct spatial_evaluator *evaluator, bool is_conjunction, term_id first, term_id second)
+static term_id join_two(struct spatial_evaluator *evaluator, bool is_conjunction, term_id first,
+                        term_id second)
 {
     term_id neutral = is_conjunction, settling = !is_conjunction;
     if (second == settling || first == neutral)
@@ -142,8 +146,9 @@ term_id spatial_evaluate_case(struct spatial_evaluator *evaluator, const struct 
     /* A closed side, or else the smaller one, often spares looking at the other. */
     const struct spatial_formula *sides[] = {formula->left, formula->right};
     const struct pi_state *parts[] = {&found->state, &found->rest};
-    bool first = (sides[0]->recursions == 0) != (sides[1]->recursions == 0) ? sides[1]->recursions == 0
-                                                                            : parts[1]->count < parts[0]->count;
+    bool first = (sides[0]->recursions == 0) != (sides[1]->recursions == 0)
+                     ? sides[1]->recursions == 0
+                     : parts[1]->count < parts[0]->count;
     term_id value = spatial_evaluate(evaluator, sides[first], parts[first], environment);
     if (value == formula->is_dual)
         return value;
@@ -186,8 +191,9 @@ static term_id evaluate_cases(struct spatial_evaluator *evaluator, const struct 
     evaluator->operand_count = start;
     if (!finished)
         return gathering.is_settled ? !formula->is_dual : TERM_UNKNOWN;
-    return count == 0 ? formula->is_dual
-                      : equations_join(evaluator->equations, formula->is_dual, evaluator->operands + start, count);
+    return count == 0
+               ? formula->is_dual
+               : equations_join(evaluator->equations, formula->is_dual, evaluator->operands + start, count);
 }
 
 term_id spatial_evaluate(struct spatial_evaluator *evaluator, const struct spatial_formula *formula,
@@ -208,7 +214,8 @@ term_id spatial_evaluate(struct spatial_evaluator *evaluator, const struct spati
     case SPATIAL_IFF: {
         term_id left = spatial_evaluate(evaluator, formula->left, state, environment);
         term_id right = spatial_evaluate(evaluator, formula->right, state, environment);
-        return left == TERM_UNKNOWN || right == TERM_UNKNOWN ? TERM_UNKNOWN : (left == right) != formula->is_dual;
+        return left == TERM_UNKNOWN || right == TERM_UNKNOWN ? TERM_UNKNOWN
+                                                             : (left == right) != formula->is_dual;
     }
     case SPATIAL_OR: {
         term_id left = spatial_evaluate(evaluator, formula->left, state, environment);

@@ -31,7 +31,8 @@ struct spatial_evaluator {
     const struct spatial_grounds *grounds;
 };
 
-struct spatial_evaluator *spatial_evaluator_new(const struct slmc_file *file, const struct spatial_check *check,
+struct spatial_evaluator *spatial_evaluator_new(const struct slmc_file *file,
+                                                const struct spatial_check *check,
                                                 const struct search_options *options);
 void spatial_evaluator_free(struct spatial_evaluator *evaluator);
 

@@ -7,7 +7,8 @@
 
 enum {
     MOST_LINES = 10000,
-    MOST_FORKS = 200, /* later parts of the reason are left out */
+    MOST_FORKS = 200,        /* later parts of the reason are left out */
+    MOST_EXAMPLE_STEPS = 12, /* that are shown where every step would do */
     MOST_THREADS_SHOWN = 64,
     LONGEST_QUOTE = 100,
 };
@@ -29,7 +30,7 @@ struct claim {
     struct pi_state state;
     pi_name environment[SPATIAL_SLOTS];
     struct spatial_grounds grounds;
-    unsigned depth, fork;
+    unsigned depth, fork, example_steps;
     const struct spatial_formula *stated; /* the last formula whose value was said in this state */
 };
 
@@ -52,9 +53,12 @@ static struct explanation_line *add_line(struct explainer *explainer, unsigned d
 /* Says that the text of the claim's formula holds or fails, and then `rest`, which it frees. */
 static void say(struct explainer *explainer, struct claim *claim, char *rest)
 {
-    g_autofree char *quote = slmc_quote(claim->formula->span, LONGEST_QUOTE);
-    add_line(explainer, claim->depth, "`%s` %s%s", quote, claim->value != claim->formula->is_negated ? "holds" : "fails",
-             rest == NULL ? "" : rest);
+    const struct spatial_formula *told =
+        claim->formula->kind == SPATIAL_RECURSION && claim->formula->names.count == 0 ? claim->formula->binder
+                                                                                      : claim->formula;
+    g_autofree char *quote = slmc_quote(told->span, LONGEST_QUOTE);
+    add_line(explainer, claim->depth, "`%s` %s%s", quote,
+             claim->value != told->is_negated ? "holds" : "fails", rest == NULL ? "" : rest);
     claim->stated = claim->formula;
     g_free(rest);
 }
@@ -70,7 +74,8 @@ static char *state_text(struct explainer *explainer, const struct pi_state *stat
     return pi_state_text(explainer->namer, state, MOST_THREADS_SHOWN);
 }
 
-static term_id value_of(struct explainer *explainer, struct claim *claim, const struct spatial_formula *formula)
+static term_id value_of(struct explainer *explainer, struct claim *claim,
+                        const struct spatial_formula *formula)
 {
     explainer->evaluator->grounds = &claim->grounds;
     term_id value = spatial_evaluate(explainer->evaluator, formula, &claim->state, claim->environment);
@@ -86,8 +91,8 @@ static void give_up(struct explainer *explainer, struct claim *claim)
 
 static void argue(struct explainer *explainer, struct claim *claim);
 
-static void argue_aside(struct explainer *explainer, const struct claim *claim, const struct spatial_formula *formula,
-                        bool value)
+static void argue_aside(struct explainer *explainer, const struct claim *claim,
+                        const struct spatial_formula *formula, bool value)
 {
     if (explainer->forks == MOST_FORKS || thread_stack_is_low()) {
         explainer->is_cut_short = true;
@@ -110,7 +115,8 @@ static void argue_atom(struct explainer *explainer, struct claim *claim)
     if (atom->kind == SPATIAL_COUNT) {
         uint32_t count = pi_component_count(explainer->evaluator->space, &claim->state);
         conclude(explainer, claim,
-                 g_strdup_printf(": there %s %u component%s", count == 1 ? "is" : "are", count, count == 1 ? "" : "s"));
+                 g_strdup_printf(": there %s %u component%s", count == 1 ? "is" : "are", count,
+                                 count == 1 ? "" : "s"));
         return;
     }
     const char *first = pi_name_text(explainer->namer, claim->environment[atom->names.items[0]]);
@@ -151,7 +157,8 @@ static void argue_junction(struct explainer *explainer, struct claim *claim)
         claim->formula = value_of(explainer, claim, left) == claim->value ? left : right;
         return;
     }
-    /* Inside a fixpoint only the way onward is followed, or the rest would be said in every state of a run. */
+    /* Inside a fixpoint only the way onward is followed, or the rest would be said in every state of a run.
+     */
     bool follows_left = formula->recursions != 0 ? left->recursions != 0 : is_deep(left);
     bool follows_right = formula->recursions != 0 ? right->recursions != 0 : is_deep(right);
     if (follows_left != follows_right) {
@@ -210,7 +217,8 @@ static void argue_fixpoint(struct explainer *explainer, struct claim *claim)
     if (formula->is_property && claim->stated != formula)
         say(explainer, claim, NULL);
     struct visit now = {claim->fork, explainer->lines->len};
-    g_hash_table_insert(explainer->visits, GUINT_TO_POINTER(variable), pool_copy(&explainer->pool, &now, sizeof now));
+    g_hash_table_insert(explainer->visits, GUINT_TO_POINTER(variable),
+                        pool_copy(&explainer->pool, &now, sizeof now));
 
     pi_name arguments[SPATIAL_SLOTS];
     for (uint32_t i = 0; i < formula->names.count; i++)
@@ -230,7 +238,7 @@ static void argue_fixpoint(struct explainer *explainer, struct claim *claim)
 struct picking {
     struct explainer *explainer;
     struct claim *claim;
-    bool only_looks, has_found;
+    bool only_looks, has_cases, has_found;
     struct spatial_case found;
     char *step_text;
 };
@@ -239,8 +247,9 @@ static struct pi_state keep_state(struct pool *pool, struct pi_state state)
 {
     state.threads = pool_copy(pool, state.threads, state.count * sizeof *state.threads);
     for (uint32_t i = 0; i < state.count; i++)
-        state.threads[i] = pool_copy(pool, state.threads[i],
-                                     sizeof(struct pi_thread) + state.threads[i]->form->arity * sizeof(pi_name));
+        state.threads[i] =
+            pool_copy(pool, state.threads[i],
+                      sizeof(struct pi_thread) + state.threads[i]->form->arity * sizeof(pi_name));
     return state;
 }
 
@@ -249,7 +258,7 @@ static bool pick(void *context, const struct spatial_case *found)
     struct picking *picking = context;
     struct explainer *explainer = picking->explainer;
     struct claim *claim = picking->claim;
-    picking->has_found = picking->only_looks;
+    picking->has_cases = true;
     if (picking->only_looks)
         return false;
     explainer->evaluator->grounds = &claim->grounds;
@@ -313,34 +322,47 @@ static void tell_name(struct explainer *explainer, struct claim *claim, const st
         say(explainer, claim, g_strdup_printf(" for a new name %s", name));
     else
         say(explainer, claim,
-            g_strdup_printf(" for %s = %s%s", bound, name, formula->kind == SPATIAL_HIDDEN ? ", which is private" : ""));
+            g_strdup_printf(" for %s = %s%s", bound, name,
+                            formula->kind == SPATIAL_HIDDEN ? ", which is private" : ""));
+}
+
+static void tell_step(struct explainer *explainer, struct claim *claim, const struct picking *picking)
+{
+    const struct spatial_formula *formula = claim->formula;
+    if (claim->value == formula->is_dual && claim->example_steps++ == 0)
+        say(explainer, claim, g_strdup(", whichever step is taken. For example:"));
+    else if (formula->is_property && claim->stated != formula)
+        say(explainer, claim, NULL);
+    struct explanation_line *line = add_line(explainer, claim->depth, "%s", picking->step_text);
+    line->is_step = true;
+    line->state = state_text(explainer, &picking->found.state);
+    claim->stated = NULL;
 }
 
 static void argue_cases(struct explainer *explainer, struct claim *claim)
 {
     const struct spatial_formula *formula = claim->formula;
-    bool has_one_case = formula->kind == SPATIAL_INSIDE || formula->kind == SPATIAL_FRESH;
-    struct picking picking = {explainer, claim, .only_looks = !has_one_case && claim->value == formula->is_dual};
-    spatial_each_case(explainer->evaluator->space, formula, &claim->state, claim->environment, pick, &picking);
-    if (picking.only_looks) {
-        conclude(explainer, claim, g_strdup(all_cases_text(formula, picking.has_found)));
+    bool is_step = formula->kind == SPATIAL_STEP;
+    bool needs_all =
+        claim->value == formula->is_dual && formula->kind != SPATIAL_INSIDE && formula->kind != SPATIAL_FRESH;
+    struct picking picking = {explainer, claim,
+                              .only_looks =
+                                  needs_all && (!is_step || claim->example_steps >= MOST_EXAMPLE_STEPS)};
+    spatial_each_case(explainer->evaluator->space, formula, &claim->state, claim->environment, pick,
+                      &picking);
+    if (needs_all && (picking.only_looks || !picking.has_cases)) {
+        conclude(explainer, claim, g_strdup(all_cases_text(formula, picking.has_cases)));
     } else if (!picking.has_found) {
         give_up(explainer, claim);
     } else if (formula->kind == SPATIAL_SPLIT) {
         argue_split(explainer, claim, &picking.found);
     } else {
-        if (formula->kind != SPATIAL_STEP) {
+        if (is_step)
+            tell_step(explainer, claim, &picking);
+        else
             tell_name(explainer, claim, &picking.found);
-        } else {
-            if (formula->is_property && claim->stated != formula)
-                say(explainer, claim, NULL);
-            struct explanation_line *line = add_line(explainer, claim->depth, "%s", picking.step_text);
-            line->is_step = true;
-            line->state = state_text(explainer, &picking.found.state);
-            claim->stated = NULL;
-        }
         claim->state = picking.found.state;
-        claim->formula = formula->kind == SPATIAL_STEP && formula->left->kind == SPATIAL_CONSTANT ? NULL : formula->left;
+        claim->formula = is_step && formula->left->kind == SPATIAL_CONSTANT ? NULL : formula->left;
     }
     g_free(picking.step_text);
 }
@@ -353,7 +375,8 @@ static void argue(struct explainer *explainer, struct claim *claim)
             give_up(explainer, claim);
         else if (formula->sizes[!claim->value] == 0)
             conclude(explainer, claim, g_strdup(formula->kind == SPATIAL_CONSTANT ? "" : " in any state"));
-        else if (formula->kind == SPATIAL_COUNT || formula->kind == SPATIAL_EQUAL || formula->kind == SPATIAL_FREE)
+        else if (formula->kind == SPATIAL_COUNT || formula->kind == SPATIAL_EQUAL ||
+                 formula->kind == SPATIAL_FREE)
             argue_atom(explainer, claim);
         else if (formula->kind == SPATIAL_OR)
             argue_junction(explainer, claim);

@@ -65,12 +65,14 @@ static uint32_t slot_of(struct compiler *compiler, const struct phrase *phrase, 
     if (spelling == SPELLING_ANY)
         return SLOT_ANY;
     const struct scope *scope = look_up(place->scope, spelling);
-    if (scope != NULL && scope->expansion != place->expansion && g_hash_table_add(compiler->warned, (void *)phrase))
-        diagnostic_hint(diagnostics_warning(compiler->file->diagnostics, phrase->span,
-                                            "'%s' is not the global name here: it is bound where the property "
-                                            "is used",
-                                            slmc_word(compiler->file, spelling)),
-                        "make it a parameter of the property, or rename the binder");
+    if (scope != NULL && scope->expansion != place->expansion &&
+        g_hash_table_add(compiler->warned, (void *)phrase))
+        diagnostic_hint(
+            diagnostics_warning(compiler->file->diagnostics, phrase->span,
+                                "'%s' is not the global name here: it is bound where the property "
+                                "is used",
+                                slmc_word(compiler->file, spelling)),
+            "make it a parameter of the property, or rename the binder");
     if (scope != NULL)
         return scope->slot;
     uint32_t index = 0;
@@ -81,9 +83,11 @@ static uint32_t slot_of(struct compiler *compiler, const struct phrase *phrase, 
     return (SPATIAL_SLOTS - 1 - index) % SPATIAL_SLOTS;
 }
 
-static struct slots slots_of(struct compiler *compiler, const struct phrase *phrase, const struct place *place)
+static struct slots slots_of(struct compiler *compiler, const struct phrase *phrase,
+                             const struct place *place)
 {
-    struct slots slots = {phrase->names.count, POOL_TAKE(&compiler->file->pool, uint32_t, phrase->names.count)};
+    struct slots slots = {phrase->names.count,
+                          POOL_TAKE(&compiler->file->pool, uint32_t, phrase->names.count)};
     for (uint32_t i = 0; i < slots.count; i++)
         slots.items[i] = slot_of(compiler, phrase, place, phrase->names.items[i]);
     return slots;
@@ -96,8 +100,10 @@ static struct slots bind(struct compiler *compiler, struct spellings names, stru
     struct slots slots = {names.count, POOL_ZEROED(&compiler->file->pool, uint32_t, names.count)};
     for (uint32_t i = 0; i < names.count && has_slot_left(compiler, place->slots); i++) {
         slots.items[i] = place->slots++;
-        scopes[i] = (struct scope){
-            .outer = place->scope, .spelling = names.items[i], .slot = slots.items[i], .expansion = place->expansion};
+        scopes[i] = (struct scope){.outer = place->scope,
+                                   .spelling = names.items[i],
+                                   .slot = slots.items[i],
+                                   .expansion = place->expansion};
         place->scope = &scopes[i];
     }
     compiler->most_slots = MAX(compiler->most_slots, place->slots);
@@ -108,8 +114,10 @@ static struct spatial_formula *make(struct compiler *compiler, enum spatial_kind
                                     const struct phrase *phrase, const struct place *place)
 {
     struct spatial_formula *formula = POOL_TAKE(&compiler->file->pool, struct spatial_formula, 1);
-    *formula = (struct spatial_formula){
-        .kind = kind, .is_dual = is_dual != place->is_negated, .span = phrase->span, .is_negated = place->is_negated};
+    *formula = (struct spatial_formula){.kind = kind,
+                                        .is_dual = is_dual != place->is_negated,
+                                        .span = phrase->span,
+                                        .is_negated = place->is_negated};
     return formula;
 }
 
@@ -117,8 +125,9 @@ static struct spatial_formula *make(struct compiler *compiler, enum spatial_kind
 static struct spatial_formula *junction(struct spatial_formula *formula, struct spatial_formula *left,
                                         struct spatial_formula *right)
 {
-    bool swaps = (left->recursions == 0) != (right->recursions == 0) ? left->recursions != 0
-                                                                     : left->has_fixpoint && !right->has_fixpoint;
+    bool swaps = (left->recursions == 0) != (right->recursions == 0)
+                     ? left->recursions != 0
+                     : left->has_fixpoint && !right->has_fixpoint;
     formula->left = swaps ? right : left;
     formula->right = swaps ? left : right;
     return spatial_summarise(formula);
@@ -137,10 +146,12 @@ static struct spatial_formula *begin_fixpoint(struct compiler *compiler, bool is
     return fixpoint;
 }
 
-static struct spatial_formula *compile(struct compiler *compiler, const struct phrase *phrase, struct place place);
+static struct spatial_formula *compile(struct compiler *compiler, const struct phrase *phrase,
+                                       struct place place);
 
-static struct spatial_formula *internal_step(struct compiler *compiler, bool is_box, struct spatial_formula *then,
-                                             const struct phrase *phrase, const struct place *place)
+static struct spatial_formula *internal_step(struct compiler *compiler, bool is_box,
+                                             struct spatial_formula *then, const struct phrase *phrase,
+                                             const struct place *place)
 {
     struct spatial_formula *step = make(compiler, SPATIAL_STEP, is_box, phrase, place);
     step->label.internal = true;
@@ -157,7 +168,8 @@ static struct spatial_formula *compile_temporal(struct compiler *compiler, const
     struct spatial_formula *fixpoint = begin_fixpoint(compiler, is_always, phrase, &place);
     struct spatial_formula *again = make(compiler, SPATIAL_RECURSION, false, phrase, &place);
     again->binder = fixpoint;
-    struct spatial_formula *later = internal_step(compiler, phrase->kind != PHRASE_EVENTUALLY, again, phrase, &place);
+    struct spatial_formula *later =
+        internal_step(compiler, phrase->kind != PHRASE_EVENTUALLY, again, phrase, &place);
     if (phrase->kind == PHRASE_INEVITABLY) {
         struct spatial_formula *truth = make(compiler, SPATIAL_CONSTANT, false, phrase, &place);
         later = junction(make(compiler, SPATIAL_OR, true, phrase, &place),
@@ -171,7 +183,8 @@ static struct spatial_formula *compile_temporal(struct compiler *compiler, const
 static struct spatial_formula *compile_fixpoint(struct compiler *compiler, const struct phrase *phrase,
                                                 struct place place)
 {
-    struct spatial_formula *fixpoint = begin_fixpoint(compiler, phrase->kind == PHRASE_GREATEST, phrase, &place);
+    struct spatial_formula *fixpoint =
+        begin_fixpoint(compiler, phrase->kind == PHRASE_GREATEST, phrase, &place);
     fixpoint->names = slots_of(compiler, phrase, &place);
     g_autofree struct scope *scopes = g_new(struct scope, phrase->parameters.count);
     fixpoint->parameters = bind(compiler, phrase->parameters, &place, scopes);
@@ -251,17 +264,28 @@ static const struct {
     enum spatial_kind kind;
     bool is_dual;
 } translations[] = {
-    [PHRASE_TRUE] = {SPATIAL_CONSTANT, false},    [PHRASE_FALSE] = {SPATIAL_CONSTANT, true},
-    [PHRASE_EXACTLY] = {SPATIAL_COUNT, false},    [PHRASE_FEWER] = {SPATIAL_COUNT, true},
-    [PHRASE_MORE] = {SPATIAL_COUNT, false},       [PHRASE_EQUAL] = {SPATIAL_EQUAL, false},
-    [PHRASE_UNEQUAL] = {SPATIAL_EQUAL, true},     [PHRASE_FREE] = {SPATIAL_FREE, false},
-    [PHRASE_AND] = {SPATIAL_OR, true},            [PHRASE_OR] = {SPATIAL_OR, false},
-    [PHRASE_IMPLIES] = {SPATIAL_OR, false},       [PHRASE_IFF] = {SPATIAL_IFF, false},
-    [PHRASE_SOME_SPLIT] = {SPATIAL_SPLIT, false}, [PHRASE_EVERY_SPLIT] = {SPATIAL_SPLIT, true},
-    [PHRASE_INSIDE] = {SPATIAL_INSIDE, false},    [PHRASE_EXISTS] = {SPATIAL_EXISTS, false},
-    [PHRASE_FORALL] = {SPATIAL_EXISTS, true},     [PHRASE_FRESH] = {SPATIAL_FRESH, false},
-    [PHRASE_HIDDEN] = {SPATIAL_HIDDEN, false},    [PHRASE_REVEAL] = {SPATIAL_REVEAL, false},
-    [PHRASE_REVEAL_ALL] = {SPATIAL_REVEAL, true}, [PHRASE_SOME_STEP] = {SPATIAL_STEP, false},
+    [PHRASE_TRUE] = {SPATIAL_CONSTANT, false},
+    [PHRASE_FALSE] = {SPATIAL_CONSTANT, true},
+    [PHRASE_EXACTLY] = {SPATIAL_COUNT, false},
+    [PHRASE_FEWER] = {SPATIAL_COUNT, true},
+    [PHRASE_MORE] = {SPATIAL_COUNT, false},
+    [PHRASE_EQUAL] = {SPATIAL_EQUAL, false},
+    [PHRASE_UNEQUAL] = {SPATIAL_EQUAL, true},
+    [PHRASE_FREE] = {SPATIAL_FREE, false},
+    [PHRASE_AND] = {SPATIAL_OR, true},
+    [PHRASE_OR] = {SPATIAL_OR, false},
+    [PHRASE_IMPLIES] = {SPATIAL_OR, false},
+    [PHRASE_IFF] = {SPATIAL_IFF, false},
+    [PHRASE_SOME_SPLIT] = {SPATIAL_SPLIT, false},
+    [PHRASE_EVERY_SPLIT] = {SPATIAL_SPLIT, true},
+    [PHRASE_INSIDE] = {SPATIAL_INSIDE, false},
+    [PHRASE_EXISTS] = {SPATIAL_EXISTS, false},
+    [PHRASE_FORALL] = {SPATIAL_EXISTS, true},
+    [PHRASE_FRESH] = {SPATIAL_FRESH, false},
+    [PHRASE_HIDDEN] = {SPATIAL_HIDDEN, false},
+    [PHRASE_REVEAL] = {SPATIAL_REVEAL, false},
+    [PHRASE_REVEAL_ALL] = {SPATIAL_REVEAL, true},
+    [PHRASE_SOME_STEP] = {SPATIAL_STEP, false},
     [PHRASE_EVERY_STEP] = {SPATIAL_STEP, true},
 };
 
@@ -269,7 +293,8 @@ static struct spatial_formula *compile_operator(struct compiler *compiler, const
                                                 struct place place)
 {
     enum spatial_kind kind = translations[phrase->kind].kind;
-    struct spatial_formula *formula = make(compiler, kind, translations[phrase->kind].is_dual, phrase, &place);
+    struct spatial_formula *formula =
+        make(compiler, kind, translations[phrase->kind].is_dual, phrase, &place);
     formula->label = phrase->label;
     formula->least = phrase->number + (phrase->kind == PHRASE_MORE);
     formula->most = phrase->kind == PHRASE_EXACTLY ? phrase->number : UINT32_MAX;
@@ -283,7 +308,8 @@ static struct spatial_formula *compile_operator(struct compiler *compiler, const
     if (kind == SPATIAL_IFF) {
         compile_iff(compiler, phrase, place, formula);
     } else if (phrase->left != NULL) {
-        formula->left = compile(compiler, phrase->left, phrase->kind == PHRASE_IMPLIES ? negated(place) : place);
+        formula->left =
+            compile(compiler, phrase->left, phrase->kind == PHRASE_IMPLIES ? negated(place) : place);
         formula->right = phrase->right == NULL ? NULL : compile(compiler, phrase->right, place);
         if (kind == SPATIAL_OR && formula->right != NULL)
             return junction(formula, formula->left, formula->right);
@@ -291,12 +317,14 @@ static struct spatial_formula *compile_operator(struct compiler *compiler, const
     return spatial_summarise(formula);
 }
 
-static struct spatial_formula *compile(struct compiler *compiler, const struct phrase *phrase, struct place place)
+static struct spatial_formula *compile(struct compiler *compiler, const struct phrase *phrase,
+                                       struct place place)
 {
     compiler->size += 1 + phrase->names.count;
     if (++place.depth > SPATIAL_MAXIMUM_DEPTH || thread_stack_is_low())
         refuse(compiler, compiler->source->span, "split it into several checks",
-               "with its properties written out, this formula is nested more than %d deep", SPATIAL_MAXIMUM_DEPTH);
+               "with its properties written out, this formula is nested more than %d deep",
+               SPATIAL_MAXIMUM_DEPTH);
     if (compiler->size > SPATIAL_MAXIMUM_SIZE)
         refuse(compiler, compiler->source->span, "split it into several checks",
                "with its properties written out, this formula has more than %d parts", SPATIAL_MAXIMUM_SIZE);
@@ -330,10 +358,11 @@ bool spatial_compile(struct slmc_file *file, const struct pi_check *source, stru
         return false;
     g_autoptr(GPtrArray) fixpoints = g_ptr_array_new();
     spatial_complete(&formula, &file->pool, fixpoints);
-    *check = (struct spatial_check){
-        *source,
-        formula,
-        pool_copy(&file->pool, fixpoints->pdata, fixpoints->len * sizeof(void *)),
-        {compiler.global_count, pool_copy(&file->pool, compiler.globals, compiler.global_count * sizeof(uint32_t))}};
+    *check =
+        (struct spatial_check){*source,
+                               formula,
+                               pool_copy(&file->pool, fixpoints->pdata, fixpoints->len * sizeof(void *)),
+                               {compiler.global_count, pool_copy(&file->pool, compiler.globals,
+                                                                 compiler.global_count * sizeof(uint32_t))}};
     return true;
 }

@@ -55,7 +55,7 @@ struct spatial_formula {
     uint32_t number, level;
     uint8_t priority; /* odd for a least fixpoint, and higher further out */
     struct slots parameters;
-    struct slots around; /* the other slots that its body depends on */
+    struct slots around;                  /* the other slots that its body depends on */
     const struct spatial_formula *binder; /* of a recursion */
 
     struct slot_set free;

@@ -7,8 +7,9 @@ struct game {
     struct parity_vertex *vertices;
     const uint32_t *successors;
     uint32_t *first_predecessor, *predecessors;
-    uint32_t *depths;  /* a vertex belongs to the subgames of at most this depth */
-    uint32_t *escapes; /* how many of its successors an attractor has yet to take; 0 once it is taken itself */
+    uint32_t *depths; /* a vertex belongs to the subgames of at most this depth */
+    uint32_t
+        *escapes; /* how many of its successors an attractor has yet to take; 0 once it is taken itself */
     uint32_t *queue;
 };
 
@@ -43,8 +44,9 @@ static uint32_t attract(struct game *game, uint32_t *members, uint32_t count, ui
     if (seeds == count)
         return 0;
     for (uint32_t i = 0; i < count; i++)
-        game->escapes[members[i]] =
-            game->vertices[members[i]].owner == player ? 1 : count_successors(game, members[i], depth, &unused);
+        game->escapes[members[i]] = game->vertices[members[i]].owner == player
+                                        ? 1
+                                        : count_successors(game, members[i], depth, &unused);
     for (uint32_t i = 0; i < seeds; i++)
         game->escapes[game->queue[i]] = 0;
     for (uint32_t next = 0, end = seeds; next < end; next++) {

@@ -137,8 +137,10 @@ static void complete(struct completion *completion, struct spatial_formula **lin
     struct spatial_formula *formula = *link;
     if (is_met_often && branches(formula) && formula->branching > 1) {
         struct spatial_formula *memory = POOL_TAKE(completion->pool, struct spatial_formula, 1);
-        *memory = (struct spatial_formula){
-            .kind = SPATIAL_FIXPOINT, .left = formula, .span = formula->span, .is_negated = formula->is_negated};
+        *memory = (struct spatial_formula){.kind = SPATIAL_FIXPOINT,
+                                           .left = formula,
+                                           .span = formula->span,
+                                           .is_negated = formula->is_negated};
         *link = formula = spatial_summarise(memory);
     }
     add_outer_names(completion, formula->recursions, &formula->free);

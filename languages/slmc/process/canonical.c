@@ -113,11 +113,12 @@ static bool refine(struct labelling *labelling, struct items items)
     struct item *last = items.at + items.count;
     for (struct item *item = items.at; item < last; item++)
         FOR_POINTS(point, item)
-            point->colour = 2 * (uint64_t)point->label + point->is_private;
+    point->colour = 2 * (uint64_t)point->label + point->is_private;
     for (uint32_t before = 0;;) {
         for (struct item *item = items.at; item < last; item++) {
             item->hash = mix(1, item->thread->form->shape);
-            FOR_POINTS(point, item) {
+            FOR_POINTS(point, item)
+            {
                 item->hash = mix(item->hash, point->colour);
                 point->sum = 0;
             }
@@ -135,8 +136,8 @@ static bool refine(struct labelling *labelling, struct items items)
             return true;
         for (struct item *item = items.at; item < last; item++)
             FOR_POINTS(point, item)
-                if (point->label == 0)
-                    point->colour = point->sum += mix(item->hash, place - item->points);
+        if (point->label == 0)
+            point->colour = point->sum += mix(item->hash, place - item->points);
         if (classes <= before)
             return false;
         before = classes;
@@ -156,7 +157,8 @@ static struct piece *break_up(struct labelling *labelling, struct items items, u
     uint32_t *parents = POOL_TAKE(labelling->pool, uint32_t, items.count);
     for (uint32_t i = 0; i < items.count; i++) {
         parents[i] = i;
-        FOR_POINTS(point, &items.at[i]) {
+        FOR_POINTS(point, &items.at[i])
+        {
             if (point->label == 0 && point->note != 0)
                 parents[find_root(parents, point->note - 1)] = i;
             point->note = i + 1;
@@ -166,7 +168,7 @@ static struct piece *break_up(struct labelling *labelling, struct items items, u
     for (uint32_t i = 0; i < items.count; i++) {
         sizes[find_root(parents, i)]++;
         FOR_POINTS(point, &items.at[i])
-            point->note = 0;
+        point->note = 0;
     }
     struct piece *pieces = POOL_TAKE(labelling->pool, struct piece, items.count);
     uint32_t *numbers = POOL_TAKE(labelling->pool, uint32_t, items.count);
@@ -174,7 +176,8 @@ static struct piece *break_up(struct labelling *labelling, struct items items, u
     for (uint32_t i = 0; i < items.count; i++)
         if (sizes[i] > 0) {
             numbers[i] = (*count)++;
-            pieces[numbers[i]] = (struct piece){.items.at = POOL_TAKE(labelling->pool, struct item, sizes[i])};
+            pieces[numbers[i]] =
+                (struct piece){.items.at = POOL_TAKE(labelling->pool, struct item, sizes[i])};
         }
     for (uint32_t i = 0; i < items.count; i++) {
         struct items *piece = &pieces[numbers[find_root(parents, i)]].items;
@@ -193,7 +196,8 @@ static void write_code(struct labelling *labelling, struct piece *piece)
     uint32_t *next = piece->code = POOL_TAKE(labelling->pool, uint32_t, piece->length), met = 0;
     for (struct item *item = piece->items.at; item < last; item++) {
         *next++ = item->thread->form->shape;
-        FOR_POINTS(point, item) {
+        FOR_POINTS(point, item)
+        {
             if (point->label == 0 && point->note == 0)
                 point->note = ++met;
             *next++ = point->label != 0 ? point->label << 2 : point->note << 2 | (point->is_private + 1);
@@ -201,7 +205,7 @@ static void write_code(struct labelling *labelling, struct piece *piece)
     }
     for (struct item *item = piece->items.at; item < last; item++)
         FOR_POINTS(point, item)
-            point->note = 0;
+    point->note = 0;
 }
 
 static int compare_pieces(const void *first, const void *second)
@@ -215,7 +219,8 @@ static int compare_pieces(const void *first, const void *second)
 static void arrange(struct labelling *labelling, struct items items);
 
 /* Sorts the pieces, and puts their threads into `items`. */
-static void arrange_pieces(struct labelling *labelling, struct piece *pieces, uint32_t count, struct items items)
+static void arrange_pieces(struct labelling *labelling, struct piece *pieces, uint32_t count,
+                           struct items items)
 {
     for (uint32_t i = 0; i < count; i++) {
         arrange(labelling, pieces[i].items);
@@ -262,8 +267,8 @@ static struct point **open_points(struct labelling *labelling, struct items item
     *count = 0;
     for (uint32_t i = 0; i < items.count; i++)
         FOR_POINTS(point, &items.at[i])
-            if (point->label == 0 && point->note++ == 0)
-                points[(*count)++] = point;
+    if (point->label == 0 && point->note++ == 0)
+        points[(*count)++] = point;
     for (uint32_t i = 0; i < *count; i++)
         points[i]->note = 0;
     qsort(points, *count, sizeof *points, compare_colours);
@@ -308,7 +313,8 @@ static struct pi_state state_of(struct pi_space *space, const struct pi_state *s
     return ordered;
 }
 
-struct pi_state pi_canonical_order(struct pi_space *space, const struct pi_state *state, struct pi_names fixed)
+struct pi_state pi_canonical_order(struct pi_space *space, const struct pi_state *state,
+                                   struct pi_names fixed)
 {
     struct labelling labelling;
     struct items items = begin(&labelling, space, state, fixed);
@@ -337,7 +343,8 @@ uint32_t pi_component_count(struct pi_space *space, const struct pi_state *state
     return count;
 }
 
-struct pi_components pi_components(struct pi_space *space, const struct pi_state *state, struct pi_names fixed)
+struct pi_components pi_components(struct pi_space *space, const struct pi_state *state,
+                                   struct pi_names fixed)
 {
     struct labelling labelling;
     struct items items = begin(&labelling, space, state, fixed);
@@ -348,7 +355,7 @@ struct pi_components pi_components(struct pi_space *space, const struct pi_state
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t k = 0; k < pieces[i].items.count; k++)
             FOR_POINTS(point, &pieces[i].items.at[k])
-                point->note = point->note == 0 || point->note == i + 1 ? i + 1 : UINT32_MAX;
+    point->note = point->note == 0 || point->note == i + 1 ? i + 1 : UINT32_MAX;
     for (struct point *point = labelling.points; point < labelling.points + labelling.point_count; point++) {
         if (point->note != UINT32_MAX && point->label > fixed.count)
             point->label = 0;

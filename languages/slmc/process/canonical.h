@@ -7,7 +7,8 @@
 
 /* The same threads, in an order that does not depend on their order or names before. If the search for that
  * order is cut short, the only harm is that one state is met in two guises. */
-struct pi_state pi_canonical_order(struct pi_space *space, const struct pi_state *state, struct pi_names fixed);
+struct pi_state pi_canonical_order(struct pi_space *space, const struct pi_state *state,
+                                   struct pi_names fixed);
 
 /* Component i has the threads from starts[i] up to starts[i + 1]. */
 struct pi_components {
@@ -17,6 +18,7 @@ struct pi_components {
     /* Whether exchanging a component with the one before it only renames the state. */
     const bool *repeats;
 };
-struct pi_components pi_components(struct pi_space *space, const struct pi_state *state, struct pi_names fixed);
+struct pi_components pi_components(struct pi_space *space, const struct pi_state *state,
+                                   struct pi_names fixed);
 uint32_t pi_component_count(struct pi_space *space, const struct pi_state *state);
 #endif

@@ -174,7 +174,8 @@ static bool append_steps(struct machine_cursor *cursor, const struct expansion *
 static bool expand(struct machine_cursor *cursor, const uint64_t *states, size_t count, struct steps *steps)
 {
     struct expansion expansion = {.machines = cursor->machines};
-    bool goes_on = budget_reserve(cursor->machines->pool.budget, &cursor->first, count + 1, sizeof *cursor->first);
+    bool goes_on =
+        budget_reserve(cursor->machines->pool.budget, &cursor->first, count + 1, sizeof *cursor->first);
     uint32_t total = 0;
     for (size_t i = 0; i < count && goes_on; i++) {
         cursor->first[i] = total;
@@ -232,7 +233,8 @@ struct machine *pi_machine(struct pi_machines *machines, const struct pi_instanc
 
 char *pi_machines_event_text(struct pi_machines *machines, event_id event)
 {
-    return g_strdup(event == EVENT_TAU ? "tau" : numbering_key(machines->events, event - EVENT_FIRST_DECLARED, NULL));
+    return g_strdup(event == EVENT_TAU ? "tau"
+                                       : numbering_key(machines->events, event - EVENT_FIRST_DECLARED, NULL));
 }
 
 char *pi_machines_state_text(struct pi_machines *machines, uint64_t state)
@@ -272,10 +274,11 @@ void pi_machines_draw(struct pi_machines *machines, uint64_t state, const struct
     struct pi_situation situation = pi_unpack(space, machines->shown[state], true);
     struct pi_namer *namer = namer_for(machines, &situation);
     uint32_t *nodes = POOL_TAKE(&space->pool, uint32_t, situation.state.next_index), count = 0;
-    for (int private = 0; private <= 1; private++) {
+    for (int private = 0; private <= 1; private ++) {
         struct pi_names names = pi_names_of(space, &situation.state, private, (struct pi_names){0});
         for (uint32_t i = 0; i < names.count; i++) {
-            g_autofree char *label = g_strconcat(private ? "new " : "", pi_name_text(namer, names.items[i]), NULL);
+            g_autofree char *label =
+                g_strconcat(private ? "new " : "", pi_name_text(namer, names.items[i]), NULL);
             picture->node(picture->context, label, true);
             nodes[pi_index(names.items[i])] = count++;
         }

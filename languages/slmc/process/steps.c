@@ -181,7 +181,8 @@ static bool receive(struct stepping *stepping, const struct offer *offer, struct
         if (!receive(stepping, offer, step, position + 1, made))
             return false;
     }
-    step->names.items[position] = made[made_count] = pi_name_of(variable->spelling, step->target.next_index++);
+    step->names.items[position] = made[made_count] =
+        pi_name_of(variable->spelling, step->target.next_index++);
     bool goes_on = receive(stepping, offer, step, position + 1, made);
     step->target.next_index--;
     return goes_on;
@@ -229,8 +230,9 @@ bool pi_each_step(struct pi_space *space, const struct pi_state *state, const st
             *next++ = offer_of(state, i, k);
 
     struct stepping stepping = {space, state, filter, visit, context, {0}};
-    bool finished = (!filter->label.internal || internal_steps(&stepping, offers, count)) &&
-                    (!(filter->label.outputs || filter->label.inputs) || visible_steps(&stepping, offers, count));
+    bool finished =
+        (!filter->label.internal || internal_steps(&stepping, offers, count)) &&
+        (!(filter->label.outputs || filter->label.inputs) || visible_steps(&stepping, offers, count));
     space->pool.top = mark;
     return finished;
 }

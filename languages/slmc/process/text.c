@@ -41,7 +41,7 @@ const char *pi_name_text(struct pi_namer *namer, pi_name name)
 void pi_name_all(struct pi_namer *namer, const struct pi_state *state)
 {
     struct pool_mark mark = namer->space->pool.top;
-    for (int private = 0; private <= 1; private++) {
+    for (int private = 0; private <= 1; private ++) {
         struct pi_names names = pi_names_of(namer->space, state, private, (struct pi_names){0});
         for (uint32_t i = 0; i < names.count; i++)
             pi_name_text(namer, names.items[i]);
@@ -68,15 +68,18 @@ static const char *variable_text(const struct writer *writer, const struct pi_va
 static void write_variables(const struct writer *writer, struct pi_variables variables, const char *between)
 {
     for (uint32_t i = 0; i < variables.count; i++)
-        g_string_append_printf(writer->out, "%s%s", i == 0 ? "" : between, variable_text(writer, variables.items[i]));
+        g_string_append_printf(writer->out, "%s%s", i == 0 ? "" : between,
+                               variable_text(writer, variables.items[i]));
 }
 
-static void write_call(const struct writer *writer, const struct pi_definition *callee, struct pi_variables arguments)
+static void write_call(const struct writer *writer, const struct pi_definition *callee,
+                       struct pi_variables arguments)
 {
     g_string_append(writer->out, slmc_word(writer->namer->space->file, callee->spelling));
     for (uint32_t i = 0; i < arguments.count; i++)
-        g_string_append_printf(writer->out, "%s%s", i == 0 ? "(" : ",",
-                               callee->parameters.items[i]->is_used ? variable_text(writer, arguments.items[i]) : "_");
+        g_string_append_printf(
+            writer->out, "%s%s", i == 0 ? "(" : ",",
+            callee->parameters.items[i]->is_used ? variable_text(writer, arguments.items[i]) : "_");
     g_string_append(writer->out, arguments.count > 0 ? ")" : "");
 }
 
@@ -88,7 +91,8 @@ static void write_continuation(const struct writer *writer, const struct pi_proc
     if (next->count == 0)
         return;
     g_string_append_c(out, '.');
-    if (next->count > PARTS_SHOWN || (depth >= PREFIXES_SHOWN && (next->count > 1 || !next->parts[0]->is_call))) {
+    if (next->count > PARTS_SHOWN ||
+        (depth >= PREFIXES_SHOWN && (next->count > 1 || !next->parts[0]->is_call))) {
         g_string_append(out, "(...)");
         return;
     }
@@ -183,8 +187,9 @@ char *pi_action_text(struct pi_namer *namer, const struct pi_step *step)
     if (step->prefix == PI_TAU)
         return g_strdup("tau");
     if (step->prefix == PI_EQUAL || step->prefix == PI_UNEQUAL)
-        return g_strdup_printf("[%s%s%s]", pi_name_text(namer, step->names.items[0]),
-                               step->prefix == PI_EQUAL ? "=" : "!=", pi_name_text(namer, step->names.items[1]));
+        return g_strdup_printf(
+            "[%s%s%s]", pi_name_text(namer, step->names.items[0]),
+            step->prefix == PI_EQUAL ? "=" : "!=", pi_name_text(namer, step->names.items[1]));
     GString *out = g_string_new(pi_name_text(namer, step->channel));
     g_string_append(out, step->prefix == PI_OUTPUT ? "!(" : "?(");
     for (uint32_t i = 0; i < step->names.count; i++)
@@ -206,7 +211,8 @@ char *pi_step_text(struct pi_namer *namer, const struct pi_step *step)
         return g_strdup_printf("%s from %s to %s", action, actor, owner_of(namer, step->receiver));
     if (step->prefix == PI_OUTPUT)
         return g_strdup_printf("%s from %s to the outside", action, actor);
-    return g_strdup_printf(step->prefix == PI_INPUT ? "%s from the outside to %s" : "%s in %s", action, actor);
+    return g_strdup_printf(step->prefix == PI_INPUT ? "%s from the outside to %s" : "%s in %s", action,
+                           actor);
 }
 
 char *slmc_quote(struct span span, size_t longest)

@@ -14,9 +14,9 @@ static bool measure(struct slmc_parser *parser, struct pi_definition *definition
         struct pi_definition *callee = part->callee;
         if (part->is_call) {
             if (callee->calls == CALLS_IN_PROGRESS)
-                return scan_fail(&parser->scanner, part->span, "put a prefix, such as `tau.`, before the call",
-                                 "'%s' calls itself before it takes a step",
-                                 slmc_word(parser->file, callee->spelling));
+                return scan_fail(
+                    &parser->scanner, part->span, "put a prefix, such as `tau.`, before the call",
+                    "'%s' calls itself before it takes a step", slmc_word(parser->file, callee->spelling));
             if (depth + MAX(callee->calls, 1) > SLMC_MAXIMUM_CALLS)
                 return scan_fail(&parser->scanner, part->span, "write some of the callees out",
                                  "calls nest more than %d deep before a step", SLMC_MAXIMUM_CALLS);
@@ -86,7 +86,8 @@ static uint32_t count_uses(const struct pi_definition *definition)
 
 static int compare_variables(const void *first, const void *second)
 {
-    uint32_t a = (*(struct pi_variable *const *)first)->number, b = (*(struct pi_variable *const *)second)->number;
+    uint32_t a = (*(struct pi_variable *const *)first)->number,
+             b = (*(struct pi_variable *const *)second)->number;
     return (a > b) - (a < b);
 }
 

@@ -64,7 +64,8 @@ static struct pi_instance parse_instance(struct slmc_parser *parser, bool needs_
 {
     struct span span = scan_next_span(&parser->scanner);
     uint32_t spelling = slmc_parse_capital(parser, "the name of a process");
-    struct pi_instance instance = {g_hash_table_lookup(parser->file->processes, GUINT_TO_POINTER(spelling)), {0}};
+    struct pi_instance instance = {g_hash_table_lookup(parser->file->processes, GUINT_TO_POINTER(spelling)),
+                                   {0}};
     if (instance.definition == NULL) {
         slmc_fail_undefined(parser, span, "process", spelling, parser->file->processes);
         return instance;
@@ -196,7 +197,8 @@ static void parse_command(struct reading *reading)
         reading->has_quit = true;
         return;
     } else if (!skip_prompt_command(scanner)) {
-        scan_expected(scanner, "a command", "a command starts with defproc, defprop, check, load or parameter");
+        scan_expected(scanner, "a command",
+                      "a command starts with defproc, defprop, check, load or parameter");
     }
     if (!(reading->takes_questions && scan_at_end(scanner)) && !scan_sees(scanner, ";"))
         scan_expected(scanner, "`;`", "every command ends with `;`");
@@ -207,7 +209,8 @@ static bool read_source(struct slmc_file *file, const struct source *source, con
 {
     file->bytes += source->length;
     if (file->bytes > SLMC_MAXIMUM_BYTES) {
-        diagnostic_hint(diagnostics_error(file->diagnostics, (struct span){source, source->start, source->start},
+        diagnostic_hint(diagnostics_error(file->diagnostics,
+                                          (struct span){source, source->start, source->start},
                                           "the model is larger than %d MiB", SLMC_MAXIMUM_BYTES >> 20),
                         "check its parts in files of their own");
         return false;

@@ -6,9 +6,13 @@ struct keyword {
     enum phrase_kind kind;
 };
 
-static const struct keyword connectives[] = {
-    {"and", PHRASE_AND}, {"or", PHRASE_OR},          {"=>", PHRASE_IMPLIES},
-    {"<=>", PHRASE_IFF}, {"||", PHRASE_EVERY_SPLIT}, {"|", PHRASE_SOME_SPLIT}, {0}};
+static const struct keyword connectives[] = {{"and", PHRASE_AND},
+                                             {"or", PHRASE_OR},
+                                             {"=>", PHRASE_IMPLIES},
+                                             {"<=>", PHRASE_IFF},
+                                             {"||", PHRASE_EVERY_SPLIT},
+                                             {"|", PHRASE_SOME_SPLIT},
+                                             {0}};
 static const struct keyword constants[] = {
     {"true", PHRASE_TRUE}, {"false", PHRASE_FALSE}, {"void", PHRASE_EXACTLY}, {0}};
 static const struct keyword prefixes[] = {{"not", PHRASE_NOT},
@@ -273,7 +277,8 @@ static const struct phrase *join_run(struct slmc_parser *parser, enum phrase_kin
     bool to_the_right = kind == PHRASE_SOME_SPLIT || kind == PHRASE_EVERY_SPLIT;
     const struct phrase *whole = run[to_the_right ? count - 1 : 0];
     for (uint32_t i = 1; i < count; i++)
-        whole = to_the_right ? join(parser, kind, run[count - 1 - i], whole) : join(parser, kind, whole, run[i]);
+        whole =
+            to_the_right ? join(parser, kind, run[count - 1 - i], whole) : join(parser, kind, whole, run[i]);
     return whole;
 }
 

@@ -21,7 +21,8 @@ static struct pi_variable *resolve(struct slmc_parser *parser, uint32_t spelling
     if (found != NULL)
         return found;
     if (was_bound && !parser->scanner.failed) {
-        diagnostic_hint(diagnostics_warning(parser->file->diagnostics, scan_span_since(&parser->scanner, start),
+        diagnostic_hint(diagnostics_warning(parser->file->diagnostics,
+                                            scan_span_since(&parser->scanner, start),
                                             "'%s' is a global name here: its binder's scope has ended",
                                             slmc_word(parser->file, spelling)),
                         "`new` and a prefix reach only up to the next `|`; brackets make them reach further");
@@ -49,7 +50,8 @@ static struct pi_variables resolve_all(struct slmc_parser *parser, struct spelli
 static void **bind(struct slmc_parser *parser, struct spellings list, struct pi_variables *bound)
 {
     void **shadowed = g_new(void *, list.count);
-    *bound = (struct pi_variables){list.count, POOL_TAKE(&parser->file->pool, struct pi_variable *, list.count)};
+    *bound =
+        (struct pi_variables){list.count, POOL_TAKE(&parser->file->pool, struct pi_variable *, list.count)};
     for (uint32_t i = 0; i < list.count; i++) {
         bound->items[i] = new_variable(parser->file, list.items[i]);
         shadowed[i] = g_hash_table_lookup(parser->scope, GUINT_TO_POINTER(list.items[i]));
@@ -122,8 +124,9 @@ static struct pi_branch parse_branch(struct slmc_parser *parser)
         branch.channel = resolve(parser, slmc_parse_name(parser), start);
         branch.prefix = scan_accept(scanner, "!") ? PI_OUTPUT : PI_INPUT;
         if (branch.prefix == PI_INPUT && !scan_accept(scanner, "?"))
-            scan_expected(scanner, "`!` or `?`", "a channel is followed by !(...) or ?(...), and a process "
-                                                 "starts with a capital letter");
+            scan_expected(scanner, "`!` or `?`",
+                          "a channel is followed by !(...) or ?(...), and a process "
+                          "starts with a capital letter");
         if (!scan_sees(scanner, "("))
             scan_expected(scanner, "`(`", "write the brackets even if no name is passed, as in a!()");
         if (branch.prefix == PI_INPUT)
@@ -147,7 +150,8 @@ static void parse_thread(struct slmc_parser *parser, struct pi_part *part)
 {
     struct scanner *scanner = &parser->scanner;
     g_autoptr(GArray) branches = g_array_new(false, false, sizeof(struct pi_branch));
-    bool selects = sees_keyword(parser, "select") && scan_accept(scanner, "select") && scan_expect(scanner, "{");
+    bool selects =
+        sees_keyword(parser, "select") && scan_accept(scanner, "select") && scan_expect(scanner, "{");
     do {
         struct pi_branch branch = parse_branch(parser);
         g_array_append_val(branches, branch);
@@ -214,8 +218,8 @@ static struct pi_definition *parse_definition(struct slmc_parser *parser, uint32
     void *key = GUINT_TO_POINTER(definition->spelling);
     const struct pi_definition *earlier = g_hash_table_lookup(file->processes, key);
     if (earlier != NULL && earlier->number >= first_of_group)
-        scan_fail(&parser->scanner, definition->span, "rename one of them", "'%s' is defined twice in one group",
-                  slmc_word(file, definition->spelling));
+        scan_fail(&parser->scanner, definition->span, "rename one of them",
+                  "'%s' is defined twice in one group", slmc_word(file, definition->spelling));
     g_hash_table_insert(file->processes, key, definition);
 
     parser->owner = definition;
@@ -241,7 +245,6 @@ void slmc_parse_processes(struct slmc_parser *parser)
     do
         g_ptr_array_add(group, parse_definition(parser, first));
     while (scan_accept(scanner, "and"));
-    parser->calls = NULL;
     if (scan_sees(scanner, "+"))
         scan_expected(scanner, "`;`", "a choice is written select { a!().P; b?().Q }");
 
@@ -256,5 +259,6 @@ void slmc_parse_processes(struct slmc_parser *parser)
     }
     if (!scanner->failed)
         slmc_analyse(parser, (struct pi_definition **)group->pdata, group->len);
+    parser->calls = NULL;
     file->latest = group->pdata[group->len - 1];
 }

@@ -120,7 +120,8 @@ void slmc_fail_undefined(struct slmc_parser *parser, struct span span, const cha
 bool slmc_check_arity(struct slmc_parser *parser, struct span span, uint32_t spelling, uint32_t wanted,
                       uint32_t given)
 {
-    return wanted == given || scan_fail(&parser->scanner, span, "give one for each of its parameters",
-                                        "'%s' takes %u argument%s, but is given %u",
-                                        slmc_word(parser->file, spelling), wanted, wanted == 1 ? "" : "s", given);
+    return wanted == given ||
+           scan_fail(&parser->scanner, span, "give one for each of its parameters",
+                     "'%s' takes %u argument%s, but is given %u", slmc_word(parser->file, spelling), wanted,
+                     wanted == 1 ? "" : "s", given);
 }
