@@ -1,11 +1,10 @@
 #include "fcva/languages/table.h"
 
+#include "languages/slmc/slmc.h"
 #include "languages/umc/umc.h"
 
-const struct language *const language_table[] = {&umc_language,
-#include "languages/slmc/slmc.h"
-
-                                                 const struct language *const language_table[] = {
-                                                     &slmc_language,
-                                                     NULL,
-                                                 };
+const struct language *const language_table[] = {
+    &umc_language,
+    &slmc_language,
+    NULL,
+};

@@ -31,6 +31,7 @@ struct claim {
     pi_name environment[SPATIAL_SLOTS];
     struct spatial_grounds grounds;
     unsigned depth, fork, example_steps;
+    bool has_recurred;                    /* since the last closed fixpoint */
     const struct spatial_formula *stated; /* the last formula whose value was said in this state */
 };
 
@@ -102,6 +103,7 @@ static void argue_aside(struct explainer *explainer, const struct claim *claim,
     aside->formula = formula;
     aside->value = value;
     aside->depth++;
+    aside->example_steps = 0;
     aside->fork = ++explainer->forks;
     g_hash_table_ref(aside->grounds.set);
     argue(explainer, aside);
@@ -157,10 +159,15 @@ static void argue_junction(struct explainer *explainer, struct claim *claim)
         claim->formula = value_of(explainer, claim, left) == claim->value ? left : right;
         return;
     }
-    /* Inside a fixpoint only the way onward is followed, or the rest would be said in every state of a run.
-     */
-    bool follows_left = formula->recursions != 0 ? left->recursions != 0 : is_deep(left);
-    bool follows_right = formula->recursions != 0 ? right->recursions != 0 : is_deep(right);
+    /* A fixpoint's closed operand is argued in the first state only, not in every state of a run. */
+    bool follows_left =
+        left->recursions != 0 || (is_deep(left) && !(formula->recursions != 0 && claim->has_recurred));
+    bool follows_right = right->recursions != 0 || is_deep(right);
+    if (follows_left && left->recursions == 0 && right->recursions != 0) {
+        add_line(explainer, claim->depth, "in this state:");
+        argue_aside(explainer, claim, left, claim->value);
+        follows_left = false;
+    }
     if (follows_left != follows_right) {
         if (formula->is_property && formula->recursions == 0 && claim->stated != formula)
             say(explainer, claim, NULL);
@@ -220,6 +227,8 @@ static void argue_fixpoint(struct explainer *explainer, struct claim *claim)
     g_hash_table_insert(explainer->visits, GUINT_TO_POINTER(variable),
                         pool_copy(&explainer->pool, &now, sizeof now));
 
+    claim->has_recurred =
+        formula->kind == SPATIAL_RECURSION || (formula->recursions != 0 && claim->has_recurred);
     pi_name arguments[SPATIAL_SLOTS];
     for (uint32_t i = 0; i < formula->names.count; i++)
         arguments[i] = claim->environment[formula->names.items[i]];
