@@ -27,6 +27,15 @@ struct language_answer {
 };
 void language_answer_clear(struct language_answer *answer);
 
+enum { LANGUAGE_MOST_LISTED_PRODUCTS = 100000 };
+
+/* The valid products of a family. The caller frees `reason` and `list`. */
+struct language_products {
+    char *reason; /* why they are unknown, or NULL */
+    double count;
+    GPtrArray *list; /* each as a NULL-ended list of its options; NULL if there are too many to list */
+};
+
 /* A formula to decide. It belongs to the model. */
 struct language_question {
     const char *name;
@@ -54,15 +63,16 @@ struct language_operations {
      * EVENT_TAU, the other events count from EVENT_FIRST_DECLARED, and no state has the same event and target
      * twice. It belongs to the model. NULL after an error. */
     struct machine *(*machine)(struct language_model *model, const char *name);
-    /* What an observer sees of a visible event. */
+    /* What an observer sees of a visible event: a label such as `a(1)`, or several at once as `{a(1),b}`. */
     char *(*event_text)(struct language_model *model, event_id event);
     char *(*state_text)(struct language_model *model, const uint64_t *state);
+    /* Optional. What an observer sees of a state, as an event with those labels; EVENT_TAU for none. */
+    event_id (*state_event)(struct language_model *model, const uint64_t *state);
     /* Optional. What happens in a step, in more words than its event. */
     char *(*step_text)(struct language_model *model, const uint64_t *source, event_id event,
                        const uint64_t *target);
-    /* Optional. The valid products, each as a NULL-ended list of its options; the array frees them. NULL
-     * after an error or once the budget has ended. */
-    GPtrArray *(*products)(struct language_model *model, const struct search_options *options);
+    /* Optional. */
+    struct language_products (*products)(struct language_model *model, const struct search_options *options);
     /* Optional. */
     void (*draw_state)(struct language_model *model, const uint64_t *state,
                        const struct state_picture *picture);
@@ -74,6 +84,8 @@ struct language_model {
     GArray *questions; /* of struct language_question: those of the file, and then those that were added */
     /* Whether several threads may expand its machine at once. If not, the commands search on one. */
     bool is_thread_safe;
+    /* Of a family: the label that marks a step as optional. Refinement leaves it out. */
+    const char *optional_mark;
 };
 
 struct language {

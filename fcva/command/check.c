@@ -1,4 +1,6 @@
 /* `fcva check`: formulas about a model in one of the languages beside CSP, its size, and its products. */
+#include <float.h>
+
 #include "fcva/command/commands.h"
 #include "fcva/languages/answer.h"
 #include "fcva/languages/file.h"
@@ -39,29 +41,41 @@ static void count_states(struct invocation *invocation, const struct language_fi
     check_result_clear(&result);
 }
 
+static void write_products(struct invocation *invocation, const struct language_products *products)
+{
+    GString *out = invocation->terminal.text;
+    bool is_exact = products->count <= (double)(INT64_C(1) << DBL_MANT_DIG);
+    double count = MIN(products->count, DBL_MAX);
+    json_object_set_new(invocation->answer, "product_count",
+                        is_exact ? json_integer((json_int_t)count) : json_real(count));
+    g_autofree char *words = is_exact ? wording_count((uint64_t)count, "valid product")
+                                      : g_strdup_printf("at least %.3g valid products", count * 0.995);
+    g_string_append_printf(out, "%-8s %s%s\n", "products", words,
+                           products->list == NULL ? ", too many to list" : "");
+    if (products->list == NULL)
+        return;
+    json_object_set_new(invocation->answer, "products", json_array());
+    for (size_t i = 0; i < products->list->len; i++) {
+        json_t *product = json_array();
+        for (char **option = products->list->pdata[i]; *option != NULL; option++)
+            json_array_append_new(product, text_value(*option));
+        field_append(invocation->answer, "products", product);
+        g_autofree char *joined = texts_joined(product, ", ");
+        g_string_append_printf(out, "%8zu {%s}\n", i + 1, joined);
+    }
+}
+
 static void list_products(struct invocation *invocation, const struct language_file *file)
 {
     struct search_options options = language_file_search(file, invocation);
     options.budget = budget_share(options.budget, 0, 0);
-    GPtrArray *products = file->model->operations->products(file->model, &options);
-    if (products == NULL && diagnostics_error_count(invocation->diagnostics) == 0)
-        note_unfinished(invocation, "the list of products",
-                        budget_is_open(options.budget) ? "there are too many"
-                                                       : budget_reason(options.budget));
-    if (products != NULL) {
-        json_object_set_new(invocation->answer, "products", json_array());
-        g_autofree char *count = wording_count(products->len, "valid product");
-        g_string_append_printf(invocation->terminal.text, "%-8s %s\n", "products", count);
-        for (size_t i = 0; i < products->len; i++) {
-            json_t *product = json_array();
-            for (char **option = products->pdata[i]; *option != NULL; option++)
-                json_array_append_new(product, text_value(*option));
-            field_append(invocation->answer, "products", product);
-            g_autofree char *joined = texts_joined(product, ", ");
-            g_string_append_printf(invocation->terminal.text, "%8zu {%s}\n", i + 1, joined);
-        }
-        g_ptr_array_unref(products);
-    }
+    struct language_products products = file->model->operations->products(file->model, &options);
+    if (products.reason != NULL)
+        note_unfinished(invocation, "the list of products", products.reason);
+    else
+        write_products(invocation, &products);
+    g_free(products.reason);
+    g_clear_pointer(&products.list, g_ptr_array_unref);
     budget_free(options.budget);
 }
 

@@ -93,6 +93,11 @@ static event_id state_labels(struct kandisti_model *base, const uint64_t *state)
     return labels;
 }
 
+static event_id state_event(struct language_model *model, const uint64_t *state)
+{
+    return state_labels((struct kandisti_model *)model, state);
+}
+
 static char *state_text(struct language_model *model, const uint64_t *state)
 {
     struct umc_store *store = lock_store(model);
@@ -128,6 +133,7 @@ static struct language_model *load(const struct source *source, struct budget *b
         .machine = get_machine,
         .event_text = kandisti_event_text,
         .state_text = state_text,
+        .state_event = state_event,
         .step_text = step_text,
         .free = free_model,
     };
