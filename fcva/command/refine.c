@@ -1,7 +1,11 @@
-/* `fcva refine`: the assertions of a script, or two .aut files. */
+/* `fcva refine`: the assertions of a script, or two systems that are .aut files or models of the other
+ * languages. */
 #include "fcva/check_script.h"
 #include "fcva/command/commands.h"
 #include "fcva/export/aut.h"
+#include "fcva/export/compare.h"
+#include "fcva/languages/events.h"
+#include "fcva/languages/file.h"
 #include "fcva/output/describe.h"
 
 /* Takes `result`. Its verdict is shown at once, since the next may take long. */
@@ -69,46 +73,97 @@ static bool refine_script(struct invocation *invocation)
     return true;
 }
 
-static void compare_in_model(struct invocation *invocation, struct aut_pair *pair, enum semantic_model model)
+/* SPEC or IMPL, with the events that they share. */
+struct operand {
+    struct language_file *file; /* NULL for an .aut file */
+    struct lts *lts;
+    struct machine *machine;
+};
+
+static bool is_aut(const char *path)
+{
+    return path_has_ending(path, ".aut");
+}
+
+/* Here --language is only for a file whose ending says nothing, since the two may differ. */
+static bool load_operand(struct invocation *invocation, unsigned index, struct alphabet *alphabet,
+                         struct operand *operand)
+{
+    const char *path = invocation_argument(invocation, index);
+    if (is_aut(path)) {
+        operand->lts = aut_read(path, alphabet, invocation->search.budget, invocation->diagnostics);
+        operand->machine = operand->lts == NULL ? NULL : lts_as_machine(operand->lts);
+    } else if ((operand->file = language_file_load(invocation, path, language_by_ending(path))) != NULL) {
+        struct language_model *model = operand->file->model;
+        struct machine *machine = model->operations->machine(model, NULL);
+        operand->machine = machine == NULL ? NULL : language_machine_over(model, machine, alphabet);
+    }
+    return operand->machine != NULL;
+}
+
+static void clear_operand(struct operand *operand)
+{
+    machine_free(operand->machine);
+    lts_free(operand->lts);
+    language_file_free(operand->file);
+}
+
+static void compare_in_model(struct invocation *invocation, const struct lts *specification,
+                             const struct operand *implementation, const struct alphabet *alphabet,
+                             enum semantic_model model)
 {
     static const char *const operators[] = {
         [MODEL_TRACES] = "[T=", [MODEL_FAILURES] = "[F=", [MODEL_FAILURES_DIVERGENCES] = "[FD="};
-    struct decision decision = {.result = aut_check(pair, model, &invocation->search)};
+    struct search_options options = implementation->file == NULL
+                                        ? invocation->search
+                                        : language_file_search(implementation->file, invocation);
+    struct decision decision = {.result =
+                                    compare_systems(specification, implementation->machine, model, &options)};
     g_autofree char *name = g_strjoin(" ", invocation_argument(invocation, 0), operators[model],
                                       invocation_argument(invocation, 1), NULL);
-    announce(invocation, check_describe(&(struct model){.labels = pair->labels}, name, &decision, false));
+    announce(invocation, check_describe(&(struct model){.labels = alphabet->names}, name, &decision, false));
     check_result_clear(&decision.result);
 }
 
-static bool refine_aut(struct invocation *invocation)
+static bool refine_pair(struct invocation *invocation)
 {
     unsigned model = G_MAXUINT, position = 0;
     if (!options_choice(&invocation->options, OPTION_MODEL, &model, invocation->diagnostics) ||
         !options_number(&invocation->options, OPTION_ASSERT, MODEL_FAILURES_DIVERGENCES + 1, &position,
                         invocation->diagnostics))
         return false;
-    struct aut_pair pair;
-    bool read = aut_pair_read(&pair, invocation_argument(invocation, 0), invocation_argument(invocation, 1),
-                              invocation->search.budget, invocation->diagnostics);
-    for (unsigned i = MODEL_TRACES; read && i <= MODEL_FAILURES_DIVERGENCES; i++)
+    /* Other tools write `a(1, 2)` where the models' labels are `a(1,2)`. */
+    struct alphabet alphabet;
+    alphabet_start(&alphabet, !is_aut(invocation_argument(invocation, 0)) ||
+                                  !is_aut(invocation_argument(invocation, 1)));
+    struct operand specification = {0}, implementation = {0};
+    bool ready = load_operand(invocation, 0, &alphabet, &specification);
+    ready = load_operand(invocation, 1, &alphabet, &implementation) && ready;
+    if (ready && specification.lts == NULL)
+        ready = (specification.lts =
+                     lts_from_machine(specification.machine, 0, invocation->search.budget, NULL)) != NULL;
+    for (unsigned i = MODEL_TRACES; ready && i <= MODEL_FAILURES_DIVERGENCES; i++)
         if (model != G_MAXUINT ? model == i : position == 0 || position == i + 1)
-            compare_in_model(invocation, &pair, i);
-    aut_pair_clear(&pair);
-    return read;
+            compare_in_model(invocation, specification.lts, &implementation, &alphabet, i);
+    clear_operand(&specification);
+    clear_operand(&implementation);
+    alphabet_clear(&alphabet);
+    return ready;
 }
 
 enum status command_refine(struct invocation *invocation)
 {
     const char *first = invocation_argument(invocation, 0), *second = invocation_argument(invocation, 1);
-    bool compares = g_str_has_suffix(first, ".aut");
+    bool compares = is_aut(first) || language_is_meant(invocation);
     if (compares != (second != NULL) || (!compares && invocation->options.given[OPTION_MODEL])) {
-        diagnostic_hint(
-            diagnostics_error(invocation->diagnostics, NO_SPAN, "refine takes one script, or two .aut files"),
-            "fcva refine FILE, or fcva refine SPEC.aut IMPL.aut [--model T|F|FD]");
+        diagnostic_hint(diagnostics_error(invocation->diagnostics, NO_SPAN,
+                                          "refine takes one script, or two .aut files or models"),
+                        "fcva refine SCRIPT, or fcva refine SPEC IMPL [--model T|F|FD] [--language L]; 'fcva "
+                        "check' decides formulas about one model");
         return STATUS_BAD_INPUT;
     }
     json_object_set_new(invocation->answer, "results", json_array());
-    if (!(compares ? refine_aut(invocation) : refine_script(invocation)))
+    if (!(compares ? refine_pair(invocation) : refine_script(invocation)))
         return invocation_give_up(invocation);
     terminal_details(&invocation->terminal, invocation->answer);
     return invocation_status(invocation);

@@ -1,6 +1,7 @@
 #include "fcva/explore/explorer.h"
 
 #include "fcva/check_script.h"
+#include "fcva/explore/prompt.h"
 #include "fcva/explore/replay.h"
 #include "fcva/output/describe.h"
 
@@ -52,17 +53,10 @@ static void list(struct explorer *explorer, const char *unused)
     }
 }
 
-/* A count that may be left out, and is then 1. */
 static bool read_count(const struct explorer *explorer, const char *text, size_t most, const char *excess,
                        size_t *count)
 {
-    guint64 value = 1;
-    if (*text != '\0' && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, &value, NULL))
-        diagnostics_error(explorer->walk.diagnostics, NO_SPAN, "'%s' is not a positive whole number", text);
-    else if (value > most)
-        diagnostics_error(explorer->walk.diagnostics, NO_SPAN, "%s (at most %zu)", excess, most);
-    else
-        *count = value;
+    *count = prompt_count(text, most, excess, explorer->walk.diagnostics);
     return *count != 0;
 }
 
@@ -281,15 +275,15 @@ static void help(struct explorer *explorer, const char *unused)
 
 bool explorer_execute(struct explorer *explorer, const char *line)
 {
-    g_autofree char *text = g_strstrip(g_utf8_make_valid(line, -1));
-    if (*text == '\0' || g_str_has_prefix(text, "--"))
+    g_autofree char *text = prompt_text(line);
+    if (text == NULL)
         return true;
-    size_t length = strcspn(text, " \t");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (strlen(commands[i].name) != length || strncmp(text, commands[i].name, length) != 0)
+        const char *arguments = prompt_arguments(text, commands[i].name);
+        if (arguments == NULL)
             continue;
         if (commands[i].run != NULL)
-            commands[i].run(explorer, g_strchug(text + length));
+            commands[i].run(explorer, arguments);
         return commands[i].run != NULL;
     }
     step(explorer, text);

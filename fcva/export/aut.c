@@ -2,6 +2,12 @@
 
 #include "cspt/base/numbering.h"
 
+static char *label_of(const struct model *model, event_id event)
+{
+    g_autofree char *name = model_event_name(model, event);
+    return model->script == NULL ? g_steal_pointer(&name) : label_escape(name);
+}
+
 char *aut_write(const struct lts *lts, const struct model *model, struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
@@ -12,13 +18,13 @@ char *aut_write(const struct lts *lts, const struct model *model, struct diagnos
             if (edge->event >= labels->len)
                 g_ptr_array_set_size(labels, (int)edge->event + 1);
             if (labels->pdata[edge->event] == NULL)
-                labels->pdata[edge->event] = g_strdelimit(model_event_name(model, edge->event), "\r\n", ' ');
+                labels->pdata[edge->event] = label_of(model, edge->event);
             const char *label = labels->pdata[edge->event];
             if (edge->event != EVENT_TAU && g_str_equal(label, "tau")) {
                 diagnostic_hint(
                     diagnostics_error(diagnostics, NO_SPAN,
                                       "in an .aut file, the event 'tau' would be an internal step"),
-                    "rename the channel");
+                    "rename it");
                 return g_string_free(out, TRUE);
             }
             g_string_append_printf(out, "(%u, \"%s\", %u)\n", state, label, edge->target);
@@ -30,9 +36,8 @@ char *aut_write(const struct lts *lts, const struct model *model, struct diagnos
 struct reader {
     const struct source *source;
     struct diagnostics *diagnostics;
-    GPtrArray *labels;
-    GHashTable *events; /* by label */
-    struct span rest;   /* of the line in hand */
+    struct alphabet *alphabet;
+    struct span rest; /* of the line in hand */
 };
 
 static void trim(struct reader *reader)
@@ -85,20 +90,11 @@ static bool take_label(struct reader *reader, event_id *event)
     const char *label = written + quoted;
     reader->rest.start += comma - start;
 
-    gpointer known = NULL;
-    if (quoted && g_str_equal(label, "i") && !g_hash_table_contains(reader->events, label))
+    if (quoted && g_str_equal(label, "i") && !g_hash_table_contains(reader->alphabet->events, label))
         diagnostic_hint(diagnostics_warning(reader->diagnostics, reader->rest,
                                             "\"i\" in quotes is taken as a visible event"),
                         "for an internal step, write tau, or i without quotes");
-    if (!quoted && g_str_equal(label, "i")) {
-        *event = EVENT_TAU;
-    } else if (g_hash_table_lookup_extended(reader->events, label, NULL, &known)) {
-        *event = GPOINTER_TO_UINT(known);
-    } else {
-        *event = reader->labels->len;
-        g_ptr_array_add(reader->labels, g_strdup(label));
-        g_hash_table_insert(reader->events, reader->labels->pdata[*event], GUINT_TO_POINTER(*event));
-    }
+    *event = !quoted && g_str_equal(label, "i") ? EVENT_TAU : alphabet_event(reader->alphabet, label);
     return true;
 }
 
@@ -162,42 +158,19 @@ static bool read_edges(struct reader *reader, struct numbering *states, struct l
     return found == edge_count;
 }
 
-static struct lts *read_file(struct reader *reader, const char *path, struct budget *budget)
+struct lts *aut_read(const char *path, struct alphabet *alphabet, struct budget *budget,
+                     struct diagnostics *diagnostics)
 {
-    struct source *source = source_read(path, NO_SPAN, reader->diagnostics);
+    struct source *source = source_read(path, NO_SPAN, diagnostics);
     if (source == NULL)
         return NULL;
-    reader->source = source;
+    struct reader reader = {.source = source, .diagnostics = diagnostics, .alphabet = alphabet};
     struct numbering *states = numbering_new(sizeof(uint32_t), budget);
     struct lts_builder builder = {.budget = budget};
-    if (!read_edges(reader, states, &builder))
+    if (!read_edges(&reader, states, &builder))
         builder.failed = true;
     struct lts *lts = lts_builder_finish(&builder, numbering_count(states));
     numbering_free(states);
     source_free(source);
     return lts;
-}
-
-bool aut_pair_read(struct aut_pair *pair, const char *specification_path, const char *implementation_path,
-                   struct budget *budget, struct diagnostics *diagnostics)
-{
-    *pair = (struct aut_pair){.labels = g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GHashTable) events = g_hash_table_new(g_str_hash, g_str_equal);
-    static const char *const reserved[EVENT_FIRST_DECLARED] = {[EVENT_TAU] = "tau", [EVENT_TOCK] = "tock"};
-    for (event_id event = 0; event < EVENT_FIRST_DECLARED; event++) {
-        g_ptr_array_add(pair->labels, g_strdup(reserved[event]));
-        if (reserved[event] != NULL)
-            g_hash_table_insert(events, pair->labels->pdata[event], GUINT_TO_POINTER(event));
-    }
-    struct reader reader = {.diagnostics = diagnostics, .labels = pair->labels, .events = events};
-    pair->specification = read_file(&reader, specification_path, budget);
-    pair->implementation = read_file(&reader, implementation_path, budget);
-    return pair->specification != NULL && pair->implementation != NULL;
-}
-
-void aut_pair_clear(struct aut_pair *pair)
-{
-    lts_free(pair->specification);
-    lts_free(pair->implementation);
-    g_ptr_array_unref(pair->labels);
 }

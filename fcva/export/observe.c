@@ -1,6 +1,7 @@
 #include "fcva/export/observe.h"
 
 #include "cspt/compile/compile.h"
+#include "fcva/export/label.h"
 #include "refine/reduce/reduce.h"
 
 struct lts *observe_all(const struct model *model, const struct process *process, size_t state_limit,
@@ -12,22 +13,6 @@ struct lts *observe_all(const struct model *model, const struct process *process
     struct lts *lts = machine == NULL ? NULL : lts_from_machine(machine, state_limit, budget, NULL);
     machine_free(machine);
     return lts;
-}
-
-/* Splits at the commas that are outside all brackets. */
-static GPtrArray *split_list(const char *text)
-{
-    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
-    int depth = 0;
-    for (const char *start = text, *at = text;; at++) {
-        if (*at == '\0' || (*at == ',' && depth == 0)) {
-            g_ptr_array_add(items, g_strstrip(g_strndup(start, at - start)));
-            start = at + 1;
-        }
-        if (*at == '\0')
-            return items;
-        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
-    }
 }
 
 static bool mark_evaluated(const struct model *model, const char *item, GArray *observed,
@@ -45,11 +30,11 @@ static bool mark_named(const struct model *model, const char *item, const struct
                        GArray *observed, struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    size_t before = observed->len, length = strlen(item);
+    size_t before = observed->len;
     for (size_t i = 0; i < occurring->count; i++) {
         char *name = model_event_name(model, occurring->items[i]);
         g_ptr_array_add(names, name);
-        if (strncmp(name, item, length) == 0 && strchr(".!?@[( ", name[length]) != NULL)
+        if (label_begins_with(name, item))
             g_array_append_val(observed, occurring->items[i]);
     }
     if (observed->len > before)
@@ -83,7 +68,7 @@ static struct event_set *observed_events(const struct model *model, const struct
     /* The modeller's names are no expressions, but a set of them is written the same way. */
     if (model->import != NULL && g_str_has_prefix(list, "{") && g_str_has_suffix(list, "}"))
         list[0] = list[strlen(list) - 1] = ' ';
-    g_autoptr(GPtrArray) items = split_list(list);
+    g_autoptr(GPtrArray) items = label_split(list, ',');
     g_autofree struct event_set *occurring = occurring_events(model, lts);
     g_autoptr(GArray) observed = g_array_new(FALSE, FALSE, sizeof(event_id));
     for (size_t i = 0; i < items->len; i++)

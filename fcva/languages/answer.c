@@ -5,7 +5,7 @@
 /* Unless everything is asked for, a long story shows its two ends. */
 enum { FIRST_LINES = 20, LAST_LINES = 45, FEWEST_SKIPPED = 10, DEEPEST_INDENT = 12 };
 
-static json_t *describe_explanation(const GArray *explanation)
+json_t *answer_describe_run(const GArray *explanation)
 {
     json_t *run = json_pack("{s:s, s:[], s:[], s:[]}", "kind", "run", "trace", "steps", "story");
     for (size_t i = 0; i < explanation->len; i++) {
@@ -46,7 +46,7 @@ json_t *answer_describe(const struct language_question *question, const struct l
         json_object_set_new(result, "holds_in", text_value(answer->holds_in));
     if (answer->verdict != VERDICT_UNKNOWN && answer->explanation != NULL && answer->explanation->len > 0)
         json_object_set_new(result, answer->verdict == VERDICT_FAIL ? "counterexample" : "witness",
-                            describe_explanation(answer->explanation));
+                            answer_describe_run(answer->explanation));
     return result;
 }
 
@@ -61,7 +61,7 @@ void answer_write_verdict(struct terminal *terminal, const json_t *result)
                                field_is(result, "variants", "all") ? "all products" : "no product");
 }
 
-static void write_indented(GString *out, int indent, const char *text)
+void answer_write_indented(GString *out, int indent, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     for (char **line = lines; *line != NULL; line++)
@@ -69,8 +69,7 @@ static void write_indented(GString *out, int indent, const char *text)
             g_string_append_printf(out, "%*s%s\n", indent, "", *line);
 }
 
-/* Shows the state after the last step, and with --verbose after each. */
-static void write_story(struct terminal *terminal, const json_t *run)
+void answer_write_story(struct terminal *terminal, const json_t *run)
 {
     size_t count = field_count(run, "story"), kept = FIRST_LINES + LAST_LINES;
     size_t skipped = terminal->verbose || count < kept + FEWEST_SKIPPED ? 0 : count - kept;
@@ -79,15 +78,15 @@ static void write_story(struct terminal *terminal, const json_t *run)
         if (line_index == FIRST_LINES && skipped > 0)
             g_string_append_printf(terminal->text, "    ... %zu lines; --verbose shows them ...\n", skipped);
         if (field_has(line, "starts_loop"))
-            write_indented(terminal->text, indent + 2, "and then, again and again:");
+            answer_write_indented(terminal->text, indent + 2, "and then, again and again:");
         if (line_index >= FIRST_LINES && line_index < FIRST_LINES + skipped)
             continue;
         size_t number = field_has(line, "step") ? (size_t)field_number(line, "step") + 1 : 0;
         g_autofree char *text = number == 0 ? g_strdup(field_text(line, "text"))
                                             : g_strdup_printf("%3zu. %s", number, field_text(line, "text"));
-        write_indented(terminal->text, indent, text);
+        answer_write_indented(terminal->text, indent, text);
         if (terminal->verbose || number == 0 || number == field_count(run, "steps"))
-            write_indented(terminal->text, indent + 7, field_text(line, "state"));
+            answer_write_indented(terminal->text, indent + 7, field_text(line, "state"));
     }
 }
 
@@ -103,5 +102,5 @@ void answer_write_reason(struct terminal *terminal, const json_t *result)
                      *place == '\0' ? "" : "  at ", place);
     if (field_has(result, "reason"))
         g_string_append_printf(terminal->text, "  Reason: %s\n", field_text(result, "reason"));
-    write_story(terminal, run);
+    answer_write_story(terminal, run);
 }

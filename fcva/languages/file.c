@@ -18,7 +18,7 @@ const struct language *language_by_ending(const char *path)
 
 bool language_is_meant(const struct invocation *invocation)
 {
-    return invocation->options.given[OPTION_LANGUAGE] ||
+    return invocation->options.given[OPTION_LANGUAGE] || invocation->options.given[OPTION_FORMULAS] ||
            language_by_ending(invocation_argument(invocation, 0)) != NULL;
 }
 
@@ -88,24 +88,29 @@ void language_file_free(struct language_file *file)
     g_free(file);
 }
 
-bool language_file_add_formulas(struct language_file *file, struct source *source)
+/* Takes `source`, which is NULL after an error. */
+static bool add_given(struct language_file *file, struct source *source, struct diagnostics *diagnostics)
 {
     if (source == NULL)
         return false;
     g_ptr_array_add(file->sources, source);
-    return file->model->operations->add_formulas(file->model, source);
-}
-
-static bool add_given(struct language_file *file, struct source *source, struct diagnostics *diagnostics)
-{
     size_t before = file->model->questions->len;
-    if (!language_file_add_formulas(file, source))
+    if (!file->model->operations->add_formulas(file->model, source))
         return false;
     if (file->model->questions->len > before)
         return true;
     diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "'%s' holds no formula", source->path),
                     "it is empty, or all of it is a comment");
     return false;
+}
+
+static bool add_files_of_formulas(struct language_file *file, char *const *paths,
+                                  struct diagnostics *diagnostics)
+{
+    bool added = true;
+    for (; paths != NULL && *paths != NULL; paths++)
+        added &= add_given(file, source_read(*paths, NO_SPAN, diagnostics), diagnostics);
+    return added;
 }
 
 bool language_file_add_given_formulas(struct language_file *file, struct invocation *invocation)
@@ -118,9 +123,7 @@ bool language_file_add_given_formulas(struct language_file *file, struct invocat
         g_autofree char *name = g_strdup_printf("formula %u", i);
         added &= add_given(file, source_from_text(name, options->arguments[i]), invocation->diagnostics);
     }
-    for (char **path = options->values[OPTION_FORMULAS]; path != NULL && *path != NULL; path++)
-        added &=
-            add_given(file, source_read(*path, NO_SPAN, invocation->diagnostics), invocation->diagnostics);
+    added &= add_files_of_formulas(file, options->values[OPTION_FORMULAS], invocation->diagnostics);
     invocation_flush(invocation);
     return added;
 }
@@ -134,4 +137,15 @@ struct search_options language_file_search(const struct language_file *file,
     /* A front end numbers its states and events as it meets them, so ranks would not agree on them. */
     options.cluster = NULL;
     return options;
+}
+
+enum status language_lint(struct invocation *invocation)
+{
+    struct language_file *file = language_file_load(invocation, invocation_argument(invocation, 0), NULL);
+    if (file == NULL)
+        return invocation_give_up(invocation);
+    add_files_of_formulas(file, invocation->options.arguments + 1, invocation->diagnostics);
+    add_files_of_formulas(file, invocation->options.values[OPTION_FORMULAS], invocation->diagnostics);
+    language_file_free(file);
+    return invocation_status(invocation);
 }

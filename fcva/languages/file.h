@@ -17,7 +17,7 @@ struct language_file {
 bool path_has_ending(const char *path, const char *ending);
 /* The language that the ending of `path` stands for, or NULL. */
 const struct language *language_by_ending(const char *path);
-/* Whether --language or its ending says that the first argument is such a file. */
+/* Whether --language, --formulas or its ending says that the first argument is such a file. */
 bool language_is_meant(const struct invocation *invocation);
 
 /* Loads `path` as `language`. If that is NULL, --language decides, or else the ending. NULL after an error or
@@ -26,11 +26,12 @@ struct language_file *language_file_load(struct invocation *invocation, const ch
                                          const struct language *language);
 void language_file_free(struct language_file *file);
 
-/* Takes `source`, which is NULL after an error. False after an error. */
-bool language_file_add_formulas(struct language_file *file, struct source *source);
 /* Adds the arguments after the first, and then the files of --formulas. False after an error. */
 bool language_file_add_given_formulas(struct language_file *file, struct invocation *invocation);
 /* The invocation's, as far as the model's machine allows. */
 struct search_options language_file_search(const struct language_file *file,
                                            const struct invocation *invocation);
+
+/* `fcva lint` for such a file. A second argument is a file of formulas, like those of --formulas. */
+enum status language_lint(struct invocation *invocation);
 #endif
