@@ -13,6 +13,7 @@ const struct option_description option_table[OPTION_COUNT] = {
                     true},
     [OPTION_WITNESSES] = {"witnesses", 0, NULL,
                           "find a run that exercises each passed response, however large the system", true},
+    [OPTION_TRACE] = {"trace", 0, "FILE", "match the claims to this list of requirements, in ReqIF or CSV", false},
     [OPTION_CACHE] = {"cache", 0, "DIR", "keep results here (default: fcva in the user's cache folder)",
                       false},
     [OPTION_NO_CACHE] = {"no-cache", 0, NULL, "neither reuse nor keep results", false},

@@ -6,6 +6,7 @@
 #include "fcva/replicas/replicas.h"
 #include "fcva/report/bundle.h"
 #include "fcva/report/report.h"
+#include "fcva/traceability/matrix.h"
 #include "fcva/version.h"
 
 static char *cache_folder(const struct options *options)
@@ -68,6 +69,10 @@ enum status command_verify(struct invocation *invocation)
     /* Before the work, which may take long. */
     if (report_folder != NULL && !bundle_may_replace(report_folder, invocation->diagnostics))
         return STATUS_BAD_INPUT;
+    const char *list_path = options_text(&invocation->options, OPTION_TRACE);
+    g_autoptr(requirement_list) list = list_path == NULL ? NULL : list_read(list_path, invocation->diagnostics);
+    if (list_path != NULL && list == NULL)
+        return STATUS_BAD_INPUT;
     g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;
     g_autoptr(json_t) verified = load_and_verify(invocation, generated);
     /* Before any verdict is shown, since making a certificate may refute a pass. */
@@ -84,12 +89,15 @@ enum status command_verify(struct invocation *invocation)
     if (invocation->model->import != NULL)
         json_object_set_new(invocation->answer, "model",
                             json_deep_copy(import_description(invocation->model->import)));
+    if (list != NULL)
+        json_object_set_new(invocation->answer, "traceability", matrix_build(list, verified));
     terminal_verdicts(&invocation->terminal, invocation->answer);
     terminal_details(&invocation->terminal, invocation->answer);
     if (report_folder != NULL && diagnostics_error_count(invocation->diagnostics) == 0) {
         invocation_record_diagnostics(invocation);
         struct report_material material = {
             .model = invocation->model,
+            .list = list == NULL ? NULL : list->source,
             .answer = invocation->answer,
             .options = &invocation->options,
             .specifications = generated->str,

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-enum { WIDEST_NAME_COLUMN = 40, RUNS_SHOWN_UNASKED = 12 };
+enum { WIDEST_NAME_COLUMN = 40, RUNS_SHOWN_UNASKED = 12, UNCOVERED_SHOWN_UNASKED = 12 };
 
 bool terminal_wants_colour(FILE *stream)
 {
@@ -170,6 +170,33 @@ static void add_findings(struct details *details, const json_t *answer)
     }
 }
 
+static void add_traceability(struct terminal *terminal, const json_t *matrix)
+{
+    g_autofree char *summary = wording_coverage(matrix);
+    terminal_heading(terminal, "%s", summary);
+    size_t uncovered = 0;
+    FOR_ITEMS (row, matrix, "requirements") {
+        bool is_covered = field_is(row, "status", "covered");
+        bool is_one_too_many = field_is(row, "status", "uncovered") && ++uncovered > UNCOVERED_SHOWN_UNASKED;
+        if (!terminal->verbose && (is_one_too_many || (is_covered && !field_has(row, "drifted"))))
+            continue;
+        g_autofree char *claims = texts_joined(json_object_get(row, "claims"), ", ");
+        g_autofree char *drifted = texts_joined(json_object_get(row, "drifted"), ", ");
+        terminal_standing(terminal, coverage_standing(row), field_text(row, "status"));
+        g_string_append_printf(terminal->text, "%s%s%s\n", field_text(row, "id"), *claims != '\0' ? ": " : "", claims);
+        if (*drifted != '\0')
+            g_string_append_printf(terminal->text, "  The text of %s has drifted from the list's: %s\n", drifted,
+                                   field_text(row, "text"));
+    }
+    if (!terminal->verbose && uncovered > UNCOVERED_SHOWN_UNASKED)
+        g_string_append_printf(terminal->text, "  %zu more are uncovered; --verbose shows them.\n",
+                               uncovered - UNCOVERED_SHOWN_UNASKED);
+    FOR_ITEMS (stray, matrix, "unlisted") {
+        terminal_standing(terminal, STANDING_UNKNOWN, "unlisted");
+        g_string_append_printf(terminal->text, "%s: %s\n", field_text(stray, "id"), field_text(stray, "claim"));
+    }
+}
+
 void terminal_details(struct terminal *terminal, const json_t *answer)
 {
     struct details details = {.terminal = terminal, .model = json_object_get(answer, "model")};
@@ -180,6 +207,8 @@ void terminal_details(struct terminal *terminal, const json_t *answer)
     if (details.runs > RUNS_SHOWN_UNASKED && !terminal->verbose)
         g_string_append_printf(terminal->text, "\n%zu more runs are left out; --verbose shows them.\n",
                                details.runs - RUNS_SHOWN_UNASKED);
+    if (field_has(answer, "traceability"))
+        add_traceability(terminal, json_object_get(answer, "traceability"));
     g_autofree char *tally = wording_tally(tally_results(answer));
     terminal_heading(terminal, "%s", tally);
 }

@@ -119,6 +119,37 @@ char *wording_value(const json_t *result)
     return json_is_integer(value) ? wording_number(json_integer_value(value)) : g_strdup(text_of(value));
 }
 
+char *wording_coverage(const json_t *matrix)
+{
+    g_autoptr(json_t) counts = json_object();
+    size_t drifted = 0;
+    FOR_ITEMS (row, matrix, "requirements") {
+        const char *status = field_text(row, "status");
+        json_object_set_new(counts, status, json_integer(field_number(counts, status) + 1));
+        drifted += field_has(row, "drifted");
+    }
+    g_autofree char *all = wording_count(field_count(matrix, "requirements"), "listed requirement");
+    GString *text = g_string_new(all);
+    const char *joint = ": ", *status = NULL;
+    json_t *count = NULL;
+    json_object_foreach (counts, status, count) {
+        g_string_append_printf(text, "%s%d %s", joint, (int)json_integer_value(count), status);
+        joint = ", ";
+    }
+    if (drifted > 0)
+        g_string_append_printf(text, "; %zu worded otherwise in a claim", drifted);
+    return g_string_free(text, FALSE);
+}
+
+enum standing coverage_standing(const json_t *row)
+{
+    return field_is(row, "status", "covered")    ? STANDING_PASS
+           : field_is(row, "status", "failing")  ? STANDING_FAIL
+           : field_is(row, "status", "measured") ? STANDING_VALUE
+           : field_is(row, "status", "assumed")  ? STANDING_ASSUMED
+                                                 : STANDING_UNKNOWN;
+}
+
 char *wording_step(const json_t *step)
 {
     const json_t *about = json_object_get(step, "about");

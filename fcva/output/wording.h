@@ -45,6 +45,10 @@ const char *wording_model_name(const json_t *report);
 /* A query's answer, in the modeller's units. */
 char *wording_value(const json_t *result);
 
+/* Of a traceability matrix: "12 listed requirements: 9 covered, 3 uncovered". */
+char *wording_coverage(const json_t *matrix);
+enum standing coverage_standing(const json_t *row);
+
 /* What a step of a run is, without who did it. */
 char *wording_step(const json_t *step);
 /* Bookkeeping, which a timeline leaves out unless it is asked for everything. */

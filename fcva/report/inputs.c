@@ -54,7 +54,18 @@ static void add_copy(const struct source *source, char *path, const char *role, 
     g_hash_table_insert(copies, g_utf8_make_valid(source->path, -1), path);
 }
 
-bool inputs_copy(const struct model *model, json_t *report, struct bundle *bundle,
+/* For a file that no other refers to, so that it may lie anywhere. Its ending is kept. */
+static void add_copy_by_name(const struct source *source, const char *role, json_t *report, struct bundle *bundle,
+                             GHashTable *copies)
+{
+    g_autofree char *name = g_filename_display_basename(source->path);
+    GString *path = g_string_new("inputs/");
+    for (g_string_append(path, name); bundle_has(bundle, path->str);)
+        g_string_insert_c(path, strlen("inputs/"), '_');
+    add_copy(source, g_string_free(path, FALSE), role, report, bundle, copies);
+}
+
+bool inputs_copy(const struct model *model, const struct source *list, json_t *report, struct bundle *bundle,
                  struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
@@ -73,14 +84,10 @@ bool inputs_copy(const struct model *model, json_t *report, struct bundle *bundl
         add_copy(sources->pdata[i], g_strconcat("inputs/", (char *)paths->pdata[i] + shared, NULL),
                  i == 0 ? "model" : "referenced", report, bundle, copies);
 
-    if (model->requirements != NULL) {
-        const struct source *source = requirements_source(model->requirements);
-        g_autofree char *name = g_filename_display_basename(source->path);
-        GString *path = g_string_new("inputs/");
-        for (g_string_append(path, name); bundle_has(bundle, path->str);)
-            g_string_append(path, ".cctl");
-        add_copy(source, g_string_free(path, FALSE), "requirements", report, bundle, copies);
-    }
+    if (model->requirements != NULL)
+        add_copy_by_name(requirements_source(model->requirements), "requirements", report, bundle, copies);
+    if (list != NULL)
+        add_copy_by_name(list, "list", report, bundle, copies);
     json_object_del(json_object_get(report, "model"), "files");
     repoint(report, copies);
     return true;

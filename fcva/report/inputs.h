@@ -11,6 +11,6 @@ GPtrArray *inputs_of_model(const struct model *model, GPtrArray *owned, struct d
 /* Adds the copies below inputs/, where they can still find each other, and lists them as the report's
  * "inputs". Every place in the report is made to point at them, so it does not depend on where the originals
  * were. False after an error. */
-bool inputs_copy(const struct model *model, json_t *report, struct bundle *bundle,
+bool inputs_copy(const struct model *model, const struct source *list, json_t *report, struct bundle *bundle,
                  struct diagnostics *diagnostics);
 #endif

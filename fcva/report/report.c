@@ -1,6 +1,7 @@
 #include "fcva/report/report.h"
 
 #include "fcva/audit/audit.h"
+#include "fcva/conform/save.h"
 #include "fcva/output/fields.h"
 #include "fcva/report/argument.h"
 #include "fcva/report/inputs.h"
@@ -8,6 +9,8 @@
 #include "fcva/report/outline.h"
 #include "fcva/report/page/page.h"
 #include "fcva/version.h"
+
+enum { LONGEST_NAME_IN_PATH = 60 };
 
 static void append_word(GString *command, const char *word)
 {
@@ -20,9 +23,11 @@ static void append_word(GString *command, const char *word)
 static void record_options(const struct options *options, json_t *report)
 {
     g_autoptr(GString) command = g_string_new("fcva verify");
-    FOR_ITEMS (input, report, "inputs")
+    FOR_ITEMS (input, report, "inputs") {
+        g_string_append(command, field_is(input, "role", "list") ? " --trace" : "");
         if (!field_is(input, "role", "referenced"))
             append_word(command, field_text(input, "path"));
+    }
     json_t *recorded = json_object();
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         const char *name = option_table[option].name;
@@ -112,6 +117,25 @@ static void add_evidence(const struct report_material *material, json_t *report,
     json_object_set(report, "certificates", made->entries);
 }
 
+/* A claim's name may hold anything, so its file is named by its number too. */
+static void add_logs(json_t *report, struct bundle *bundle)
+{
+    static const char *const runs[] = {"counterexample", "witness"};
+    FOR_ITEMS (result, report, "results")
+        for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+            json_t *run = json_object_get(result, runs[i]);
+            g_autofree char *title = g_strdup_printf("The %s of %s", runs[i], field_text(result, "name"));
+            char *log = run_as_log(run, json_object_get(report, "model"), title);
+            if (log == NULL)
+                continue;
+            g_autofree char *name = g_strcanon(g_strndup(field_text(result, "name"), LONGEST_NAME_IN_PATH),
+                                               G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+            g_autofree char *path = g_strdup_printf("logs/%zu-%s-%s.log", result_index + 1, name, runs[i]);
+            json_object_set_new(run, "log", json_string(path));
+            field_append(report, "files", add_text(bundle, path, log));
+        }
+}
+
 static void add_views(const struct report_material *material, json_t *report, struct bundle *bundle)
 {
     g_autoptr(json_t) argument = argument_build(report);
@@ -129,12 +153,13 @@ bool report_write(const struct report_material *material, const char *folder, st
                                          "version", FCVA_VERSION);
     json_object_update_new(report, json_deep_copy(material->answer));
     struct bundle *bundle = bundle_new();
-    bool written = inputs_copy(material->model, report, bundle, diagnostics);
+    bool written = inputs_copy(material->model, material->list, report, bundle, diagnostics);
     if (written) {
         g_autoptr(json_t) timings = extract_timings(material, report);
         record_options(material->options, report);
         record_assumptions(report);
         add_evidence(material, report, bundle);
+        add_logs(report, bundle);
         add_views(material, report, bundle);
         g_autoptr(json_t) entry = add_text(bundle, "report.json", json_text(report));
         json_object_set(timings, "report_sha256", json_object_get(entry, "sha256"));

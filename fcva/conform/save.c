@@ -1,0 +1,75 @@
+#include "fcva/conform/save.h"
+
+#include "fcva/output/wording.h"
+
+static void add_comment(GString *log, const char *text)
+{
+    g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
+    g_string_append_printf(log, "-- %s\n", line);
+}
+
+/* A path such as `a.b[2]`, with the words that are no identifiers in quotes. */
+static void append_path(GString *line, const char *path, size_t length)
+{
+    g_autoptr(GRegex) odd = g_regex_new("(?<=^|\\.)(?![^\\W\\d]\\w*(?:$|[.[]))[^.[]+", 0, 0, NULL);
+    g_autofree char *own = g_strndup(path, length);
+    g_autofree char *quoted = g_regex_replace(odd, own, -1, 0, "\"\\0\"", 0, NULL);
+    g_string_append(line, quoted);
+}
+
+/* Only the values that are known exactly: not "x > 2.5", or "s = another string". */
+static void append_payload(GString *line, const char *payload)
+{
+    g_autoptr(GRegex) exact =
+        g_regex_new("(?<=\\(|, )[\\w.[\\]]+ = (?!any\\b)(?:[-+.\\w]+|\"[^\"\\\\\\n\\r]*\")(?=[,)])", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *joint = "(";
+    for (g_regex_match(exact, payload, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *value = g_match_info_fetch(match, 0);
+        g_string_append_printf(line, "%s%s", joint, value);
+        joint = ", ";
+    }
+    g_string_append(line, *joint == ',' ? ")" : "");
+}
+
+/* NULL unless the step is an event of a script, or a send or take of an imported model. Free with g_free. */
+static char *line_of(const json_t *step, const json_t *model)
+{
+    if (model == NULL)
+        return field_is(step, "kind", "event") ? g_strdup(field_text(step, "event")) : NULL;
+    static const char *const kinds[] = {"send", "lost", "take", "timeout", NULL};
+    const json_t *about = json_object_get(step, "about");
+    const char *name = field_text(about, "name"), *message = field_text(about, "message");
+    if (*message == '\0' || !g_strv_contains(kinds, field_text(about, "kind")))
+        return NULL;
+    const char *mark = strpbrk(name + strlen(field_text(about, "instance")), "!?");
+    if (mark == NULL)
+        return NULL;
+    GString *line = g_string_new(NULL);
+    append_path(line, name, mark - name);
+    append_path(g_string_append_c(line, *mark), message, strlen(message));
+    append_payload(line, mark);
+    return g_string_free(line, FALSE);
+}
+
+char *run_as_log(const json_t *run, const json_t *model, const char *title)
+{
+    GString *log = g_string_new(NULL);
+    add_comment(log, title);
+    size_t lines = 0;
+    FOR_ITEMS (step, run, "steps") {
+        if (field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index)
+            add_comment(log, "The rest repeats for ever.");
+        g_autofree char *line = line_of(step, model);
+        g_autofree char *remark = wording_step(step);
+        if (line != NULL)
+            g_string_append_printf(log, "%s\t%s\n", field_text(step, "at"), line);
+        else if (!step_is_quiet(step) && (!field_is(step, "kind", "tock") || step_index + 1 == field_count(run, "steps")))
+            add_comment(log, remark);
+        lines += line != NULL;
+    }
+    g_autoptr(json_t) ending = wording_ending(run);
+    for (size_t i = 0; i < json_array_size(ending); i++)
+        add_comment(log, text_of(json_array_get(ending, i)));
+    return g_string_free(log, lines == 0);
+}
