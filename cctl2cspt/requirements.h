@@ -34,6 +34,13 @@ struct written_atom {
     const char *instance;
 };
 
+/* A `const` or a `prop`. */
+struct written_definition {
+    const char *name;
+    struct span span;
+    struct span block; /* NO_SPAN at the top of the file */
+};
+
 /* These arrays are in source order, and belong to the requirements. */
 
 /* Of struct written_duration: all that stand outside `model` blocks. */
@@ -41,6 +48,8 @@ const GArray *requirements_durations(const struct requirements *requirements);
 /* Of struct written_atom. Variables and constants still stand by name, as in `lock[i]@open`, and a `prop` at
  * the top of the file has no instance, although a block that uses it lends it its own. */
 const GArray *requirements_atoms(const struct requirements *requirements);
+/* Of struct written_definition. */
+const GArray *requirements_definitions(const struct requirements *requirements);
 /* Of struct span: each line of the `model` blocks, without its comment and the space around it. */
 const GArray *requirements_model_lines(const struct requirements *requirements);
 

@@ -2,7 +2,7 @@
 # of a library can only be read once it is there.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libxml2-dev libgraphviz-dev \
     libedit-dev libzip-dev libcsv-dev fonts-liberation
-TEST_PACKAGES := libcunit1-dev python3 python3-jsonschema python3-yaml chromium libopenmpi-dev openmpi-bin \
+TEST_PACKAGES := libcunit1-dev python3 python3-jsonschema python3-yaml chromium poppler-utils libopenmpi-dev openmpi-bin \
     git dpkg-dev time g++
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy eslint shellcheck
 # Debian's own, which sees the modules above.

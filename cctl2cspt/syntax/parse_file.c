@@ -41,6 +41,7 @@ static bool parse_prop(struct cctl_parser *parser, struct definition *definition
 
 static bool parse_definition(struct cctl_parser *parser, GPtrArray *definitions)
 {
+    const struct token *first = parser->at;
     bool constant = token_is(parser->at++, "const");
     struct definition definition = {.kind = DEFINITION_CONSTANT, .name = cctl_name(parser, "a name")};
     if (definition.name == NULL)
@@ -54,6 +55,8 @@ static bool parse_definition(struct cctl_parser *parser, GPtrArray *definitions)
         !(constant ? cctl_expression(parser, REACH_COMPARISON, "a value", &definition.value)
                    : parse_prop(parser, &definition)))
         return false;
+    struct written_definition written = {definition.name->text, phrase_span((struct phrase){first, parser->at}), parser->block};
+    g_array_append_val(parser->file->written_definitions, written);
     g_ptr_array_add(definitions, cctl_keep(parser, &definition, sizeof definition));
     return true;
 }
@@ -190,6 +193,7 @@ static bool parse_block(struct cctl_parser *parser, enum claim_owner owner)
     const struct token *closing = parser->at + parser->at->length;
     if (!cctl_expect(parser, "{", "to begin the block"))
         return false;
+    parser->block = phrase_span((struct phrase){parser->at - 1, closing + 1});
     parser->instance = owner == OWNER_COMPONENT ? instance_path(parser, block->header) : NULL;
     while (parser->at < closing && !has_too_many_errors(parser)) {
         const struct token *first = parser->at;
@@ -199,6 +203,7 @@ static bool parse_block(struct cctl_parser *parser, enum claim_owner owner)
         while (parser->at < closing && !cctl_sees_declaration(parser->at))
             parser->at = token_skip(parser->at);
     }
+    parser->block = NO_SPAN;
     parser->instance = NULL;
     parser->at = closing + 1;
     return true;
@@ -318,6 +323,7 @@ struct requirements *requirements_new(void)
         .blocks = g_ptr_array_new_with_free_func(free_block),
         .durations = g_array_new(false, false, sizeof(struct written_duration)),
         .atoms = g_array_new(false, false, sizeof(struct written_atom)),
+        .written_definitions = g_array_new(false, false, sizeof(struct written_definition)),
         .model_lines = g_array_new(false, false, sizeof(struct span)),
     };
     return file;
@@ -378,6 +384,7 @@ void requirements_free(struct requirements *requirements)
     g_array_unref(requirements->durations);
     g_array_unref(requirements->atoms);
     g_array_unref(requirements->model_lines);
+    g_array_unref(requirements->written_definitions);
     g_free(requirements);
 }
 
@@ -394,6 +401,11 @@ const GArray *requirements_durations(const struct requirements *requirements)
 const GArray *requirements_atoms(const struct requirements *requirements)
 {
     return requirements->atoms;
+}
+
+const GArray *requirements_definitions(const struct requirements *requirements)
+{
+    return requirements->written_definitions;
 }
 
 const GArray *requirements_model_lines(const struct requirements *requirements)

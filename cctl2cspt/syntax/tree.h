@@ -68,7 +68,7 @@ struct requirements {
     GArray *tokens;
     GPtrArray *memory; /* nodes, definitions and claims */
     GPtrArray *definitions, *blocks;
-    GArray *durations, *atoms, *model_lines;
+    GArray *durations, *atoms, *model_lines, *written_definitions;
     bool has_model_block, allows_bare_atoms;
     const struct node *formula; /* of requirements_parse_formula */
 };

@@ -167,22 +167,29 @@ static void add_transitions(const struct machine_drawing *drawing)
         g_autofree char *key =
             g_strdup_printf("%d\n%s\n%s", is_unreached(drawing, transition), field_text(transition, "source"),
                             field_text(transition, "target"));
-        field_append(arrows, key, json_incref(transition));
+        field_append(arrows, key, json_integer((json_int_t)transition_index));
     }
     const char *key = NULL;
-    json_t *transitions = NULL;
-    json_object_foreach (arrows, key, transitions) {
+    json_t *indices = NULL;
+    json_object_foreach (arrows, key, indices) {
         g_autoptr(GString) label = g_string_new(NULL);
-        for (size_t i = 0; i < json_array_size(transitions); i++) {
-            g_autofree char *wrapped = graph_wrap(field_text(json_array_get(transitions, i), "label"), 26, 3);
+        g_autoptr(GString) classes = g_string_new(NULL);
+        const json_t *transition = NULL;
+        for (size_t i = 0; i < json_array_size(indices); i++) {
+            json_int_t index = json_integer_value(json_array_get(indices, i));
+            transition = field_item(drawing->machine, "transitions", index);
+            g_autofree char *wrapped = graph_wrap(field_text(transition, "label"), 26, 5);
             if (*wrapped != '\0')
                 g_string_append_printf(label, "%s  %s ", label->len == 0 ? "" : "\n", wrapped);
+            g_string_append_printf(classes, " transition-%d", (int)index);
         }
-        const json_t *first = json_array_get(transitions, 0);
-        Agnode_t *source = g_hash_table_lookup(drawing->nodes, field_text(first, "source"));
-        Agnode_t *target = g_hash_table_lookup(drawing->nodes, field_text(first, "target"));
-        if (source != NULL && target != NULL)
-            mark_if_unreached(drawing, first, graph_edge(source, target, label->str), "");
+        Agnode_t *source = g_hash_table_lookup(drawing->nodes, field_text(transition, "source"));
+        Agnode_t *target = g_hash_table_lookup(drawing->nodes, field_text(transition, "target"));
+        if (source == NULL || target == NULL)
+            continue;
+        Agedge_t *edge = graph_edge(source, target, label->str);
+        graph_set(edge, "class", "%s", classes->str + 1);
+        mark_if_unreached(drawing, transition, edge, "");
     }
 }
 

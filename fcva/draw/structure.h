@@ -1,4 +1,4 @@
-/* Drawings of a model and of an argument. Each is an <svg> element to free with g_free, or NULL if it is too
+/* Drawings of a model. Each is an <svg> element to free with g_free, or NULL if it is too
  * large to lay out. `outline` has the form of a report's "model". */
 #ifndef FCVA_DRAW_STRUCTURE_H
 #define FCVA_DRAW_STRUCTURE_H
@@ -7,9 +7,7 @@
 
 /* Each instance links to #machine-N, counted from 1. */
 char *draw_architecture(const json_t *outline);
-/* The k-th state has the class "state-k", counted from 0. Elements whose IDs are keys of `unreached` are
+/* The k-th state has the class "state-k", and the k-th transition "transition-k", counted from 0. Elements whose IDs are keys of `unreached` are
  * marked. */
 char *draw_machine(const char *id, const json_t *machine, const json_t *unreached);
-/* Draws the undeveloped goals and as many others as stay legible, and counts the rest in `left_out`. */
-char *draw_argument(const json_t *argument, const char *root, size_t *left_out);
 #endif

@@ -102,6 +102,20 @@ static const struct architecture *architecture_if_any(const struct model *model)
     return architecture;
 }
 
+/* The event of dropping does not say what is dropped: that is what the instance took last. */
+static void name_what_is_dropped(json_t *run)
+{
+    g_autoptr(json_t) last_taken = json_object();
+    FOR_ITEMS (step, run, "steps") {
+        json_t *about = json_object_get(step, "about");
+        const char *instance = field_text(about, "instance"), *name = field_text(about, "name");
+        if ((field_is(about, "kind", "take") || field_is(about, "kind", "timeout")) && field_has(about, "message"))
+            json_object_set_new(last_taken, instance, text_value(name + strlen(instance) + (name[strlen(instance)] == '.')));
+        else if (field_is(about, "kind", "dropped") && field_has(last_taken, instance))
+            json_object_set(about, "dropped", json_object_get(last_taken, instance));
+    }
+}
+
 static void add_steps(const struct model *model, const struct counterexample *counterexample,
                       const GPtrArray *replayed, json_t *described)
 {
@@ -169,6 +183,7 @@ json_t *describe_counterexample(const struct model *model, const struct countere
         json_object_set_new(described, "parts", describe_parts(model, replayed->pdata[replayed->len - 1]));
     }
     add_steps(model, counterexample, replayed, described);
+    name_what_is_dropped(described);
     return described;
 }
 

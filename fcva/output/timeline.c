@@ -84,15 +84,11 @@ static void add_steps(struct terminal *terminal, const json_t *run)
 /* The footnotes of the steps, also of those that were left out. */
 static void add_abstractions(GString *out, const json_t *run, const json_t *model)
 {
-    g_autofree bool *passed = g_new0(bool, field_count(model, "abstractions"));
-    FOR_ITEMS (step, run, "steps") {
-        const json_t *about = json_object_get(step, "about");
-        size_t index = (size_t)field_number(about, "abstraction");
-        if (field_has(about, "abstraction") && index < field_count(model, "abstractions") && !passed[index]) {
-            passed[index] = true;
-            g_string_append_printf(out, "  [%zu] An abstraction: %s\n", index + 1,
-                                   field_text(field_item(model, "abstractions", index), "text"));
-        }
+    g_autoptr(GArray) passed = run_abstractions(run);
+    for (guint i = 0; i < passed->len; i++) {
+        size_t index = g_array_index(passed, size_t, i);
+        g_string_append_printf(out, "  [%zu] An abstraction: %s\n", index + 1,
+                               field_text(field_item(model, "abstractions", index), "text"));
     }
 }
 

@@ -153,6 +153,8 @@ enum standing coverage_standing(const json_t *row)
 char *wording_step(const json_t *step)
 {
     const json_t *about = json_object_get(step, "about");
+    if (field_has(about, "dropped"))
+        return g_strdup_printf("%s drops %s", field_text(about, "instance"), field_text(about, "dropped"));
     if (field_has(about, "name"))
         return g_strdup(field_text(about, "name"));
     if (field_is(step, "kind", "event"))
@@ -169,6 +171,19 @@ char *wording_step(const json_t *step)
 bool step_is_quiet(const json_t *step)
 {
     return field_is(step, "kind", "internal") || field_has(json_object_get(step, "about"), "quiet");
+}
+
+GArray *run_abstractions(const json_t *run)
+{
+    GArray *indices = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_ITEMS (step, run, "steps") {
+        const json_t *about = json_object_get(step, "about");
+        size_t index = (size_t)field_number(about, "abstraction");
+        if (field_has(about, "abstraction") && g_hash_table_add(seen, GSIZE_TO_POINTER(index)))
+            g_array_append_val(indices, index);
+    }
+    return indices;
 }
 
 static void append_set(GString *text, const json_t *events)

@@ -53,6 +53,8 @@ enum standing coverage_standing(const json_t *row);
 char *wording_step(const json_t *step);
 /* Bookkeeping, which a timeline leaves out unless it is asked for everything. */
 bool step_is_quiet(const json_t *step);
+/* Of size_t: the indices of the abstractions that a run passes through, each once. */
+GArray *run_abstractions(const json_t *run);
 /* The sentences that say how a run ends and what it shows. */
 json_t *wording_ending(const json_t *run);
 #endif

@@ -43,11 +43,14 @@ static void append_reservations(GString *text, const json_t *report, struct tall
 char *conclusion_text(const json_t *report)
 {
     struct tally tally = tally_results(report);
+    bool has_requirements = field_has(field_item(report, "results", 0), "place");
     if (tally.count[STANDING_FAIL] > 0)
-        return g_strdup("The model does not meet all of its requirements.");
+        return g_strdup(has_requirements ? "The model does not meet all of its requirements."
+                                         : "No requirements were given. The model fails a built-in check.");
     if (!tally_all_passed(tally))
-        return g_strdup("It is not established that the model meets its requirements.");
-    GString *text = g_string_new(field_find(report, "inputs", "role", "requirements") != NULL
+        return g_strdup(has_requirements ? "It is not established that the model meets its requirements."
+                                         : "No requirements were given. A built-in check was not decided.");
+    GString *text = g_string_new(has_requirements
                                      ? "The model meets every stated requirement"
                                      : "No requirements were given. The model passes the built-in checks");
     append_scope(text, report);

@@ -1,8 +1,11 @@
 """report.html in headless Chromium."""
 import base64
+import re
+import subprocess
 from urllib.parse import unquote
 
 from browser import Browser
+from diagrams import xmi
 from test_report import MARKUP, ReportTest
 
 
@@ -18,6 +21,29 @@ class Page(ReportTest):
 
     def each(self, selector, expression):
         return self.browser.evaluate(f"[...document.querySelectorAll({selector!r})].map((e) => {expression})")
+
+    def search(self, text):
+        self.each("#requirements input[type=search]",
+                  f"[e.value = {text!r}, e.dispatchEvent(new Event('input', {{bubbles: true}}))]")
+
+    def navigate(self, action):
+        self.browser.evaluate("new Promise((done) => { onhashchange = () => requestAnimationFrame(() => "
+                              f"requestAnimationFrame(() => done())); {action}; }})")
+
+    def printed(self):
+        """The text of the page on A4, and its smallest font in points."""
+        pdf = self.browser.call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)["data"]
+        xml = subprocess.run(["pdftohtml", "-xml", "-stdout", "-i", "-noroundcoord", "-zoom", "3", "-",
+                              self.folder / "unused"], input=base64.b64decode(pdf), capture_output=True, check=True)
+        sizes = re.findall(r'<fontspec [^>]*size="([\d.]+)"', xml.stdout.decode())
+        return " ".join(re.sub("<[^>]*>", "", xml.stdout.decode()).split()), min(map(float, sizes)) / 3
+
+    def smallest_font(self):
+        """In pixels, of all that can be unfolded on screen."""
+        self.each("details", "e.open = true")
+        scale = "(e.getScreenCTM ? e.getScreenCTM().a : 1)"
+        return min(self.each("main *", "e.checkVisibility() && [...e.childNodes].some((n) => n.data?.trim()) ? "
+                                       f"parseFloat(getComputedStyle(e).fontSize) * {scale} : 99"))
 
     def check_links(self, folder):
         identifiers = self.each("[id]", "e.id")
@@ -64,10 +90,63 @@ class Page(ReportTest):
     def test_filtering_and_following_a_link(self):
         self.open(self.crossing_with_markup(), width=380)
         self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 380)
-        self.each(
-            "#requirements input[type=search]",
-            "[e.value = 'req-3', e.dispatchEvent(new Event('input', {bubbles: true}))]",
-        )
-        self.assertEqual(self.each(".result:not([hidden]) > summary b", "e.textContent"), ["Closes"])
-        self.browser.evaluate("new Promise((done) => { onhashchange = () => done(); location.hash = '#result-1'; })")
-        self.assertEqual(self.each("#result-1", "e.open && !e.hidden"), [True])
+        self.search("no such thing")
+        self.assertEqual(self.each("#requirements .filter output", "e.textContent"), ["Nothing matches."])
+        self.search(" req-3 ")
+        self.assertEqual(self.each(".result:not(.filtered) > summary b", "e.textContent"), ["Closes"])
+        self.navigate("location.hash = '#result-1'")
+        self.assertEqual(self.each("#result-1", "e.open && e.checkVisibility()"), [True])
+
+    def test_back_returns_to_the_link(self):
+        self.open(self.crossing_with_markup(), height=600)
+        link = "document.querySelector('.goals a[href^=\"#check\"]')"
+        before = self.browser.evaluate(f"{link}.scrollIntoView({{block: 'center'}}), {link}.getBoundingClientRect().top")
+        self.navigate(f"{link}.click()")
+        self.each("details.result", "e.open = true")
+        self.navigate("history.back()")
+        self.assertAlmostEqual(self.browser.evaluate(f"{link}.getBoundingClientRect().top"), before, delta=2)
+
+    def test_the_first_screen_says_what_fails_in_its_own_words(self):
+        self.open(self.crossing_with_markup(), width=390, height=720)
+        text, bottom = self.each(".headlines li", "[e.textContent, e.getBoundingClientRect().bottom]")[0]
+        self.assertRegex(text, "REQ-1 The gate is closed .* fails")
+        self.assertLess(bottom, 720)
+
+    def test_each_step_and_its_machine_are_in_view(self):
+        folder = self.crossing_with_markup()
+        hit = """((node) => { const box = node.getBoundingClientRect();
+            return document.elementsFromPoint(box.left + Math.min(box.width, 40) / 2, box.top + box.height / 2)
+                .some((found) => node.closest('svg') === found) && document.elementFromPoint(
+                    box.left + 2, box.top + box.height / 2).closest('svg') === node.closest('svg'); })"""
+        for width, height in ((1280, 800), (390, 720)):
+            self.open(folder, width=width, height=height)
+            seen = self.each("#result-4 .step", f"""(e.closest('figure').dispatchEvent(
+                new KeyboardEvent('keydown', {{key: 'ArrowRight'}})),
+                [e.classList.contains('current') && {hit}([...e.querySelectorAll('text')].pop()),
+                 ...[...e.closest('figure').querySelectorAll('.acting .lit')].map({hit}),
+                 e.closest('figure').querySelector('.firing') !== null])""")
+            self.assertEqual([index for index, checks in enumerate(seen) if not all(checks[:-1])], [])
+            self.assertTrue(any(checks[-1] for checks in seen), "a transition is lit")
+            self.assertGreaterEqual(self.smallest_font(), 11)
+
+    def test_a_print_is_whole_and_legible(self):
+        self.open(self.crossing_with_markup())
+        self.search("req-3")
+        text, smallest = self.printed()
+        self.assertIn("require Safe, of system", text)
+        self.assertIn("detectors!approach", text)
+        self.assertGreaterEqual(smallest, 7)
+
+    def test_replicas_share_a_row_and_names_lead_to_their_definitions(self):
+        self.write("m.uml", xmi("capsule Top\npart w[40] Worker\ncapsule Worker\nport env takes go\n"
+                                "* -> Idle\nIdle -> Busy on env.go"))
+        self.write("m.cctl", "prop busy = @Busy\ncomponent w[i] {\nprop asked = env?go\n"
+                             "guarantee Asked: asked precedes busy }\nsystem { require Time: timelock free }")
+        self.fcva("verify", "m.uml", "m.cctl", "--report", "out", status=0)
+        self.open(self.folder / "out")
+        self.check_links(self.folder / "out")
+        self.assertEqual(self.each(".result > summary b", "e.textContent"), ["Time", "Asked × 40"])
+        self.assertEqual(self.each(".claim a", "document.querySelector(e.hash + ' code').textContent"),
+                         ["prop asked = env?go", "prop busy = @Busy"])
+        self.assertEqual(len(self.each(".component", "1")), 1)
+        self.assertGreaterEqual(self.printed()[1], 7)

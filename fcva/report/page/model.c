@@ -1,9 +1,56 @@
-/* The page's account of the model: its drawings, and each component's events. */
+/* The page's account of the model: its architecture and its state machines. */
 #include "fcva/draw/structure.h"
 #include "fcva/report/page/sections.h"
 #include "fcva/report/page/unreached.h"
 
-enum { MOST_OPEN_MACHINES = 12, MOST_DRAWN_MACHINES = 400, MOST_LISTED_EVENTS = 200 };
+enum { MOST_OPEN_MACHINES = 12, MOST_DRAWN_MACHINES = 400 };
+/* The room on a printed page, in points. page.css has the same. */
+enum { PAPER_WIDTH = 490, PAPER_HEIGHT = 660 };
+/* The smallest text of a drawing is 10 pt, and must not be printed under 7 pt. */
+#define LEAST_SCALE 0.72
+
+/* Takes `svg`, which may be NULL. Returns the class of the table that must stand in for it, or NULL. */
+static const char *add_drawing(struct page *page, char *svg)
+{
+    if (svg == NULL)
+        return "instead";
+    double width = g_ascii_strtod(svg + strlen("<svg width=\""), NULL),
+           height = g_ascii_strtod(strstr(svg, "height=\"") + strlen("height=\""), NULL);
+    bool prints = width * LEAST_SCALE <= PAPER_WIDTH && height * LEAST_SCALE <= PAPER_HEIGHT;
+    g_string_append_printf(page->out, "<div class=\"drawing%s\">%s</div>\n", prints ? "" : " screen", svg);
+    g_free(svg);
+    return prints ? NULL : "instead paper";
+}
+
+static const char *state_name(const json_t *names, const json_t *transition, const char *end)
+{
+    return field_text(names, field_text(transition, end));
+}
+
+static void add_transitions(struct page *page, const json_t *machine, const json_t *unreached, const char *class)
+{
+    g_autoptr(json_t) names = json_object();
+    FOR_ITEMS (state, machine, "states")
+        json_object_set(names, field_text(state, "id"), json_object_get(state, field_has(state, "name") ? "name" : "kind"));
+    markup(page->out, "<table class=\"%s\"><caption>This is too large to draw here.</caption><thead><tr><th>From</th><th>On</th><th>To</th></tr></thead><tbody>\n", class);
+    FOR_ITEMS (transition, machine, "transitions")
+        markup(page->out, "<tr><td>%s</td><td>%s%s</td><td>%s</td></tr>\n", state_name(names, transition, "source"),
+               field_text(transition, "label"),
+               json_object_get(unreached, field_text(transition, "id")) != NULL ? " (never reached)" : "",
+               state_name(names, transition, "target"));
+    g_string_append(page->out, "</tbody></table>\n");
+}
+
+static void add_connections(struct page *page, const char *class)
+{
+    markup(page->out, "<table class=\"%s\"><caption>This is too large to draw here.</caption><thead><tr><th>From</th><th>To</th><th>By</th></tr></thead><tbody>\n", class);
+    FOR_ITEMS (connection, page->outline, "connections")
+        markup(page->out, "<tr><td>%s %s</td><td>%s %s</td><td>%s</td></tr>\n",
+               field_has(connection, "from") ? field_text(connection, "from") : "environment", field_text(connection, "from_port"),
+               field_has(connection, "to") ? field_text(connection, "to") : "environment", field_text(connection, "to_port"),
+               field_text(connection, "protocol"));
+    g_string_append(page->out, "</tbody></table>\n");
+}
 
 static void add_machine(struct page *page, const json_t *machine, size_t index)
 {
@@ -23,7 +70,9 @@ static void add_machine(struct page *page, const json_t *machine, size_t index)
                                    "followed for the drawing.</p>\n");
     g_autofree char *id = g_strdup_printf("m%zu", index + 1);
     g_autoptr(json_t) unreached = unreached_elements(page->report, machine, users);
-    page_drawing(page, index < MOST_DRAWN_MACHINES ? draw_machine(id, machine, unreached) : NULL);
+    const char *instead = add_drawing(page, index < MOST_DRAWN_MACHINES ? draw_machine(id, machine, unreached) : NULL);
+    if (instead != NULL)
+        add_transitions(page, machine, unreached, instead);
     g_string_append(page->out, "</details>\n");
 }
 
@@ -40,56 +89,12 @@ static const char *machines_legend(const json_t *report)
 
 void page_architecture(struct page *page)
 {
-    g_string_append(page->out, "<section id=\"architecture\"><h2>Architecture</h2>\n");
-    page_drawing(page, draw_architecture(page->outline));
+    const char *instead = add_drawing(page, draw_architecture(page->outline));
+    if (instead != NULL)
+        add_connections(page, instead);
     markup(page->out, "<h3>State machines</h3><p>%s</p><div class=\"machines\">\n",
            machines_legend(page->report));
     FOR_ITEMS (machine, page->outline, "machines")
         add_machine(page, machine, machine_index);
-    g_string_append(page->out, "</div></section>\n");
-}
-
-static void add_events(struct page *page, const json_t *component, const char *key, const char *title)
-{
-    markup(page->out, "<dt>%s</dt><dd><code>", title);
-    FOR_ITEMS (event, component, key)
-        if (event_index < MOST_LISTED_EVENTS)
-            markup(page->out, "%s%s", event_index == 0 ? "" : ", ", text_of(event));
-    size_t count = field_count(component, key);
-    g_string_append(page->out, count == 0 ? "</code>none" : "</code>");
-    if (count > MOST_LISTED_EVENTS)
-        markup(page->out, " and %zu more, listed in report.json", count - MOST_LISTED_EVENTS);
-    g_string_append(page->out, "</dd>");
-}
-
-void page_components(struct page *page)
-{
-    g_string_append(page->out, "<section id=\"components\"><h2>Components</h2>\n<p class=\"filter\" "
-                               "data-filters=\"details.component\" hidden>"
-                               "<input type=\"search\" placeholder=\"Filter by component or event\" "
-                               "aria-label=\"Filter the components\"></p>\n");
-    FOR_ITEMS (component, page->report, "components") {
-        markup(page->out,
-               "<details class=\"component\" id=\"component-%zu\"><summary><b>%s</b> <span "
-               "class=\"aside\">\u03a3 %zu, \u03a9 %zu, L %zu</span></summary><dl>",
-               component_index + 1, field_text(component, "name"), field_count(component, "inputs"),
-               field_count(component, "outputs"), field_count(component, "labels"));
-        add_events(page, component, "inputs", "Inputs \u03a3");
-        add_events(page, component, "outputs", "Outputs \u03a9");
-        add_events(page, component, "labels", "Labels L");
-        const char *opening = "<dt>Contract</dt><dd>";
-        FOR_ITEMS (result, page->report, "results") {
-            if (!field_is(result, "owner", field_text(component, "name")))
-                continue;
-            g_string_append(page->out, opening);
-            markup(page->out, "<a href=\"#result-%zu\">%s</a>", result_index + 1, field_text(result, "name"));
-            opening = ", ";
-        }
-        g_string_append(page->out, *opening == ',' ? "</dd></dl></details>\n" : "</dl></details>\n");
-    }
-    FOR_ITEMS (subsystem, page->report, "subsystems") {
-        g_autofree char *members = texts_joined(json_object_get(subsystem, "members"), ", ");
-        markup(page->out, "<p>Subsystem <b>%s</b>: %s</p>\n", field_text(subsystem, "name"), members);
-    }
-    g_string_append(page->out, "</section>\n");
+    g_string_append(page->out, "</div>\n");
 }

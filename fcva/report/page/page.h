@@ -6,7 +6,7 @@
 
 /* `outline` is what to draw (fcva/draw/structure.h). Free with g_free. */
 char *page_text(const json_t *report, const json_t *outline, const json_t *argument);
-/* Whether `html` is the page of this report, leaving aside the drawings of the model and of the argument,
+/* Whether `html` is the page of this report, leaving aside the drawings of the model,
  * which depend on the installed Graphviz. Those of runs are compared. */
 bool page_shows(const char *html, const json_t *report);
 #endif

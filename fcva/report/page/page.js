@@ -34,22 +34,39 @@ function machinePicture(machine) {
 // One card for each instance that the run ever speaks of, so that the cards stay in place.
 function makeCards(panel, instances) {
   const cards = new Map();
-  for (const [name, { machine }] of [...instances].slice(0, 24)) {
+  for (const [name, { machine }] of instances) {
     const card = make("div", "", "card");
-    card.append(make("b", name), make("span", "", "now"), machinePicture(machine));
+    card.append(make("b", name), make("span", "", "now"), make("div"));
+    card.lastChild.append(machinePicture(machine));
     panel.append(card);
     cards.set(name, card);
   }
   return cards;
 }
 
-function lightUp(card, instance) {
-  const states = instance ? [...instance.states.values()] : [];
-  card.querySelector(".now").textContent = " " + states.map((state) => state.label).join(", ");
-  for (const node of card.querySelectorAll(".lit")) node.classList.remove("lit");
-  for (const { index } of states) {
-    for (const node of card.querySelectorAll(`.state-${index}`)) node.classList.add("lit");
+// Scrolls `frame`, and nothing around it, so that `box` is in view. `top` is hidden by a fixed head.
+function bringIntoFrame(frame, box, top = 0) {
+  const view = frame.getBoundingClientRect();
+  const [width, height] = [frame.clientWidth, frame.clientHeight];
+  if (box.top < view.top + top || box.bottom > view.top + height) {
+    frame.scrollTop += box.top - view.top - top - Math.max(0, (height - top - box.height) / 2);
   }
+  if (box.left < view.left || box.right > view.left + width) {
+    frame.scrollLeft += box.left - view.left - Math.max(0, (width - box.width) / 2);
+  }
+}
+
+function lightUp(card, instance) {
+  const slots = instance ? [...instance.states] : [];
+  const states = slots.filter(([slot]) => slot !== "transition").map(([, state]) => state);
+  card.querySelector(".now").textContent = " " + states.map((state) => state.label).join(", ");
+  for (const node of card.querySelectorAll(".lit, .firing")) node.classList.remove("lit", "firing");
+  for (const [slot, { index }] of slots) {
+    const [selector, mark] = slot === "transition" ? [".transition-", "firing"] : [".state-", "lit"];
+    for (const node of card.querySelectorAll(selector + index)) node.classList.add(mark);
+  }
+  const focus = [...card.querySelectorAll(".lit")].pop() || card.querySelector(".firing");
+  if (focus) bringIntoFrame(card.lastChild, focus.getBoundingClientRect());
 }
 
 function makeSteppable(figure) {
@@ -75,9 +92,13 @@ function makeSteppable(figure) {
       step.classList.toggle("later", i >= position);
     });
     counter.textContent = `step ${position} of ${steps.length}`;
-    const row = steps[Math.max(0, position - 1)].getBoundingClientRect();
-    const view = frame.getBoundingClientRect();
-    if (row.top < view.top + 2 * row.height || row.bottom > view.bottom) frame.scrollTop += row.top - view.top - view.height / 2;
+    const step = steps[Math.max(0, position - 1)];
+    for (const [name, card] of cards) card.classList.toggle("acting", name === step.dataset.who);
+    if (cards.has(step.dataset.who)) bringIntoFrame(panel, cards.get(step.dataset.who).getBoundingClientRect());
+    const label = [...step.querySelectorAll("text")].pop();
+    bringIntoFrame(frame, label.getBoundingClientRect(), frame.querySelector("thead").offsetHeight + 8);
+    figure.querySelector(".stage").scrollIntoView({ block: "nearest" });
+    controls.scrollIntoView({ block: "nearest" });
   }
 
   const moves = { Start: () => 0, Back: () => position - 1, Next: () => position + 1, End: () => steps.length };
@@ -87,46 +108,72 @@ function makeSteppable(figure) {
     controls.append(button);
   }
   controls.append(counter);
-  controls.addEventListener("keydown", (event) => {
-    const move = { ArrowLeft: moves.Back, ArrowRight: moves.Next }[event.key];
-    if (move) goTo(move());
+  figure.tabIndex = -1;
+  figure.addEventListener("keydown", (event) => {
+    const { Start, Back, Next, End } = moves;
+    const move = { ArrowLeft: Back, ArrowUp: Back, ArrowRight: Next, ArrowDown: Next, Home: Start, End }[event.key];
+    if (!move || event.altKey) return;
+    event.preventDefault();
+    goTo(move());
   });
   steps.forEach((step, i) => step.addEventListener("click", () => goTo(i + 1)));
   figure.querySelector("figcaption").after(controls);
 }
 
+// What a filter leaves out is only hidden on screen, so a print is always whole.
 function makeFilter(bar) {
   const entries = [...document.querySelectorAll(bar.dataset.filters)];
   const [search, attention] = bar.querySelectorAll("input");
-  bar.hidden = entries.length < 6;
+  const textOf = (entry) => [...entry.children].filter((part) => part.tagName !== "FIGURE").map((part) => part.textContent);
+  bar.hidden = entries.length < 2;
   bar.addEventListener("input", () => {
-    const wanted = search.value.toLowerCase();
+    const words = search.value.toLowerCase().split(/\s+/);
+    let shown = 0;
     for (const entry of entries) {
-      const text = entry.querySelector("summary").textContent + " " + entry.querySelector("dl").textContent;
+      const text = textOf(entry).join(" ").toLowerCase();
       const calm = attention && attention.checked && !entry.classList.contains("attention");
-      entry.hidden = Boolean(calm) || !text.toLowerCase().includes(wanted);
+      shown += !entry.classList.toggle("filtered", Boolean(calm) || !words.every((word) => text.includes(word)));
     }
+    bar.querySelector("output").textContent =
+      shown === entries.length ? "" : shown === 0 ? "Nothing matches." : `${shown} of ${entries.length} match.`;
   });
 }
 
-function reveal() {
+function unfold(target) {
+  for (let node = target; node; node = node.parentElement) {
+    if (node.tagName === "DETAILS") node.open = true;
+    node.classList.remove("filtered");
+  }
+}
+
+// Unfolding a target moves all that is below it, so the history remembers the link that was left, and not a
+// distance from the top.
+function noteDeparture(event) {
+  const link = event.target.closest("a[href^='#']");
+  if (link) history.replaceState({ link: [...document.links].indexOf(link), top: link.getBoundingClientRect().top }, "");
+}
+
+function arrive() {
+  const left = history.state && document.links[history.state.link];
   const target = document.getElementById(location.hash.slice(1));
-  const folder = target && target.closest("details");
-  if (!folder) return;
-  folder.open = true;
-  folder.hidden = false;
-  target.scrollIntoView();
+  if (left && !left.closest("nav")) {
+    requestAnimationFrame(() => scrollBy(0, left.getBoundingClientRect().top - history.state.top));
+  } else if (target && !history.state) {
+    unfold(target);
+    target.scrollIntoView();
+  }
 }
 
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = [...document.querySelectorAll("details:not([open])")];
+  openedForPrint = [...document.querySelectorAll("details:not([open], .more)")];
   for (const folder of openedForPrint) folder.open = true;
 });
 addEventListener("afterprint", () => {
   for (const folder of openedForPrint) folder.open = false;
 });
-addEventListener("hashchange", reveal);
+addEventListener("click", noteDeparture);
+addEventListener("hashchange", arrive);
 document.querySelectorAll("figure.run").forEach(makeSteppable);
 document.querySelectorAll(".filter").forEach(makeFilter);
-reveal();
+arrive();

@@ -99,13 +99,13 @@ static void add_heads(GString *out, const json_t *diagram, struct layout layout)
     close_strip(out);
 }
 
-static void add_row(GString *out, const json_t *row, bool shows_time, struct layout layout, int top)
+static void add_row(GString *out, const json_t *row, const char *who, bool shows_time, struct layout layout, int top)
 {
     g_autofree char *changes = json_dumps(json_object_get(row, "changes"), JSON_COMPACT);
     markup(
         out,
-        "<g class=\"step%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" width=\"%d\" height=\"%d\"/>",
-        field_has(row, "loop") ? " loop" : "", changes, top, layout.width, ROW);
+        "<g class=\"step%s\" data-who=\"%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" width=\"%d\" height=\"%d\"/>",
+        field_has(row, "loop") ? " loop" : "", who, changes, top, layout.width, ROW);
     if (shows_time)
         markup(out,
                "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text><path class=\"axis\" d=\"M%d %dh8\"/>",
@@ -114,7 +114,12 @@ static void add_row(GString *out, const json_t *row, bool shows_time, struct lay
     g_string_append(out, "</g>\n");
 }
 
-/* A table of strips, because a printer cannot break one picture, and repeats a table's head on every page. */
+static const char *who_of(const json_t *diagram, const json_t *lifeline)
+{
+    return lifeline == NULL ? "" : text_of(field_item(diagram, "lifelines", json_integer_value(lifeline)));
+}
+
+/* A table of strips, so that its head stays in view. */
 static void add_diagram(GString *out, const json_t *diagram)
 {
     struct layout layout = lay_out(diagram);
@@ -133,7 +138,7 @@ static void add_diagram(GString *out, const json_t *diagram)
         for (int i = 0; i < rows; i++) {
             const json_t *row = field_item(diagram, "rows", first + i);
             bool shows_time = field_has(row, "at") && !field_is(row, "at", last_time);
-            add_row(out, row, shows_time, layout, ROW * i);
+            add_row(out, row, who_of(diagram, json_object_get(row, "from")), shows_time, layout, ROW * i);
             last_time = shows_time ? field_text(row, "at") : last_time;
         }
         close_strip(out);
@@ -141,13 +146,35 @@ static void add_diagram(GString *out, const json_t *diagram)
     g_string_append(out, "</tbody></table>");
 }
 
-/* The step in question may be one that the diagram leaves out. */
-static bool passes_through_abstraction(const json_t *run)
+/* On paper, a diagram with many lifelines would be too small to read. */
+static void add_table(GString *out, const json_t *diagram)
 {
-    FOR_ITEMS (step, run, "steps")
-        if (field_has(json_object_get(step, "about"), "abstraction"))
-            return true;
-    return false;
+    g_string_append(out, "<table class=\"steps paper\"><thead><tr><th>Time</th><th>Who</th><th>What</th><th>To</th></tr></thead><tbody>\n");
+    FOR_ITEMS (row, diagram, "rows") {
+        g_string_append(out, field_has(row, "loop") ? "<tr class=\"loop\">" : "<tr>");
+        markup(out, "<td class=\"word\">%s</td><td>%s</td><td>%s%s</td><td>", field_text(row, "at"),
+               who_of(diagram, json_object_get(row, "from")), field_is(row, "style", "state") ? "enters " : "",
+               field_text(row, "text"));
+        FOR_ITEMS (to, row, "to")
+            markup(out, "%s%s", to_index == 0 ? "" : ", ", who_of(diagram, to));
+        g_string_append(out, "</td></tr>\n");
+    }
+    g_string_append(out, "</tbody></table>");
+}
+
+/* The abstractions are the last of the report's assumptions. */
+static void add_abstractions(struct page *page, const json_t *run)
+{
+    const json_t *model = json_object_get(page->report, "model");
+    size_t before = field_count(page->report, "assumptions") - field_count(model, "abstractions");
+    g_autoptr(GArray) passed = run_abstractions(run);
+    for (guint i = 0; i < passed->len; i++) {
+        size_t index = g_array_index(passed, size_t, i);
+        markup(page->out, "%s<a href=\"#assumption-%zu\">%s</a>",
+               i == 0 ? " The real code may not have this run, since it passes through what was abstracted: " : "; ",
+               before + index + 1, field_text(field_item(model, "abstractions", index), "text"));
+    }
+    g_string_append(page->out, passed->len > 0 ? "." : "");
 }
 
 void page_run(struct page *page, const json_t *owner, const char *key, const char *caption)
@@ -166,15 +193,19 @@ void page_run(struct page *page, const json_t *owner, const char *key, const cha
     markup(page->out, "<figure class=\"run\" data-start=\"%s\"><figcaption><b>%s.</b>", start, caption);
     g_autoptr(json_t) ending = wording_ending(run);
     g_autofree char *sentences = texts_joined(ending, " ");
-    markup(page->out, " %s%s%s%s</figcaption>\n", field_has(diagram, "rows") ? "" : "No step is needed. ",
-           sentences, field_has(run, "loop_start") ? " The shaded steps repeat for ever." : "",
-           passes_through_abstraction(run)
-               ? " It passes through abstracted code, so the real code may not have this run."
-               : "");
+    markup(page->out, " %s%s%s", field_has(diagram, "rows") ? "" : "No step is needed. ", sentences,
+           field_has(run, "loop_start") ? " The shaded steps repeat for ever." : "");
+    add_abstractions(page, run);
+    if (field_has(run, "log"))
+        markup(page->out, "<br><span class=\"aside\">As a log: <a href=\"%s\">%s</a></span>", field_text(run, "log"), field_text(run, "log"));
+    g_string_append(page->out, "</figcaption>\n");
     if (field_has(diagram, "rows")) {
-        g_string_append(page->out, "<div class=\"stage\"><div class=\"drawing\">");
+        g_string_append(page->out, "<div class=\"stage screen\"><div class=\"drawing\">");
         add_diagram(page->out, diagram);
         g_string_append(page->out, "</div></div>");
+        /* A witness only illustrates, so on paper its log stands for it. */
+        if (!g_str_equal(key, "witness"))
+            add_table(page->out, diagram);
     }
     g_string_append(page->out, "</figure>\n");
 }
