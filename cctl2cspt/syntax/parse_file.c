@@ -55,7 +55,8 @@ static bool parse_definition(struct cctl_parser *parser, GPtrArray *definitions)
         !(constant ? cctl_expression(parser, REACH_COMPARISON, "a value", &definition.value)
                    : parse_prop(parser, &definition)))
         return false;
-    struct written_definition written = {definition.name->text, phrase_span((struct phrase){first, parser->at}), parser->block};
+    struct written_definition written = {definition.name->text,
+                                         phrase_span((struct phrase){first, parser->at}), parser->block};
     g_array_append_val(parser->file->written_definitions, written);
     g_ptr_array_add(definitions, cctl_keep(parser, &definition, sizeof definition));
     return true;

@@ -6,7 +6,7 @@
 struct cctl_parser {
     struct requirements *file;
     const struct token *at;
-    struct span block; /* that is being read, or NO_SPAN */
+    struct span block;    /* that is being read, or NO_SPAN */
     const char *instance; /* of the enclosing component block */
     unsigned depth;
     bool and_ends_formula; /* as in `between a and b` */

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "cctl2cspt/requirements.h"
+#include "fcva/languages/table.h"
 #include "fcva/output/describe.h"
 
 const char *invocation_argument(const struct invocation *invocation, unsigned index)
@@ -57,6 +58,13 @@ bool invocation_load(struct invocation *invocation, const char *requirements_pat
 bool invocation_load_with(struct invocation *invocation, struct requirements *requirements)
 {
     const char *path = invocation_argument(invocation, 0);
+    if (language_by_ending(path) != NULL) {
+        diagnostic_hint(
+            diagnostics_error(invocation->diagnostics, NO_SPAN, "'%s' is no CSP script or XMI model", path),
+            "use 'fcva check'");
+        requirements_free(requirements);
+        return false;
+    }
     for (enum option option = 0; option < OPTION_COUNT && !model_path_is_xmi(path); option++)
         if (invocation->options.given[option] && (OPTIONS_IMPORT & OPTION_BIT(option)))
             diagnostics_warning(invocation->diagnostics, NO_SPAN,

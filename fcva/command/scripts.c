@@ -1,10 +1,13 @@
 /* The commands that read a model and check nothing: lint, eval, import and translate. */
 #include "cctl2cspt/claims.h"
 #include "fcva/command/commands.h"
+#include "fcva/languages/file.h"
 #include "fcva/verify/verify.h"
 
 enum status command_lint(struct invocation *invocation)
 {
+    if (language_is_meant(invocation))
+        return language_lint(invocation);
     const char *path = invocation_argument(invocation, 0),
                *requirements_path = invocation_argument(invocation, 1);
     if (g_str_has_suffix(path, ".cctl") && requirements_path == NULL) {

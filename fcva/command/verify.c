@@ -70,7 +70,8 @@ enum status command_verify(struct invocation *invocation)
     if (report_folder != NULL && !bundle_may_replace(report_folder, invocation->diagnostics))
         return STATUS_BAD_INPUT;
     const char *list_path = options_text(&invocation->options, OPTION_TRACE);
-    g_autoptr(requirement_list) list = list_path == NULL ? NULL : list_read(list_path, invocation->diagnostics);
+    g_autoptr(requirement_list) list =
+        list_path == NULL ? NULL : list_read(list_path, invocation->diagnostics);
     if (list_path != NULL && list == NULL)
         return STATUS_BAD_INPUT;
     g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;

@@ -20,11 +20,12 @@ static void append_path(GString *line, const char *path, size_t length)
 /* Only the values that are known exactly: not "x > 2.5", or "s = another string". */
 static void append_payload(GString *line, const char *payload)
 {
-    g_autoptr(GRegex) exact =
-        g_regex_new("(?<=\\(|, )[\\w.[\\]]+ = (?!any\\b)(?:[-+.\\w]+|\"[^\"\\\\\\n\\r]*\")(?=[,)])", 0, 0, NULL);
+    g_autoptr(GRegex) exact = g_regex_new(
+        "(?<=\\(|, )[\\w.[\\]]+ = (?!any\\b)(?:[-+.\\w]+|\"[^\"\\\\\\n\\r]*\")(?=[,)])", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     const char *joint = "(";
-    for (g_regex_match(exact, payload, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(exact, payload, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *value = g_match_info_fetch(match, 0);
         g_string_append_printf(line, "%s%s", joint, value);
         joint = ", ";
@@ -64,7 +65,8 @@ char *run_as_log(const json_t *run, const json_t *model, const char *title)
         g_autofree char *remark = wording_step(step);
         if (line != NULL)
             g_string_append_printf(log, "%s\t%s\n", field_text(step, "at"), line);
-        else if (!step_is_quiet(step) && (!field_is(step, "kind", "tock") || step_index + 1 == field_count(run, "steps")))
+        else if (!step_is_quiet(step) &&
+                 (!field_is(step, "kind", "tock") || step_index + 1 == field_count(run, "steps")))
             add_comment(log, remark);
         lines += line != NULL;
     }

@@ -109,8 +109,10 @@ static void name_what_is_dropped(json_t *run)
     FOR_ITEMS (step, run, "steps") {
         json_t *about = json_object_get(step, "about");
         const char *instance = field_text(about, "instance"), *name = field_text(about, "name");
-        if ((field_is(about, "kind", "take") || field_is(about, "kind", "timeout")) && field_has(about, "message"))
-            json_object_set_new(last_taken, instance, text_value(name + strlen(instance) + (name[strlen(instance)] == '.')));
+        if ((field_is(about, "kind", "take") || field_is(about, "kind", "timeout")) &&
+            field_has(about, "message"))
+            json_object_set_new(last_taken, instance,
+                                text_value(name + strlen(instance) + (name[strlen(instance)] == '.')));
         else if (field_is(about, "kind", "dropped") && field_has(last_taken, instance))
             json_object_set(about, "dropped", json_object_get(last_taken, instance));
     }

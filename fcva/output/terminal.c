@@ -183,17 +183,19 @@ static void add_traceability(struct terminal *terminal, const json_t *matrix)
         g_autofree char *claims = texts_joined(json_object_get(row, "claims"), ", ");
         g_autofree char *drifted = texts_joined(json_object_get(row, "drifted"), ", ");
         terminal_standing(terminal, coverage_standing(row), field_text(row, "status"));
-        g_string_append_printf(terminal->text, "%s%s%s\n", field_text(row, "id"), *claims != '\0' ? ": " : "", claims);
+        g_string_append_printf(terminal->text, "%s%s%s\n", field_text(row, "id"), *claims != '\0' ? ": " : "",
+                               claims);
         if (*drifted != '\0')
-            g_string_append_printf(terminal->text, "  The text of %s has drifted from the list's: %s\n", drifted,
-                                   field_text(row, "text"));
+            g_string_append_printf(terminal->text, "  The text of %s has drifted from the list's: %s\n",
+                                   drifted, field_text(row, "text"));
     }
     if (!terminal->verbose && uncovered > UNCOVERED_SHOWN_UNASKED)
         g_string_append_printf(terminal->text, "  %zu more are uncovered; --verbose shows them.\n",
                                uncovered - UNCOVERED_SHOWN_UNASKED);
     FOR_ITEMS (stray, matrix, "unlisted") {
         terminal_standing(terminal, STANDING_UNKNOWN, "unlisted");
-        g_string_append_printf(terminal->text, "%s: %s\n", field_text(stray, "id"), field_text(stray, "claim"));
+        g_string_append_printf(terminal->text, "%s: %s\n", field_text(stray, "id"),
+                               field_text(stray, "claim"));
     }
 }
 

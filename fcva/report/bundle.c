@@ -11,8 +11,9 @@
 #define STAGING_PREFIX ".fcva-"
 
 /* All that a report has at its top. report.json comes last, since it vouches for the others. */
-static const char *const entries[] = {"inputs",    "generated",         "certificates", "logs", "timings.json",
-                                      "junit.xml", "argument.gsn.yaml", "report.html",  "report.json"};
+static const char *const entries[] = {"inputs",       "generated", "certificates",      "logs",
+                                      "timings.json", "junit.xml", "argument.gsn.yaml", "report.html",
+                                      "report.json"};
 
 struct bundle {
     GHashTable *files; /* of GBytes, by path */

@@ -50,9 +50,9 @@ char *conclusion_text(const json_t *report)
     if (!tally_all_passed(tally))
         return g_strdup(has_requirements ? "It is not established that the model meets its requirements."
                                          : "No requirements were given. A built-in check was not decided.");
-    GString *text = g_string_new(has_requirements
-                                     ? "The model meets every stated requirement"
-                                     : "No requirements were given. The model passes the built-in checks");
+    GString *text =
+        g_string_new(has_requirements ? "The model meets every stated requirement"
+                                      : "No requirements were given. The model passes the built-in checks");
     append_scope(text, report);
     append_reservations(text, report, tally);
     return g_string_free(text, FALSE);

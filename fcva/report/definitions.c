@@ -10,12 +10,13 @@ static json_t *describe_definition(const char *name, struct span span)
     g_autoptr(GRegex) gaps = g_regex_new("(?:\\s|--.*)+", 0, 0, NULL);
     g_autofree char *text = span_text(span);
     return json_pack("{s:o, s:o, s:o}", "name", text_value(name), "text",
-                     text_value_take(g_strstrip(g_regex_replace_literal(gaps, text, -1, 0, " ", 0, NULL))), "place",
-                     describe_place(span));
+                     text_value_take(g_strstrip(g_regex_replace_literal(gaps, text, -1, 0, " ", 0, NULL))),
+                     "place", describe_place(span));
 }
 
 /* The line that declares a name is taken for its definition. */
-static void add_declarations(const struct model *model, const char *text, GHashTable *seen, json_t *definitions)
+static void add_declarations(const struct model *model, const char *text, GHashTable *seen,
+                             json_t *definitions)
 {
     g_auto(GStrv) words = g_regex_split_simple("[^\\w']+", text, 0, 0);
     for (char **word = words; *word != NULL; word++) {
@@ -23,7 +24,8 @@ static void add_declarations(const struct model *model, const char *text, GHashT
         if (symbol != NULL && symbol->declaration != NULL && symbol->span.source != NULL &&
             symbol != program_tock(script_program(model->script)) && g_hash_table_add(seen, (void *)symbol))
             json_array_append_new(definitions,
-                                  describe_definition(*word, source_line(symbol->span.source, span_position(symbol->span).line)));
+                                  describe_definition(*word, source_line(symbol->span.source,
+                                                                         span_position(symbol->span).line)));
     }
 }
 
@@ -39,7 +41,8 @@ json_t *definitions_describe(const struct model *model, const json_t *answer)
         struct span block = definition->block, end = {block.source, block.end, block.end};
         if (block.source != NULL)
             json_object_set_new(described, "block",
-                                json_pack("{s:i, s:i}", "first_line", span_position(block).line, "last_line", span_position(end).line));
+                                json_pack("{s:i, s:i}", "first_line", span_position(block).line, "last_line",
+                                          span_position(end).line));
         json_array_append_new(definitions, described);
     }
     if (model->import != NULL)

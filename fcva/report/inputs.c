@@ -55,8 +55,8 @@ static void add_copy(const struct source *source, char *path, const char *role, 
 }
 
 /* For a file that no other refers to, so that it may lie anywhere. Its ending is kept. */
-static void add_copy_by_name(const struct source *source, const char *role, json_t *report, struct bundle *bundle,
-                             GHashTable *copies)
+static void add_copy_by_name(const struct source *source, const char *role, json_t *report,
+                             struct bundle *bundle, GHashTable *copies)
 {
     g_autofree char *name = g_filename_display_basename(source->path);
     GString *path = g_string_new("inputs/");

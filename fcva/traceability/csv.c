@@ -1,5 +1,5 @@
-/* A list as a spreadsheet saves it. The header row tells the separator and the columns: it is the first row that,
- * under some separator, names a column of IDs and another of texts. */
+/* A list as a spreadsheet saves it. The header row tells the separator and the columns: it is the first row
+ * that, under some separator, names a column of IDs and another of texts. */
 #include <csv.h>
 
 #include "fcva/traceability/readers.h"
@@ -65,7 +65,8 @@ static bool read_rows(struct table *table, char separator, bool (*take_row)(stru
     return is_closed || table->has_stopped;
 }
 
-/* The surest column of that kind, other than `taken`; or the width. `*twin` becomes another that is as sure. */
+/* The surest column of that kind, other than `taken`; or the width. `*twin` becomes another that is as sure.
+ */
 static guint find_column(const struct table *table, enum column column, guint taken, guint *twin)
 {
     guint found = table->cells->len;
@@ -97,14 +98,16 @@ static bool look_for_header(struct table *table)
     g_clear_pointer(&table->doubt, g_free);
     for (enum column column = COLUMN_ID; column < COLUMN_COUNT && table->doubt == NULL; column++)
         if (twins[column] != 0)
-            table->doubt = g_strdup_printf("both '%s' and '%s' could be the column of %s", cell(table, table->columns[column]),
-                                           cell(table, twins[column]), column == COLUMN_ID ? "IDs" : "texts");
+            table->doubt = g_strdup_printf("both '%s' and '%s' could be the column of %s",
+                                           cell(table, table->columns[column]), cell(table, twins[column]),
+                                           column == COLUMN_ID ? "IDs" : "texts");
     return false;
 }
 
 static bool refuse(const struct table *table, unsigned line, const char *problem, const char *hint)
 {
-    diagnostic_hint(diagnostics_error(table->diagnostics, source_line(table->source, line), "%s", problem), "%s", hint);
+    diagnostic_hint(diagnostics_error(table->diagnostics, source_line(table->source, line), "%s", problem),
+                    "%s", hint);
     return false;
 }
 
@@ -127,7 +130,8 @@ bool list_read_csv(struct requirement_list *list, struct diagnostics *diagnostic
     struct table table = {.source = source, .list = list, .diagnostics = diagnostics};
     const char *end = NULL;
     if (!g_utf8_validate_len(source->text, source->length, &end))
-        return refuse(&table, span_position((struct span){source, end - source->text, end - source->text}).line,
+        return refuse(&table,
+                      span_position((struct span){source, end - source->text, end - source->text}).line,
                       "this is not UTF-8 text", "save the list as \"CSV UTF-8\", or as ReqIF");
     char separator = '\0';
     for (const char *candidate = ",;\t|"; *candidate != '\0'; candidate++) {
@@ -141,7 +145,8 @@ bool list_read_csv(struct requirement_list *list, struct diagnostics *diagnostic
         return refuse(&table, 1, "no row names a column of IDs and a column of texts",
                       "add a header row, and call those two columns ID and Text");
     if (doubt != NULL)
-        return refuse(&table, table.header_line, doubt, "call the right ones 'Requirement ID' and 'Text', and no other");
+        return refuse(&table, table.header_line, doubt,
+                      "call the right ones 'Requirement ID' and 'Text', and no other");
     if (!read_rows(&table, separator, take_requirement))
         return refuse(&table, table.row_line, "a quote that opens in this row is never closed",
                       "close it; a quote inside a quoted text is written twice");

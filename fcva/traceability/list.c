@@ -24,7 +24,8 @@ char *list_key(const char *text)
     for (const char *at = spaced; *at != '\0' && !g_str_equal(at, "."); at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         GUnicodeType type = g_unichar_type(character);
-        bool is_quote = character == '"' || type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION;
+        bool is_quote =
+            character == '"' || type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION;
         g_string_append_unichar(key, is_quote                             ? '\''
                                      : type == G_UNICODE_DASH_PUNCTUATION ? '-'
                                                                           : g_unichar_tolower(character));
@@ -36,9 +37,10 @@ int column_rank(enum column column, const char *name)
 {
     /* In letters and digits alone, the least sure first. */
     static const char *const names[COLUMN_COUNT][4] = {
-        [COLUMN_ID] = {" no nr number key tag ref reference req requirement ",
-                       " id uid identifier issuekey objectidentifier ",
-                       " reqid requirementid reqno requirementno requirementnumber foreignid reqifforeignid "},
+        [COLUMN_ID] =
+            {" no nr number key tag ref reference req requirement ",
+             " id uid identifier issuekey objectidentifier ",
+             " reqid requirementid reqno requirementno requirementnumber foreignid reqifforeignid "},
         [COLUMN_TEXT] = {" name title summary reqifname ", " description reqifdescription requirement ",
                          " text statement objecttext primarytext reqiftext reqtext requirementtext "
                          "requirementstatement requirementdescription "},
@@ -65,8 +67,9 @@ bool list_add(struct requirement_list *list, const char *id, const char *text, s
         return true;
     }
     if (!g_hash_table_insert(list->numbers, list_key(own_id), GUINT_TO_POINTER(list->items->len + 1))) {
-        diagnostic_hint(diagnostics_error(diagnostics, place, "the list has a second requirement '%s'", own_id),
-                        "give each its own ID, or export one baseline only");
+        diagnostic_hint(
+            diagnostics_error(diagnostics, place, "the list has a second requirement '%s'", own_id),
+            "give each its own ID, or export one baseline only");
         return false;
     }
     struct listed_requirement item = {g_steal_pointer(&own_id), g_steal_pointer(&own_text)};

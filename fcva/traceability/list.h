@@ -1,4 +1,5 @@
-/* A project's list of requirements, as its requirements tool exports it. doc/traceability.md has the formats. */
+/* A project's list of requirements, as its requirements tool exports it. doc/traceability.md has the formats.
+ */
 #ifndef FCVA_TRACEABILITY_LIST_H
 #define FCVA_TRACEABILITY_LIST_H
 #include "cspt/source/diagnostics.h"
@@ -20,7 +21,7 @@ void list_free(struct requirement_list *list);
 typedef struct requirement_list requirement_list;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(requirement_list, list_free)
 
-/* Equal for texts that differ only in letter case, spacing, the kind of quotes or dashes, or a last full stop. Free
- * with g_free. */
+/* Equal for texts that differ only in letter case, spacing, the kind of quotes or dashes, or a last full
+ * stop. Free with g_free. */
 char *list_key(const char *text);
 #endif

@@ -6,14 +6,16 @@ enum { LONGEST_ID = 200 };
 
 /* A requirement has the first of these that any of its claims has. */
 enum coverage { FAILING, UNKNOWN, VACUOUS, ASSUMED, COVERED, MEASURED, UNCOVERED, COVERAGE_COUNT };
-static const char *const coverage_names[COVERAGE_COUNT] = {"failing", "unknown", "vacuous",  "assumed",
+static const char *const coverage_names[COVERAGE_COUNT] = {"failing", "unknown",  "vacuous",  "assumed",
                                                            "covered", "measured", "uncovered"};
 
 static enum coverage coverage_of(const json_t *result)
 {
-    static const enum coverage by_standing[STANDING_COUNT] = {
-        [STANDING_PASS] = COVERED,    [STANDING_FAIL] = FAILING,   [STANDING_UNKNOWN] = UNKNOWN,
-        [STANDING_ASSUMED] = ASSUMED, [STANDING_VALUE] = MEASURED};
+    static const enum coverage by_standing[STANDING_COUNT] = {[STANDING_PASS] = COVERED,
+                                                              [STANDING_FAIL] = FAILING,
+                                                              [STANDING_UNKNOWN] = UNKNOWN,
+                                                              [STANDING_ASSUMED] = ASSUMED,
+                                                              [STANDING_VALUE] = MEASURED};
     enum coverage coverage = by_standing[result_standing(result)];
     return coverage == COVERED && field_has(result, "vacuous") ? VACUOUS : coverage;
 }
@@ -25,7 +27,8 @@ static bool may_end_id(const char *at)
     return !g_unichar_isalnum(g_utf8_get_char(at));
 }
 
-/* The number of the longest ID that `*key` begins with, or 0. Moves past it, and the punctuation around it. */
+/* The number of the longest ID that `*key` begins with, or 0. Moves past it, and the punctuation around it.
+ */
 static guint take_id(const struct requirement_list *list, const char **key)
 {
     const char *start = *key + strspn(*key, "[( ");
@@ -66,12 +69,14 @@ static void trace_result(const struct tracing *tracing, const json_t *result)
         g_autofree char *id = wording_identifier(result);
         if (*id != '\0')
             field_append(tracing->matrix, "unlisted",
-                         json_pack("{s:o, s:o}", "claim", text_value(field_text(result, "name")), "id", text_value(id)));
+                         json_pack("{s:o, s:o}", "claim", text_value(field_text(result, "name")), "id",
+                                   text_value(id)));
         return;
     }
     /* Further IDs follow a comma. A claim for several requirements cannot repeat the text of each. */
     bool has_several = false;
-    for (guint number = 0; rest - key >= 2 && (rest[-1] == ',' || rest[-2] == ',') && (number = take_id(tracing->list, &rest)) != 0;) {
+    for (guint number = 0; rest - key >= 2 && (rest[-1] == ',' || rest[-2] == ',') &&
+                           (number = take_id(tracing->list, &rest)) != 0;) {
         add_claim(tracing, number, result, "");
         has_several = true;
     }
@@ -81,14 +86,16 @@ static void trace_result(const struct tracing *tracing, const json_t *result)
 json_t *matrix_build(const struct requirement_list *list, const json_t *answer)
 {
     g_autofree enum coverage *coverages = g_new(enum coverage, list->items->len);
-    struct tracing tracing = {list, json_pack("{s:o, s:[], s:[]}", "file", text_value(list->source->path), "requirements", "unlisted"),
-                              coverages};
+    struct tracing tracing = {
+        list,
+        json_pack("{s:o, s:[], s:[]}", "file", text_value(list->source->path), "requirements", "unlisted"),
+        coverages};
     for (guint i = 0; i < list->items->len; i++) {
         const struct listed_requirement *item = &g_array_index(list->items, struct listed_requirement, i);
         coverages[i] = UNCOVERED;
         field_append(tracing.matrix, "requirements",
-                     json_pack("{s:o, s:o, s:[], s:[]}", "id", text_value(item->id), "text", text_value(item->text),
-                               "claims", "drifted"));
+                     json_pack("{s:o, s:o, s:[], s:[]}", "id", text_value(item->id), "text",
+                               text_value(item->text), "claims", "drifted"));
     }
     FOR_ITEMS (result, answer, "results")
         trace_result(&tracing, result);

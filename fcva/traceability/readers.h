@@ -12,6 +12,7 @@ bool list_add(struct requirement_list *list, const char *id, const char *text, s
               struct diagnostics *diagnostics);
 
 bool list_read_csv(struct requirement_list *list, struct diagnostics *diagnostics);
-bool list_read_reqif(struct requirement_list *list, const struct source *source, struct diagnostics *diagnostics);
+bool list_read_reqif(struct requirement_list *list, const struct source *source,
+                     struct diagnostics *diagnostics);
 bool list_read_reqifz(struct requirement_list *list, struct diagnostics *diagnostics);
 #endif

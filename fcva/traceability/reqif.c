@@ -37,7 +37,8 @@ static char *attribute_of(const xmlNode *node, const char *name)
 /* XHTML as plain text: a space stands for each break between blocks. */
 static void append_text(GString *text, const xmlNode *node)
 {
-    static const char *const blocks[] = {"p", "div", "br", "li", "td", "th", "dt", "dd", "pre", "blockquote", NULL};
+    static const char *const blocks[] = {"p",  "div", "br",  "li",         "td", "th",
+                                         "dt", "dd",  "pre", "blockquote", NULL};
     for (const xmlNode *child = node == NULL ? NULL : node->children; child != NULL; child = child->next) {
         if (child->type == XML_TEXT_NODE || child->type == XML_CDATA_SECTION_NODE) {
             g_string_append(text, (const char *)child->content);
@@ -76,7 +77,8 @@ static bool read_object(const struct document *document, xmlNode *object)
         const char *name = name_of(document, value);
         g_autofree char *content = value_of(value);
         enum column column = column_rank(COLUMN_TEXT, name) > 0 ? COLUMN_TEXT : COLUMN_ID;
-        is_heading |= *content != '\0' && (g_str_equal(name, "ReqIF.ChapterName") || g_str_equal(name, "Object Heading"));
+        is_heading |= *content != '\0' &&
+                      (g_str_equal(name, "ReqIF.ChapterName") || g_str_equal(name, "Object Heading"));
         if (*content == '\0' || column_rank(column, name) <= ranks[column])
             continue;
         ranks[column] = column_rank(column, name);
@@ -85,7 +87,8 @@ static bool read_object(const struct document *document, xmlNode *object)
     }
     /* A heading may repeat itself as its name. */
     return (is_heading && ranks[COLUMN_TEXT] <= 1) ||
-           list_add(document->list, id, text, source_line(document->source, xmlGetLineNo(object)), document->diagnostics);
+           list_add(document->list, id, text, source_line(document->source, xmlGetLineNo(object)),
+                    document->diagnostics);
 }
 
 /* The format puts the definitions before the objects. */
@@ -102,18 +105,22 @@ static bool read_element(const struct document *document, xmlNode *element)
     return true;
 }
 
-bool list_read_reqif(struct requirement_list *list, const struct source *source, struct diagnostics *diagnostics)
+bool list_read_reqif(struct requirement_list *list, const struct source *source,
+                     struct diagnostics *diagnostics)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     xmlParserCtxt *context = xmlNewParserCtxt();
-    xmlDoc *xml = xmlCtxtReadMemory(context, source->text, (int)source->length, NULL, NULL,
-                                    XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES);
+    xmlDoc *xml =
+        xmlCtxtReadMemory(context, source->text, (int)source->length, NULL, NULL,
+                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES);
     xmlNode *root = xmlDocGetRootElement(xml);
     bool is_reqif = root != NULL && is_named(root, "REQ-IF");
     if (!is_reqif) {
         const xmlError *error = root == NULL ? xmlCtxtGetLastError(context) : NULL;
-        g_autofree char *problem = g_strchomp(g_strdup(error != NULL ? error->message : "its root is not REQ-IF"));
-        diagnostic_hint(diagnostics_error(diagnostics, source_line(source, error != NULL ? MAX(error->line, 1) : 1),
+        g_autofree char *problem =
+            g_strchomp(g_strdup(error != NULL ? error->message : "its root is not REQ-IF"));
+        diagnostic_hint(diagnostics_error(diagnostics,
+                                          source_line(source, error != NULL ? MAX(error->line, 1) : 1),
                                           "this is not ReqIF: %s", problem),
                         "export the list again, as ReqIF 1.0 or later");
     }

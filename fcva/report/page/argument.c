@@ -24,11 +24,14 @@ static void add_checks(struct page *page)
 {
     size_t count = field_count(page->report, "obligations"), repeats = 0;
     markup(page->out,
-           "<h3 id=\"checks\">Checks</h3><p><code>T(R)</code> is the specification process of the claim R: it allows "
-           "just what R does. <code>T(R) [T= C</code> says that C does nothing that R forbids, and nothing late. "
+           "<h3 id=\"checks\">Checks</h3><p><code>T(R)</code> is the specification process of the claim R: "
+           "it allows "
+           "just what R does. <code>T(R) [T= C</code> says that C does nothing that R forbids, and nothing "
+           "late. "
            "<code>T(R) [F= C</code> adds that C never refuses everything while R waits for something. "
            "<code>within A || B</code> leaves out the runs that break the claims A or B.</p>\n"
-           "<details%s><summary>All checks (%zu)</summary>\n<table><thead><tr><th>Check</th><th>Result</th><th>What "
+           "<details%s><summary>All checks "
+           "(%zu)</summary>\n<table><thead><tr><th>Check</th><th>Result</th><th>What "
            "was checked</th><th>States</th><th>Used by</th></tr></thead><tbody>\n",
            count <= MOST_OPEN_CHECKS ? " open" : "", count);
     FOR_ITEMS (obligation, page->report, "obligations") {
@@ -36,24 +39,30 @@ static void add_checks(struct page *page)
         g_autofree char *states = wording_number(field_number(obligation, "states"));
         bool is_repeat = field_has(obligation, "same_as") && result_standing(obligation) == STANDING_PASS;
         repeats += is_repeat;
-        markup(page->out, "<tr id=\"check-%zu\" class=\"%s\"><td class=\"word\">#%s</td><td>", obligation_index + 1,
-               is_repeat ? "screen" : "", id);
+        markup(page->out, "<tr id=\"check-%zu\" class=\"%s\"><td class=\"word\">#%s</td><td>",
+               obligation_index + 1, is_repeat ? "screen" : "", id);
         page_badge(page, result_standing(obligation), standing_name(result_standing(obligation)));
-        markup(page->out, "</td><td>%s</td><td class=\"word\">%s</td><td>", field_text(obligation, "text"), states);
+        markup(page->out, "</td><td>%s</td><td class=\"word\">%s</td><td>", field_text(obligation, "text"),
+               states);
         links_to_results(page, links_users(page, "check", json_object_get(obligation, "id")));
         g_string_append(page->out, "</td></tr>\n");
     }
     g_string_append(page->out, "</tbody></table></details>\n");
     if (repeats > 0)
-        markup(page->out, "<p class=\"paper\">%zu more checks repeat these for other replicas, and passed.</p>\n", repeats);
+        markup(page->out,
+               "<p class=\"paper\">%zu more checks repeat these for other replicas, and passed.</p>\n",
+               repeats);
 }
 
 static void open_element(struct page *page, const char *id)
 {
     const json_t *element = json_object_get(page->argument, id);
-    const char *shape = field_has(element, "undeveloped") ? "fail" : *id == 'S' ? "strategy" : *id == 'G' ? "goal" : "context";
-    markup(page->out, "<li><div class=\"element %s\"><b>%s</b> %s%s</div>", shape, id, field_text(element, "text"),
-           field_has(element, "undeveloped") ? " \u25c7 undeveloped" : "");
+    const char *shape = field_has(element, "undeveloped") ? "fail"
+                        : *id == 'S'                      ? "strategy"
+                        : *id == 'G'                      ? "goal"
+                                                          : "context";
+    markup(page->out, "<li><div class=\"element %s\"><b>%s</b> %s%s</div>", shape, id,
+           field_text(element, "text"), field_has(element, "undeveloped") ? " \u25c7 undeveloped" : "");
 }
 
 /* The elements that support or qualify this one, by their IDs. */
@@ -94,11 +103,12 @@ static void add_goal(struct page *page, size_t number)
 
 static void add_goals(struct page *page)
 {
-    g_string_append(page->out,
-                    "<h3>Goal structure</h3><p>G is a goal, S a strategy, Sn a piece of evidence, C a context and A an "
-                    "assumption. A red goal is undeveloped: nothing supports it. One replica stands for the others "
-                    "here, and what components assume of each other is a link. The whole argument is in <a "
-                    "href=\"argument.gsn.yaml\">argument.gsn.yaml</a>.</p>\n<ul class=\"goals\">");
+    g_string_append(
+        page->out,
+        "<h3>Goal structure</h3><p>G is a goal, S a strategy, Sn a piece of evidence, C a context and A an "
+        "assumption. A red goal is undeveloped: nothing supports it. One replica stands for the others "
+        "here, and what components assume of each other is a link. The whole argument is in <a "
+        "href=\"argument.gsn.yaml\">argument.gsn.yaml</a>.</p>\n<ul class=\"goals\">");
     open_element(page, ARGUMENT_ROOT);
     g_string_append(page->out, "<ul>");
     open_element(page, "C_Model");
@@ -119,19 +129,23 @@ static void add_goals(struct page *page)
 static const char *approach_of(const json_t *report)
 {
     if (field_has(report, "any"))
-        return "A few replicas are checked, with one process in place of all others. Where the side conditions hold, "
+        return "A few replicas are checked, with one process in place of all others. Where the side "
+               "conditions hold, "
                "more replicas add no behaviour.";
     if (field_has(json_object_get(report, "options"), "whole") ||
         json_is_false(json_object_get(report, "composable")))
         return "The verdicts are decided on the whole system, and none is derived from contracts.";
-    return "Each component is checked alone, under its own assumptions. Where the side conditions hold, those results "
-           "carry over to the assembled system; whatever does not follow in that way is decided on a reduced system or "
+    return "Each component is checked alone, under its own assumptions. Where the side conditions hold, "
+           "those results "
+           "carry over to the assembled system; whatever does not follow in that way is decided on a reduced "
+           "system or "
            "on the whole.";
 }
 
 void page_argument(struct page *page)
 {
-    markup(page->out, "<p>%s Each requirement above names what it rests on.</p>\n", approach_of(page->report));
+    markup(page->out, "<p>%s Each requirement above names what it rests on.</p>\n",
+           approach_of(page->report));
     add_goals(page);
     add_conditions(page);
     if (!field_has(page->report, "any"))

@@ -17,7 +17,9 @@ static const char *vacuity_of(const json_t *result)
     if (field_has(result, "vacuous"))
         return "Vacuous: this pass shows nothing about the response.";
     const json_t *vacuous = json_object_get(result, "vacuous");
-    return json_is_false(vacuous) ? "Not vacuous: its trigger can occur." : json_is_null(vacuous) ? "Not decided." : "";
+    return json_is_false(vacuous)  ? "Not vacuous: its trigger can occur."
+           : json_is_null(vacuous) ? "Not decided."
+                                   : "";
 }
 
 static void add_grounds(struct page *page, const json_t *result)
@@ -41,8 +43,9 @@ static void add_grounds(struct page *page, const json_t *result)
 
 static void add_facts(struct page *page, const json_t *result)
 {
-    markup(page->out, "<dt>Stated as</dt><dd>%s %s, of %s%s", field_text(result, "kind"), field_text(result, "name"),
-           field_text(result, "owner"), field_has(result, "place") ? ", at " : "");
+    markup(page->out, "<dt>Stated as</dt><dd>%s %s, of %s%s", field_text(result, "kind"),
+           field_text(result, "name"), field_text(result, "owner"),
+           field_has(result, "place") ? ", at " : "");
     links_to_place(page, json_object_get(result, "place"));
     g_string_append(page->out, "</dd>");
     if (field_has(result, "expansion")) {
@@ -68,9 +71,11 @@ static void add_other_members(struct page *page, const struct family *family)
 {
     if (family->count == 1)
         return;
-    g_string_append(page->out, family->is_uniform ? "<details class=\"members more\"><summary>The other replicas, with "
-                                                    "the same outcome</summary><ul>"
-                                                  : "<details class=\"members\" open><summary>The other replicas</summary><ul>");
+    g_string_append(page->out,
+                    family->is_uniform
+                        ? "<details class=\"members more\"><summary>The other replicas, with "
+                          "the same outcome</summary><ul>"
+                        : "<details class=\"members\" open><summary>The other replicas</summary><ul>");
     for (size_t i = family->first; i < family->first + family->count; i++) {
         const json_t *member = field_item(page->report, "results", i);
         if (i == family->shown)
@@ -97,13 +102,16 @@ static void add_family(struct page *page, const struct family *family, size_t *o
 {
     const json_t *result = field_item(page->report, "results", family->shown);
     bool attention = result_concern(result) != NULL;
-    markup(page->out, "<details class=\"result%s\" id=\"result-%zu\"%s><summary>", attention ? " attention" : "",
-           family->shown + 1, attention && (*open_count)++ < MOST_OPEN_RESULTS ? " open" : "");
+    markup(page->out, "<details class=\"result%s\" id=\"result-%zu\"%s><summary>",
+           attention ? " attention" : "", family->shown + 1,
+           attention && (*open_count)++ < MOST_OPEN_RESULTS ? " open" : "");
     page_verdict(page, result);
     markup(page->out, "<span class=\"claim\">%s <b>%s</b>", field_text(result, "text"), family->name);
     links_in_formula(page, result, field_text(result, "formula"));
     markup(page->out, "</span><span class=\"aside\">%s%s", field_text(result, "method"),
-           json_object_get(result, "confirmed") == NULL ? "" : is_confirmed(page, family) ? ", confirmed" : ", not confirmed");
+           json_object_get(result, "confirmed") == NULL ? ""
+           : is_confirmed(page, family)                 ? ", confirmed"
+                                                        : ", not confirmed");
     if (result_fails_only_alone(result))
         page_badge(page, STANDING_UNKNOWN, "fails alone");
     if (field_has(result, "vacuous"))
@@ -154,8 +162,8 @@ void page_definitions(struct page *page)
 static void add_listed(struct page *page, const json_t *row)
 {
     markup(page->out, "<tr class=\"listed%s\"><td class=\"word\">%s</td><td>%s</td><td>",
-           field_is(row, "status", "covered") && !field_has(row, "drifted") ? "" : " attention", field_text(row, "id"),
-           field_text(row, "text"));
+           field_is(row, "status", "covered") && !field_has(row, "drifted") ? "" : " attention",
+           field_text(row, "id"), field_text(row, "text"));
     page_badge(page, coverage_standing(row), field_text(row, "status"));
     g_string_append(page->out, "</td><td>");
     links_to_results(page, json_object_get(row, "claims"));
@@ -163,7 +171,8 @@ static void add_listed(struct page *page, const json_t *row)
         g_string_append(page->out, "<br>");
         page_badge(page, STANDING_UNKNOWN, "drifted");
         markup(page->out, " %s says: %s", text_of(field_item(row, "drifted", 0)),
-               field_text(field_find(page->report, "results", "name", text_of(field_item(row, "drifted", 0))), "text"));
+               field_text(field_find(page->report, "results", "name", text_of(field_item(row, "drifted", 0))),
+                          "text"));
     }
     g_string_append(page->out, "</td></tr>\n");
 }
@@ -176,7 +185,8 @@ void page_matrix(struct page *page)
     links_to_place(page, matrix);
     g_string_append(page->out, ".</p>\n");
     page_filter(page, "tr.listed", "Filter by ID, text or claim", true);
-    g_string_append(page->out, "<table><thead><tr><th>ID</th><th>Requirement</th><th>Status</th><th>Claims</th></tr></thead><tbody>\n");
+    g_string_append(page->out, "<table><thead><tr><th>ID</th><th>Requirement</th><th>Status</th><th>Claims</"
+                               "th></tr></thead><tbody>\n");
     FOR_ITEMS (row, matrix, "requirements")
         add_listed(page, row);
     g_string_append(page->out, "</tbody></table>\n");

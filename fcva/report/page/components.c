@@ -31,17 +31,21 @@ static void add_contract(struct page *page, const json_t *component)
     }
 }
 
-/* What each component of an imported model is, by its name in the script: the "role" and the "family" of replicas. */
+/* What each component of an imported model is, by its name in the script: the "role" and the "family" of
+ * replicas. */
 static json_t *roles_of(const json_t *model)
 {
     json_t *roles = json_object();
     FOR_ITEMS (instance, model, "instances") {
         g_autofree char *path = links_without_indices(field_text(instance, "name"));
         json_object_set_new(roles, field_text(instance, "component"),
-                            json_pack("{s:o, s:s}", "role", json_sprintf("of class %s", field_text(instance, "class")), "family", path));
+                            json_pack("{s:o, s:s}", "role",
+                                      json_sprintf("of class %s", field_text(instance, "class")), "family",
+                                      path));
         FOR_ITEMS (queue, instance, "queues")
             json_object_set_new(roles, text_of(queue),
-                                json_pack("{s:o, s:o}", "role", json_sprintf("the queue of %s", field_text(instance, "name")),
+                                json_pack("{s:o, s:o}", "role",
+                                          json_sprintf("the queue of %s", field_text(instance, "name")),
                                           "family", json_sprintf("%s queue %zu", path, queue_index)));
     }
     return roles;
@@ -49,7 +53,8 @@ static json_t *roles_of(const json_t *model)
 
 static const json_t *role_of(const json_t *roles, const json_t *component)
 {
-    return json_object_get(roles, field_text(component, field_has(component, "component") ? "component" : "name"));
+    return json_object_get(roles,
+                           field_text(component, field_has(component, "component") ? "component" : "name"));
 }
 
 /* `numbers` are those of the replicas. */
@@ -58,10 +63,12 @@ static void add_component(struct page *page, const json_t *numbers, const json_t
     json_int_t first = json_integer_value(json_array_get(numbers, 0));
     const json_t *component = field_item(page->report, "components", first - 1);
     size_t others = json_array_size(numbers) - 1;
-    markup(page->out, "<details class=\"component\" id=\"component-%d\"><summary><b>%s</b> <span class=\"aside\">%s", (int)first,
-           field_text(component, "name"), field_text(role_of(roles, component), "role"));
+    markup(page->out,
+           "<details class=\"component\" id=\"component-%d\"><summary><b>%s</b> <span class=\"aside\">%s",
+           (int)first, field_text(component, "name"), field_text(role_of(roles, component), "role"));
     if (others > 0)
-        markup(page->out, "%sand %zu more like it", field_has(role_of(roles, component), "role") ? ", " : "", others);
+        markup(page->out, "%sand %zu more like it", field_has(role_of(roles, component), "role") ? ", " : "",
+               others);
     g_string_append(page->out, "</span></summary><dl>");
     add_contract(page, component);
     add_events(page, component, "inputs", "Inputs \u03a3");
@@ -84,14 +91,16 @@ void page_components(struct page *page)
     size_t instances = field_count(model, "instances"), count = field_count(page->report, "components");
     if (model != NULL && count > instances)
         markup(page->out,
-               "<p>Each of the %zu instances with a state machine is a component. The other %zu are the run-time's: "
+               "<p>Each of the %zu instances with a state machine is a component. The other %zu are the "
+               "run-time's: "
                "queues, and whatever else the instances share.</p>\n",
                instances, count - instances);
     page_filter(page, "details.component", "Filter by component or event", false);
     FOR_ITEMS (component, page->report, "components") {
         g_autofree char *path = links_without_indices(field_text(component, "name"));
         const json_t *role = role_of(roles, component);
-        field_append(families, role != NULL ? field_text(role, "family") : path, json_integer((json_int_t)component_index + 1));
+        field_append(families, role != NULL ? field_text(role, "family") : path,
+                     json_integer((json_int_t)component_index + 1));
     }
     const char *name = NULL;
     json_t *numbers = NULL;

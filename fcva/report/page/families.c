@@ -11,7 +11,8 @@ const char *result_concern(const json_t *result)
         return "holds in the system, but its contract lacks an assumption";
     if (!field_has(result, "vacuous"))
         return NULL;
-    return standing == STANDING_VALUE ? "measures nothing, since its trigger never occurs" : "holds only vacuously";
+    return standing == STANDING_VALUE ? "measures nothing, since its trigger never occurs"
+                                      : "holds only vacuously";
 }
 
 static int urgency(const json_t *result)
@@ -42,8 +43,9 @@ static struct family family_at(const json_t *report, size_t first)
             family.shown = first + family.count;
     }
     const char *name = field_text(leader, "name");
-    family.name = family.count == 1 ? g_strdup(name)
-                                    : g_strdup_printf("%.*s \u00d7 %zu", (int)strcspn(name, "("), name, family.count);
+    family.name = family.count == 1
+                      ? g_strdup(name)
+                      : g_strdup_printf("%.*s \u00d7 %zu", (int)strcspn(name, "("), name, family.count);
     return family;
 }
 

@@ -1,6 +1,6 @@
-/* The index is an object of objects. "result", "check" and "condition" give the number of the item with a name,
- * "component" that of the first with a path, and "definition" the numbers of all with a name. "users of result" and
- * "users of check" are for links_users. */
+/* The index is an object of objects. "result", "check" and "condition" give the number of the item with a
+ * name, "component" that of the first with a path, and "definition" the numbers of all with a name. "users of
+ * result" and "users of check" are for links_users. */
 #include "fcva/report/page/links.h"
 
 enum { MOST_UNFOLDED = 8, MOST_LINKS = 300, MOST_CHECKS_SPELLED_OUT = 2 };
@@ -12,7 +12,8 @@ static json_t *table(json_t *index, const char *name)
     return json_object_get(index, name);
 }
 
-static void number_items(json_t *index, const char *kind, const json_t *report, const char *list, const char *key)
+static void number_items(json_t *index, const char *kind, const json_t *report, const char *list,
+                         const char *key)
 {
     FOR_ITEMS (item, report, list) {
         g_autofree char *name = wording_key(json_object_get(item, key));
@@ -52,11 +53,13 @@ json_t *links_index(const json_t *report)
         note_user(table(index, "users of check"), result, "obligations");
     }
     FOR_ITEMS (definition, report, "definitions")
-        field_append(table(index, "definition"), field_text(definition, "name"), json_integer((json_int_t)definition_index + 1));
+        field_append(table(index, "definition"), field_text(definition, "name"),
+                     json_integer((json_int_t)definition_index + 1));
     FOR_ITEMS (component, report, "components") {
         g_autofree char *path = links_without_indices(field_text(component, "name"));
         if (!field_has(table(index, "component"), path))
-            json_object_set_new(table(index, "component"), path, json_integer((json_int_t)component_index + 1));
+            json_object_set_new(table(index, "component"), path,
+                                json_integer((json_int_t)component_index + 1));
     }
     return index;
 }
@@ -92,7 +95,8 @@ static void add_links(struct page *page, const char *kind, const json_t *keys)
             g_string_append(page->out, ", ");
         add_link(page, kind, json_array_get(keys, i), count <= MOST_CHECKS_SPELLED_OUT);
     }
-    g_string_append(page->out, count > MOST_LINKS ? ", and the rest in <a href=\"report.json\">report.json</a>" : "");
+    g_string_append(page->out,
+                    count > MOST_LINKS ? ", and the rest in <a href=\"report.json\">report.json</a>" : "");
     g_string_append(page->out, folds ? "</details>" : "");
 }
 
@@ -122,7 +126,8 @@ void links_of_proof(struct page *page, const json_t *proof)
 
 void links_to_place(struct page *page, const json_t *place)
 {
-    g_autofree char *text = wording_place(place), *link = g_uri_escape_string(field_text(place, "file"), "/", FALSE);
+    g_autofree char *text = wording_place(place),
+                    *link = g_uri_escape_string(field_text(place, "file"), "/", FALSE);
     if (field_find(page->report, "inputs", "path", field_text(place, "file")) != NULL)
         markup(page->out, "<a href=\"%s\">%s</a>", link, text);
     else
@@ -136,8 +141,8 @@ static char *definition_anchor(const struct page *page, const json_t *owner, con
     FOR_ITEMS (number, json_object_get(page->index, "definition"), name) {
         const json_t *definition = field_item(page->report, "definitions", json_integer_value(number) - 1),
                      *block = json_object_get(definition, "block");
-        if (definition != owner &&
-            (block == NULL || (field_number(block, "first_line") <= line && line <= field_number(block, "last_line"))))
+        if (definition != owner && (block == NULL || (field_number(block, "first_line") <= line &&
+                                                      line <= field_number(block, "last_line"))))
             return g_strdup_printf("definition-%d", (int)json_integer_value(number));
     }
     return NULL;
@@ -147,19 +152,22 @@ static char *definition_anchor(const struct page *page, const json_t *owner, con
 static char *model_anchor(const struct page *page, const json_t *owner, const char *atom)
 {
     const json_t *components = json_object_get(page->index, "component");
-    g_autofree char *path = links_without_indices(atom), *own = links_without_indices(field_text(owner, "owner"));
+    g_autofree char *path = links_without_indices(atom),
+                    *own = links_without_indices(field_text(owner, "owner"));
     size_t length = strcspn(path, "!?@");
     char mark = path[length];
     path[length] = '\0';
     for (char *dot; !field_has(components, path) && (dot = strrchr(path, '.')) != NULL;)
         *dot = '\0';
     int64_t number = field_number(components, field_has(components, path) || mark == '\0' ? path : own);
-    const json_t *instance = field_find(json_object_get(page->report, "model"), "instances", "name",
-                                        field_text(field_item(page->report, "components", number - 1), "name"));
+    const json_t *instance =
+        field_find(json_object_get(page->report, "model"), "instances", "name",
+                   field_text(field_item(page->report, "components", number - 1), "name"));
     if (number == 0)
         return mark == '\0' ? NULL : g_strdup("architecture");
-    return mark == '@' && instance != NULL ? g_strdup_printf("machine-%d", (int)field_number(instance, "machine") + 1)
-                                           : g_strdup_printf("component-%d", (int)number);
+    return mark == '@' && instance != NULL
+               ? g_strdup_printf("machine-%d", (int)field_number(instance, "machine") + 1)
+               : g_strdup_printf("component-%d", (int)number);
 }
 
 void links_in_formula(struct page *page, const json_t *owner, const char *formula)
@@ -167,14 +175,15 @@ void links_in_formula(struct page *page, const json_t *owner, const char *formul
 #define WORD "(?:[^\\W\\d][\\w']*|\"[^\"]*\")"
 #define PATH WORD "(?:\\[[^][]*\\])?(?:\\." WORD "(?:\\[[^][]*\\])?)*"
     bool is_imported = field_has(page->report, "model");
-    g_autoptr(GRegex) names =
-        g_regex_new(is_imported ? "(?<!\\w)(?:(?:" PATH ")?@" PATH "|" PATH "[!?]" WORD "|" WORD "(?:(?:\\[[^][]*\\])?(?:\\." WORD ")+)?)"
-                                : "(?<!\\w)" WORD,
-                    0, 0, NULL);
+    g_autoptr(GRegex) names = g_regex_new(is_imported ? "(?<!\\w)(?:(?:" PATH ")?@" PATH "|" PATH "[!?]" WORD
+                                                        "|" WORD "(?:(?:\\[[^][]*\\])?(?:\\." WORD ")+)?)"
+                                                      : "(?<!\\w)" WORD,
+                                          0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int done = 0, start = 0, end = 0;
     g_string_append(page->out, "<code>");
-    for (g_regex_match(names, formula, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(names, formula, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_match_info_fetch_pos(match, 0, &start, &end);
         g_autofree char *name = g_match_info_fetch(match, 0), *anchor = definition_anchor(page, owner, name);
         if (anchor == NULL && is_imported)

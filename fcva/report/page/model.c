@@ -27,15 +27,20 @@ static const char *state_name(const json_t *names, const json_t *transition, con
     return field_text(names, field_text(transition, end));
 }
 
-static void add_transitions(struct page *page, const json_t *machine, const json_t *unreached, const char *class)
+static void add_transitions(struct page *page, const json_t *machine, const json_t *unreached,
+                            const char *class)
 {
     g_autoptr(json_t) names = json_object();
     FOR_ITEMS (state, machine, "states")
-        json_object_set(names, field_text(state, "id"), json_object_get(state, field_has(state, "name") ? "name" : "kind"));
-    markup(page->out, "<table class=\"%s\"><caption>This is too large to draw here.</caption><thead><tr><th>From</th><th>On</th><th>To</th></tr></thead><tbody>\n", class);
+        json_object_set(names, field_text(state, "id"),
+                        json_object_get(state, field_has(state, "name") ? "name" : "kind"));
+    markup(page->out,
+           "<table class=\"%s\"><caption>This is too large to draw "
+           "here.</caption><thead><tr><th>From</th><th>On</th><th>To</th></tr></thead><tbody>\n",
+           class);
     FOR_ITEMS (transition, machine, "transitions")
-        markup(page->out, "<tr><td>%s</td><td>%s%s</td><td>%s</td></tr>\n", state_name(names, transition, "source"),
-               field_text(transition, "label"),
+        markup(page->out, "<tr><td>%s</td><td>%s%s</td><td>%s</td></tr>\n",
+               state_name(names, transition, "source"), field_text(transition, "label"),
                json_object_get(unreached, field_text(transition, "id")) != NULL ? " (never reached)" : "",
                state_name(names, transition, "target"));
     g_string_append(page->out, "</tbody></table>\n");
@@ -43,12 +48,16 @@ static void add_transitions(struct page *page, const json_t *machine, const json
 
 static void add_connections(struct page *page, const char *class)
 {
-    markup(page->out, "<table class=\"%s\"><caption>This is too large to draw here.</caption><thead><tr><th>From</th><th>To</th><th>By</th></tr></thead><tbody>\n", class);
+    markup(page->out,
+           "<table class=\"%s\"><caption>This is too large to draw "
+           "here.</caption><thead><tr><th>From</th><th>To</th><th>By</th></tr></thead><tbody>\n",
+           class);
     FOR_ITEMS (connection, page->outline, "connections")
         markup(page->out, "<tr><td>%s %s</td><td>%s %s</td><td>%s</td></tr>\n",
-               field_has(connection, "from") ? field_text(connection, "from") : "environment", field_text(connection, "from_port"),
-               field_has(connection, "to") ? field_text(connection, "to") : "environment", field_text(connection, "to_port"),
-               field_text(connection, "protocol"));
+               field_has(connection, "from") ? field_text(connection, "from") : "environment",
+               field_text(connection, "from_port"),
+               field_has(connection, "to") ? field_text(connection, "to") : "environment",
+               field_text(connection, "to_port"), field_text(connection, "protocol"));
     g_string_append(page->out, "</tbody></table>\n");
 }
 
@@ -70,7 +79,8 @@ static void add_machine(struct page *page, const json_t *machine, size_t index)
                                    "followed for the drawing.</p>\n");
     g_autofree char *id = g_strdup_printf("m%zu", index + 1);
     g_autoptr(json_t) unreached = unreached_elements(page->report, machine, users);
-    const char *instead = add_drawing(page, index < MOST_DRAWN_MACHINES ? draw_machine(id, machine, unreached) : NULL);
+    const char *instead =
+        add_drawing(page, index < MOST_DRAWN_MACHINES ? draw_machine(id, machine, unreached) : NULL);
     if (instead != NULL)
         add_transitions(page, machine, unreached, instead);
     g_string_append(page->out, "</details>\n");

@@ -24,10 +24,13 @@ void page_verdict(struct page *page, const json_t *result)
 
 void page_filter(struct page *page, const char *selector, const char *hint, bool has_attention_box)
 {
-    markup(page->out, "<p class=\"filter\" data-filters=\"%s\" hidden><input type=\"search\" placeholder=\"%s\" aria-label=\"%s\">",
+    markup(page->out,
+           "<p class=\"filter\" data-filters=\"%s\" hidden><input type=\"search\" placeholder=\"%s\" "
+           "aria-label=\"%s\">",
            selector, hint, hint);
     if (has_attention_box)
-        g_string_append(page->out, " <label><input type=\"checkbox\"> only those that need attention</label>");
+        g_string_append(page->out,
+                        " <label><input type=\"checkbox\"> only those that need attention</label>");
     g_string_append(page->out, " <output></output></p>\n");
 }
 
@@ -66,7 +69,11 @@ static void add_section(struct page *page, const struct section *section)
 char *page_text(const json_t *report, const json_t *outline, const json_t *argument)
 {
     g_autoptr(json_t) index = links_index(report);
-    struct page page = {.out = g_string_new(NULL), .report = report, .outline = outline, .argument = argument, .index = index};
+    struct page page = {.out = g_string_new(NULL),
+                        .report = report,
+                        .outline = outline,
+                        .argument = argument,
+                        .index = index};
     markup(page.out,
            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"

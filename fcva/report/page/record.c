@@ -4,19 +4,22 @@
 void page_assumptions(struct page *page)
 {
     const json_t *model = json_object_get(page->report, "model");
-    g_string_append(page->out, "<p>These are trusted. Each needs evidence from outside this report.</p><table><thead><tr>"
-                               "<th>Kind</th><th>Statement</th></tr></thead><tbody>\n");
+    g_string_append(
+        page->out, "<p>These are trusted. Each needs evidence from outside this report.</p><table><thead><tr>"
+                   "<th>Kind</th><th>Statement</th></tr></thead><tbody>\n");
     if (model != NULL)
         markup(page->out, "<tr><td class=\"word\">time</td><td>Times are counted in units of %s.</td></tr>\n",
                field_text(json_object_get(model, "tick"), "text"));
     else
-        g_string_append(page->out, "<tr><td class=\"word\">time</td><td>Time passes in whole tocks.</td></tr>\n");
+        g_string_append(page->out,
+                        "<tr><td class=\"word\">time</td><td>Time passes in whole tocks.</td></tr>\n");
     FOR_ITEMS (assumption, page->report, "assumptions")
         markup(page->out, "<tr id=\"assumption-%zu\"><td class=\"word\">%s</td><td>%s</td></tr>\n",
                assumption_index + 1, field_text(assumption, "kind"), field_text(assumption, "text"));
     g_string_append(page->out, "</tbody></table>\n");
     if (field_find(page->report, "assumptions", "kind", "environment") == NULL)
-        g_string_append(page->out, "<p>Nothing is assumed of the environment: it may offer any input at any time.</p>\n");
+        g_string_append(
+            page->out, "<p>Nothing is assumed of the environment: it may offer any input at any time.</p>\n");
 }
 
 void page_warnings(struct page *page)
@@ -29,7 +32,8 @@ void page_warnings(struct page *page)
         g_string_append(page->out, "</div>\n");
     }
     FOR_ITEMS (warning, page->report, "warnings") {
-        markup(page->out, "<div class=\"finding\"><p>%s <span class=\"aside\">", field_text(warning, "message"));
+        markup(page->out, "<div class=\"finding\"><p>%s <span class=\"aside\">",
+               field_text(warning, "message"));
         links_to_place(page, warning);
         g_string_append(page->out, "</span></p></div>\n");
     }
@@ -66,8 +70,8 @@ void page_record(struct page *page)
     FOR_ITEMS (input, report, "inputs")
         add_file(page, input);
     FOR_ITEMS (file, report, "files")
-        if (!g_str_has_prefix(field_text(file, "path"), "certificates/") && !g_str_has_prefix(field_text(file, "path"), "logs/") &&
-            !field_is(file, "path", "report.html"))
+        if (!g_str_has_prefix(field_text(file, "path"), "certificates/") &&
+            !g_str_has_prefix(field_text(file, "path"), "logs/") && !field_is(file, "path", "report.html"))
             add_file(page, file);
     g_string_append(page->out, "</tbody></table><p><a href=\"report.json\">report.json</a> has these hashes, "
                                "and those of the certificates, of the logs and of this page.</p>\n");

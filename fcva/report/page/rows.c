@@ -61,8 +61,8 @@ static json_t *firing(const json_t *outline, const json_t *about)
     FOR_ITEMS (transition, field_item(outline, "machines", machine), "transitions")
         if (field_is(transition, "id", field_text(about, "element")))
             index = (json_int_t)transition_index;
-    return json_pack("[s, s, I, I, s, b]", field_text(about, "instance"), "transition", machine + 1, index, "",
-                     field_is(about, "kind", "transition"));
+    return json_pack("[s, s, I, I, s, b]", field_text(about, "instance"), "transition", machine + 1, index,
+                     "", field_is(about, "kind", "transition"));
 }
 
 static void add_changes(const json_t *step, const json_t *outline, json_t *changes)
@@ -74,7 +74,8 @@ static void add_changes(const json_t *step, const json_t *outline, json_t *chang
         json_array_append_new(changes,
                               change(outline, field_text(about, "instance"), field_text(about, "element"),
                                      NULL, 0, field_is(about, "kind", "enter")));
-    if (field_is(about, "kind", "transition") || field_is(about, "kind", "take") || field_is(about, "kind", "timeout"))
+    if (field_is(about, "kind", "transition") || field_is(about, "kind", "take") ||
+        field_is(about, "kind", "timeout"))
         json_array_append_new(changes, firing(outline, about));
 }
 

@@ -99,13 +99,14 @@ static void add_heads(GString *out, const json_t *diagram, struct layout layout)
     close_strip(out);
 }
 
-static void add_row(GString *out, const json_t *row, const char *who, bool shows_time, struct layout layout, int top)
+static void add_row(GString *out, const json_t *row, const char *who, bool shows_time, struct layout layout,
+                    int top)
 {
     g_autofree char *changes = json_dumps(json_object_get(row, "changes"), JSON_COMPACT);
-    markup(
-        out,
-        "<g class=\"step%s\" data-who=\"%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" width=\"%d\" height=\"%d\"/>",
-        field_has(row, "loop") ? " loop" : "", who, changes, top, layout.width, ROW);
+    markup(out,
+           "<g class=\"step%s\" data-who=\"%s\" data-changes=\"%s\"><rect class=\"band\" y=\"%d\" "
+           "width=\"%d\" height=\"%d\"/>",
+           field_has(row, "loop") ? " loop" : "", who, changes, top, layout.width, ROW);
     if (shows_time)
         markup(out,
                "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text><path class=\"axis\" d=\"M%d %dh8\"/>",
@@ -149,12 +150,14 @@ static void add_diagram(GString *out, const json_t *diagram)
 /* On paper, a diagram with many lifelines would be too small to read. */
 static void add_table(GString *out, const json_t *diagram)
 {
-    g_string_append(out, "<table class=\"steps paper\"><thead><tr><th>Time</th><th>Who</th><th>What</th><th>To</th></tr></thead><tbody>\n");
+    g_string_append(
+        out, "<table class=\"steps "
+             "paper\"><thead><tr><th>Time</th><th>Who</th><th>What</th><th>To</th></tr></thead><tbody>\n");
     FOR_ITEMS (row, diagram, "rows") {
         g_string_append(out, field_has(row, "loop") ? "<tr class=\"loop\">" : "<tr>");
         markup(out, "<td class=\"word\">%s</td><td>%s</td><td>%s%s</td><td>", field_text(row, "at"),
-               who_of(diagram, json_object_get(row, "from")), field_is(row, "style", "state") ? "enters " : "",
-               field_text(row, "text"));
+               who_of(diagram, json_object_get(row, "from")),
+               field_is(row, "style", "state") ? "enters " : "", field_text(row, "text"));
         FOR_ITEMS (to, row, "to")
             markup(out, "%s%s", to_index == 0 ? "" : ", ", who_of(diagram, to));
         g_string_append(out, "</td></tr>\n");
@@ -171,7 +174,8 @@ static void add_abstractions(struct page *page, const json_t *run)
     for (guint i = 0; i < passed->len; i++) {
         size_t index = g_array_index(passed, size_t, i);
         markup(page->out, "%s<a href=\"#assumption-%zu\">%s</a>",
-               i == 0 ? " The real code may not have this run, since it passes through what was abstracted: " : "; ",
+               i == 0 ? " The real code may not have this run, since it passes through what was abstracted: "
+                      : "; ",
                before + index + 1, field_text(field_item(model, "abstractions", index), "text"));
     }
     g_string_append(page->out, passed->len > 0 ? "." : "");
@@ -197,7 +201,8 @@ void page_run(struct page *page, const json_t *owner, const char *key, const cha
            field_has(run, "loop_start") ? " The shaded steps repeat for ever." : "");
     add_abstractions(page, run);
     if (field_has(run, "log"))
-        markup(page->out, "<br><span class=\"aside\">As a log: <a href=\"%s\">%s</a></span>", field_text(run, "log"), field_text(run, "log"));
+        markup(page->out, "<br><span class=\"aside\">As a log: <a href=\"%s\">%s</a></span>",
+               field_text(run, "log"), field_text(run, "log"));
     g_string_append(page->out, "</figcaption>\n");
     if (field_has(diagram, "rows")) {
         g_string_append(page->out, "<div class=\"stage screen\"><div class=\"drawing\">");

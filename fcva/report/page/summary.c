@@ -15,7 +15,8 @@ static void add_headline(struct page *page, const struct family *family, const j
     if (!field_has(result, "text"))
         markup(page->out, " <code>%s</code>", field_text(result, "formula"));
     if (concern != NULL)
-        markup(page->out, " <b>%s</b>%s%s", concern, field_has(result, "reason") ? ": " : "", field_text(result, "reason"));
+        markup(page->out, " <b>%s</b>%s%s", concern, field_has(result, "reason") ? ": " : "",
+               field_text(result, "reason"));
     g_string_append(page->out, "</span></li>\n");
 }
 
@@ -29,16 +30,18 @@ static void add_headlines(struct page *page)
         for (guint i = 0; i < families->len; i++) {
             const struct family *family = &g_array_index(families, struct family, i);
             const json_t *result = field_item(page->report, "results", family->shown);
-            bool is_wanted = result_concern(result) != NULL
-                                 ? amiss
-                                 : !amiss && (family->group == GROUP_REQUIREMENTS ||
-                                              (family->group == GROUP_GUARANTEES && field_has(result, "text")));
+            bool is_wanted =
+                result_concern(result) != NULL
+                    ? amiss
+                    : !amiss && (family->group == GROUP_REQUIREMENTS ||
+                                 (family->group == GROUP_GUARANTEES && field_has(result, "text")));
             if (is_wanted && ++count <= MOST_NAMED_IN_CONCLUSION)
                 add_headline(page, family, result);
         }
     }
     if (count > MOST_NAMED_IN_CONCLUSION)
-        markup(page->out, "<li><a href=\"#requirements\">and %zu more</a></li>", count - MOST_NAMED_IN_CONCLUSION);
+        markup(page->out, "<li><a href=\"#requirements\">and %zu more</a></li>",
+               count - MOST_NAMED_IN_CONCLUSION);
     g_string_append(page->out, "</ul>\n");
 }
 
