@@ -100,7 +100,8 @@ class Page(ReportTest):
     def test_back_returns_to_the_link(self):
         self.open(self.crossing_with_markup(), height=600)
         link = "document.querySelector('.goals a[href^=\"#check\"]')"
-        before = self.browser.evaluate(f"{link}.scrollIntoView({{block: 'center'}}), {link}.getBoundingClientRect().top")
+        before = self.browser.evaluate(f"{link}.scrollIntoView({{block: 'center'}}), "
+                                       f"{link}.getBoundingClientRect().top")
         self.navigate(f"{link}.click()")
         self.each("details.result", "e.open = true")
         self.navigate("history.back()")
