@@ -124,31 +124,38 @@ static bool take_requirement(struct table *table)
                     source_line(table->source, table->row_line), table->diagnostics);
 }
 
-bool list_read_csv(struct requirement_list *list, struct diagnostics *diagnostics)
+static bool read_table(struct table *table)
 {
-    const struct source *source = list->source;
-    struct table table = {.source = source, .list = list, .diagnostics = diagnostics};
+    const struct source *source = table->source;
     const char *end = NULL;
     if (!g_utf8_validate_len(source->text, source->length, &end))
-        return refuse(&table,
+        return refuse(table,
                       span_position((struct span){source, end - source->text, end - source->text}).line,
                       "this is not UTF-8 text", "save the list as \"CSV UTF-8\", or as ReqIF");
     char separator = '\0';
     for (const char *candidate = ",;\t|"; *candidate != '\0'; candidate++) {
-        unsigned before = table.header_line;
-        read_rows(&table, *candidate, look_for_header);
-        if (table.header_line != before)
+        unsigned before = table->header_line;
+        read_rows(table, *candidate, look_for_header);
+        if (table->header_line != before)
             separator = *candidate;
     }
-    g_autofree char *header_id = table.header_id, *doubt = table.doubt;
     if (separator == '\0')
-        return refuse(&table, 1, "no row names a column of IDs and a column of texts",
+        return refuse(table, 1, "no row names a column of IDs and a column of texts",
                       "add a header row, and call those two columns ID and Text");
-    if (doubt != NULL)
-        return refuse(&table, table.header_line, doubt,
+    if (table->doubt != NULL)
+        return refuse(table, table->header_line, table->doubt,
                       "call the right ones 'Requirement ID' and 'Text', and no other");
-    if (!read_rows(&table, separator, take_requirement))
-        return refuse(&table, table.row_line, "a quote that opens in this row is never closed",
+    if (!read_rows(table, separator, take_requirement))
+        return refuse(table, table->row_line, "a quote that opens in this row is never closed",
                       "close it; a quote inside a quoted text is written twice");
-    return !table.has_stopped;
+    return !table->has_stopped;
+}
+
+bool list_read_csv(struct requirement_list *list, struct diagnostics *diagnostics)
+{
+    struct table table = {.source = list->source, .list = list, .diagnostics = diagnostics};
+    bool is_read = read_table(&table);
+    g_free(table.header_id);
+    g_free(table.doubt);
+    return is_read;
 }

@@ -85,7 +85,7 @@ static void trace_result(const struct tracing *tracing, const json_t *result)
 
 json_t *matrix_build(const struct requirement_list *list, const json_t *answer)
 {
-    g_autofree enum coverage *coverages = g_new(enum coverage, list->items->len);
+    g_autofree enum coverage *coverages = g_new0(enum coverage, list->items->len);
     struct tracing tracing = {
         list,
         json_pack("{s:o, s:[], s:[]}", "file", text_value(list->source->path), "requirements", "unlisted"),
