@@ -116,6 +116,11 @@ static bool take_requirement(struct table *table)
     const char *id = cell(table, table->columns[COLUMN_ID]);
     if (table->row_line <= table->header_line || g_str_equal(id, table->header_id))
         return true;
+    if (table->cells->len == 1 && *cell(table, 0) != '\0') {
+        diagnostics_warning(table->diagnostics, source_line(table->source, table->row_line),
+                            "this row has no separator, so it is left out of the matrix");
+        return true;
+    }
     for (guint i = table->width; i < table->cells->len; i++)
         if (*cell(table, i) != '\0')
             return refuse(table, table->row_line, "this row has more cells than the header",
