@@ -78,6 +78,8 @@ struct uml_model *uml_model_new(void)
         .assumptions = uml_pool_list(pool),
         .sizes = uml_pool_list(pool),
         .include_folders = uml_pool_list(pool),
+        .unread = uml_pool_list(pool),
+        .used = uml_pool_table(pool, NULL, NULL),
         .builds = uml_pool_list(pool),
         .bound = notification(pool, "rtBound"),
         .unbound = notification(pool, "rtUnbound"),
@@ -134,6 +136,40 @@ void uml_assume(struct uml_model *model, GPtrArray *assumptions, struct span spa
     g_ptr_array_add(assumptions, assumption);
 }
 
+void uml_add_unread(struct uml_model *model, GPtrArray *list, struct span span, const char *name,
+                    const char *fault)
+{
+    struct uml_unread *unread = UML_NEW(model->pool, struct uml_unread);
+    *unread = (struct uml_unread){span, uml_pool_text(model->pool, name), uml_pool_text(model->pool, fault)};
+    g_ptr_array_add(list, unread);
+}
+
+/* The other errors of a class that lacks a file mostly follow from that. */
+static void report_problems(struct uml_model *model, const struct uml_class *class,
+                            struct diagnostics *diagnostics)
+{
+    if (class->missing->len == 0)
+        diagnostics_move(diagnostics, class->problems);
+    UML_EACH (struct uml_unread, missing, class->missing)
+        if (g_hash_table_add(model->used, (char *)missing->name))
+            diagnostic_hint(diagnostics_error(diagnostics, missing->span, "%s", missing->fault),
+                            "put that file beside the model");
+}
+
+void uml_use_class(struct uml_model *model, const struct uml_class *class, struct diagnostics *diagnostics)
+{
+    g_autoptr(GPtrArray) agenda = g_ptr_array_new();
+    g_ptr_array_add(agenda, (void *)class);
+    UML_EACH (struct uml_class, next, agenda) {
+        if (!g_hash_table_add(model->used, next))
+            continue;
+        report_problems(model, next, diagnostics);
+        g_ptr_array_extend(model->assumptions, next->assumptions, NULL, NULL);
+        g_ptr_array_extend(model->unread, next->unread, NULL, NULL);
+        g_ptr_array_extend(agenda, next->helpers, NULL, NULL);
+    }
+}
+
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span)
 {
     struct uml_pool *pool = model->pool;
@@ -150,6 +186,8 @@ struct uml_class *uml_class_new(struct uml_model *model, const char *name, struc
         .connectors = uml_pool_list(pool),
         .declarations = uml_pool_list(pool),
         .assumptions = uml_pool_list(pool),
+        .missing = uml_pool_list(pool),
+        .helpers = uml_pool_list(pool),
         .routes = uml_pool_list(pool),
         .unread = uml_pool_list(pool),
         .problems = uml_pool_keep(pool, diagnostics_new(), (GDestroyNotify)diagnostics_free),
@@ -199,7 +237,7 @@ bool uml_signal_reaches(const struct uml_class *sender, const char *way, const s
     UML_EACH (struct uml_route, route, sender->routes) {
         if (g_strcmp0(route->way, way) != 0)
             continue;
-        if (route->signal == signal && route->receiver == receiver)
+        if (route->receiver == receiver && !g_ptr_array_find(route->unheard, signal, NULL))
             return true;
         is_known = true;
     }

@@ -144,8 +144,8 @@ struct uml_assumption {
 /* Plain UML: where a signal goes that a state machine sends through a port, or to an attribute. */
 struct uml_route {
     const char *way; /* the name of that port or attribute, or "this" */
-    const struct uml_message *signal;
     const struct uml_class *receiver; /* NULL in the route that only says that the way is known */
+    GPtrArray *unheard; /* of struct uml_message: those that the receiver takes only on other ports */
 };
 
 /* Something in the file that is not translated, and is not known to be without effect. */
@@ -175,6 +175,8 @@ struct uml_class {
     struct uml_machine *machine;     /* or NULL */
     GPtrArray *routes;               /* of struct uml_route; see uml_signal_reaches */
     GPtrArray *unread;               /* of struct uml_unread; each stops the import if the class is used */
+    GPtrArray *missing; /* of struct uml_unread, named after a file that the class needs and that was not found */
+    GPtrArray *helpers; /* of struct uml_class: the passive classes that its members or its code name */
     /* What could not be read in this class: errors, and warnings. uml_instantiate reports them if the class
      * is used, so that a fault in a class that nothing uses stops nothing. */
     struct diagnostics *problems;
@@ -206,6 +208,8 @@ struct uml_model {
     GPtrArray *signals;      /* of struct uml_message: in plain UML, all that there are, each name once */
     GPtrArray *declarations; /* of struct action_code: the headers that the model holds as artifacts */
     GPtrArray *assumptions;  /* of struct uml_assumption */
+    GPtrArray *unread;       /* of struct uml_unread: that of the classes in use */
+    GHashTable *used;        /* those classes, and the missing files that have been reported */
     GPtrArray *sizes;        /* of struct uml_size */
     /* Of char: where headers are sought, in order. The model's folders, those that its build configurations
      * name, and the user's. */
@@ -239,6 +243,12 @@ bool uml_type_is_reference(const struct uml_type *type);
 /* Adds to the assumptions of the model, or of one of its classes. */
 void uml_assume(struct uml_model *model, GPtrArray *assumptions, struct span span, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+void uml_add_unread(struct uml_model *model, GPtrArray *list, struct span span, const char *name,
+                    const char *fault);
+/* Reports the problems of a class that the system uses, and of its helpers, once; and makes their assumptions
+ * and what is unread in them the model's. */
+void uml_use_class(struct uml_model *model, const struct uml_class *class, struct diagnostics *diagnostics);
 
 /* With empty lists. It is added to the model's classes. */
 struct uml_class *uml_class_new(struct uml_model *model, const char *name, struct span span);

@@ -13,6 +13,9 @@ static const struct {
     [DIRECTIVE_OBSERVE] = {"observe", NULL, "observe digitalWrite(Motor, level) as motor.level"},
     [DIRECTIVE_CRASH] = {"may", "crash", "may crash server"},
     [DIRECTIVE_LOSE] = {"may", "lose", "may lose server.port.message"},
+    [DIRECTIVE_SET] = {"set", NULL, "set server.limit = 3"},
+    [DIRECTIVE_REPLICATE] = {"replicate", NULL, "replicate Top.client : 2"},
+    [DIRECTIVE_IGNORE] = {"ignore", NULL, "ignore onTick"},
 };
 
 static bool read_number(const char **text, int64_t *number)
@@ -32,6 +35,16 @@ static bool read_code(struct translation *translation, struct directive *directi
         code = pool_format(translation->pool, "%s%s%s", code, is_read ? "\n" : "", part);
     directive->code.text = code;
     return is_read;
+}
+
+/* The value is the rest of the line. */
+static bool read_value(struct directive *directive, const char **text)
+{
+    directive->kind = DIRECTIVE_REPLACE;
+    directive->is_value = true;
+    directive->code.text = *text;
+    *text += strlen(*text);
+    return *directive->code.text != '\0';
 }
 
 static bool read_rest(struct translation *translation, struct directive *directive, const char *text)
@@ -55,6 +68,10 @@ static bool read_rest(struct translation *translation, struct directive *directi
             words_accept(&text, ":") && settings_read_interval(translation, &text, directive->span, interval);
     else if (directive->kind == DIRECTIVE_REPLACE)
         is_read &= words_accept(&text, "with") && read_code(translation, directive, &text);
+    else if (directive->kind == DIRECTIVE_SET)
+        is_read &= words_accept(&text, "=") && read_value(directive, &text);
+    else if (directive->kind == DIRECTIVE_REPLICATE)
+        is_read &= words_accept(&text, ":") && read_number(&text, &interval->low) && interval->low > 0;
     return is_read && *text == '\0';
 }
 
@@ -78,7 +95,7 @@ static void read_line(struct translation *translation, struct span line, char *w
         return;
     }
     diagnostic_hint(diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
-                    "a line starts with range, takes, latency, replace, observe, may crash or may lose");
+                    "a line starts with range, takes, latency, set, replicate, replace, observe, ignore, may crash or may lose");
 }
 
 /* A plain state machine may go by the name of the class that owns it. */
@@ -120,17 +137,26 @@ static void read_lines(struct translation *translation, const GArray *lines)
     }
 }
 
+static bool names_no_owner(const struct directive *directive)
+{
+    return directive->kind == DIRECTIVE_OBSERVE || directive->kind == DIRECTIVE_IGNORE;
+}
+
 bool directives_read(struct translation *translation, const GArray *lines)
 {
     read_lines(translation, lines);
     UML_EACH (struct directive, directive, translation->directives) {
         const char *first = directive->target->pdata[0];
-        if (directive->kind == DIRECTIVE_OBSERVE || is_part_name(translation, first))
+        if (directive->kind == DIRECTIVE_IGNORE)
+            set_owner(translation, directive, 0);
+        if (names_no_owner(directive) || (directive->kind != DIRECTIVE_REPLICATE && is_part_name(translation, first)))
             continue;
         directive->class = class_named(translation, first);
         set_owner(translation, directive, directive->class != NULL);
         if (directive->class != NULL && directive->kind == DIRECTIVE_REPLACE)
             directive_replace_in_class(translation, directive);
+        if (directive->kind == DIRECTIVE_REPLICATE)
+            directive_replicate(translation, directive);
     }
     return translation_goes_on(translation);
 }
@@ -169,7 +195,7 @@ static bool overrides(const struct translation *translation, const struct direct
     bool overlaps = later->class != NULL && later->class == earlier->class;
     if (later->kind != earlier->kind ||
         (later->kind != DIRECTIVE_RANGE && later->kind != DIRECTIVE_LATENCY &&
-         later->kind != DIRECTIVE_REPLACE) ||
+         later->kind != DIRECTIVE_REPLACE && later->kind != DIRECTIVE_REPLICATE) ||
         strcmp(later->member, earlier->member) != 0)
         return false;
     UML_EACH (const struct uml_instance, instance, translation->system->instances) {
@@ -198,10 +224,11 @@ static void check_overridden(struct translation *translation, unsigned index)
 
 bool directives_bind(struct translation *translation)
 {
+    directives_check_unread(translation);
     UML_EACH (struct directive, directive, translation->directives)
-        if (directive->kind != DIRECTIVE_OBSERVE && directive->class == NULL)
+        if (!names_no_owner(directive) && directive->class == NULL)
             bind(translation, directive);
-        else if (directive->kind == DIRECTIVE_REPLACE)
+        else if (directive->kind == DIRECTIVE_REPLACE || directive->kind == DIRECTIVE_REPLICATE)
             directive->is_applied = replaces_in_system(translation, directive);
     for (unsigned i = 0; i < translation->directives->len && translation_goes_on(translation); i++)
         check_overridden(translation, i);
@@ -210,8 +237,8 @@ bool directives_bind(struct translation *translation)
 
 bool directive_covers(const struct directive *directive, const struct uml_instance *instance)
 {
-    if (directive->kind == DIRECTIVE_OBSERVE)
-        return true;
+    if (names_no_owner(directive))
+        return directive->kind == DIRECTIVE_OBSERVE;
     bool is_whole = directive->kind == DIRECTIVE_LATENCY || directive->kind == DIRECTIVE_CRASH;
     if (is_whole && *directive->member != '\0')
         return false;
@@ -220,6 +247,11 @@ bool directive_covers(const struct directive *directive, const struct uml_instan
             : words_match_instance(directive->target, instance) == directive->owner_words)
         return true;
     return is_whole && instance->container != NULL && directive_covers(directive, instance->container);
+}
+
+static enum directive_kind form_of(const struct directive *directive)
+{
+    return directive->is_value ? DIRECTIVE_SET : directive->kind;
 }
 
 void directives_check_applied(struct translation *translation)
@@ -232,11 +264,14 @@ void directives_check_applied(struct translation *translation)
         [DIRECTIVE_OBSERVE] = "call that the action code makes",
         [DIRECTIVE_CRASH] = "capsule with a state machine",
         [DIRECTIVE_LOSE] = "port or message that this instance sends",
+        [DIRECTIVE_SET] = "attribute",
+        [DIRECTIVE_REPLICATE] = "part or port of the system",
+        [DIRECTIVE_IGNORE] = "unread feature of the system",
     };
     UML_EACH (const struct directive, directive, translation->directives)
         if (!directive->is_applied)
             diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span,
-                                              "this line names no %s", wanted[directive->kind]),
+                                              "this line names no %s", wanted[form_of(directive)]),
                             "`fcva import --requirements` lists the names; an example: %s",
-                            FORMS[directive->kind].example);
+                            FORMS[form_of(directive)].example);
 }

@@ -1,4 +1,4 @@
-/* Puts the code of a `replace` line in the place of the model's. */
+/* Puts the code of a `replace` or `set` line, or the count of a `replicate` line, in the place of the model's. */
 #include <string.h>
 
 #include "umlrt-import/flow/translation.h"
@@ -27,10 +27,10 @@ static GPtrArray *slots_in(struct uml_pool *pool, const struct directive *direct
                            const struct uml_class *class)
 {
     GPtrArray *slots = uml_pool_list(pool);
-    if (class->machine != NULL && directive->target->len > directive->owner_words)
+    if (!directive->is_value && class->machine != NULL && directive->target->len > directive->owner_words)
         add_machine_slots(pool, class->machine, directive, slots);
     UML_EACH (struct uml_operation, operation, class->operations)
-        if (strcmp(operation->name, directive->member) == 0)
+        if (!directive->is_value && strcmp(operation->name, directive->member) == 0)
             g_ptr_array_add(slots, &operation->body);
     UML_EACH (struct uml_variable, attribute, class->attributes)
         if (strcmp(attribute->name, directive->member) == 0)
@@ -45,6 +45,11 @@ static struct action_code **sole_slot(struct translation *translation, const str
     const GPtrArray *slots = slots_in(translation->pool, directive, class);
     if (slots->len == 1)
         return slots->pdata[0];
+    if (directive->is_value) {
+        diagnostics_error(translation->diagnostics, directive->span, "'%s' has no attribute '%s'", class->name,
+                          directive->member);
+        return NULL;
+    }
     diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span, "'%s' names %s of '%s'",
                                       directive->member,
                                       slots->len == 0 ? "no code" : "several pieces of code", class->name),
@@ -91,6 +96,35 @@ void directive_replace_in_class(struct translation *translation, struct directiv
     uml_settle_sizes(translation->model);
 }
 
+/* The model's own size may stay: the later of two has the last word. */
+static void resize(struct uml_model *model, struct action_code *code, struct action_code **count_code, unsigned *count)
+{
+    struct uml_size *size = UML_NEW(model->pool, struct uml_size);
+    *size = (struct uml_size){NULL, code, count};
+    *count_code = code;
+    g_ptr_array_add(model->sizes, size);
+}
+
+void directive_replicate(struct translation *translation, struct directive *directive)
+{
+    const struct uml_class *class = directive->class;
+    if (class == NULL || (uml_class_part(class, directive->member) == NULL && uml_class_port(class, directive->member) == NULL)) {
+        diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span, "this line names no part or port of a capsule"),
+                        "name the class that has it, and not an instance: replicate Top.client : 2");
+        return;
+    }
+    directive->code.text = pool_format(translation->pool, "%" PRId64, directive->interval.low);
+    UML_EACH (const struct uml_class, heir, translation->model->classes) {
+        struct uml_part *part = (struct uml_part *)uml_class_part(heir, directive->member);
+        struct uml_port *port = (struct uml_port *)uml_class_port(heir, directive->member);
+        if (part != NULL && uml_class_is_a(heir, class))
+            resize(translation->model, &directive->code, &part->count_code, &part->count);
+        if (port != NULL && uml_class_is_a(heir, class))
+            resize(translation->model, &directive->code, &port->count_code, &port->count);
+    }
+    uml_settle_sizes(translation->model);
+}
+
 /* The instances and their wiring were worked out from the class's code. */
 static bool changes_structure(const struct directive *directive, const struct uml_class *class,
                               const struct action_code *former)
@@ -112,7 +146,7 @@ struct action_code **directive_instance_slot(struct translation *translation,
             translation->diagnostics, directive->span,
             "this code sets a size, incarnates or registers, which is alike in all instances of '%s'",
             class->name),
-        "name the class: replace %s.%s with ...", words_quote(translation->pool, class->name),
-        directive->member);
+        "name the class: %s %s.%s %s ...", directive->is_value ? "set" : "replace",
+        words_quote(translation->pool, class->name), directive->member, directive->is_value ? "=" : "with");
     return NULL;
 }

@@ -3,6 +3,75 @@
 
 #include "umlrt-import/flow/translation.h"
 
+/* Its name, or else its kind as one word. Free with g_free. */
+static char *stem_of(const struct uml_vertex *vertex)
+{
+    if (*vertex->name != '\0')
+        return g_strdup(vertex->name);
+    const char *kind = uml_vertex_kind_name(vertex->kind);
+    return g_strndup(kind, strcspn(kind, " "));
+}
+
+static bool has_stem(const struct uml_vertex *vertex, const char *stem)
+{
+    g_autofree char *own = *vertex->name == '\0' ? stem_of(vertex) : NULL;
+    return strcmp(own != NULL ? own : vertex->name, stem) == 0;
+}
+
+/* The stem, numbered in the order of the file if several vertices have it. Free with g_free. */
+static char *alias_of(const struct uml_machine *machine, const struct uml_vertex *vertex)
+{
+    g_autofree char *stem = stem_of(vertex);
+    unsigned count = 0, number = 0;
+    UML_EACH (const struct uml_vertex, other, machine->vertices) {
+        count += has_stem(other, stem);
+        number = other == vertex ? count : number;
+    }
+    return count == 1 ? g_steal_pointer(&stem) : g_strdup_printf("%s_%u", stem, number);
+}
+
+/* Takes the number off `stem_2`. 0 if it has none. */
+static unsigned cut_number(char *word)
+{
+    char *mark = strrchr(word, '_');
+    guint64 number = 0;
+    if (mark != NULL && g_ascii_string_to_unsigned(mark + 1, 10, 1, G_MAXUINT, &number, NULL))
+        *mark = '\0';
+    return (unsigned)number;
+}
+
+/* The vertex that has the word as its alias, unless one has it as its name; or NULL. */
+static struct uml_vertex *aliased(const struct uml_machine *machine, const char *word)
+{
+    g_autofree char *stem = g_strdup(word);
+    unsigned number = cut_number(stem), count = 0;
+    struct uml_vertex *found = NULL;
+    UML_EACH (struct uml_vertex, vertex, machine->vertices) {
+        if (strcmp(vertex->name, word) == 0)
+            return NULL;
+        if (has_stem(vertex, stem) && ++count == MAX(number, 1))
+            found = vertex;
+    }
+    return (number == 0) == (count == 1) ? found : NULL;
+}
+
+/* The words from `first` up to `end`, with the ID in the place of each alias. */
+static GPtrArray *without_aliases(struct uml_pool *pool, const struct uml_machine *machine, const GPtrArray *words,
+                                  unsigned first, unsigned end)
+{
+    GPtrArray *plain = uml_pool_list(pool);
+    for (unsigned i = first; i < end; i++) {
+        const struct uml_vertex *vertex = aliased(machine, words->pdata[i]);
+        g_ptr_array_add(plain, vertex != NULL ? (char *)vertex->id : words->pdata[i]);
+    }
+    return plain;
+}
+
+bool select_word_names(const struct uml_machine *machine, const struct uml_vertex *vertex, const char *word)
+{
+    return strcmp(word, vertex->name) == 0 || strcmp(word, vertex->id) == 0 || aliased(machine, word) == vertex;
+}
+
 /* Whether the words name `vertex`: its own name last, and before it those of states around it. */
 static bool names_vertex(const struct uml_vertex *vertex, const GPtrArray *words, unsigned first,
                          unsigned end)
@@ -31,6 +100,9 @@ GPtrArray *select_states(struct uml_pool *pool, const struct uml_machine *machin
             if (depth(vertex) == end - first)
                 g_ptr_array_add(whole, vertex);
         }
+    struct uml_vertex *unnamed = found->len == 0 && end == first + 1 ? aliased(machine, words->pdata[first]) : NULL;
+    if (unnamed != NULL && unnamed->kind <= UML_FINAL)
+        g_ptr_array_add(found, unnamed);
     /* A state has no longer name than its path from the top, so that path is its own. */
     return whole->len > 0 ? whole : found;
 }
@@ -64,7 +136,7 @@ static bool names_trigger(const struct uml_transition *transition, const GPtrArr
     return false;
 }
 
-GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *machine,
+static GPtrArray *named_transitions(struct uml_pool *pool, const struct uml_machine *machine,
                               const GPtrArray *words, unsigned first, unsigned end)
 {
     GPtrArray *found = uml_pool_list(pool), *leaving = uml_pool_list(pool);
@@ -75,6 +147,30 @@ GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *m
                  names_trigger(transition, words, first, end))
             g_ptr_array_add(leaving, transition);
     return found->len > 0 ? found : leaving;
+}
+
+/* `Source.transition_2` is the second that leaves it. */
+static void add_numbered(const struct uml_machine *machine, const GPtrArray *words, GPtrArray *found)
+{
+    g_autofree char *stem = g_strdup(words->pdata[words->len - 1]);
+    unsigned number = cut_number(stem);
+    UML_EACH (struct uml_vertex, source, machine->vertices)
+        if (number > 0 && number <= source->outgoing->len && strcmp(stem, "transition") == 0 &&
+            names_vertex(source, words, 0, words->len - 1))
+            g_ptr_array_add(found, source->outgoing->pdata[number - 1]);
+}
+
+GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *machine,
+                              const GPtrArray *words, unsigned first, unsigned end)
+{
+    GPtrArray *found = named_transitions(pool, machine, words, first, end);
+    if (found->len > 0 || first == end)
+        return found;
+    const GPtrArray *plain = without_aliases(pool, machine, words, first, end);
+    found = named_transitions(pool, machine, plain, 0, plain->len);
+    if (found->len == 0)
+        add_numbered(machine, plain, found);
+    return found;
 }
 
 typedef GPtrArray *selector(struct uml_pool *pool, const struct uml_machine *machine, const GPtrArray *words,
@@ -100,7 +196,22 @@ const char *selector_of_state(struct uml_pool *pool, const struct uml_machine *m
         if (outer->parent == NULL)
             break;
     }
-    return words_quote(pool, state->id);
+    text = words_quote(pool, pool_keep(pool, alias_of(machine, state)));
+    return is_unique(pool, machine, select_states, state, text) ? text : words_quote(pool, state->id);
+}
+
+static const char *numbered_selector(struct uml_pool *pool, const struct uml_machine *machine,
+                                     const struct uml_transition *transition)
+{
+    const char *source = words_quote(pool, pool_keep(pool, alias_of(machine, transition->source)));
+    const char *target = words_quote(pool, pool_keep(pool, alias_of(machine, transition->target)));
+    const char *text = pool_format(pool, "%s->%s", source, target);
+    if (is_unique(pool, machine, select_transitions, transition, text))
+        return text;
+    guint index = 0;
+    g_ptr_array_find(transition->source->outgoing, transition, &index);
+    text = pool_format(pool, "%s.transition_%u", source, index + 1);
+    return is_unique(pool, machine, select_transitions, transition, text) ? text : words_quote(pool, transition->id);
 }
 
 const char *selector_of_transition(struct uml_pool *pool, const struct uml_machine *machine,
@@ -119,5 +230,5 @@ const char *selector_of_transition(struct uml_pool *pool, const struct uml_machi
         if (strstr(ways[i], "\"\"") == NULL &&
             is_unique(pool, machine, select_transitions, transition, ways[i]))
             return ways[i];
-    return words_quote(pool, transition->id);
+    return numbered_selector(pool, machine, transition);
 }

@@ -44,6 +44,9 @@ enum directive_kind {
     DIRECTIVE_OBSERVE, /* code as target */
     DIRECTIVE_CRASH,   /* target */
     DIRECTIVE_LOSE,    /* target */
+    DIRECTIVE_SET,     /* target = code; once it is read, it is a DIRECTIVE_REPLACE with `is_value` */
+    DIRECTIVE_REPLICATE, /* target : interval.low */
+    DIRECTIVE_IGNORE,  /* member; it covers no instance */
 };
 
 struct directive {
@@ -57,6 +60,7 @@ struct directive {
     const char *member;
     struct interval interval;
     struct action_code code;
+    bool is_value; /* the code is the first value of an attribute */
     bool is_applied;
 };
 
@@ -67,6 +71,10 @@ bool directives_bind(struct translation *translation);
 bool directive_covers(const struct directive *directive, const struct uml_instance *instance);
 /* Makes the replacement in the line's class, and in those that inherit the code. */
 void directive_replace_in_class(struct translation *translation, struct directive *directive);
+/* Gives a part or a port of the line's class, and of its heirs, the line's replication. */
+void directive_replicate(struct translation *translation, struct directive *directive);
+/* Reports what is unread in the classes of the system, less what `ignore` lines name. */
+void directives_check_unread(struct translation *translation);
 /* Where the code stands that a line for some instances of the class replaces. NULL after an error. */
 struct action_code **directive_instance_slot(struct translation *translation,
                                              const struct directive *directive,
@@ -80,6 +88,9 @@ GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *m
 /* The same for states: `Inner`, or `Outer.Inner` to tell twins apart. */
 GPtrArray *select_states(struct uml_pool *pool, const struct uml_machine *machine, const GPtrArray *words,
                          unsigned first, unsigned end);
+/* Whether the word can be the last of those that name the vertex: its name, its ID, or what it goes by if it has
+ * no name of its own: `final`, `choice_2`, or `Idle_2` for the second of twins. */
+bool select_word_names(const struct uml_machine *machine, const struct uml_vertex *vertex, const char *word);
 /* The shortest words that name it alone. */
 const char *selector_of_state(struct uml_pool *pool, const struct uml_machine *machine,
                               const struct uml_vertex *state);

@@ -1,4 +1,4 @@
-/* Classes and capsules: their operations, prefaces and choice of state machine. members.c reads the rest. */
+/* Classes and capsules: their prefaces and choice of state machine. members.c and operations.c read the rest. */
 #include "umlrt-import/xmi/reader.h"
 
 bool xmi_is_capsule(struct xmi_reader *reader, struct xmi_element *element)
@@ -27,13 +27,13 @@ static bool is_union(struct xmi_reader *reader, const struct xmi_element *elemen
 {
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications)
-        if (xmi_has_tag(application, "Union") || xmi_value_is(application, "kind", "union") ||
+        if (xmi_applies(application, "Union") || xmi_value_is(application, "kind", "union") ||
             xmi_value_is(application, "classKind", "union"))
             return true;
     return false;
 }
 
-struct uml_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
+struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
                                     struct xmi_element *machine)
 {
     const struct xmi_element *itself = machine != NULL ? machine : element;
@@ -45,162 +45,99 @@ struct uml_class *xmi_declare_class(struct xmi_reader *reader, const char *name,
     class->is_union = is_union(reader, element);
     class->is_imported = !itself->file->is_own;
     struct xmi_pending_class *pending = UML_NEW(reader->scratch, struct xmi_pending_class);
-    *pending = (struct xmi_pending_class){class, element, machine};
-    g_ptr_array_add(reader->unread_classes, pending);
-    return class;
+    *pending = (struct xmi_pending_class){.class = class,
+                                          .element = element,
+                                          .machine = machine,
+                                          .texts = uml_pool_list(reader->scratch),
+                                          .trigger_ports = uml_pool_table(reader->scratch, NULL, NULL)};
+    (machine != NULL ? machine : element)->class = class;
+    g_ptr_array_add(reader->classes, pending);
+    return pending;
 }
 
-/* The code in a stereotype's property, or NULL. RTist may wrap the text in an element with a body. */
-static struct action_code *property_code(struct xmi_reader *reader, const struct xmi_element *application,
-                                         const char *property, const char *what, const char *of)
+/* What follows the generated code may define functions for it, but its macros come too late for it. */
+static void read_ending(struct xmi_reader *reader, const struct xmi_element *application, const char *of,
+                        GPtrArray *declarations)
 {
-    const struct xmi_element *wrapper = xmi_child(application, property);
-    bool is_wrapped = xmi_value(wrapper, "body") != NULL;
-    const struct xmi_element *holder = is_wrapped ? wrapper : application;
-    const char *name = is_wrapped ? "body" : property;
-    return xmi_is_blank(xmi_value(holder, name))
-               ? NULL
-               : xmi_code(reader, xmi_value(holder, name), xmi_value_span(holder, name),
-                          xmi_format(reader, "the %s of '%s'", what, of));
-}
-
-/* RTist's property starts with a colon; that of Papyrus's ConstInit does not. */
-static struct action_code *read_initialisers(struct xmi_reader *reader, const struct xmi_element *element)
-{
-    static const char *const properties[] = {"constructorInitializer", "initialisation"};
-    const GPtrArray *applications = xmi_applications(reader, element);
-    for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
-        UML_EACH (struct xmi_element, application, applications) {
-            struct action_code *code = property_code(reader, application, properties[i], "initialiser list",
-                                                     xmi_name(reader, element));
-            if (code != NULL) {
-                code->text += strspn(code->text, ": \t\r\n");
-                return code;
-            }
-        }
-    return NULL;
-}
-
-static struct action_code *operation_body(struct xmi_reader *reader, const struct uml_class *class,
-                                          struct xmi_element *element)
-{
-    const char *owner = xmi_format(reader, "operation '%s' of '%s'", xmi_name(reader, element), class->name);
-    struct action_code *body = xmi_behaviour(reader, &(GPtrArray){(void **)&element, 1}, "method", owner);
-    return body != NULL && !body->is_name ? body : NULL;
-}
-
-/* "operator ==" is "operator==". */
-static const char *operation_name(struct xmi_reader *reader, const char *name)
-{
-    if (!g_str_has_prefix(name, "operator "))
-        return name;
-    const char *symbol = name + strlen("operator");
-    return xmi_format(reader, "operator%s", symbol + strspn(symbol, " "));
-}
-
-static bool is_marked_virtual(struct xmi_reader *reader, const struct xmi_element *element)
-{
-    const GPtrArray *applications = xmi_applications(reader, element);
-    UML_EACH (struct xmi_element, application, applications)
-        if (xmi_flag(application, "polymorphic", false) || xmi_has_tag(application, "Virtual"))
-            return true;
-    return xmi_flag(element, "isAbstract", false);
-}
-
-static struct uml_operation *read_operation(struct xmi_reader *reader, const struct uml_class *class,
-                                            struct xmi_element *element)
-{
-    const char *name = xmi_name(reader, element);
-    struct uml_operation *operation = UML_NEW(reader->pool, struct uml_operation);
-    *operation = (struct uml_operation){
-        .name =
-            operation_name(reader, *name != '\0' ? name : xmi_name(reader, xmi_redefined(reader, element))),
-        .span = element->span,
-        .body = operation_body(reader, class, element),
-        .initialisers = read_initialisers(reader, element),
-        .is_constructor = *name != '\0' && strcmp(name, xmi_name(reader, element->parent)) == 0,
-        .is_destructor = *name == '~',
-        .is_static = xmi_flag(element, "isStatic", false),
-        .is_virtual = is_marked_virtual(reader, element),
-    };
-    operation->parameters = xmi_parameters(reader, element, operation);
-    return operation;
-}
-
-static char *signature(const struct uml_operation *operation)
-{
-    GString *text = g_string_new(operation->name);
-    UML_EACH (struct uml_variable, parameter, operation->parameters)
-        g_string_append_printf(text, ",%s%s", parameter->type->name, parameter->is_pointer ? "*" : "");
-    return g_string_free(text, FALSE);
-}
-
-static void read_operations(struct xmi_reader *reader, struct uml_class *class, const GPtrArray *lineage)
-{
-    g_autoptr(GHashTable) by_signature = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_element = g_hash_table_new(NULL, NULL);
-    UML_EACH (struct xmi_element, ancestor, lineage)
-        XMI_CHILDREN (child, ancestor) {
-            if (!xmi_has_tag(child, "ownedOperation") || !xmi_may_copy(reader, child->span, 1))
-                continue;
-            struct uml_operation *operation = read_operation(reader, class, child);
-            const struct uml_class *declaring = xmi_type(reader, ancestor)->class;
-            operation->owner = g_ptr_array_find(class->ancestors, declaring, NULL) ? declaring : class;
-            char *key = signature(operation);
-            struct uml_operation *overridden = g_hash_table_lookup(by_element, xmi_redefined(reader, child));
-            overridden = overridden != NULL ? overridden : g_hash_table_lookup(by_signature, key);
-            /* Within one class, they differ by a `const` or an `&`. */
-            overridden =
-                overridden != NULL && overridden->owner == operation->owner && xmi_is_real_time(reader)
-                    ? NULL
-                    : overridden;
-            operation->overridden = overridden;
-            if (overridden != NULL && operation->body != NULL)
-                operation->body->inherited = overridden->body;
-            if (overridden != NULL)
-                g_ptr_array_remove(class->operations, overridden);
-            if (!xmi_excludes(reader, child))
-                g_ptr_array_add(class->operations, operation);
-            g_hash_table_insert(by_signature, key, operation);
-            g_hash_table_insert(by_element, child, operation);
-        }
+    struct action_code *code = xmi_property_code(reader, application, "implementationEnding", "declarations", of);
+    if (code == NULL)
+        return;
+    if (g_regex_match_simple("^\\s*#\\s*(define|undef)", code->text, G_REGEX_MULTILINE, 0))
+        xmi_doubt(reader, application, "implementationEnding",
+                  "has an implementation ending that defines macros, which is not supported");
+    else
+        g_ptr_array_add(declarations, code);
 }
 
 void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *element,
                            GPtrArray *declarations)
 {
-    static const char *const properties[] = {"includeFile",           "Header",
-                                             "headerPreface",         "publicDeclarations",
-                                             "protectedDeclarations", "privateDeclarations",
-                                             "headerEnding",          "implementationPreface"};
+    /* In the order of the generated code. */
+    static const struct {
+        const char *stereotypes, *property;
+    } places[] = {{"*", "includeFile"},        {"*", "Header"},
+                  {"Include", "header"},       {"*", "headerPreface"},
+                  {"*", "publicDeclarations"}, {"*", "protectedDeclarations"},
+                  {"*", "privateDeclarations"}, {"*", "headerEnding"},
+                  {"Include", "preBody"},      {"Include", "body"},
+                  {"*", "implementationPreface"}};
     const GPtrArray *applications = xmi_applications(reader, element);
-    for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         UML_EACH (struct xmi_element, application, applications) {
-            struct action_code *code =
-                property_code(reader, application, properties[i], "declarations", xmi_name(reader, element));
+            struct action_code *code = xmi_is_among(application->tag, places[i].stereotypes)
+                                           ? xmi_property_code(reader, application, places[i].property,
+                                                               "declarations", xmi_name(reader, element))
+                                           : NULL;
             if (code != NULL)
                 g_ptr_array_add(declarations, code);
         }
+    UML_EACH (struct xmi_element, application, applications)
+        read_ending(reader, application, xmi_name(reader, element), declarations);
 }
 
+/* The generators take the classifier behaviour, or else the first. */
 static struct xmi_element *own_machine(struct xmi_reader *reader, const struct xmi_element *element)
 {
     struct xmi_element *chosen = xmi_target(reader, element, "classifierBehavior");
-    if (chosen != NULL &&
-        (!xmi_is_present(reader, chosen, "the behaviour of '%s'", xmi_name(reader, element)) ||
-         !xmi_is(chosen, "StateMachine")))
-        chosen = NULL;
-    const GPtrArray *behaviours = xmi_targets(reader, element, "ownedBehavior");
-    UML_EACH (struct xmi_element, behaviour, behaviours) {
-        if (!xmi_is(behaviour, "StateMachine") || behaviour->absence != NULL)
+    if (chosen != NULL && xmi_is_present(reader, chosen, "the behaviour of '%s'", xmi_name(reader, element)) &&
+        xmi_is(chosen, "StateMachine"))
+        return chosen;
+    chosen = NULL;
+    XMI_CHILDREN (child, element) {
+        struct xmi_element *behaviour = xmi_has_tag(child, "ownedBehavior") ? xmi_resolve(reader, child) : NULL;
+        if (!xmi_is(behaviour, "StateMachine") || xmi_has(behaviour, "submachineState") ||
+            !xmi_is_present(reader, behaviour, "the state machine of '%s'", xmi_name(reader, element)))
             continue;
         if (chosen == NULL)
             chosen = behaviour;
-        else if (behaviour != chosen && xmi_value(behaviour, "submachineState") == NULL)
-            xmi_assume(reader, behaviour, "'%s' has several state machines: it runs '%s', and not '%s'",
-                       xmi_name(reader, element), xmi_name(reader, chosen), xmi_name(reader, behaviour));
+        else
+            xmi_doubt(reader, element, "ownedBehavior",
+                      "has several state machines and does not say which one runs; the first is '%s'",
+                      xmi_name(reader, chosen));
     }
     return chosen;
+}
+
+static bool has_variable_static(const struct uml_class *class)
+{
+    UML_EACH (struct uml_variable, attribute, class->attributes)
+        if (attribute->is_static && !attribute->is_constant)
+            return true;
+    return false;
+}
+
+/* Its objects are unknown (see xmi_is_opaque), which covers all that the machine does to them. */
+static void skip_passive_machine(struct xmi_reader *reader, const struct uml_class *class,
+                                 const struct xmi_element *machine)
+{
+    xmi_dismiss(machine);
+    if (has_variable_static(class))
+        xmi_doubt(reader, reader->pending->element, "ownedBehavior",
+                  "is passive, so its state machine is not imported, and that may change its static attributes");
+    uml_assume(reader->model, class->assumptions, machine->span,
+               "the state machine of passive class '%s' is not imported: its objects are unknown, and its "
+               "operations count as outside code",
+               class->name);
 }
 
 static void read_real_time_machine(struct xmi_reader *reader, struct uml_class *class, GHashTable *members,
@@ -217,46 +154,92 @@ static void read_real_time_machine(struct xmi_reader *reader, struct uml_class *
     if (machine != NULL && class->is_capsule)
         class->machine = xmi_read_machine(reader, class, members, machine, inherited);
     else if (machine != NULL)
-        xmi_assume(
-            reader, machine,
-            "the state machine of passive class '%s' is not imported: its operations count as outside code",
-            class->name);
+        skip_passive_machine(reader, class, machine);
 }
 
-/* What the generator is told to leave out has been written by hand, or not at all. */
-static void note_ungenerated(struct xmi_reader *reader, const struct xmi_element *element)
+static bool has_constructor(struct xmi_reader *reader, const struct xmi_element *element)
 {
-    const GPtrArray *applications = xmi_applications(reader, element);
-    UML_EACH (struct xmi_element, application, applications)
-        if (!xmi_flag(application, "generate", true) ||
-            !xmi_flag(application, "generateStateMachine", true) ||
-            !xmi_flag(application, "generateImplementation", true))
-            xmi_assume(reader, element,
-                       "not all the code of '%s' is generated; it is assumed to behave as modelled",
-                       xmi_name(reader, element));
+    XMI_CHILDREN (child, element)
+        if (xmi_has_tag(child, "ownedOperation") && strcmp(xmi_name(reader, child), xmi_name(reader, element)) == 0)
+            return true;
+    return false;
 }
 
-static void read_class(struct xmi_reader *reader, const struct xmi_pending_class *pending)
+/* What the generator is told to leave out has been written by hand. The flag that says so, or NULL. */
+static const char *ungenerated(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    static const char *const flags[] = {"generate",       "generateClass",          "generateStateMachine",
+                                        "generateHeader", "generateImplementation", "generateDefaultConstructor"};
+    const char *found = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (xmi_switches_off(reader, element, flags[i]) &&
+            (strcmp(flags[i], "generateDefaultConstructor") != 0 || !has_constructor(reader, element)))
+            found = flags[i];
+    return found;
+}
+
+bool xmi_is_opaque(struct xmi_reader *reader, struct xmi_element *element)
+{
+    if (xmi_is_capsule(reader, element))
+        return false;
+    for (int level = 0; element != NULL && level <= XMI_MAXIMUM_ANCESTORS; level++) {
+        if (ungenerated(reader, element) != NULL)
+            return true;
+        XMI_CHILDREN (child, element)
+            if (xmi_is_real_time(reader) && xmi_is(child, "StateMachine") && xmi_has_tag(child, "ownedBehavior"))
+                return true;
+        element = xmi_target(reader, xmi_child(element, "generalization"), "general");
+    }
+    return false;
+}
+
+static struct uml_class *class_of(struct xmi_reader *reader, struct xmi_element *element)
+{
+    xmi_type(reader, element);
+    return element != NULL ? element->class : NULL;
+}
+
+/* In plain UML every state machine runs, and nothing else does. */
+static void check_classifier_behaviour(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    struct xmi_attribute *written = xmi_peek_attribute(element, "classifierBehavior");
+    struct xmi_element *child = xmi_peek_child(element, "classifierBehavior");
+    const struct xmi_element *behaviour = written != NULL ? g_hash_table_lookup(element->file->by_id, written->value)
+                                          : child != NULL ? xmi_resolve(reader, child)
+                                                          : NULL;
+    if (xmi_is(behaviour, "StateMachine") && written != NULL)
+        written->is_read = true;
+    else if (xmi_is(behaviour, "StateMachine") && behaviour != child)
+        xmi_dismiss(child);
+}
+
+static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pending)
 {
     struct uml_class *class = pending->class;
     GPtrArray *lineage = pending->element != NULL ? xmi_lineage(reader, pending->element, NULL)
                                                   : uml_pool_list(reader->scratch);
     struct xmi_element *base = xmi_target(reader, xmi_child(pending->element, "generalization"), "general");
     if (base != NULL && diagnostics_error_count(class->problems) == 0)
-        class->base = xmi_type(reader, base)->class;
+        class->base = class_of(reader, base);
     UML_EACH (struct xmi_element, ancestor, lineage)
-        if (ancestor != pending->element && xmi_type(reader, ancestor)->class != NULL)
-            g_ptr_array_add(class->ancestors, xmi_type(reader, ancestor)->class);
+        if (ancestor != pending->element && class_of(reader, ancestor) != NULL)
+            g_ptr_array_add(class->ancestors, class_of(reader, ancestor));
+    if (!xmi_is_real_time(reader))
+        UML_EACH (struct xmi_element, ancestor, lineage)
+            check_classifier_behaviour(reader, ancestor);
     /* A plain state machine is a class too, and may have attributes of its own. */
     if (pending->machine != NULL) {
-        g_ptr_array_add(lineage, pending->machine);
-        class->context = xmi_type(reader, pending->element)->class;
+        g_ptr_array_extend(lineage, xmi_machine_lineage(reader, pending->machine), NULL, NULL);
+        class->context = class_of(reader, pending->element);
     }
+    pending->lineage = lineage;
     GHashTable *members = xmi_read_structure(reader, class, lineage);
-    read_operations(reader, class, lineage);
+    xmi_read_operations(reader, class, lineage);
     UML_EACH (struct xmi_element, ancestor, lineage) {
         xmi_read_declarations(reader, ancestor, class->declarations);
-        note_ungenerated(reader, ancestor);
+        const char *flag = ungenerated(reader, ancestor);
+        if (flag != NULL && class->is_capsule)
+            xmi_doubt(reader, ancestor, flag, "has '%s' switched off, so it runs code that is not the model's", flag);
     }
     if (pending->machine != NULL)
         class->machine = xmi_read_machine(reader, class, members, pending->machine, NULL);
@@ -266,11 +249,11 @@ static void read_class(struct xmi_reader *reader, const struct xmi_pending_class
 
 void xmi_read_classes(struct xmi_reader *reader)
 {
-    UML_EACH (struct xmi_pending_class, pending, reader->unread_classes) {
+    UML_EACH (struct xmi_pending_class, pending, reader->classes) {
         reader->problems = pending->class->problems;
-        reader->assumptions = pending->class->assumptions;
+        reader->pending = pending;
         read_class(reader, pending);
     }
     reader->problems = reader->diagnostics;
-    reader->assumptions = reader->model->assumptions;
+    reader->pending = NULL;
 }

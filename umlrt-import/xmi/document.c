@@ -1,8 +1,11 @@
 /* From bytes to elements. libxml2 does the parsing; it records only lines, so the place of each element is
  * found by passing over the start tags of the text, which is well-formed by then, in step with the tree. */
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
 #include "umlrt-import/xmi/element.h"
+
+enum { DEEPEST_ELEMENT = 256 };
 
 struct complaint {
     char *message;
@@ -26,26 +29,42 @@ static void note_error(void *data, xmlError *error)
                                     error->code};
 }
 
+static void stop(xmlParserCtxt *context, const char *message, int code)
+{
+    struct complaint *complaint = context->_private;
+    if (complaint->message == NULL)
+        *complaint = (struct complaint){g_strdup(message), context->input->line, code};
+    xmlStopParser(context);
+}
+
+/* The option that lifts libxml2's limit on the size of a text lifts that on nesting too. */
+static void start_element(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                          int namespace_count, const xmlChar **namespaces, int attribute_count,
+                          int default_count, const xmlChar **attributes)
+{
+    xmlParserCtxt *context = data;
+    if (context->nodeNr >= DEEPEST_ELEMENT)
+        stop(context, "its elements lie more than 256 deep", XML_ERR_INTERNAL_ERROR);
+    else
+        xmlSAX2StartElementNs(data, name, prefix, uri, namespace_count, namespaces, attribute_count,
+                              default_count, attributes);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): libxml2 fixes the signature */
 static void refuse_entity(void *data, const xmlChar *name G_GNUC_UNUSED, int type G_GNUC_UNUSED,
                           const xmlChar *public_id G_GNUC_UNUSED, const xmlChar *system_id G_GNUC_UNUSED,
                           xmlChar *content G_GNUC_UNUSED)
 {
-    xmlParserCtxt *context = data;
-    struct complaint *complaint = context->_private;
-    if (complaint->message == NULL)
-        *complaint = (struct complaint){g_strdup("it declares an entity, which XMI has no use for"),
-                                        context->input->line, XML_ERR_ENTITY_PROCESSING};
-    xmlStopParser(context);
+    stop(data, "it declares an entity, which XMI has no use for", XML_ERR_ENTITY_PROCESSING);
 }
 
-static const char *advice(const struct source *source, int code)
+static const char *advice(int code)
 {
-    if (g_str_has_prefix(source->text, "PK\3\4"))
-        return "this is a zip archive: unpack it, or export the model as XMI";
     switch (code) {
     case XML_ERR_ENTITY_PROCESSING:
         return "remove the DOCTYPE, and write out the text of its entities";
+    case XML_ERR_INTERNAL_ERROR:
+        return "export a smaller part of the model";
     case XML_ERR_INVALID_CHAR:
     case XML_ERR_INVALID_ENCODING:
     case XML_I18N_CONV_FAILED:
@@ -61,10 +80,11 @@ static xmlDoc *parse(const struct source *source, struct diagnostics *diagnostic
     xmlParserCtxt *context = xmlNewParserCtxt();
     context->_private = &complaint;
     context->sax->entityDecl = refuse_entity;
+    context->sax->startElementNs = start_element;
     /* Faults of encoding bypass the context's handler. This one is the thread's own. */
     xmlSetStructuredErrorFunc(&complaint, (xmlStructuredErrorFunc)note_error);
     xmlDoc *document = xmlCtxtReadMemory(context, source->text, (int)source->length, NULL, NULL,
-                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT);
+                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_HUGE);
     xmlSetStructuredErrorFunc(NULL, NULL);
     xmlFreeParserCtxt(context);
     if (complaint.message == NULL && xmlDocGetRootElement(document) != NULL)
@@ -72,7 +92,7 @@ static xmlDoc *parse(const struct source *source, struct diagnostics *diagnostic
     struct diagnostic *error = diagnostics_error(
         diagnostics, source_line(source, (unsigned)MAX(complaint.line, 1)), "cannot read the file as XML: %s",
         complaint.message != NULL ? complaint.message : "it is empty");
-    diagnostic_hint(error, "%s", advice(source, complaint.code));
+    diagnostic_hint(error, "%s", advice(complaint.code));
     g_free(complaint.message);
     xmlFreeDoc(document);
     return NULL;
@@ -105,6 +125,7 @@ static void locate(struct conversion *conversion, struct xmi_element *element)
     while (*start != '\0' && start[1] != '\0' && strchr("/!?", start[1]) != NULL) {
         const char *rest = strncmp(start, "<!--", 4) == 0  ? find(start, "-->")
                            : strncmp(start, "<![", 3) == 0 ? find(start, "]]>")
+                           : start[1] == '?' ? find(start, "?>")
                                                            : start + 1;
         start = strchrnul(rest, '<');
     }
@@ -117,8 +138,11 @@ static void locate(struct conversion *conversion, struct xmi_element *element)
     end += *end != '\0';
     const struct source *source = conversion->file->source;
     element->span = (struct span){source, (uint32_t)(start - source->text), (uint32_t)(end - source->text)};
-    element->content =
-        (struct span){source, element->span.end, (uint32_t)(strchrnul(end, '<') - source->text)};
+    static const char quoted[] = "<![CDATA[";
+    bool is_quoted = strncmp(end, quoted, strlen(quoted)) == 0;
+    const char *first = is_quoted ? end + strlen(quoted) : end,
+               *last = is_quoted ? find(first, "]]>") : strchrnul(first, '<');
+    element->content = (struct span){source, (uint32_t)(first - source->text), (uint32_t)(last - source->text)};
     conversion->cursor = end;
 }
 
@@ -135,6 +159,12 @@ static const char *implied_type(const struct xmi_element *element)
         {"ownedConnector", "Connector"},
         {"ownedOperation", "Operation"},
         {"ownedRule", "Constraint"},
+        {"end", "ConnectorEnd"},
+        {"ownedParameter", "Parameter"},
+        {"generalization", "Generalization"},
+        {"ownedLiteral", "EnumerationLiteral"},
+        {"ownedReception", "Reception"},
+        {"deferrableTrigger", "Trigger"},
     };
     if (g_str_has_suffix(element->uri, "/UML") || strstr(element->uri, "omg.org/spec/UML") != NULL)
         return element->tag;
@@ -166,13 +196,13 @@ static void read_attributes(struct uml_pool *pool, const xmlNode *node, struct x
         else if (attribute->ns != NULL && strcmp(name, "id") == 0)
             element->id = value;
         else
-            element->attributes[element->attribute_count++] = (struct xmi_attribute){name, value};
+            element->attributes[element->attribute_count++] = (struct xmi_attribute){.name = name, .value = value};
     }
 }
 
 static void index_element(struct conversion *conversion, struct xmi_element *element, bool is_aside)
 {
-    if (element->id == NULL || xmi_attribute(element, "href") != NULL)
+    if (element->id == NULL || xmi_is_reference(element))
         return;
     bool is_definition = !is_aside && g_hash_table_add(conversion->defined, (char *)element->id);
     if (is_definition)
@@ -181,7 +211,7 @@ static void index_element(struct conversion *conversion, struct xmi_element *ele
         g_hash_table_insert(conversion->file->by_id, (char *)element->id, element);
 }
 
-/* libxml2 refuses more than 256 levels, which bounds the recursion. */
+/* DEEPEST_ELEMENT bounds the recursion. */
 static struct xmi_element *convert(struct conversion *conversion, xmlNode *node, struct xmi_element *parent,
                                    bool is_aside)
 {
@@ -198,6 +228,7 @@ static struct xmi_element *convert(struct conversion *conversion, xmlNode *node,
     read_attributes(pool, node, element);
     is_aside |= xmi_has_tag(element, "eAnnotations") || xmi_has_tag(element, "Extension") ||
                 xmi_is(element, "Profile");
+    element->is_dismissed = is_aside;
     index_element(conversion, element, is_aside);
     struct xmi_element **link = &element->first_child;
     for (xmlNode *child = xmlFirstElementChild(node); child != NULL; child = xmlNextElementSibling(child)) {
@@ -210,7 +241,8 @@ static struct xmi_element *convert(struct conversion *conversion, xmlNode *node,
 struct xmi_file *xmi_file_parse(struct source *source, GPtrArray *sources, struct uml_pool *pool,
                                 struct diagnostics *diagnostics)
 {
-    xmlDoc *document = parse(source, diagnostics);
+    source = xmi_unpack(source, diagnostics);
+    xmlDoc *document = source != NULL ? parse(source, diagnostics) : NULL;
     if (document == NULL) {
         source_free(source);
         return NULL;

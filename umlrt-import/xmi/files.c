@@ -82,7 +82,7 @@ static struct xmi_element *absent(struct xmi_reader *reader, const struct xmi_el
                                     .file = mention->file,
                                     .absence = absence};
     element->attributes = UML_NEW(reader->scratch, struct xmi_attribute);
-    element->attributes[0] = (struct xmi_attribute){"name", name};
+    element->attributes[0] = (struct xmi_attribute){.name = "name", .value = name};
     element->attribute_count = name != NULL;
     return element;
 }
@@ -123,29 +123,33 @@ static struct xmi_element *by_href(struct xmi_reader *reader, const struct xmi_e
                    file != NULL ? xmi_format(reader, "'%s', which '%s' does not define", id, address)
                                 : xmi_format(reader, "in '%s', which was not found", address));
     found->is_in_library = is_library;
+    found->missing_file = file == NULL ? uml_pool_text(reader->pool, address) : NULL;
     return found;
+}
+
+void xmi_link(struct xmi_reader *reader, const struct xmi_element *from, const struct xmi_element *to)
+{
+    if (from->links == NULL)
+        ((struct xmi_element *)from)->links = uml_pool_list(reader->scratch);
+    g_ptr_array_add(from->links, (void *)to);
 }
 
 struct xmi_element *xmi_resolve(struct xmi_reader *reader, struct xmi_element *element)
 {
-    const char *href = xmi_attribute(element, "href"), *idref = xmi_attribute(element, "idref");
-    if (href != NULL)
-        return by_href(reader, element, href, false);
-    if (element->id != NULL)
+    if (!xmi_is_reference(element))
         return element;
-    return idref != NULL ? by_id(reader, element, idref) : element;
+    const char *href = xmi_attribute(element, "href");
+    struct xmi_element *target = href != NULL ? by_href(reader, element, href, false)
+                                              : by_id(reader, element, xmi_attribute(element, "idref"));
+    if (element->links == NULL)
+        xmi_link(reader, element, target);
+    return target;
 }
 
-GPtrArray *xmi_targets(struct xmi_reader *reader, const struct xmi_element *element, const char *feature)
+static void add_named_targets(struct xmi_reader *reader, const struct xmi_element *element,
+                              struct xmi_attribute *attribute, GPtrArray *targets)
 {
-    GPtrArray *targets = uml_pool_list(reader->scratch);
-    if (element == NULL)
-        return targets;
-    XMI_CHILDREN (child, element)
-        if (xmi_has_tag(child, feature) && !xmi_flag(child, "nil", false))
-            g_ptr_array_add(targets, xmi_resolve(reader, child));
-    const char *written = xmi_attribute(element, feature);
-    g_auto(GStrv) ids = g_strsplit_set(written != NULL ? written : "", " \t\r\n", 0);
+    g_auto(GStrv) ids = g_strsplit_set(attribute->value, " \t\r\n", 0);
     for (char **id = ids; *id != NULL; id++) {
         const char *kept = uml_pool_text(reader->scratch, *id);
         /* EMF can also write `uml:Class other.uml#id`. */
@@ -154,18 +158,47 @@ GPtrArray *xmi_targets(struct xmi_reader *reader, const struct xmi_element *elem
             continue;
         struct xmi_element *target =
             strchr(kept, '#') != NULL ? by_href(reader, element, kept, false) : by_id(reader, element, kept);
-        if (target->parent != element || !xmi_has_tag(target, feature))
+        if (target->parent != element || !xmi_has_tag(target, attribute->name))
             g_ptr_array_add(targets, target);
+        if (!attribute->is_followed)
+            xmi_link(reader, element, target);
     }
+    attribute->is_read = attribute->is_followed = true;
+}
+
+GPtrArray *xmi_targets(struct xmi_reader *reader, const struct xmi_element *element, const char *feature)
+{
+    GPtrArray *targets = uml_pool_list(reader->scratch);
+    if (element == NULL)
+        return targets;
+    XMI_CHILDREN (child, element) {
+        if (!xmi_has_tag(child, feature))
+            continue;
+        xmi_take(child);
+        if (!xmi_flag(child, "nil", false))
+            g_ptr_array_add(targets, xmi_resolve(reader, child));
+    }
+    struct xmi_attribute *attribute = xmi_peek_attribute(element, feature);
+    if (attribute != NULL)
+        add_named_targets(reader, element, attribute, targets);
+    /* A type of which only the name is used is unknown, whatever it holds. */
+    if (!xmi_is_among(feature, "type supplier"))
+        UML_EACH (struct xmi_element, target, targets)
+            xmi_take(target);
     return targets;
 }
 
 struct xmi_element *xmi_target(struct xmi_reader *reader, const struct xmi_element *element,
                                const char *feature)
 {
-    if (xmi_value(element, feature) == NULL)
+    if (!xmi_has(element, feature))
         return NULL;
     const GPtrArray *targets = xmi_targets(reader, element, feature);
+    UML_EACH (struct xmi_element, other, targets) {
+        const struct xmi_element *first = targets->pdata[0];
+        if (other != first && (other->id == NULL || g_strcmp0(other->id, first->id) != 0))
+            xmi_doubt(reader, element, feature, "has more than one '%s', and only the first is read", feature);
+    }
     return targets->len > 0 ? targets->pdata[0] : NULL;
 }
 
@@ -177,17 +210,19 @@ bool xmi_is_present(struct xmi_reader *reader, const struct xmi_element *element
     va_start(arguments, role);
     g_autofree char *subject = g_strdup_vprintf(role, arguments);
     va_end(arguments);
-    diagnostic_hint(xmi_error(reader, element, "%s is %s", subject, element->absence), "%s",
-                    g_str_has_suffix(element->absence, "not found")
-                        ? "put that file beside the model"
-                        : "repair the reference in the modelling tool");
+    const char *fault = xmi_format(reader, "%s is %s", subject, element->absence);
+    diagnostic_hint(xmi_error(reader, element, "%s", fault), "%s",
+                    element->missing_file != NULL ? "put that file beside the model"
+                                                  : "repair the reference in the modelling tool");
+    if (element->missing_file != NULL && reader->pending != NULL)
+        uml_add_unread(reader->model, reader->pending->class->missing, element->span, element->missing_file, fault);
     return false;
 }
 
 /* RTist keeps a part of a model in an .efx file, and Papyrus in another .uml file. */
 static bool is_fragment(const struct xmi_element *element)
 {
-    const char *href = xmi_attribute(element, "href");
+    const char *href = xmi_peek(element, "href");
     return href != NULL && (strstr(href, ".efx#") != NULL || strstr(href, ".uml#") != NULL) &&
            !xmi_is_library(href) &&
            (xmi_has_tag(element, "packagedElement") || xmi_has_tag(element, "nestedClassifier") ||

@@ -18,9 +18,9 @@ static void ascend_to(struct ascent *ascent, const struct xmi_element *element, 
     /* A base in a tool's library, such as that of all protocols, has no behaviour. A capsule's base would. */
     if (base->is_in_library && xmi_stereotype(reader, element, "Capsule") == NULL &&
         !xmi_is(element, "StateMachine")) {
-        if (xmi_value(base, "name") == NULL)
-            xmi_assume(reader, element, "the base of '%s' is %s; what it would inherit is unknown",
-                       xmi_name(reader, element), base->absence);
+        if (!xmi_has(base, "name"))
+            xmi_doubt(reader, element, "generalization", "has a base %s, so what it inherits is unknown",
+                      base->absence);
         return;
     }
     if (!xmi_is_present(reader, base, "the base of '%s'", xmi_name(reader, element)))
@@ -44,11 +44,14 @@ static void ascend(struct ascent *ascent, struct xmi_element *element)
         return;
     }
     g_ptr_array_add(ascent->path, element);
-    XMI_CHILDREN (child, element)
-        if (xmi_has_tag(child, "generalization"))
-            ascend_to(ascent, element, xmi_target(reader, xmi_resolve(reader, child), "general"));
-    for (const char *const *feature = ascent->features; feature != NULL && *feature != NULL; feature++)
-        ascend_to(ascent, element, xmi_target(reader, element, *feature));
+    const GPtrArray *generalizations = xmi_targets(reader, element, "generalization");
+    UML_EACH (struct xmi_element, generalization, generalizations)
+        ascend_to(ascent, element, xmi_target(reader, generalization, "general"));
+    for (const char *const *feature = ascent->features; feature != NULL && *feature != NULL; feature++) {
+        const GPtrArray *bases = xmi_targets(reader, element, *feature);
+        UML_EACH (struct xmi_element, base, bases)
+            ascend_to(ascent, element, base);
+    }
     g_ptr_array_remove_index(ascent->path, ascent->path->len - 1);
     g_ptr_array_add(ascent->lineage, element);
 }
@@ -61,23 +64,48 @@ GPtrArray *xmi_lineage(struct xmi_reader *reader, struct xmi_element *element, c
     return ascent.lineage;
 }
 
+GPtrArray *xmi_machine_lineage(struct xmi_reader *reader, struct xmi_element *machine)
+{
+    static const char *const extensions[] = {"extendedStateMachine", "redefinedBehavior", "redefinedClassifier", NULL};
+    return xmi_lineage(reader, machine, extensions);
+}
+
+GPtrArray *xmi_quiet_lineage(struct xmi_reader *reader, struct xmi_element *element)
+{
+    struct diagnostics *problems = reader->problems;
+    struct xmi_pending_class *pending = reader->pending;
+    reader->problems = diagnostics_new();
+    reader->pending = NULL;
+    GPtrArray *lineage = xmi_lineage(reader, element, NULL);
+    diagnostics_free(reader->problems);
+    reader->problems = problems;
+    reader->pending = pending;
+    return lineage;
+}
+
 struct xmi_element *xmi_redefined(struct xmi_reader *reader, const struct xmi_element *element)
 {
     static const char *const features[] = {"redefinedPort",       "redefinedProperty", "redefinedConnector",
                                            "redefinedOperation",  "redefinedState",    "redefinedVertex",
                                            "redefinedTransition", "extendedRegion",    "redefinedBehavior"};
     struct xmi_element *redefined = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(features) && redefined == NULL; i++)
-        redefined = xmi_target(reader, element, features[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
+        struct xmi_element *named = xmi_target(reader, element, features[i]);
+        redefined = redefined != NULL ? redefined : named;
+    }
     return redefined;
 }
 
 struct xmi_element *xmi_layer_with(const GPtrArray *layers, const char *feature)
 {
-    for (guint i = layers->len; i-- > 0;)
-        if (xmi_value(layers->pdata[i], feature) != NULL)
-            return layers->pdata[i];
-    return NULL;
+    struct xmi_element *last = NULL;
+    UML_EACH (struct xmi_element, layer, layers)
+        if (xmi_has(layer, feature)) {
+            /* What a later layer overrides needs no reading. */
+            xmi_attribute(last, feature);
+            last = layer;
+        }
+    return last;
 }
 
 const char *xmi_layered_name(struct xmi_reader *reader, const GPtrArray *layers)

@@ -109,18 +109,28 @@ static const struct xmi_outline *build_submachine(struct building *building, con
     }
     g_ptr_array_add(building->open_machines, submachine);
     /* Visual Paradigm wraps the diagram's machine in another. */
-    if (xmi_child(submachine, "region") == NULL &&
-        xmi_is(xmi_child(submachine, "ownedBehavior"), "StateMachine"))
+    if (!xmi_has(submachine, "region") &&
+        xmi_is(xmi_peek_child(submachine, "ownedBehavior"), "StateMachine"))
         submachine = xmi_child(submachine, "ownedBehavior");
-    if (xmi_child(submachine, "ownedAttribute") != NULL)
-        xmi_assume(reader, submachine,
-                   "the attributes of submachine '%s' are not imported: each is unknown, or is taken to be "
-                   "the outer machine's attribute of that name",
-                   xmi_name(reader, submachine));
     const struct xmi_outline *inner = xmi_outline(reader, submachine, NULL);
     build_outline(building, inner, state);
     g_ptr_array_remove_index(building->open_machines, building->open_machines->len - 1);
     return inner;
+}
+
+/* Enterprise Architect lists a state's actions in its extension, also where it does not export them. */
+static void check_extension(struct xmi_reader *reader, const struct xmi_element *state)
+{
+    const struct xmi_element *operations = xmi_peek_child(xmi_extension(reader, state), "operations");
+    if (operations == NULL)
+        return;
+    XMI_CHILDREN (operation, operations) {
+        const char *id = xmi_peek(operation, "idref");
+        const struct xmi_element *exported = id != NULL ? g_hash_table_lookup(state->file->by_id, id) : NULL;
+        if (exported == NULL)
+            xmi_doubt(reader, state, "operations", "has an action '%s' that only the tool's extension holds",
+                      xmi_name(reader, operation));
+    }
 }
 
 static void build_state(struct building *building, const struct xmi_node *node, struct uml_vertex *state)
@@ -139,8 +149,9 @@ static void build_state(struct building *building, const struct xmi_node *node, 
     state->activity = xmi_behaviour(reader, node->layers, "doActivity",
                                     xmi_format(reader, "the activity of %s", description));
     xmi_read_triggers(
-        &(struct xmi_trigger_site){reader, building->class, building->members, node->layers, description},
+        &(struct xmi_trigger_site){reader, building->class, building->members, node->layers, description, false},
         "deferrableTrigger", state->deferred);
+    check_extension(reader, xmi_last(node->layers));
     build_inside(building, node, state);
     const struct xmi_outline *inner = build_submachine(building, node, state, description);
     UML_EACH (struct xmi_node, point, node->vertices)
@@ -278,8 +289,26 @@ static enum uml_transition_kind transition_kind(struct building *building, const
                : UML_EXTERNAL;
 }
 
+/* A point that nothing leads to starts a step of its own, as a state does. */
+static bool goes_on(struct xmi_reader *reader, const struct xmi_outline *outline, const struct xmi_node *node)
+{
+    const struct xmi_node *source = g_hash_table_lookup(
+        outline->nodes, xmi_target(reader, xmi_layer_with(node->layers, "source"), "source"));
+    return source->vertex->kind > UML_FINAL &&
+           (!is_point(source->vertex->kind) || source->is_target || !xmi_is_real_time(reader));
+}
+
+/* The state whose region holds the transition; `state` for the machine's own. */
+static const struct uml_vertex *holder_of(const struct xmi_outline *outline, const struct xmi_element *transition,
+                                          const struct uml_vertex *state)
+{
+    const struct xmi_node *node =
+        xmi_is(transition->parent, "Region") ? g_hash_table_lookup(outline->nodes, transition->parent->parent) : NULL;
+    return node != NULL ? node->vertex : state;
+}
+
 static void build_transition(struct building *building, const struct xmi_outline *outline,
-                             const struct xmi_node *node)
+                             const struct xmi_node *node, const struct uml_vertex *state)
 {
     struct xmi_reader *reader = building->reader;
     struct uml_transition *transition = UML_NEW(reader->pool, struct uml_transition);
@@ -291,17 +320,20 @@ static void build_transition(struct building *building, const struct xmi_outline
         .source = transition_end(building, outline, node->layers, "source"),
         .target = transition_end(building, outline, node->layers, "target"),
         .triggers = uml_pool_list(reader->pool),
+        .holder = holder_of(outline, xmi_last(node->layers), state),
+        .generation = node->generation,
     };
     if (transition->source == NULL || transition->target == NULL)
         return;
     transition->kind = transition_kind(building, node->layers, transition);
     struct xmi_trigger_site site = {reader, building->class, building->members, node->layers,
-                                    in_class(building, uml_transition_describe(transition))};
-    if (!xmi_read_triggers(&site, "trigger", transition->triggers))
-        return;
+                                    in_class(building, uml_transition_describe(transition)), goes_on(reader, outline, node)};
+    bool can_fire = xmi_read_triggers(&site, "trigger", transition->triggers);
     xmi_read_guard(&site, transition);
     transition->effect = xmi_behaviour(reader, node->layers, "effect",
                                        xmi_format(reader, "the effect of %s", site.description));
+    if (!can_fire)
+        return;
     g_ptr_array_add(building->machine->transitions, transition);
     g_ptr_array_add(transition->source->outgoing, transition);
     g_ptr_array_add(transition->target->incoming, transition);
@@ -313,7 +345,7 @@ static void build_outline(struct building *building, const struct xmi_outline *o
     build_inside(building, outline->root, state);
     UML_EACH (struct xmi_node, transition, outline->transitions)
         if (!transition->is_excluded)
-            build_transition(building, outline, transition);
+            build_transition(building, outline, transition, state);
 }
 
 struct uml_machine *xmi_read_machine(struct xmi_reader *reader, const struct uml_class *class,

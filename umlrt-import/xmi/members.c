@@ -35,6 +35,7 @@ static void gather(struct structure *structure, struct xmi_element *element)
         member->layers = uml_pool_list(reader->scratch);
         g_ptr_array_add(xmi_is(element, "Connector") ? structure->connectors : structure->properties, member);
     }
+    xmi_take(element);
     g_ptr_array_add(member->layers, element);
     member->is_excluded = xmi_excludes(reader, element);
     g_hash_table_insert(structure->members, element, member);
@@ -49,10 +50,10 @@ static const struct xmi_element *setting(struct xmi_reader *reader, const GPtrAr
     for (guint i = layers->len; i-- > 0;) {
         const struct xmi_element *layer = layers->pdata[i],
                                  *stereotype = xmi_stereotype(reader, layer, "RTPort");
-        if (xmi_value(stereotype, name) != NULL)
+        if (xmi_has(stereotype, name))
             return stereotype;
-        if (xmi_value(layer, name) != NULL ||
-            (reader->tool == XMI_RTIST && stereotype != NULL && xmi_value(layer, "type") != NULL))
+        if (xmi_has(layer, name) ||
+            (reader->tool == XMI_RTIST && stereotype != NULL && xmi_has(layer, "type")))
             return layer;
     }
     return NULL;
@@ -106,9 +107,8 @@ static struct uml_port *read_port(struct structure *structure, const GPtrArray *
                        : uml_pool_take(reader->pool, g_strstrip(g_strdelimit(g_strdup(service), "\"", ' '))),
     };
     port->is_registered_by_code =
-        !port->is_wired &&
         (xmi_value_is(setting(reader, layers, "registration"), "registration", "application") ||
-         xmi_value_is(setting(reader, layers, "registrationKind"), "registrationKind", "application"));
+         xmi_value_is(setting(reader, layers, "registrationKind"), "registrationKind", "application")) && !port->is_wired;
     /* A service of the run-time has one side only, whatever the file says. */
     port->is_conjugated &= port->protocol->kind == UML_PROTOCOL_USER;
     port->count_code = xmi_upper_bound(reader, structure->class, layers, &port->count);
@@ -133,9 +133,12 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
         xmi_feature_text(reader, xmi_layer_with(layers, "lowerValue"), "lowerValue", "a multiplicity");
     struct uml_part *part = UML_NEW(reader->pool, struct uml_part);
     *part = (struct uml_part){.name = xmi_layered_name(reader, layers), .span = xmi_last(layers)->span};
-    if (xmi_value_is(xmi_layer_with(layers, "aggregation"), "aggregation", "shared"))
+    bool may_be_empty = lower != NULL && strcmp(lower->text, "0") == 0;
+    /* Papyrus-RT's generator looks at the aggregation only of a part that may be empty. */
+    if (xmi_value_is(xmi_layer_with(layers, "aggregation"), "aggregation", "shared") &&
+        (may_be_empty || reader->tool != XMI_PAPYRUS_RT))
         part->kind = UML_PART_PLUG_IN;
-    else if (lower != NULL && strcmp(lower->text, "0") == 0)
+    else if (may_be_empty)
         part->kind = UML_PART_OPTIONAL;
     if (type != NULL &&
         xmi_is_present(reader, type, "the capsule of part '%s' in '%s'", part->name,
@@ -143,17 +146,48 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
         xmi_is_capsule(reader, type))
         part->class = xmi_type(reader, type)->class;
     part->count_code = xmi_upper_bound(reader, structure->class, layers, &part->count);
+    if (part->kind == UML_PART_FIXED && lower != NULL && part->count_code != NULL &&
+        g_ascii_isdigit(*lower->text) && g_ascii_isdigit(*part->count_code->text) &&
+        strcmp(lower->text, part->count_code->text) != 0)
+        xmi_doubt(reader, xmi_last(layers), "lowerValue",
+                  "has the multiplicity %s..%s, so it is neither fixed at its upper bound nor optional", lower->text,
+                  part->count_code->text);
     g_ptr_array_add(structure->class->parts, part);
     return part;
 }
 
-static void read_attribute(struct structure *structure, const struct xmi_member *member)
+/* Whether it leads to an object that others may have too. Papyrus-RT makes a member of each attribute. */
+static bool is_shared(struct xmi_reader *reader, const GPtrArray *layers, struct xmi_element *type)
+{
+    if (reader->tool == XMI_PAPYRUS_RT || type == NULL || xmi_is(type, "DataType") || xmi_is(type, "Enumeration") ||
+        !xmi_is_type(type))
+        return false;
+    const struct xmi_element *layer = xmi_layer_with(layers, "aggregation");
+    return (!xmi_is_real_time(reader) && xmi_is_active(reader, type)) || xmi_value_is(layer, "aggregation", "shared") ||
+           (xmi_layer_with(layers, "association") != NULL && !xmi_value_is(layer, "aggregation", "composite"));
+}
+
+/* In plain UML its value follows from others, or depends on a key. The generators pay neither any heed. */
+static bool is_computed(struct xmi_reader *reader, const GPtrArray *layers)
+{
+    bool is_derived = xmi_flag(xmi_layer_with(layers, "isDerived"), "isDerived", false);
+    is_derived |= xmi_flag(xmi_layer_with(layers, "isDerivedUnion"), "isDerivedUnion", false);
+    const GPtrArray *qualifiers = xmi_targets(reader, xmi_layer_with(layers, "qualifier"), "qualifier");
+    UML_EACH (struct xmi_element, qualifier, qualifiers)
+        xmi_dismiss(qualifier);
+    return !xmi_is_real_time(reader) && (is_derived || qualifiers->len > 0);
+}
+
+static void read_attribute(struct structure *structure, const struct xmi_member *member, struct xmi_element *type)
 {
     struct xmi_reader *reader = structure->reader;
     struct uml_variable *attribute = xmi_variable(reader, structure->class, member->layers);
     attribute->hides = member->hides;
     /* A reference is not followed; the type's name says why. */
-    if (attribute->is_output || attribute->is_reference)
+    if (is_computed(reader, member->layers))
+        attribute->type = uml_type_named(reader->model, xmi_format(reader, "derived %s", attribute->type->name));
+    else if (attribute->is_output || attribute->is_reference ||
+             (!attribute->is_pointer && is_shared(reader, member->layers, type)))
         attribute->type = uml_type_named(reader->model, xmi_format(reader, "%s&", attribute->type->name));
     g_ptr_array_add(structure->class->attributes, attribute);
 }
@@ -168,7 +202,7 @@ static void read_property(struct structure *structure, struct xmi_member *member
     else if (is_capsule && is_part(reader, member->layers, type))
         member->part = read_part(structure, member->layers, type);
     else
-        read_attribute(structure, member);
+        read_attribute(structure, member, type);
 }
 
 /* The name that a port of another class goes by, which a redefinition need not repeat. */
@@ -245,7 +279,7 @@ GHashTable *xmi_read_structure(struct xmi_reader *reader, struct uml_class *clas
     UML_EACH (struct xmi_element, ancestor, lineage)
         XMI_CHILDREN (child, ancestor)
             if ((xmi_is(child, "Property") || xmi_is(child, "Port") || xmi_is(child, "Connector")) &&
-                xmi_resolve(reader, child) == child && xmi_may_copy(reader, child->span, 1))
+                !xmi_is_reference(child) && xmi_may_copy(reader, child->span, 1))
                 gather(&structure, child);
     UML_EACH (struct xmi_member, member, structure.properties)
         if (!member->is_excluded)

@@ -5,6 +5,7 @@ struct overlay {
     struct xmi_reader *reader;
     struct xmi_outline *outline;
     GHashTable *current; /* nodes that the machine being laid has made */
+    unsigned generation;
 };
 
 static void lay_regions(struct overlay *overlay, struct xmi_node *owner, const struct xmi_element *element,
@@ -18,7 +19,7 @@ static bool is_vertex(const struct xmi_element *element)
 static bool is_initial(const struct xmi_element *element)
 {
     return xmi_is(element, "Pseudostate") &&
-           (xmi_value(element, "kind") == NULL || xmi_value_is(element, "kind", "initial"));
+           (!xmi_has(element, "kind") || xmi_value_is(element, "kind", "initial"));
 }
 
 static struct xmi_node *new_node(struct overlay *overlay, GPtrArray *siblings)
@@ -50,6 +51,13 @@ static struct xmi_node *lay(struct overlay *overlay, struct xmi_element *element
                   xmi_name(reader, element), xmi_name(reader, redefined));
     node = node != NULL ? node : unmarked != NULL ? unmarked : new_node(overlay, siblings);
     g_ptr_array_add(node->layers, element);
+    xmi_take(element);
+    if (is_vertex(element) && element->id != NULL && g_hash_table_lookup(element->file->by_id, element->id) != element)
+        xmi_doubt(reader, element, "id", "has the ID of another element, so no transition can reach it");
+    /* Some tools write it outside the machine. */
+    if (element->parent == NULL || !element->parent->is_read)
+        xmi_link(reader, xmi_last(overlay->outline->root->layers), element);
+    node->generation = overlay->generation;
     node->is_excluded = xmi_excludes(reader, element);
     g_hash_table_insert(overlay->outline->nodes, element, node);
     return node;
@@ -219,6 +227,10 @@ static void drop_idle_initial_points(struct xmi_reader *reader, const struct xmi
             outline->nodes, xmi_target(reader, xmi_layer_with(transition->layers, "source"), "source"));
         if (source != NULL && !transition->is_excluded)
             source->is_source = true;
+        struct xmi_node *target = g_hash_table_lookup(
+            outline->nodes, xmi_target(reader, xmi_layer_with(transition->layers, "target"), "target"));
+        if (target != NULL && !transition->is_excluded)
+            target->is_target = true;
     }
     UML_EACH (struct xmi_node, node, outline->vertices)
         if (is_initial(xmi_last(node->layers)) && !node->is_source && !node->is_excluded) {
@@ -232,23 +244,26 @@ static void drop_idle_initial_points(struct xmi_reader *reader, const struct xmi
 struct xmi_outline *xmi_outline(struct xmi_reader *reader, struct xmi_element *machine,
                                 struct xmi_element *inherited)
 {
-    static const char *const extensions[] = {"extendedStateMachine", "redefinedBehavior", NULL};
-    GPtrArray *lineage = xmi_lineage(reader, machine, extensions);
+    GPtrArray *lineage = xmi_machine_lineage(reader, machine);
     if (lineage->len == 1 && inherited != NULL && redefines_anything(reader, machine)) {
-        lineage = xmi_lineage(reader, inherited, extensions);
+        lineage = xmi_machine_lineage(reader, inherited);
         g_ptr_array_add(lineage, machine);
     }
     g_autoptr(GHashTable) current = g_hash_table_new(NULL, NULL);
     struct xmi_outline *outline = UML_NEW(reader->scratch, struct xmi_outline);
-    struct overlay overlay = {reader, outline, current};
+    struct overlay overlay = {reader, outline, current, 0};
     *outline =
         (struct xmi_outline){new_node(&overlay, NULL), uml_pool_list(reader->scratch),
                              uml_pool_list(reader->scratch), uml_pool_table(reader->scratch, NULL, NULL)};
     UML_EACH (struct xmi_element, layer, lineage) {
         g_ptr_array_add(outline->root->layers, layer);
+        xmi_take(layer);
+        /* RTist puts it on a machine whether or not that extends another. */
+        xmi_stereotype(reader, layer, "RTRedefinableElement");
         lay_regions(&overlay, outline->root, layer, 0);
         adopt_strays(&overlay);
         g_hash_table_remove_all(current);
+        overlay.generation++;
     }
     drop_idle_initial_points(reader, outline);
     return outline;

@@ -8,7 +8,8 @@
 struct xmi_node {
     GPtrArray *layers;
     bool is_excluded;
-    bool is_source;            /* of some transition */
+    bool is_source, is_target; /* of some transition */
+    unsigned generation;       /* of the machine that holds its last layer, counting from the first base */
     GPtrArray *regions;        /* of a machine or a state */
     GPtrArray *vertices;       /* of a region; of a machine or a state, its connection points */
     struct uml_vertex *vertex; /* what it has become */
@@ -30,10 +31,17 @@ struct xmi_trigger_site {
     GHashTable *members;
     const GPtrArray *layers;
     const char *description; /* "transition 'go' in 'Pinger'" */
+    bool goes_on; /* it leaves a pseudostate, in the middle of a step */
 };
 
 /* triggers.c. False if there are triggers but none can ever fire, so that the transition is to be left out.
  */
 bool xmi_read_triggers(const struct xmi_trigger_site *site, const char *feature, GPtrArray *triggers);
+
+/* guards.c */
+/* Rewrites a condition of plain UML: in OCL and in everyday notation `=` compares, where C++ would assign. */
+struct action_code *xmi_as_condition(struct xmi_reader *reader, struct action_code *code);
+/* The constraint on that trigger which the last of the transition's layers owns, or NULL. */
+struct action_code *xmi_trigger_guard(const struct xmi_trigger_site *site, const struct xmi_element *trigger);
 void xmi_read_guard(const struct xmi_trigger_site *site, struct uml_transition *transition);
 #endif

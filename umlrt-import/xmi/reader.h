@@ -31,7 +31,7 @@ struct xmi_reader {
     /* Faults of whole files go to `diagnostics`; those of elements to `problems`, the list of the class being
      * read. */
     struct diagnostics *diagnostics, *problems;
-    GPtrArray *assumptions; /* the model's, or those of the class being read */
+    struct xmi_pending_class *pending; /* the class being read, or NULL */
     enum xmi_tool tool;
     double tool_version;
     GPtrArray *files;
@@ -42,18 +42,21 @@ struct xmi_reader {
     /* From elements to what they have become. */
     GHashTable *types, *protocols;
     const struct uml_protocol *system_protocols[UML_PROTOCOL_EXCEPTION + 1];
+    GHashTable *numberings; /* from a protocol to the names of its messages, as Papyrus-RT numbers them */
     GHashTable *signals;        /* by name */
+    GHashTable *signal_uses; /* from a signal to the first trigger or send that uses it */
+    GHashTable *natures;         /* plain.c's notes on classes */
+    GPtrArray *objects;          /* of struct xmi_object */
     GPtrArray *derived_signals; /* elements that have a generalization */
-    GPtrArray *unread_classes;  /* of struct xmi_pending_class */
+    GPtrArray *classes;  /* of struct xmi_pending_class */
+    GPtrArray *open_behaviours; /* elements: those that call the one being read */
+    GHashTable *extensions;     /* from an ID to what Enterprise Architect's extension says of that element */
     size_t copies;
 };
 
 #define xmi_error(reader, element, ...) diagnostics_error((reader)->problems, (element)->span, __VA_ARGS__)
 #define xmi_warning(reader, element, ...)                                                                    \
     diagnostics_warning((reader)->problems, (element)->span, __VA_ARGS__)
-
-#define xmi_assume(reader, element, ...)                                                                     \
-    uml_assume((reader)->model, (reader)->assumptions, (element)->span, __VA_ARGS__)
 
 static inline bool xmi_is_real_time(const struct xmi_reader *reader)
 {
@@ -65,9 +68,12 @@ static inline bool xmi_is_real_time(const struct xmi_reader *reader)
 char *xmi_find_file(const struct source *from, const char *address);
 /* Takes `source`. Reads its fragments too. NULL after an error. */
 struct xmi_file *xmi_add_file(struct xmi_reader *reader, struct source *source, bool is_own);
+/* Says that the meaning of `from` rests on `to`, so that what is unread there counts here. */
+void xmi_link(struct xmi_reader *reader, const struct xmi_element *from, const struct xmi_element *to);
 /* What a feature holds or refers to, in this file or another. One that cannot be found has an `absence`.
  * `element` may be NULL. The list lasts as long as the reader. */
 GPtrArray *xmi_targets(struct xmi_reader *reader, const struct xmi_element *element, const char *feature);
+/* The same, where one is expected. */
 struct xmi_element *xmi_target(struct xmi_reader *reader, const struct xmi_element *element,
                                const char *feature);
 /* The element itself, or what it refers to if it is only a reference. */
@@ -90,15 +96,28 @@ const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct x
 /* The application of a stereotype of UML-RT, or NULL. */
 const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct xmi_element *element,
                                          const char *name);
+/* Whether it applies the stereotype of that name, from any profile; if so it counts as read. */
+bool xmi_applies(const struct xmi_element *application, const char *name);
 /* The application, of any stereotype, that gives `property` a value that is not blank; or NULL. */
 const struct xmi_element *xmi_tagged(struct xmi_reader *reader, const struct xmi_element *element,
                                      const char *property);
+/* The code in a property of an application, or NULL. It goes by "the `what` of '`of`'". */
+struct action_code *xmi_property_code(struct xmi_reader *reader, const struct xmi_element *application,
+                                      const char *property, const char *what, const char *of);
+/* Whether some application sets the flag to false. */
+bool xmi_switches_off(struct xmi_reader *reader, const struct xmi_element *element, const char *flag);
+/* Enterprise Architect's notes on an element or an operation, or NULL. */
+const struct xmi_element *xmi_extension(struct xmi_reader *reader, const struct xmi_element *element);
 /* Whether the element deletes the one that it redefines. */
 bool xmi_excludes(struct xmi_reader *reader, const struct xmi_element *element);
 
 /* ---- inheritance.c. "Layers" are an element and those that redefine it, the original first. */
 /* The element's ancestors and then itself, each after its own. `features` ends with NULL. */
 GPtrArray *xmi_lineage(struct xmi_reader *reader, struct xmi_element *element, const char *const *features);
+/* The same for a state machine, and those that it extends. */
+GPtrArray *xmi_machine_lineage(struct xmi_reader *reader, struct xmi_element *machine);
+/* The same by generalisation alone, and with no errors, for a class that may turn out to be unused. */
+GPtrArray *xmi_quiet_lineage(struct xmi_reader *reader, struct xmi_element *element);
 /* What the element redefines directly, or NULL. */
 struct xmi_element *xmi_redefined(struct xmi_reader *reader, const struct xmi_element *element);
 /* The last layer that writes the feature, or NULL. */
@@ -122,11 +141,32 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
 /* The same of a feature, which may also be an attribute that holds the text itself. */
 struct action_code *xmi_feature_text(struct xmi_reader *reader, const struct xmi_element *element,
                                      const char *feature, const char *owner);
+/* The text of an opaque behaviour, expression or action. */
+struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_element *element,
+                                    const char *owner);
+/* In plain UML, where some tools use the name for the code. */
+struct action_code *xmi_name_as_code(struct xmi_reader *reader, const struct xmi_element *element,
+                                     const char *owner);
+/* One after the other. Either may be NULL. */
+struct action_code *xmi_sequence(struct xmi_reader *reader, struct action_code *first,
+                                 struct action_code *second, const char *separator);
+/* Text that lasts as long as the model. */
+#define xmi_format(reader, ...) uml_pool_take((reader)->pool, g_strdup_printf(__VA_ARGS__))
+
+/* ---- behaviours.c */
 /* What the last layer that has the feature gives as behaviour, with earlier layers as `inherited`. */
 struct action_code *xmi_behaviour(struct xmi_reader *reader, const GPtrArray *layers, const char *feature,
                                   const char *owner);
-/* Text that lasts as long as the model. */
-#define xmi_format(reader, ...) uml_pool_take((reader)->pool, g_strdup_printf(__VA_ARGS__))
+/* The same of one element. */
+struct action_code *xmi_one_behaviour(struct xmi_reader *reader, const struct xmi_element *behaviour,
+                                      const char *owner);
+/* The code that Enterprise Architect keeps for an operation with no method. */
+struct action_code *xmi_architect_code(struct xmi_reader *reader, const struct xmi_element *operation,
+                                       const char *owner);
+
+/* ---- activities.c */
+/* The actions of an activity, as code. */
+struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_element *element, const char *owner);
 
 /* ---- types.c */
 /* Arranges for `*count` to be the upper bound. Yields that as written, or NULL for the default of 1. */
@@ -143,24 +183,43 @@ GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element
 /* ---- protocols.c */
 /* NULL if the element is no protocol. */
 const struct uml_protocol *xmi_protocol(struct xmi_reader *reader, struct xmi_element *element);
+/* Papyrus-RT tells messages apart by their numbers. The name of the message of `protocol` that has the number
+ * of `operation`, which may belong to another protocol and is NULL for a timeout; or NULL. */
+const char *xmi_same_number(struct xmi_reader *reader, const struct uml_protocol *protocol,
+                            const struct xmi_element *operation, const char *name);
 /* Plain UML's message of that name. `element`, a signal or an operation, or else the event, gives its
  * parameters. */
 struct uml_message *xmi_signal(struct xmi_reader *reader, const char *name, struct xmi_element *element);
+/* Notes that a trigger or a send uses the signal, which no other of its name may then be. Yields the first
+ * that did. */
+const struct xmi_element *xmi_note_signal(struct xmi_reader *reader, const struct xmi_element *user,
+                                          struct xmi_element *signal);
 
 /* ---- classes.c */
 struct xmi_pending_class {
     struct uml_class *class;
     struct xmi_element *element; /* NULL for a plain state machine that no class owns */
     struct xmi_element *machine; /* in plain UML */
+    /* Filled in as it is read. */
+    GPtrArray *lineage;
+    GPtrArray *texts; /* of char: all its code */
+    /* In plain UML, from each signal that it has a trigger for, and from NULL for the wildcard, to the names of
+     * that trigger's ports, each between commas; "" if there are none. */
+    GHashTable *trigger_ports;
 };
 /* Its members are read by xmi_read_classes, so that classes may refer to each other to any depth. */
-struct uml_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
+struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
                                     struct xmi_element *machine);
 void xmi_read_classes(struct xmi_reader *reader);
 bool xmi_is_capsule(struct xmi_reader *reader, struct xmi_element *element);
+/* Whether the model does not tell all that happens to the attributes of its objects. */
+bool xmi_is_opaque(struct xmi_reader *reader, struct xmi_element *element);
 /* Adds the C++ that stereotypes attach to a class or an artifact. */
 void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *element,
                            GPtrArray *declarations);
+
+/* ---- operations.c */
+void xmi_read_operations(struct xmi_reader *reader, struct uml_class *class, const GPtrArray *lineage);
 
 /* ---- members.c */
 struct xmi_member {
@@ -180,8 +239,40 @@ struct uml_machine *xmi_read_machine(struct xmi_reader *reader, const struct uml
                                      struct xmi_element *inherited);
 
 /* ---- plain.c */
-/* Notes what the structure of a plain UML model says, and its state machines alone do not. */
-void xmi_survey_plain_structure(struct xmi_reader *reader, const GPtrArray *definitions);
+/* An instance of a class that has a state machine, or has parts that do. */
+struct xmi_object {
+    const char *path;
+    struct xmi_element *class;      /* NULL for a state machine that no class owns */
+    const GPtrArray *lineage;       /* of that class */
+    struct xmi_object *container;   /* or NULL */
+    const struct xmi_element *part; /* the property that it fills, or NULL */
+    bool is_replica;                /* it, or a container, is one of several in a part */
+    GPtrArray *parts;               /* of struct xmi_object */
+    GPtrArray *machines;            /* of struct xmi_pending_class */
+};
+/* Unfolds the structure into objects, and declares a class for each state machine of each. */
+void xmi_declare_plain_machines(struct xmi_reader *reader, const GPtrArray *definitions);
+/* Whether an object of that type has a state machine, or has parts that do. */
+bool xmi_is_active(struct xmi_reader *reader, struct xmi_element *type);
+
+/* ---- routes.c */
+/* Works out where the sends of plain state machines lead. Needs the classes. */
+void xmi_find_routes(struct xmi_reader *reader, const GPtrArray *definitions);
+
+/* ---- unread.c */
+/* Notes that the element says something that is not translated. `name` is for an `ignore` line, and the text
+ * goes on from the element's description: "has two guards". */
+void xmi_doubt(struct xmi_reader *reader, const struct xmi_element *element, const char *name,
+               const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Gives each class what is unread in it, and the classes that it uses. Comes last. */
+void xmi_find_unread(struct xmi_reader *reader);
+
+/* ---- harmless.c: what cannot matter. `child` is NULL for an attribute. */
+bool xmi_is_harmless(const struct xmi_element *owner, const char *feature, const char *value,
+                     const struct xmi_element *child);
+bool xmi_is_harmless_property(const struct xmi_element *application, const char *property, const char *value);
+/* Whether merely applying the stereotype changes nothing. */
+bool xmi_is_harmless_stereotype(const struct xmi_element *application);
 
 /* ---- builds.c */
 /* Notes where headers are sought, and reads RTist's transformation configurations. Needs the classes. */

@@ -25,19 +25,38 @@ static void index_features(struct xmi_reader *reader, GHashTable *table, struct 
             add_pointer(reader, table, *id, pointer);
     }
     XMI_CHILDREN (child, pointer) {
-        const char *href = xmi_attribute(child, "href"),
-                   *reference = href != NULL ? href : xmi_attribute(child, "idref");
+        const char *href = xmi_peek(child, "href"),
+                   *reference = href != NULL ? href : xmi_peek(child, "idref");
         if (reference != NULL && g_str_has_prefix(child->tag, prefix))
             add_pointer(reader, table, reference, pointer);
     }
 }
 
+/* `<elements><element xmi:idref="..."><operations><operation xmi:idref="...">` */
+static void index_extension(struct xmi_reader *reader, const struct xmi_element *holder)
+{
+    XMI_CHILDREN (child, holder) {
+        const char *id = xmi_peek(child, "idref");
+        if (id != NULL && xmi_is_among(child->tag, "element operation"))
+            g_hash_table_insert(reader->extensions, (char *)id, child);
+        if (xmi_is_among(child->tag, "elements element operations"))
+            index_extension(reader, child);
+    }
+}
+
 void xmi_index_file(struct xmi_reader *reader, const struct xmi_file *file)
 {
-    XMI_CHILDREN (child, file->root)
+    XMI_CHILDREN (child, file->root) {
+        if (xmi_has_tag(child, "Extension"))
+            index_extension(reader, child);
         index_features(reader, reader->applications, child, "base_");
+        /* Enterprise Architect writes them inside the model. */
+        if (xmi_is(child, "Model"))
+            XMI_CHILDREN (inner, child)
+                index_features(reader, reader->applications, inner, "base_");
+    }
     UML_EACH (struct xmi_element, element, file->definitions)
-        if (xmi_is(element, "Constraint"))
+        if (xmi_is_among(element->type, "Constraint TimeConstraint DurationConstraint IntervalConstraint"))
             index_features(reader, reader->constraints, element, "constrainedElement");
         else if (xmi_is(element, "Transition") && !xmi_is(element->parent, "Region"))
             index_features(reader, reader->stray_transitions, element, "source");
@@ -72,9 +91,18 @@ const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications)
         if (xmi_has_tag(application, name) &&
-            (strstr(application->uri, "/umlrt") != NULL || strstr(application->uri, "UMLRealTime") != NULL))
+            (strstr(application->uri, "/umlrt") != NULL || strstr(application->uri, "UMLRealTime") != NULL)) {
+            xmi_take(application);
             return application;
+        }
     return NULL;
+}
+
+bool xmi_applies(const struct xmi_element *application, const char *name)
+{
+    if (xmi_has_tag(application, name))
+        xmi_take(application);
+    return xmi_has_tag(application, name);
 }
 
 const struct xmi_element *xmi_tagged(struct xmi_reader *reader, const struct xmi_element *element,
@@ -82,9 +110,37 @@ const struct xmi_element *xmi_tagged(struct xmi_reader *reader, const struct xmi
 {
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications)
-        if (!xmi_is_blank(xmi_value(application, property)))
+        if (!xmi_is_blank(xmi_peek(application, property)))
             return application;
     return NULL;
+}
+
+/* RTist may wrap the text in an element with a body. */
+struct action_code *xmi_property_code(struct xmi_reader *reader, const struct xmi_element *application,
+                                         const char *property, const char *what, const char *of)
+{
+    const struct xmi_element *wrapper = xmi_child(application, property);
+    bool is_wrapped = xmi_value(wrapper, "body") != NULL;
+    const struct xmi_element *holder = is_wrapped ? wrapper : application;
+    const char *name = is_wrapped ? "body" : property;
+    return xmi_is_blank(xmi_value(holder, name))
+               ? NULL
+               : xmi_code(reader, xmi_value(holder, name), xmi_value_span(holder, name),
+                          xmi_format(reader, "the %s of '%s'", what, of));
+}
+
+bool xmi_switches_off(struct xmi_reader *reader, const struct xmi_element *element, const char *flag)
+{
+    const GPtrArray *applications = xmi_applications(reader, element);
+    UML_EACH (struct xmi_element, application, applications)
+        if (!xmi_flag(application, flag, true))
+            return true;
+    return false;
+}
+
+const struct xmi_element *xmi_extension(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    return element->id != NULL ? g_hash_table_lookup(reader->extensions, element->id) : NULL;
 }
 
 bool xmi_excludes(struct xmi_reader *reader, const struct xmi_element *element)
@@ -92,5 +148,9 @@ bool xmi_excludes(struct xmi_reader *reader, const struct xmi_element *element)
     const struct xmi_element *mark = xmi_stereotype(reader, element, "RTRedefinedElement");
     if (mark == NULL)
         mark = xmi_stereotype(reader, element, "RTRedefinableElement");
-    return mark != NULL && xmi_value(mark, "rootFragment") == NULL && xmi_redefined(reader, element) != NULL;
+    bool excludes =
+        mark != NULL && xmi_value(mark, "rootFragment") == NULL && xmi_redefined(reader, element) != NULL;
+    if (excludes)
+        xmi_dismiss(element);
+    return excludes;
 }

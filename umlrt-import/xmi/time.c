@@ -83,7 +83,7 @@ bool xmi_read_time(struct xmi_reader *reader, const struct xmi_element *event, c
                         "give it one, such as `5s`");
         return false;
     }
-    if (!says_sense && xmi_value(event, "isRelative") == NULL && reader->tool == XMI_MAGICDRAW &&
+    if (!says_sense && !xmi_has(event, "isRelative") && reader->tool == XMI_MAGICDRAW &&
         reader->tool_version < MAGICDRAW_WRITES_SENSE)
         time->is_relative = time->is_sense_assumed = true;
     return true;

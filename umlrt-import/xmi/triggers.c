@@ -1,50 +1,13 @@
-/* What sets a transition off, and what guards it. */
-#include "umlrt-import/action/parse.h"
+/* What sets a transition off. */
 #include "umlrt-import/xmi/outline.h"
 
 struct trigger_list {
     const struct xmi_trigger_site *site;
     GPtrArray *triggers;
     GHashTable *events; /* StarUML writes each trigger twice */
+    const char *ports;  /* in plain UML, those of the trigger being read; see struct xmi_pending_class */
+    bool has_some;      /* that is not blank */
 };
-
-static struct action_code *constraint_code(struct xmi_reader *reader, const struct xmi_element *constraint,
-                                           const char *owner)
-{
-    if (constraint == NULL || !xmi_is_present(reader, constraint, "%s", owner))
-        return NULL;
-    struct action_code *code = xmi_feature_text(reader, constraint, "specification", owner);
-    if (code != NULL || xmi_is_real_time(reader))
-        return code;
-    /* With no body, the condition may be the name of the constraint or of its expression. */
-    const char *name = xmi_name(reader, constraint);
-    code = xmi_code(reader, *name != '\0' ? name : xmi_name(reader, xmi_child(constraint, "specification")),
-                    constraint->span, owner);
-    if (code != NULL)
-        code->is_name = true;
-    return code;
-}
-
-/* The constraint on that trigger which the last of the transition's layers owns. */
-static struct action_code *trigger_guard(const struct xmi_trigger_site *site,
-                                         const struct xmi_element *trigger)
-{
-    const GPtrArray *constraints = xmi_constraints(site->reader, trigger);
-    const struct xmi_element *chosen = NULL;
-    UML_EACH (struct xmi_element, layer, site->layers)
-        UML_EACH (struct xmi_element, constraint, constraints)
-            if (constraint->parent == layer && constraint != xmi_target(site->reader, layer, "guard")) {
-                if (chosen != NULL && chosen != constraint && chosen->parent == layer)
-                    diagnostic_hint(xmi_error(site->reader, constraint, "a trigger of %s has several guards",
-                                              site->description),
-                                    "join them into one");
-                chosen = constraint;
-            }
-    return chosen != NULL
-               ? constraint_code(site->reader, chosen,
-                                 xmi_format(site->reader, "a trigger's guard on %s", site->description))
-               : NULL;
-}
 
 static bool is_same(const struct uml_trigger *one, const struct uml_trigger *other)
 {
@@ -52,8 +15,29 @@ static bool is_same(const struct uml_trigger *one, const struct uml_trigger *oth
            (one->kind == UML_ON_MESSAGE || one->kind == UML_ON_ANY);
 }
 
+/* In plain UML a signal does not carry the port by which it came; the sender's routes know it. That serves
+ * unless two triggers for one signal differ in their ports. */
+static void note_ports(struct trigger_list *list, const struct uml_trigger *trigger)
+{
+    struct xmi_reader *reader = list->site->reader;
+    GHashTable *known = reader->pending->trigger_ports;
+    const char *own = g_hash_table_lookup(known, trigger->message), *any = g_hash_table_lookup(known, NULL);
+    bool differ = (own != NULL && own != list->ports) || (any != NULL && any != list->ports);
+    GHashTableIter others;
+    g_hash_table_iter_init(&others, known);
+    for (void *ports; trigger->message == NULL && g_hash_table_iter_next(&others, NULL, &ports);)
+        differ |= ports != list->ports;
+    if (differ)
+        xmi_doubt(reader, xmi_last(list->site->layers), "port",
+                  "takes '%s' on other ports than another trigger does, and ports are not told apart there",
+                  trigger->message != NULL ? trigger->message->name : "any signal");
+    g_hash_table_insert(known, (void *)trigger->message, (char *)list->ports);
+}
+
 static void add(struct trigger_list *list, struct uml_trigger trigger)
 {
+    if (list->ports != NULL && (trigger.kind == UML_ON_MESSAGE || trigger.kind == UML_ON_ANY))
+        note_ports(list, &trigger);
     if (!xmi_may_copy(list->site->reader, trigger.span, 1 + list->triggers->len / 64))
         return;
     UML_EACH (struct uml_trigger, earlier, list->triggers)
@@ -64,13 +48,25 @@ static void add(struct trigger_list *list, struct uml_trigger trigger)
     g_ptr_array_add(list->triggers, copy);
 }
 
-static const struct uml_message *message_on(const struct xmi_trigger_site *site, const struct uml_port *port,
-                                            const char *name)
+static const struct uml_message *message_on(const struct xmi_trigger_site *site, const struct xmi_element *written,
+                                            const struct uml_port *port, const char *name)
 {
-    const struct uml_model *model = site->reader->model;
+    struct xmi_reader *reader = site->reader;
+    const struct uml_model *model = reader->model;
     if (strcmp(name, model->bound->name) == 0 || strcmp(name, model->unbound->name) == 0)
         return strcmp(name, model->bound->name) == 0 ? model->bound : model->unbound;
-    return uml_port_incoming(port, name);
+    if (reader->tool != XMI_PAPYRUS_RT)
+        return uml_port_incoming(port, name);
+    const struct xmi_element *operation = xmi_target(reader, xmi_target(reader, written, "event"), "operation");
+    const char *own = xmi_same_number(reader, port->protocol, operation, name);
+    const struct uml_message *message = own != NULL ? uml_port_incoming(port, own) : NULL;
+    if (message != NULL && strcmp(own, name) != 0)
+        diagnostic_hint(xmi_warning(reader, written,
+                                    "%s waits for '%s' of another protocol than that of port '%s'; the generated "
+                                    "code takes '%s' for it, which has the same number",
+                                    site->description, name, port->name, own),
+                        "choose the trigger's message again");
+    return message;
 }
 
 static void add_on_port(struct trigger_list *list, const struct xmi_element *written,
@@ -87,18 +83,7 @@ static void add_on_port(struct trigger_list *list, const struct xmi_element *wri
         return;
     }
     trigger.port = member->port;
-    trigger.message = trigger.kind == UML_ON_MESSAGE ? message_on(site, member->port, name) : NULL;
-    /* A timing port delivers nothing else, and Papyrus-RT lets a trigger keep the message of a former port.
-     */
-    if (trigger.kind == UML_ON_MESSAGE && trigger.message == NULL &&
-        member->port->protocol->kind == UML_PROTOCOL_TIMING) {
-        trigger.message = member->port->protocol->messages->pdata[0];
-        diagnostic_hint(
-            xmi_warning(site->reader, written,
-                        "%s waits for '%s' on the timing port '%s'; it is taken to wait for the timeout",
-                        site->description, name, member->port->name),
-            "choose `timeout` as the trigger's message");
-    }
+    trigger.message = trigger.kind == UML_ON_MESSAGE ? message_on(site, written, member->port, name) : NULL;
     if (trigger.kind == UML_ON_ANY || trigger.message != NULL)
         add(list, trigger);
     else
@@ -153,12 +138,40 @@ static void add_signal(struct trigger_list *list, const char *name, struct xmi_e
     add(list, trigger);
 }
 
+static const char *uses_in_architect(struct xmi_reader *reader, const struct xmi_element *written)
+{
+    return reader->tool == XMI_ENTERPRISE_ARCHITECT ? xmi_name(reader, written) : "";
+}
+
+/* Signals go by their names, so two of one name cannot both be used. Enterprise Architect's diagrams show the
+ * name of a trigger and not that of its signal, so there two triggers of one signal may be meant to differ. */
+static void check_twins(struct xmi_reader *reader, const struct xmi_element *written, struct xmi_element *signal)
+{
+    const struct xmi_element *first = xmi_note_signal(reader, written, signal);
+    const char *own = uses_in_architect(reader, written), *other = uses_in_architect(reader, first);
+    if (*own != '\0' && *other != '\0' && strcmp(own, other) != 0)
+        xmi_doubt(reader, written, "Trigger.name", "has the same signal as trigger '%s', so the two are one event",
+                  other);
+}
+
+/* An export of one package only mentions the signals of another. */
+static const char *outside_name(struct xmi_reader *reader, const struct xmi_element *written,
+                                const struct xmi_element *event)
+{
+    const char *name = xmi_name(reader, xmi_peek_child(event, "signal"));
+    return *name != '\0' ? name : uses_in_architect(reader, written);
+}
+
 static void read_message_trigger(struct trigger_list *list, struct xmi_element *written,
                                  struct xmi_element *event, struct uml_trigger trigger)
 {
     struct xmi_reader *reader = list->site->reader;
     struct xmi_element *subject = xmi_target(reader, event, "signal");
     subject = subject != NULL ? subject : xmi_target(reader, event, "operation");
+    if (subject != NULL && subject->absence != NULL && *outside_name(reader, written, event) != '\0') {
+        add_signal(list, outside_name(reader, written, event), subject, trigger);
+        return;
+    }
     if (subject != NULL &&
         !xmi_is_present(reader, subject, "the signal that triggers %s", list->site->description))
         return;
@@ -172,6 +185,8 @@ static void read_message_trigger(struct trigger_list *list, struct xmi_element *
         return;
     }
     add_signal(list, xmi_name(reader, subject), subject, trigger);
+    if (xmi_is(subject, "Signal"))
+        check_twins(reader, written, subject);
     /* A signal also counts as each of those that it specialises. */
     UML_EACH (struct xmi_element, derived, reader->derived_signals)
         if (xmi_may_copy(reader, written->span, 1) &&
@@ -195,7 +210,7 @@ static void read_plain_trigger(struct trigger_list *list, struct xmi_element *wr
             add(list, trigger);
     } else if (event != NULL && xmi_is(event, "ChangeEvent")) {
         trigger.kind = UML_ON_CHANGE;
-        trigger.condition = xmi_feature_text(reader, event, "changeExpression", owner);
+        trigger.condition = xmi_as_condition(reader, xmi_feature_text(reader, event, "changeExpression", owner));
         if (trigger.condition != NULL)
             add(list, trigger);
         else
@@ -208,6 +223,41 @@ static void read_plain_trigger(struct trigger_list *list, struct xmi_element *wr
     }
 }
 
+static const char *port_names(struct xmi_reader *reader, const struct xmi_element *written)
+{
+    const GPtrArray *ports = xmi_targets(reader, written, "port");
+    g_autoptr(GString) names = g_string_new(NULL);
+    UML_EACH (struct xmi_element, port, ports)
+        g_string_append_printf(names, ",%s,", xmi_name(reader, port));
+    return uml_pool_text(reader->scratch, names->str);
+}
+
+/* Editors leave these behind. */
+static bool is_blank(struct xmi_reader *reader, const struct xmi_element *written, const struct xmi_element *event)
+{
+    if (xmi_is_real_time(reader))
+        return event == NULL && !xmi_has(written, "port");
+    return *xmi_name(reader, written) == '\0' && *xmi_name(reader, event) == '\0' &&
+           (event == NULL || (event->absence == NULL && !xmi_is_among(event->type, "TimeEvent ChangeEvent AnyReceiveEvent") &&
+                              xmi_is_blank(xmi_peek(event, "signal")) && xmi_peek_child(event, "signal") == NULL &&
+                              !xmi_has(event, "operation")));
+}
+
+/* No event can arrive in the middle of a step. The generators pay such a trigger no heed; in plain UML the
+ * author may have meant it. */
+static void skip_trigger(struct trigger_list *list, const struct xmi_element *written, bool is_empty)
+{
+    const struct xmi_trigger_site *site = list->site;
+    xmi_dismiss(written);
+    if (site->goes_on && !is_empty && xmi_is_real_time(site->reader))
+        xmi_warning(site->reader, written, "%s goes on from a pseudostate, so its triggers mean nothing",
+                    site->description);
+    else if (!site->goes_on || !is_empty)
+        xmi_doubt(site->reader, xmi_last(site->layers), "trigger", "%s",
+                  is_empty ? "has a trigger that names no signal, operation or time"
+                           : "goes on from a pseudostate, where it cannot wait for its trigger");
+}
+
 static void read_trigger(struct trigger_list *list, struct xmi_element *written)
 {
     struct xmi_reader *reader = list->site->reader;
@@ -218,14 +268,25 @@ static void read_trigger(struct trigger_list *list, struct xmi_element *written)
     /* Visual Paradigm keeps the real event in an extension. */
     struct xmi_element *hidden = xmi_child(xmi_child(written, "Extension"), "eventType");
     if (hidden != NULL && (xmi_is(hidden, "TimeEvent") || xmi_is(hidden, "ChangeEvent") ||
-                           xmi_value(hidden, "signal") != NULL || xmi_value(hidden, "operation") != NULL))
+                           xmi_has(hidden, "signal") || xmi_has(hidden, "operation")))
         event = hidden;
-    struct uml_trigger trigger = {.span = written->span, .guard = trigger_guard(list->site, written)};
-    if (xmi_is_real_time(reader))
+    bool is_empty = is_blank(reader, written, event);
+    if (list->site->goes_on || (is_empty && !xmi_is_real_time(reader))) {
+        skip_trigger(list, written, is_empty);
+        return;
+    }
+    list->has_some = true;
+    struct uml_trigger trigger = {.span = written->span, .guard = xmi_trigger_guard(list->site, written)};
+    if (xmi_is_real_time(reader)) {
         read_real_time_trigger(list, written, event, trigger);
-    else if (event == NULL || event->id == NULL || g_hash_table_add(list->events, (char *)event->id) ||
-             trigger.guard != NULL)
+        return;
+    }
+    list->ports = port_names(reader, written);
+    if (event == NULL || event->id == NULL || g_hash_table_add(list->events, (char *)event->id) ||
+        trigger.guard != NULL || *list->ports != '\0')
         read_plain_trigger(list, written, event, trigger);
+    else
+        xmi_dismiss(event == written ? written : NULL);
 }
 
 /* Modelio writes the event of a transition as the name of a constraint on it. */
@@ -240,12 +301,12 @@ static void read_modelio_labels(struct trigger_list *list)
                        (struct uml_trigger){.span = constraint->span});
 }
 
-/* A redefinition's own triggers come in addition to the inherited ones in Papyrus-RT, and instead elsewhere.
- */
+/* A redefinition's own triggers come in addition to the inherited ones. RTist repeats those that it keeps, but
+ * nothing settles what it makes of the others. */
 static void inherit(const struct xmi_trigger_site *site, const GPtrArray *inherited,
                     const struct xmi_element *layer, GPtrArray *triggers)
 {
-    bool adds = site->reader->tool == XMI_PAPYRUS_RT, differs = false;
+    bool adds = site->reader->tool != XMI_RTIST, differs = false;
     guint own = triggers->len;
     UML_EACH (struct uml_trigger, old, inherited) {
         bool is_repeated = false;
@@ -255,22 +316,19 @@ static void inherit(const struct xmi_trigger_site *site, const GPtrArray *inheri
         if (!is_repeated && adds)
             g_ptr_array_add(triggers, old);
     }
-    if (differs)
-        xmi_assume(site->reader, layer,
-                   "%s is redefined with other triggers; the inherited ones are taken to be %s",
-                   site->description, adds ? "kept" : "replaced");
+    if (differs && !adds)
+        xmi_doubt(site->reader, layer, "redefinedTransition",
+                  "does not repeat all the triggers that it inherits, which are then not read");
 }
 
 bool xmi_read_triggers(const struct xmi_trigger_site *site, const char *feature, GPtrArray *triggers)
 {
     g_autoptr(GHashTable) events = g_hash_table_new(g_str_hash, g_str_equal);
-    struct trigger_list list = {site, triggers, events};
-    bool has_some = false;
+    struct trigger_list list = {.site = site, .triggers = triggers, .events = events};
     UML_EACH (struct xmi_element, layer, site->layers) {
         const GPtrArray *written = xmi_targets(site->reader, layer, feature);
         if (written->len == 0)
             continue;
-        has_some = true;
         g_autoptr(GPtrArray) inherited = g_ptr_array_copy(triggers, NULL, NULL);
         g_ptr_array_set_size(triggers, 0);
         g_hash_table_remove_all(events);
@@ -278,39 +336,7 @@ bool xmi_read_triggers(const struct xmi_trigger_site *site, const char *feature,
             read_trigger(&list, trigger);
         inherit(site, inherited, layer, triggers);
     }
-    if (!has_some && site->reader->tool == XMI_MODELIO && strcmp(feature, "trigger") == 0)
+    if (!list.has_some && site->reader->tool == XMI_MODELIO && strcmp(feature, "trigger") == 0)
         read_modelio_labels(&list);
-    return !has_some || triggers->len > 0;
-}
-
-static void warn_of_stray_rules(const struct xmi_trigger_site *site, const struct xmi_element *layer)
-{
-    struct xmi_reader *reader = site->reader;
-    const struct xmi_element *guard = xmi_target(reader, layer, "guard");
-    XMI_CHILDREN (rule, layer) {
-        if (!xmi_has_tag(rule, "ownedRule") || guard != NULL || reader->tool == XMI_MODELIO ||
-            xmi_is(xmi_target(reader, rule, "constrainedElement"), "Trigger"))
-            continue;
-        const struct action_code *code = xmi_feature_text(reader, rule, "specification", "a rule");
-        if (code != NULL && strcmp(code->text, "true") != 0)
-            xmi_warning(reader, rule, "%s has a rule that is not set as its guard, and so guards nothing",
-                        site->description);
-    }
-}
-
-void xmi_read_guard(const struct xmi_trigger_site *site, struct uml_transition *transition)
-{
-    struct xmi_reader *reader = site->reader;
-    const char *owner = xmi_format(reader, "the guard of %s", site->description);
-    UML_EACH (struct xmi_element, layer, site->layers) {
-        const struct xmi_element *constraint = xmi_target(reader, layer, "guard");
-        warn_of_stray_rules(site, layer);
-        if (constraint == NULL)
-            continue;
-        struct action_code *guard = constraint_code(reader, constraint, owner);
-        transition->is_else = guard != NULL && action_is_else(guard);
-        if (guard != NULL)
-            guard->inherited = transition->guard;
-        transition->guard = transition->is_else ? NULL : guard;
-    }
+    return !list.has_some || triggers->len > 0;
 }

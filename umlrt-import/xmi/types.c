@@ -15,10 +15,23 @@ struct action_code *xmi_upper_bound(struct xmi_reader *reader, const struct uml_
 {
     struct action_code *code =
         xmi_feature_text(reader, xmi_layer_with(layers, "upperValue"), "upperValue", "a multiplicity");
+    if (code == NULL)
+        code = xmi_feature_text(reader, xmi_layer_with(layers, "upper"), "upper", "a multiplicity");
     *count = 1;
     if (code != NULL)
         expect_size(reader, class, code, count);
     return code;
+}
+
+static const struct action_code *literal_value(struct xmi_reader *reader, const struct xmi_element *literal)
+{
+    const GPtrArray *applications = xmi_applications(reader, literal);
+    UML_EACH (struct xmi_element, application, applications)
+        if (xmi_applies(application, "CppInit"))
+            return xmi_has(application, "value")
+                       ? xmi_property_code(reader, application, "value", "value", xmi_name(reader, literal))
+                       : xmi_code(reader, "0", application->span, "the value of a literal");
+    return xmi_feature_text(reader, literal, "specification", "the value of a literal");
 }
 
 /* If a literal's value cannot be worked out, nothing is known of the type. */
@@ -30,11 +43,11 @@ static void read_literals(struct xmi_reader *reader, const struct xmi_element *e
     type->kind = UML_TYPE_ENUMERATION;
     g_ptr_array_add(reader->model->enumerations, type);
     UML_EACH (struct xmi_element, written, literals) {
-        const struct action_code *given =
-            xmi_feature_text(reader, written, "specification", "the value of a literal");
+        const struct action_code *given = literal_value(reader, written);
         if ((given != NULL && !uml_scope_constant(scope, given, &next)) || next == INT64_MAX) {
             type->kind = UML_TYPE_OTHER;
             g_ptr_array_remove(reader->model->enumerations, type);
+            xmi_dismiss(element);
             break;
         }
         struct uml_literal *literal = UML_NEW(reader->pool, struct uml_literal);
@@ -49,13 +62,13 @@ static void read_literals(struct xmi_reader *reader, const struct xmi_element *e
 bool xmi_is_type(const struct xmi_element *element)
 {
     return xmi_is(element, "Class") || xmi_is(element, "Component") || xmi_is(element, "Enumeration") ||
-           (xmi_is(element, "DataType") && xmi_child(element, "ownedAttribute") != NULL);
+           (xmi_is(element, "DataType") && xmi_has(element, "ownedAttribute"));
 }
 
 const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *element)
 {
     const char *name = xmi_name(reader, element);
-    if (element == NULL || element->absence != NULL || !xmi_is_type(element))
+    if (element == NULL || element->absence != NULL || !xmi_is_type(element) || xmi_has(element, "templateParameter"))
         return uml_type_named(reader->model, name);
     const struct xmi_element *alias = xmi_tagged(reader, element, "implementationType");
     if (alias != NULL)
@@ -68,13 +81,14 @@ const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *e
     g_hash_table_insert(reader->types, element, type);
     if (*name != '\0' && uml_type_named(reader->model, name)->kind == UML_TYPE_OTHER)
         g_hash_table_insert(reader->model->types, (char *)name, type);
+    xmi_take(element);
     if (xmi_is(element, "Enumeration")) {
         read_literals(reader, element, type);
         return type;
     }
-    struct uml_class *class = xmi_declare_class(reader, name, element, NULL);
+    struct uml_class *class = xmi_declare_class(reader, name, element, NULL)->class;
     /* The members of a union overlap, which those of a record cannot. */
-    if (class->is_union)
+    if (class->is_union || xmi_is_opaque(reader, element))
         type->kind = UML_TYPE_OTHER;
     else
         type->class = class;
@@ -104,14 +118,18 @@ static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class 
     UML_EACH (struct xmi_element, application, applications) {
         variable->is_pointer |= xmi_flag(application, "pointsToType", false) ||
                                 xmi_flag(application, "pointsToConstType", false) ||
-                                xmi_has_tag(application, "Ptr");
-        variable->is_output |= xmi_has_tag(application, "Ref");
-        variable->is_constant |= xmi_value_is(application, "kind", "Define");
+                                xmi_flag(application, "pointsToConst", false) ||
+                                xmi_flag(application, "pointsToVolatileType", false) ||
+                                xmi_flag(application, "pointsToVolatile", false) ||
+                                xmi_applies(application, "Ptr");
+        variable->is_output |= xmi_applies(application, "Ref");
+        const char *kind = xmi_has(application, "kind") ? "kind" : "attributeKind";
+        variable->is_constant |= xmi_value_is(application, kind, "Define") || xmi_value_is(application, kind, "constant");
         if (!g_str_has_suffix(application->tag, "Properties"))
             continue;
-        variable->is_static |= xmi_value_is(application, "kind", "Global");
+        variable->is_static |= xmi_value_is(application, kind, "Global");
         const char *native = xmi_value(application, "nativeType"), *size = xmi_value(application, "size");
-        native = native != NULL ? native : xmi_value(application, "type");
+        native = !xmi_is_blank(native) ? native : xmi_value(application, "type");
         if (!xmi_is_blank(native))
             read_native_type(reader, native, variable);
         if (!xmi_is_blank(size))
@@ -140,6 +158,12 @@ static struct action_code *initial_value(struct xmi_reader *reader, const GPtrAr
     return code;
 }
 
+/* Visual Paradigm calls it the kind. */
+static bool has_direction(const struct xmi_element *parameter, const char *direction)
+{
+    return xmi_value_is(parameter, "direction", direction) || xmi_value_is(parameter, "kind", direction);
+}
+
 struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_class *class,
                                   const GPtrArray *layers)
 {
@@ -152,7 +176,7 @@ struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_cl
         .type = xmi_type(reader, type),
         .is_static = xmi_flag(xmi_layer_with(layers, "isStatic"), "isStatic", false),
         .is_constant = xmi_flag(xmi_layer_with(layers, "isReadOnly"), "isReadOnly", false),
-        .is_output = xmi_value_is(element, "direction", "out") || xmi_value_is(element, "direction", "inout"),
+        .is_output = has_direction(element, "out") || has_direction(element, "inout"),
     };
     if (type != NULL && type->absence != NULL && !type->is_in_library && xmi_is_real_time(reader))
         xmi_warning(reader, element, "the type of '%s' is %s; nothing is known of its values", variable->name,
@@ -179,20 +203,31 @@ static const struct uml_type *result_type(struct xmi_reader *reader, const struc
                           xmi_format(reader, "%s%s", returned->type->name, returned->is_pointer ? "*" : "&"));
 }
 
+/* The inherited ones come first. */
+static GPtrArray *signal_attributes(struct xmi_reader *reader, struct xmi_element *signal)
+{
+    GPtrArray *attributes = uml_pool_list(reader->scratch);
+    const GPtrArray *lineage = xmi_quiet_lineage(reader, signal);
+    UML_EACH (struct xmi_element, layer, lineage)
+        g_ptr_array_extend(attributes, xmi_targets(reader, layer, "ownedAttribute"), NULL, NULL);
+    return attributes;
+}
+
 GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element,
                           struct uml_operation *operation)
 {
     GPtrArray *parameters = uml_pool_list(reader->pool);
-    const GPtrArray *written =
-        xmi_targets(reader, element, xmi_is(element, "Signal") ? "ownedAttribute" : "ownedParameter");
+    const GPtrArray *written = xmi_is(element, "Signal") ? signal_attributes(reader, element)
+                                                         : xmi_targets(reader, element, "ownedParameter");
     UML_EACH (struct xmi_element, parameter, written) {
         if (!xmi_is_present(reader, parameter, "a parameter of '%s'", xmi_name(reader, element)) ||
             !xmi_may_copy(reader, parameter->span, 1))
             continue;
         struct uml_variable *variable = xmi_variable(reader, NULL, &(GPtrArray){(void **)&parameter, 1});
+        bool is_result = has_direction(parameter, "return");
         if (strcmp(variable->type->name, "void") == 0 && !variable->is_pointer)
             continue;
-        if (!xmi_value_is(parameter, "direction", "return")) {
+        if (!is_result) {
             g_ptr_array_add(parameters, variable);
         } else if (operation != NULL) {
             operation->result = result_type(reader, variable);

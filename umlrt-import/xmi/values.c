@@ -1,4 +1,4 @@
-/* Names, values and behaviours, as text. */
+/* Names and values, as text. */
 #include "umlrt-import/xmi/reader.h"
 
 const char *xmi_name(struct xmi_reader *reader, const struct xmi_element *element)
@@ -14,6 +14,8 @@ struct action_code *xmi_code(struct xmi_reader *reader, const char *text, struct
     struct action_code *code = UML_NEW(reader->pool, struct action_code);
     *code = (struct action_code){
         .text = uml_pool_text(reader->pool, text), .language = "", .owner = owner, .span = span};
+    if (reader->pending != NULL)
+        g_ptr_array_add(reader->pending->texts, (char *)code->text);
     return code;
 }
 
@@ -32,8 +34,7 @@ static struct action_code *value_code(struct xmi_reader *reader, const struct xm
     return text != NULL ? xmi_code(reader, text, xmi_value_span(element, name), owner) : NULL;
 }
 
-/* One after the other. Either may be NULL. */
-static struct action_code *sequence(struct xmi_reader *reader, struct action_code *first,
+struct action_code *xmi_sequence(struct xmi_reader *reader, struct action_code *first,
                                     struct action_code *second, const char *separator)
 {
     if (first == NULL || second == NULL || !xmi_may_copy(reader, first->span, 1 + strlen(first->text) / 64))
@@ -45,16 +46,16 @@ static struct action_code *sequence(struct xmi_reader *reader, struct action_cod
 
 /* Bodies pair up with languages, and C++ is preferred. Those beyond the last language continue the one
  * before. */
-static struct action_code *opaque_body(struct xmi_reader *reader, const struct xmi_element *element,
+struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_element *element,
                                        const char *owner)
 {
-    if (xmi_attribute(element, "body") != NULL)
+    if (!xmi_is_blank(xmi_attribute(element, "body")))
         return in_language(reader, value_code(reader, element, "body", owner),
                            xmi_value(element, "language"));
     g_autoptr(GPtrArray) languages = g_ptr_array_new();
     XMI_CHILDREN (child, element)
         if (xmi_has_tag(child, "language"))
-            g_ptr_array_add(languages, (char *)child->text);
+            g_ptr_array_add(languages, (char *)xmi_text(child));
     struct action_code *chosen = NULL;
     guint index = 0;
     XMI_CHILDREN (child, element) {
@@ -63,12 +64,18 @@ static struct action_code *opaque_body(struct xmi_reader *reader, const struct x
         const char *language =
             index < languages->len ? languages->pdata[index] : xmi_attribute(element, "language");
         struct action_code *body =
-            in_language(reader, xmi_code(reader, child->text, child->content, owner), language);
+            in_language(reader, xmi_code(reader, xmi_text(child), child->content, owner), language);
         if (index++ >= languages->len)
-            chosen = sequence(reader, chosen, body, "\n");
+            chosen = xmi_sequence(reader, chosen, body, "\n");
         else if (body != NULL && (chosen == NULL || (strstr(language, "C++") != NULL &&
                                                      strstr(chosen->language, "C++") == NULL)))
             chosen = body;
+    }
+    if (chosen != NULL && reader->tool == XMI_PAPYRUS_RT && *chosen->language != '\0' &&
+        strstr(chosen->language, "C++") == NULL) {
+        xmi_doubt(reader, element, "body", "is in the language '%s', and Papyrus-RT generates code only from C++",
+                  chosen->language);
+        return NULL;
     }
     return chosen;
 }
@@ -81,13 +88,13 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
                                               {"LiteralBoolean", "false"},
                                               {"LiteralReal", "0.0"}};
     /* A time expression or a duration wraps its value. */
-    for (int level = 0; level < 2 && xmi_child(value, "expr") != NULL; level++)
-        value = xmi_child(value, "expr");
+    for (int level = 0; level < 2 && xmi_peek_child(value, "expr") != NULL; level++)
+        value = xmi_target(reader, value, "expr");
     if (value == NULL || !xmi_is_present(reader, value, "%s", owner))
         return NULL;
     if (xmi_is(value, "InstanceValue"))
         return xmi_code(reader, xmi_name(reader, xmi_target(reader, value, "instance")), value->span, owner);
-    if (xmi_child(value, "operand") != NULL || xmi_is(value, "DurationInterval") ||
+    if (xmi_has(value, "operand") || xmi_is(value, "DurationInterval") ||
         xmi_is(value, "TimeInterval")) {
         diagnostic_hint(xmi_error(reader, value,
                                   "%s is a tree of expressions or an interval, which is not supported",
@@ -95,7 +102,7 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
                         "write it as an opaque expression");
         return NULL;
     }
-    struct action_code *code = opaque_body(reader, value, owner);
+    struct action_code *code = xmi_opaque_body(reader, value, owner);
     code = code != NULL ? code : value_code(reader, value, "value", owner);
     code = code != NULL ? code : value_code(reader, value, "symbol", owner);
     for (size_t i = 0; i < G_N_ELEMENTS(defaults) && code == NULL; i++)
@@ -107,13 +114,14 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
 struct action_code *xmi_feature_text(struct xmi_reader *reader, const struct xmi_element *element,
                                      const char *feature, const char *owner)
 {
-    const char *written = xmi_attribute(element, feature);
-    if (written != NULL && !g_hash_table_contains(element->file->by_id, written))
+    const struct xmi_attribute *written = xmi_peek_attribute(element, feature);
+    if (written != NULL && !g_hash_table_contains(element->file->by_id, written->value) &&
+        xmi_peek_child(element, feature) == NULL)
         return value_code(reader, element, feature, owner);
     return xmi_specification(reader, xmi_target(reader, element, feature), owner);
 }
 
-static struct action_code *name_as_code(struct xmi_reader *reader, const struct xmi_element *element,
+struct action_code *xmi_name_as_code(struct xmi_reader *reader, const struct xmi_element *element,
                                         const char *owner)
 {
     /* In UML-RT a name is only a name, and code is generated from bodies alone. */
@@ -123,102 +131,4 @@ static struct action_code *name_as_code(struct xmi_reader *reader, const struct 
     if (code != NULL)
         code->is_name = true;
     return code;
-}
-
-static struct action_code *action(struct xmi_reader *reader, const struct xmi_element *node,
-                                  const char *owner)
-{
-    struct action_code *body = opaque_body(reader, node, owner);
-    if (xmi_is(node, "SendSignalAction") && xmi_value(node, "signal") != NULL)
-        return name_as_code(reader, xmi_target(reader, node, "signal"), owner);
-    if (xmi_is(node, "OpaqueAction"))
-        return body != NULL ? body : name_as_code(reader, node, owner);
-    if (!xmi_is(node, "InitialNode") && !g_str_has_suffix(node->type, "FinalNode") &&
-        !xmi_is(node, "ReadSelfAction"))
-        diagnostic_hint(
-            xmi_error(reader, node, "%s is an activity with a %s, which is not supported", owner, node->type),
-            "use opaque actions and sends in a row, or one opaque behaviour");
-    return NULL;
-}
-
-/* Some tools write `true` for no guard. */
-static void refuse_guarded_flow(struct xmi_reader *reader, const struct xmi_element *edge, const char *owner)
-{
-    const struct action_code *guard = xmi_feature_text(reader, edge, "guard", owner);
-    if (guard != NULL && g_ascii_strcasecmp(guard->text, "true") != 0)
-        diagnostic_hint(
-            xmi_error(reader, edge, "%s is an activity with a guarded flow, which is not supported", owner),
-            "use an opaque behaviour with an `if`");
-}
-
-/* An activity whose nodes form one chain of control flows. */
-static struct action_code *activity(struct xmi_reader *reader, const struct xmi_element *element,
-                                    const char *owner)
-{
-    g_autoptr(GHashTable) successors = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    const GPtrArray *edges = xmi_targets(reader, element, "edge"),
-                    *nodes = xmi_targets(reader, element, "node");
-    bool is_chain = xmi_value(element, "structuredNode") == NULL && xmi_value(element, "ownedNode") == NULL;
-    UML_EACH (struct xmi_element, edge, edges)
-        refuse_guarded_flow(reader, edge, owner);
-    UML_EACH (struct xmi_element, edge, edges)
-        if (xmi_is(edge, "ControlFlow"))
-            is_chain &= g_hash_table_insert(successors, xmi_target(reader, edge, "source"),
-                                            xmi_target(reader, edge, "target")) &&
-                        g_hash_table_add(reached, xmi_target(reader, edge, "target"));
-    const struct xmi_element *first = NULL;
-    UML_EACH (struct xmi_element, node, nodes)
-        if (!g_hash_table_contains(reached, node) &&
-            (!xmi_is(node, "ReadSelfAction") || g_hash_table_contains(successors, node))) {
-            is_chain &= first == NULL;
-            first = node;
-        }
-    if (!is_chain || first == NULL) {
-        diagnostic_hint(
-            xmi_error(reader, element, "%s is an activity whose actions are not in one row", owner),
-            "join them by control flows, or use an opaque behaviour");
-        return NULL;
-    }
-    struct action_code *code = NULL;
-    for (const struct xmi_element *node = first; node != NULL; node = g_hash_table_lookup(successors, node))
-        code = sequence(reader, code, action(reader, node, owner), "\n;");
-    return code;
-}
-
-static struct action_code *one_behaviour(struct xmi_reader *reader, const struct xmi_element *behaviour,
-                                         const char *owner)
-{
-    if (!xmi_is_present(reader, behaviour, "%s", owner) || xmi_excludes(reader, behaviour))
-        return NULL;
-    if (xmi_child(behaviour, "node") != NULL || xmi_child(behaviour, "structuredNode") != NULL ||
-        xmi_child(behaviour, "ownedNode") != NULL)
-        return activity(reader, behaviour, owner);
-    if (xmi_child(behaviour, "region") != NULL || xmi_child(behaviour, "fragment") != NULL) {
-        diagnostic_hint(
-            xmi_error(reader, behaviour, "%s is a %s, which is not supported there", owner, behaviour->type),
-            "use an opaque behaviour");
-        return NULL;
-    }
-    struct action_code *body = opaque_body(reader, behaviour, owner);
-    body = body != NULL ? body : name_as_code(reader, behaviour, owner);
-    return body != NULL ? body : name_as_code(reader, xmi_target(reader, behaviour, "specification"), owner);
-}
-
-struct action_code *xmi_behaviour(struct xmi_reader *reader, const GPtrArray *layers, const char *feature,
-                                  const char *owner)
-{
-    struct action_code *result = NULL;
-    UML_EACH (struct xmi_element, layer, layers) {
-        if (xmi_value(layer, feature) == NULL)
-            continue;
-        const GPtrArray *behaviours = xmi_targets(reader, layer, feature);
-        struct action_code *code = NULL;
-        UML_EACH (struct xmi_element, behaviour, behaviours)
-            code = sequence(reader, code, one_behaviour(reader, behaviour, owner), "\n;");
-        if (code != NULL)
-            code->inherited = result;
-        result = code;
-    }
-    return result;
 }

@@ -110,62 +110,6 @@ static struct xmi_counts count(struct xmi_reader *reader, const GPtrArray *defin
     return counts;
 }
 
-/* The machines that serve another, as its submachine or as what it extends. */
-static GHashTable *subordinate_machines(struct xmi_reader *reader, const GPtrArray *definitions)
-{
-    GHashTable *machines = uml_pool_table(reader->scratch, NULL, NULL);
-    UML_EACH (struct xmi_element, element, definitions) {
-        const struct xmi_element *used =
-            xmi_target(reader, element, xmi_is(element, "State") ? "submachine" : "extendedStateMachine");
-        if (xmi_is(element, "Transition") && reader->tool == XMI_ENTERPRISE_ARCHITECT)
-            used = xmi_target(reader, element, "target");
-        const struct xmi_element *around = element;
-        while (around != NULL && !xmi_is(around, "StateMachine"))
-            around = around->parent;
-        if (used == NULL || used == around)
-            continue;
-        g_hash_table_add(machines, (void *)used);
-        if (xmi_child(used, "region") == NULL)
-            g_hash_table_add(machines, xmi_child(used, "ownedBehavior"));
-    }
-    return machines;
-}
-
-static struct xmi_element *owning_class(struct xmi_element *machine)
-{
-    struct xmi_element *owner = machine->parent;
-    return owner != NULL && xmi_is_type(owner) ? owner : NULL;
-}
-
-/* A machine goes by its own name; by its owner's if it has none, or shares it. */
-static void declare_plain_machines(struct xmi_reader *reader, const GPtrArray *definitions)
-{
-    GHashTable *subordinate = subordinate_machines(reader, definitions),
-               *uses = uml_pool_table(reader->scratch, g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) machines = g_ptr_array_new();
-    UML_EACH (struct xmi_element, element, definitions) {
-        const char *name = xmi_name(reader, element);
-        if (xmi_is(element, "ProtocolStateMachine"))
-            xmi_warning(reader, element,
-                        "protocol state machine '%s' describes no behaviour, and is not imported", name);
-        if (xmi_is(element, "Signal") && *name != '\0') {
-            xmi_signal(reader, name, element);
-            if (xmi_child(element, "generalization") != NULL)
-                g_ptr_array_add(reader->derived_signals, element);
-        }
-        if (xmi_is(element, "StateMachine") && !g_hash_table_contains(subordinate, element)) {
-            g_ptr_array_add(machines, element);
-            g_hash_table_insert(uses, (char *)name, g_hash_table_contains(uses, name) ? element : NULL);
-        }
-    }
-    UML_EACH (struct xmi_element, machine, machines) {
-        const char *name = xmi_name(reader, machine), *owner = xmi_name(reader, owning_class(machine));
-        if ((*name == '\0' || g_hash_table_lookup(uses, name) != NULL) && *owner != '\0')
-            name = owner;
-        xmi_declare_class(reader, *name != '\0' ? name : "StateMachine", owning_class(machine), machine);
-    }
-}
-
 static bool has_behaviour(const struct uml_model *model)
 {
     UML_EACH (struct uml_class, class, model->classes)
@@ -189,10 +133,11 @@ static void read_model(struct xmi_reader *reader, const struct xmi_file *file, s
         if (xmi_is_type(element))
             xmi_type(reader, element);
     if (!xmi_is_real_time(reader))
-        declare_plain_machines(reader, definitions);
+        xmi_declare_plain_machines(reader, definitions);
     xmi_read_classes(reader);
     if (!xmi_is_real_time(reader))
-        xmi_survey_plain_structure(reader, definitions);
+        xmi_find_routes(reader, definitions);
+    xmi_find_unread(reader);
     xmi_read_builds(reader);
     uml_settle_sizes(reader->model);
     if (!has_behaviour(reader->model))
@@ -211,7 +156,6 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
         .scratch = scratch,
         .diagnostics = diagnostics,
         .problems = diagnostics,
-        .assumptions = model->assumptions,
         .files = uml_pool_list(scratch),
         .files_by_path = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .applications = uml_pool_table(scratch, g_str_hash, g_str_equal),
@@ -221,7 +165,13 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
         .protocols = uml_pool_table(scratch, NULL, NULL),
         .signals = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .derived_signals = uml_pool_list(scratch),
-        .unread_classes = uml_pool_list(scratch),
+        .numberings = uml_pool_table(scratch, NULL, NULL),
+        .signal_uses = uml_pool_table(scratch, NULL, NULL),
+        .natures = uml_pool_table(scratch, NULL, NULL),
+        .objects = uml_pool_list(scratch),
+        .classes = uml_pool_list(scratch),
+        .open_behaviours = uml_pool_list(scratch),
+        .extensions = uml_pool_table(scratch, g_str_hash, g_str_equal),
     };
     size_t errors = diagnostics_error_count(diagnostics);
     *counts = (struct xmi_counts){0};
@@ -231,6 +181,7 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
     uml_pool_free(scratch);
     if (diagnostics_error_count(diagnostics) == errors)
         return model;
+    xmi_show_code(model, diagnostics);
     uml_model_free(model);
     return NULL;
 }

@@ -16,4 +16,7 @@ struct xmi_counts {
  * beside its path. */
 struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *counts,
                                   struct diagnostics *diagnostics);
+
+/* Makes the diagnostics that point into the model's XML show its code, or else no excerpt at all. */
+void xmi_show_code(const struct uml_model *model, struct diagnostics *diagnostics);
 #endif
