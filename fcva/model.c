@@ -13,7 +13,8 @@ static bool has_ending(const char *path, const char *ending)
 
 bool model_path_is_xmi(const char *path)
 {
-    static const char *const endings[] = {".uml", ".xmi", ".xml", ".emx", ".efx", ".mdxml", ".mdzip", ".uml2"};
+    static const char *const endings[] = {".uml", ".xmi",   ".xml",   ".emx",
+                                          ".efx", ".mdxml", ".mdzip", ".uml2"};
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (has_ending(path, endings[i]))
             return true;

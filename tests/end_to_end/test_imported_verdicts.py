@@ -1,5 +1,5 @@
 """Verdicts on imported models where a plausible translation would pass wrongly, or lose behaviour without a word."""
-from diagrams import PAPYRUS_RT, PLAIN, RTIST, code, element, rule, sized, xmi
+from diagrams import PAPYRUS_RT, PLAIN, RTIST, code, element, rule, xmi
 from imported import expand
 from program import ProgramTest
 
@@ -146,10 +146,6 @@ class Stereotypes(VerdictTest):
         edits = applied("PassiveClassProperties", base_Class="U", kind="Union")
         self.gives("fail", model, "AG !Top.env!a", edits=edits)
 
-    def test_code_that_is_not_generated_is_an_assumption(self):
-        edits = applied("CapsuleProperties", base_Class="Top", generateStateMachine="false")
-        self.says("model", "assumed to behave as modelled", CAPSULE + "* -> S", "deadlock free", edits=edits)
-
     def test_a_second_guard_of_a_trigger_is_refused(self):
         edits = [("<trigger ", rule("second", "false", constrainedElement="Top.transition1.0") + "<trigger ")]
         self.says("errors", "several guards", CAPSULE + "* -> S\nS -> T on env.go{true}", "EF Top@T", edits=edits)
@@ -174,13 +170,7 @@ class PlainStructure(VerdictTest):
     def assumes(self, text, edits=(), options=()):
         self.says("model", text, self.TWO, "deadlock free", edits=edits, options=options)
 
-    def test_what_is_not_followed_is_an_assumption(self):
-        part = element("ownedAttribute", sized("k[3]")[1], key="part", type="K", aggregation="composite")
-        whole = element("packagedElement", part, uml="Class", key="Whole")
-        self.assumes("their own copy", self.OWNED)
-        self.assumes("runs once", self.OWNED + [("</uml:Model>", whole + "</uml:Model>")])
-        self.assumes("are taken to be one", [('xmi:id="a" name="a"', 'xmi:id="a" name="go"')])
-        self.assumes("are not followed", [("<trigger ", '<trigger port="p" ')])
+    def test_machines_that_are_left_out_are_an_assumption(self):
         self.assumes("that --top leaves out", options=["--top", "M"])
 
     def test_a_line_about_the_owning_class_reaches_its_machines(self):

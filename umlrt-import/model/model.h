@@ -143,7 +143,7 @@ struct uml_assumption {
 
 /* Plain UML: where a signal goes that a state machine sends through a port, or to an attribute. */
 struct uml_route {
-    const char *way; /* the name of that port or attribute, or "this" */
+    const char *way;                  /* the name of that port or attribute, or "this" */
     const struct uml_class *receiver; /* NULL in the route that only says that the way is known */
     GPtrArray *unheard; /* of struct uml_message: those that the receiver takes only on other ports */
 };
@@ -175,7 +175,8 @@ struct uml_class {
     struct uml_machine *machine;     /* or NULL */
     GPtrArray *routes;               /* of struct uml_route; see uml_signal_reaches */
     GPtrArray *unread;               /* of struct uml_unread; each stops the import if the class is used */
-    GPtrArray *missing; /* of struct uml_unread, named after a file that the class needs and that was not found */
+    GPtrArray
+        *missing; /* of struct uml_unread, named after a file that the class needs and that was not found */
     GPtrArray *helpers; /* of struct uml_class: the passive classes that its members or its code name */
     /* What could not be read in this class: errors, and warnings. uml_instantiate reports them if the class
      * is used, so that a fault in a class that nothing uses stops nothing. */

@@ -95,7 +95,8 @@ static void read_line(struct translation *translation, struct span line, char *w
         return;
     }
     diagnostic_hint(diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
-                    "a line starts with range, takes, latency, set, replicate, replace, observe, ignore, may crash or may lose");
+                    "a line starts with range, takes, latency, set, replicate, replace, observe, ignore, may "
+                    "crash or may lose");
 }
 
 /* A plain state machine may go by the name of the class that owns it. */
@@ -149,7 +150,8 @@ bool directives_read(struct translation *translation, const GArray *lines)
         const char *first = directive->target->pdata[0];
         if (directive->kind == DIRECTIVE_IGNORE)
             set_owner(translation, directive, 0);
-        if (names_no_owner(directive) || (directive->kind != DIRECTIVE_REPLICATE && is_part_name(translation, first)))
+        if (names_no_owner(directive) ||
+            (directive->kind != DIRECTIVE_REPLICATE && is_part_name(translation, first)))
             continue;
         directive->class = class_named(translation, first);
         set_owner(translation, directive, directive->class != NULL);

@@ -46,9 +46,11 @@ void directives_check_unread(struct translation *translation)
         struct diagnostic *error =
             diagnostics_error(translation->diagnostics, first->span, "%s%s", first->fault,
                               others > 0 ? pool_format(pool, " (and %u more like it)", others) : "");
-        diagnostic_hint(error, "if that cannot matter, say so in the requirements file: model { ignore %s }", name);
+        diagnostic_hint(error, "if that cannot matter, say so in the requirements file: model { ignore %s }",
+                        name);
         g_string_append_printf(block, "\n        ignore %s", name);
         if (groups->len > 1 && alike_at == groups->len - 1)
-            diagnostic_note(error, NO_SPAN, "this block would settle them all:\n    model {%s\n    }", block->str);
+            diagnostic_note(error, NO_SPAN, "this block would settle them all:\n    model {%s\n    }",
+                            block->str);
     }
 }

@@ -1,4 +1,5 @@
-/* Puts the code of a `replace` or `set` line, or the count of a `replicate` line, in the place of the model's. */
+/* Puts the code of a `replace` or `set` line, or the count of a `replicate` line, in the place of the
+ * model's. */
 #include <string.h>
 
 #include "umlrt-import/flow/translation.h"
@@ -46,8 +47,8 @@ static struct action_code **sole_slot(struct translation *translation, const str
     if (slots->len == 1)
         return slots->pdata[0];
     if (directive->is_value) {
-        diagnostics_error(translation->diagnostics, directive->span, "'%s' has no attribute '%s'", class->name,
-                          directive->member);
+        diagnostics_error(translation->diagnostics, directive->span, "'%s' has no attribute '%s'",
+                          class->name, directive->member);
         return NULL;
     }
     diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span, "'%s' names %s of '%s'",
@@ -97,7 +98,8 @@ void directive_replace_in_class(struct translation *translation, struct directiv
 }
 
 /* The model's own size may stay: the later of two has the last word. */
-static void resize(struct uml_model *model, struct action_code *code, struct action_code **count_code, unsigned *count)
+static void resize(struct uml_model *model, struct action_code *code, struct action_code **count_code,
+                   unsigned *count)
 {
     struct uml_size *size = UML_NEW(model->pool, struct uml_size);
     *size = (struct uml_size){NULL, code, count};
@@ -108,8 +110,10 @@ static void resize(struct uml_model *model, struct action_code *code, struct act
 void directive_replicate(struct translation *translation, struct directive *directive)
 {
     const struct uml_class *class = directive->class;
-    if (class == NULL || (uml_class_part(class, directive->member) == NULL && uml_class_port(class, directive->member) == NULL)) {
-        diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span, "this line names no part or port of a capsule"),
+    if (class == NULL || (uml_class_part(class, directive->member) == NULL &&
+                          uml_class_port(class, directive->member) == NULL)) {
+        diagnostic_hint(diagnostics_error(translation->diagnostics, directive->span,
+                                          "this line names no part or port of a capsule"),
                         "name the class that has it, and not an instance: replicate Top.client : 2");
         return;
     }

@@ -56,8 +56,8 @@ static struct uml_vertex *aliased(const struct uml_machine *machine, const char 
 }
 
 /* The words from `first` up to `end`, with the ID in the place of each alias. */
-static GPtrArray *without_aliases(struct uml_pool *pool, const struct uml_machine *machine, const GPtrArray *words,
-                                  unsigned first, unsigned end)
+static GPtrArray *without_aliases(struct uml_pool *pool, const struct uml_machine *machine,
+                                  const GPtrArray *words, unsigned first, unsigned end)
 {
     GPtrArray *plain = uml_pool_list(pool);
     for (unsigned i = first; i < end; i++) {
@@ -69,7 +69,8 @@ static GPtrArray *without_aliases(struct uml_pool *pool, const struct uml_machin
 
 bool select_word_names(const struct uml_machine *machine, const struct uml_vertex *vertex, const char *word)
 {
-    return strcmp(word, vertex->name) == 0 || strcmp(word, vertex->id) == 0 || aliased(machine, word) == vertex;
+    return strcmp(word, vertex->name) == 0 || strcmp(word, vertex->id) == 0 ||
+           aliased(machine, word) == vertex;
 }
 
 /* Whether the words name `vertex`: its own name last, and before it those of states around it. */
@@ -100,7 +101,8 @@ GPtrArray *select_states(struct uml_pool *pool, const struct uml_machine *machin
             if (depth(vertex) == end - first)
                 g_ptr_array_add(whole, vertex);
         }
-    struct uml_vertex *unnamed = found->len == 0 && end == first + 1 ? aliased(machine, words->pdata[first]) : NULL;
+    struct uml_vertex *unnamed =
+        found->len == 0 && end == first + 1 ? aliased(machine, words->pdata[first]) : NULL;
     if (unnamed != NULL && unnamed->kind <= UML_FINAL)
         g_ptr_array_add(found, unnamed);
     /* A state has no longer name than its path from the top, so that path is its own. */
@@ -137,7 +139,7 @@ static bool names_trigger(const struct uml_transition *transition, const GPtrArr
 }
 
 static GPtrArray *named_transitions(struct uml_pool *pool, const struct uml_machine *machine,
-                              const GPtrArray *words, unsigned first, unsigned end)
+                                    const GPtrArray *words, unsigned first, unsigned end)
 {
     GPtrArray *found = uml_pool_list(pool), *leaving = uml_pool_list(pool);
     UML_EACH (struct uml_transition, transition, machine->transitions)
@@ -211,7 +213,8 @@ static const char *numbered_selector(struct uml_pool *pool, const struct uml_mac
     guint index = 0;
     g_ptr_array_find(transition->source->outgoing, transition, &index);
     text = pool_format(pool, "%s.transition_%u", source, index + 1);
-    return is_unique(pool, machine, select_transitions, transition, text) ? text : words_quote(pool, transition->id);
+    return is_unique(pool, machine, select_transitions, transition, text) ? text
+                                                                          : words_quote(pool, transition->id);
 }
 
 const char *selector_of_transition(struct uml_pool *pool, const struct uml_machine *machine,

@@ -37,16 +37,16 @@ const char *settings_time_text(const struct translation *translation, int64_t bi
 char *settings_time_string(const struct translation *translation, int64_t billionths);
 
 enum directive_kind {
-    DIRECTIVE_RANGE,   /* target : interval */
-    DIRECTIVE_TAKES,   /* target : interval */
-    DIRECTIVE_LATENCY, /* target : interval */
-    DIRECTIVE_REPLACE, /* target with code */
-    DIRECTIVE_OBSERVE, /* code as target */
-    DIRECTIVE_CRASH,   /* target */
-    DIRECTIVE_LOSE,    /* target */
-    DIRECTIVE_SET,     /* target = code; once it is read, it is a DIRECTIVE_REPLACE with `is_value` */
+    DIRECTIVE_RANGE,     /* target : interval */
+    DIRECTIVE_TAKES,     /* target : interval */
+    DIRECTIVE_LATENCY,   /* target : interval */
+    DIRECTIVE_REPLACE,   /* target with code */
+    DIRECTIVE_OBSERVE,   /* code as target */
+    DIRECTIVE_CRASH,     /* target */
+    DIRECTIVE_LOSE,      /* target */
+    DIRECTIVE_SET,       /* target = code; once it is read, it is a DIRECTIVE_REPLACE with `is_value` */
     DIRECTIVE_REPLICATE, /* target : interval.low */
-    DIRECTIVE_IGNORE,  /* member; it covers no instance */
+    DIRECTIVE_IGNORE,    /* member; it covers no instance */
 };
 
 struct directive {
@@ -88,8 +88,8 @@ GPtrArray *select_transitions(struct uml_pool *pool, const struct uml_machine *m
 /* The same for states: `Inner`, or `Outer.Inner` to tell twins apart. */
 GPtrArray *select_states(struct uml_pool *pool, const struct uml_machine *machine, const GPtrArray *words,
                          unsigned first, unsigned end);
-/* Whether the word can be the last of those that name the vertex: its name, its ID, or what it goes by if it has
- * no name of its own: `final`, `choice_2`, or `Idle_2` for the second of twins. */
+/* Whether the word can be the last of those that name the vertex: its name, its ID, or what it goes by if it
+ * has no name of its own: `final`, `choice_2`, or `Idle_2` for the second of twins. */
 bool select_word_names(const struct uml_machine *machine, const struct uml_vertex *vertex, const char *word);
 /* The shortest words that name it alone. */
 const char *selector_of_state(struct uml_pool *pool, const struct uml_machine *machine,

@@ -20,7 +20,8 @@ static bool is_marker(const struct xmi_element *node)
     return xmi_is_among(node->type, "InitialNode *FinalNode");
 }
 
-static const char *refuse(const struct activity *activity, const struct xmi_element *element, const char *what)
+static const char *refuse(const struct activity *activity, const struct xmi_element *element,
+                          const char *what)
 {
     diagnostic_hint(xmi_error(activity->reader, element, "%s is an activity with %s, which is not supported",
                               activity->owner, what),
@@ -44,8 +45,9 @@ static bool is_on_self(const struct activity *activity, const struct xmi_element
 static const char *pin_value(const struct activity *activity, const struct xmi_element *pin, bool is_target)
 {
     struct xmi_reader *reader = activity->reader;
-    const struct xmi_element *feeder = xmi_is(pin, "ActionInputPin") ? xmi_target(reader, pin, "fromAction")
-                                                                     : g_hash_table_lookup(activity->feeders, pin);
+    const struct xmi_element *feeder = xmi_is(pin, "ActionInputPin")
+                                           ? xmi_target(reader, pin, "fromAction")
+                                           : g_hash_table_lookup(activity->feeders, pin);
     if (feeder == NULL || xmi_is(feeder, "ValueSpecificationAction"))
         return text_of(xmi_feature_text(reader, feeder != NULL ? feeder : pin, "value", activity->owner));
     if (xmi_is(feeder, "ReadSelfAction"))
@@ -57,8 +59,10 @@ static const char *pin_value(const struct activity *activity, const struct xmi_e
     return refuse(activity, feeder, xmi_format(reader, "a value that flows from a %s", feeder->type));
 }
 
-/* `way.name(arguments)`, where the way is the port, or else the target. NULL if the name alone says it all. */
-static const char *invocation(const struct activity *activity, const struct xmi_element *node, const char *name)
+/* `way.name(arguments)`, where the way is the port, or else the target. NULL if the name alone says it all.
+ */
+static const char *invocation(const struct activity *activity, const struct xmi_element *node,
+                              const char *name)
 {
     struct xmi_reader *reader = activity->reader;
     const char *target = pin_value(activity, xmi_target(reader, node, "target"), true),
@@ -66,12 +70,15 @@ static const char *invocation(const struct activity *activity, const struct xmi_
     if (*port != '\0' && *target != '\0' && strcmp(target, "self") != 0)
         refuse(activity, node, "a send to a port of another object");
     /* An operation of the object itself is simply called. */
-    const char *way = *port != '\0' ? port : xmi_is(node, "CallOperationAction") && strcmp(target, "self") == 0 ? "" : target;
+    const char *way = *port != '\0'                                                        ? port
+                      : xmi_is(node, "CallOperationAction") && strcmp(target, "self") == 0 ? ""
+                                                                                           : target;
     const GPtrArray *pins = xmi_targets(reader, node, "argument");
     if (*way == '\0' && pins->len == 0)
         return NULL;
     if (!g_regex_match_simple("^[\\w:]*$", xmi_format(reader, "%s%s", way, name), 0, 0))
-        refuse(activity, node, xmi_format(reader, "a target or arguments for '%s', which is no identifier", name));
+        refuse(activity, node,
+               xmi_format(reader, "a target or arguments for '%s', which is no identifier", name));
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s%s%s(", way, *way != '\0' ? "." : "", name);
     UML_EACH (struct xmi_element, pin, pins) {
@@ -108,8 +115,10 @@ static struct action_code *call_behaviour(const struct activity *activity, const
     if (behaviour == NULL)
         return xmi_name_as_code(reader, node, activity->owner);
     const struct xmi_element *home = behaviour->parent;
-    if (xmi_is_type(home) && reader->pending != NULL && !g_ptr_array_find(reader->pending->lineage, home, NULL))
-        xmi_doubt(reader, node, "behavior", "calls a behaviour of '%s', which is then run on the caller's attributes",
+    if (xmi_is_type(home) && reader->pending != NULL &&
+        !g_ptr_array_find(reader->pending->lineage, home, NULL))
+        xmi_doubt(reader, node, "behavior",
+                  "calls a behaviour of '%s', which is then run on the caller's attributes",
                   xmi_name(reader, home));
     return xmi_one_behaviour(reader, behaviour, activity->owner);
 }
@@ -156,12 +165,15 @@ static bool add_edge(struct activity *activity, const struct xmi_element *edge)
     const struct action_code *guard = xmi_feature_text(reader, edge, "guard", activity->owner);
     if (guard != NULL && g_ascii_strcasecmp(guard->text, "true") != 0)
         refuse(activity, edge, "a guarded flow");
-    struct xmi_element *source = xmi_target(reader, edge, "source"), *target = xmi_target(reader, edge, "target");
+    struct xmi_element *source = xmi_target(reader, edge, "source"),
+                       *target = xmi_target(reader, edge, "target");
     if (source == NULL || target == NULL)
         return false;
     if (xmi_is(edge, "ControlFlow"))
-        return g_hash_table_insert(activity->successors, source, target) && g_hash_table_add(activity->reached, target);
-    return g_hash_table_insert(activity->feeders, target, xmi_has_tag(source, "result") ? source->parent : source);
+        return g_hash_table_insert(activity->successors, source, target) &&
+               g_hash_table_add(activity->reached, target);
+    return g_hash_table_insert(activity->feeders, target,
+                               xmi_has_tag(source, "result") ? source->parent : source);
 }
 
 /* Where the chain starts; NULL unless it passes every node that does something. */
@@ -170,7 +182,8 @@ static const struct xmi_element *first_node(struct activity *activity, const GPt
     const struct xmi_element *first = NULL;
     UML_EACH (struct xmi_element, node, nodes) {
         activity->steps += !only_reads(node) && !is_marker(node);
-        bool is_loose = (only_reads(node) || is_marker(node)) && !g_hash_table_contains(activity->successors, node);
+        bool is_loose =
+            (only_reads(node) || is_marker(node)) && !g_hash_table_contains(activity->successors, node);
         if (g_hash_table_contains(activity->reached, node) || is_loose)
             continue;
         if (first != NULL)
@@ -178,7 +191,8 @@ static const struct xmi_element *first_node(struct activity *activity, const GPt
         first = node;
     }
     unsigned passed = 0;
-    for (const struct xmi_element *node = first; node != NULL; node = g_hash_table_lookup(activity->successors, node)) {
+    for (const struct xmi_element *node = first; node != NULL;
+         node = g_hash_table_lookup(activity->successors, node)) {
         if (g_str_has_suffix(node->type, "FinalNode"))
             break;
         passed += !only_reads(node) && !is_marker(node);
@@ -186,14 +200,16 @@ static const struct xmi_element *first_node(struct activity *activity, const GPt
     return passed == activity->steps ? first : NULL;
 }
 
-struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_element *element, const char *owner)
+struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_element *element,
+                                 const char *owner)
 {
     g_autoptr(GHashTable) successors = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) feeders = g_hash_table_new(NULL, NULL);
     struct activity activity = {reader, owner, successors, reached, feeders, 0};
     const GPtrArray *edges = xmi_targets(reader, element, "edge"),
-                    *nodes = xmi_targets(reader, element, xmi_has(element, "ownedNode") ? "ownedNode" : "node");
+                    *nodes =
+                        xmi_targets(reader, element, xmi_has(element, "ownedNode") ? "ownedNode" : "node");
     bool is_chain = !xmi_has(element, "structuredNode");
     UML_EACH (struct xmi_element, edge, edges)
         is_chain &= add_edge(&activity, edge);

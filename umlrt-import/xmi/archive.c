@@ -9,7 +9,8 @@ static GPtrArray *model_members(const struct source *archive, struct diagnostics
     struct diagnostics *unheard = diagnostics_new();
     GPtrArray *members = archive_members(archive, "*.*xml", unheard);
     diagnostics_free(unheard);
-    if (members != NULL && members->len == 1 && strstr(((struct source *)members->pdata[0])->text, "uml:Model") != NULL)
+    if (members != NULL && members->len == 1 &&
+        strstr(((struct source *)members->pdata[0])->text, "uml:Model") != NULL)
         return members;
     g_clear_pointer(&members, g_ptr_array_unref);
     return archive_members(archive, "com.nomagic.magicdraw.uml_model.*model", diagnostics);
@@ -30,7 +31,8 @@ static struct source *unpack(const struct source *archive, struct diagnostics *d
             loses_machines |= strstr(member->text, "uml:StateMachine") != NULL;
     if (model != NULL && !loses_machines)
         return source_from_bytes(archive->path, model->text, model->length);
-    diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "'%s' keeps its behaviour in shared packages, which are not read",
+    diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN,
+                                      "'%s' keeps its behaviour in shared packages, which are not read",
                                       archive->path),
                     "export the model as XMI");
     return NULL;

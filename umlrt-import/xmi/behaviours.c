@@ -27,9 +27,11 @@ static struct action_code *state_operations(struct xmi_reader *reader, const str
     UML_EACH (struct xmi_element, operation, operations) {
         if (!xmi_is_present(reader, operation, "%s", owner))
             continue;
-        struct action_code *own = xmi_behaviour(reader, &(GPtrArray){(void **)&operation, 1}, "method", owner);
+        struct action_code *own =
+            xmi_behaviour(reader, &(GPtrArray){(void **)&operation, 1}, "method", owner);
         own = own != NULL ? own : xmi_architect_code(reader, operation, owner);
-        code = xmi_sequence(reader, code, own != NULL ? own : xmi_name_as_code(reader, operation, owner), "\n;");
+        code =
+            xmi_sequence(reader, code, own != NULL ? own : xmi_name_as_code(reader, operation, owner), "\n;");
     }
     return code;
 }
@@ -38,7 +40,8 @@ static struct action_code *contents(struct xmi_reader *reader, const struct xmi_
                                     const char *owner)
 {
     /* The generators of UML-RT make nothing of an activity, so there its nodes stay unread. */
-    if (!xmi_is_real_time(reader) && (xmi_has(behaviour, "node") || xmi_has(behaviour, "structuredNode") || xmi_has(behaviour, "ownedNode")))
+    if (!xmi_is_real_time(reader) && (xmi_has(behaviour, "node") || xmi_has(behaviour, "structuredNode") ||
+                                      xmi_has(behaviour, "ownedNode")))
         return xmi_activity(reader, behaviour, owner);
     if (xmi_has(behaviour, "region") || xmi_has(behaviour, "fragment")) {
         diagnostic_hint(
@@ -72,7 +75,8 @@ struct action_code *xmi_one_behaviour(struct xmi_reader *reader, const struct xm
         !xmi_may_copy(reader, behaviour->span, 1))
         return NULL;
     if (g_ptr_array_find(open, behaviour, NULL) || open->len == DEEPEST_CALL) {
-        xmi_error(reader, behaviour, "%s calls itself, or calls behaviours more than %d deep", owner, DEEPEST_CALL);
+        xmi_error(reader, behaviour, "%s calls itself, or calls behaviours more than %d deep", owner,
+                  DEEPEST_CALL);
         return NULL;
     }
     xmi_take(behaviour);

@@ -1,4 +1,5 @@
-/* Classes and capsules: their prefaces and choice of state machine. members.c and operations.c read the rest. */
+/* Classes and capsules: their prefaces and choice of state machine. members.c and operations.c read the rest.
+ */
 #include "umlrt-import/xmi/reader.h"
 
 bool xmi_is_capsule(struct xmi_reader *reader, struct xmi_element *element)
@@ -33,8 +34,8 @@ static bool is_union(struct xmi_reader *reader, const struct xmi_element *elemen
     return false;
 }
 
-struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
-                                    struct xmi_element *machine)
+struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const char *name,
+                                            struct xmi_element *element, struct xmi_element *machine)
 {
     const struct xmi_element *itself = machine != NULL ? machine : element;
     struct uml_class *class = uml_class_new(reader->model, name, itself->span);
@@ -59,7 +60,8 @@ struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const cha
 static void read_ending(struct xmi_reader *reader, const struct xmi_element *application, const char *of,
                         GPtrArray *declarations)
 {
-    struct action_code *code = xmi_property_code(reader, application, "implementationEnding", "declarations", of);
+    struct action_code *code =
+        xmi_property_code(reader, application, "implementationEnding", "declarations", of);
     if (code == NULL)
         return;
     if (g_regex_match_simple("^\\s*#\\s*(define|undef)", code->text, G_REGEX_MULTILINE, 0))
@@ -75,11 +77,11 @@ void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *
     /* In the order of the generated code. */
     static const struct {
         const char *stereotypes, *property;
-    } places[] = {{"*", "includeFile"},        {"*", "Header"},
-                  {"Include", "header"},       {"*", "headerPreface"},
-                  {"*", "publicDeclarations"}, {"*", "protectedDeclarations"},
-                  {"*", "privateDeclarations"}, {"*", "headerEnding"},
-                  {"Include", "preBody"},      {"Include", "body"},
+    } places[] = {{"*", "includeFile"},          {"*", "Header"},
+                  {"Include", "header"},         {"*", "headerPreface"},
+                  {"*", "publicDeclarations"},   {"*", "protectedDeclarations"},
+                  {"*", "privateDeclarations"},  {"*", "headerEnding"},
+                  {"Include", "preBody"},        {"Include", "body"},
                   {"*", "implementationPreface"}};
     const GPtrArray *applications = xmi_applications(reader, element);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
@@ -99,12 +101,14 @@ void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *
 static struct xmi_element *own_machine(struct xmi_reader *reader, const struct xmi_element *element)
 {
     struct xmi_element *chosen = xmi_target(reader, element, "classifierBehavior");
-    if (chosen != NULL && xmi_is_present(reader, chosen, "the behaviour of '%s'", xmi_name(reader, element)) &&
+    if (chosen != NULL &&
+        xmi_is_present(reader, chosen, "the behaviour of '%s'", xmi_name(reader, element)) &&
         xmi_is(chosen, "StateMachine"))
         return chosen;
     chosen = NULL;
     XMI_CHILDREN (child, element) {
-        struct xmi_element *behaviour = xmi_has_tag(child, "ownedBehavior") ? xmi_resolve(reader, child) : NULL;
+        struct xmi_element *behaviour =
+            xmi_has_tag(child, "ownedBehavior") ? xmi_resolve(reader, child) : NULL;
         if (!xmi_is(behaviour, "StateMachine") || xmi_has(behaviour, "submachineState") ||
             !xmi_is_present(reader, behaviour, "the state machine of '%s'", xmi_name(reader, element)))
             continue;
@@ -132,8 +136,9 @@ static void skip_passive_machine(struct xmi_reader *reader, const struct uml_cla
 {
     xmi_dismiss(machine);
     if (has_variable_static(class))
-        xmi_doubt(reader, reader->pending->element, "ownedBehavior",
-                  "is passive, so its state machine is not imported, and that may change its static attributes");
+        xmi_doubt(
+            reader, reader->pending->element, "ownedBehavior",
+            "is passive, so its state machine is not imported, and that may change its static attributes");
     uml_assume(reader->model, class->assumptions, machine->span,
                "the state machine of passive class '%s' is not imported: its objects are unknown, and its "
                "operations count as outside code",
@@ -160,7 +165,8 @@ static void read_real_time_machine(struct xmi_reader *reader, struct uml_class *
 static bool has_constructor(struct xmi_reader *reader, const struct xmi_element *element)
 {
     XMI_CHILDREN (child, element)
-        if (xmi_has_tag(child, "ownedOperation") && strcmp(xmi_name(reader, child), xmi_name(reader, element)) == 0)
+        if (xmi_has_tag(child, "ownedOperation") &&
+            strcmp(xmi_name(reader, child), xmi_name(reader, element)) == 0)
             return true;
     return false;
 }
@@ -168,8 +174,9 @@ static bool has_constructor(struct xmi_reader *reader, const struct xmi_element 
 /* What the generator is told to leave out has been written by hand. The flag that says so, or NULL. */
 static const char *ungenerated(struct xmi_reader *reader, const struct xmi_element *element)
 {
-    static const char *const flags[] = {"generate",       "generateClass",          "generateStateMachine",
-                                        "generateHeader", "generateImplementation", "generateDefaultConstructor"};
+    static const char *const flags[] = {
+        "generate",       "generateClass",          "generateStateMachine",
+        "generateHeader", "generateImplementation", "generateDefaultConstructor"};
     const char *found = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (xmi_switches_off(reader, element, flags[i]) &&
@@ -186,7 +193,8 @@ bool xmi_is_opaque(struct xmi_reader *reader, struct xmi_element *element)
         if (ungenerated(reader, element) != NULL)
             return true;
         XMI_CHILDREN (child, element)
-            if (xmi_is_real_time(reader) && xmi_is(child, "StateMachine") && xmi_has_tag(child, "ownedBehavior"))
+            if (xmi_is_real_time(reader) && xmi_is(child, "StateMachine") &&
+                xmi_has_tag(child, "ownedBehavior"))
                 return true;
         element = xmi_target(reader, xmi_child(element, "generalization"), "general");
     }
@@ -204,7 +212,8 @@ static void check_classifier_behaviour(struct xmi_reader *reader, const struct x
 {
     struct xmi_attribute *written = xmi_peek_attribute(element, "classifierBehavior");
     struct xmi_element *child = xmi_peek_child(element, "classifierBehavior");
-    const struct xmi_element *behaviour = written != NULL ? g_hash_table_lookup(element->file->by_id, written->value)
+    const struct xmi_element *behaviour = written != NULL
+                                              ? g_hash_table_lookup(element->file->by_id, written->value)
                                           : child != NULL ? xmi_resolve(reader, child)
                                                           : NULL;
     if (xmi_is(behaviour, "StateMachine") && written != NULL)
@@ -239,7 +248,8 @@ static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pend
         xmi_read_declarations(reader, ancestor, class->declarations);
         const char *flag = ungenerated(reader, ancestor);
         if (flag != NULL && class->is_capsule)
-            xmi_doubt(reader, ancestor, flag, "has '%s' switched off, so it runs code that is not the model's", flag);
+            xmi_doubt(reader, ancestor, flag,
+                      "has '%s' switched off, so it runs code that is not the model's", flag);
     }
     if (pending->machine != NULL)
         class->machine = xmi_read_machine(reader, class, members, pending->machine, NULL);

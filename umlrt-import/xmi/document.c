@@ -83,8 +83,9 @@ static xmlDoc *parse(const struct source *source, struct diagnostics *diagnostic
     context->sax->startElementNs = start_element;
     /* Faults of encoding bypass the context's handler. This one is the thread's own. */
     xmlSetStructuredErrorFunc(&complaint, (xmlStructuredErrorFunc)note_error);
-    xmlDoc *document = xmlCtxtReadMemory(context, source->text, (int)source->length, NULL, NULL,
-                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_HUGE);
+    xmlDoc *document =
+        xmlCtxtReadMemory(context, source->text, (int)source->length, NULL, NULL,
+                          XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_HUGE);
     xmlSetStructuredErrorFunc(NULL, NULL);
     xmlFreeParserCtxt(context);
     if (complaint.message == NULL && xmlDocGetRootElement(document) != NULL)
@@ -125,7 +126,7 @@ static void locate(struct conversion *conversion, struct xmi_element *element)
     while (*start != '\0' && start[1] != '\0' && strchr("/!?", start[1]) != NULL) {
         const char *rest = strncmp(start, "<!--", 4) == 0  ? find(start, "-->")
                            : strncmp(start, "<![", 3) == 0 ? find(start, "]]>")
-                           : start[1] == '?' ? find(start, "?>")
+                           : start[1] == '?'               ? find(start, "?>")
                                                            : start + 1;
         start = strchrnul(rest, '<');
     }
@@ -142,7 +143,8 @@ static void locate(struct conversion *conversion, struct xmi_element *element)
     bool is_quoted = strncmp(end, quoted, strlen(quoted)) == 0;
     const char *first = is_quoted ? end + strlen(quoted) : end,
                *last = is_quoted ? find(first, "]]>") : strchrnul(first, '<');
-    element->content = (struct span){source, (uint32_t)(first - source->text), (uint32_t)(last - source->text)};
+    element->content =
+        (struct span){source, (uint32_t)(first - source->text), (uint32_t)(last - source->text)};
     conversion->cursor = end;
 }
 
@@ -196,7 +198,8 @@ static void read_attributes(struct uml_pool *pool, const xmlNode *node, struct x
         else if (attribute->ns != NULL && strcmp(name, "id") == 0)
             element->id = value;
         else
-            element->attributes[element->attribute_count++] = (struct xmi_attribute){.name = name, .value = value};
+            element->attributes[element->attribute_count++] =
+                (struct xmi_attribute){.name = name, .value = value};
     }
 }
 

@@ -26,8 +26,8 @@ struct xmi_element {
     /* It stands for an element that is in no file we have read, and says why: "which the file does not
      * define". */
     const char *absence;
-    const char *missing_file; /* the address, if that is why it is absent */
-    bool is_in_library; /* an absent element of a tool's own library */
+    const char *missing_file;   /* the address, if that is why it is absent */
+    bool is_in_library;         /* an absent element of a tool's own library */
     bool is_read, is_text_read; /* its attributes and children have marks of their own */
     bool is_dismissed;          /* nothing in it matters */
     GPtrArray *links;           /* of struct xmi_element: what else its meaning rests on; or NULL */

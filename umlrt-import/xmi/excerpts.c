@@ -27,7 +27,8 @@ static const char *skip_characters(const char *at, const char *end, size_t count
 static const char *text_start(const struct source *source, const char *at, const char **close)
 {
     const char *tag = memrchr(source->text, '<', (size_t)(at - source->text));
-    const char *quoted = g_strrstr_len(at - MIN(at - source->text, 1 << 16), MIN(at - source->text, 1 << 16), "<![CDATA[");
+    const char *quoted =
+        g_strrstr_len(at - MIN(at - source->text, 1 << 16), MIN(at - source->text, 1 << 16), "<![CDATA[");
     *close = "]]>";
     if (quoted != NULL && g_strstr_len(quoted, at - quoted, *close) == NULL)
         return quoted + strlen("<![CDATA[");
@@ -70,7 +71,8 @@ static void append_character(GString *shown, const char **at, bool is_escaped)
     if (character == '\n' || character == '\r')
         g_string_append_c(shown, '\n');
     else
-        g_string_append_unichar(shown, g_unichar_validate(character) && g_unichar_isprint(character) ? character : ' ');
+        g_string_append_unichar(
+            shown, g_unichar_validate(character) && g_unichar_isprint(character) ? character : ' ');
 }
 
 /* The line of code with carets under the bytes from `at` up to `end`, or NULL. */
@@ -88,7 +90,8 @@ static char *code_excerpt(const struct source *source, const char *at, const cha
         if (ends_line && from >= at)
             break;
         g_string_append_c(marks, from >= at && from < end ? '^' : ' ');
-        if (ends_line || from < at - MIN(at - source->text, REACH) || (from < at && strcmp(shown->str, " ") == 0)) {
+        if (ends_line || from < at - MIN(at - source->text, REACH) ||
+            (from < at && strcmp(shown->str, " ") == 0)) {
             g_string_truncate(shown, 0);
             g_string_truncate(marks, 0);
         }
@@ -108,7 +111,8 @@ static void show_code(const struct uml_model *model, struct diagnostic *diagnost
     struct span line = source_line(source, diagnostic->position.line);
     const char *line_end = source->text + line.end, *carets = strchr(strrchr(diagnostic->excerpt, '\n'), '^');
     const char *at = skip_characters(source->text + line.start, line_end, diagnostic->position.column - 1);
-    char *excerpt = code_excerpt(source, at, skip_characters(at, line_end, carets != NULL ? strlen(carets) : 1));
+    char *excerpt =
+        code_excerpt(source, at, skip_characters(at, line_end, carets != NULL ? strlen(carets) : 1));
     g_free(diagnostic->excerpt);
     diagnostic->excerpt = excerpt;
 }

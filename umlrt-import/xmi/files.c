@@ -197,7 +197,8 @@ struct xmi_element *xmi_target(struct xmi_reader *reader, const struct xmi_eleme
     UML_EACH (struct xmi_element, other, targets) {
         const struct xmi_element *first = targets->pdata[0];
         if (other != first && (other->id == NULL || g_strcmp0(other->id, first->id) != 0))
-            xmi_doubt(reader, element, feature, "has more than one '%s', and only the first is read", feature);
+            xmi_doubt(reader, element, feature, "has more than one '%s', and only the first is read",
+                      feature);
     }
     return targets->len > 0 ? targets->pdata[0] : NULL;
 }
@@ -215,7 +216,8 @@ bool xmi_is_present(struct xmi_reader *reader, const struct xmi_element *element
                     element->missing_file != NULL ? "put that file beside the model"
                                                   : "repair the reference in the modelling tool");
     if (element->missing_file != NULL && reader->pending != NULL)
-        uml_add_unread(reader->model, reader->pending->class->missing, element->span, element->missing_file, fault);
+        uml_add_unread(reader->model, reader->pending->class->missing, element->span, element->missing_file,
+                       fault);
     return false;
 }
 

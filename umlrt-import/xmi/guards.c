@@ -43,15 +43,14 @@ static bool guards_a_trigger(struct xmi_reader *reader, const struct xmi_element
            xmi_stereotype(reader, machine, "RTStateMachine") == NULL;
 }
 
-struct action_code *xmi_trigger_guard(const struct xmi_trigger_site *site,
-                                         const struct xmi_element *trigger)
+struct action_code *xmi_trigger_guard(const struct xmi_trigger_site *site, const struct xmi_element *trigger)
 {
     const GPtrArray *constraints = xmi_constraints(site->reader, trigger);
     const struct xmi_element *chosen = NULL;
     UML_EACH (struct xmi_element, layer, site->layers)
         UML_EACH (struct xmi_element, constraint, constraints)
             if (constraint->parent == layer && constraint != xmi_target(site->reader, layer, "guard") &&
- guards_a_trigger(site->reader, constraint)) {
+                guards_a_trigger(site->reader, constraint)) {
                 if (chosen != NULL && chosen != constraint && chosen->parent == layer)
                     diagnostic_hint(xmi_error(site->reader, constraint, "a trigger of %s has several guards",
                                               site->description),
@@ -76,7 +75,8 @@ static void warn_of_stray_rules(const struct xmi_trigger_site *site, const struc
     const struct xmi_element *guard = xmi_target(reader, layer, "guard");
     XMI_CHILDREN (rule, layer) {
         if (!xmi_has_tag(rule, "ownedRule") || guard != NULL || reader->tool == XMI_MODELIO ||
-            !xmi_is(rule, "Constraint") || (constrains_a_trigger(reader, rule) && guards_a_trigger(reader, rule)))
+            !xmi_is(rule, "Constraint") ||
+            (constrains_a_trigger(reader, rule) && guards_a_trigger(reader, rule)))
             continue;
         const struct action_code *code = xmi_feature_text(reader, rule, "specification", "a rule");
         if (code != NULL && strcmp(code->text, "true") != 0)

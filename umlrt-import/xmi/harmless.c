@@ -1,7 +1,7 @@
 /* What cannot change the behaviour of a model, and so needs no reading: all that UML 2.5's metamodel and the
- * tools' profiles have besides what is translated, less what must stop an import. A feature stands alone, or as
- * `feature=value` where only that value, in lower case, is harmless. A `*` at either end of a word stands for any
- * text. */
+ * tools' profiles have besides what is translated, less what must stop an import. A feature stands alone, or
+ * as `feature=value` where only that value, in lower case, is harmless. A `*` at either end of a word stands
+ * for any text. */
 #include "umlrt-import/xmi/reader.h"
 
 struct row {
@@ -17,13 +17,15 @@ static const struct row uml_features[] = {
           "nameExpression diagramId ownedDiagram isLeaf isFinalSpecialization elementImport packageImport "
           "*Dependency ownedTemplateSignature"},
     /* Defaults that some tools write on every element. */
-    {"*", "isAbstract=false isActive=false isStatic=false isReadOnly=false isDerived=false isDerivedUnion=false"},
+    {"*",
+     "isAbstract=false isActive=false isStatic=false isReadOnly=false isDerived=false isDerivedUnion=false"},
     /* Conditions say what ought to hold, and do not make it so. */
     {"*", "precondition postcondition localPrecondition localPostcondition bodyCondition stateInvariant"},
     {"*Constraint", "constrainedElement"},
     /* Relations that bring in no attribute and no code. */
-    {CLASSIFIERS, "isAbstract isActive interfaceRealization realization substitution collaborationUse "
-                  "representation useCase ownedUseCase powertypeExtent *ndirectlyInstantiated required provided"},
+    {CLASSIFIERS,
+     "isAbstract isActive interfaceRealization realization substitution collaborationUse "
+     "representation useCase ownedUseCase powertypeExtent *ndirectlyInstantiated required provided"},
     {"Generalization", "isSubstitutable generalizationSet"},
     {"Enumeration", "ownedOperation"},
     /* Of a protocol, only the operations of its interfaces are messages. */
@@ -31,7 +33,8 @@ static const struct row uml_features[] = {
     {"Collaboration", "collaborationRole ownedAttribute ownedConnector"},
     /* A multiplicity is an array of its upper bound. */
     {"Property Port Parameter Operation ConnectorEnd *Pin", "isOrdered isUnique lower lowerValue"},
-    {"Property Port", "association aggregation isComposite isReadOnly isID isNavigable subsettedProperty deployment deployedElement"},
+    {"Property Port", "association aggregation isComposite isReadOnly isID isNavigable subsettedProperty "
+                      "deployment deployedElement"},
     /* Ports and connectors are read wherever a signal passes them. */
     {"Port", "type upperValue upper isBehavior isService isConjugated protocol provided required"},
     {"Connector", "kind type end"},
@@ -49,7 +52,8 @@ static const struct row uml_features[] = {
     {"Transition", "kind=external"},
     {"Literal* Opaque* InstanceValue Expression TimeExpression Duration", "type result language"},
     {"*Action *Node *Pin *Flow",
-     "activity incoming outgoing inPartition inGroup isLocallyReentrant isSynchronous=true isReplaceAll weight isControl=false "
+     "activity incoming outgoing inPartition inGroup isLocallyReentrant isSynchronous=true isReplaceAll "
+     "weight isControl=false "
      "isControlType=false ordering upperBound isMulticast=false isMultireceive=false"},
     {"*Pin", "type upperValue upper"},
     /* A result that flows somewhere is refused there. */
@@ -60,17 +64,21 @@ static const struct row uml_features[] = {
 
 /* Each only points back to an element that holds this one, or points to it. */
 static const char back_references[] =
-    "owner namespace context redefinitionContext featuringClassifier container state stateMachine submachineState "
+    "owner namespace context redefinitionContext featuringClassifier container state stateMachine "
+    "submachineState "
     "incoming outgoing class datatype interface enumeration classifier specific "
     "owningAssociation associationEnd opposite end package owningPackage owningTemplateParameter "
     "annotatedElement member feature attribute inheritedMember superClass";
 
 /* These do nothing by being declared. What the behaviour uses of them is read from there. */
-static const char declaring_features[] = "nestedClassifier packagedElement ownedMember ownedBehavior ownedRule "
-                                         "ownedTrigger group ownedGroup";
+static const char declaring_features[] =
+    "nestedClassifier packagedElement ownedMember ownedBehavior ownedRule "
+    "ownedTrigger group ownedGroup";
 static const char declared_types[] =
-    "Class Component Interface *DataType Enumeration PrimitiveType Signal *Event Trigger Package Artifact Node "
-    "Device ExecutionEnvironment Association* Dependency Usage *Realization Abstraction Substitution Information* "
+    "Class Component Interface *DataType Enumeration PrimitiveType Signal *Event Trigger Package Artifact "
+    "Node "
+    "Device ExecutionEnvironment Association* Dependency Usage *Realization Abstraction Substitution "
+    "Information* "
     "Instance* GeneralizationSet Collaboration* UseCase Actor Interaction *Behavior Activity *StateMachine "
     "ActivityPartition Constraint Comment Diagram Note Text";
 
@@ -81,13 +89,15 @@ static const struct row stereotype_properties[] = {
     {"RTMessageSet", "rtMsgKind=in"},
     {"RTStateMachine", "isPassive"},
     {"RTRedefinedElement RTRedefinableElement", "rootFragment"},
-    /* How the C++ of Papyrus-RT and RTist is laid out. Generated operators work member by member, as ours do. */
-    {"*Properties", "kind=class kind=struct classKind=class classKind=struct kind=member kind=mutablemember "
-                    "attributeKind=member operationKind=member initialization initializerKind "
-                    "generateAssignmentOperator generateCopyConstructor generateMove* generateDestructor "
-                    "*qualityOperator generateExtractionOperator generateInsertionOperator *Visibility "
-                    "inline *Inline *Explicit *Virtual virtual volatile mutable const constexpr noexcept override "
-                    "final KindIn* kindIn*"},
+    /* How the C++ of Papyrus-RT and RTist is laid out. Generated operators work member by member, as ours do.
+     */
+    {"*Properties",
+     "kind=class kind=struct classKind=class classKind=struct kind=member kind=mutablemember "
+     "attributeKind=member operationKind=member initialization initializerKind "
+     "generateAssignmentOperator generateCopyConstructor generateMove* generateDestructor "
+     "*qualityOperator generateExtractionOperator generateInsertionOperator *Visibility "
+     "inline *Inline *Explicit *Virtual virtual volatile mutable const constexpr noexcept override "
+     "final KindIn* kindIn*"},
     /* What these declare is unknown, like all that a header declares which is not found. */
     {"*EnumerationProperties *InterfaceProperties *ProtocolProperties", "*Preface *Ending"},
     /* Descriptors serve to print data and to send it to other programs. */
@@ -104,12 +114,14 @@ static const struct row stereotype_properties[] = {
 
 static const char stereotypes[] =
     /* UML-RT and its generators */
-    "Capsule CapsulePart Protocol ProtocolContainer RTPort RTConnector RTMessageSet RTStateMachine RTRegion RTState "
+    "Capsule CapsulePart Protocol ProtocolContainer RTPort RTConnector RTMessageSet RTStateMachine RTRegion "
+    "RTState "
     "RTPseudostate RTGuard RTTrigger Trigger InEvent OutEvent BaseProtocol SystemClass *Properties "
     /* Papyrus's C++ */
     "Const Inline Volatile Mutable Friend Include Visibility "
     /* UML's standard profile */
-    "Auxiliary Focus Type ImplementationClass Entity Process Service Specification Realization Implement Subsystem "
+    "Auxiliary Focus Type ImplementationClass Entity Process Service Specification Realization Implement "
+    "Subsystem "
     "BuildComponent Utility auxiliary focus type entity control boundary "
     /* SysML, and MagicDraw's additions to it */
     "*Block ValueType System Domain External ProxyPort FullPort FlowPort PartProperty ReferenceProperty "
@@ -117,13 +129,15 @@ static const char stereotypes[] =
     "*Requirement Rationale Problem Documentation DiagramInfo TODO_Owner HyperlinkOwner NumberOwner "
     "CustomImageHolder";
 
-static bool is_listed(const struct row *rows, size_t count, const char *owner, const char *feature, const char *value)
+static bool is_listed(const struct row *rows, size_t count, const char *owner, const char *feature,
+                      const char *value)
 {
     g_autofree char *lower = value != NULL && strlen(value) < 32 ? g_ascii_strdown(value, -1) : NULL;
     g_autofree char *setting = lower != NULL ? g_strjoin("=", feature, lower, NULL) : NULL;
     for (size_t i = 0; i < count; i++)
         if (xmi_is_among(owner, rows[i].owners) &&
-            (xmi_is_among(feature, rows[i].features) || (setting != NULL && xmi_is_among(setting, rows[i].features))))
+            (xmi_is_among(feature, rows[i].features) ||
+             (setting != NULL && xmi_is_among(setting, rows[i].features))))
             return true;
     return false;
 }
@@ -166,12 +180,14 @@ bool xmi_is_harmless(const struct xmi_element *owner, const char *feature, const
 bool xmi_is_harmless_property(const struct xmi_element *application, const char *property, const char *value)
 {
     return (value != NULL && xmi_is_blank(value)) ||
-           is_listed(stereotype_properties, G_N_ELEMENTS(stereotype_properties), application->tag, property, value);
+           is_listed(stereotype_properties, G_N_ELEMENTS(stereotype_properties), application->tag, property,
+                     value);
 }
 
 bool xmi_is_harmless_stereotype(const struct xmi_element *application)
 {
     /* Without a root fragment it would delete what its element redefines. */
     return xmi_is_among(application->tag, stereotypes) ||
-           (xmi_is_among(application->tag, "RTRedefinedElement RTRedefinableElement") && xmi_has(application, "rootFragment"));
+           (xmi_is_among(application->tag, "RTRedefinedElement RTRedefinableElement") &&
+            xmi_has(application, "rootFragment"));
 }

@@ -66,7 +66,8 @@ GPtrArray *xmi_lineage(struct xmi_reader *reader, struct xmi_element *element, c
 
 GPtrArray *xmi_machine_lineage(struct xmi_reader *reader, struct xmi_element *machine)
 {
-    static const char *const extensions[] = {"extendedStateMachine", "redefinedBehavior", "redefinedClassifier", NULL};
+    static const char *const extensions[] = {"extendedStateMachine", "redefinedBehavior",
+                                             "redefinedClassifier", NULL};
     return xmi_lineage(reader, machine, extensions);
 }
 

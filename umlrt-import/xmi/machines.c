@@ -109,8 +109,7 @@ static const struct xmi_outline *build_submachine(struct building *building, con
     }
     g_ptr_array_add(building->open_machines, submachine);
     /* Visual Paradigm wraps the diagram's machine in another. */
-    if (!xmi_has(submachine, "region") &&
-        xmi_is(xmi_peek_child(submachine, "ownedBehavior"), "StateMachine"))
+    if (!xmi_has(submachine, "region") && xmi_is(xmi_peek_child(submachine, "ownedBehavior"), "StateMachine"))
         submachine = xmi_child(submachine, "ownedBehavior");
     const struct xmi_outline *inner = xmi_outline(reader, submachine, NULL);
     build_outline(building, inner, state);
@@ -148,9 +147,9 @@ static void build_state(struct building *building, const struct xmi_node *node, 
         xmi_behaviour(reader, node->layers, "exit", xmi_format(reader, "the exit action of %s", description));
     state->activity = xmi_behaviour(reader, node->layers, "doActivity",
                                     xmi_format(reader, "the activity of %s", description));
-    xmi_read_triggers(
-        &(struct xmi_trigger_site){reader, building->class, building->members, node->layers, description, false},
-        "deferrableTrigger", state->deferred);
+    xmi_read_triggers(&(struct xmi_trigger_site){reader, building->class, building->members, node->layers,
+                                                 description, false},
+                      "deferrableTrigger", state->deferred);
     check_extension(reader, xmi_last(node->layers));
     build_inside(building, node, state);
     const struct xmi_outline *inner = build_submachine(building, node, state, description);
@@ -289,21 +288,23 @@ static enum uml_transition_kind transition_kind(struct building *building, const
                : UML_EXTERNAL;
 }
 
-/* A point that nothing leads to starts a step of its own, as a state does. */
+/* A point that nothing leads to starts a step of its own, as a state does, and so may a join. */
 static bool goes_on(struct xmi_reader *reader, const struct xmi_outline *outline, const struct xmi_node *node)
 {
     const struct xmi_node *source = g_hash_table_lookup(
         outline->nodes, xmi_target(reader, xmi_layer_with(node->layers, "source"), "source"));
-    return source->vertex->kind > UML_FINAL &&
+    return source->vertex->kind > UML_FINAL && source->vertex->kind != UML_JOIN &&
            (!is_point(source->vertex->kind) || source->is_target || !xmi_is_real_time(reader));
 }
 
 /* The state whose region holds the transition; `state` for the machine's own. */
-static const struct uml_vertex *holder_of(const struct xmi_outline *outline, const struct xmi_element *transition,
+static const struct uml_vertex *holder_of(const struct xmi_outline *outline,
+                                          const struct xmi_element *transition,
                                           const struct uml_vertex *state)
 {
-    const struct xmi_node *node =
-        xmi_is(transition->parent, "Region") ? g_hash_table_lookup(outline->nodes, transition->parent->parent) : NULL;
+    const struct xmi_node *node = xmi_is(transition->parent, "Region")
+                                      ? g_hash_table_lookup(outline->nodes, transition->parent->parent)
+                                      : NULL;
     return node != NULL ? node->vertex : state;
 }
 
@@ -326,8 +327,12 @@ static void build_transition(struct building *building, const struct xmi_outline
     if (transition->source == NULL || transition->target == NULL)
         return;
     transition->kind = transition_kind(building, node->layers, transition);
-    struct xmi_trigger_site site = {reader, building->class, building->members, node->layers,
-                                    in_class(building, uml_transition_describe(transition)), goes_on(reader, outline, node)};
+    struct xmi_trigger_site site = {reader,
+                                    building->class,
+                                    building->members,
+                                    node->layers,
+                                    in_class(building, uml_transition_describe(transition)),
+                                    goes_on(reader, outline, node)};
     bool can_fire = xmi_read_triggers(&site, "trigger", transition->triggers);
     xmi_read_guard(&site, transition);
     transition->effect = xmi_behaviour(reader, node->layers, "effect",

@@ -108,7 +108,8 @@ static struct uml_port *read_port(struct structure *structure, const GPtrArray *
     };
     port->is_registered_by_code =
         (xmi_value_is(setting(reader, layers, "registration"), "registration", "application") ||
-         xmi_value_is(setting(reader, layers, "registrationKind"), "registrationKind", "application")) && !port->is_wired;
+         xmi_value_is(setting(reader, layers, "registrationKind"), "registrationKind", "application")) &&
+        !port->is_wired;
     /* A service of the run-time has one side only, whatever the file says. */
     port->is_conjugated &= port->protocol->kind == UML_PROTOCOL_USER;
     port->count_code = xmi_upper_bound(reader, structure->class, layers, &port->count);
@@ -150,8 +151,8 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
         g_ascii_isdigit(*lower->text) && g_ascii_isdigit(*part->count_code->text) &&
         strcmp(lower->text, part->count_code->text) != 0)
         xmi_doubt(reader, xmi_last(layers), "lowerValue",
-                  "has the multiplicity %s..%s, so it is neither fixed at its upper bound nor optional", lower->text,
-                  part->count_code->text);
+                  "has the multiplicity %s..%s, so it is neither fixed at its upper bound nor optional",
+                  lower->text, part->count_code->text);
     g_ptr_array_add(structure->class->parts, part);
     return part;
 }
@@ -159,12 +160,14 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
 /* Whether it leads to an object that others may have too. Papyrus-RT makes a member of each attribute. */
 static bool is_shared(struct xmi_reader *reader, const GPtrArray *layers, struct xmi_element *type)
 {
-    if (reader->tool == XMI_PAPYRUS_RT || type == NULL || xmi_is(type, "DataType") || xmi_is(type, "Enumeration") ||
-        !xmi_is_type(type))
+    if (reader->tool == XMI_PAPYRUS_RT || type == NULL || xmi_is(type, "DataType") ||
+        xmi_is(type, "Enumeration") || !xmi_is_type(type))
         return false;
     const struct xmi_element *layer = xmi_layer_with(layers, "aggregation");
-    return (!xmi_is_real_time(reader) && xmi_is_active(reader, type)) || xmi_value_is(layer, "aggregation", "shared") ||
-           (xmi_layer_with(layers, "association") != NULL && !xmi_value_is(layer, "aggregation", "composite"));
+    return (!xmi_is_real_time(reader) && xmi_is_active(reader, type)) ||
+           xmi_value_is(layer, "aggregation", "shared") ||
+           (xmi_layer_with(layers, "association") != NULL &&
+            !xmi_value_is(layer, "aggregation", "composite"));
 }
 
 /* In plain UML its value follows from others, or depends on a key. The generators pay neither any heed. */
@@ -178,14 +181,16 @@ static bool is_computed(struct xmi_reader *reader, const GPtrArray *layers)
     return !xmi_is_real_time(reader) && (is_derived || qualifiers->len > 0);
 }
 
-static void read_attribute(struct structure *structure, const struct xmi_member *member, struct xmi_element *type)
+static void read_attribute(struct structure *structure, const struct xmi_member *member,
+                           struct xmi_element *type)
 {
     struct xmi_reader *reader = structure->reader;
     struct uml_variable *attribute = xmi_variable(reader, structure->class, member->layers);
     attribute->hides = member->hides;
     /* A reference is not followed; the type's name says why. */
     if (is_computed(reader, member->layers))
-        attribute->type = uml_type_named(reader->model, xmi_format(reader, "derived %s", attribute->type->name));
+        attribute->type =
+            uml_type_named(reader->model, xmi_format(reader, "derived %s", attribute->type->name));
     else if (attribute->is_output || attribute->is_reference ||
              (!attribute->is_pointer && is_shared(reader, member->layers, type)))
         attribute->type = uml_type_named(reader->model, xmi_format(reader, "%s&", attribute->type->name));

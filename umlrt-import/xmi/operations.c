@@ -8,8 +8,8 @@ static struct action_code *read_initialisers(struct xmi_reader *reader, const st
     const GPtrArray *applications = xmi_applications(reader, element);
     for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
         UML_EACH (struct xmi_element, application, applications) {
-            struct action_code *code = xmi_property_code(reader, application, properties[i], "initialiser list",
-                                                     xmi_name(reader, element));
+            struct action_code *code = xmi_property_code(reader, application, properties[i],
+                                                         "initialiser list", xmi_name(reader, element));
             if (code != NULL) {
                 code->text += strspn(code->text, ": \t\r\n");
                 return code;
@@ -34,16 +34,13 @@ static struct action_code *operation_body(struct xmi_reader *reader, const struc
 {
     const char *owner = xmi_format(reader, "operation '%s' of '%s'", xmi_name(reader, element), class->name);
     const struct xmi_element *method = xmi_has(element, "method") ? NULL : method_naming(element);
-    struct action_code *body = method != NULL
-                                   ? xmi_one_behaviour(reader, method, owner)
-                                   : xmi_behaviour(reader, &(GPtrArray){(void **)&element, 1}, "method", owner);
+    struct action_code *body =
+        method != NULL ? xmi_one_behaviour(reader, method, owner)
+                       : xmi_behaviour(reader, &(GPtrArray){(void **)&element, 1}, "method", owner);
     if (body == NULL && reader->tool == XMI_ENTERPRISE_ARCHITECT)
         body = xmi_architect_code(reader, element, owner);
     /* A body that is not generated is not the one that runs. */
     bool is_by_hand = xmi_switches_off(reader, element, "generateDefinition");
-    if (is_by_hand && class->is_capsule)
-        xmi_doubt(reader, element, "generateDefinition",
-                  "has 'generateDefinition' switched off, so it runs code that is not the model's");
     is_by_hand |= !class->is_capsule && (xmi_switches_off(reader, element->parent, "generate") ||
                                          xmi_switches_off(reader, element->parent, "generateImplementation"));
     return body != NULL && !body->is_name && !is_by_hand ? body : NULL;
@@ -64,10 +61,12 @@ static void apply_stereotypes(struct xmi_reader *reader, const struct xmi_elemen
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications) {
         operation->is_virtual |= xmi_flag(application, "polymorphic", false) ||
-                                 xmi_flag(application, "Polymorphic", false) || xmi_applies(application, "Virtual");
+                                 xmi_flag(application, "Polymorphic", false) ||
+                                 xmi_applies(application, "Virtual");
         /* A function outside the class has no object, like a static one. */
         const char *kind = xmi_has(application, "kind") ? "kind" : "operationKind";
-        operation->is_static |= xmi_value_is(application, kind, "global") || xmi_value_is(application, kind, "friend");
+        operation->is_static |=
+            xmi_value_is(application, kind, "global") || xmi_value_is(application, kind, "friend");
         if (operation->is_constructor)
             xmi_applies(application, "Create");
         if (operation->is_destructor)
@@ -114,7 +113,8 @@ void xmi_read_operations(struct xmi_reader *reader, struct uml_class *class, con
             /* A reception only declares a signal, unless it has a method. */
             if (xmi_has_tag(written, "ownedReception"))
                 xmi_take(written);
-            struct xmi_element *child = xmi_has_tag(written, "ownedOperation") ? xmi_resolve(reader, written) : NULL;
+            struct xmi_element *child =
+                xmi_has_tag(written, "ownedOperation") ? xmi_resolve(reader, written) : NULL;
             if (child == NULL || !xmi_is_present(reader, child, "an operation of '%s'", class->name) ||
                 !xmi_may_copy(reader, child->span, 1))
                 continue;

@@ -52,7 +52,8 @@ static struct xmi_node *lay(struct overlay *overlay, struct xmi_element *element
     node = node != NULL ? node : unmarked != NULL ? unmarked : new_node(overlay, siblings);
     g_ptr_array_add(node->layers, element);
     xmi_take(element);
-    if (is_vertex(element) && element->id != NULL && g_hash_table_lookup(element->file->by_id, element->id) != element)
+    if (is_vertex(element) && element->id != NULL &&
+        g_hash_table_lookup(element->file->by_id, element->id) != element)
         xmi_doubt(reader, element, "id", "has the ID of another element, so no transition can reach it");
     /* Some tools write it outside the machine. */
     if (element->parent == NULL || !element->parent->is_read)

@@ -31,7 +31,7 @@ struct xmi_trigger_site {
     GHashTable *members;
     const GPtrArray *layers;
     const char *description; /* "transition 'go' in 'Pinger'" */
-    bool goes_on; /* it leaves a pseudostate, in the middle of a step */
+    bool goes_on;            /* it leaves a pseudostate, in the middle of a step */
 };
 
 /* triggers.c. False if there are triggers but none can ever fire, so that the transition is to be left out.

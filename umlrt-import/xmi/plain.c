@@ -1,5 +1,5 @@
-/* The running machines of a plain UML model. Composite attributes make a tree of objects, and each state machine
- * of each object becomes a class of its own. A machine that is in no such tree runs once. */
+/* The running machines of a plain UML model. Composite attributes make a tree of objects, and each state
+ * machine of each object becomes a class of its own. A machine that is in no such tree runs once. */
 #include "umlrt-import/model/system.h"
 #include "umlrt-import/xmi/reader.h"
 
@@ -70,11 +70,14 @@ static void note_subordinate(struct survey *survey, const struct xmi_element *el
 {
     struct xmi_reader *reader = survey->reader;
     bool is_heir = xmi_is(element, "StateMachine");
-    const char *feature = xmi_is(element, "State")                                              ? "submachine"
-                          : xmi_is(element, "Transition") && reader->tool == XMI_ENTERPRISE_ARCHITECT ? "target"
-                          : is_heir ? (xmi_has(element, "extendedStateMachine") ? "extendedStateMachine" : "redefinedClassifier")
-                                    : NULL;
-    const struct xmi_element *used = feature != NULL ? xmi_target(reader, element, feature) : NULL, *around = element;
+    const char *feature =
+        xmi_is(element, "State")                                                    ? "submachine"
+        : xmi_is(element, "Transition") && reader->tool == XMI_ENTERPRISE_ARCHITECT ? "target"
+        : is_heir
+            ? (xmi_has(element, "extendedStateMachine") ? "extendedStateMachine" : "redefinedClassifier")
+            : NULL;
+    const struct xmi_element *used = feature != NULL ? xmi_target(reader, element, feature) : NULL,
+                             *around = element;
     while (around != NULL && !xmi_is(around, "StateMachine"))
         around = around->parent;
     if (used == NULL || used == around)
@@ -93,7 +96,8 @@ static void add_runner(struct survey *survey, struct xmi_element *machine, struc
 }
 
 /* The machines within the part come upon the doubt through the links of routes.c. */
-static void doubt_part(struct xmi_reader *reader, const struct xmi_element *part, const char *name, const char *fault)
+static void doubt_part(struct xmi_reader *reader, const struct xmi_element *part, const char *name,
+                       const char *fault)
 {
     xmi_doubt(reader, part, name, "%s", fault);
     xmi_take(part);
@@ -105,10 +109,12 @@ static unsigned count_of(struct xmi_reader *reader, const struct xmi_element *pa
     const struct action_code *lower = xmi_feature_text(reader, part, "lowerValue", "a multiplicity"),
                              *upper = xmi_feature_text(reader, part, "upperValue", "a multiplicity");
     guint64 count = 1;
-    if (upper == NULL || (g_ascii_string_to_unsigned(upper->text, 10, 1, UML_MAXIMUM_INSTANCES, &count, NULL) &&
-                          (count == 1 || lower == NULL || strcmp(lower->text, upper->text) == 0)))
+    if (upper == NULL ||
+        (g_ascii_string_to_unsigned(upper->text, 10, 1, UML_MAXIMUM_INSTANCES, &count, NULL) &&
+         (count == 1 || lower == NULL || strcmp(lower->text, upper->text) == 0)))
         return (unsigned)count;
-    doubt_part(reader, part, "upperValue", "holds no fixed number of objects with a state machine, and one is run");
+    doubt_part(reader, part, "upperValue",
+               "holds no fixed number of objects with a state machine, and one is run");
     return 1;
 }
 
@@ -121,7 +127,8 @@ static struct xmi_object *new_object(struct xmi_reader *reader, struct xmi_objec
 {
     struct xmi_object *object = UML_NEW(reader->scratch, struct xmi_object);
     *object = model;
-    object->lineage = model.class != NULL ? nature_of(reader, model.class, 0)->lineage : uml_pool_list(reader->scratch);
+    object->lineage =
+        model.class != NULL ? nature_of(reader, model.class, 0)->lineage : uml_pool_list(reader->scratch);
     object->parts = uml_pool_list(reader->scratch);
     object->machines = uml_pool_list(reader->scratch);
     g_ptr_array_add(reader->objects, object);
@@ -150,11 +157,13 @@ static void unfold(struct survey *survey, struct xmi_object *object)
         const char *path = object->container != NULL ? xmi_format(reader, "%s.%s", object->path, name) : name;
         unsigned count = count_of(reader, part);
         for (unsigned i = 0; i < count && reader->objects->len <= UML_MAXIMUM_INSTANCES; i++)
-            unfold(survey, new_object(reader, (struct xmi_object){.path = count > 1 ? xmi_format(reader, "%s[%u]", path, i) : path,
-                                                                  .class = type,
-                                                                  .container = object,
-                                                                  .part = part,
-                                                                  .is_replica = object->is_replica || count > 1}));
+            unfold(survey,
+                   new_object(reader, (struct xmi_object){
+                                          .path = count > 1 ? xmi_format(reader, "%s[%u]", path, i) : path,
+                                          .class = type,
+                                          .container = object,
+                                          .part = part,
+                                          .is_replica = object->is_replica || count > 1}));
     }
 }
 
@@ -204,11 +213,17 @@ static void declare_machine(struct xmi_reader *reader, struct xmi_element *machi
                             bool shares_name)
 {
     const char *own = xmi_name(reader, machine), *owner = xmi_name(reader, owning_class(machine));
-    const char *name = (*own == '\0' || shares_name) && *owner != '\0' ? owner : *own != '\0' ? own : "StateMachine";
+    const char *name = (*own == '\0' || shares_name) && *owner != '\0' ? owner
+                       : *own != '\0'                                  ? own
+                                                                       : "StateMachine";
     UML_EACH (struct xmi_object, object, objects) {
         bool is_alone = objects->len == 1 || nature_of(reader, object->class, 0)->machines->len == 1;
-        const char *full = objects->len == 1 ? name : is_alone ? object->path : xmi_format(reader, "%s.%s", object->path, name);
-        g_ptr_array_add(object->machines, xmi_declare_class(reader, full, xmi_is_type(object->class) ? object->class : NULL, machine));
+        const char *full = objects->len == 1 ? name
+                           : is_alone        ? object->path
+                                             : xmi_format(reader, "%s.%s", object->path, name);
+        g_ptr_array_add(
+            object->machines,
+            xmi_declare_class(reader, full, xmi_is_type(object->class) ? object->class : NULL, machine));
     }
 }
 
@@ -220,7 +235,8 @@ void xmi_declare_plain_machines(struct xmi_reader *reader, const GPtrArray *defi
     UML_EACH (struct xmi_element, element, definitions) {
         note_subordinate(&survey, element);
         if (xmi_is(element, "ProtocolStateMachine"))
-            xmi_warning(reader, element, "protocol state machine '%s' describes no behaviour, and is not imported",
+            xmi_warning(reader, element,
+                        "protocol state machine '%s' describes no behaviour, and is not imported",
                         xmi_name(reader, element));
         if (xmi_is(element, "Signal") && *xmi_name(reader, element) != '\0')
             declare_signal(reader, element);
@@ -235,7 +251,8 @@ void xmi_declare_plain_machines(struct xmi_reader *reader, const GPtrArray *defi
         if (is_wanted && !g_hash_table_contains(survey.runners, element) && owning_class(element) != NULL)
             unfold_root(&survey, owning_class(element));
         if (is_wanted && !g_hash_table_contains(survey.runners, element))
-            add_runner(&survey, element, new_object(reader, (struct xmi_object){.path = xmi_name(reader, element)}));
+            add_runner(&survey, element,
+                       new_object(reader, (struct xmi_object){.path = xmi_name(reader, element)}));
         if (!g_hash_table_contains(survey.runners, element))
             continue;
         const char *name = xmi_name(reader, element);

@@ -95,8 +95,7 @@ static void add_message(struct xmi_reader *reader, struct uml_protocol *protocol
     const char *name = xmi_name(reader, *xmi_name(reader, operation) == '\0' ? redefined : operation);
     const char *key = uml_pool_take(reader->scratch, g_strdup_printf("%d%s", direction, name));
     struct uml_message *earlier = g_hash_table_lookup(by_name, key);
-    bool keeps_parameters =
-        earlier != NULL && redefined != NULL && !xmi_has(operation, "ownedParameter");
+    bool keeps_parameters = earlier != NULL && redefined != NULL && !xmi_has(operation, "ownedParameter");
     if (xmi_excludes(reader, operation)) {
         g_hash_table_remove(by_name, key);
         g_ptr_array_remove(protocol->messages, earlier);
@@ -155,7 +154,8 @@ static const char *service_copied(struct xmi_reader *reader, const struct xmi_el
 const struct uml_protocol *xmi_protocol(struct xmi_reader *reader, struct xmi_element *element)
 {
     const char *service = service_copied(reader, element);
-    if (service != NULL || element->is_in_library || xmi_stereotype(reader, element, "SystemProtocol") != NULL)
+    if (service != NULL || element->is_in_library ||
+        xmi_stereotype(reader, element, "SystemProtocol") != NULL)
         return system_protocol(reader, service != NULL ? service : xmi_name(reader, element));
     struct uml_protocol *protocol = g_hash_table_lookup(reader->protocols, element);
     if (protocol != NULL || element->absence != NULL || !xmi_is(element, "Collaboration"))
@@ -201,7 +201,8 @@ const char *xmi_same_number(struct xmi_reader *reader, const struct uml_protocol
         return NULL;
     if (ours != NULL)
         return number < ours->len ? ours->pdata[number] : NULL;
-    return number < protocol->messages->len ? ((struct uml_message *)protocol->messages->pdata[number])->name : NULL;
+    return number < protocol->messages->len ? ((struct uml_message *)protocol->messages->pdata[number])->name
+                                            : NULL;
 }
 
 struct uml_message *xmi_signal(struct xmi_reader *reader, const char *name, struct xmi_element *element)
@@ -226,6 +227,7 @@ const struct xmi_element *xmi_note_signal(struct xmi_reader *reader, const struc
         g_hash_table_insert(reader->signal_uses, message, first);
     }
     if (g_strcmp0(first->signal->id, signal->id) != 0)
-        xmi_doubt(reader, signal, "Signal.name", "has the name of another that is also used, and signals go by their names");
+        xmi_doubt(reader, signal, "Signal.name",
+                  "has the name of another that is also used, and signals go by their names");
     return first->user;
 }

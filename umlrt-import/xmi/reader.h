@@ -42,13 +42,13 @@ struct xmi_reader {
     /* From elements to what they have become. */
     GHashTable *types, *protocols;
     const struct uml_protocol *system_protocols[UML_PROTOCOL_EXCEPTION + 1];
-    GHashTable *numberings; /* from a protocol to the names of its messages, as Papyrus-RT numbers them */
+    GHashTable *numberings;     /* from a protocol to the names of its messages, as Papyrus-RT numbers them */
     GHashTable *signals;        /* by name */
-    GHashTable *signal_uses; /* from a signal to the first trigger or send that uses it */
-    GHashTable *natures;         /* plain.c's notes on classes */
-    GPtrArray *objects;          /* of struct xmi_object */
+    GHashTable *signal_uses;    /* from a signal to the first trigger or send that uses it */
+    GHashTable *natures;        /* plain.c's notes on classes */
+    GPtrArray *objects;         /* of struct xmi_object */
     GPtrArray *derived_signals; /* elements that have a generalization */
-    GPtrArray *classes;  /* of struct xmi_pending_class */
+    GPtrArray *classes;         /* of struct xmi_pending_class */
     GPtrArray *open_behaviours; /* elements: those that call the one being read */
     GHashTable *extensions;     /* from an ID to what Enterprise Architect's extension says of that element */
     size_t copies;
@@ -166,7 +166,8 @@ struct action_code *xmi_architect_code(struct xmi_reader *reader, const struct x
 
 /* ---- activities.c */
 /* The actions of an activity, as code. */
-struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_element *element, const char *owner);
+struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_element *element,
+                                 const char *owner);
 
 /* ---- types.c */
 /* Arranges for `*count` to be the upper bound. Yields that as written, or NULL for the default of 1. */
@@ -203,13 +204,13 @@ struct xmi_pending_class {
     /* Filled in as it is read. */
     GPtrArray *lineage;
     GPtrArray *texts; /* of char: all its code */
-    /* In plain UML, from each signal that it has a trigger for, and from NULL for the wildcard, to the names of
-     * that trigger's ports, each between commas; "" if there are none. */
+    /* In plain UML, from each signal that it has a trigger for, and from NULL for the wildcard, to the names
+     * of that trigger's ports, each between commas; "" if there are none. */
     GHashTable *trigger_ports;
 };
 /* Its members are read by xmi_read_classes, so that classes may refer to each other to any depth. */
-struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const char *name, struct xmi_element *element,
-                                    struct xmi_element *machine);
+struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const char *name,
+                                            struct xmi_element *element, struct xmi_element *machine);
 void xmi_read_classes(struct xmi_reader *reader);
 bool xmi_is_capsule(struct xmi_reader *reader, struct xmi_element *element);
 /* Whether the model does not tell all that happens to the attributes of its objects. */

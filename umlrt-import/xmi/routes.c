@@ -14,8 +14,8 @@ struct journey {
     const struct xmi_object *sender;
     struct xmi_pending_class *machine;
     const char *way;
-    GArray *arrivals; /* of struct arrival */
-    GHashTable *passed;  /* the ends of connectors, with their objects, as text */
+    GArray *arrivals;   /* of struct arrival */
+    GHashTable *passed; /* the ends of connectors, with their objects, as text */
 };
 
 static bool code_matches(const struct xmi_pending_class *machine, const char *format, const char *one,
@@ -44,18 +44,21 @@ static bool mentions(const struct xmi_pending_class *machine, const char *name)
 /* What follows a variable that is changed, in whole or in part. */
 #define CHANGED "\\b\\s*((:|[-+*/%|&^]|<<|>>)?=(?!=)|\\+\\+|--|\\[|\\.)"
 
-static void doubt(const struct journey *journey, const struct xmi_element *place, const char *name, const char *fault)
+static void doubt(const struct journey *journey, const struct xmi_element *place, const char *name,
+                  const char *fault)
 {
     struct uml_class *class = journey->machine->class;
     uml_add_unread(journey->reader->model, class->unread, place->span, name,
                    xmi_format(journey->reader, "state machine '%s' %s", class->name, fault));
 }
 
-static void add_route(const struct journey *journey, const struct xmi_pending_class *receiver, const char *port)
+static void add_route(const struct journey *journey, const struct xmi_pending_class *receiver,
+                      const char *port)
 {
     struct xmi_reader *reader = journey->reader;
     struct uml_route *route = UML_NEW(reader->pool, struct uml_route);
-    *route = (struct uml_route){journey->way, receiver != NULL ? receiver->class : NULL, uml_pool_list(reader->pool)};
+    *route = (struct uml_route){journey->way, receiver != NULL ? receiver->class : NULL,
+                                uml_pool_list(reader->pool)};
     g_ptr_array_add(journey->machine->class->routes, route);
     g_autofree char *arrival = g_strdup_printf(",%s,", port);
     UML_EACH (struct uml_message, signal, reader->model->signals) {
@@ -104,7 +107,8 @@ static void arrive(struct journey *journey, const struct xmi_object *owner, cons
     else if (part == NULL && owner->container != NULL)
         follow(journey, owner->container, owner->part, port);
     UML_EACH (struct xmi_object, object, owner->parts)
-        if (part != NULL && is_same(reader, object->part, part) && (stops || !follow(journey, object, NULL, port)))
+        if (part != NULL && is_same(reader, object->part, part) &&
+            (stops || !follow(journey, object, NULL, port)))
             deliver(journey, object, port);
 }
 
@@ -176,18 +180,22 @@ static bool leave_by_attribute(struct journey *journey, const struct xmi_element
                 g_ptr_array_add(found, object);
     if (found->len > 1 && (!is_part || code_matches(journey->machine, "\\b<1>\\s*\\[", journey->way, "")))
         doubt(journey, attribute, "target",
-              xmi_format(reader, "uses '%s', which may be any of several objects; a signal would go to them all", journey->way));
+              xmi_format(reader,
+                         "uses '%s', which may be any of several objects; a signal would go to them all",
+                         journey->way));
     UML_EACH (struct xmi_object, object, found)
         deliver(journey, object, NULL);
     return true;
 }
 
 /* Each machine has attributes of its own, so only a signal can reach another's. */
-static void check_reach(const struct journey *journey, const struct xmi_element *place, const struct uml_class *other)
+static void check_reach(const struct journey *journey, const struct xmi_element *place,
+                        const struct uml_class *other)
 {
     const char *member = NULL;
     UML_EACH (struct uml_variable, attribute, other->attributes)
-        if (code_matches(journey->machine, "\\b<1>\\s*(\\.|->)\\s*<2>" CHANGED "|(\\+\\+|--)\\s*<1>\\s*(\\.|->)\\s*<2>\\b",
+        if (code_matches(journey->machine,
+                         "\\b<1>\\s*(\\.|->)\\s*<2>" CHANGED "|(\\+\\+|--)\\s*<1>\\s*(\\.|->)\\s*<2>\\b",
                          journey->way, attribute->name))
             member = attribute->name;
     UML_EACH (struct uml_operation, operation, other->operations)
@@ -196,13 +204,15 @@ static void check_reach(const struct journey *journey, const struct xmi_element 
             member = operation->name;
     if (member != NULL)
         doubt(journey, place, xmi_format(journey->reader, "%s.%s", journey->way, member),
-              xmi_format(journey->reader, "reaches into '%s' by '%s.%s', and only signals pass between machines",
-                         other->name, journey->way, member));
+              xmi_format(journey->reader,
+                         "reaches into '%s' by '%s.%s', and only signals pass between machines", other->name,
+                         journey->way, member));
 }
 
 /* `property` is the port or attribute that has the way's name; otherwise the way leads to `object`. */
-static void add_way(struct xmi_reader *reader, const struct xmi_object *sender, struct xmi_pending_class *machine,
-                    const char *way, const struct xmi_element *property, const struct xmi_object *object)
+static void add_way(struct xmi_reader *reader, const struct xmi_object *sender,
+                    struct xmi_pending_class *machine, const char *way, const struct xmi_element *property,
+                    const struct xmi_object *object)
 {
     if (!mentions(machine, way))
         return;
@@ -214,7 +224,8 @@ static void add_way(struct xmi_reader *reader, const struct xmi_object *sender, 
     struct journey journey = {reader, sender, machine, way, arrivals, passed};
     if (object != NULL)
         deliver(&journey, object, NULL);
-    else if (xmi_is(property, "Port") ? !leave_by_port(&journey, property) : !leave_by_attribute(&journey, property))
+    else if (xmi_is(property, "Port") ? !leave_by_port(&journey, property)
+                                      : !leave_by_attribute(&journey, property))
         return;
     add_route(&journey, NULL, "");
     const struct xmi_element *place = property != NULL ? property : machine->machine;
@@ -228,11 +239,15 @@ static void add_way(struct xmi_reader *reader, const struct xmi_object *sender, 
     }
     if (xmi_is(property, "Port") && sender->is_replica && arrivals->len > 1)
         doubt(&journey, place, "end",
-              xmi_format(reader, "is one of several, and so are those that its port '%s' leads to; a signal would go to them all", way));
+              xmi_format(reader,
+                         "is one of several, and so are those that its port '%s' leads to; a signal would go "
+                         "to them all",
+                         way));
 }
 
 /* The classes and connectors around a machine decide how often it runs and whom it talks to. */
-static void link_structure(struct xmi_reader *reader, const struct xmi_object *object, const struct xmi_element *machine)
+static void link_structure(struct xmi_reader *reader, const struct xmi_object *object,
+                           const struct xmi_element *machine)
 {
     for (; object != NULL; object = object->container) {
         if (object->part != NULL && object->part->doubts != NULL)
@@ -257,15 +272,18 @@ static void check_shared_attributes(struct xmi_reader *reader, const struct xmi_
         UML_EACH (struct uml_variable, attribute, context->attributes)
             if (other != machine && !attribute->is_constant && attribute->type->kind != UML_TYPE_OTHER &&
                 mentions(machine, attribute->name) &&
-                code_matches(other, "\\b<1>" CHANGED "|(\\+\\+|--|&|\\w\\(|,)\\s*<1>\\b", attribute->name, ""))
-                uml_add_unread(reader->model, machine->class->unread, attribute->span, attribute->name,
-                               xmi_format(reader,
-                                          "state machines '%s' and '%s' share the attribute '%s', but each would "
-                                          "get a copy of its own",
-                                          machine->class->name, other->class->name, attribute->name));
+                code_matches(other, "\\b<1>" CHANGED "|(\\+\\+|--|&|\\w\\(|,)\\s*<1>\\b", attribute->name,
+                             ""))
+                uml_add_unread(
+                    reader->model, machine->class->unread, attribute->span, attribute->name,
+                    xmi_format(reader,
+                               "state machines '%s' and '%s' share the attribute '%s', but each would "
+                               "get a copy of its own",
+                               machine->class->name, other->class->name, attribute->name));
 }
 
-static void route_machine(struct xmi_reader *reader, const struct xmi_object *object, struct xmi_pending_class *machine)
+static void route_machine(struct xmi_reader *reader, const struct xmi_object *object,
+                          struct xmi_pending_class *machine)
 {
     add_way(reader, object, machine, "self", NULL, object);
     add_way(reader, object, machine, "this", NULL, object);
@@ -291,12 +309,14 @@ static void check_outside_send(struct xmi_reader *reader, const struct xmi_eleme
     const struct xmi_element *activity = send;
     while (activity != NULL && !xmi_is(activity, "Activity"))
         activity = activity->parent;
-    if (activity == NULL || activity->id == NULL || g_strcmp0(xmi_peek(activity->parent, "classifierBehavior"), activity->id) != 0)
+    if (activity == NULL || activity->id == NULL ||
+        g_strcmp0(xmi_peek(activity->parent, "classifierBehavior"), activity->id) != 0)
         return;
     const struct xmi_element *signal = xmi_target(reader, send, "signal");
     UML_EACH (struct xmi_pending_class, pending, reader->classes)
         if (signal != NULL && pending->machine != NULL && mentions(pending, xmi_name(reader, signal)))
-            xmi_doubt(reader, signal, "classifierBehavior", "is also sent by the activity of '%s', which is not imported",
+            xmi_doubt(reader, signal, "classifierBehavior",
+                      "is also sent by the activity of '%s', which is not imported",
                       xmi_name(reader, activity->parent));
 }
 

@@ -117,7 +117,7 @@ const struct xmi_element *xmi_tagged(struct xmi_reader *reader, const struct xmi
 
 /* RTist may wrap the text in an element with a body. */
 struct action_code *xmi_property_code(struct xmi_reader *reader, const struct xmi_element *application,
-                                         const char *property, const char *what, const char *of)
+                                      const char *property, const char *what, const char *of)
 {
     const struct xmi_element *wrapper = xmi_child(application, property);
     bool is_wrapped = xmi_value(wrapper, "body") != NULL;

@@ -48,8 +48,9 @@ static void add(struct trigger_list *list, struct uml_trigger trigger)
     g_ptr_array_add(list->triggers, copy);
 }
 
-static const struct uml_message *message_on(const struct xmi_trigger_site *site, const struct xmi_element *written,
-                                            const struct uml_port *port, const char *name)
+static const struct uml_message *message_on(const struct xmi_trigger_site *site,
+                                            const struct xmi_element *written, const struct uml_port *port,
+                                            const char *name)
 {
     struct xmi_reader *reader = site->reader;
     const struct uml_model *model = reader->model;
@@ -57,15 +58,17 @@ static const struct uml_message *message_on(const struct xmi_trigger_site *site,
         return strcmp(name, model->bound->name) == 0 ? model->bound : model->unbound;
     if (reader->tool != XMI_PAPYRUS_RT)
         return uml_port_incoming(port, name);
-    const struct xmi_element *operation = xmi_target(reader, xmi_target(reader, written, "event"), "operation");
+    const struct xmi_element *operation =
+        xmi_target(reader, xmi_target(reader, written, "event"), "operation");
     const char *own = xmi_same_number(reader, port->protocol, operation, name);
     const struct uml_message *message = own != NULL ? uml_port_incoming(port, own) : NULL;
     if (message != NULL && strcmp(own, name) != 0)
-        diagnostic_hint(xmi_warning(reader, written,
-                                    "%s waits for '%s' of another protocol than that of port '%s'; the generated "
-                                    "code takes '%s' for it, which has the same number",
-                                    site->description, name, port->name, own),
-                        "choose the trigger's message again");
+        diagnostic_hint(
+            xmi_warning(reader, written,
+                        "%s waits for '%s' of another protocol than that of port '%s'; the generated "
+                        "code takes '%s' for it, which has the same number",
+                        site->description, name, port->name, own),
+            "choose the trigger's message again");
     return message;
 }
 
@@ -144,14 +147,16 @@ static const char *uses_in_architect(struct xmi_reader *reader, const struct xmi
 }
 
 /* Signals go by their names, so two of one name cannot both be used. Enterprise Architect's diagrams show the
- * name of a trigger and not that of its signal, so there two triggers of one signal may be meant to differ. */
-static void check_twins(struct xmi_reader *reader, const struct xmi_element *written, struct xmi_element *signal)
+ * name of a trigger and not that of its signal, so there two triggers of one signal may be meant to differ.
+ */
+static void check_twins(struct xmi_reader *reader, const struct xmi_element *written,
+                        struct xmi_element *signal)
 {
     const struct xmi_element *first = xmi_note_signal(reader, written, signal);
     const char *own = uses_in_architect(reader, written), *other = uses_in_architect(reader, first);
     if (*own != '\0' && *other != '\0' && strcmp(own, other) != 0)
-        xmi_doubt(reader, written, "Trigger.name", "has the same signal as trigger '%s', so the two are one event",
-                  other);
+        xmi_doubt(reader, written, "Trigger.name",
+                  "has the same signal as trigger '%s', so the two are one event", other);
 }
 
 /* An export of one package only mentions the signals of another. */
@@ -210,7 +215,8 @@ static void read_plain_trigger(struct trigger_list *list, struct xmi_element *wr
             add(list, trigger);
     } else if (event != NULL && xmi_is(event, "ChangeEvent")) {
         trigger.kind = UML_ON_CHANGE;
-        trigger.condition = xmi_as_condition(reader, xmi_feature_text(reader, event, "changeExpression", owner));
+        trigger.condition =
+            xmi_as_condition(reader, xmi_feature_text(reader, event, "changeExpression", owner));
         if (trigger.condition != NULL)
             add(list, trigger);
         else
@@ -233,14 +239,16 @@ static const char *port_names(struct xmi_reader *reader, const struct xmi_elemen
 }
 
 /* Editors leave these behind. */
-static bool is_blank(struct xmi_reader *reader, const struct xmi_element *written, const struct xmi_element *event)
+static bool is_blank(struct xmi_reader *reader, const struct xmi_element *written,
+                     const struct xmi_element *event)
 {
     if (xmi_is_real_time(reader))
         return event == NULL && !xmi_has(written, "port");
     return *xmi_name(reader, written) == '\0' && *xmi_name(reader, event) == '\0' &&
-           (event == NULL || (event->absence == NULL && !xmi_is_among(event->type, "TimeEvent ChangeEvent AnyReceiveEvent") &&
-                              xmi_is_blank(xmi_peek(event, "signal")) && xmi_peek_child(event, "signal") == NULL &&
-                              !xmi_has(event, "operation")));
+           (event == NULL ||
+            (event->absence == NULL && !xmi_is_among(event->type, "TimeEvent ChangeEvent AnyReceiveEvent") &&
+             xmi_is_blank(xmi_peek(event, "signal")) && xmi_peek_child(event, "signal") == NULL &&
+             !xmi_has(event, "operation")));
 }
 
 /* No event can arrive in the middle of a step. The generators pay such a trigger no heed; in plain UML the
@@ -301,8 +309,8 @@ static void read_modelio_labels(struct trigger_list *list)
                        (struct uml_trigger){.span = constraint->span});
 }
 
-/* A redefinition's own triggers come in addition to the inherited ones. RTist repeats those that it keeps, but
- * nothing settles what it makes of the others. */
+/* A redefinition's own triggers come in addition to the inherited ones. RTist repeats those that it keeps,
+ * but nothing settles what it makes of the others. */
 static void inherit(const struct xmi_trigger_site *site, const GPtrArray *inherited,
                     const struct xmi_element *layer, GPtrArray *triggers)
 {

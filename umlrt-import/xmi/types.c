@@ -68,7 +68,8 @@ bool xmi_is_type(const struct xmi_element *element)
 const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *element)
 {
     const char *name = xmi_name(reader, element);
-    if (element == NULL || element->absence != NULL || !xmi_is_type(element) || xmi_has(element, "templateParameter"))
+    if (element == NULL || element->absence != NULL || !xmi_is_type(element) ||
+        xmi_has(element, "templateParameter"))
         return uml_type_named(reader->model, name);
     const struct xmi_element *alias = xmi_tagged(reader, element, "implementationType");
     if (alias != NULL)
@@ -124,7 +125,8 @@ static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class 
                                 xmi_applies(application, "Ptr");
         variable->is_output |= xmi_applies(application, "Ref");
         const char *kind = xmi_has(application, "kind") ? "kind" : "attributeKind";
-        variable->is_constant |= xmi_value_is(application, kind, "Define") || xmi_value_is(application, kind, "constant");
+        variable->is_constant |=
+            xmi_value_is(application, kind, "Define") || xmi_value_is(application, kind, "constant");
         if (!g_str_has_suffix(application->tag, "Properties"))
             continue;
         variable->is_static |= xmi_value_is(application, kind, "Global");

@@ -1,6 +1,6 @@
 /* Nothing is skipped unread. The reader marks each element and attribute that it translates, and links an
- * element to those that it refers to. Afterwards this walks all that a class holds or rests on, and whatever has
- * no mark, and is not in the tables of harmless.c, is listed on the class. */
+ * element to those that it refers to. Afterwards this walks all that a class holds or rests on, and whatever
+ * has no mark, and is not in the tables of harmless.c, is listed on the class. */
 #include "umlrt-import/xmi/reader.h"
 
 struct walk {
@@ -13,7 +13,8 @@ struct walk {
 /* "FinalState" is "final state". */
 static void append_kind(GString *text, const struct xmi_element *element)
 {
-    bool is_named_by_role = *element->type == '\0' || xmi_is_among(element->tag, "entry exit effect doActivity guard");
+    bool is_named_by_role =
+        *element->type == '\0' || xmi_is_among(element->tag, "entry exit effect doActivity guard");
     const char *kind = is_named_by_role ? element->tag : element->type;
     for (const char *at = kind; *at != '\0'; at++) {
         if (at > kind && g_ascii_isupper(*at))
@@ -60,14 +61,15 @@ void xmi_doubt(struct xmi_reader *reader, const struct xmi_element *element, con
     uml_add_unread(reader->model, element->doubts, element->span, name, fault);
 }
 
-static void report(const struct walk *walk, const struct xmi_element *owner, struct span span, const char *name,
-                   const char *fault)
+static void report(const struct walk *walk, const struct xmi_element *owner, struct span span,
+                   const char *name, const char *fault)
 {
     struct xmi_reader *reader = walk->reader;
     struct uml_class *class = walk->pending->class;
-    g_autofree char *text = owner->class != NULL && strcmp(owner->class->name, class->name) == 0
-                                ? g_strdup_printf("%s %s", describe(reader, owner), fault)
-                                : g_strdup_printf("in '%s', %s %s", class->name, describe(reader, owner), fault);
+    g_autofree char *text =
+        owner->class != NULL && strcmp(owner->class->name, class->name) == 0
+            ? g_strdup_printf("%s %s", describe(reader, owner), fault)
+            : g_strdup_printf("in '%s', %s %s", class->name, describe(reader, owner), fault);
     if (xmi_may_copy(reader, span, 1))
         uml_add_unread(reader->model, class->unread, span, name, text);
 }
@@ -76,14 +78,16 @@ static void report(const struct walk *walk, const struct xmi_element *owner, str
 static void report_feature(const struct walk *walk, const struct xmi_element *owner, const char *stereotype,
                            const char *feature, const char *value, struct span span)
 {
-    g_autofree char *name = stereotype != NULL ? g_strjoin(".", stereotype, feature, NULL) : g_strdup(feature);
+    g_autofree char *name =
+        stereotype != NULL ? g_strjoin(".", stereotype, feature, NULL) : g_strdup(feature);
     bool shows_value = !xmi_is_blank(value) && strlen(value) <= 40 && strpbrk(value, "\r\n") == NULL;
-    g_autofree char *fault = g_strdup_printf("has '%s'%s%s, which is not understood", name, shows_value ? " = " : "",
-                                             shows_value ? value : "");
+    g_autofree char *fault = g_strdup_printf("has '%s'%s%s, which is not understood", name,
+                                             shows_value ? " = " : "", shows_value ? value : "");
     report(walk, owner, span, name, fault);
 }
 
-static void report_doubts(const struct walk *walk, const struct xmi_element *owner, const struct xmi_element *holder)
+static void report_doubts(const struct walk *walk, const struct xmi_element *owner,
+                          const struct xmi_element *holder)
 {
     if (holder->doubts != NULL)
         UML_EACH (struct uml_unread, doubt, holder->doubts)
@@ -96,13 +100,15 @@ static void check_application(const struct walk *walk, const struct xmi_element 
     bool is_known = application->is_read || xmi_is_harmless_stereotype(application);
     for (unsigned i = 0; i < application->attribute_count; i++) {
         const struct xmi_attribute *property = &application->attributes[i];
-        bool is_unread = !property->is_read && !xmi_is_harmless_property(application, property->name, property->value);
+        bool is_unread =
+            !property->is_read && !xmi_is_harmless_property(application, property->name, property->value);
         if (is_unread)
             report_feature(walk, owner, application->tag, property->name, property->value, application->span);
         is_known |= property->is_read || is_unread;
     }
     XMI_CHILDREN (property, application) {
-        const char *value = property->first_child != NULL || property->attribute_count > 0 ? NULL : property->text;
+        const char *value =
+            property->first_child != NULL || property->attribute_count > 0 ? NULL : property->text;
         bool is_unread = !property->is_read && !xmi_is_harmless_property(application, property->tag, value);
         if (is_unread)
             report_feature(walk, owner, application->tag, property->tag, value, property->span);
@@ -111,7 +117,8 @@ static void check_application(const struct walk *walk, const struct xmi_element 
     report_doubts(walk, owner, application);
     if (is_known)
         return;
-    g_autofree char *fault = g_strdup_printf("has the stereotype '%s', which is not understood", application->tag);
+    g_autofree char *fault =
+        g_strdup_printf("has the stereotype '%s', which is not understood", application->tag);
     report(walk, owner, application->span, application->tag, fault);
 }
 
@@ -146,21 +153,27 @@ static void follow_links(struct walk *walk, const struct xmi_element *element)
 static bool is_read(const struct xmi_element *child)
 {
     return child->is_read || child->is_dismissed ||
-           (xmi_is_reference(child) && child->links != NULL && ((struct xmi_element *)child->links->pdata[0])->is_read);
+           (xmi_is_reference(child) && child->links != NULL &&
+            ((struct xmi_element *)child->links->pdata[0])->is_read);
 }
 
 static void check_element(struct walk *walk, const struct xmi_element *element)
 {
     for (unsigned i = 0; i < element->attribute_count; i++) {
         struct xmi_attribute *attribute = &element->attributes[i];
-        attribute->is_read = attribute->is_read || xmi_is_harmless(element, attribute->name, attribute->value, NULL);
+        attribute->is_read =
+            attribute->is_read || xmi_is_harmless(element, attribute->name, attribute->value, NULL);
         if (!attribute->is_read)
             report_feature(walk, element, NULL, attribute->name, attribute->value, element->span);
     }
     XMI_CHILDREN (child, element)
         if (!is_read(child)) {
             if (!xmi_is_harmless(element, child->tag, child->text, child))
-                report_feature(walk, element, NULL, xmi_is_among(child->type, "*Constraint") && xmi_has_tag(child, "ownedRule") ? child->type : child->tag, child->text, child->span);
+                report_feature(walk, element, NULL,
+                               xmi_is_among(child->type, "*Constraint") && xmi_has_tag(child, "ownedRule")
+                                   ? child->type
+                                   : child->tag,
+                               child->text, child->span);
         } else if (xmi_is_reference(child)) {
             /* A machine in a file of its own is a class of its own too. */
             if (xmi_is_real_time(walk->reader) || !xmi_has_tag(child, "ownedBehavior"))
@@ -187,7 +200,8 @@ static GHashTable *classes_by_word(struct xmi_reader *reader)
 {
     GHashTable *table = uml_pool_table(reader->scratch, g_str_hash, g_str_equal);
     UML_EACH (struct xmi_pending_class, pending, reader->classes) {
-        if (pending->machine != NULL || (!xmi_is_real_time(reader) && xmi_is_active(reader, pending->element)))
+        if (pending->machine != NULL ||
+            (!xmi_is_real_time(reader) && xmi_is_active(reader, pending->element)))
             continue;
         GPtrArray *list = g_hash_table_lookup(table, pending->class->name);
         if (list == NULL)
@@ -217,7 +231,8 @@ static void add_typed_helpers(struct walk *walk, const GPtrArray *variables)
             add_helper(walk, variable->type->class);
 }
 
-static void walk_class(struct xmi_reader *reader, const struct xmi_pending_class *pending, GHashTable *by_word)
+static void walk_class(struct xmi_reader *reader, const struct xmi_pending_class *pending,
+                       GHashTable *by_word)
 {
     g_autoptr(GPtrArray) agenda = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

@@ -35,7 +35,7 @@ static struct action_code *value_code(struct xmi_reader *reader, const struct xm
 }
 
 struct action_code *xmi_sequence(struct xmi_reader *reader, struct action_code *first,
-                                    struct action_code *second, const char *separator)
+                                 struct action_code *second, const char *separator)
 {
     if (first == NULL || second == NULL || !xmi_may_copy(reader, first->span, 1 + strlen(first->text) / 64))
         return first != NULL ? first : second;
@@ -47,7 +47,7 @@ struct action_code *xmi_sequence(struct xmi_reader *reader, struct action_code *
 /* Bodies pair up with languages, and C++ is preferred. Those beyond the last language continue the one
  * before. */
 struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_element *element,
-                                       const char *owner)
+                                    const char *owner)
 {
     if (!xmi_is_blank(xmi_attribute(element, "body")))
         return in_language(reader, value_code(reader, element, "body", owner),
@@ -73,8 +73,8 @@ struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_
     }
     if (chosen != NULL && reader->tool == XMI_PAPYRUS_RT && *chosen->language != '\0' &&
         strstr(chosen->language, "C++") == NULL) {
-        xmi_doubt(reader, element, "body", "is in the language '%s', and Papyrus-RT generates code only from C++",
-                  chosen->language);
+        xmi_doubt(reader, element, "body",
+                  "is in the language '%s', and Papyrus-RT generates code only from C++", chosen->language);
         return NULL;
     }
     return chosen;
@@ -94,8 +94,7 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
         return NULL;
     if (xmi_is(value, "InstanceValue"))
         return xmi_code(reader, xmi_name(reader, xmi_target(reader, value, "instance")), value->span, owner);
-    if (xmi_has(value, "operand") || xmi_is(value, "DurationInterval") ||
-        xmi_is(value, "TimeInterval")) {
+    if (xmi_has(value, "operand") || xmi_is(value, "DurationInterval") || xmi_is(value, "TimeInterval")) {
         diagnostic_hint(xmi_error(reader, value,
                                   "%s is a tree of expressions or an interval, which is not supported",
                                   owner),
@@ -122,7 +121,7 @@ struct action_code *xmi_feature_text(struct xmi_reader *reader, const struct xmi
 }
 
 struct action_code *xmi_name_as_code(struct xmi_reader *reader, const struct xmi_element *element,
-                                        const char *owner)
+                                     const char *owner)
 {
     /* In UML-RT a name is only a name, and code is generated from bodies alone. */
     if (xmi_is_real_time(reader) || element == NULL || element->absence != NULL)
