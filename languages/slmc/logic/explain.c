@@ -30,13 +30,14 @@ struct claim {
     struct pi_state state;
     pi_name environment[SPATIAL_SLOTS];
     struct spatial_grounds grounds;
-    unsigned depth, fork, example_steps;
+    unsigned depth, fork; /* fork 0 tells the run; the others are remarks on it */
+    unsigned steps, example_steps, last_step_line;
     bool has_recurred;                    /* since the last closed fixpoint */
     const struct spatial_formula *stated; /* the last formula whose value was said in this state */
 };
 
 struct visit {
-    unsigned fork, line;
+    unsigned fork, line, steps;
 };
 
 static struct explanation_line *add_line(struct explainer *explainer, unsigned depth, const char *format, ...)
@@ -103,7 +104,7 @@ static void argue_aside(struct explainer *explainer, const struct claim *claim,
     aside->formula = formula;
     aside->value = value;
     aside->depth++;
-    aside->example_steps = 0;
+    aside->steps = aside->example_steps = 0;
     aside->fork = ++explainer->forks;
     g_hash_table_ref(aside->grounds.set);
     argue(explainer, aside);
@@ -193,15 +194,17 @@ static void argue_iff(struct explainer *explainer, struct claim *claim)
 
 static void argue_repetition(struct explainer *explainer, struct claim *claim, const struct visit *visit)
 {
-    for (unsigned i = visit->line; visit->fork == claim->fork && i < explainer->lines->len; i++) {
-        struct explanation_line *line = &g_array_index(explainer->lines, struct explanation_line, i);
-        if (line->is_step && line->depth == claim->depth) {
-            line->starts_loop = true;
-            conclude(explainer, claim, g_strdup(": the steps repeat for ever, perhaps with other names"));
-            return;
-        }
+    unsigned steps = visit->fork == claim->fork ? claim->steps - visit->steps : 0;
+    if (steps > 0 && claim->fork == 0) {
+        struct explanation_line *line = &g_array_index(explainer->lines, struct explanation_line, visit->line);
+        while (!line->is_step)
+            line++;
+        line->starts_loop = true;
     }
-    conclude(explainer, claim, g_strdup(", as above"));
+    conclude(explainer, claim,
+             steps == 0   ? g_strdup(", as above")
+             : steps == 1 ? g_strdup(": the last step repeats for ever, up to renaming")
+                          : g_strdup_printf(": the last %u steps repeat for ever, up to renaming", steps));
 }
 
 static void argue_fixpoint(struct explainer *explainer, struct claim *claim)
@@ -223,7 +226,7 @@ static void argue_fixpoint(struct explainer *explainer, struct claim *claim)
     }
     if (formula->is_property && claim->stated != formula)
         say(explainer, claim, NULL);
-    struct visit now = {claim->fork, explainer->lines->len};
+    struct visit now = {claim->fork, explainer->lines->len, claim->steps};
     g_hash_table_insert(explainer->visits, GUINT_TO_POINTER(variable),
                         pool_copy(&explainer->pool, &now, sizeof now));
 
@@ -342,8 +345,12 @@ static void tell_step(struct explainer *explainer, struct claim *claim, const st
         say(explainer, claim, g_strdup(", whichever step is taken. For example:"));
     else if (formula->is_property && claim->stated != formula)
         say(explainer, claim, NULL);
-    struct explanation_line *line = add_line(explainer, claim->depth, "%s", picking->step_text);
-    line->is_step = true;
+    /* Of the steps in a remark, only the last shows its state. */
+    if (claim->steps++ > 0 && claim->fork != 0)
+        g_clear_pointer(&g_array_index(explainer->lines, struct explanation_line, claim->last_step_line).state, g_free);
+    claim->last_step_line = explainer->lines->len;
+    struct explanation_line *line = add_line(explainer, claim->depth, "%s%s", claim->fork == 0 ? "" : "then ", picking->step_text);
+    line->is_step = claim->fork == 0;
     line->state = state_text(explainer, &picking->found.state);
     claim->stated = NULL;
 }
