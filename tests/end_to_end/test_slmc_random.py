@@ -81,7 +81,7 @@ class Generator(random.Random):
         self.arities = {name: self.randrange(3) for name in "PQR"}
         definitions = {name: (tuple(self.sample(NAMES, arity)), self.process(2, False))
                        for name, arity in self.arities.items()}
-        parts = [self.process(1, True) for _ in range(self.randint(2, 3))]
+        parts = [self.process(1, True) for _ in range(self.randint(2, 4))]
         main = ("par", *parts, *self.sample(parts, self.randrange(2)))
         for name in self.names(self.randrange(3)):
             main = ("new", name, main)
@@ -131,6 +131,11 @@ class Generator(random.Random):
             return kind, name, tuple(self.sample(NAMES, arity)), (self.choice(("and", "or")), *body), self.names(arity)
         return kind, self.names(1)[0], inner()
 
+    def split(self):
+        """With simple sides, for which most splits are not tried."""
+        whole = (self.choice(("|", "||")), *(self.formula(self.randrange(3), {}) for _ in range(2)))
+        return self.choice((whole, ("inside", whole)))
+
     def congruent(self, term):
         """Reorders, regroups, renames bound names, widens scopes, and adds what counts for nothing."""
         fresh = f"n{self.randrange(10 ** 9)}"
@@ -158,6 +163,7 @@ class RandomChecks(ProgramTest):
             definitions = generator.system()
             calculus = Calculus(definitions)
             formulas = [generator.formula(generator.randint(2, 4), {}) for _ in range(20)]
+            formulas += [generator.split() for _ in range(8)]
             cases = [(each, calculus.check("Main", each, 300)) for each in formulas]
             cases = [(formula_text(each), "pass" if holds else "fail") for each, holds in cases if holds is not None]
             checks = "".join(f"check Main |= {text};\n" for text, _ in cases)

@@ -135,11 +135,22 @@ static bool choose(const struct dealing *dealing, uint32_t first, uint32_t wante
     return true;
 }
 
+/* If one side stays true when it gets more components, the other needs no more than its support: for
+ * `<a!> true | true`, one component on the left will do. */
+static bool is_worth_trying(const struct spatial_formula *split, uint32_t on_the_left, uint32_t on_the_right)
+{
+    bool value = !split->is_dual;
+    const struct spatial_formula *left = split->left, *right = split->right;
+    uint32_t most_left = right->persists[value] ? left->support[value] : UINT32_MAX;
+    uint32_t most_right = left->persists[value] ? right->support[value] : UINT32_MAX;
+    return spatial_may_be(left, value, on_the_left) && spatial_may_be(right, value, on_the_right) &&
+           (most_left <= most_right ? on_the_left <= most_left : on_the_right <= most_right);
+}
+
 /* The lopsided splits come first, because they are few. */
 static bool each_split(const struct ranging *ranging)
 {
     struct pool *pool = &ranging->space->pool;
-    const struct spatial_formula *formula = ranging->formula;
     struct dealing dealing = {.ranging = ranging,
                               .components =
                                   pi_components(ranging->space, ranging->state, names_of_formula(ranging))};
@@ -150,8 +161,7 @@ static bool each_split(const struct ranging *ranging)
     for (uint32_t turn = 0; turn <= count; turn++) {
         dealing.chosen_go_left = turn % 2 == 0;
         uint32_t chosen = turn / 2, on_the_left = dealing.chosen_go_left ? chosen : count - chosen;
-        if (spatial_may_be(formula->left, !formula->is_dual, on_the_left) &&
-            spatial_may_be(formula->right, !formula->is_dual, count - on_the_left) &&
+        if (is_worth_trying(ranging->formula, on_the_left, count - on_the_left) &&
             !choose(&dealing, 0, chosen))
             return false;
     }

@@ -196,7 +196,8 @@ static void argue_repetition(struct explainer *explainer, struct claim *claim, c
 {
     unsigned steps = visit->fork == claim->fork ? claim->steps - visit->steps : 0;
     if (steps > 0 && claim->fork == 0) {
-        struct explanation_line *line = &g_array_index(explainer->lines, struct explanation_line, visit->line);
+        struct explanation_line *line =
+            &g_array_index(explainer->lines, struct explanation_line, visit->line);
         while (!line->is_step)
             line++;
         line->starts_loop = true;
@@ -347,9 +348,11 @@ static void tell_step(struct explainer *explainer, struct claim *claim, const st
         say(explainer, claim, NULL);
     /* Of the steps in a remark, only the last shows its state. */
     if (claim->steps++ > 0 && claim->fork != 0)
-        g_clear_pointer(&g_array_index(explainer->lines, struct explanation_line, claim->last_step_line).state, g_free);
+        g_clear_pointer(
+            &g_array_index(explainer->lines, struct explanation_line, claim->last_step_line).state, g_free);
     claim->last_step_line = explainer->lines->len;
-    struct explanation_line *line = add_line(explainer, claim->depth, "%s%s", claim->fork == 0 ? "" : "then ", picking->step_text);
+    struct explanation_line *line =
+        add_line(explainer, claim->depth, "%s%s", claim->fork == 0 ? "" : "then ", picking->step_text);
     line->is_step = claim->fork == 0;
     line->state = state_text(explainer, &picking->found.state);
     claim->stated = NULL;

@@ -63,6 +63,10 @@ struct spatial_formula {
     /* Bit k of sizes[v] is clear if the value cannot be v in a state of k components. The last bit stands
      * for all larger states too. */
     uint64_t sizes[2];
+    /* Also by value. If the formula has it in a state, then it has it in every state with further components
+     * (`persists`), and in some part of at most `support` components (UINT32_MAX if that is not known). */
+    bool persists[2];
+    uint32_t support[2];
     uint32_t branching; /* how deep steps and splits nest in it, up to the next fixpoint */
     bool has_fixpoint;
 

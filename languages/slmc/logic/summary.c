@@ -72,6 +72,85 @@ static void find_sizes(struct spatial_formula *formula)
     formula->sizes[!settling] = none;
 }
 
+static uint32_t add_supports(uint32_t first, uint32_t second)
+{
+    return MIN((uint64_t)first + second, UINT32_MAX);
+}
+
+/* The value that one operand or case is enough for. */
+static void find_support_of_some(struct spatial_formula *formula, bool value)
+{
+    const struct spatial_formula *left = formula->left, *right = formula->right;
+    bool *persists = &formula->persists[value];
+    uint32_t *support = &formula->support[value];
+    switch (formula->kind) {
+    case SPATIAL_COUNT:
+        *persists = formula->most == UINT32_MAX;
+        *support = formula->least;
+        break;
+    case SPATIAL_CONSTANT:
+    case SPATIAL_EQUAL:
+    case SPATIAL_FREE:
+        *persists = true;
+        *support = formula->kind == SPATIAL_FREE;
+        break;
+    case SPATIAL_OR:
+        *persists = left->persists[value] && right->persists[value];
+        *support = MAX(left->support[value], right->support[value]);
+        break;
+    case SPATIAL_SPLIT:
+        *persists = left->persists[value] || right->persists[value];
+        *support = add_supports(left->support[value], right->support[value]);
+        break;
+    case SPATIAL_STEP:
+        /* A listed name stops fitting a private one once another component has it free. */
+        *persists = left->persists[value] && !(formula->label.outputs && formula->names.count > 1);
+        if (left->persists[value])
+            *support = add_supports(1 + formula->label.internal, left->support[value]);
+        break;
+    case SPATIAL_INSIDE:
+        *persists = left->persists[value];
+        if (*persists)
+            *support = left->support[value];
+        break;
+    case SPATIAL_EXISTS:
+    case SPATIAL_FIXPOINT:
+        *persists = left->persists[value];
+        *support = left->support[value];
+        break;
+    default:
+        break;
+    }
+}
+
+/* The other value. A support of 0 says that the empty state has it too. */
+static void find_support_of_none(struct spatial_formula *formula, bool value)
+{
+    enum spatial_kind kind = formula->kind;
+    formula->persists[value] = kind == SPATIAL_CONSTANT || kind == SPATIAL_EQUAL;
+    if (formula->persists[value] || kind == SPATIAL_FREE || kind == SPATIAL_STEP ||
+        (kind == SPATIAL_COUNT && formula->least > 0))
+        formula->support[value] = 0;
+    if (kind == SPATIAL_OR && formula->left->persists[value] && formula->right->persists[value]) {
+        formula->persists[value] = true;
+        formula->support[value] = add_supports(formula->left->support[value], formula->right->support[value]);
+    }
+    if (kind == SPATIAL_FIXPOINT) {
+        formula->persists[value] = formula->left->persists[value];
+        formula->support[value] = formula->left->support[value];
+    }
+}
+
+static void find_supports(struct spatial_formula *formula)
+{
+    formula->support[false] = formula->support[true] = UINT32_MAX;
+    find_support_of_some(formula, !formula->is_dual);
+    find_support_of_none(formula, formula->is_dual);
+    for (int value = false; value <= true; value++)
+        if (!(formula->sizes[value] & LARGE_SIZES))
+            formula->support[value] = MIN(formula->support[value], bit_width(formula->sizes[value] >> 1));
+}
+
 static bool branches(const struct spatial_formula *formula)
 {
     return formula->kind == SPATIAL_STEP || formula->kind == SPATIAL_SPLIT;
@@ -100,6 +179,7 @@ struct spatial_formula *spatial_summarise(struct spatial_formula *formula)
         formula->branching = 0;
     }
     find_sizes(formula);
+    find_supports(formula);
     return formula;
 }
 
