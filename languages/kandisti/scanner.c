@@ -172,6 +172,20 @@ struct span scan_span_since(const struct scanner *scanner, uint32_t start)
     return (struct span){scanner->source, start, MAX(start, scanner->last_end)};
 }
 
+void scan_write_plainly(struct span text, unsigned dialect, size_t longest, GString *out)
+{
+    struct scanner scanner = {
+        .source = text.source, .dialect = dialect, .at = text.start, .last_end = text.start, .failed = true};
+    for (size_t start = out->len; scanner.at < text.end && out->len - start < longest;) {
+        struct span symbol = scan_next_span(&scanner);
+        g_autofree char *spelling = span_text(symbol);
+        g_string_append_printf(out, "%s%s", scanner.at > scanner.last_end ? " " : "", spelling);
+        scan_take(&scanner, symbol.end - symbol.start);
+    }
+    if (scanner.at < text.end)
+        g_string_append(out, " ...");
+}
+
 bool scan_fail(struct scanner *scanner, struct span span, const char *hint, const char *format, ...)
 {
     if (!scanner->failed) {

@@ -45,6 +45,9 @@ char *scan_word(struct scanner *scanner, const char *what);
 struct span scan_next_span(const struct scanner *scanner);
 struct span scan_span_since(const struct scanner *scanner, uint32_t start);
 
+/* Writes text that has been parsed on one line, without its comments, and cut off after about `longest` bytes. */
+void scan_write_plainly(struct span text, unsigned dialect, size_t longest, GString *out);
+
 /* These return false. `hint` says how to mend it, or is NULL. */
 bool scan_fail(struct scanner *scanner, struct span span, const char *hint, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

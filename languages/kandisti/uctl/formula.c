@@ -70,13 +70,7 @@ void uctl_analyse(struct uctl *formula)
 
 char *uctl_text(struct span text)
 {
-    /* The text has been parsed, so there will be no error to report. */
-    struct scanner scanner = {.source = text.source, .dialect = SCAN_SLASH_COMMENTS, .at = text.start};
     GString *out = g_string_new("");
-    while (scanner.at < text.end) {
-        g_autofree char *symbol = span_text(scan_next_span(&scanner));
-        g_string_append_printf(out, "%s%s", out->len > 0 && scanner.at > scanner.last_end ? " " : "", symbol);
-        scan_take(&scanner, scan_next_span(&scanner).end - scanner.at);
-    }
+    scan_write_plainly(text, SCAN_SLASH_COMMENTS, SIZE_MAX, out);
     return g_string_free(out, false);
 }

@@ -1,0 +1,123 @@
+#include "languages/fmc/parser.h"
+
+const struct fmc_definition *fmc_find_definition(const struct fmc_syntax *syntax, const char *name,
+                                                 struct span mention, struct diagnostics *diagnostics)
+{
+    const struct fmc_definition *definition = g_hash_table_lookup(syntax->by_name, name);
+    if (definition != NULL)
+        return definition;
+    g_autofree const char **names = g_new(const char *, syntax->definitions->len);
+    for (guint i = 0; i < syntax->definitions->len; i++)
+        names[i] = ((const struct fmc_definition *)syntax->definitions->pdata[i])->name;
+    const char *near = diagnostics_near_name(name, names, syntax->definitions->len);
+    struct diagnostic *error = diagnostics_error(diagnostics, mention, "`%s` is not defined", name);
+    if (near != NULL)
+        diagnostic_hint(error, "did you mean `%s`? If it is an action, write `.nil` after it", near);
+    else
+        diagnostic_hint(error, "define it; or, if it is an action, write `.nil` after it");
+    return NULL;
+}
+
+static bool find_callee(struct fmc_parser *parser, const struct fmc_call *call)
+{
+    struct fmc_term *term = call->term;
+    term->callee = fmc_find_definition(parser->syntax, call->name, term->span, parser->scanner.diagnostics);
+    if (term->callee == NULL)
+        return false;
+    if (term->callee->net != NULL && call->caller->net == NULL)
+        return scan_fail(&parser->scanner, term->span, "write `net` before this definition",
+                         "`%s` is a net, and a term cannot become one", call->name);
+    if (term->callee->parameter_count != term->argument_count)
+        return scan_fail(&parser->scanner, term->span, "give one argument for each parameter",
+                         "`%s` takes %u arguments, but is given %u", call->name, term->callee->parameter_count,
+                         term->argument_count);
+    return true;
+}
+
+/* A definition in the search for a cycle of calls that no action guards. Its calls are together in the list. */
+struct visit {
+    guint next_call;
+    enum { UNSEEN, ON_PATH, DONE } stage;
+};
+
+/* The call that closes a cycle, or NULL. */
+static const struct fmc_call *find_cycle_from(const GArray *calls, struct visit *visits, uint32_t start)
+{
+    g_autoptr(GArray) path = g_array_new(false, false, sizeof start);
+    g_array_append_val(path, start);
+    while (path->len > 0) {
+        uint32_t number = g_array_index(path, uint32_t, path->len - 1);
+        struct visit *visit = &visits[number];
+        const struct fmc_call *call = &g_array_index(calls, struct fmc_call, visit->next_call);
+        bool has_call = visit->next_call < calls->len && call->caller->number == number;
+        visit->stage = has_call ? ON_PATH : DONE;
+        if (!has_call) {
+            g_array_set_size(path, path->len - 1);
+            continue;
+        }
+        visit->next_call++;
+        uint32_t callee = call->term->callee->number;
+        if (!call->is_guarded && visits[callee].stage == ON_PATH)
+            return call;
+        if (!call->is_guarded && visits[callee].stage == UNSEEN)
+            g_array_append_val(path, callee);
+    }
+    return NULL;
+}
+
+static bool recursion_is_guarded(struct fmc_parser *parser)
+{
+    const GArray *calls = parser->calls;
+    g_autofree struct visit *visits = g_new0(struct visit, parser->syntax->definitions->len);
+    for (guint i = calls->len; i-- > 0;)
+        visits[g_array_index(calls, struct fmc_call, i).caller->number].next_call = i;
+    for (guint i = 0; i < calls->len; i++) {
+        uint32_t caller = g_array_index(calls, struct fmc_call, i).caller->number;
+        const struct fmc_call *call = visits[caller].stage == UNSEEN ? find_cycle_from(calls, visits, caller) : NULL;
+        if (call != NULL && call->caller->net != NULL)
+            return scan_fail(&parser->scanner, call->term->span, "only terms may be recursive",
+                             "the net `%s` is a part of itself", call->name);
+        if (call != NULL)
+            return scan_fail(&parser->scanner, call->term->span, "put an action before the call; `tau` will do",
+                             "`%s` can call itself before any action", call->name);
+    }
+    return true;
+}
+
+static bool renaming_keeps_arity(struct fmc_parser *parser, const struct fmc_net *renaming)
+{
+    struct fmc_channel *new = fmc_channel(parser->syntax, renaming->new_channel);
+    const struct fmc_channel *old = fmc_channel(parser->syntax, renaming->old_channel);
+    if (renaming->new_channel == FMC_TAU || old->first_use.source == NULL)
+        return true;
+    if (new->first_use.source == NULL)
+        *new = (struct fmc_channel){new->name, old->arity, new->first_mention, renaming->span};
+    return new->arity == old->arity ||
+           scan_fail(&parser->scanner, renaming->span, "give a channel the same number of arguments everywhere",
+                     "`%s` has %u arguments, but `%s` has %u", old->name, old->arity, new->name, new->arity);
+}
+
+/* A misspelt name would silently synchronise, restrict or constrain nothing. */
+static void warn_of_idle_channels(struct fmc_parser *parser)
+{
+    const struct fmc_syntax *syntax = parser->syntax;
+    for (guint i = FMC_TAU + 1; i < syntax->channels->len; i++) {
+        const struct fmc_channel *channel = fmc_channel(syntax, i);
+        if (channel->first_use.source == NULL)
+            diagnostic_hint(diagnostics_warning(parser->scanner.diagnostics, channel->first_mention,
+                                                "no action is on the channel `%s`", channel->name),
+                            "check the spelling, capitals included");
+    }
+}
+
+bool fmc_resolve(struct fmc_parser *parser)
+{
+    for (guint i = 0; i < parser->calls->len; i++)
+        if (!find_callee(parser, &g_array_index(parser->calls, struct fmc_call, i)))
+            return false;
+    for (guint i = 0; i < parser->renamings->len; i++)
+        if (!renaming_keeps_arity(parser, parser->renamings->pdata[i]))
+            return false;
+    warn_of_idle_channels(parser);
+    return recursion_is_guarded(parser);
+}
