@@ -25,7 +25,7 @@ bool kandisti_add_formulas(struct language_model *language, const struct source 
 {
     struct kandisti_model *model = (struct kandisti_model *)language;
     struct scanner scanner = scanner_start(source, SCAN_SLASH_COMMENTS, model->diagnostics);
-    struct uctl_syntax syntax = {model->labels, model->blocks, model->may != NULL};
+    struct uctl_syntax syntax = {model->labels, model->blocks, model->may != NULL, model->source};
     while (!scan_at_end(&scanner)) {
         if (scan_accept(&scanner, ";"))
             continue;
@@ -45,6 +45,36 @@ bool kandisti_add_formulas(struct language_model *language, const struct source 
     return !scanner.failed;
 }
 
+char *kandisti_reason(const struct search_options *options, bool machine_has_failed)
+{
+    if (!budget_is_open(options->budget))
+        return g_strdup(budget_reason(options->budget));
+    return machine_has_failed ? g_strdup(CHECK_MACHINE_FAILED)
+                              : g_strdup_printf("more than %" G_GUINT64_FORMAT " states", options->state_limit);
+}
+
+/* NULL once the root is settled, and otherwise the reason why it is not. */
+static char *run(struct uctl_checker *checker)
+{
+    if (uctl_checker_run(checker))
+        return NULL;
+    if (checker->instances.failed && budget_is_open(checker->options->budget))
+        return g_strdup("the formula could not be evaluated");
+    return kandisti_reason(checker->options, checker->game.failed);
+}
+
+char *kandisti_decide_products(struct kandisti_model *model, size_t question, struct machine *machine,
+                               struct bdd_table *table, const struct search_options *options, bdd *holding)
+{
+    struct uctl_checker checker;
+    uctl_checker_init(&checker, model, machine, model->formulas->pdata[question], table, options);
+    char *reason = run(&checker);
+    if (reason == NULL)
+        *holding = checker.game.vertices[checker.root].condition;
+    uctl_checker_clear(&checker);
+    return reason;
+}
+
 struct language_answer kandisti_decide(struct language_model *language, size_t question, bool by_product,
                                        const struct search_options *options)
 {
@@ -55,7 +85,7 @@ struct language_answer kandisti_decide(struct language_model *language, size_t q
         return (struct language_answer){.verdict = VERDICT_UNKNOWN, .reason = g_strdup(CHECK_MACHINE_FAILED)};
     struct uctl_checker checker;
     uctl_checker_init(&checker, model, machine, model->formulas->pdata[question], NULL, options);
-    struct language_answer answer = {.verdict = VERDICT_UNKNOWN, .reason = uctl_checker_run(&checker)};
+    struct language_answer answer = {.verdict = VERDICT_UNKNOWN, .reason = run(&checker)};
     answer.reached = checker.space.reached;
     if (answer.reason == NULL) {
         answer.verdict = checker.game.vertices[checker.root].verifier_wins ? VERDICT_PASS : VERDICT_FAIL;

@@ -172,6 +172,16 @@ struct span scan_span_since(const struct scanner *scanner, uint32_t start)
     return (struct span){scanner->source, start, MAX(start, scanner->last_end)};
 }
 
+bool scan_finds_word(const struct source *source, struct span word)
+{
+    const char *end = source->text + source->length, *wanted = word.source->text + word.start;
+    size_t length = word.end - word.start;
+    for (const char *at = source->text; (at = memmem(at, end - at, wanted, length)) != NULL; at++)
+        if (word_length(at + length) == 0 && (at == source->text || !(g_ascii_isalnum(at[-1]) || at[-1] == '_')))
+            return true;
+    return false;
+}
+
 void scan_write_plainly(struct span text, unsigned dialect, size_t longest, GString *out)
 {
     struct scanner scanner = {

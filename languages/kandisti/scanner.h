@@ -45,6 +45,8 @@ char *scan_word(struct scanner *scanner, const char *what);
 struct span scan_next_span(const struct scanner *scanner);
 struct span scan_span_since(const struct scanner *scanner, uint32_t start);
 
+/* Whether the word occurs anywhere in `source`. */
+bool scan_finds_word(const struct source *source, struct span word);
 /* Writes text that has been parsed on one line, without its comments, and cut off after about `longest` bytes. */
 void scan_write_plainly(struct span text, unsigned dialect, size_t longest, GString *out);
 

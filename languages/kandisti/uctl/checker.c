@@ -248,16 +248,9 @@ void uctl_checker_clear(struct uctl_checker *checker)
     g_free(checker->moves);
 }
 
-char *uctl_checker_run(struct uctl_checker *checker)
+bool uctl_checker_run(struct uctl_checker *checker)
 {
-    struct budget *budget = checker->options->budget;
-    if (game_settle(&checker->game, checker->root, &(struct game_search){expand, solve, checker}))
-        return NULL;
-    if (!checker->game.failed)
-        return g_strdup_printf("more than %" G_GUINT64_FORMAT " states", checker->options->state_limit);
-    if (!budget_is_open(budget))
-        return g_strdup(budget_reason(budget));
-    return g_strdup(checker->instances.failed ? "the formula could not be evaluated" : CHECK_MACHINE_FAILED);
+    return game_settle(&checker->game, checker->root, &(struct game_search){expand, solve, checker});
 }
 
 bool uctl_checker_wins(struct uctl_checker *checker, struct uctl_instance *instance, uint32_t state)

@@ -35,8 +35,8 @@ void uctl_checker_init(struct uctl_checker *checker, struct kandisti_model *mode
                        const struct uctl *formula, struct bdd_table *products,
                        const struct search_options *options);
 void uctl_checker_clear(struct uctl_checker *checker);
-/* NULL once the root is settled, and otherwise the reason why it is not. Free with g_free. */
-char *uctl_checker_run(struct uctl_checker *checker);
+/* Whether the root could be settled. If not, either the game has failed or the limit of states is passed. */
+bool uctl_checker_run(struct uctl_checker *checker);
 
 /* For an explanation, these tell whether `winner` wins under `assumed`: the instance in an expanded state, or
  * one step from there, or what is asked in a step's target. */

@@ -59,6 +59,7 @@ struct uctl_syntax {
     struct labels *labels;
     GPtrArray *blocks; /* is given all that is allocated, to free with g_free */
     bool of_families;  /* `#`, `!c` and `?c` may be written */
+    const struct source *model; /* as in struct kandisti_model, or NULL */
 };
 
 /* Reads one formula, and analyses it. NULL after an error. */

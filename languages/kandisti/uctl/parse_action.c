@@ -109,6 +109,19 @@ static struct pattern parse_pattern(struct uctl_parser *parser, const struct uct
     return pattern;
 }
 
+/* A misspelt label fits nothing, which makes `AG [label] false` true. */
+static void warn_if_foreign(struct uctl_parser *parser)
+{
+    const struct source *model = parser->syntax->model;
+    struct span span = scan_next_span(parser->scanner);
+    if (model == NULL || !scan_sees_name(parser->scanner) || scan_sees(parser->scanner, "may"))
+        return;
+    g_autofree char *name = span_text(span);
+    if (!scan_finds_word(model, span))
+        diagnostic_hint(diagnostics_warning(parser->scanner->diagnostics, span, "the model has no label `%s`", name),
+                        "check the spelling, capitals included");
+}
+
 static struct pattern parse_head(struct uctl_parser *parser, const struct uctl_variable *outside,
                                  struct uctl_action *label)
 {
@@ -118,6 +131,7 @@ static struct pattern parse_head(struct uctl_parser *parser, const struct uctl_v
     if (sign != 0 && !parser->syntax->of_families)
         scan_fail(scanner, first, "write `not` for a negation", "only labels of FMC and VMC start with `%c`",
                   sign);
+    warn_if_foreign(parser);
     if (sign != 0)
         return (struct pattern){.kind = PATTERN_LITERAL,
                                 .literal = signed_name_parse(scanner, parser->syntax->labels, sign)};
