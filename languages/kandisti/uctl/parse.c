@@ -103,12 +103,13 @@ static bool accept_mandatory(struct uctl_parser *parser)
                                                     "`#` is for the mandatory steps of VMC's families");
 }
 
-/* A formula that is missing at the end is `true`. */
+/* A formula that is missing at the end, or at the end of a part, is `true`. */
 static struct uctl *parse_operand(struct uctl_parser *parser)
 {
-    struct scanner *scanner = parser->scanner;
-    bool is_missing =
-        scan_at_end(scanner) || scan_sees(scanner, ";") || scan_sees(scanner, ")") || scan_sees(scanner, "]");
+    static const char *const ends[] = {";", ")", "]", "and", "&", "or", "|", "implies", "->"};
+    bool is_missing = scan_at_end(parser->scanner);
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        is_missing |= scan_sees(parser->scanner, ends[i]);
     return is_missing ? constant(parser, true) : parse_unit(parser);
 }
 
