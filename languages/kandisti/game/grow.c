@@ -21,23 +21,26 @@ static bool may_expand(const struct growth *growth, size_t until)
     return growth->expanded < until && !growth->stopped && !growth->game->failed;
 }
 
+static void make_room(struct growth *growth)
+{
+    struct game *game = growth->game;
+    game->failed |= !budget_reserve(game->budget, &growth->region.vertices, game->vertex_count, sizeof(uint32_t));
+}
+
 static void expand(struct growth *growth, const uint32_t *vertices, size_t count)
 {
     growth->stopped |= !growth->search->expand(growth->search->context, vertices, count);
     growth->expanded += count;
+    make_room(growth);
 }
 
+/* The region has room for every vertex. */
 static bool see(struct growth *growth, uint32_t vertex)
 {
-    struct game *game = growth->game;
-    struct game_region *region = &growth->region;
-    if (game->vertices[vertex].is_seen)
+    if (growth->game->vertices[vertex].is_seen)
         return false;
-    game->failed |= !budget_reserve(game->budget, &region->vertices, region->count + 1, sizeof vertex);
-    if (game->failed)
-        return false;
-    game->vertices[vertex].is_seen = true;
-    region->vertices[region->count++] = vertex;
+    growth->game->vertices[vertex].is_seen = true;
+    growth->region.vertices[growth->region.count++] = vertex;
     return true;
 }
 
@@ -65,6 +68,8 @@ static void dive(struct growth *growth, uint32_t root, size_t until, unsigned tu
         struct descent *top = &g_array_index(stack, struct descent, stack->len - 1);
         if (game->vertices[top->vertex].kind == VERTEX_OPEN)
             expand(growth, &top->vertex, 1);
+        if (game->failed)
+            break;
         const struct vertex *vertex = &game->vertices[top->vertex];
         if (top->tried == vertex_live_moves(vertex) || stack->len == deepest) {
             g_array_set_size(stack, stack->len - 1);
@@ -91,7 +96,7 @@ static void spread(struct growth *growth, uint32_t root, size_t until)
                 open[open_count++] = region->vertices[i];
         if (open_count > 0 && may_expand(growth, until))
             expand(growth, open, open_count);
-        for (; done < end; done++) {
+        for (; done < end && !game->failed; done++) {
             uint32_t vertex = region->vertices[done];
             region->has_open |= game->vertices[vertex].kind == VERTEX_OPEN;
             FOR_MOVES (move, game, vertex)
@@ -134,6 +139,7 @@ static void solve(struct growth *growth)
 bool game_settle(struct game *game, uint32_t root, const struct game_search *search)
 {
     struct growth growth = {.game = game, .search = search};
+    make_room(&growth);
     for (unsigned round = 0; !game->failed && !growth.stopped && !game->vertices[root].is_settled; round++) {
         size_t until = MAX(FIRST_ROUND, growth.expanded * (growth.expanded < LARGE_ROUND ? 4 : 2));
         if (round > 1)

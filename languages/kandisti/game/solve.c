@@ -130,27 +130,40 @@ static void solve_subgame(struct solver *solver, uint32_t begin, uint32_t end)
     put_inside(solver, begin, undecided);
 }
 
-/* The player loses at every open vertex. */
+/* Attracts to the settled vertices that the player has won, and perhaps to the open ones. */
+static uint32_t attract_to_ends(struct solver *solver, bool verifier, bool with_open, uint32_t begin)
+{
+    for (uint32_t i = begin; i < solver->region->count; i++) {
+        const struct vertex *vertex = &solver->game->vertices[solver->order[i]];
+        if (vertex->is_settled ? vertex->verifier_wins == verifier : vertex->kind == VERTEX_OPEN && with_open)
+            enqueue(solver, solver->order[i]);
+    }
+    return attract(solver, verifier, begin, solver->region->count);
+}
+
+static bool could_win_endless_play(const struct solver *solver, bool verifier, uint32_t begin)
+{
+    for (uint32_t i = begin; i < solver->region->count; i++) {
+        const struct vertex *vertex = &solver->game->vertices[solver->order[i]];
+        if (vertex_live_moves(vertex) > 0 && (vertex->priority % 2 == 0) == verifier)
+            return true;
+    }
+    return false;
+}
+
+/* The player loses at every open vertex. If there is none, the opponent's wins are settled too. */
 static void settle_wins_of(struct solver *solver, bool verifier)
 {
-    struct vertex *vertices = solver->game->vertices;
     const struct game_region *region = solver->region;
     memcpy(solver->order, region->vertices, region->count * sizeof *solver->order);
     put_inside(solver, 0, region->count);
-    uint32_t begin = 0;
-    for (int turn = 0; turn < 2; turn++) {
-        bool winner = turn == 0 ? verifier : !verifier;
-        for (uint32_t i = begin; i < region->count; i++) {
-            const struct vertex *vertex = &vertices[solver->order[i]];
-            if (vertex->is_settled ? vertex->verifier_wins == winner
-                                   : vertex->kind == VERTEX_OPEN && winner != verifier)
-                enqueue(solver, solver->order[i]);
-        }
-        begin = attract(solver, winner, begin, region->count);
+    uint32_t decided = attract_to_ends(solver, verifier, false, 0);
+    if (!region->has_open || could_win_endless_play(solver, verifier, decided)) {
+        solve_subgame(solver, attract_to_ends(solver, !verifier, true, decided), region->count);
+        decided = region->count;
     }
-    solve_subgame(solver, begin, region->count);
-    for (uint32_t i = 0; i < region->count; i++) {
-        struct vertex *vertex = &vertices[region->vertices[i]];
+    for (uint32_t i = 0; i < decided; i++) {
+        struct vertex *vertex = &solver->game->vertices[solver->order[i]];
         vertex->is_settled |= !region->has_open || vertex->verifier_wins == verifier;
     }
 }
