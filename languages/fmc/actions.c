@@ -7,7 +7,8 @@ enum { OPTIONAL_BIT = 1, INTERNAL_BIT = 2, SIGN_SHIFT = 2, CHANNEL_SHIFT = 4 };
 static const struct datum *signed_name(const struct fmc_system *system, const struct fmc_offer *offer)
 {
     static const char *const signs[] = {[FMC_PLAIN] = "", [FMC_SEND] = "!", [FMC_RECEIVE] = "?"};
-    g_autofree char *name = g_strconcat(signs[offer->sign], fmc_channel(system->syntax, offer->channel)->name, NULL);
+    g_autofree char *name =
+        g_strconcat(signs[offer->sign], fmc_channel(system->syntax, offer->channel)->name, NULL);
     return datum_name(system->model->labels, name);
 }
 
@@ -20,7 +21,8 @@ const struct datum *fmc_label_of(const struct fmc_system *system, const struct f
 static void apply_rules(const struct fmc_system *system, const struct fmc_offer *offer, GPtrArray *found)
 {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    g_ptr_array_add(arguments, (void *)datum_name(system->model->labels, offer->is_optional ? "may" : "must"));
+    g_ptr_array_add(arguments,
+                    (void *)datum_name(system->model->labels, offer->is_optional ? "may" : "must"));
     for (uint32_t i = 0; i < offer->count; i++)
         g_ptr_array_add(arguments, (void *)offer->arguments[i]);
     struct happening happening = {.name = signed_name(system, offer),
@@ -42,7 +44,8 @@ static event_id labels_of(const struct fmc_system *system, const struct fmc_offe
         g_ptr_array_add(found, (void *)fmc_label_of(system, offer));
     if (offer->is_optional) {
         const struct datum *option = datum_integer(labels, system->channel_options[offer->channel]);
-        g_ptr_array_add(found, (void *)datum_label(labels, system->model->may->items[0], &option, view == FMC_BY_OPTIONS));
+        g_ptr_array_add(found, (void *)datum_label(labels, system->model->may->items[0], &option,
+                                                   view == FMC_BY_OPTIONS));
     }
     return labels_event(labels, (const struct datum **)found->pdata, found->len);
 }
@@ -71,13 +74,15 @@ static bool make_option(struct fmc_system *system, uint32_t channel)
         add_option(system, channel);
         for (guint i = 0; i < constraints->len; i++) {
             const struct fmc_constraint *constraint = &g_array_index(constraints, struct fmc_constraint, i);
-            for (uint32_t k = mentions(constraint, channel) ? 0 : constraint->count; k < constraint->count; k++)
+            for (uint32_t k = mentions(constraint, channel) ? 0 : constraint->count; k < constraint->count;
+                 k++)
                 add_option(system, constraint->features[k].channel);
         }
     }
     if (system->option_channels->len > BDD_MAXIMUM_OPTIONS)
-        system->network.workspace.fault = (struct arithmetic_fault){
-            system->definition->span, "this family has more than 2000 options", "check it without --products"};
+        system->network.workspace.fault =
+            (struct arithmetic_fault){system->definition->span, "this family has more than 2000 options",
+                                      "check it without --products"};
     return system->option_channels->len <= BDD_MAXIMUM_OPTIONS;
 }
 
@@ -113,8 +118,9 @@ static event_id refuse_incoherent(struct fmc_system *system, const struct fmc_of
     datum_write(fmc_label_of(system, offer), message);
     g_string_append(message, "` is both optional and mandatory");
     system->network.is_ill_formed = true;
-    system->network.workspace.fault = (struct arithmetic_fault){
-        system->definition->span, message->str, "write `may` in all of its uses or in none, or rename some of them"};
+    system->network.workspace.fault =
+        (struct arithmetic_fault){system->definition->span, message->str,
+                                  "write `may` in all of its uses or in none, or rename some of them"};
     g_ptr_array_add(system->model->blocks, g_string_free(message, false));
     return FMC_NONE;
 }
@@ -131,6 +137,7 @@ event_id fmc_event_of(struct fmc_system *system, const struct fmc_offer *offer, 
         return action->events[view];
     if (view != FMC_BY_LABELS && offer->is_optional && !make_option(system, offer->channel))
         return FMC_NONE;
-    action->events[view] = view == FMC_BY_ACTIONS ? EVENT_FIRST_DECLARED + number : labels_of(system, offer, view);
+    action->events[view] =
+        view == FMC_BY_ACTIONS ? EVENT_FIRST_DECLARED + number : labels_of(system, offer, view);
     return action->events[view];
 }

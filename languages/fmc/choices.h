@@ -6,7 +6,7 @@
 
 /* Exact up to 2^53. */
 double fmc_count_products(const struct fmc_system *system, const struct bdd_table *table, bdd products);
-/* Each as a NULL-ended list of its options, in the order of the file. The smallest come first. The names belong to the
- * syntax. */
+/* Each as a NULL-ended list of its options, in the order of the file. The smallest come first. The names
+ * belong to the syntax. */
 GPtrArray *fmc_list_products(const struct fmc_system *system, const struct bdd_table *table, bdd products);
 #endif

@@ -41,7 +41,9 @@ static bool evaluate_arguments(struct fmc_workspace *workspace, const struct fmc
 {
     for (uint32_t i = 0; i < term->argument_count; i++) {
         const struct arithmetic *value = term->arguments[i].value;
-        results[i] = value == NULL ? NULL : arithmetic_value(value, workspace->labels, environment->values, &workspace->fault);
+        results[i] = value == NULL
+                         ? NULL
+                         : arithmetic_value(value, workspace->labels, environment->values, &workspace->fault);
         if (value != NULL && results[i] == NULL)
             return false;
     }
@@ -62,7 +64,8 @@ static uint32_t state_at(struct fmc_component *component, const struct fmc_term 
     key.term = term->kind == FMC_NIL ? &nil : term;
     size_t bytes = (1 + gather(term->live, environment, key.live)) * sizeof(void *);
     uint32_t count = numbering_count(component->keys);
-    if (!budget_reserve(component->workspace->budget, &component->states, (size_t)count + 1, sizeof *component->states))
+    if (!budget_reserve(component->workspace->budget, &component->states, (size_t)count + 1,
+                        sizeof *component->states))
         return FMC_NO_STATE;
     component->states[count] = (struct fmc_local_state){0};
     return numbering_add(component->keys, &key, bytes);
@@ -127,7 +130,8 @@ static bool look_at(struct unfolding *unfolding, const struct fmc_term *term)
     case FMC_PREFIX:
         return add_move(unfolding, term);
     case FMC_GUARD:
-        if (comparison_holds(&term->test, workspace->labels, unfolding->environment.values, &workspace->fault))
+        if (comparison_holds(&term->test, workspace->labels, unfolding->environment.values,
+                             &workspace->fault))
             g_ptr_array_add(unfolding->terms, term->next);
         return workspace->fault.message == NULL;
     case FMC_CHOICE:
@@ -147,10 +151,12 @@ static bool find_moves(struct unfolding *unfolding)
         uint32_t state = g_array_index(unfolding->callees, uint32_t, i);
         g_ptr_array_add(unfolding->terms, (void *)load(unfolding->component, state, &unfolding->environment));
         while (unfolding->terms->len > 0) {
-            const struct fmc_term *term = g_ptr_array_steal_index(unfolding->terms, unfolding->terms->len - 1);
+            const struct fmc_term *term =
+                g_ptr_array_steal_index(unfolding->terms, unfolding->terms->len - 1);
             if (term->kind == FMC_CHOICE && ++alternatives == FMC_MAXIMUM_ALTERNATIVES)
                 unfolding->component->workspace->fault = (struct arithmetic_fault){
-                    term->span, "a process has more than a million alternatives here", "put an action between the calls"};
+                    term->span, "a process has more than a million alternatives here",
+                    "put an action between the calls"};
             if (alternatives == FMC_MAXIMUM_ALTERNATIVES || !look_at(unfolding, term))
                 return false;
         }
@@ -206,7 +212,8 @@ static bool take_all_moves(struct fmc_component *component, uint32_t state)
     if (local == NULL)
         return false;
     for (struct fmc_move *move = local->moves, *end = move + local->move_count; move < end; move++)
-        if (target_depends_on_input(move->prefix) || fmc_component_take(component, move, move->arguments) == FMC_NO_STATE)
+        if (target_depends_on_input(move->prefix) ||
+            fmc_component_take(component, move, move->arguments) == FMC_NO_STATE)
             return false;
     return true;
 }
@@ -223,8 +230,8 @@ uint32_t fmc_component_bound(struct fmc_component *component, uint32_t limit)
 }
 
 /* As arguments, with `_` for those that no longer matter; or as `x = 1, y = 2`. */
-static void write_values(const struct fmc_variable *variable, const struct environment *environment, bool by_name,
-                         GString *out)
+static void write_values(const struct fmc_variable *variable, const struct environment *environment,
+                         bool by_name, GString *out)
 {
     if (variable == NULL)
         return;

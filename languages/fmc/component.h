@@ -1,6 +1,7 @@
 /* One sequential process of a net. Its local states are numbered as they are met, from 0 for the initial one.
- * A local state is a place in the text, past any calls, with the values of the variables that can still matter.
- * Its moves are worked out once. A function that fails has either set the workspace's `fault` or ended the budget. */
+ * A local state is a place in the text, past any calls, with the values of the variables that can still
+ * matter. Its moves are worked out once. A function that fails has either set the workspace's `fault` or
+ * ended the budget. */
 #ifndef LANGUAGES_FMC_COMPONENT_H
 #define LANGUAGES_FMC_COMPONENT_H
 #include "cspt/base/arena.h"

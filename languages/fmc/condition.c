@@ -1,6 +1,7 @@
-/* A condition is the shorter of two irredundant normal forms (Minato, "Fast generation of prime-irredundant covers
- * from binary decision diagrams", IEICE Trans. Fundamentals E76-A, 1993). Products that are not valid may fall on
- * either side. If both forms are long, as for "an even number of the options", the diagram itself is written. */
+/* A condition is the shorter of two irredundant normal forms (Minato, "Fast generation of prime-irredundant
+ * covers from binary decision diagrams", IEICE Trans. Fundamentals E76-A, 1993). Products that are not valid
+ * may fall on either side. If both forms are long, as for "an even number of the options", the diagram itself
+ * is written. */
 #include "languages/fmc/condition.h"
 
 enum { MOST_LITERALS = 4000 };
@@ -57,9 +58,16 @@ static char *write_terms(const struct cover *cover, bool is_negated)
     for (guint i = 0; i < cover->terms->len; i++) {
         const struct event_set *term = cover->terms->pdata[i];
         bool is_grouped = cover->terms->len > 1 && term->count > 1;
-        g_string_append_printf(out, "%s%s", i == 0 ? "" : is_negated ? " and " : " or ", is_grouped ? "(" : "");
+        g_string_append_printf(out, "%s%s",
+                               i == 0       ? ""
+                               : is_negated ? " and "
+                                            : " or ",
+                               is_grouped ? "(" : "");
         for (size_t k = 0; k < term->count; k++)
-            g_string_append_printf(out, "%s%s%s", k == 0 ? "" : is_negated ? " or " : " and ",
+            g_string_append_printf(out, "%s%s%s",
+                                   k == 0       ? ""
+                                   : is_negated ? " or "
+                                                : " and ",
                                    term->items[k] % 2 == is_negated ? "not " : "",
                                    fmc_channel(cover->system->syntax, term->items[k] / 2)->name);
         g_string_append(out, is_grouped ? ")" : "");
@@ -92,7 +100,8 @@ static void write_node(bdd node, GArray *mentioned, GHashTable *numbers, GString
         g_array_append_val(mentioned, node);
         g_hash_table_insert(numbers, GUINT_TO_POINTER(node), GUINT_TO_POINTER(mentioned->len));
     }
-    g_string_append_printf(out, "#%u", GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(node))));
+    g_string_append_printf(out, "#%u",
+                           GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(node))));
 }
 
 static char *write_diagram(const struct fmc_system *system, const struct bdd_table *table, bdd products)
@@ -103,7 +112,8 @@ static char *write_diagram(const struct fmc_system *system, const struct bdd_tab
     write_node(products, mentioned, numbers, out);
     for (guint i = 0; i < mentioned->len; i++) {
         struct bdd_node node = bdd_node(table, g_array_index(mentioned, bdd, i));
-        g_string_append_printf(out, "%s #%u = if %s then ", i == 0 ? ", where" : ";", i + 1, option_name(system, node.option));
+        g_string_append_printf(out, "%s #%u = if %s then ", i == 0 ? ", where" : ";", i + 1,
+                               option_name(system, node.option));
         write_node(node.with, mentioned, numbers, out);
         g_string_append(out, " else ");
         write_node(node.without, mentioned, numbers, out);
@@ -116,5 +126,7 @@ char *fmc_tell_apart(const struct fmc_system *system, struct bdd_table *table, b
     size_t fewest = MOST_LITERALS + 1;
     g_autofree char *terms = normal_form(system, table, yes, no, false, &fewest);
     char *clauses = normal_form(system, table, no, yes, true, &fewest);
-    return clauses != NULL ? clauses : terms != NULL ? g_steal_pointer(&terms) : write_diagram(system, table, yes);
+    return clauses != NULL ? clauses
+           : terms != NULL ? g_steal_pointer(&terms)
+                           : write_diagram(system, table, yes);
 }

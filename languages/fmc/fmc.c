@@ -4,8 +4,8 @@
 #include "languages/fmc/condition.h"
 #include "languages/fmc/products.h"
 
-/* Where a formula holds under every choice of options, or under none, the constraints only tell whether there is a
- * product at all. That is worth so many states, but no endless search. */
+/* Where a formula holds under every choice of options, or under none, the constraints only tell whether there
+ * is a product at all. That is worth so many states, but no endless search. */
 enum { STATES_TO_FIND_A_PRODUCT = 1 << 18 };
 
 struct fmc_model {
@@ -21,14 +21,17 @@ static struct machine *machine_of(struct language_model *language, const char *n
     struct fmc_model *model = (struct fmc_model *)language;
     struct diagnostics *diagnostics = model->base.diagnostics;
     const GPtrArray *definitions = model->syntax->definitions;
-    const struct fmc_definition *definition = name == NULL ? definitions->pdata[definitions->len - 1]
-                                                           : fmc_find_definition(model->syntax, name, NO_SPAN, diagnostics);
+    const struct fmc_definition *definition =
+        name == NULL ? definitions->pdata[definitions->len - 1]
+                     : fmc_find_definition(model->syntax, name, NO_SPAN, diagnostics);
     if (definition == NULL)
         return NULL;
     if (definition->parameter_count > 0) {
         diagnostic_hint(diagnostics_error(diagnostics, definition->span,
-                                          "`%s` is the system, so it cannot have parameters", definition->name),
-                        "end the file with a definition that gives their values, such as `SYS = %s(0)`", definition->name);
+                                          "`%s` is the system, so it cannot have parameters",
+                                          definition->name),
+                        "end the file with a definition that gives their values, such as `SYS = %s(0)`",
+                        definition->name);
         return NULL;
     }
     struct fmc_system *system = g_hash_table_lookup(model->systems, definition);
@@ -46,12 +49,14 @@ static char *state_text(struct language_model *model, const uint64_t *state)
     return fmc_network_state_text(&((struct fmc_model *)model)->system->network, state);
 }
 
-static char *step_text(struct language_model *model, const uint64_t *source, event_id event, const uint64_t *target)
+static char *step_text(struct language_model *model, const uint64_t *source, event_id event,
+                       const uint64_t *target)
 {
     return fmc_system_step_text(((struct fmc_model *)model)->system, source, event, target);
 }
 
-static struct language_products find_products(struct language_model *model, const struct search_options *options)
+static struct language_products find_products(struct language_model *model,
+                                              const struct search_options *options)
 {
     machine_of(model, NULL);
     struct fmc_system *system = ((struct fmc_model *)model)->system;
@@ -78,16 +83,19 @@ static char *find_variants(struct fmc_system *system, size_t question, struct bd
                            const struct search_options *options, struct language_answer *answer)
 {
     bdd holding = BDD_FALSE, valid = BDD_TRUE;
-    char *reason = kandisti_decide_products(system->model, question, &system->machines[FMC_BY_OPTIONS].base, table, options, &holding);
+    char *reason = kandisti_decide_products(system->model, question, &system->machines[FMC_BY_OPTIONS].base,
+                                            table, options, &holding);
     if (reason != NULL)
         return reason;
     bool is_uniform = holding <= BDD_TRUE;
     if ((system->syntax->constraints->len > 0 || system->syntax->is_live) &&
-        !fmc_valid_products(system, table, is_uniform ? STATES_TO_FIND_A_PRODUCT : options->state_limit, options->budget, &valid) &&
+        !fmc_valid_products(system, table, is_uniform ? STATES_TO_FIND_A_PRODUCT : options->state_limit,
+                            options->budget, &valid) &&
         (!is_uniform || system->has_reported))
         return kandisti_reason(options, system->has_reported);
     bdd yes = bdd_and(table, valid, holding), no = bdd_and(table, valid, bdd_not(table, holding));
-    g_autofree char *condition = yes == BDD_FALSE || no == BDD_FALSE ? NULL : fmc_tell_apart(system, table, yes, no);
+    g_autofree char *condition =
+        yes == BDD_FALSE || no == BDD_FALSE ? NULL : fmc_tell_apart(system, table, yes, no);
     if (!budget_is_open(options->budget))
         return kandisti_reason(options, false);
     answer->variants = yes == BDD_FALSE ? VARIANTS_NONE : no == BDD_FALSE ? VARIANTS_ALL : VARIANTS_SOME;
@@ -102,7 +110,8 @@ static struct language_answer decide(struct language_model *model, size_t questi
     if (!by_product || answer.verdict == VERDICT_UNKNOWN)
         return answer;
     struct bdd_table *table = bdd_table_new(options->budget);
-    g_autofree char *reason = find_variants(((struct fmc_model *)model)->system, question, table, options, &answer);
+    g_autofree char *reason =
+        find_variants(((struct fmc_model *)model)->system, question, table, options, &answer);
     bdd_table_free(table);
     if (reason != NULL) {
         answer.reason = g_strdup_printf("%s; it %s in the family, but its products are undecided", reason,
@@ -140,6 +149,7 @@ static struct language_model *load(const struct source *source, struct budget *b
     struct labels *labels = model->base.labels;
     model->base.may = datum_label(labels, datum_name(labels, "may"), NULL, 0);
     model->base.source = source;
+    model->base.base.optional_mark = "may";
     model->budget = budget;
     model->systems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fmc_system_free);
     model->syntax = fmc_parse(source, labels, diagnostics);

@@ -16,7 +16,8 @@ static bool add_component(struct fmc_network *network, const struct fmc_term *st
     uint32_t number = network->components->len;
     if (number == FMC_MAXIMUM_COMPONENTS)
         return refuse(network, start->span, "the net has more than 1000 sequential components");
-    g_array_append_val(network->nodes, ((struct fmc_node){.component = number, .end = network->nodes->len + 1}));
+    g_array_append_val(network->nodes,
+                       ((struct fmc_node){.component = number, .end = network->nodes->len + 1}));
     g_array_set_size(network->components, number + 1);
     return fmc_component_init(fmc_network_component(network, number), &network->workspace, start);
 }

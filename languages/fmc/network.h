@@ -1,5 +1,5 @@
-/* A net with its definitions written out, and the steps that its components can take together. One thread at a
- * time may use it. A function that fails has either set the workspace's `fault` or ended the budget. */
+/* A net with its definitions written out, and the steps that its components can take together. One thread at
+ * a time may use it. A function that fails has either set the workspace's `fault` or ended the budget. */
 #ifndef LANGUAGES_FMC_NETWORK_H
 #define LANGUAGES_FMC_NETWORK_H
 #include "languages/fmc/component.h"
@@ -61,6 +61,7 @@ static inline struct fmc_component *fmc_network_component(const struct fmc_netwo
 
 static inline uint32_t fmc_local_state_in(const struct fmc_component *component, const uint64_t *state)
 {
-    return (state[component->offset / 64] >> component->offset % 64) & ((UINT64_C(1) << component->width) - 1);
+    return (state[component->offset / 64] >> component->offset % 64) &
+           ((UINT64_C(1) << component->width) - 1);
 }
 #endif

@@ -1,5 +1,5 @@
-/* The steps of a net, from the leaves up. The offers are a stack: each node takes those of its operands from the
- * top, and leaves its own in their place. */
+/* The steps of a net, from the leaves up. The offers are a stack: each node takes those of its operands from
+ * the top, and leaves its own in their place. */
 #include "languages/fmc/network.h"
 
 enum { ASK_BUDGET_EVERY = 1 << 14, STALE_BYTES = 1 << 16 };
@@ -22,7 +22,8 @@ static bool push(struct fmc_network *network, struct fmc_offer offer, struct fmc
 static bool offer_moves(struct fmc_network *network, uint32_t number, const uint64_t *state)
 {
     struct fmc_component *component = fmc_network_component(network, number);
-    const struct fmc_local_state *local = fmc_component_unfold(component, fmc_local_state_in(component, state));
+    const struct fmc_local_state *local =
+        fmc_component_unfold(component, fmc_local_state_in(component, state));
     if (local == NULL)
         return false;
     for (struct fmc_move *move = local->moves; move < local->moves + local->move_count; move++) {
@@ -45,7 +46,8 @@ static bool agree(const struct fmc_offer *first, const struct fmc_offer *second)
     if (first->channel != second->channel || first->count != second->count || second->is_internal)
         return false;
     for (uint32_t i = 0; i < first->count; i++)
-        if (first->arguments[i] != second->arguments[i] && first->arguments[i] != NULL && second->arguments[i] != NULL)
+        if (first->arguments[i] != second->arguments[i] && first->arguments[i] != NULL &&
+            second->arguments[i] != NULL)
             return false;
     return true;
 }
@@ -73,7 +75,8 @@ static bool join(struct fmc_network *network, struct fmc_offer first, struct fmc
 }
 
 /* Joins the offer at `index` with each offer from `begin` up to `end` that has this sign and agrees. */
-static bool join_with_each(struct fmc_network *network, size_t index, enum fmc_sign sign, size_t begin, size_t end)
+static bool join_with_each(struct fmc_network *network, size_t index, enum fmc_sign sign, size_t begin,
+                           size_t end)
 {
     struct fmc_offer offer = network->offers[index];
     for (size_t i = begin; i < end; i++)
@@ -100,11 +103,13 @@ static bool shake_hands(struct fmc_network *network, const struct fmc_net *net, 
             if (net->operand_count > 2 && is_listed(net, offer)) {
                 network->is_ill_formed = true;
                 network->workspace.fault = (struct arithmetic_fault){
-                    net->span, "a channel in this list is used with `!` or `?`, but there are more than two operands",
+                    net->span,
+                    "a channel in this list is used with `!` or `?`, but there are more than two operands",
                     "use `//` and restrict the channel with `\\`, or group the operands in pairs"};
                 return false;
             }
-            if (!join_with_each(network, i, offer->sign == FMC_SEND ? FMC_RECEIVE : FMC_SEND, starts[k + 1], end))
+            if (!join_with_each(network, i, offer->sign == FMC_SEND ? FMC_RECEIVE : FMC_SEND, starts[k + 1],
+                                end))
                 return false;
         }
     return true;

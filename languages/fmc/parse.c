@@ -19,8 +19,9 @@ static void parse_abstractions(struct fmc_parser *parser)
         scan_accept(scanner, ";");
     }
     if (!scan_accept(scanner, "}"))
-        scan_expected(scanner, "`Action` or `}`",
-                      "write, say, `Action a($m,$x) -> request($x)`; the states of FMC and VMC have no labels");
+        scan_expected(
+            scanner, "`Action` or `}`",
+            "write, say, `Action a($m,$x) -> request($x)`; the states of FMC and VMC have no labels");
 }
 
 static void parse_parameters(struct fmc_parser *parser, struct fmc_definition *definition)

@@ -61,7 +61,8 @@ void fmc_parse_constraints(struct fmc_parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
     while (!scan_at_end(scanner) && !scan_sees(scanner, "}")) {
-        bool is_channel = g_hash_table_contains(parser->channel_numbers, "live") && scan_sees(scanner, "live");
+        bool is_channel =
+            g_hash_table_contains(parser->channel_numbers, "live") && scan_sees(scanner, "live");
         if (!is_channel && scan_accept_any_case(scanner, "LIVE"))
             parser->syntax->is_live = true;
         else if (!scan_accept(scanner, ";") && !scan_accept(scanner, ","))

@@ -29,7 +29,8 @@ static const struct event_set *parse_channels(struct fmc_parser *parser, const c
 }
 
 /* From after the `[`. */
-static const struct fmc_net *parse_renaming(struct fmc_parser *parser, uint32_t start, const struct fmc_net *operand)
+static const struct fmc_net *parse_renaming(struct fmc_parser *parser, uint32_t start,
+                                            const struct fmc_net *operand)
 {
     struct fmc_net net = {.kind = FMC_RENAMING, .operands = &operand, .operand_count = 1};
     net.new_channel = fmc_parse_channel(parser);
@@ -72,8 +73,9 @@ static const struct event_set *parse_operator(struct fmc_parser *parser)
 {
     if (!scan_accept(&parser->scanner, "/"))
         return NULL;
-    const struct event_set *channels =
-        scan_sees(&parser->scanner, "/") ? fmc_keep(parser, event_set_new(NULL, 0)) : parse_channels(parser, ",");
+    const struct event_set *channels = scan_sees(&parser->scanner, "/")
+                                           ? fmc_keep(parser, event_set_new(NULL, 0))
+                                           : parse_channels(parser, ",");
     scan_expect(&parser->scanner, "/");
     return channels;
 }
@@ -91,7 +93,8 @@ const struct fmc_net *fmc_parse_net(struct fmc_parser *parser)
         if (list == NULL)
             break;
         if (channels != NULL && (list->count != channels->count || !event_set_is_subset(list, channels)))
-            scan_fail(scanner, scan_span_since(scanner, operator_start), "add parentheses, as in `(P /a/ Q) // R`",
+            scan_fail(scanner, scan_span_since(scanner, operator_start),
+                      "add parentheses, as in `(P /a/ Q) // R`",
                       "this parallel operator has another list than the one before it");
         channels = list;
     }

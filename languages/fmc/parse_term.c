@@ -41,10 +41,12 @@ uint32_t fmc_parse_binder(struct fmc_parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
     const struct fmc_variable *known = next_variable(parser);
-    struct fmc_variable variable = {.slot = parser->scope == NULL ? 0 : parser->scope->slot + 1, .outer = parser->scope};
+    struct fmc_variable variable = {.slot = parser->scope == NULL ? 0 : parser->scope->slot + 1,
+                                    .outer = parser->scope};
     if (known != NULL)
-        scan_fail(scanner, scan_next_span(scanner), "choose another name, or leave out the `?` to compare with it",
-                  "`%s` is already bound", known->name);
+        scan_fail(scanner, scan_next_span(scanner),
+                  "choose another name, or leave out the `?` to compare with it", "`%s` is already bound",
+                  known->name);
     if (variable.slot == FMC_MAXIMUM_VARIABLES)
         scan_fail(scanner, scan_next_span(scanner), "go on in another definition",
                   "more than %d variables are in scope here", FMC_MAXIMUM_VARIABLES);
@@ -71,7 +73,8 @@ static bool accept_variable(void *context, uint32_t *slot)
 
 static struct arithmetic_parser arithmetic_of(struct fmc_parser *parser)
 {
-    return (struct arithmetic_parser){&parser->scanner, parser->labels, parser->syntax->blocks, accept_variable, parser};
+    return (struct arithmetic_parser){&parser->scanner, parser->labels, parser->syntax->blocks,
+                                      accept_variable, parser};
 }
 
 /* Its span is that of the next symbol until it is known where it ends. */
@@ -99,7 +102,8 @@ static struct span parse_arguments(struct fmc_parser *parser, struct fmc_term *t
         bool is_optional = scan_accept_any_case(scanner, "may");
         if (is_optional || scan_accept_any_case(scanner, "must")) {
             if (!is_first)
-                scan_fail(scanner, span, "write, say, `a(may,1)`", "`may` or `must` can only be the first argument");
+                scan_fail(scanner, span, "write, say, `a(may,1)`",
+                          "`may` or `must` can only be the first argument");
             term->is_optional = is_optional;
             of_action = span;
         } else if (scan_accept(scanner, "?")) {
@@ -119,13 +123,15 @@ static struct span parse_arguments(struct fmc_parser *parser, struct fmc_term *t
     return of_action;
 }
 
-static void make_call(struct fmc_parser *parser, struct fmc_term *term, const char *name, struct span of_action)
+static void make_call(struct fmc_parser *parser, struct fmc_term *term, const char *name,
+                      struct span of_action)
 {
     if (of_action.source != NULL)
         scan_fail(&parser->scanner, term->span, "write `.nil` after it if nothing follows",
                   "this is an action, so it needs a `.` and what comes next");
     term->kind = FMC_CALL;
-    g_array_append_val(parser->calls, ((struct fmc_call){term, name, parser->definition, parser->is_guarded}));
+    g_array_append_val(parser->calls,
+                       ((struct fmc_call){term, name, parser->definition, parser->is_guarded}));
 }
 
 struct fmc_term *fmc_parse_call(struct fmc_parser *parser)

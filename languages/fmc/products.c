@@ -21,7 +21,8 @@ static const struct fmc_action *action_of(const struct survey *survey, const str
 static bdd keeping(const struct survey *survey, const struct lts_edge *edge)
 {
     const struct fmc_action *action = action_of(survey, edge);
-    return action->is_optional ? bdd_option(survey->table, survey->system->channel_options[action->channel]) : BDD_TRUE;
+    return action->is_optional ? bdd_option(survey->table, survey->system->channel_options[action->channel])
+                               : BDD_TRUE;
 }
 
 static bool find_reaching(struct survey *survey, struct budget *budget)
@@ -35,7 +36,8 @@ static bool find_reaching(struct survey *survey, struct budget *budget)
         is_waiting[state] = false;
         LTS_FOR_EDGES (edge, survey->family, state) {
             bdd *reaching = &survey->reaching[edge->target], before = *reaching;
-            *reaching = bdd_or(survey->table, before, bdd_and(survey->table, survey->reaching[state], keeping(survey, edge)));
+            *reaching = bdd_or(survey->table, before,
+                               bdd_and(survey->table, survey->reaching[state], keeping(survey, edge)));
             if (*reaching != before && !is_waiting[edge->target]) {
                 is_waiting[edge->target] = true;
                 ring[(head + waiting++) % count] = edge->target;
@@ -53,9 +55,9 @@ static bool has_mandatory_twin(const struct survey *survey, uint32_t state, cons
     const struct lts *family = survey->family;
     uint32_t twin = action_of(survey, edge)->twin;
     struct lts_edge wanted = {twin + EVENT_FIRST_DECLARED, edge->target};
-    return twin != FMC_NONE && bsearch(&wanted, family->edges + family->first[state],
-                                       family->first[state + 1] - family->first[state], sizeof wanted,
-                                       lts_compare_edges) != NULL;
+    return twin != FMC_NONE &&
+           bsearch(&wanted, family->edges + family->first[state],
+                   family->first[state + 1] - family->first[state], sizeof wanted, lts_compare_edges) != NULL;
 }
 
 /* Notes the state's steps, and returns the choices with which it is no hidden deadlock. */
@@ -91,10 +93,13 @@ static bdd satisfying(const struct survey *survey, const struct fmc_constraint *
         one = bdd_choose(table, feature, none, one);
         none = bdd_choose(table, feature, BDD_FALSE, none);
     }
-    bdd met = constraint->kind == FMC_EXACTLY_ONE   ? one
-              : constraint->kind == FMC_AT_MOST_ONE ? bdd_or(table, none, one)
-                                                    : bdd_not(table, constraint->kind == FMC_AT_LEAST_ONE ? none : one);
-    return constraint->is_conditional ? bdd_choose(table, with_feature(survey, constraint->features[0]), met, BDD_TRUE) : met;
+    bdd met = constraint->kind == FMC_EXACTLY_ONE ? one
+              : constraint->kind == FMC_AT_MOST_ONE
+                  ? bdd_or(table, none, one)
+                  : bdd_not(table, constraint->kind == FMC_AT_LEAST_ONE ? none : one);
+    return constraint->is_conditional
+               ? bdd_choose(table, with_feature(survey, constraint->features[0]), met, BDD_TRUE)
+               : met;
 }
 
 static bdd valid_choices(struct survey *survey, struct budget *budget)
@@ -109,9 +114,11 @@ static bdd valid_choices(struct survey *survey, struct budget *budget)
         valid = syntax->is_live ? bdd_and(table, valid, live) : valid;
     }
     for (guint option = survey->system->option_channels->len; option-- > 0;)
-        valid = bdd_and(table, valid, bdd_choose(table, bdd_option(table, option), survey->needing[option], BDD_TRUE));
+        valid = bdd_and(table, valid,
+                        bdd_choose(table, bdd_option(table, option), survey->needing[option], BDD_TRUE));
     for (guint i = 0; i < syntax->constraints->len; i++)
-        valid = bdd_and(table, valid, satisfying(survey, &g_array_index(syntax->constraints, struct fmc_constraint, i)));
+        valid = bdd_and(table, valid,
+                        satisfying(survey, &g_array_index(syntax->constraints, struct fmc_constraint, i)));
     return valid;
 }
 
@@ -123,7 +130,8 @@ bool fmc_valid_products(struct fmc_system *system, struct bdd_table *table, size
         return false;
     g_autofree bdd *having = g_new0(bdd, system->syntax->channels->len);
     g_autofree bdd *needing = g_new0(bdd, system->option_channels->len + 1);
-    struct survey survey = {system, table, family, budget_allocate(budget, family->state_count, sizeof(bdd)), having, needing};
+    struct survey survey = {system, table,  family, budget_allocate(budget, family->state_count, sizeof(bdd)),
+                            having, needing};
     if (survey.reaching != NULL && find_reaching(&survey, budget))
         *products = valid_choices(&survey, budget);
     budget_release(survey.reaching);

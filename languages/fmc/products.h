@@ -1,5 +1,5 @@
-/* The valid products of a family, as a set of choices of options. A choice leaves out every option that would add
- * no step, so each product is there once. */
+/* The valid products of a family, as a set of choices of options. A choice leaves out every option that would
+ * add no step, so each product is there once. */
 #ifndef LANGUAGES_FMC_PRODUCTS_H
 #define LANGUAGES_FMC_PRODUCTS_H
 #include "languages/fmc/system.h"

@@ -29,12 +29,13 @@ static bool find_callee(struct fmc_parser *parser, const struct fmc_call *call)
                          "`%s` is a net, and a term cannot become one", call->name);
     if (term->callee->parameter_count != term->argument_count)
         return scan_fail(&parser->scanner, term->span, "give one argument for each parameter",
-                         "`%s` takes %u arguments, but is given %u", call->name, term->callee->parameter_count,
-                         term->argument_count);
+                         "`%s` takes %u arguments, but is given %u", call->name,
+                         term->callee->parameter_count, term->argument_count);
     return true;
 }
 
-/* A definition in the search for a cycle of calls that no action guards. Its calls are together in the list. */
+/* A definition in the search for a cycle of calls that no action guards. Its calls are together in the list.
+ */
 struct visit {
     guint next_call;
     enum { UNSEEN, ON_PATH, DONE } stage;
@@ -73,12 +74,14 @@ static bool recursion_is_guarded(struct fmc_parser *parser)
         visits[g_array_index(calls, struct fmc_call, i).caller->number].next_call = i;
     for (guint i = 0; i < calls->len; i++) {
         uint32_t caller = g_array_index(calls, struct fmc_call, i).caller->number;
-        const struct fmc_call *call = visits[caller].stage == UNSEEN ? find_cycle_from(calls, visits, caller) : NULL;
+        const struct fmc_call *call =
+            visits[caller].stage == UNSEEN ? find_cycle_from(calls, visits, caller) : NULL;
         if (call != NULL && call->caller->net != NULL)
             return scan_fail(&parser->scanner, call->term->span, "only terms may be recursive",
                              "the net `%s` is a part of itself", call->name);
         if (call != NULL)
-            return scan_fail(&parser->scanner, call->term->span, "put an action before the call; `tau` will do",
+            return scan_fail(&parser->scanner, call->term->span,
+                             "put an action before the call; `tau` will do",
                              "`%s` can call itself before any action", call->name);
     }
     return true;
@@ -93,7 +96,8 @@ static bool renaming_keeps_arity(struct fmc_parser *parser, const struct fmc_net
     if (new->first_use.source == NULL)
         *new = (struct fmc_channel){new->name, old->arity, new->first_mention, renaming->span};
     return new->arity == old->arity ||
-           scan_fail(&parser->scanner, renaming->span, "give a channel the same number of arguments everywhere",
+           scan_fail(&parser->scanner, renaming->span,
+                     "give a channel the same number of arguments everywhere",
                      "`%s` has %u arguments, but `%s` has %u", old->name, old->arity, new->name, new->arity);
 }
 

@@ -41,7 +41,8 @@ static void keep_if_new(struct fmc_cursor *cursor, size_t slot_count)
     size_t slot = hash_scale(hash_word(hash_words(target, words) ^ event), slot_count);
     for (; cursor->slots[slot] != 0; slot = slot + 1 == slot_count ? 0 : slot + 1) {
         size_t other = cursor->slots[slot] - 1;
-        if (cursor->events[other] == event && memcmp(cursor->targets + other * words, target, words * sizeof *target) == 0)
+        if (cursor->events[other] == event &&
+            memcmp(cursor->targets + other * words, target, words * sizeof *target) == 0)
             return;
     }
     cursor->slots[slot] = ++cursor->count;
@@ -54,7 +55,8 @@ static bool add_steps(struct fmc_cursor *cursor, const uint64_t *state)
     struct budget *budget = network->workspace.budget;
     if (!fmc_network_offer(network, state))
         return false;
-    size_t words = network->words, most = cursor->count + network->offer_count, slot_count = 2 * network->offer_count;
+    size_t words = network->words, most = cursor->count + network->offer_count,
+           slot_count = 2 * network->offer_count;
     if (most >= UINT32_MAX)
         budget_end(budget, BUDGET_OUT_OF_MEMORY);
     if (most >= UINT32_MAX || !budget_reserve(budget, &cursor->events, most, sizeof *cursor->events) ||
@@ -79,7 +81,8 @@ static bool add_steps(struct fmc_cursor *cursor, const uint64_t *state)
 static void report_fault(struct fmc_system *system)
 {
     const struct arithmetic_fault *fault = &system->network.workspace.fault;
-    if (fault->message == NULL || system->has_reported || (system->is_probing && !system->network.is_ill_formed))
+    if (fault->message == NULL || system->has_reported ||
+        (system->is_probing && !system->network.is_ill_formed))
         return;
     arithmetic_fault_report(fault, system->model->diagnostics);
     system->has_reported = true;
@@ -136,7 +139,8 @@ struct fmc_system *fmc_system_new(struct kandisti_model *model, const struct fmc
     struct fmc_network *network = &system->network;
     if (fmc_network_init(network, definition, model->labels, budget)) {
         system->initial = g_new0(uint64_t, network->words);
-        struct machine machine = {&operations, network->words, network->bits, system->initial, .on_demand = true};
+        struct machine machine = {&operations, network->words, network->bits, system->initial,
+                                  .on_demand = true};
         for (enum fmc_view view = 0; view < FMC_VIEWS; view++)
             system->machines[view] = (struct fmc_machine){machine, system, view};
         if (definition->net != NULL)
@@ -173,13 +177,15 @@ static const struct fmc_offer *find_offer(struct fmc_system *system, const uint6
     for (size_t i = 0; i < network->offer_count; i++) {
         const struct fmc_offer *offer = &network->offers[i];
         if (!offer->is_open && fmc_event_of(system, offer, FMC_BY_LABELS) == event &&
-            fmc_network_take(network, offer, memcpy(reached, source, bytes)) && memcmp(reached, target, bytes) == 0)
+            fmc_network_take(network, offer, memcpy(reached, source, bytes)) &&
+            memcmp(reached, target, bytes) == 0)
             return offer;
     }
     return NULL;
 }
 
-char *fmc_system_step_text(struct fmc_system *system, const uint64_t *source, event_id event, const uint64_t *target)
+char *fmc_system_step_text(struct fmc_system *system, const uint64_t *source, event_id event,
+                           const uint64_t *target)
 {
     const struct fmc_offer *offer = find_offer(system, source, event, target);
     g_autofree char *seen = labels_event_text(system->model->labels, event);

@@ -1,5 +1,5 @@
-/* A closed net as machines. They have the same states and steps, and differ in what their events tell. One thread
- * at a time may use a system. */
+/* A closed net as machines. They have the same states and steps, and differ in what their events tell. One
+ * thread at a time may use a system. */
 #ifndef LANGUAGES_FMC_SYSTEM_H
 #define LANGUAGES_FMC_SYSTEM_H
 #include "languages/fmc/network.h"
@@ -48,9 +48,11 @@ struct fmc_system *fmc_system_new(struct kandisti_model *model, const struct fmc
                                   const struct fmc_definition *definition, struct budget *budget);
 void fmc_system_free(struct fmc_system *system);
 /* The action of the step, and what is seen of it. Free with g_free. */
-char *fmc_system_step_text(struct fmc_system *system, const uint64_t *source, event_id event, const uint64_t *target);
+char *fmc_system_step_text(struct fmc_system *system, const uint64_t *source, event_id event,
+                           const uint64_t *target);
 
-/* The event that an offer of the whole net has in a view. FMC_NONE if that fails as the network's functions do. */
+/* The event that an offer of the whole net has in a view. FMC_NONE if that fails as the network's functions
+ * do. */
 event_id fmc_event_of(struct fmc_system *system, const struct fmc_offer *offer, enum fmc_view view);
 /* `!c(1,2)`. */
 const struct datum *fmc_label_of(const struct fmc_system *system, const struct fmc_offer *offer);

@@ -49,8 +49,9 @@ char *kandisti_reason(const struct search_options *options, bool machine_has_fai
 {
     if (!budget_is_open(options->budget))
         return g_strdup(budget_reason(options->budget));
-    return machine_has_failed ? g_strdup(CHECK_MACHINE_FAILED)
-                              : g_strdup_printf("more than %" G_GUINT64_FORMAT " states", options->state_limit);
+    return machine_has_failed
+               ? g_strdup(CHECK_MACHINE_FAILED)
+               : g_strdup_printf("more than %" G_GUINT64_FORMAT " states", options->state_limit);
 }
 
 /* NULL once the root is settled, and otherwise the reason why it is not. */

@@ -1,6 +1,7 @@
 /* What UMC, FMC, VMC and CMC have in common: a machine whose states and steps both carry sets of labels (a
  * doubly labelled transition system), and one logic over it. A front end embeds `struct kandisti_model` as
- * the first member of its own type, and puts kandisti_add_formulas, kandisti_decide and kandisti_event_text into its operations.
+ * the first member of its own type, and puts kandisti_add_formulas, kandisti_decide and kandisti_event_text
+ * into its operations.
  *
  * The logic asks `operations->machine(model, NULL)` for the machine, whose events are those of
  * labels_event. It explains with `step_text`, if there is one, and `state_text`. */
@@ -17,7 +18,8 @@ struct kandisti_model {
     /* Optional. The labels of a state that the machine has produced, as labels_event numbers them. Called by
      * one thread, at most once for each state of a check, and only if the formula looks at such labels. */
     event_id (*state_labels)(struct kandisti_model *model, const uint64_t *state);
-    /* Optional. A text in which the name of every label occurs. A formula with another name gets a warning. */
+    /* Optional. A text in which the name of every label occurs. A formula with another name gets a warning.
+     */
     const struct source *source;
     /* Of a family only: the label that marks an optional step. It does not keep a step from being silent. */
     const struct datum *may;
@@ -35,9 +37,9 @@ struct language_answer kandisti_decide(struct language_model *language, size_t q
                                        const struct search_options *options);
 char *kandisti_event_text(struct language_model *model, event_id event);
 
-/* The products in which a formula holds. In `machine`, an optional step has the label `may(n)`, where n is its
- * option. A product is a plain system: to the formula, all its steps are mandatory. Returns NULL, or the reason
- * why they are unknown. */
+/* The products in which a formula holds. In `machine`, an optional step has the label `may(n)`, where n is
+ * its option. A product is a plain system: to the formula, all its steps are mandatory. Returns NULL, or the
+ * reason why they are unknown. */
 char *kandisti_decide_products(struct kandisti_model *model, size_t question, struct machine *machine,
                                struct bdd_table *table, const struct search_options *options, bdd *holding);
 /* Why a search has stopped short: its budget, the machine, or else its limit of states. Free with g_free. */

@@ -177,7 +177,8 @@ bool scan_finds_word(const struct source *source, struct span word)
     const char *end = source->text + source->length, *wanted = word.source->text + word.start;
     size_t length = word.end - word.start;
     for (const char *at = source->text; (at = memmem(at, end - at, wanted, length)) != NULL; at++)
-        if (word_length(at + length) == 0 && (at == source->text || !(g_ascii_isalnum(at[-1]) || at[-1] == '_')))
+        if (word_length(at + length) == 0 &&
+            (at == source->text || !(g_ascii_isalnum(at[-1]) || at[-1] == '_')))
             return true;
     return false;
 }

@@ -47,7 +47,8 @@ struct span scan_span_since(const struct scanner *scanner, uint32_t start);
 
 /* Whether the word occurs anywhere in `source`. */
 bool scan_finds_word(const struct source *source, struct span word);
-/* Writes text that has been parsed on one line, without its comments, and cut off after about `longest` bytes. */
+/* Writes text that has been parsed on one line, without its comments, and cut off after about `longest`
+ * bytes. */
 void scan_write_plainly(struct span text, unsigned dialect, size_t longest, GString *out);
 
 /* These return false. `hint` says how to mend it, or is NULL. */

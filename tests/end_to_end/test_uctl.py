@@ -124,7 +124,7 @@ class Examples(LogicTest):
                         "A[true {left} U {left or right}]": "pass", "AG [back] false": "fail",
                         "E[true {right or down} U {far} FINAL]": "pass",
                         "AG not <left> <far> or EF {back}": "pass", "AG [left] not FINAL": "unknown",
-                    }, "--max-memory", "30M")
+                    }, "--memory", "30M")
 
     def test_long_runs_need_no_deep_recursion(self):
         (result,) = self.results("model.fmc", "N(k) = [k < 50000] up.N(k + 1)\nSYS = N(0)", ["AG EF FINAL and AF FINAL"])

@@ -24,7 +24,8 @@ static bool may_expand(const struct growth *growth, size_t until)
 static void make_room(struct growth *growth)
 {
     struct game *game = growth->game;
-    game->failed |= !budget_reserve(game->budget, &growth->region.vertices, game->vertex_count, sizeof(uint32_t));
+    game->failed |=
+        !budget_reserve(game->budget, &growth->region.vertices, game->vertex_count, sizeof(uint32_t));
 }
 
 static void expand(struct growth *growth, const uint32_t *vertices, size_t count)

@@ -57,8 +57,8 @@ char *uctl_text(struct span text);
 
 struct uctl_syntax {
     struct labels *labels;
-    GPtrArray *blocks; /* is given all that is allocated, to free with g_free */
-    bool of_families;  /* `#`, `!c` and `?c` may be written */
+    GPtrArray *blocks;          /* is given all that is allocated, to free with g_free */
+    bool of_families;           /* `#`, `!c` and `?c` may be written */
     const struct source *model; /* as in struct kandisti_model, or NULL */
 };
 

@@ -118,8 +118,9 @@ static void warn_if_foreign(struct uctl_parser *parser)
         return;
     g_autofree char *name = span_text(span);
     if (!scan_finds_word(model, span))
-        diagnostic_hint(diagnostics_warning(parser->scanner->diagnostics, span, "the model has no label `%s`", name),
-                        "check the spelling, capitals included");
+        diagnostic_hint(
+            diagnostics_warning(parser->scanner->diagnostics, span, "the model has no label `%s`", name),
+            "check the spelling, capitals included");
 }
 
 static struct pattern parse_head(struct uctl_parser *parser, const struct uctl_variable *outside,

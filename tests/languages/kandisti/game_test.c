@@ -24,12 +24,14 @@ static struct plan *random_plans(GRand *random, unsigned size)
     for (unsigned i = 0; i < size; i++) {
         struct plan *plan = &plans[i];
         plan->all = g_rand_boolean(random);
-        plan->option = i > 0 && g_rand_int_range(random, 0, 12) == 0 ? g_rand_int_range(random, 0, OPTIONS) : -1;
+        plan->option =
+            i > 0 && g_rand_int_range(random, 0, 12) == 0 ? g_rand_int_range(random, 0, OPTIONS) : -1;
         plan->priority = g_rand_int_range(random, 0, PRIORITIES);
         plan->count = g_rand_int_range(random, 0, 40) == 0 ? 0 : g_rand_int_range(random, 1, MOST_MOVES + 1);
         for (unsigned k = 0; k < plan->count; k++)
-            plan->moves[k] = g_rand_int_range(random, 0, 3) == 0 ? g_rand_int_range(random, 0, (int)size)
-                                                                 : (i + size + g_rand_int_range(random, -2, 3)) % size;
+            plan->moves[k] = g_rand_int_range(random, 0, 3) == 0
+                                 ? g_rand_int_range(random, 0, (int)size)
+                                 : (i + size + g_rand_int_range(random, -2, 3)) % size;
     }
     return plans;
 }
@@ -76,7 +78,8 @@ static bool expand(void *context, const uint32_t *vertices, size_t count)
         uint32_t moves[MOST_MOVES];
         for (unsigned k = 0; k < plan->count; k++)
             moves[k] = plan->moves[k] + 2;
-        game_close(&trial->game, vertices[i], plan->option < 0 && plan->all, moves, plan->option < 0 ? plan->count : 0);
+        game_close(&trial->game, vertices[i], plan->option < 0 && plan->all, moves,
+                   plan->option < 0 ? plan->count : 0);
         if (plan->option >= 0 && trial->table != NULL)
             trial->game.vertices[vertices[i]].condition = bdd_option(trial->table, plan->option);
     }
@@ -111,7 +114,8 @@ static bool settled_vertices_are_right(const struct trial *trial)
     g_autofree guint8 *expected = winning_products(trial);
     for (unsigned i = 0; i < trial->size; i++) {
         const struct vertex *vertex = &trial->game.vertices[i + 2];
-        if (vertex->is_settled && products_at(trial, vertex) != (expected[i] & (trial->table == NULL ? 1 : 0xff)))
+        if (vertex->is_settled &&
+            products_at(trial, vertex) != (expected[i] & (trial->table == NULL ? 1 : 0xff)))
             return false;
     }
     return true;
@@ -136,12 +140,14 @@ static void try_games(bool of_families)
     for (unsigned seed = 0; seed < suite_rounds(200); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         unsigned size = seed % 20 == 0 ? 700 : 3 + seed % 30;
-        struct trial trial = {random_plans(random, size), size, {0}, of_families ? bdd_table_new(budget) : NULL};
+        struct trial trial = {
+            random_plans(random, size), size, {0}, of_families ? bdd_table_new(budget) : NULL};
         game_init(&trial.game, budget);
         for (unsigned i = 0; i < size; i++)
             game_add(&trial.game, (struct vertex){.priority = trial.plans[i].priority});
         for (uint32_t root = 2; root < size + 2; root += 1 + size / 4) {
-            EXPECT(game_settle(&trial.game, root, &(struct game_search){expand, solve, &trial}), "seed %u", seed);
+            EXPECT(game_settle(&trial.game, root, &(struct game_search){expand, solve, &trial}), "seed %u",
+                   seed);
             left_open += root == 2 && size > 100 && trial.game.move_count < size;
         }
         EXPECT(settled_vertices_are_right(&trial), "the winners of seed %u", seed);
