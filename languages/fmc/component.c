@@ -206,11 +206,12 @@ uint32_t fmc_component_take(struct fmc_component *component, struct fmc_move *mo
     return target;
 }
 
-static bool take_all_moves(struct fmc_component *component, uint32_t state)
+static bool take_all_moves(struct fmc_component *component, uint32_t state, size_t *work)
 {
     const struct fmc_local_state *local = fmc_component_unfold(component, state);
     if (local == NULL)
         return false;
+    *work += 1 + local->move_count;
     for (struct fmc_move *move = local->moves, *end = move + local->move_count; move < end; move++)
         if (target_depends_on_input(move->prefix) ||
             fmc_component_take(component, move, move->arguments) == FMC_NO_STATE)
@@ -220,12 +221,14 @@ static bool take_all_moves(struct fmc_component *component, uint32_t state)
 
 uint32_t fmc_component_bound(struct fmc_component *component, uint32_t limit)
 {
-    for (uint32_t state = 0; state < numbering_count(component->keys); state++)
-        if (numbering_count(component->keys) > limit || !take_all_moves(component, state)) {
+    size_t work = 0;
+    for (uint32_t state = 0; state < numbering_count(component->keys); state++) {
+        if (work > limit || !take_all_moves(component, state, &work)) {
             /* The rest of the net may never let it get that far. */
             component->workspace->fault.message = NULL;
             return 0;
         }
+    }
     return numbering_count(component->keys);
 }
 

@@ -49,7 +49,7 @@ const struct fmc_local_state *fmc_component_unfold(struct fmc_component *compone
 /* Where the move leads once all its arguments are known. FMC_NO_STATE on failure. */
 uint32_t fmc_component_take(struct fmc_component *component, struct fmc_move *move,
                             const struct datum *const *arguments);
-/* How many local states there can ever be; or 0 if there may be more than `limit`. */
+/* How many local states there can ever be; or 0 if `limit` states and moves do not tell. */
 uint32_t fmc_component_bound(struct fmc_component *component, uint32_t limit);
 void fmc_component_write(const struct fmc_component *component, uint32_t state, GString *out);
 #endif

@@ -3,7 +3,7 @@
 #include "refine/store/hash.h"
 
 /* A component that is found to have few local states needs few bits. All of them share this much looking. */
-enum { MOST_STATES_TO_COUNT = 1 << 14, FEWEST_STATES_TO_COUNT = 1 << 8, WIDEST = 32 };
+enum { LOOKING_IN_ALL = 1 << 15, LEAST_LOOKING = 1 << 9, WIDEST = 32 };
 
 static bool refuse(struct fmc_network *network, struct span span, const char *message)
 {
@@ -43,7 +43,7 @@ static bool add_net(struct fmc_network *network, const struct fmc_net *net, unsi
 /* No component straddles two words. */
 static void lay_out(struct fmc_network *network)
 {
-    uint32_t limit = MAX(FEWEST_STATES_TO_COUNT, MOST_STATES_TO_COUNT / network->components->len);
+    uint32_t limit = MAX(LEAST_LOOKING, LOOKING_IN_ALL / network->components->len);
     for (guint i = 0; i < network->components->len; i++) {
         struct fmc_component *component = fmc_network_component(network, i);
         uint32_t bound = fmc_component_bound(component, limit);

@@ -82,8 +82,8 @@ class Family:
                 return self.offers(rest, values) if holds else []
             case (".", sign, channel, is_optional, arguments, rest):
                 given = tuple(None if each[0] == "?" else eval(each, {}, scope) for each in arguments)
-                return [(sign, channel, is_optional, channel == "tau", given, lambda final: settled(rest, values + tuple(
-                    (each[1:], value) for each, value in zip(arguments, final) if each[0] == "?")))]
+                return [(sign, channel, is_optional, channel == "tau", given, lambda final: settled(rest, values + (
+                    *((each[1:], value) for each, value in zip(arguments, final) if each[0] == "?"),)))]
             case ("\\", channel, inner):
                 return [within(node, offer) for offer in self.offers(inner) if offer[1] != channel or offer[3]]
             case ("[]", new, old, inner):
@@ -99,7 +99,8 @@ class Family:
         while queue and len(steps) <= most_states:
             state = queue.pop()
             if state not in steps:
-                steps[state] = {(*offer[:5], offer[5](offer[4])) for offer in self.offers(state) if None not in offer[4]}
+                steps[state] = {(*offer[:5], offer[5](offer[4]))
+                                for offer in self.offers(state) if None not in offer[4]}
                 queue += [step[5] for step in steps[state]]
         return None if len(steps) > most_states else steps
 

@@ -19,13 +19,13 @@ class FamilyTest(ProgramTest):
         return self.answer("check", self.write("model.vmc", model), *arguments, status=status)
 
     def expect(self, model, verdicts):
-        results = self.check(model, "--", *verdicts)["results"]
+        results = self.check(model, *verdicts)["results"]
         self.assertEqual(dict(zip(verdicts, (result["verdict"] for result in results))), verdicts)
 
 
 class RandomFamilies(FamilyTest):
     def compare(self, family, steps, formulas):
-        answer = self.check(family.text(), "--products", "--", *map(uctl.text, formulas))
+        answer = self.check(family.text(), "--products", *map(uctl.text, formulas))
         if not family.is_coherent(steps):
             self.assertIn("both optional and mandatory", str(answer["errors"]))
             return
@@ -77,7 +77,8 @@ class Networks(FamilyTest):
         self.assertEqual((answer["states"], answer["transitions"]), (2, 3))
 
     def test_a_file_as_an_editor_saved_it(self):
-        self.expect("\ufeff-- café\r\nP = thé;\u00a0stop.stop /* \r\n */\r\nNET SYS = P\r\n", {"<thé> <stop> FINAL": "pass"})
+        self.expect("\ufeff-- café\r\nP = thé;\u00a0stop.stop /* \r\n */\r\nNET SYS = P\r\n",
+                    {"<thé> <stop> FINAL": "pass"})
 
     def test_long_terms_and_chains_of_calls(self):
         calls = "".join(f"P{i} = P{i + 1} + P{i + 1}\n" for i in range(5000))
@@ -146,8 +147,9 @@ class Products(FamilyTest):
         model = "".join(f"S{i} = o{i}(may).S{i + 1} + skip.S{i + 1}\n" for i in range(16)) + "S16 = nil\nSYS = S0"
         option, no_option = "<not skip>", "[not skip] false and <skip>"
         even = f"min E: (FINAL or ({no_option} E) or {option} min O: (({no_option} O) or {option} E))"
-        (condition,) = self.variants(self.check(model + "\nConstraints { ~o0 OR ~o0 }", "--products", even))
-        self.assertRegex(condition, r"^#1, where #1 = if o1 then #2 else #3; .* if o15 then (true else false|false else true)$")
+        (condition,) = self.variants(self.check(model, "--products", even))
+        self.assertRegex(condition, r"^#1, where #1 = if o0 then #2 else #3; #2 = if o1 then #4 else #5; "
+                                    r"#3 = if o1 then #5 else #4; .* #31 = if o15 then \w+ else \w+$")
 
     def test_a_family_without_products_is_pointed_out(self):
         answer = self.check("P = a.b.P  Constraints { a EXC b }", "--products", "true")

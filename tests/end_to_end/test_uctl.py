@@ -25,7 +25,8 @@ def random_system(random, size):
 def as_umc(system):
     transitions = [f"s -> s {{ - [x = {state}] / {''.join(f'OUT.{uctl.label_text(*each)}; ' for each in labels)}"
                    f"x := {target} }}" for state, steps in system.steps.items() for labels, target in steps]
-    rules = [f"State m.x = {state} -> {uctl.label_text(*each)}" for state in system.steps for each in system.labels[state]]
+    rules = [f"State m.x = {state} -> {uctl.label_text(*each)}"
+             for state in system.steps for each in system.labels[state]]
     return "\n".join(["Class M is Vars: x:int; State Top = s", *transitions, "end M; Objects: m: M;",
                       "Abstractions { Action $e($*) -> $e($*)", *rules, "}"])
 
@@ -113,7 +114,7 @@ class Examples(LogicTest):
             "<a or c and tau>": "pass", "<c and a or c>": "pass", "<a()>": "fail", "<*(1)> <*(*,*)>": "pass",
             "[$e($v)] <b> <%e(%v)>": "pass", "[a($x)] [b($y,$z)] (%z = %x + %y)": "pass",
             "[a($x)] ((%x + 1) * 2 = 4 & 0 < %x -> %x >= 1)": "pass", "<b($x,$x)> | <a> <b($x,$x)>": "fail",
-            "A[[a] <b> U {c or b}]": "pass", "E[[[c]] FINAL {a} U <b>]": "pass", "min or max or A or E": "fail",
+            "A[[a] <b> true U {c or b}]": "pass", "E[[[c]] FINAL {a} U <b>]": "pass", "min or max or A or E": "fail",
         })
 
     def test_a_finite_part_decides(self):
@@ -127,7 +128,8 @@ class Examples(LogicTest):
                     }, "--memory", "30M")
 
     def test_long_runs_need_no_deep_recursion(self):
-        (result,) = self.results("model.fmc", "N(k) = [k < 50000] up.N(k + 1)\nSYS = N(0)", ["AG EF FINAL and AF FINAL"])
+        (result,) = self.results("model.fmc", "N(k) = [k < 50000] up.N(k + 1)\nSYS = N(0)",
+                                 ["AG EF FINAL and AF FINAL"])
         self.assertEqual((result["verdict"], result["states"]), ("pass", 50001))
 
     def test_a_counterexample_is_a_short_lasso(self):

@@ -1,18 +1,22 @@
 /* A game grows in rounds, each a constant factor larger, so that all attempts to solve it cost little more
  * than the last. A round starts from the root and passes no settled vertex, so nothing is built that can no
  * longer matter. Growth is breadth first: that gives short runs, and finds any finite part that decides. But
- * it closes cycles late and gets nowhere deep, so a small depth-first dive goes ahead of it. */
+ * it closes cycles late and gets nowhere deep, so a few depth-first dives go ahead of it. */
 #include <glib.h>
 
 #include "languages/kandisti/game/game.h"
+#include "refine/store/hash.h"
 
-enum { FIRST_ROUND = 256, LARGE_ROUND = 1 << 22, DIVE_SHARE = 16 };
+enum { FIRST_ROUND = 256, LARGE_ROUND = 1 << 22 };
+/* Dives make a small share of a round, and are DIVE_SHAPE times as long as they are many. */
+enum { DIVE_SHARE = 64, DIVE_SHAPE = 64, FEWEST_DIVES = 8, RANDOM_MOVES = 6 };
 
 struct growth {
     struct game *game;
     const struct game_search *search;
     struct game_region region; /* the vertices that have been seen */
     size_t expanded;
+    unsigned dives;
     bool stopped;
 };
 
@@ -56,31 +60,49 @@ struct descent {
     uint32_t vertex, tried;
 };
 
-/* `turn` varies the order of moves, so that no dive gets lost where the last one did. A state may be as large
- * as it is deep (think of a queue that only fills), so the depth grows more slowly than the rounds. */
-static void dive(struct growth *growth, uint32_t root, size_t until, unsigned turn)
+/* Which move a dive tries first. Always taking the same one closes cycles soon, but one dive must not get
+ * lost where the last one did. So each has its own favourite, which it takes after a few moves at random; and
+ * every fourth dive moves at random throughout. */
+static uint32_t first_move(unsigned dive, size_t depth)
+{
+    uint32_t habit = hash_word(dive) >> 32;
+    bool is_random = dive % 4 == 3 || depth < habit % RANDOM_MOVES;
+    return is_random ? hash_word(hash_word(dive) + depth) >> 48 : habit >> 16;
+}
+
+static void dive(struct growth *growth, uint32_t root, size_t visits)
 {
     struct game *game = growth->game;
-    size_t deepest = (size_t)FIRST_ROUND << MIN(turn, 12);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(struct descent));
     if (see(growth, root))
         g_array_append_val(stack, ((struct descent){root, 0}));
-    while (stack->len > 0 && may_expand(growth, until)) {
+    while (stack->len > 0 && growth->region.count < visits && may_expand(growth, SIZE_MAX)) {
         struct descent *top = &g_array_index(stack, struct descent, stack->len - 1);
-        if (game->vertices[top->vertex].kind == VERTEX_OPEN)
-            expand(growth, &top->vertex, 1);
-        if (game->failed)
-            break;
         const struct vertex *vertex = &game->vertices[top->vertex];
-        if (top->tried == vertex_live_moves(vertex) || stack->len == deepest) {
+        if (vertex->kind == VERTEX_OPEN) {
+            expand(growth, &top->vertex, 1);
+        } else if (top->tried == vertex_live_moves(vertex)) {
             g_array_set_size(stack, stack->len - 1);
-            continue;
+        } else {
+            uint32_t move = (first_move(growth->dives, stack->len - 1) + top->tried++) % vertex->count;
+            uint32_t next = game->moves[vertex->first + move];
+            if (see(growth, next))
+                g_array_append_val(stack, ((struct descent){next, 0}));
         }
-        uint32_t next = game->moves[vertex->first + (top->tried++ + turn) % vertex->count];
-        if (see(growth, next))
-            g_array_append_val(stack, ((struct descent){next, 0}));
     }
+    growth->dives++;
     forget(growth);
+}
+
+/* A state may be as large as it is deep (think of a queue that only fills). So the length of the dives, like
+ * their number, grows as the square root of the round's size. */
+static void dive_ahead(struct growth *growth, uint32_t root, size_t size)
+{
+    size_t count = FEWEST_DIVES;
+    while (count * count * DIVE_SHAPE * DIVE_SHARE < size)
+        count *= 2;
+    for (size_t i = 0; i < count; i++)
+        dive(growth, root, count * DIVE_SHAPE);
 }
 
 /* Goes on to see the whole region once it may expand no more. */
@@ -142,10 +164,10 @@ bool game_settle(struct game *game, uint32_t root, const struct game_search *sea
     struct growth growth = {.game = game, .search = search};
     make_room(&growth);
     for (unsigned round = 0; !game->failed && !growth.stopped && !game->vertices[root].is_settled; round++) {
-        size_t until = MAX(FIRST_ROUND, growth.expanded * (growth.expanded < LARGE_ROUND ? 4 : 2));
+        size_t size = MAX(FIRST_ROUND, growth.expanded * (growth.expanded < LARGE_ROUND ? 3 : 1));
         if (round > 1)
-            dive(&growth, root, growth.expanded + MAX(FIRST_ROUND, until / DIVE_SHARE), round - 2);
-        spread(&growth, root, until);
+            dive_ahead(&growth, root, size);
+        spread(&growth, root, growth.expanded + size);
         solve(&growth);
     }
     budget_release(growth.region.vertices);

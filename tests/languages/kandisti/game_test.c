@@ -30,7 +30,7 @@ static struct plan *random_plans(GRand *random, unsigned size)
         plan->count = g_rand_int_range(random, 0, 40) == 0 ? 0 : g_rand_int_range(random, 1, MOST_MOVES + 1);
         for (unsigned k = 0; k < plan->count; k++)
             plan->moves[k] = g_rand_int_range(random, 0, 3) == 0
-                                 ? g_rand_int_range(random, 0, (int)size)
+                                 ? (unsigned)g_rand_int_range(random, 0, (int)size)
                                  : (i + size + g_rand_int_range(random, -2, 3)) % size;
     }
     return plans;
