@@ -15,7 +15,7 @@ LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(LANGUAGE_FLAGS) -Wall -Wextra -Werror -pthread $(FLAGS_$(MODE)) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(FLAGS_$(MODE)) -Wl,--as-needed $(LDFLAGS)
 
-FOLDERS := cspt refine cctl2cspt umlrt-import languages fcva
+FOLDERS := cspt refine cctl2cspt verify umlrt-import languages fcva
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 ARCHIVE := $(BUILD)/libfcva.a

@@ -165,3 +165,33 @@ size_t lts_path_duration(const GArray *path)
         tocks += g_array_index(path, struct lts_edge, i).event == EVENT_TOCK;
     return tocks;
 }
+
+/* The edge by which a state was first reached. */
+struct parent {
+    uint32_t source, edge;
+    bool known, kept;
+};
+
+struct lts *lts_skeleton(const struct lts *lts, struct budget *budget)
+{
+    struct parent *parents = budget_allocate(budget, lts->state_count, sizeof *parents);
+    struct lts_builder builder = {.budget = budget, .failed = parents == NULL};
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    for (uint32_t state = 0; !builder.failed && state < lts->state_count; state++) {
+        g_assert(state == 0 || parents[state].known);
+        for (uint32_t k = lts->first[state]; k < lts->first[state + 1]; k++) {
+            struct lts_edge edge = lts->edges[k];
+            if (!parents[edge.target].known)
+                parents[edge.target] = (struct parent){state, k, .known = true};
+            bool is_new = g_hash_table_add(met, GUINT_TO_POINTER(edge.event));
+            if (is_new || k == lts->first[state])
+                lts_builder_add(&builder, state, edge.event, edge.target);
+            for (uint32_t at = state; is_new && at != 0 && !parents[at].kept; at = parents[at].source) {
+                parents[at].kept = true;
+                lts_builder_add(&builder, parents[at].source, lts->edges[parents[at].edge].event, at);
+            }
+        }
+    }
+    budget_release(parents);
+    return lts_builder_finish(&builder, lts->state_count);
+}

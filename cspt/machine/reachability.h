@@ -26,4 +26,8 @@ GArray *lts_earliest_path(const struct lts *lts, const bool *flags, struct budge
 GArray *lts_earliest_event(const struct lts *lts, const struct event_set *events, struct budget *budget);
 /* How many tocks such a path has. */
 size_t lts_path_duration(const GArray *path);
+
+/* The same states with few edges: the first of each state, and those of one path to each event that occurs.
+ * The system must be numbered breadth first, and those paths are then shortest. */
+struct lts *lts_skeleton(const struct lts *lts, struct budget *budget);
 #endif

@@ -1,20 +1,8 @@
-/* The verify workflow: local checks, side conditions, and the composed verdicts. */
+/* A model's way through the verifier. */
 #ifndef FCVA_VERIFY_VERIFY_H
 #define FCVA_VERIFY_VERIFY_H
 #include "fcva/model.h"
-#include "refine/check.h"
-
-struct verify_options {
-    struct search_options search;
-    bool whole;
-    bool witnesses;           /* a run for each passed response, however large the system */
-    const char *cache_folder; /* NULL for no cache */
-    const char *version;      /* of the program, for the cache's keys */
-    /* If not 0, how many states the first attempt at a question may use. Tests set it low. */
-    size_t first_limit;
-    /* If not 0, a component with more states counts in the cache by its text. Tests set it low. */
-    size_t explicit_limit;
-};
+#include "verify/verify.h"
 
 /* Returns the object that doc/report-format.md describes, without "format", "model" and the diagnostics.
  * NULL after an input error. If `generated` is given, the CSP+T that the checks added to the script is

@@ -17,7 +17,7 @@ struct element {
     struct machine *machine;
     struct event_set *alphabet; /* without tock */
     size_t least_limit;         /* up to so many states it is always held whole */
-    size_t index;               /* in its ensemble, if it is in one */
+    size_t index;               /* in its topology, if it is in one */
     struct budget *budget;
 
     struct automaton *whole, *on_demand;

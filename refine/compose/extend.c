@@ -151,7 +151,7 @@ static void steer(struct extension *extension, const struct product *product, bo
         }
         size_t index = part->element->index;
         extension->walk->automata[index] = part->source != NULL ? part->element->whole : part->automaton;
-        extension->busy[extension->walk->ensemble->group_of[index]] = steered;
+        extension->busy[extension->walk->topology->group_of[index]] = steered;
     }
 }
 
@@ -223,7 +223,7 @@ static bool follow_loop(struct extension *extension, const struct route *route)
     if (!follow_stretch(extension, route, 0, route->loop_start))
         return false;
     for (size_t once = 0; walk->loop_start == COUNTEREXAMPLE_NO_LOOP;) {
-        g_autoptr(GBytes) state = g_bytes_new(walk->states, walk->ensemble->elements->len * sizeof(uint32_t));
+        g_autoptr(GBytes) state = g_bytes_new(walk->states, walk->topology->elements->len * sizeof(uint32_t));
         void *before = NULL;
         if (g_hash_table_lookup_extended(met, state, NULL, &before)) {
             walk->loop_start = GPOINTER_TO_SIZE(before);
@@ -240,11 +240,11 @@ static bool follow_loop(struct extension *extension, const struct route *route)
     return true;
 }
 
-struct walk *extend_routes(const struct ensemble *ensemble, const struct route *routes, size_t count)
+struct walk *extend_routes(const struct topology *topology, const struct route *routes, size_t count)
 {
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
-    g_autofree bool *busy = g_new0(bool, ensemble->groups->len + 1);
-    struct extension extension = {walk_new(ensemble), positions, busy};
+    g_autofree bool *busy = g_new0(bool, topology->groups->len + 1);
+    struct extension extension = {walk_new(topology), positions, busy};
     for (size_t i = 0; i < count; i++)
         steer(&extension, routes[i].product, true);
     bool loops = count == 1 && routes->loop_start < routes->path->len;

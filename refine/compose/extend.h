@@ -1,4 +1,4 @@
-/* From paths in reduced products back to a run of the whole ensemble. */
+/* From paths in reduced products back to a run of the whole topology. */
 #ifndef REFINE_COMPOSE_EXTEND_H
 #define REFINE_COMPOSE_EXTEND_H
 #include "refine/compose/product.h"
@@ -15,5 +15,5 @@ struct route {
 /* A walk that follows all the routes side by side. Their scopes are disjoint, and only a lone route may have
  * a loop. Groups that have no route, or have finished theirs, let time pass in whatever way they can; NULL if
  * one could not. A loop is repeated until the real state recurs. If that takes too long the walk has none. */
-struct walk *extend_routes(const struct ensemble *ensemble, const struct route *routes, size_t count);
+struct walk *extend_routes(const struct topology *topology, const struct route *routes, size_t count);
 #endif

@@ -110,10 +110,10 @@ static void free_numbered(struct machine *machine)
     g_free(machine);
 }
 
-struct machine *part_as_machine(const struct part *part)
+struct machine *numbered_machine_new(const struct lts *lts)
 {
     struct numbered_machine *result = g_new(struct numbered_machine, 1);
-    result->plain = lts_as_machine(automaton_lts(part->automaton));
+    result->plain = lts_as_machine(lts);
     result->operations = *result->plain->operations;
     result->operations.open = open_plain;
     result->operations.explain = explain_by_numbers;

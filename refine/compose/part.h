@@ -47,7 +47,7 @@ void part_free(struct part *part);
 /* How the part shows an event of its source. */
 event_id part_label(const struct part *part, event_id event);
 
-/* A machine over a minimised part. In the runs that it explains, each step's `cause` is the number of the
- * state that the step leads to. */
-struct machine *part_as_machine(const struct part *part);
+/* As lts_as_machine, but in the runs that it explains, each step's `cause` is the number of the state that
+ * the step leads to. */
+struct machine *numbered_machine_new(const struct lts *lts);
 #endif

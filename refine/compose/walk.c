@@ -8,18 +8,18 @@
 enum { DIRECT_PASSES = 256, AWAIT_PASSES = 100000, SETTLE_PASSES = 256 };
 enum { STUCK_STEPS_PER_ELEMENT = 16 };
 
-struct walk *walk_new(const struct ensemble *ensemble)
+struct walk *walk_new(const struct topology *topology)
 {
-    guint count = ensemble->elements->len;
+    guint count = topology->elements->len;
     struct walk *walk = g_new(struct walk, 1);
-    *walk = (struct walk){.ensemble = ensemble,
+    *walk = (struct walk){.topology = topology,
                           .automata = g_new(struct automaton *, count + 1),
                           .states = g_new0(uint32_t, count + 1),
                           .steps = g_array_new(FALSE, FALSE, sizeof(struct walk_step)),
                           .moves = g_array_new(FALSE, FALSE, sizeof(struct walk_move)),
                           .loop_start = COUNTEREXAMPLE_NO_LOOP};
     for (guint i = 0; i < count; i++)
-        walk->automata[i] = element_automaton(ensemble_element(ensemble, i), 0);
+        walk->automata[i] = element_automaton(topology_element(topology, i), 0);
     return walk;
 }
 
@@ -57,7 +57,7 @@ void walk_truncate(struct walk *walk, size_t length)
 {
     g_array_set_size(walk->moves, first_move(walk, length));
     g_array_set_size(walk->steps, length);
-    memset(walk->states, 0, walk->ensemble->elements->len * sizeof *walk->states);
+    memset(walk->states, 0, walk->topology->elements->len * sizeof *walk->states);
     apply(walk, (const struct walk_move *)walk->moves->data, walk->moves->len);
 }
 
@@ -72,7 +72,7 @@ struct edges walk_edges(const struct walk *walk, uint32_t element)
 bool walk_is_intact(const struct walk *walk)
 {
     struct edges edges;
-    for (guint i = 0; i < walk->ensemble->elements->len; i++) {
+    for (guint i = 0; i < walk->topology->elements->len; i++) {
         if (!automaton_edges(walk->automata[i], walk->states[i], &edges))
             return false;
     }
@@ -86,7 +86,7 @@ static struct edges offered(const struct walk *walk, uint32_t element, event_id 
 
 uint32_t walk_refuser(const struct walk *walk, event_id event)
 {
-    struct holders holders = sharing_holders(&walk->ensemble->sharing, event);
+    struct holders holders = sharing_holders(&walk->topology->sharing, event);
     for (uint32_t i = 0; i < holders.count; i++) {
         if (offered(walk, holders.items[i], event).count == 0)
             return holders.items[i];
@@ -118,7 +118,7 @@ static bool move_element(struct walk *walk, uint32_t element, uint64_t *chance)
         if (event == EVENT_TOCK || event == EVENT_ENDED || walk_refuser(walk, event) != UINT32_MAX)
             continue;
         struct holders holders = event == EVENT_TAU ? (struct holders){&element, 1}
-                                                    : sharing_holders(&walk->ensemble->sharing, event);
+                                                    : sharing_holders(&walk->topology->sharing, event);
         g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct walk_move));
         for (uint32_t k = 0; k < holders.count; k++)
             add_move(walk, holders.items[k], event, chance, moves);
@@ -178,7 +178,7 @@ static bool await_group(struct walk *walk, const GPtrArray *group, uint64_t *cha
 
 bool walk_await_tock(struct walk *walk, const bool *busy, GArray *tocks)
 {
-    const GPtrArray *groups = walk->ensemble->groups;
+    const GPtrArray *groups = walk->topology->groups;
     for (guint i = 0; i < groups->len; i++) {
         uint64_t chance = 0;
         if ((busy == NULL || !busy[i]) && !await_group(walk, groups->pdata[i], &chance, tocks))
@@ -192,7 +192,7 @@ bool walk_settle(struct walk *walk, bool urgent_only)
     size_t length = walk->steps->len;
     uint64_t chance = 0;
     for (unsigned pass = 0; pass < SETTLE_PASSES; pass++) {
-        if (!move_each(walk, walk->ensemble->elements, urgent_only, &chance))
+        if (!move_each(walk, walk->topology->elements, urgent_only, &chance))
             return true;
     }
     walk_truncate(walk, length);
@@ -201,7 +201,7 @@ bool walk_settle(struct walk *walk, bool urgent_only)
 
 bool walk_wander(struct walk *walk, size_t length, uint32_t seed)
 {
-    const GPtrArray *elements = walk->ensemble->elements;
+    const GPtrArray *elements = walk->topology->elements;
     g_autoptr(GArray) tocks = g_array_new(FALSE, FALSE, sizeof(struct walk_move));
     uint64_t chance = seed;
     for (size_t end = walk->steps->len + length; walk->steps->len < end && elements->len > 0;) {
@@ -219,14 +219,14 @@ bool walk_wander(struct walk *walk, size_t length, uint32_t seed)
 
 bool walk_is_timelocked(const struct walk *walk, size_t state_limit, struct budget *budget)
 {
-    guint count = walk->ensemble->elements->len;
+    guint count = walk->topology->elements->len;
     if (!walk_is_intact(walk))
         return false;
     g_autofree struct part *parts = g_new(struct part, count);
     g_autofree struct part **addresses = g_new(struct part *, count);
     for (guint i = 0; i < count; i++) {
         parts[i] = (struct part){.automaton = walk->automata[i],
-                                 .alphabet = ensemble_element(walk->ensemble, i)->alphabet};
+                                 .alphabet = topology_element(walk->topology, i)->alphabet};
         addresses[i] = &parts[i];
     }
     g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
@@ -254,7 +254,7 @@ static bool explain_strands(const struct walk *walk, struct strand *strands)
             g_array_append_val(strands[move.element].path, edge);
         }
     }
-    for (guint i = 0; i < walk->ensemble->elements->len; i++) {
+    for (guint i = 0; i < walk->topology->elements->len; i++) {
         struct strand *strand = &strands[i];
         strand->index_in_run = g_new(size_t, strand->path->len + 1);
         if (!automaton_explain(walk->automata[i], (const struct lts_edge *)strand->path->data,
@@ -280,7 +280,7 @@ static void weave(const struct walk *walk, struct strand *strands, struct counte
                   GArray *movers)
 {
     const struct walk_move *moves = (const struct walk_move *)walk->moves->data;
-    for (guint i = 0; i < walk->ensemble->elements->len; i++)
+    for (guint i = 0; i < walk->topology->elements->len; i++)
         copy_taus(&strands[i], i, result->run, movers);
     for (size_t step = 0; step < walk->steps->len; step++) {
         uint32_t first = first_move(walk, step), end = first_move(walk, step + 1);
@@ -304,7 +304,7 @@ static void weave(const struct walk *walk, struct strand *strands, struct counte
 
 struct counterexample *walk_explain(const struct walk *walk, enum counterexample_kind kind, GArray **movers)
 {
-    guint count = walk->ensemble->elements->len;
+    guint count = walk->topology->elements->len;
     g_autofree struct strand *strands = g_new0(struct strand, count + 1);
     for (guint i = 0; i < count; i++) {
         strands[i].path = g_array_new(FALSE, FALSE, sizeof(struct lts_edge));

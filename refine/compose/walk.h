@@ -1,8 +1,8 @@
-/* A run of the real, unreduced elements of an ensemble, built step by step. */
+/* A run of the real, unreduced elements of an topology, built step by step. */
 #ifndef REFINE_COMPOSE_WALK_H
 #define REFINE_COMPOSE_WALK_H
 #include "cspt/counterexample.h"
-#include "refine/compose/ensemble.h"
+#include "refine/compose/topology.h"
 
 struct walk_move {
     uint32_t element, target;
@@ -14,14 +14,14 @@ struct walk_step {
 };
 
 struct walk {
-    const struct ensemble *ensemble;
+    const struct topology *topology;
     struct automaton **automata; /* by element; chosen before its first move */
     uint32_t *states;            /* by element */
     GArray *steps, *moves;
     size_t loop_start; /* as in struct counterexample */
 };
 
-struct walk *walk_new(const struct ensemble *ensemble);
+struct walk *walk_new(const struct topology *topology);
 void walk_free(struct walk *walk);
 
 void walk_add_step(struct walk *walk, event_id event, const struct walk_move *moves, size_t count);

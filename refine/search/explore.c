@@ -17,7 +17,9 @@ enum {
     STATES_BEFORE_THREADS = 8192,
     /* A graph is also too large if it has so many edges for each state that it may have. */
     EDGES_PER_STATE = 16,
-    REMEMBERED_STEPS = 1024,
+    FIRST_LOOK_FOR_TOCKS = 1 << 16,
+    LOOK_FACTOR = 8,
+    STATES_BETWEEN_REPORTS = 1 << 17,
 };
 
 struct state_store {
@@ -38,19 +40,13 @@ struct batch {
     uint64_t *keys;
 };
 
-struct observer_step {
-    uint32_t source;
-    event_id event;
-    uint32_t target;
-};
-
 struct worker {
     struct machine_cursor *cursor;
     struct folder *folder;
     uint32_t *sources;
     /* Only with an observer. */
     uint64_t *states, *rows;
-    struct observer_step *remembered;
+    struct observer_memory *remembered;
 };
 
 struct explorer {
@@ -103,18 +99,6 @@ static struct state_store *store_new(const struct machine *machine, bool observe
     return store;
 }
 
-/* An observer may take a lock for every step, so each worker remembers its latest answers. */
-static uint32_t observe(const struct observer *observer, struct worker *worker, uint32_t state,
-                        event_id event)
-{
-    if (event == EVENT_TAU)
-        return state;
-    struct observer_step *step = &worker->remembered[(state * 0x9e3779b1U + event) % REMEMBERED_STEPS];
-    if (step->source != state || step->event != event)
-        *step = (struct observer_step){state, event, observer->step(observer->context, state, event)};
-    return step->target;
-}
-
 /* The rows of the targets, or NULL. */
 static const uint64_t *observe_steps(const struct explorer *explorer, struct worker *worker,
                                      const uint64_t *rows, const struct steps *steps, struct batch *batch)
@@ -125,8 +109,8 @@ static const uint64_t *observe_steps(const struct explorer *explorer, struct wor
         return NULL;
     for (size_t k = 0; k < count; k++) {
         uint32_t target =
-            observe(explorer->asked->observer, worker,
-                    observer_of(store, rows + worker->sources[k] * store->words), steps->events[k]);
+            observer_step(explorer->asked->observer, worker->remembered,
+                          observer_of(store, rows + worker->sources[k] * store->words), steps->events[k]);
         if (target == OBSERVER_FAILED)
             return NULL;
         if (target == OBSERVER_BROKEN)
@@ -181,7 +165,7 @@ static struct worker *worker_of(const struct explorer *explorer, unsigned member
     worker->folder = folder_new(explorer->graph.store->folding);
     if (explorer->asked->observer != NULL) {
         worker->states = g_new(uint64_t, (size_t)BATCH_STATES * machine->words);
-        worker->remembered = g_new0(struct observer_step, REMEMBERED_STEPS);
+        worker->remembered = g_new0(struct observer_memory, 1);
     }
     return worker;
 }
@@ -316,6 +300,43 @@ static void add_stretch(struct explorer *explorer, struct crew *crew)
     dictionary_tidy(graph->store->keys);
 }
 
+/* Whether each state that has been expanded reaches a tock, or a state that has not. */
+static bool tocks_may_follow(const struct explorer *explorer)
+{
+    struct lts lts = *explorer->graph.lts;
+    lts.state_count = explorer->graph.reached.states;
+    for (uint32_t state = explorer->expanded; state < lts.state_count; state++)
+        lts.first[state + 1] = explorer->edge_count;
+    g_autofree struct event_set *tock = event_set_new(&(event_id){EVENT_TOCK}, 1);
+    bool *flags = lts_offering(&lts, tock, explorer->budget);
+    if (flags != NULL)
+        memset(flags + explorer->expanded, true, lts.state_count - explorer->expanded);
+    bool all = flags != NULL && lts_close_backwards(&lts, NULL, flags, explorer->budget) &&
+               memchr(flags, false, lts.state_count) == NULL;
+    budget_release(flags);
+    return all;
+}
+
+static void add_all_states(struct explorer *explorer, struct crew *crew)
+{
+    struct state_graph *graph = &explorer->graph;
+    const struct search_options *reporter = explorer->asked->reporter;
+    uint64_t next_look = explorer->asked->thin ? FIRST_LOOK_FOR_TOCKS : UINT64_MAX,
+             next_report = STATES_BETWEEN_REPORTS;
+    while (graph->outcome == GRAPH_COMPLETE && explorer->expanded < graph->reached.states) {
+        if (explorer->expanded >= next_look && !tocks_may_follow(explorer)) {
+            graph->outcome = GRAPH_TOO_LARGE;
+            return;
+        }
+        next_look *= explorer->expanded >= next_look ? LOOK_FACTOR : 1;
+        if (explorer->expanded >= next_report && reporter != NULL && reporter->report_progress != NULL) {
+            reporter->report_progress(&graph->reached, reporter->progress_context);
+            next_report += STATES_BETWEEN_REPORTS;
+        }
+        add_stretch(explorer, crew);
+    }
+}
+
 static bool add_first_state(struct explorer *explorer)
 {
     const struct exploration *asked = explorer->asked;
@@ -391,8 +412,7 @@ static struct state_graph explore(const struct exploration *asked, bool cautious
         .workers = g_new0(struct worker, crew_size(crew))};
     struct state_graph *graph = &explorer.graph;
     graph->outcome = add_first_state(&explorer) ? GRAPH_COMPLETE : GRAPH_FAILED;
-    while (graph->outcome == GRAPH_COMPLETE && explorer.expanded < graph->reached.states)
-        add_stretch(&explorer, crew);
+    add_all_states(&explorer, crew);
     graph->lts->state_count = graph->reached.states;
     while (graph->outcome != GRAPH_FAILED && explorer.expanded < graph->reached.states)
         graph->lts->first[++explorer.expanded] = explorer.edge_count;

@@ -4,15 +4,7 @@
 #define REFINE_SEARCH_EXPLORE_H
 #include "cspt/machine/lts.h"
 #include "refine/check.h"
-
-/* A deterministic automaton that reads every visible event and blocks none. Any thread may call `step`. */
-struct observer {
-    uint32_t start;
-    uint32_t (*step)(void *context, uint32_t state, event_id event);
-    void *context;
-};
-#define OBSERVER_BROKEN (UINT32_MAX - 1)
-#define OBSERVER_FAILED UINT32_MAX
+#include "refine/search/observer.h"
 
 /* All but `machine` may be NULL or 0. */
 struct exploration {
@@ -26,9 +18,11 @@ struct exploration {
     const struct event_set *forbidden;
     size_t state_limit;
     /* Keep of each state's edges only one tock and one other, a visible one if it can be. What is reachable
-     * along those is reachable in the machine, and they take far less memory. */
+     * along those is reachable in the machine, and they take far less memory. The search gives up, as too
+     * large, soon after those edges are seen to lead to no tock from some state. */
     bool thin;
     unsigned threads;
+    const struct search_options *reporter; /* whose `report_progress` is called now and then */
 };
 
 enum graph_outcome { GRAPH_FAILED, GRAPH_TOO_LARGE, GRAPH_STOPPED, GRAPH_COMPLETE };
@@ -45,6 +39,10 @@ struct state_graph {
 
 /* Borrows `budget`. It has failed if the machine has, or once the budget has ended. */
 struct state_graph state_graph_explore(const struct exploration *exploration, struct budget *budget);
+/* Runs an observer over all paths of an explicit graph, on one thread. The result has only the outcome and
+ * the number of pairs of states, and needs no clearing. */
+struct state_graph state_graph_observe(const struct lts *lts, const struct observer *observer,
+                                       size_t state_limit, struct budget *budget);
 void state_graph_clear(struct state_graph *graph);
 /* Frees what the next function needs, and leaves the edges. */
 void state_graph_forget_states(struct state_graph *graph);

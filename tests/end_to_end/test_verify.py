@@ -259,7 +259,7 @@ class Cache(VerifyTest):
         contents = [path.read_bytes() for path in entries]
         for index, path in enumerate(entries):
             own = contents[index]
-            path.write_bytes([own[:-9], own.replace(b'"states":', b'"states":1'), contents[index - 1], b""][index % 4])
+            path.write_bytes([own[:-9], bytes([own[0] ^ 1]) + own[1:], contents[index - 1], b""][index % 4])
         self.assertEqual(self.verify(*files), first)
 
     def test_runs_at_once_share_a_cache(self):

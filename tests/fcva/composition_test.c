@@ -3,37 +3,39 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fcva/verify/verification.h"
+#include "fcva/output/fields.h"
+#include "fcva/verify/verify.h"
 #include "tests/support/random_system.h"
 #include "tests/support/suite.h"
+#include "verify/verifier.h"
 
 enum { USUAL_SYSTEMS = 300 };
 static enum { SOUND, CYCLES_WEAKENED, TIMELOCK_DROPPED } rules;
 
 /* make/composition.mk has the linker send the program's calls to these. */
-void real_local_checks(struct verification *verification) __asm__("__real_local_check_all");
-void local_checks(struct verification *verification) __asm__("__wrap_local_check_all");
-void real_decide_timelock(struct verification *verification, struct inquiry *inquiry,
+void real_local_checks(struct verifier *verifier) __asm__("__real_local_check_all");
+void local_checks(struct verifier *verifier) __asm__("__wrap_local_check_all");
+void real_decide_timelock(struct verifier *verifier, struct inquiry *inquiry,
                           size_t limit) __asm__("__real_progress_decide_timelock");
-void decide_timelock(struct verification *verification, struct inquiry *inquiry,
+void decide_timelock(struct verifier *verifier, struct inquiry *inquiry,
                      size_t limit) __asm__("__wrap_progress_decide_timelock");
 
-void local_checks(struct verification *verification)
+void local_checks(struct verifier *verifier)
 {
-    real_local_checks(verification);
-    for (size_t i = 0; rules == CYCLES_WEAKENED && i < verification->entry_count; i++) {
-        struct local *local = &verification->entries[i].local;
+    real_local_checks(verifier);
+    for (size_t i = 0; rules == CYCLES_WEAKENED && i < verifier->entry_count; i++) {
+        struct local *local = &verifier->entries[i].local;
         if (local->by_traces && local->strict_obligation == NULL)
-            local->strict_obligation = json_incref(local->obligation);
+            local->strict_obligation = local->obligation;
     }
 }
 
-void decide_timelock(struct verification *verification, struct inquiry *inquiry, size_t limit)
+void decide_timelock(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
     if (rules == TIMELOCK_DROPPED)
         inquiry->verdict = VERDICT_PASS;
     else
-        real_decide_timelock(verification, inquiry, limit);
+        real_decide_timelock(verifier, inquiry, limit);
 }
 
 struct setting {
@@ -43,7 +45,7 @@ struct setting {
 };
 
 /* NULL only if the memory did not suffice. */
-static json_t *verify_system(guint32 seed, struct setting setting)
+static json_t *verify_random(guint32 seed, struct setting setting)
 {
     g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL);
     bool whole = setting.whole;
@@ -150,8 +152,8 @@ static void test_composing_agrees_with_the_whole_system(void)
     g_autofree char *cache_folder = g_dir_make_tmp("fcva-cache-XXXXXX", NULL);
     rules = SOUND;
     for (guint32 seed = first; seed < first + count; seed++) {
-        g_autoptr(json_t) whole = verify_system(seed, (struct setting){.whole = true});
-        g_autoptr(json_t) composed = verify_system(seed, (struct setting){.cache_folder = cache_folder});
+        g_autoptr(json_t) whole = verify_random(seed, (struct setting){.whole = true});
+        g_autoptr(json_t) composed = verify_random(seed, (struct setting){.cache_folder = cache_folder});
         for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
             g_autofree char *differing = difference(composed, whole, compared[i][0], compared[i][1]);
             EXPECT(differing == NULL, "seed %u: the routes differ in the %s", seed, differing);
@@ -208,10 +210,10 @@ static void test_running_out_of_memory_gives_no_verdict(void)
     unsigned lost = 0;
     rules = SOUND;
     for (guint32 seed = 0; g_getenv("FCVA_TEST_SEED") == NULL && seed < suite_rounds(25); seed++) {
-        g_autoptr(json_t) whole = verify_system(seed, (struct setting){.whole = true});
+        g_autoptr(json_t) whole = verify_random(seed, (struct setting){.whole = true});
         /* Each run also meets whatever the one before left in the cache. */
         for (size_t memory = 2000 + 37 * (seed % 50); memory < 400000; memory += memory / 2) {
-            g_autoptr(json_t) limited = verify_system(seed, (struct setting){false, cache_folder, memory});
+            g_autoptr(json_t) limited = verify_random(seed, (struct setting){false, cache_folder, memory});
             lost += expect_same_or_unknown(seed, limited, whole);
         }
     }
@@ -223,8 +225,8 @@ static void test_running_out_of_memory_gives_no_verdict(void)
 static bool gives_a_wrong_pass(void)
 {
     for (guint32 seed = 0; seed < USUAL_SYSTEMS; seed++) {
-        g_autoptr(json_t) composed = verify_system(seed, (struct setting){0});
-        g_autoptr(json_t) whole = verify_system(seed, (struct setting){.whole = true});
+        g_autoptr(json_t) composed = verify_random(seed, (struct setting){0});
+        g_autoptr(json_t) whole = verify_random(seed, (struct setting){.whole = true});
         FOR_ITEMS (result, composed, "results") {
             if (field_is(result, "kind", "guarantee") && field_is(result, "verdict", "pass") &&
                 !field_is(field_item(whole, "results", result_index), "verdict", "pass"))

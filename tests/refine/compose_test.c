@@ -13,7 +13,7 @@ struct sample {
     guint32 seed;
     struct budget *budget;
     GPtrArray *systems; /* of struct lts */
-    struct ensemble *ensemble;
+    struct topology *topology;
     struct event_set *observed;
     struct product *plain;
 };
@@ -63,10 +63,10 @@ static struct sample sample_new(guint32 seed)
         g_ptr_array_add(elements, element_new(kind, lts_as_machine(lts), alphabet, MOST_STATES - seed % 2,
                                               sample.budget));
     }
-    sample.ensemble = ensemble_new(elements);
+    sample.topology = topology_new(elements);
     sample.observed =
         event_set_new((event_id[]){event_of(0, seed % 2), event_of(count - 1, 0)}, 1 + seed % 3 / 2);
-    g_autofree struct event_set *all = ensemble_scope_events(elements);
+    g_autofree struct event_set *all = topology_scope_events(elements);
     sample.plain =
         compose(&(struct composition){elements, {.state_limit = NO_LIMIT}, .noted = all}, sample.budget);
     return sample;
@@ -75,7 +75,7 @@ static struct sample sample_new(guint32 seed)
 static void sample_clear(struct sample *sample)
 {
     product_free(sample->plain);
-    ensemble_free(sample->ensemble);
+    topology_free(sample->topology);
     g_ptr_array_unref(sample->systems);
     g_free(sample->observed);
     EXPECT(budget_used(sample->budget) == 0, "seed %u: memory is still charged", sample->seed);
@@ -86,7 +86,7 @@ static void sample_clear(struct sample *sample)
 static struct product *reduced(const struct sample *sample, enum orders orders)
 {
     for (size_t limit = 8;; limit *= 2) {
-        struct composition composition = {.scope = sample->ensemble->elements,
+        struct composition composition = {.scope = sample->topology->elements,
                                           .search = {orders, sample->observed, .state_limit = limit}};
         struct product *product = compose(&composition, sample->budget);
         if (product->graph.outcome != GRAPH_TOO_LARGE)
@@ -167,7 +167,7 @@ static bool is_real(const struct sample *sample, const struct walk *walk)
         event_id event = g_array_index(walk->steps, struct walk_step, step).event;
         guint count = event == EVENT_TAU    ? 1
                       : event == EVENT_TOCK ? sample->systems->len
-                                            : sharing_holders(&sample->ensemble->sharing, event).count;
+                                            : sharing_holders(&sample->topology->sharing, event).count;
         real &= g_array_index(walk->steps, struct walk_step, step).first_move == move;
         for (guint end = move + count; real && move < end; move++) {
             struct walk_move made = g_array_index(walk->moves, struct walk_move, move);
@@ -193,7 +193,7 @@ static void compare_losses(const struct sample *sample, const struct product *pr
     EXPECT(lts_path_duration(ours) == lts_path_duration(theirs), "seed %u: it is lost at another time",
            sample->seed);
     struct walk *walk =
-        extend_routes(sample->ensemble, &(struct route){product, NULL, ours, COUNTEREXAMPLE_NO_LOOP}, 1);
+        extend_routes(sample->topology, &(struct route){product, NULL, ours, COUNTEREXAMPLE_NO_LOOP}, 1);
     EXPECT(walk != NULL && is_real(sample, walk), "seed %u: the path was not extended", sample->seed);
     walk_free(walk);
 }
@@ -207,7 +207,7 @@ static void test_fewer_orders_keep_what_stays_reachable(void)
         struct product *product = reduced(&sample, ORDERS_FOR_TRACES);
         compare_losses(&sample, product, tock);
         compare_losses(&sample, product, sample.observed);
-        g_autoptr(GPtrArray) parts = compose_parts(&(struct composition){.scope = sample.ensemble->elements});
+        g_autoptr(GPtrArray) parts = compose_parts(&(struct composition){.scope = sample.topology->elements});
         if (receptive_timelock_free(parts, sample.budget)) {
             g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
             EXPECT(timelock == NULL, "seed %u: receptive, but with a timelock", seed);
@@ -225,7 +225,7 @@ static bool is_hopeless(const struct sample *sample, const struct walk *walk)
     struct part parts[MOST_ELEMENTS], *addresses[MOST_ELEMENTS];
     for (guint i = 0; i < count; i++) {
         parts[i] = (struct part){.automaton = walk->automata[i],
-                                 .alphabet = ensemble_element(sample->ensemble, i)->alphabet};
+                                 .alphabet = topology_element(sample->topology, i)->alphabet};
         addresses[i] = &parts[i];
     }
     struct product *product = product_explore(
@@ -244,7 +244,7 @@ static void test_a_walk_is_timelocked_only_if_no_order_of_steps_helps(void)
     unsigned locked = 0, rounds = suite_rounds(60);
     for (guint32 seed = 0; seed < rounds; seed++) {
         struct sample sample = sample_new(seed);
-        struct walk *walk = walk_new(sample.ensemble);
+        struct walk *walk = walk_new(sample.topology);
         walk_wander(walk, 20, seed);
         bool claimed = walk_is_timelocked(walk, NO_LIMIT, sample.budget);
         g_autoptr(GArray) timelock = path_to_loss(sample.plain, tock);
@@ -273,9 +273,9 @@ static struct lts *rate_limit(event_id event, uint32_t most, struct budget *budg
 static bool changes_nothing(const struct sample *sample, struct element *monitor)
 {
     g_autoptr(GPtrArray) scope = g_ptr_array_new();
-    g_ptr_array_extend(scope, sample->ensemble->elements, NULL, NULL);
+    g_ptr_array_extend(scope, sample->topology->elements, NULL, NULL);
     g_ptr_array_add(scope, monitor);
-    g_autofree struct event_set *all = ensemble_scope_events(scope);
+    g_autofree struct event_set *all = topology_scope_events(scope);
     struct product *product =
         compose(&(struct composition){scope, {.state_limit = NO_LIMIT}, .noted = all}, sample->budget);
     bool same = bisimilar(product->graph.lts, sample->plain->graph.lts, sample->budget);
@@ -285,7 +285,7 @@ static bool changes_nothing(const struct sample *sample, struct element *monitor
 
 static struct event_set *never_occurring(const struct sample *sample)
 {
-    struct event_set *events = ensemble_scope_events(sample->ensemble->elements);
+    struct event_set *events = topology_scope_events(sample->topology->elements);
     g_autoptr(GHashTable) occurring = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < lts_edge_count(sample->plain->graph.lts); i++)
         g_hash_table_add(occurring, GUINT_TO_POINTER(sample->plain->graph.lts->edges[i].event));
@@ -301,14 +301,14 @@ static struct event_set *never_occurring(const struct sample *sample)
 /* The elements in pairs, of which the first knows the monitors. */
 static GPtrArray *confined_pairs(const struct sample *sample, GPtrArray *known)
 {
-    const GPtrArray *elements = sample->ensemble->elements;
+    const GPtrArray *elements = sample->topology->elements;
     g_autofree struct event_set *impossible = never_occurring(sample);
     GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)part_free);
     for (guint first = 0; first < elements->len; first += 2) {
         g_autoptr(GPtrArray) members = g_ptr_array_new();
         for (guint i = first; i < MIN(first + 2, elements->len); i++)
             g_ptr_array_add(members, elements->pdata[i]);
-        g_autofree struct event_set *kept = ensemble_boundary(sample->ensemble, members);
+        g_autofree struct event_set *kept = topology_boundary(sample->topology, members);
         g_ptr_array_add(parts, confine(&(struct confinement){members, known, impossible, kept, NO_LIMIT},
                                        sample->budget));
         g_ptr_array_set_size(known, 0);

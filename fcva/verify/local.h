@@ -1,9 +1,0 @@
-/* Each guarantee against its component alone, under that component's assumptions. */
-#ifndef FCVA_VERIFY_LOCAL_H
-#define FCVA_VERIFY_LOCAL_H
-#include "fcva/verify/verification.h"
-
-/* Fills in `local` of every guarantee, and the local fields of its result. The checks run side by side on
- * threads and ranks, replicas that pass are checked once, and passes are cached. Collective. */
-void local_check_all(struct verification *verification);
-#endif
