@@ -339,6 +339,16 @@ class Lines(ReadingTest):
         self.assertEqual(max(re.findall(r"w\[(\d)\]", script.stdout)), "4")
         self.assertIn("no part or port", self.refusal(self.CROWD, PAPYRUS_RT, [], "replicate w : 5"))
 
+    def test_what_has_no_name_goes_by_its_kind(self):
+        model = "machine M\nfinal F named {}\nchoice C\n* -> C\n{}: C -> F\n{}: C -> F do {go();}\nsignal go"
+        edits = [('name="C"', ""), ('name="\\*"', "")]
+        starter = self.fcva("import", self.files(model, PLAIN, edits)[0], "--requirements", status=0).stdout
+        self.assertNotRegex(starter, "M:|M.transition")
+        self.assertEqual(self.verdict(model, PLAIN, edits, "AF M@final"), "pass")
+        for number, verdict in ((1, "fail"), (2, "pass")):
+            block = f'replace M.choice.transition_{number}.effect with ";"'
+            self.assertEqual(self.verdict(model + "\nF2 -> F2 do {go();}", PLAIN, edits, "never M!go", block), verdict)
+
 
 class Files(ReadingTest):
     def test_an_archive_of_magicdraw(self):

@@ -244,6 +244,9 @@ static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pend
     pending->lineage = lineage;
     GHashTable *members = xmi_read_structure(reader, class, lineage);
     xmi_read_operations(reader, class, lineage);
+    for (const struct xmi_element *outer = pending->element; outer != NULL; outer = outer->parent)
+        if (xmi_is_among(outer->type, "Package Model"))
+            xmi_read_declarations(reader, outer, class->declarations);
     UML_EACH (struct xmi_element, ancestor, lineage) {
         xmi_read_declarations(reader, ancestor, class->declarations);
         const char *flag = ungenerated(reader, ancestor);

@@ -184,6 +184,15 @@ static const char *text_of(struct uml_pool *pool, const xmlNode *node)
     return text;
 }
 
+/* XMI has no use for text between elements. The first that is not blank, or "". */
+static const char *stray_text(struct uml_pool *pool, const xmlNode *node)
+{
+    for (const xmlNode *child = node->children; child != NULL; child = child->next)
+        if (child->type == XML_TEXT_NODE && !xmi_is_blank((const char *)child->content))
+            return text_of(pool, child);
+    return "";
+}
+
 static void read_attributes(struct uml_pool *pool, const xmlNode *node, struct xmi_element *element)
 {
     size_t count = 0;
@@ -224,7 +233,7 @@ static struct xmi_element *convert(struct conversion *conversion, xmlNode *node,
     element->uri =
         node->ns != NULL && node->ns->href != NULL ? uml_pool_text(pool, (const char *)node->ns->href) : "";
     element->type = implied_type(element);
-    element->text = xmlFirstElementChild(node) == NULL ? text_of(pool, node) : "";
+    element->text = xmlFirstElementChild(node) == NULL ? text_of(pool, node) : stray_text(pool, node);
     element->file = conversion->file;
     element->parent = parent;
     locate(conversion, element);

@@ -17,7 +17,7 @@ struct xmi_element {
     const char *tag, *uri; /* the local name, and its namespace or "" */
     const char *type;      /* "State" for uml:State; what the tag implies if none is written; else "" */
     const char *id;        /* or NULL */
-    const char *text;      /* of an element with no children; else "" */
+    const char *text;      /* its content, if that is text; else "" */
     struct xmi_attribute *attributes;
     unsigned attribute_count;
     struct span span, content; /* the start tag, and what follows it up to the next tag */

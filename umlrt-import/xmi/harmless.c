@@ -9,7 +9,7 @@ struct row {
 };
 
 #define BEHAVIOURS "*Behavior Activity StateMachine"
-#define CLASSIFIERS "Class Component DataType Enumeration Interface Collaboration Signal " BEHAVIOURS
+#define CLASSIFIERS "Class Component DataType PrimitiveType Enumeration Interface Collaboration Signal " BEHAVIOURS
 
 static const struct row uml_features[] = {
     /* Documentation, diagrams, and who may see or extend what. */
@@ -27,7 +27,8 @@ static const struct row uml_features[] = {
      "isAbstract isActive interfaceRealization realization substitution collaborationUse "
      "representation useCase ownedUseCase powertypeExtent *ndirectlyInstantiated required provided"},
     {"Generalization", "isSubstitutable generalizationSet"},
-    {"Enumeration", "ownedOperation"},
+    {"Enumeration PrimitiveType DataType", "ownedOperation"},
+    {"PrimitiveType DataType", "generalization"},
     /* Of a protocol, only the operations of its interfaces are messages. */
     {"Interface", "generalization redefinedInterface ownedAttribute protocol"},
     {"Collaboration", "collaborationRole ownedAttribute ownedConnector"},
@@ -49,7 +50,7 @@ static const struct row uml_features[] = {
     {"*Behavior Activity", "specification redefinedBehavior redefinedClassifier"},
     /* These follow from what a state holds. */
     {"State FinalState", "isSimple isComposite isOrthogonal isSubmachineState"},
-    {"Transition", "kind=external"},
+    {"*Transition", "kind=external"},
     {"Literal* Opaque* InstanceValue Expression TimeExpression Duration", "type result language"},
     {"*Action *Node *Pin *Flow",
      "activity incoming outgoing inPartition inGroup isLocallyReentrant isSynchronous=true isReplaceAll "

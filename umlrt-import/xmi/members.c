@@ -130,11 +130,11 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
                                   struct xmi_element *type)
 {
     struct xmi_reader *reader = structure->reader;
-    const struct action_code *lower =
-        xmi_feature_text(reader, xmi_layer_with(layers, "lowerValue"), "lowerValue", "a multiplicity");
+    const char *feature = xmi_layer_with(layers, "lowerValue") != NULL ? "lowerValue" : "lower";
+    const struct action_code *lower = xmi_feature_text(reader, xmi_layer_with(layers, feature), feature, "a multiplicity");
     struct uml_part *part = UML_NEW(reader->pool, struct uml_part);
     *part = (struct uml_part){.name = xmi_layered_name(reader, layers), .span = xmi_last(layers)->span};
-    bool may_be_empty = lower != NULL && strcmp(lower->text, "0") == 0;
+    bool may_be_empty = lower != NULL && g_regex_match_simple("^\\s*0+\\s*$", lower->text, 0, 0);
     /* Papyrus-RT's generator looks at the aggregation only of a part that may be empty. */
     if (xmi_value_is(xmi_layer_with(layers, "aggregation"), "aggregation", "shared") &&
         (may_be_empty || reader->tool != XMI_PAPYRUS_RT))
@@ -181,6 +181,18 @@ static bool is_computed(struct xmi_reader *reader, const GPtrArray *layers)
     return !xmi_is_real_time(reader) && (is_derived || qualifiers->len > 0);
 }
 
+/* An attribute that is generated as a macro acts as a constant only if its text is a single term. */
+static void define_macro(struct structure *structure, const struct xmi_element *element, const struct uml_variable *attribute)
+{
+    struct xmi_reader *reader = structure->reader;
+    if (attribute->initial == NULL || !xmi_value_is(xmi_tagged(reader, element, "kind"), "kind", "Define") ||
+        g_regex_match_simple("^\\s*(-?[\\w.:]+|\"[^\"]*\"|\\([^()]*\\))\\s*$", attribute->initial->text, 0, 0))
+        return;
+    g_ptr_array_add(structure->class->declarations,
+                    xmi_code(reader, xmi_format(reader, "#define %s %s", attribute->name, attribute->initial->text),
+                             element->span, attribute->initial->owner));
+}
+
 static void read_attribute(struct structure *structure, const struct xmi_member *member,
                            struct xmi_element *type)
 {
@@ -189,11 +201,11 @@ static void read_attribute(struct structure *structure, const struct xmi_member 
     attribute->hides = member->hides;
     /* A reference is not followed; the type's name says why. */
     if (is_computed(reader, member->layers))
-        attribute->type =
-            uml_type_named(reader->model, xmi_format(reader, "derived %s", attribute->type->name));
+        xmi_forget_values(reader, attribute, "derived");
     else if (attribute->is_output || attribute->is_reference ||
              (!attribute->is_pointer && is_shared(reader, member->layers, type)))
         attribute->type = uml_type_named(reader->model, xmi_format(reader, "%s&", attribute->type->name));
+    define_macro(structure, xmi_last(member->layers), attribute);
     g_ptr_array_add(structure->class->attributes, attribute);
 }
 

@@ -95,14 +95,6 @@ static void add_runner(struct survey *survey, struct xmi_element *machine, struc
     g_ptr_array_add(objects, object);
 }
 
-/* The machines within the part come upon the doubt through the links of routes.c. */
-static void doubt_part(struct xmi_reader *reader, const struct xmi_element *part, const char *name,
-                       const char *fault)
-{
-    xmi_doubt(reader, part, name, "%s", fault);
-    xmi_take(part);
-}
-
 /* How many objects the part holds: one, with a doubt, where the model leaves that open. */
 static unsigned count_of(struct xmi_reader *reader, const struct xmi_element *part)
 {
@@ -113,7 +105,7 @@ static unsigned count_of(struct xmi_reader *reader, const struct xmi_element *pa
         (g_ascii_string_to_unsigned(upper->text, 10, 1, UML_MAXIMUM_INSTANCES, &count, NULL) &&
          (count == 1 || lower == NULL || strcmp(lower->text, upper->text) == 0)))
         return (unsigned)count;
-    doubt_part(reader, part, "upperValue",
+    xmi_doubt(reader, part, "upperValue",
                "holds no fixed number of objects with a state machine, and one is run");
     return 1;
 }
@@ -150,7 +142,7 @@ static void unfold(struct survey *survey, struct xmi_object *object)
     UML_EACH (struct xmi_element, part, nature->parts) {
         struct xmi_element *type = xmi_target(reader, part, "type");
         if (lies_in(object, type)) {
-            doubt_part(reader, part, "aggregation", "makes its class contain itself, and is left empty");
+            xmi_doubt(reader, part, "aggregation", "makes its class contain itself, and is left empty");
             continue;
         }
         const char *name = xmi_name(reader, *xmi_name(reader, part) != '\0' ? part : type);

@@ -177,6 +177,8 @@ bool xmi_is_type(const struct xmi_element *element);
 const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *element);
 struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_class *class,
                                   const GPtrArray *layers);
+/* Gives it a type of which nothing is known, and whose name says why. */
+void xmi_forget_values(struct xmi_reader *reader, struct uml_variable *variable, const char *why);
 /* Of an operation, or the attributes of a signal. The result goes into `operation`, which may be NULL. */
 GPtrArray *xmi_parameters(struct xmi_reader *reader, struct xmi_element *element,
                           struct uml_operation *operation);

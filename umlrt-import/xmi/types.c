@@ -65,15 +65,28 @@ bool xmi_is_type(const struct xmi_element *element)
            (xmi_is(element, "DataType") && xmi_has(element, "ownedAttribute"));
 }
 
+/* The C++ type that it is a typedef of, or NULL. */
+static const char *alias_of(struct xmi_reader *reader, const struct xmi_element *element)
+{
+    const struct xmi_element *alias = xmi_tagged(reader, element, "implementationType");
+    if (alias != NULL)
+        return xmi_value(alias, "implementationType");
+    alias = xmi_tagged(reader, element, "definition");
+    return alias != NULL && xmi_has_tag(alias, "Typedef") ? xmi_value(alias, "definition") : NULL;
+}
+
 const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *element)
 {
     const char *name = xmi_name(reader, element);
-    if (element == NULL || element->absence != NULL || !xmi_is_type(element) ||
-        xmi_has(element, "templateParameter"))
-        return uml_type_named(reader->model, name);
-    const struct xmi_element *alias = xmi_tagged(reader, element, "implementationType");
+    const char *alias = alias_of(reader, element);
     if (alias != NULL)
-        return uml_type_named(reader->model, xmi_value(alias, "implementationType"));
+        return uml_type_named(reader->model, alias);
+    if (element == NULL || element->absence != NULL || !xmi_is_type(element) || xmi_has(element, "templateParameter")) {
+        const struct uml_type *named = uml_type_named(reader->model, name);
+        if (named->kind != UML_TYPE_OTHER)
+            xmi_take(element);
+        return named;
+    }
     struct uml_type *type = g_hash_table_lookup(reader->types, element);
     if (type != NULL)
         return type;
@@ -112,8 +125,12 @@ static void read_native_type(struct xmi_reader *reader, const char *written, str
     variable->is_reference |= strchr(written, '&') != NULL && is_const;
 }
 
-static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class *class,
-                              const struct xmi_element *element, struct uml_variable *variable)
+void xmi_forget_values(struct xmi_reader *reader, struct uml_variable *variable, const char *why)
+{
+    variable->type = uml_type_named(reader->model, xmi_format(reader, "%s (%s)", variable->type->name, why));
+}
+
+static void apply_stereotypes(struct xmi_reader *reader, const struct xmi_element *element, struct uml_variable *variable)
 {
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications) {
@@ -129,14 +146,15 @@ static void apply_stereotypes(struct xmi_reader *reader, const struct uml_class 
             xmi_value_is(application, kind, "Define") || xmi_value_is(application, kind, "constant");
         if (!g_str_has_suffix(application->tag, "Properties"))
             continue;
-        variable->is_static |= xmi_value_is(application, kind, "Global");
+        bool is_global = xmi_value_is(application, kind, "Global");
+        variable->is_static |= is_global;
         const char *native = xmi_value(application, "nativeType"), *size = xmi_value(application, "size");
         native = !xmi_is_blank(native) ? native : xmi_value(application, "type");
         if (!xmi_is_blank(native))
             read_native_type(reader, native, variable);
-        if (!xmi_is_blank(size))
-            expect_size(reader, class, xmi_code(reader, size, xmi_value_span(application, "size"), "a size"),
-                        &variable->count);
+        /* The size is a number of bits. Any code of the program may change a global variable. */
+        if (!xmi_is_blank(size) || (is_global && !variable->is_constant))
+            xmi_forget_values(reader, variable, is_global ? "global" : "bit field");
     }
 }
 
@@ -187,7 +205,7 @@ struct uml_variable *xmi_variable(struct xmi_reader *reader, const struct uml_cl
         read_native_type(reader, variable->type->name, variable);
     xmi_upper_bound(reader, class, layers, &variable->count);
     UML_EACH (struct xmi_element, layer, layers)
-        apply_stereotypes(reader, class, layer, variable);
+        apply_stereotypes(reader, layer, variable);
     if (variable->is_pointer && strcmp(variable->type->name, "RTTimerNode") == 0) {
         variable->type = uml_type_named(reader->model, "RTTimerNode*");
         variable->is_pointer = false;

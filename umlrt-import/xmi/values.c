@@ -67,6 +67,8 @@ struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_
             in_language(reader, xmi_code(reader, xmi_text(child), child->content, owner), language);
         if (index++ >= languages->len)
             chosen = xmi_sequence(reader, chosen, body, "\n");
+        else if (body != NULL && chosen != NULL && strcmp(language, chosen->language) == 0)
+            xmi_doubt(reader, element, "body", "has two bodies in one language, and only the first is read");
         else if (body != NULL && (chosen == NULL || (strstr(language, "C++") != NULL &&
                                                      strstr(chosen->language, "C++") == NULL)))
             chosen = body;
