@@ -89,6 +89,8 @@ class Unread(ReadingTest):
             ("kind", (r'(name="act") kind="external"', r'\1 kind="sideways"')),
             ("target", ('target="Top:Busy"', 'target="Top:Busy Top:Idle"')),
             ("outgoing", setting("Top:Idle", outgoing="lost")),
+            ("entry", inside("Top:Idle", "<entry>x = 2;<language>C++</language></entry>")),
+            ("body", ("<body>set", "<language>C++</language><body>x = 2;</body><body>set")),
             ("isStatic", (r'isStatic="false"', 'isStatic="maybe"')),
             ("entry", inside("Top:Idle", "<entry>x = 2;</entry>")),
             ("node", inside("Top:Idle", element("entry", element("node", uml="OpaqueAction"), uml="Activity"))),
@@ -113,6 +115,8 @@ class Unread(ReadingTest):
         self.stops_until_ignored("trigger", MACHINE, PLAIN, ('<trigger [^>]*"on.go"', "<trigger"))
         self.stops_until_ignored("Signal.name", MACHINE + "Busy -> Idle on stop", PLAIN, ('name="stop"', 'name="go"'))
         self.stops_until_ignored("entry", MACHINE + "final F", PLAIN, inside("M:F", code("entry", "x = 1;")))
+        self.stops_until_ignored("postcondition", MACHINE, PLAIN, effect(element("postcondition", body="x = 1")))
+        self.stops_until_ignored("State.name", MACHINE, PLAIN, ('name="Busy"', 'name="entry / x = 1"'))
         inner = MACHINE + "state S runs N\nmachine N\nattribute int z {0}\n* -> A"
         self.stops_until_ignored("ownedAttribute", inner, PLAIN)
 
@@ -180,6 +184,22 @@ class Translated(ReadingTest):
         shared = applied("GeneralAttributeProperties", "W.n", attributeKind="global")
         self.assertEqual(self.verdict(twins, RTIST, [], "never w[1]@Bad"), "pass")
         self.assertEqual(self.verdict(twins, RTIST, [shared], "never w[1]@Bad"), "fail")
+
+    def test_what_the_generator_makes_of_an_attribute(self):
+        model = "capsule Top\nattribute int x {1 + 1}\nchoice C\n* -> C\nC -> Bad if {x * 2 != 4}\nC -> Good"
+        self.assertEqual(self.verdict(model, PAPYRUS_RT, [], "never Top@Bad"), "pass")
+        for properties in ({"kind": "Define"}, {"kind": "Global"}, {"size": "1"}):
+            edits = [applied("AttributeProperties", "Top.x", **properties)]
+            self.assertEqual(self.verdict(model, PAPYRUS_RT, edits, "never Top@Bad"), "fail", properties)
+        edits = [applied("Typedef", "int", definition="bool")]
+        self.assertEqual(self.verdict(model, PAPYRUS_RT, edits, "never Top@Bad"), "fail")
+
+    def test_code_sees_the_headers_that_its_class_includes(self):
+        model = "class Tools\ncapsule Top\nattribute int x {0}\n* -> S do {BUMP();}\n"
+        macro = applied("PassiveClassProperties", "Tools", headerPreface="#define BUMP() x++")
+        uses = added(packaged("Usage", "uses", client="Top", supplier="Tools"))
+        self.assertEqual(self.verdict(model, PAPYRUS_RT, [macro, uses], "AF Top.x == 1"), "pass")
+        self.assertEqual(self.verdict(model + "attribute Tools t", PAPYRUS_RT, [macro], "AF Top.x == 1"), "pass")
 
     def test_objects_that_the_model_does_not_tell_all_about_are_unknown(self):
         model = "class P\nattribute int y {0}\n%s\ncapsule Top\nattribute P p\nchoice C\n* -> C\n"
@@ -319,6 +339,10 @@ class Structure(ReadingTest):
     def test_what_the_structure_leaves_open_is_refused(self):
         many = part("Room", "lamp[9]", "Lamp").replace('"9"', '"*"')
         self.stops_until_ignored("upperValue", self.MODEL % "", PLAIN, self.room(many))
+        box = added(packaged("Class", "Box", part("Box", "bulb", "Lamp")))
+        deep = connector(("Room.switch", "Switch.out"), ("Box.bulb", "Lamp.a"))
+        room = self.room(self.LAMPS[0], part("Room", "box", "Box"), deep)
+        self.stops_until_ignored("partWithPort", self.MODEL % "out.flip();", PLAIN, *self.PORTS, box, room)
         vertices = element("subvertex", uml="Pseudostate", key="i"), element("subvertex", uml="State", key="s")
         second = element("region", *vertices, element("transition", code("effect", "n = 1;"), source="i", target="s"))
         edit = inside("Lamp", element("ownedBehavior", second, uml="StateMachine", key="Other", name="Other"))

@@ -1,4 +1,5 @@
-/* Classes and capsules: their prefaces and choice of state machine. members.c and operations.c read the rest.
+/* Classes and capsules: their bases and choice of state machine. members.c, operations.c and prefaces.c read
+ * the rest.
  */
 #include "umlrt-import/xmi/reader.h"
 
@@ -54,47 +55,6 @@ struct xmi_pending_class *xmi_declare_class(struct xmi_reader *reader, const cha
     (machine != NULL ? machine : element)->class = class;
     g_ptr_array_add(reader->classes, pending);
     return pending;
-}
-
-/* What follows the generated code may define functions for it, but its macros come too late for it. */
-static void read_ending(struct xmi_reader *reader, const struct xmi_element *application, const char *of,
-                        GPtrArray *declarations)
-{
-    struct action_code *code =
-        xmi_property_code(reader, application, "implementationEnding", "declarations", of);
-    if (code == NULL)
-        return;
-    if (g_regex_match_simple("^\\s*#\\s*(define|undef)", code->text, G_REGEX_MULTILINE, 0))
-        xmi_doubt(reader, application, "implementationEnding",
-                  "has an implementation ending that defines macros, which is not supported");
-    else
-        g_ptr_array_add(declarations, code);
-}
-
-void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *element,
-                           GPtrArray *declarations)
-{
-    /* In the order of the generated code. */
-    static const struct {
-        const char *stereotypes, *property;
-    } places[] = {{"*", "includeFile"},          {"*", "Header"},
-                  {"Include", "header"},         {"*", "headerPreface"},
-                  {"*", "publicDeclarations"},   {"*", "protectedDeclarations"},
-                  {"*", "privateDeclarations"},  {"*", "headerEnding"},
-                  {"Include", "preBody"},        {"Include", "body"},
-                  {"*", "implementationPreface"}};
-    const GPtrArray *applications = xmi_applications(reader, element);
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-        UML_EACH (struct xmi_element, application, applications) {
-            struct action_code *code = xmi_is_among(application->tag, places[i].stereotypes)
-                                           ? xmi_property_code(reader, application, places[i].property,
-                                                               "declarations", xmi_name(reader, element))
-                                           : NULL;
-            if (code != NULL)
-                g_ptr_array_add(declarations, code);
-        }
-    UML_EACH (struct xmi_element, application, applications)
-        read_ending(reader, application, xmi_name(reader, element), declarations);
 }
 
 /* The generators take the classifier behaviour, or else the first. */
@@ -244,11 +204,8 @@ static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pend
     pending->lineage = lineage;
     GHashTable *members = xmi_read_structure(reader, class, lineage);
     xmi_read_operations(reader, class, lineage);
-    for (const struct xmi_element *outer = pending->element; outer != NULL; outer = outer->parent)
-        if (xmi_is_among(outer->type, "Package Model"))
-            xmi_read_declarations(reader, outer, class->declarations);
+    xmi_read_visible_declarations(reader, lineage, class->declarations);
     UML_EACH (struct xmi_element, ancestor, lineage) {
-        xmi_read_declarations(reader, ancestor, class->declarations);
         const char *flag = ungenerated(reader, ancestor);
         if (flag != NULL && class->is_capsule)
             xmi_doubt(reader, ancestor, flag,

@@ -39,6 +39,7 @@ struct xmi_reader {
     /* From an ID to a list of the stereotype applications, and of the constraints, that point to it. */
     GHashTable *applications, *constraints;
     GHashTable *stray_transitions; /* the same, of the transitions outside any region that leave it */
+    GHashTable *dependencies; /* the same, of the dependencies that have it as their client */
     /* From elements to what they have become. */
     GHashTable *types, *protocols;
     const struct uml_protocol *system_protocols[UML_PROTOCOL_EXCEPTION + 1];
@@ -92,6 +93,7 @@ void xmi_index_file(struct xmi_reader *reader, const struct xmi_file *file);
 /* Never NULL. */
 const GPtrArray *xmi_applications(struct xmi_reader *reader, const struct xmi_element *element);
 const GPtrArray *xmi_constraints(struct xmi_reader *reader, const struct xmi_element *element);
+const GPtrArray *xmi_dependencies(struct xmi_reader *reader, const struct xmi_element *client);
 const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct xmi_element *vertex);
 /* The application of a stereotype of UML-RT, or NULL. */
 const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct xmi_element *element,
@@ -217,9 +219,14 @@ void xmi_read_classes(struct xmi_reader *reader);
 bool xmi_is_capsule(struct xmi_reader *reader, struct xmi_element *element);
 /* Whether the model does not tell all that happens to the attributes of its objects. */
 bool xmi_is_opaque(struct xmi_reader *reader, struct xmi_element *element);
+
+/* ---- prefaces.c */
 /* Adds the C++ that stereotypes attach to a class or an artifact. */
 void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *element,
                            GPtrArray *declarations);
+/* The same for all that the code of a class sees: what its packages, the headers that it includes, and its
+ * lineage declare. */
+void xmi_read_visible_declarations(struct xmi_reader *reader, const GPtrArray *lineage, GPtrArray *declarations);
 
 /* ---- operations.c */
 void xmi_read_operations(struct xmi_reader *reader, struct uml_class *class, const GPtrArray *lineage);

@@ -1,5 +1,5 @@
-/* What points back at an element: stereotype applications, which stand beside the model, constraints, and
- * stray transitions. */
+/* What points back at an element: stereotype applications, which stand beside the model, constraints,
+ * dependencies and stray transitions. */
 #include "umlrt-import/xmi/reader.h"
 
 static void add_pointer(struct xmi_reader *reader, GHashTable *table, const char *reference,
@@ -60,6 +60,8 @@ void xmi_index_file(struct xmi_reader *reader, const struct xmi_file *file)
             index_features(reader, reader->constraints, element, "constrainedElement");
         else if (xmi_is(element, "Transition") && !xmi_is(element->parent, "Region"))
             index_features(reader, reader->stray_transitions, element, "source");
+        else if (xmi_is_among(element->type, "Dependency Usage"))
+            index_features(reader, reader->dependencies, element, "client");
 }
 
 static const GPtrArray *pointers_at(GHashTable *table, const struct xmi_element *element)
@@ -78,6 +80,11 @@ const GPtrArray *xmi_applications(struct xmi_reader *reader, const struct xmi_el
 const GPtrArray *xmi_constraints(struct xmi_reader *reader, const struct xmi_element *element)
 {
     return pointers_at(reader->constraints, element);
+}
+
+const GPtrArray *xmi_dependencies(struct xmi_reader *reader, const struct xmi_element *client)
+{
+    return pointers_at(reader->dependencies, client);
 }
 
 const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct xmi_element *vertex)

@@ -161,6 +161,7 @@ struct uml_model *xmi_read_source(struct source *source, struct xmi_counts *coun
         .applications = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .constraints = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .stray_transitions = uml_pool_table(scratch, g_str_hash, g_str_equal),
+        .dependencies = uml_pool_table(scratch, g_str_hash, g_str_equal),
         .types = uml_pool_table(scratch, NULL, NULL),
         .protocols = uml_pool_table(scratch, NULL, NULL),
         .signals = uml_pool_table(scratch, g_str_hash, g_str_equal),
