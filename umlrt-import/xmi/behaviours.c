@@ -61,7 +61,8 @@ static struct action_code *contents(struct xmi_reader *reader, const struct xmi_
         body = state_operations(reader, behaviour, owner);
     if (body != NULL || xmi_is_real_time(reader))
         return body;
-    if (!xmi_is_blank(xmi_peek(behaviour, "postcondition")) || xmi_peek_child(behaviour, "postcondition") != NULL)
+    if (!xmi_is_blank(xmi_peek(behaviour, "postcondition")) ||
+        xmi_peek_child(behaviour, "postcondition") != NULL)
         xmi_doubt(reader, behaviour, "postcondition", "says what it does only by a postcondition");
     /* With no body it stands for the operation that specifies it, or else for its name. */
     const struct xmi_element *operation = xmi_target(reader, behaviour, "specification");

@@ -9,7 +9,8 @@ struct row {
 };
 
 #define BEHAVIOURS "*Behavior Activity StateMachine"
-#define CLASSIFIERS "Class Component DataType PrimitiveType Enumeration Interface Collaboration Signal " BEHAVIOURS
+#define CLASSIFIERS                                                                                          \
+    "Class Component DataType PrimitiveType Enumeration Interface Collaboration Signal " BEHAVIOURS
 
 static const struct row uml_features[] = {
     /* Documentation, diagrams, and who may see or extend what. */

@@ -150,8 +150,10 @@ static void build_state(struct building *building, const struct xmi_node *node, 
     xmi_read_triggers(&(struct xmi_trigger_site){reader, building->class, building->members, node->layers,
                                                  description, false},
                       "deferrableTrigger", state->deferred);
-    if (!xmi_is_real_time(reader) && g_regex_match_simple("(^|\\n)\\s*(entry|exit|do)\\s*/", state->name, 0, 0))
-        xmi_doubt(reader, xmi_last(node->layers), "State.name", "has an action in its name, where it is only a label");
+    if (!xmi_is_real_time(reader) &&
+        g_regex_match_simple("(^|\\n)\\s*(entry|exit|do)\\s*/", state->name, 0, 0))
+        xmi_doubt(reader, xmi_last(node->layers), "State.name",
+                  "has an action in its name, where it is only a label");
     check_extension(reader, xmi_last(node->layers));
     build_inside(building, node, state);
     const struct xmi_outline *inner = build_submachine(building, node, state, description);

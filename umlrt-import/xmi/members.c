@@ -131,7 +131,8 @@ static struct uml_part *read_part(struct structure *structure, const GPtrArray *
 {
     struct xmi_reader *reader = structure->reader;
     const char *feature = xmi_layer_with(layers, "lowerValue") != NULL ? "lowerValue" : "lower";
-    const struct action_code *lower = xmi_feature_text(reader, xmi_layer_with(layers, feature), feature, "a multiplicity");
+    const struct action_code *lower =
+        xmi_feature_text(reader, xmi_layer_with(layers, feature), feature, "a multiplicity");
     struct uml_part *part = UML_NEW(reader->pool, struct uml_part);
     *part = (struct uml_part){.name = xmi_layered_name(reader, layers), .span = xmi_last(layers)->span};
     bool may_be_empty = lower != NULL && g_regex_match_simple("^\\s*0+\\s*$", lower->text, 0, 0);
@@ -182,14 +183,17 @@ static bool is_computed(struct xmi_reader *reader, const GPtrArray *layers)
 }
 
 /* An attribute that is generated as a macro acts as a constant only if its text is a single term. */
-static void define_macro(struct structure *structure, const struct xmi_element *element, const struct uml_variable *attribute)
+static void define_macro(struct structure *structure, const struct xmi_element *element,
+                         const struct uml_variable *attribute)
 {
     struct xmi_reader *reader = structure->reader;
     if (attribute->initial == NULL || !xmi_value_is(xmi_tagged(reader, element, "kind"), "kind", "Define") ||
-        g_regex_match_simple("^\\s*(-?[\\w.:]+|\"[^\"]*\"|\\([^()]*\\))\\s*$", attribute->initial->text, 0, 0))
+        g_regex_match_simple("^\\s*(-?[\\w.:]+|\"[^\"]*\"|\\([^()]*\\))\\s*$", attribute->initial->text, 0,
+                             0))
         return;
     g_ptr_array_add(structure->class->declarations,
-                    xmi_code(reader, xmi_format(reader, "#define %s %s", attribute->name, attribute->initial->text),
+                    xmi_code(reader,
+                             xmi_format(reader, "#define %s %s", attribute->name, attribute->initial->text),
                              element->span, attribute->initial->owner));
 }
 

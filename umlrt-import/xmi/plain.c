@@ -106,7 +106,7 @@ static unsigned count_of(struct xmi_reader *reader, const struct xmi_element *pa
          (count == 1 || lower == NULL || strcmp(lower->text, upper->text) == 0)))
         return (unsigned)count;
     xmi_doubt(reader, part, "upperValue",
-               "holds no fixed number of objects with a state machine, and one is run");
+              "holds no fixed number of objects with a state machine, and one is run");
     return 1;
 }
 

@@ -6,11 +6,16 @@ static const struct {
     const char *stereotypes, *property;
     bool is_exported; /* other classes see it once they include the header */
 } places[] = {
-    {"*", "includeFile", true},          {"*", "Header", true},
-    {"Include", "header", true},         {"*", "headerPreface", true},
-    {"*", "publicDeclarations", false},  {"*", "protectedDeclarations", false},
-    {"*", "privateDeclarations", false}, {"*", "headerEnding", true},
-    {"Include", "preBody", false},       {"Include", "body", false},
+    {"*", "includeFile", true},
+    {"*", "Header", true},
+    {"Include", "header", true},
+    {"*", "headerPreface", true},
+    {"*", "publicDeclarations", false},
+    {"*", "protectedDeclarations", false},
+    {"*", "privateDeclarations", false},
+    {"*", "headerEnding", true},
+    {"Include", "preBody", false},
+    {"Include", "body", false},
     {"*", "implementationPreface", false},
 };
 
@@ -20,10 +25,11 @@ static void read_places(struct xmi_reader *reader, const struct xmi_element *ele
     const GPtrArray *applications = xmi_applications(reader, element);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         UML_EACH (struct xmi_element, application, applications) {
-            if (!xmi_is_among(application->tag, places[i].stereotypes) || (only_exported && !places[i].is_exported))
+            if (!xmi_is_among(application->tag, places[i].stereotypes) ||
+                (only_exported && !places[i].is_exported))
                 continue;
-            struct action_code *code =
-                xmi_property_code(reader, application, places[i].property, "declarations", xmi_name(reader, element));
+            struct action_code *code = xmi_property_code(reader, application, places[i].property,
+                                                         "declarations", xmi_name(reader, element));
             if (code != NULL)
                 g_ptr_array_add(declarations, code);
         }
@@ -72,7 +78,8 @@ static void add_included(struct xmi_reader *reader, const struct xmi_element *el
             g_ptr_array_add(included, type);
 }
 
-void xmi_read_visible_declarations(struct xmi_reader *reader, const GPtrArray *lineage, GPtrArray *declarations)
+void xmi_read_visible_declarations(struct xmi_reader *reader, const GPtrArray *lineage,
+                                   GPtrArray *declarations)
 {
     g_autoptr(GPtrArray) included = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

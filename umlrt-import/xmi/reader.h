@@ -39,7 +39,7 @@ struct xmi_reader {
     /* From an ID to a list of the stereotype applications, and of the constraints, that point to it. */
     GHashTable *applications, *constraints;
     GHashTable *stray_transitions; /* the same, of the transitions outside any region that leave it */
-    GHashTable *dependencies; /* the same, of the dependencies that have it as their client */
+    GHashTable *dependencies;      /* the same, of the dependencies that have it as their client */
     /* From elements to what they have become. */
     GHashTable *types, *protocols;
     const struct uml_protocol *system_protocols[UML_PROTOCOL_EXCEPTION + 1];
@@ -226,7 +226,8 @@ void xmi_read_declarations(struct xmi_reader *reader, const struct xmi_element *
                            GPtrArray *declarations);
 /* The same for all that the code of a class sees: what its packages, the headers that it includes, and its
  * lineage declare. */
-void xmi_read_visible_declarations(struct xmi_reader *reader, const GPtrArray *lineage, GPtrArray *declarations);
+void xmi_read_visible_declarations(struct xmi_reader *reader, const GPtrArray *lineage,
+                                   GPtrArray *declarations);
 
 /* ---- operations.c */
 void xmi_read_operations(struct xmi_reader *reader, struct uml_class *class, const GPtrArray *lineage);

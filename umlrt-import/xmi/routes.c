@@ -125,8 +125,10 @@ static bool follow(struct journey *journey, const struct xmi_object *owner, cons
             const GPtrArray *ends = xmi_targets(reader, connector, "end");
             UML_EACH (struct xmi_element, near, ends) {
                 const struct xmi_element *near_port, *near_part = end_part(reader, near, &near_port);
-                if (near_part != NULL && !g_ptr_array_find((GPtrArray *)owner->lineage, near_part->parent, NULL))
-                    xmi_doubt(reader, connector, "partWithPort", "ends deep within a part, where no signal is followed");
+                if (near_part != NULL &&
+                    !g_ptr_array_find((GPtrArray *)owner->lineage, near_part->parent, NULL))
+                    xmi_doubt(reader, connector, "partWithPort",
+                              "ends deep within a part, where no signal is followed");
                 if (!is_same(reader, near_part, part) || !is_same(reader, near_port, port))
                     continue;
                 is_connected = true;
@@ -253,7 +255,9 @@ static void link_structure(struct xmi_reader *reader, const struct xmi_object *o
 {
     for (; object != NULL; object = object->container) {
         if (object->part != NULL) {
- xmi_take(object->part);           xmi_link(reader, machine, object->part);}
+            xmi_take(object->part);
+            xmi_link(reader, machine, object->part);
+        }
         UML_EACH (struct xmi_element, ancestor, object->lineage)
             XMI_CHILDREN (member, ancestor) {
                 if (xmi_is(member, "Connector"))

@@ -81,7 +81,8 @@ const struct uml_type *xmi_type(struct xmi_reader *reader, struct xmi_element *e
     const char *alias = alias_of(reader, element);
     if (alias != NULL)
         return uml_type_named(reader->model, alias);
-    if (element == NULL || element->absence != NULL || !xmi_is_type(element) || xmi_has(element, "templateParameter")) {
+    if (element == NULL || element->absence != NULL || !xmi_is_type(element) ||
+        xmi_has(element, "templateParameter")) {
         const struct uml_type *named = uml_type_named(reader->model, name);
         if (named->kind != UML_TYPE_OTHER)
             xmi_take(element);
@@ -130,7 +131,8 @@ void xmi_forget_values(struct xmi_reader *reader, struct uml_variable *variable,
     variable->type = uml_type_named(reader->model, xmi_format(reader, "%s (%s)", variable->type->name, why));
 }
 
-static void apply_stereotypes(struct xmi_reader *reader, const struct xmi_element *element, struct uml_variable *variable)
+static void apply_stereotypes(struct xmi_reader *reader, const struct xmi_element *element,
+                              struct uml_variable *variable)
 {
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications) {
