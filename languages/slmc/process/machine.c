@@ -1,5 +1,6 @@
 #include "languages/slmc/process/machine.h"
 
+#include "languages/interned.h"
 #include "languages/slmc/process/canonical.h"
 #include "languages/slmc/process/packing.h"
 #include "languages/slmc/process/text.h"
@@ -12,12 +13,6 @@ struct pi_machines {
     GPtrArray *machines;
 };
 
-struct pi_machine {
-    struct machine base;
-    struct pi_machines *machines;
-    uint64_t initial;
-};
-
 struct found_step {
     event_id event;
     uint32_t target;
@@ -27,17 +22,9 @@ struct found_step {
 struct expansion {
     struct pi_machines *machines;
     struct pi_situation source;
-    struct found_step *steps;
-    size_t count;
+    struct machine_cursor *cursor;
     const struct found_step *sought; /* or NULL */
     char *text;                      /* of the step that is sought */
-};
-
-struct machine_cursor {
-    struct pi_machines *machines;
-    uint32_t *first;
-    event_id *events;
-    uint64_t *targets;
 };
 
 struct pi_machines *pi_machines_new(const struct slmc_file *file)
@@ -48,7 +35,7 @@ struct pi_machines *pi_machines_new(const struct slmc_file *file)
                                      .states = numbering_new(0, budget),
                                      .events = numbering_new(0, budget),
                                      .pool = {.budget = budget},
-                                     .machines = g_ptr_array_new_with_free_func(g_free)};
+                                     .machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free)};
     return machines;
 }
 
@@ -101,9 +88,10 @@ static char *describe(const struct expansion *expansion, const struct pi_step *s
     return text;
 }
 
-static void refuse_size(struct pi_machines *machines, struct span span)
+/* Growth is no fault of the file, so it is only a warning, and leaves a count unknown. */
+static void refuse_size(struct pi_machines *machines, enum severity severity, struct span span)
 {
-    diagnostic_hint(diagnostics_error(machines->space->file->diagnostics, span,
+    diagnostic_hint(diagnostics_add(machines->space->file->diagnostics, severity, span,
                                       "the system grows beyond %d threads here", SLMC_MAXIMUM_THREADS),
                     "it may have no end of states; `check` can still decide what a finite part shows");
 }
@@ -113,7 +101,7 @@ static bool add_step(void *context, const struct pi_step *step)
     struct expansion *expansion = context;
     struct pi_machines *machines = expansion->machines;
     if (step->is_too_large) {
-        refuse_size(machines, step->actor->form->part->span);
+        refuse_size(machines, SEVERITY_WARNING, step->actor->form->part->span);
         return false;
     }
     struct pi_situation target = {expansion->source.tag, expansion->source.names, step->target};
@@ -132,10 +120,7 @@ static bool add_step(void *context, const struct pi_step *step)
             expansion->text = describe(expansion, step, pi_step_text);
         return expansion->text == NULL;
     }
-    if (!budget_reserve(machines->pool.budget, &expansion->steps, expansion->count + 1, sizeof found))
-        return false;
-    expansion->steps[expansion->count++] = found;
-    return true;
+    return interned_add_step(expansion->cursor, found.event, found.target);
 }
 
 static bool find_steps(struct expansion *expansion, uint64_t state)
@@ -150,74 +135,18 @@ static bool find_steps(struct expansion *expansion, uint64_t state)
     return finished;
 }
 
-/* Appends the steps to the cursor's, each once and in the order in which they were found. */
-static bool append_steps(struct machine_cursor *cursor, const struct expansion *expansion, uint32_t *count)
+static bool expand(void *context, uint32_t state, struct machine_cursor *cursor)
 {
-    struct budget *budget = cursor->machines->pool.budget;
-    size_t room = *count + expansion->count + 1;
-    if (!budget_reserve(budget, &cursor->events, room, sizeof *cursor->events) ||
-        !budget_reserve(budget, &cursor->targets, room, sizeof *cursor->targets))
-        return false;
-    struct numbering *seen = numbering_new(sizeof(struct found_step), budget);
-    uint32_t first = *count, number = 0;
-    for (size_t i = 0; i < expansion->count && number != NUMBERING_NONE; i++) {
-        number = numbering_add(seen, &expansion->steps[i], sizeof(struct found_step));
-        if (number == *count - first) {
-            cursor->events[*count] = expansion->steps[i].event;
-            cursor->targets[(*count)++] = expansion->steps[i].target;
-        }
-    }
-    numbering_free(seen);
-    return number != NUMBERING_NONE;
-}
-
-static bool expand(struct machine_cursor *cursor, const uint64_t *states, size_t count, struct steps *steps)
-{
-    struct expansion expansion = {.machines = cursor->machines};
-    bool goes_on =
-        budget_reserve(cursor->machines->pool.budget, &cursor->first, count + 1, sizeof *cursor->first);
-    uint32_t total = 0;
-    for (size_t i = 0; i < count && goes_on; i++) {
-        cursor->first[i] = total;
-        expansion.count = 0;
-        goes_on = find_steps(&expansion, states[i]) && append_steps(cursor, &expansion, &total);
-    }
-    budget_release(expansion.steps);
-    if (goes_on)
-        cursor->first[count] = total;
-    *steps = (struct steps){cursor->first, cursor->events, cursor->targets};
-    return goes_on;
-}
-
-static struct machine_cursor *open_cursor(struct machine *machine)
-{
-    struct machine_cursor *cursor = g_new0(struct machine_cursor, 1);
-    cursor->machines = ((struct pi_machine *)machine)->machines;
-    return cursor;
-}
-
-static void close_cursor(struct machine_cursor *cursor)
-{
-    budget_release(cursor->first);
-    budget_release(cursor->events);
-    budget_release(cursor->targets);
-    g_free(cursor);
-}
-
-static void free_machine(struct machine *machine)
-{
-    g_ptr_array_remove(((struct pi_machine *)machine)->machines->machines, machine);
+    return find_steps(&(struct expansion){.machines = context, .cursor = cursor}, state);
 }
 
 struct machine *pi_machine(struct pi_machines *machines, const struct pi_instance *process)
 {
-    static const struct machine_operations operations = {
-        .open = open_cursor, .expand = expand, .close = close_cursor, .free = free_machine};
     struct pi_space *space = machines->space;
     struct pool_mark mark = space->pool.top;
     struct pi_situation start = {.tag = machines->machines->len};
     if (!pi_start(space, process, &start.state)) {
-        refuse_size(machines, process->definition->span);
+        refuse_size(machines, SEVERITY_ERROR, process->definition->span);
         return NULL;
     }
     start.names = pi_names_of(space, &start.state, false, (struct pi_names){0});
@@ -225,10 +154,9 @@ struct machine *pi_machine(struct pi_machines *machines, const struct pi_instanc
     space->pool.top = mark;
     if (initial == NUMBERING_NONE)
         return NULL;
-    struct pi_machine *machine = g_new(struct pi_machine, 1);
-    *machine = (struct pi_machine){{&operations, 1, 32, &machine->initial, true}, machines, initial};
+    struct machine *machine = interned_machine_new(initial, expand, machines, machines->pool.budget);
     g_ptr_array_add(machines->machines, machine);
-    return &machine->base;
+    return machine;
 }
 
 char *pi_machines_event_text(struct pi_machines *machines, event_id event)

@@ -3,7 +3,7 @@
 #ifndef LANGUAGES_SLMC_SYNTAX_SYNTAX_H
 #define LANGUAGES_SLMC_SYNTAX_SYNTAX_H
 #include "cspt/source/diagnostics.h"
-#include "languages/slmc/pool.h"
+#include "languages/pool.h"
 
 enum {
     SLMC_MAXIMUM_BYTES = 4 << 20, /* of a file and all that it loads */

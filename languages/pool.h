@@ -1,7 +1,7 @@
 /* Memory that is given back in the reverse order of taking. It is charged to a budget. A refused charge ends
  * the budget but still gives the block, so a caller need only watch the budget in its loops. */
-#ifndef LANGUAGES_SLMC_POOL_H
-#define LANGUAGES_SLMC_POOL_H
+#ifndef LANGUAGES_POOL_H
+#define LANGUAGES_POOL_H
 #include <string.h>
 
 #include "cspt/base/budget.h"

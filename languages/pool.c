@@ -1,4 +1,4 @@
-#include "languages/slmc/pool.h"
+#include "languages/pool.h"
 
 #include <glib.h>
 
