@@ -34,7 +34,8 @@ bool interned_add_step(struct machine_cursor *cursor, event_id event, uint32_t t
     return true;
 }
 
-static bool expand_states(struct machine_cursor *cursor, const uint64_t *states, size_t count, struct steps *steps)
+static bool expand_states(struct machine_cursor *cursor, const uint64_t *states, size_t count,
+                          struct steps *steps)
 {
     const struct interned_machine *machine = cursor->machine;
     if (!budget_reserve(machine->budget, &cursor->first, count + 1, sizeof *cursor->first) ||
@@ -82,6 +83,9 @@ struct machine *interned_machine_new(uint32_t initial, interned_expander *expand
     struct interned_machine *machine = g_new(struct interned_machine, 1);
     *machine = (struct interned_machine){
         {.operations = &operations, .words = 1, .bits = 32, .initial = &machine->initial, .on_demand = true},
-        initial, expand, context, budget};
+        initial,
+        expand,
+        context,
+        budget};
     return &machine->base;
 }

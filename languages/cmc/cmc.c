@@ -2,8 +2,8 @@
 
 #include "languages/cmc/steps.h"
 #include "languages/cmc/text.h"
-#include "languages/kandisti/model.h"
 #include "languages/interned.h"
+#include "languages/kandisti/model.h"
 
 struct cmc_model {
     struct kandisti_model base;
@@ -61,7 +61,8 @@ static bool look_for_step(void *context, const struct cows_step *step)
     return search->text == NULL;
 }
 
-static char *step_text(struct language_model *model, const uint64_t *source, event_id event, const uint64_t *target)
+static char *step_text(struct language_model *model, const uint64_t *source, event_id event,
+                       const uint64_t *target)
 {
     struct step_search search = {&own(model)->program, event, *target, NULL};
     cows_each_step(&own(model)->space, *source, own(model)->base.diagnostics, look_for_step, &search);
@@ -97,7 +98,9 @@ static struct language_model *load(const struct source *source, struct budget *b
     kandisti_model_init(&model->base, &operations, budget, diagnostics);
     model->base.state_labels = state_labels;
     cows_space_init(&model->space, &model->program, budget);
-    uint32_t initial = cows_parse(&model->program, source, model->base.labels, diagnostics) ? cows_initial(&model->space) : NUMBERING_NONE;
+    uint32_t initial = cows_parse(&model->program, source, model->base.labels, diagnostics)
+                           ? cows_initial(&model->space)
+                           : NUMBERING_NONE;
     if (initial == NUMBERING_NONE) {
         free_model(&model->base.base);
         return NULL;

@@ -70,7 +70,7 @@ const struct cows_token *cows_evaluate(struct cows_space *space, const struct co
         return invoke;
     struct cows_token *result = POOL_TAKE(&space->pool, struct cows_token, invoke->number), *end = result + 1;
     FOR_UNITS(expression, invoke)
-        end = fold(space->program, expression, end);
+    end = fold(space->program, expression, end);
     *result = (struct cows_token){COWS_INVOKE, invoke->detail, end - result};
     return result;
 }
@@ -85,7 +85,7 @@ static struct cows_token *keep_protected(const struct cows_token *unit, struct c
     size_t head = cows_inside(unit) - unit;
     struct cows_token *end = out + head;
     FOR_UNITS(inner, unit)
-        end = keep_protected(inner, end);
+    end = keep_protected(inner, end);
     if (end == out + head)
         return out;
     memcpy(out, unit, head * sizeof *unit);
@@ -95,7 +95,8 @@ static struct cows_token *keep_protected(const struct cows_token *unit, struct c
 
 static struct cows_token value_after(struct cows_effect *effect, struct cows_token token)
 {
-    for (uint32_t i = 0; effect->receive != NULL && token.kind == COWS_VARIABLE && i < effect->receive->detail; i++)
+    for (uint32_t i = 0;
+         effect->receive != NULL && token.kind == COWS_VARIABLE && i < effect->receive->detail; i++)
         if (cows_same(effect->receive[COWS_ARGUMENTS + i], token))
             token = effect->actor->tokens[COWS_ARGUMENTS + i];
     return cows_settle(effect, token);
@@ -159,7 +160,8 @@ static void carry(struct cows_effect *effect, const struct cows_part *source, st
             struct cows_part *scope = cows_add(space, target, PART_SCOPE);
             scope->label = part->label;
             carry(effect, part, scope,
-                  is_killed || (actor != NULL && actor->tokens->kind == COWS_KILL && cows_same(actor->tokens[1], part->label)));
+                  is_killed || (actor != NULL && actor->tokens->kind == COWS_KILL &&
+                                cows_same(actor->tokens[1], part->label)));
         }
     }
 }

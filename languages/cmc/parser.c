@@ -51,7 +51,8 @@ static void parse_rules(struct scanner *scanner, struct cows_program *program)
     while (!scanner->failed && !scan_accept(scanner, "}")) {
         bool is_action = scan_accept(scanner, "Action");
         if (!is_action && !scan_accept(scanner, "State"))
-            scan_expected(scanner, "`Action`, `State` or `}`", "a rule is, say, `Action request<$x> -> asks($x)`");
+            scan_expected(scanner, "`Action`, `State` or `}`",
+                          "a rule is, say, `Action request<$x> -> asks($x)`");
         scan_accept(scanner, ":");
         rules_parse(is_action ? program->action_rules : program->state_rules, scanner,
                     is_action ? RULE_OF_COMMUNICATIONS : RULE_OF_ACTIVITIES);
@@ -69,8 +70,10 @@ bool cows_parse(struct cows_program *program, const struct source *source, struc
                                      rules_new(labels),
                                      rules_new(labels),
                                      {{COWS_NAME, datum_name(labels, "false")->serial, 0},
-                                      {COWS_NAME, datum_name(labels, "true")->serial, 0}}, false};
-    g_autoptr(GHashTable) definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, clear_definition);
+                                      {COWS_NAME, datum_name(labels, "true")->serial, 0}},
+                                     false};
+    g_autoptr(GHashTable) definitions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, clear_definition);
     struct cows_reader reader = {.scanner = scanner_start(source, SCAN_SLASH_COMMENTS, diagnostics),
                                  .labels = labels,
                                  .tokens = program->tokens,
@@ -78,8 +81,8 @@ bool cows_parse(struct cows_program *program, const struct source *source, struc
                                  .skims = true};
     struct scanner *scanner = &reader.scanner;
     if (source->length > COWS_MAXIMUM_BYTES)
-        scan_fail(scanner, scan_next_span(scanner), "use definitions for what repeats", "the file is larger than %d MiB",
-                  COWS_MAXIMUM_BYTES >> 20);
+        scan_fail(scanner, scan_next_span(scanner), "use definitions for what repeats",
+                  "the file is larger than %d MiB", COWS_MAXIMUM_BYTES >> 20);
     if (!scan_accept(scanner, "let"))
         scan_expected(scanner, "`let`", "a file is `let A = ... B = ... in A | B end`");
     while (!scanner->failed && !scan_accept(scanner, "in"))
@@ -88,13 +91,16 @@ bool cows_parse(struct cows_program *program, const struct source *source, struc
     reader.skims = false;
     g_array_set_size(reader.tokens, 1);
     cows_read_service(&reader);
-    g_array_index(reader.tokens, struct cows_token, 0) = (struct cows_token){COWS_BLOCK, 0, reader.tokens->len};
+    g_array_index(reader.tokens, struct cows_token, 0) =
+        (struct cows_token){COWS_BLOCK, 0, reader.tokens->len};
     if (!scan_accept(scanner, "end"))
-        scan_expected(scanner, "`end`", "services side by side need a `|`, and an invoke has no continuation");
+        scan_expected(scanner, "`end`",
+                      "services side by side need a `|`, and an invoke has no continuation");
     if (scan_accept(scanner, "Abstractions"))
         parse_rules(scanner, program);
     if (!scan_at_end(scanner))
-        scan_expected(scanner, "`Abstractions` or the end of the file", "give formulas after the file's name");
+        scan_expected(scanner, "`Abstractions` or the end of the file",
+                      "give formulas after the file's name");
     return !scanner->failed;
 }
 

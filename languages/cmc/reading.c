@@ -25,7 +25,8 @@ static void append(struct cows_reader *reader, const struct cows_token *tokens, 
 {
     if (reader->tokens->len + count > COWS_MAXIMUM_TOKENS)
         scan_fail(&reader->scanner, scan_next_span(&reader->scanner), "use replication for what repeats",
-                  "with its definitions written out, the service has more than %d parts", COWS_MAXIMUM_TOKENS);
+                  "with its definitions written out, the service has more than %d parts",
+                  COWS_MAXIMUM_TOKENS);
     g_array_append_vals(reader->tokens, tokens, reader->scanner.failed ? 1 : count);
 }
 
@@ -72,7 +73,8 @@ static void read_word(struct cows_reader *reader, const char *what)
     }
     const struct datum *name = datum_name(reader->labels, word);
     if (scope == NULL && is_variable(name->name)) {
-        g_autofree char *hint = g_strdup_printf("write [%s] before its scope; a name starts with a small letter", word);
+        g_autofree char *hint =
+            g_strdup_printf("write [%s] before its scope; a name starts with a small letter", word);
         scan_fail(&reader->scanner, span, hint, "the variable '%s' is not declared", word);
     }
     append(reader, scope != NULL ? &scope->token : &(struct cows_token){COWS_NAME, name->serial, 0}, 1);
@@ -93,7 +95,8 @@ static void read_operand(struct cows_reader *reader)
         scan_number(scanner, "a number", &number);
         number = scanner->source->text[at] == '-' && !scanner->failed ? -number : number;
         if (number != (int32_t)number)
-            scan_fail(scanner, scan_span_since(scanner, at), "integers have 32 bits", "this number is too large");
+            scan_fail(scanner, scan_span_since(scanner, at), "integers have 32 bits",
+                      "this number is too large");
         append(reader, &(struct cows_token){COWS_INTEGER, 0, number}, 1);
     } else {
         read_word(reader, "a value or a variable");
@@ -144,10 +147,12 @@ static void check_message(struct cows_reader *reader, struct span span, uint32_t
     const struct cows_token *tokens = token_at(reader, start);
     uint32_t length = reader->tokens->len - start;
     if (tokens[0].kind >= COWS_SUM || tokens[1].kind >= COWS_SUM || (is_receive && length != count + 2))
-        scan_fail(scanner, span, "compute it in an invoke", "only an argument of an invoke may be an expression");
+        scan_fail(scanner, span, "compute it in an invoke",
+                  "only an argument of an invoke may be an expression");
     for (uint32_t i = 0; i < length && !scanner->failed; i++) {
         if (tokens[i].kind == COWS_BOUND_LABEL)
-            scan_fail(scanner, span, "a private name is declared as [n#]", "'%s' is a kill label, and not a name",
+            scan_fail(scanner, span, "a private name is declared as [n#]",
+                      "'%s' is a kill label, and not a name",
                       datum_numbered(reader->labels, tokens[i].detail)->name);
         if (!is_receive || tokens[i].kind != COWS_BOUND_VARIABLE)
             continue;
@@ -157,7 +162,8 @@ static void check_message(struct cows_reader *reader, struct span span, uint32_t
         for (uint32_t k = 0; k < i; k++)
             if (cows_same(tokens[k], tokens[i]))
                 scan_fail(scanner, span, "receive into two variables, and compare them with `=`",
-                          "'%s' occurs twice in one receive", datum_numbered(reader->labels, tokens[i].detail)->name);
+                          "'%s' occurs twice in one receive",
+                          datum_numbered(reader->labels, tokens[i].detail)->name);
     }
 }
 
@@ -240,9 +246,13 @@ static void read_declaration(struct cows_reader *reader)
         scan_fail(scanner, span, "start it with a small letter", "a private name is spelt like a variable");
     if (!scan_accept(scanner, "]"))
         scan_expected(scanner, "`]`", "each declaration has brackets of its own, as in [X][Y]");
-    enum cows_kind kind = is_name ? COWS_BOUND_NAME : is_variable(word) ? COWS_BOUND_VARIABLE : COWS_BOUND_LABEL;
-    struct cows_scope scope = {
-        reader->scope, reader->use, word, {kind, datum_name(reader->labels, word)->serial, PENDING + scanner->depth}};
+    enum cows_kind kind = is_name             ? COWS_BOUND_NAME
+                          : is_variable(word) ? COWS_BOUND_VARIABLE
+                                              : COWS_BOUND_LABEL;
+    struct cows_scope scope = {reader->scope,
+                               reader->use,
+                               word,
+                               {kind, datum_name(reader->labels, word)->serial, PENDING + scanner->depth}};
     uint32_t start = reader->tokens->len;
     reader->scope = &scope;
     read_unit(reader);
@@ -257,18 +267,23 @@ static struct cows_definition *find_definition(struct cows_reader *reader, struc
     struct cows_definition *definition = g_hash_table_lookup(reader->definitions, name);
     if (definition == NULL) {
         unsigned known = 0;
-        g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(reader->definitions, &known);
+        g_autofree const char **names =
+            (const char **)g_hash_table_get_keys_as_array(reader->definitions, &known);
         const char *near = diagnostics_near_name(name, names, known);
-        g_autofree char *hint = near == NULL ? g_strdup("define it after `let`") : g_strdup_printf("did you mean '%s'?", near);
+        g_autofree char *hint =
+            near == NULL ? g_strdup("define it after `let`") : g_strdup_printf("did you mean '%s'?", near);
         scan_fail(scanner, span, hint, "no service is called '%s'", name);
     } else if (definition->is_open) {
-        scan_fail(scanner, span, "definitions are macros; repeat a service with `*`", "'%s' is recursive", name);
+        scan_fail(scanner, span, "definitions are macros; repeat a service with `*`", "'%s' is recursive",
+                  name);
     } else if (definition->parameters->len != count) {
-        scan_fail(scanner, span, "give one for each of its parameters", "'%s' takes %u argument%s, but is given %u",
-                  name, definition->parameters->len, definition->parameters->len == 1 ? "" : "s", count);
+        scan_fail(scanner, span, "give one for each of its parameters",
+                  "'%s' takes %u argument%s, but is given %u", name, definition->parameters->len,
+                  definition->parameters->len == 1 ? "" : "s", count);
     } else if ((reader->bytes_read += definition->length) > 4 * (size_t)COWS_MAXIMUM_BYTES) {
         scan_fail(scanner, span, "use replication for what repeats",
-                  "with its definitions written out, the service is larger than %d MiB", COWS_MAXIMUM_BYTES >> 18);
+                  "with its definitions written out, the service is larger than %d MiB",
+                  COWS_MAXIMUM_BYTES >> 18);
     }
     return scanner->failed ? NULL : definition;
 }
@@ -306,7 +321,8 @@ static void read_use(struct cows_reader *reader)
         scan_expect(scanner, ")");
     }
     reader->tokens = tokens;
-    struct cows_definition *definition = reader->skims || scanner->failed ? NULL : find_definition(reader, span, name, count);
+    struct cows_definition *definition =
+        reader->skims || scanner->failed ? NULL : find_definition(reader, span, name, count);
     if (definition != NULL)
         write_out(reader, definition, use);
 }
@@ -314,8 +330,9 @@ static void read_use(struct cows_reader *reader)
 static void read_replication(struct cows_reader *reader)
 {
     if (++reader->replications > COWS_MAXIMUM_REPLICATIONS)
-        scan_fail(&reader->scanner, scan_next_span(&reader->scanner), "one `*` already gives any number of copies",
-                  "replications nest more than %d deep", COWS_MAXIMUM_REPLICATIONS);
+        scan_fail(&reader->scanner, scan_next_span(&reader->scanner),
+                  "one `*` already gives any number of copies", "replications nest more than %d deep",
+                  COWS_MAXIMUM_REPLICATIONS);
     read_unit(reader);
     reader->replications--;
 }
@@ -363,7 +380,8 @@ static void read_unit(struct cows_reader *reader)
 static void open_choice(struct cows_reader *reader, uint32_t start, uint32_t at)
 {
     uint32_t length = reader->tokens->len - start;
-    if (length > 0 && token_at(reader, start)->kind == COWS_CHOICE && token_at(reader, start)->number == length)
+    if (length > 0 && token_at(reader, start)->kind == COWS_CHOICE &&
+        token_at(reader, start)->number == length)
         g_array_remove_index(reader->tokens, start);
     else if (!reader->skims)
         scan_fail(&reader->scanner, (struct span){reader->scanner.source, at, at + 1},

@@ -32,7 +32,7 @@ struct cows_space {
     struct numbering *shapes; /* leaves, with 0 for the numbers of their variables and labels */
     uint64_t *hashes;         /* by shape */
     struct numbering *states;
-    uint32_t next_number; /* for a new variable, label or unborn name */
+    uint32_t next_number;                                /* for a new variable, label or unborn name */
     struct cows_token opened[SCANNER_MAXIMUM_DEPTH + 1]; /* by the number of a declaration being entered */
 };
 
@@ -48,7 +48,8 @@ void cows_activate(struct cows_space *space, struct cows_part *parent, const str
 bool cows_same_leaf(const struct cows_part *part, const struct cows_token *tokens);
 
 /* The number of the state, which ignores the order of parts, empty blocks, unused declarations, and whole
- * copies beside their replication. The tree is tidied on the way. NUMBERING_NONE once the budget has ended. */
+ * copies beside their replication. The tree is tidied on the way. NUMBERING_NONE once the budget has ended.
+ */
 uint32_t cows_store(struct cows_space *space, struct cows_part *root);
 /* Sets `next_number` above the numbers in the state. */
 struct cows_part *cows_fetch(struct cows_space *space, uint32_t state);

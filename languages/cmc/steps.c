@@ -18,7 +18,7 @@ static unsigned active_kinds(const struct cows_token *head)
 {
     unsigned kinds = 0;
     FOR_UNITS(unit, head)
-        kinds |= unit->kind >= COWS_REPLICATION ? active_kinds(unit) : 1U << unit->kind;
+    kinds |= unit->kind >= COWS_REPLICATION ? active_kinds(unit) : 1U << unit->kind;
     return kinds;
 }
 
@@ -52,7 +52,8 @@ static void gather(struct survey *survey, struct cows_part *parent)
         }
         if (part->tokens->kind == COWS_INVOKE && part->shape == NUMBERING_NONE)
             part->tokens = cows_evaluate(survey->space, part->tokens);
-        for (struct cows_part *scope = parent; part->tokens->kind == COWS_KILL && scope != NULL; scope = scope->parent)
+        for (struct cows_part *scope = parent; part->tokens->kind == COWS_KILL && scope != NULL;
+             scope = scope->parent)
             scope->is_dying |= scope->kind == PART_SCOPE && cows_same(scope->label, part->tokens[1]);
         g_ptr_array_add(survey->leaves, part);
     }
@@ -101,7 +102,8 @@ static const struct datum *datum_of(struct cows_effect *effect, struct cows_toke
         return datum_integer(labels, (int32_t)token.number);
     if (token.kind != COWS_PRIVATE)
         return token.kind == COWS_NAME ? datum_numbered(labels, token.detail) : NULL;
-    g_autofree char *name = g_strdup_printf("%s#%u", datum_numbered(labels, token.detail)->name, token.number);
+    g_autofree char *name =
+        g_strdup_printf("%s#%u", datum_numbered(labels, token.detail)->name, token.number);
     return datum_name(labels, name);
 }
 
@@ -124,7 +126,8 @@ static event_id event_of(struct cows_effect *effect, const struct cows_token *in
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     rules_apply(program->action_rules, &happening, found);
     if (!program->has_rules)
-        g_ptr_array_add(found, (void *)datum_label(program->labels, happening.name, happening.arguments, happening.count));
+        g_ptr_array_add(found, (void *)datum_label(program->labels, happening.name, happening.arguments,
+                                                   happening.count));
     return labels_event(program->labels, (const struct datum *const *)found->pdata, found->len);
 }
 
@@ -134,12 +137,15 @@ static bool take(const struct survey *survey, const struct cows_part *actor, con
     struct cows_space *space = survey->space;
     struct pool_mark mark = space->pool.top;
     struct cows_effect effect = {space, survey->root, actor, choice, receive, NULL};
-    struct cows_token *activity = pool_copy(&space->pool, actor->tokens, actor->tokens->number * sizeof *activity);
+    struct cows_token *activity =
+        pool_copy(&space->pool, actor->tokens, actor->tokens->number * sizeof *activity);
     for (uint32_t i = 0; i < activity->number; i++)
         activity[i] = cows_settle(&effect, activity[i]);
-    struct cows_step step = {.activity = activity, .event = receive == NULL ? EVENT_TAU : event_of(&effect, activity)};
+    struct cows_step step = {.activity = activity,
+                             .event = receive == NULL ? EVENT_TAU : event_of(&effect, activity)};
     step.target = cows_apply(&effect);
-    bool goes_on = step.target != NUMBERING_NONE && budget_is_open(space->pool.budget) && survey->visit(survey->context, &step);
+    bool goes_on = step.target != NUMBERING_NONE && budget_is_open(space->pool.budget) &&
+                   survey->visit(survey->context, &step);
     space->pool.top = mark;
     return goes_on;
 }
@@ -169,10 +175,12 @@ static bool communicate(const struct survey *survey, const struct cows_part *inv
             const struct cows_part *choice = survey->leaves->pdata[i];
             if (choice->tokens->kind != COWS_CHOICE)
                 continue;
-            FOR_UNITS(receive, choice->tokens) {
+            FOR_UNITS(receive, choice->tokens)
+            {
                 int variables = match(invoke->tokens, receive);
                 best = MIN(best, variables);
-                if (takes && variables == best && !is_halted(choice) && !take(survey, invoke, choice, receive))
+                if (takes && variables == best && !is_halted(choice) &&
+                    !take(survey, invoke, choice, receive))
                     return false;
             }
         }
@@ -188,13 +196,15 @@ static void report_sum(const struct cows_program *program, const struct cows_tok
         sum--;
     struct span span = {program->source, sum->detail, sum->detail + 1};
     if (sum[1].kind == COWS_INTEGER && sum[2].kind == COWS_INTEGER)
-        diagnostic_hint(diagnostics_error(diagnostics, span, "%d + %d does not fit in 32 bits", (int32_t)sum[1].number,
-                                          (int32_t)sum[2].number),
+        diagnostic_hint(diagnostics_error(diagnostics, span, "%d + %d does not fit in 32 bits",
+                                          (int32_t)sum[1].number, (int32_t)sum[2].number),
                         "keep the values smaller");
     else
-        diagnostic_hint(diagnostics_error(diagnostics, span, "`+` is given the name '%s'",
-                                          datum_numbered(program->labels, sum[sum[1].kind == COWS_INTEGER ? 2 : 1].detail)->name),
-                        "only integers can be added");
+        diagnostic_hint(
+            diagnostics_error(
+                diagnostics, span, "`+` is given the name '%s'",
+                datum_numbered(program->labels, sum[sum[1].kind == COWS_INTEGER ? 2 : 1].detail)->name),
+            "only integers can be added");
 }
 
 bool cows_each_step(struct cows_space *space, uint32_t state, struct diagnostics *diagnostics,
@@ -242,7 +252,7 @@ event_id cows_state_labels(struct cows_space *space, uint32_t state)
             label_activity(&survey, tokens, found);
         if (tokens->kind == COWS_CHOICE)
             FOR_UNITS(receive, tokens)
-                label_activity(&survey, receive, found);
+        label_activity(&survey, receive, found);
     }
     space->pool.top = mark;
     return labels_event(space->program->labels, (const struct datum *const *)found->pdata, found->len);

@@ -1,6 +1,6 @@
 /* A stored state is a list of words. A leaf is its shape and the numbers of its variables and labels, which
- * count from 1 as they first occur. Parts are sorted by what they are, and then by the numbers given so far, so
- * equal conversations mostly come out in one order. Where they do not, one state is counted twice. */
+ * count from 1 as they first occur. Parts are sorted by what they are, and then by the numbers given so far,
+ * so equal conversations mostly come out in one order. Where they do not, one state is counted twice. */
 #include "languages/cmc/state.h"
 #include "refine/store/hash.h"
 
@@ -36,7 +36,8 @@ static bool survey(struct storing *storing, struct cows_part *part)
         uint64_t hash = 0;
         for (uint32_t i = 0; i < length; i++) {
             blind[i].number = cows_is_free(blind[i]) ? 0 : blind[i].number;
-            hash = hash_word(hash + ((uint64_t)blind[i].number << 32 | (uint64_t)blind[i].detail << 5 | blind[i].kind));
+            hash = hash_word(
+                hash + ((uint64_t)blind[i].number << 32 | (uint64_t)blind[i].detail << 5 | blind[i].kind));
         }
         part->shape = numbering_add(space->shapes, blind, length * sizeof *blind);
         if (part->shape == NUMBERING_NONE ||
@@ -54,7 +55,8 @@ static bool absorb_copy(struct cows_part *parent, const struct cows_token *repli
 {
     struct cows_part *taken = NULL;
     bool is_whole = true;
-    FOR_UNITS(unit, replication) {
+    FOR_UNITS(unit, replication)
+    {
         struct cows_part **link = &parent->first;
         while (*link != NULL && !cows_same_leaf(*link, unit))
             link = &(*link)->next;

@@ -9,8 +9,8 @@ enum cows_kind {
     /* Values. `detail` is the serial of a spelling, here and for the next two groups. */
     COWS_NAME,
     COWS_INTEGER,
-    COWS_PRIVATE,  /* n#number */
-    COWS_UNBORN,   /* a private name that gets its number once it is part of a step */
+    COWS_PRIVATE, /* n#number */
+    COWS_UNBORN,  /* a private name that gets its number once it is part of a step */
     /* Declared around the active part of a state, and told apart by `number`. */
     COWS_VARIABLE,
     COWS_LABEL,

@@ -16,7 +16,8 @@ static void write_atom(const struct writer *writer, struct cows_token token)
         g_string_append_printf(writer->out, "%c%u", token.kind == COWS_PRIVATE ? '#' : '\'', token.number);
 }
 
-static void write_expression(const struct writer *writer, const struct cows_token *expression, bool is_operand)
+static void write_expression(const struct writer *writer, const struct cows_token *expression,
+                             bool is_operand)
 {
     if (expression->kind < COWS_SUM) {
         write_atom(writer, *expression);
@@ -49,7 +50,8 @@ static void write_inside(const struct writer *writer, const struct cows_token *h
                          const char *between, const char *close)
 {
     g_string_append(writer->out, open);
-    FOR_UNITS(unit, head) {
+    FOR_UNITS(unit, head)
+    {
         g_string_append(writer->out, unit == cows_inside(head) ? "" : between);
         write_unit(writer, unit);
     }
@@ -65,14 +67,17 @@ static void write_unit(const struct writer *writer, const struct cows_token *uni
     if (unit->kind == COWS_KILL || unit->kind == COWS_DECLARATION) {
         g_string_append(writer->out, unit->kind == COWS_KILL ? "kill(" : "[");
         write_atom(writer, unit[1]);
-        g_string_append(writer->out, unit->kind == COWS_KILL ? ")" : unit[1].kind == COWS_BOUND_NAME ? "#] " : "] ");
+        g_string_append(writer->out, unit->kind == COWS_KILL           ? ")"
+                                     : unit[1].kind == COWS_BOUND_NAME ? "#] "
+                                                                       : "] ");
     }
     if (unit->kind == COWS_BLOCK) {
         write_inside(writer, unit, "{ ", " | ", " }");
     } else if (unit->kind != COWS_KILL) {
         bool is_single = cows_after(cows_inside(unit)) == cows_after(unit);
         g_string_append(writer->out, unit->kind == COWS_REPLICATION ? "* " : "");
-        write_inside(writer, unit, is_single ? "" : "(", unit->kind == COWS_CHOICE ? " + " : " | ", is_single ? "" : ")");
+        write_inside(writer, unit, is_single ? "" : "(", unit->kind == COWS_CHOICE ? " + " : " | ",
+                     is_single ? "" : ")");
     }
 }
 
@@ -83,7 +88,8 @@ static void write_children(const struct writer *writer, const struct cows_part *
             write_unit(writer, part->tokens);
         } else {
             if (part->kind == PART_SCOPE)
-                g_string_append_printf(writer->out, "[%s] ", datum_numbered(writer->labels, part->label.detail)->name);
+                g_string_append_printf(writer->out, "[%s] ",
+                                       datum_numbered(writer->labels, part->label.detail)->name);
             g_string_append(writer->out, part->kind == PART_SCOPE ? "(" : "{ ");
             write_children(writer, part, " | ");
             g_string_append(writer->out, part->kind == PART_SCOPE ? ")" : " }");

@@ -31,11 +31,12 @@ struct pi_machines *pi_machines_new(const struct slmc_file *file)
 {
     struct budget *budget = file->pool.budget;
     struct pi_machines *machines = g_new(struct pi_machines, 1);
-    *machines = (struct pi_machines){.space = pi_space_new(file, budget),
-                                     .states = numbering_new(0, budget),
-                                     .events = numbering_new(0, budget),
-                                     .pool = {.budget = budget},
-                                     .machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free)};
+    *machines =
+        (struct pi_machines){.space = pi_space_new(file, budget),
+                             .states = numbering_new(0, budget),
+                             .events = numbering_new(0, budget),
+                             .pool = {.budget = budget},
+                             .machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free)};
     return machines;
 }
 
@@ -92,7 +93,7 @@ static char *describe(const struct expansion *expansion, const struct pi_step *s
 static void refuse_size(struct pi_machines *machines, enum severity severity, struct span span)
 {
     diagnostic_hint(diagnostics_add(machines->space->file->diagnostics, severity, span,
-                                      "the system grows beyond %d threads here", SLMC_MAXIMUM_THREADS),
+                                    "the system grows beyond %d threads here", SLMC_MAXIMUM_THREADS),
                     "it may have no end of states; `check` can still decide what a finite part shows");
 }
 
