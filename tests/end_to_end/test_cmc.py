@@ -80,7 +80,8 @@ def fits(message, example):
 def description(term):
     """Exactly which steps and labels a state has."""
     ready = sorted({action(message) for message, _ in steps(term)})
-    labels = [f"{'' if (kind, o) in offers(term) else 'not '}{kind}({o})" for kind in ("invoke", "receive") for o in "oq"]
+    offered = offers(term)
+    labels = [f"{'' if (kind, o) in offered else 'not '}{kind}({o})" for kind in ("invoke", "receive") for o in "oq"]
     others = f"[not ({' or '.join(ready or ['false'])})] false"
     return "(" + " and ".join([f"(<{each}> true)" for each in ready] + labels + [others]) + ")"
 
@@ -124,8 +125,8 @@ class Cmc(ProgramTest):
 
     def test_a_kill_spares_blocks_beside_it_also_under_replication(self):
         service = "[k] (* ({ w.say!<kept> } | w.say!<lost>) | { w.say!<inner> | { w.say!<deep> } | kill(k) })"
-        self.holds(f"let {EAR} in {service} | Ear end", "[say] false", "AX {tau} <say(kept)> <say(kept)> <say(deep)> true",
-                   "not EF {say(lost) or say(inner)} true")
+        self.holds(f"let {EAR} in {service} | Ear end", "[say] false",
+                   "AX {tau} <say(kept)> <say(kept)> <say(deep)> true", "not EF {say(lost) or say(inner)} true")
 
     def test_two_copies_can_talk_and_have_names_of_their_own(self):
         self.holds(f"let {EAR} in * [n#][X] (p.o!<n> | p.o?<X>. w.say!<X = n>) | Ear end",
@@ -143,8 +144,9 @@ class Cmc(ProgramTest):
         self.assertEqual(self.check("let in * p.o!<> | * p.o?<>. (p.o!<> | {nil}) end", "--count")["states"], 1)
 
     def test_a_definition_sees_the_declarations_around_its_use(self):
-        self.holds("let Stop = kill(k)  Send(V) = [X] (p.o!<V,n> | p.q?<X>) in [k][n#][X] ({Send(X)} | {p.r?<X>} | Stop)"
-                   " | p.r!<-5> | [A][B] p.o?<A,B> end", "<tau> <r(-5)> <o(-5,*)> true", "not EF {o(*,n)} true")
+        self.holds("let Stop = kill(k)  Send(V) = [X] (p.o!<V,n> | p.q?<X>) in"
+                   " [k][n#][X] ({Send(X)} | {p.r?<X>} | Stop) | p.r!<-5> | [A][B] p.o?<A,B> end",
+                   "<tau> <r(-5)> <o(-5,*)> true", "not EF {o(*,n)} true")
 
     def test_a_finite_part_of_an_infinite_model_decides(self):
         self.holds("let in p.o!<0> | * [N] p.o?<N>. p.o!<N + 1> end", "EF {o(500)} true")
