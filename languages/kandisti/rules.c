@@ -158,10 +158,24 @@ bool rules_mention(const struct rules *rules, const struct datum *name)
     return false;
 }
 
+/* Binds `$*` to the arguments from `first` on. False, with nothing bound, if one of them is open. */
+static bool bind_rest(const struct happening *happening, size_t first, struct bindings *bindings)
+{
+    for (size_t i = first; i < happening->count; i++)
+        if (happening->arguments[i] == NULL)
+            return false;
+    bindings->rest_count = happening->count - first;
+    bindings->rest = bindings->rest_count == 0 ? NULL : happening->arguments + first;
+    return true;
+}
+
+/* On the right of a rule, `$*` stands for the arguments that its left leaves unnamed, however it does so. */
 static bool arguments_fit(const GArray *list, const struct happening *happening, struct bindings *bindings)
 {
-    if (list == NULL)
+    if (list == NULL) {
+        bind_rest(happening, 0, bindings);
         return true;
+    }
     const struct pattern *patterns = (const struct pattern *)list->data;
     enum pattern_kind last = list->len == 0 ? PATTERN_LITERAL : patterns[list->len - 1].kind;
     size_t fixed = list->len - (last == PATTERN_ANY || last == PATTERN_REST);
@@ -171,14 +185,7 @@ static bool arguments_fit(const GArray *list, const struct happening *happening,
     for (size_t i = 0; i < fixed; i++)
         if (!pattern_match(&patterns[i], happening->arguments[i], bindings))
             return false;
-    if (last != PATTERN_REST || happening->count == fixed)
-        return true;
-    bindings->rest = happening->arguments + fixed;
-    bindings->rest_count = happening->count - fixed;
-    for (size_t i = 0; i < bindings->rest_count; i++)
-        if (bindings->rest[i] == NULL)
-            return false;
-    return true;
+    return bind_rest(happening, fixed, bindings) || last != PATTERN_REST;
 }
 
 static const struct datum *value_of(const struct pattern *operand, const struct bindings *bindings)
