@@ -102,14 +102,18 @@ static bool renaming_keeps_arity(struct fmc_parser *parser, const struct fmc_net
 }
 
 /* A misspelt name would silently synchronise, restrict or constrain nothing. */
-static void warn_of_idle_channels(struct fmc_parser *parser)
+static void warn_of_misspelt_channels(struct fmc_parser *parser)
 {
-    const struct fmc_syntax *syntax = parser->syntax;
-    for (guint i = FMC_TAU + 1; i < syntax->channels->len; i++) {
-        const struct fmc_channel *channel = fmc_channel(syntax, i);
-        if (channel->first_use.source == NULL)
-            diagnostic_hint(diagnostics_warning(parser->scanner.diagnostics, channel->first_mention,
-                                                "no action is on the channel `%s`", channel->name),
+    struct diagnostics *diagnostics = parser->scanner.diagnostics;
+    g_autoptr(GHashTable) in_lower_case = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = FMC_TAU + 1; i < parser->syntax->channels->len; i++) {
+        const struct fmc_channel *channel = fmc_channel(parser->syntax, i);
+        bool is_new = g_hash_table_add(in_lower_case, g_ascii_strdown(channel->name, -1));
+        if (!is_new || channel->first_use.source == NULL)
+            diagnostic_hint(diagnostics_warning(diagnostics, channel->first_mention,
+                                                is_new ? "no action is on the channel `%s`"
+                                                       : "`%s` differs from another channel only in its capitals",
+                                                channel->name),
                             "check the spelling, capitals included");
     }
 }
@@ -122,6 +126,6 @@ bool fmc_resolve(struct fmc_parser *parser)
     for (guint i = 0; i < parser->renamings->len; i++)
         if (!renaming_keeps_arity(parser, parser->renamings->pdata[i]))
             return false;
-    warn_of_idle_channels(parser);
+    warn_of_misspelt_channels(parser);
     return recursion_is_guarded(parser);
 }

@@ -4,8 +4,13 @@ static struct arithmetic *new_node(const struct arithmetic_parser *parser, uint3
                                    struct arithmetic node)
 {
     node.span = scan_span_since(parser->scanner, start);
-    if (node.left != NULL)
+    if (node.left != NULL) {
         node.uses = node.left->uses | node.right->uses;
+        node.height = 1 + MAX(node.left->height, node.right->height);
+    }
+    if (node.height > SCANNER_MAXIMUM_DEPTH)
+        scan_fail(parser->scanner, node.span, "split it into smaller parts",
+                  "this expression has more than %d operators on top of each other", SCANNER_MAXIMUM_DEPTH);
     struct arithmetic *copy = g_memdup2(&node, sizeof node);
     g_ptr_array_add(parser->blocks, copy);
     return copy;
@@ -63,15 +68,13 @@ static bool groups_either_way(enum arithmetic_operator first, enum arithmetic_op
            (first == ARITHMETIC_MULTIPLY && second == ARITHMETIC_MULTIPLY);
 }
 
-/* Each operator makes the tree deeper, so it counts as nesting. */
 static const struct arithmetic *parse_level(const struct arithmetic_parser *parser, bool of_products,
                                             struct chain *chain)
 {
     uint32_t start = parser->scanner->at;
     const struct arithmetic *left = of_products ? parse_factor(parser) : parse_level(parser, true, chain);
     enum arithmetic_operator kind;
-    while ((kind = accept_operator(parser->scanner, of_products)) != ARITHMETIC_LITERAL &&
-           scan_enter(parser->scanner)) {
+    while ((kind = accept_operator(parser->scanner, of_products)) != ARITHMETIC_LITERAL) {
         chain->grouping_matters |= !groups_either_way(chain->last, kind);
         chain->last = kind;
         const struct arithmetic *right =

@@ -20,6 +20,7 @@ struct arithmetic {
     const struct datum *literal;
     uint32_t variable; /* below 64 */
     uint64_t uses;     /* a bit for each variable within */
+    unsigned height;
     const struct arithmetic *left, *right;
 };
 

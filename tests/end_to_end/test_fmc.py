@@ -67,6 +67,8 @@ class Networks(FamilyTest):
         self.expect("P = a(may,1).!b(2).c.tau(may).P\n"
                     "Abstractions { Action a($m,$x) -> req($m,$x)  Action !b(*,$x) and $x > 1 -> big  Action b -> no }",
                     {"<req(may,1) and may> <big and not no> <tau> <tau and may and not *>": "pass"})
+        self.expect("P = a(1,2).P  Abstractions { Action a -> all($*)  Action a(must,*) -> rest($*) }",
+                    {"<all(must,1,2) and rest(1,2)>": "pass"})
 
     def test_arithmetic(self):
         answer = self.check("P = v(2*3+4, 10-3-2, -7/2, -7 mod 2, 7 % -2, 1+2*3).nil", "<v(10,5,-3,1,-1,7)>", status=0)
@@ -87,6 +89,10 @@ class Networks(FamilyTest):
 
     def test_a_fault_that_no_run_reaches_is_none(self):
         self.expect("P(n) = a.b(1/n).nil  Q = c.Q  net SYS = P(0) /a/ Q", {"AG <c>": "pass"})
+
+    def test_misspelt_channels_are_pointed_out(self):
+        errors = self.fcva("check", self.write("m.fmc", "P = go.Go.P  net N = P /og/ P"), "--count", status=0).stderr
+        self.assertRegex(errors, r"(?s)`Go` differs from another.*no action is on the channel `og`")
 
     def test_mistakes_have_a_place_and_a_remedy(self):
         doubling = "".join(f"net N{i + 1} = N{i} // N{i}\n" for i in range(40))
@@ -116,6 +122,7 @@ class Networks(FamilyTest):
             "P = a.P  Abstractions { State a -> b }": "have no labels",
             "P = a.P  Abstractions { Action a -> b($x) }": "nothing in this rule binds `$x`",
             "P = a.b.P  Constraints { a AND b }": "expected ALT, OR",
+            "P = a(" + "(" * 9 + "1" + ("+1" * 99 + ")") * 9 + ").P": "more than 500 operators",
             "P = " + "(" * 600: "nested more than 500 deep",
             f"P = a.P  net N0 = P\n{doubling}": "more than 1000 sequential components",
         }.items():

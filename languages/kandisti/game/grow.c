@@ -105,22 +105,19 @@ static void dive_ahead(struct growth *growth, uint32_t root, size_t size)
         dive(growth, root, count * DIVE_SHAPE);
 }
 
-/* Goes on to see the whole region once it may expand no more. If the queue has begun to shrink by then, the game may
- * soon be complete, so it is given twice as long before a solution is attempted. */
+/* Goes on to see the whole region once it may expand no more. */
 static void spread(struct growth *growth, uint32_t root, size_t until)
 {
     struct game *game = growth->game;
     struct game_region *region = &growth->region;
     region->has_open = false;
     see(growth, root);
-    for (uint32_t done = 0, longest = 0; done < region->count && !game->failed;) {
-        longest = MAX(longest, region->count - done);
-        bool is_ebbing = !region->has_open && region->count - done < longest - longest / 16;
+    for (uint32_t done = 0; done < region->count && !game->failed;) {
         uint32_t end = MIN(region->count, done + GAME_BATCH), open[GAME_BATCH], open_count = 0;
         for (uint32_t i = done; i < end; i++)
             if (game->vertices[region->vertices[i]].kind == VERTEX_OPEN)
                 open[open_count++] = region->vertices[i];
-        if (open_count > 0 && may_expand(growth, is_ebbing ? 2 * until : until))
+        if (open_count > 0 && may_expand(growth, until))
             expand(growth, open, open_count);
         for (; done < end && !game->failed; done++) {
             uint32_t vertex = region->vertices[done];

@@ -3,6 +3,8 @@
  * a step, it ends with a remark, since no one run proves a claim about every step. */
 #include "languages/kandisti/uctl/checker.h"
 
+enum { MOST_LINES = 100000 };
+
 struct narrator {
     struct uctl_checker *checker;
     GArray *lines;
@@ -181,6 +183,10 @@ static void narrate(struct narrator *narrator)
     bool is_position = true;
     for (struct uctl_instance *instance = checker->formula; instance != NULL && !checker->instances.failed;) {
         const struct uctl *formula = instance->formula;
+        if (narrator->lines->len >= MOST_LINES) {
+            add_remark(narrator, g_strdup("the run goes on, but is too long to show"));
+            return;
+        }
         if (is_position && !come_to_position(narrator, instance))
             return;
         /* A junction that the user wrote, or one that guards against a final state, is worth taking apart. */
