@@ -5,6 +5,9 @@
 /* A component that is found to have few local states needs few bits. All of them share this much looking. */
 enum { LOOKING_IN_ALL = 1 << 15, LEAST_LOOKING = 1 << 9, WIDEST = 32 };
 
+/* A longer state gets a line for each component. */
+enum { LONGEST_LINE = 100 };
+
 static bool refuse(struct fmc_network *network, struct span span, const char *message)
 {
     network->workspace.fault = (struct arithmetic_fault){span, message, "make the net smaller"};
@@ -88,5 +91,7 @@ char *fmc_network_state_text(const struct fmc_network *network, const uint64_t *
         g_string_append(text, i > 0 ? " | " : "");
         fmc_component_write(component, fmc_local_state_in(component, state), text);
     }
+    if (text->len > LONGEST_LINE)
+        g_string_replace(text, " | ", "\n| ", 0);
     return g_string_free(text, false);
 }

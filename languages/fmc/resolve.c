@@ -110,11 +110,12 @@ static void warn_of_misspelt_channels(struct fmc_parser *parser)
         const struct fmc_channel *channel = fmc_channel(parser->syntax, i);
         bool is_new = g_hash_table_add(in_lower_case, g_ascii_strdown(channel->name, -1));
         if (!is_new || channel->first_use.source == NULL)
-            diagnostic_hint(diagnostics_warning(diagnostics, channel->first_mention,
-                                                is_new ? "no action is on the channel `%s`"
-                                                       : "`%s` differs from another channel only in its capitals",
-                                                channel->name),
-                            "check the spelling, capitals included");
+            diagnostic_hint(
+                diagnostics_warning(diagnostics, channel->first_mention,
+                                    is_new ? "no action is on the channel `%s`"
+                                           : "`%s` differs from another channel only in its capitals",
+                                    channel->name),
+                "check the spelling, capitals included");
     }
 }
 

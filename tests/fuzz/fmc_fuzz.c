@@ -1,4 +1,5 @@
-/* Loads the text before the first `@` as a family, reads the rest as formulas, and decides them for its products. */
+/* Loads the text before the first `@` as a family, reads the rest as formulas, and decides them for its
+ * products. */
 #include "languages/fmc/fmc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

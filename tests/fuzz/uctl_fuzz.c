@@ -3,13 +3,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static const char family[] = "P(n) = a(n).P((n + 1) % 3) + b(may,n,red).Q + tau.P(n)  Q = !c.Q + ?d(may).nil + e.P(0)\n"
-                             "SYS = P(0)  Constraints { d REQ b }";
+static const char family[] =
+    "P(n) = a(n).P((n + 1) % 3) + b(may,n,red).Q + tau.P(n)  Q = !c.Q + ?d(may).nil + e.P(0)\n"
+    "SYS = P(0)  Constraints { d REQ b }";
 
 static struct language_answer decide(struct language_model *model, size_t question, struct budget *budget)
 {
-    struct language_answer answer =
-        model->operations->decide(model, question, true, &(struct search_options){.budget = budget, .threads = 1});
+    struct language_answer answer = model->operations->decide(
+        model, question, true, &(struct search_options){.budget = budget, .threads = 1});
     struct language_answer outline = {.verdict = answer.verdict, .variants = answer.variants};
     language_answer_clear(&answer);
     return outline;
@@ -18,7 +19,8 @@ static struct language_answer decide(struct language_model *model, size_t questi
 static void compare_with_negation(struct language_model *model, struct budget *budget)
 {
     struct language_answer answer = decide(model, 0, budget);
-    g_autofree char *text = g_strdup_printf("not (%s)", g_array_index(model->questions, struct language_question, 0).name);
+    g_autofree char *text =
+        g_strdup_printf("not (%s)", g_array_index(model->questions, struct language_question, 0).name);
     struct source *negation = source_from_text("negation", text);
     if (model->operations->add_formulas(model, negation) && answer.verdict != VERDICT_UNKNOWN) {
         struct language_answer opposite = decide(model, model->questions->len - 1, budget);

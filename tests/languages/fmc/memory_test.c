@@ -17,14 +17,16 @@ static bool try_within(size_t bytes, const struct source *source, const struct s
     struct language_answer answer = {.verdict = VERDICT_UNKNOWN};
     if (model != NULL) {
         model->operations->add_formulas(model, formulas);
-        answer = model->operations->decide(model, 0, true, &(struct search_options){.budget = budget, .threads = 1});
+        answer = model->operations->decide(model, 0, true,
+                                           &(struct search_options){.budget = budget, .threads = 1});
         model->operations->free(model);
     }
     bool is_decided = answer.verdict != VERDICT_UNKNOWN;
     EXPECT(is_decided ? answer.verdict == VERDICT_FAIL && g_strcmp0(answer.holds_in, "not lose") == 0
                       : !budget_is_open(budget),
            "the answer within %zu bytes", bytes);
-    EXPECT(diagnostics_count(diagnostics) == 0 && budget_used(budget) == 0, "nothing is left of %zu bytes", bytes);
+    EXPECT(diagnostics_count(diagnostics) == 0 && budget_used(budget) == 0, "nothing is left of %zu bytes",
+           bytes);
     language_answer_clear(&answer);
     diagnostics_free(diagnostics);
     budget_free(budget);
@@ -33,7 +35,8 @@ static bool try_within(size_t bytes, const struct source *source, const struct s
 
 static void test_every_limit(void)
 {
-    struct source *source = source_from_text("desk.vmc", family), *formulas = source_from_text("formula", formula);
+    struct source *source = source_from_text("desk.vmc", family),
+                  *formulas = source_from_text("formula", formula);
     size_t bytes = 1;
     while (bytes < 1 << 20 && !try_within(bytes, source, formulas))
         bytes += 300;
