@@ -183,8 +183,9 @@ static void parse_guards(struct fmc_parser *parser, GPtrArray *heads)
     do {
         struct fmc_term *guard = new_term(parser, FMC_GUARD);
         scan_accept(scanner, "[");
-        guard->test = comparison_parse(&arithmetic);
-        guard->live = guard->test.left->uses | guard->test.right->uses;
+        struct comparison test = comparison_parse(&arithmetic);
+        guard->live = test.left->uses | test.right->uses;
+        guard->test = test;
         g_ptr_array_add(heads, guard);
     } while (scan_accept(scanner, "&&") || scan_accept(scanner, "&") || scan_accept(scanner, "and"));
     scan_expect(scanner, "]");

@@ -57,7 +57,7 @@ static bool stabilise(struct family_solver *solver, unsigned priority)
         wait_for_turn(solver, layer, layer->members[i]);
     while (layer->waiting > 0 && !solver->game->failed) {
         uint32_t vertex = layer->ring[layer->head];
-        layer->head = (layer->head + 1) % layer->count;
+        layer->head = layer->head + 1 == layer->count ? 0 : layer->head + 1;
         layer->waiting--;
         solver->is_waiting[vertex] = false;
         bdd condition = work_out(solver, vertex);
