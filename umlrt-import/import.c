@@ -58,6 +58,8 @@ static bool analyse(struct translation *translation, const struct requirements *
         return false;
     for_each_behaviour(translation, subtract_clock);
     for_each_behaviour(translation, report_stale_ids);
+    for_each_behaviour(translation, use_tests);
+    keep_overflows(translation);
     slice(translation);
     for_each_behaviour(translation, report_defaults);
     for_each_behaviour(translation, zero_unset);

@@ -11,9 +11,11 @@ from program import ProgramTest
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
 PAIR = "class Pair\nattribute int x {0}\noperation void set() {x = 1;}\n"
 OUTSIDE, EITHER_WAY, ANY = "outside code is assumed", "may go either way", "so it may be any"
+COUNTER, WAITS = "is assumed never to overflow", "may take any time"
 INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
 FAULT = re.compile(
     r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|negative|assertion"
+    r"|not caught"
 )
 
 

@@ -1,8 +1,14 @@
 """Action code that is abstracted and says so, and code that is refused."""
+import itertools
 import re
 
 from diagrams import xmi
-from imported import ANY, EITHER_WAY, OUTSIDE, PAIR, Row, TableTest, action
+from imported import ANY, EITHER_WAY, OUTSIDE, PAIR, WAITS, Row, TableTest, action, read_automaton, runs
+
+
+def read_hidden(text):
+    """Guesses become internal steps, so that a loop of them has an end."""
+    return read_automaton(text, lambda label: label if re.search("env|tock", label) else None)
 
 
 class Abstracted(TableTest):
@@ -47,24 +53,18 @@ class Abstracted(TableTest):
                 action(
                     "arithmetic on reals", "r = r * 2; if (r > 1) A;", "a | ", "attribute double r {1}", says=(ANY,)
                 ),
-                action("by address", "int v = 0; read(&v); if (v) A;", "a | ", says=(OUTSIDE, ANY)),
+                action("by address", "int v = 0; read(&v); if (v) A;", "a | ", says=(OUTSIDE, EITHER_WAY)),
                 action(
                     "by address, while logging",
                     'int v = 0; printf("%d", read(&v)); if (v) A;',
                     "a | ",
-                    says=(OUTSIDE, ANY),
-                ),
-                action(
-                    "past an element",
-                    "int v[2] = {0, 0}, *p = &v[0]; p[1] = 1; if (v[1]) A;",
-                    "a | ",
-                    says=(EITHER_WAY,),
+                    says=(OUTSIDE, EITHER_WAY),
                 ),
                 action(
                     "an array by its first element",
                     "int v[2] = {0, 0}; read(&v[0]); if (v[1]) A;",
                     "a | ",
-                    says=(OUTSIDE, ANY),
+                    says=(OUTSIDE, EITHER_WAY),
                 ),
                 action(
                     "some of its bytes", "int v = 256; if (*(unsigned char *)&v == 0) A;", "a | ", says=(EITHER_WAY,)
@@ -75,7 +75,7 @@ class Abstracted(TableTest):
                     "a | ",
                     says=(OUTSIDE, EITHER_WAY),
                 ),
-                action("from a stream", "int v = 0, w = 0; std::cin >> v >> w; if (w) A;", "a | ", says=(ANY,)),
+                action("from a stream", "int v = 0, w = 0; file >> v >> w; if (w) A;", "a | ", says=(ANY,)),
                 action(
                     "through a pointer that is kept",
                     "p = &n; n = 0; *p = 1; if (n) A;",
@@ -144,7 +144,7 @@ class Abstracted(TableTest):
                     ('char *b = strdup("x"), *c = strdup("x"); if (b == c) A;', "", "share an address"),
                     ('String p = s; work(p); if (!strcmp(s, "y")) A;', 'attribute String s {"x"}', OUTSIDE, EITHER_WAY),
                     ('std::string s; kept = &s; s = "x"; if (s == "y") A;', "", EITHER_WAY),
-                    ("int v[2] = {0, 0}; *(1 + v) = 1; if (v[1]) A;", "", EITHER_WAY),
+                    ('if (s == "x") A;', 'attribute String s {"x"}', "share an address"),
                     (
                         "get().set(); if (p.x) A;",
                         "attribute Pair p\noperation Pair& get() {return p;}\n" + PAIR,
@@ -169,23 +169,19 @@ class Abstracted(TableTest):
             ]
         )
 
-    def test_what_is_assumed_is_said(self):
-        zero, counter = "is assumed not to be zero", "attribute int n {0}\nS -> S on env.stop do {n = 1;}"
+    def test_a_fault_may_rest_on_an_unknown_value(self):
         self.check(
-            [
-                action(code, code + " A;", "a", members, says=says)
-                for code, members, *says in [
-                    ("int unused = 6 / n;", counter, zero),
-                    ('printf("%d", 6 % n);', counter, zero),
-                    ("int unused = 6 / sensor();", "", OUTSIDE, zero),
-                    ("assert(n == 1);", counter, "an assertion is assumed to hold"),
-                    ("Pair p;", PAIR + "operation void ~Pair() {exit(1);}", "~Pair()"),
-                ]
+            action(code, code + " A;", "a" + fault, says=(OUTSIDE, *says))
+            for code, fault, *says in [
+                ("int unused = 6 / sensor();", " | '6 / sensor()' divides by zero", EITHER_WAY),
+                ("assert(sensor());", " | an assertion fails", EITHER_WAY),
+                ("int v[2]; v[sensor()] = 0;", " | an index lies outside 'v'", ANY),
+                ("int d = sensor(), k = d + 1; if (d != 0) k = 6 / d;", ""),
+                ("int v[2], i = sensor(); if (i >= 0 && i < 2) v[i] = i * 2;", ""),
             ]
-            + [action("a constant text", 'const char *s = "x"; work(s); if (!strcmp(s, "x")) A;', "a", says=(OUTSIDE,))]
         )
 
-    def test_an_order_of_evaluation_that_matters_is_said(self):
+    def test_every_order_of_evaluation(self):
         members = """
             attribute int n {0}
             attribute int m {0}
@@ -195,62 +191,83 @@ class Abstracted(TableTest):
             operation int other() {return m = 1;}
             operation int look() {return n;}
             operation int pair() {p.set(); return 0;}
-            operation int tell() {env.b().send(); return 0;}
-            operation void take(int first, int second) {return;}
-            operation void record(Pair first, int second) {return;}
+            operation int first(int k, int unused) {return k;}
+            operation int alias(int &k, int unused) {k += 2; return k;}
+            operation int record(Pair k, int unused) {return k.x;}
+            operation int one() {env.a().send(); return 0;}
+            operation int two() {env.b().send(); return 0;}
+            operation int three() {env.c().send(); return 0;}
             """
         matters = [
-            "int sum = n + change();",
-            "int sum = change() + n;",
-            "int sum = look() + change();",
-            "int sum = change() + look();",
-            "take(n, change());",
-            "take(change(), n);",
-            "take(n++, n++);",
-            "take(v[n], change());",
-            "record(p, pair());",
-            "take(tell(), tell());",
-            "v[change()] = n;",
-            "n += change();",
-            "int list[2] = {n, change()};",
+            "n + change() == 1",
+            "change() + n == 1",
+            "look() + change() == 1",
+            "-(m + n) + change() == 1",
+            "first(n, change())",
+            "first(n + 1, change()) == 1",
+            "first(n++, n++)",
+            "(v[1] = 1, first(v[n], change()))",
+            "record(p, pair())",
+            "(v[change()] = n, v[1])",
+            "(v[n] = change(), v[1])",
         ]
-        harmless = [
-            "take(m, change());",
-            "take(other(), change());",
-            "take(look(), look());",
-            "take(tell(), change());",
-            "take(rand() % 2, rand() % 2);",
-            "n = change();",
-            "int last = (change(), n);",
-            "v[look()] = other();",
+        harmless = ["!first(m, change())", "first(other(), change())", "(n += change()) == 2", "(change(), n)"]
+        order = ("the order of evaluation",)
+        rows = [(f"if ({test}) A; else B;", "a | b", order) for test in matters]
+        rows += [(f"if ({test}) A; else B;", "a", ()) for test in harmless]
+        rows += [
+            ("if (alias(n, change()) == 3) A; else B;", "a", ()),
+            ("one() + two() * three();", " | ".join(map(" ".join, itertools.permutations("abc"))), order),
+            ("std::cout << one() << two();", "a b | b a", order),
+            ("try { first(std::stoi(\"x\"), one()); } catch (...) {}", "a | ", (EITHER_WAY,)),
         ]
-        self.check(
-            action(
-                code,
-                code + " A;",
-                "b " * code.count("tell") + "a",
-                members + PAIR,
-                says=("the order of evaluation matters",) * (code in matters),
-            )
-            for code in matters + harmless
-        )
+        self.check(action(code, code, expected, members + PAIR, says=says) for code, expected, says in rows)
 
-    def test_loops_that_are_dropped(self):
-        assumed = ("a loop that influences nothing is assumed to end",)
+    def test_loops_that_influence_nothing(self):
         self.check(
             [
-                action("counted", 'for (int i = 0; i < n; i++) puts(""); A;', "a", "attribute int n {3}"),
+                action(code, code + " A;", "a", "attribute int n {3}")
+                for code in [
+                    'for (int i = 0; i < n; i++) puts("");',
+                    "for (int e : list) std::cout << e;",
+                    "for (int i = 0; i != 6; i += 2) {}",
+                    'int i = 0; while (i < LENGTH) { if (VERBOSE) puts(""); i += 2; }',
+                ]
+            ]
+            + [
+                action(code, code + " A;", None, says=("a loop never ends",))
+                for code in ["for (int i = 0; i < 5; i++) i = 0;", "for (uint8_t i = 0; i < 300; i++) {}"]
+            ]
+            + [
                 action(
-                    "before a value is needed",
-                    "for (int e : list) std::cout << e; n = 1 - n; if (n) A;",
-                    "a",
-                    "attribute int n {0}",
-                ),
-                action("not counted", "for (int i = 0; i != 5; i += 2) {} A;", "a", says=assumed),
-                action("its counter is assigned", "for (int i = 0; i < 5; i++) i = 0; A;", "a", says=assumed),
-                action("unsigned, downwards", "for (unsigned i = 3; i >= 0; i--) {} A;", "a", says=assumed),
+                    "it misses its bound",
+                    "for (int i = 0; i != 5; i += 2) {} A;",
+                    "'i' leaves its range 0..40 (inferred; a `range` line sets another)",
+                )
             ]
         )
+
+    def test_waiting_takes_any_time(self):
+        sleeper = "class Motor\noperation void run() {rest();}\noperation void rest() {usleep(5);}"
+        for code, members in [
+            ("getchar();", ""),
+            ("int v; std::cin >> v;", ""),
+            ("std::cin.get();", ""),
+            ("std::string s; std::getline(std::cin, s);", ""),
+            ('char b[9]; printf("%d", (int)read(0, b, 9));', ""),
+            ("char b[9]; recv(0, b, 9, 0);", ""),
+            ("socket.receiveBytes(0, 9);", ""),
+            ("usleep(LATER);", ""),
+            ("while (!ready()) {}", ""),
+            ("bool done = false; do { if (ready()) done = true; } while (!done);", ""),
+            ("key();", "preface {int key() {return getchar();}}"),
+            ("key<int>();", "preface {template <class T> T key() {return getchar();}}"),
+            ("Motor *m = new Motor; m->run();", sleeper),
+        ]:
+            with self.subTest(code):
+                done = self.export(action("", code + " A;", "", members).model, options=["--latency", 0])
+                self.assertIn(WAITS, done.stderr)
+                self.assertLessEqual({"a", "a@1", "a@2", ""}, runs(read_hidden(done.stdout), ["go"], "!a", 2))
 
     def test_the_script_lists_the_abstractions(self):
         self.write("model.uml", xmi(action("", "if (sensor()) A;", "").model))
@@ -270,7 +287,12 @@ class Refused(TableTest):
                     ("t.informIn(UMLRTTimespec(LATER, 0));", "timer t", "the delay of a timer is unknown"),
                     ("t.informAt(UMLRTTimespec(1, 0));", "timer t", "a time of day"),
                     ("int id = t.informIn(UMLRTTimespec(1, 0)); t.cancelTimer(id);", "timer t", "is unknown"),
-                    ("usleep(LATER);", "", "a delay is unknown"),
+                    ("RESET;", "", "can only be a macro", OUTSIDE),
+                    ("send alarm;", "", "is no send that can be read"),
+                    ('\n#include "step.inc"\n', "", "cannot be found"),
+                    ("Pair p;", PAIR + "operation void ~Pair() {exit(1);}", "may end the program"),
+                    ("auto f = []() { sleep(1); };", "", "a lambda uses 'sleep'"),
+                    ("signal(2, stop);", "preface {void stop(int) {exit(1);}}", "may end the program", OUTSIDE),
                     ("work(&env);", "", "is handed 'env'", OUTSIDE),
                     ("work(this);", "", "is handed 'this'", OUTSIDE),
                     ("work();", "operation void work()", "has no body in the model"),

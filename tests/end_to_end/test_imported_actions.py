@@ -1,6 +1,6 @@
 """Action code that is translated exactly."""
 from diagrams import PAPYRUS_RT, RTIST
-from imported import PAIR, Row, TableTest, action
+from imported import COUNTER, PAIR, Row, TableTest, action
 
 TIMER = "timer t\nS -> S on t.timeout do {C;}"
 
@@ -83,9 +83,8 @@ class Exact(TableTest):
                     "strings",
                     'if (s == "x") A; else if (!strcmp(s.c_str(), "y")) B; s = "y";',
                     "a b",
-                    'attribute String s {"x"}',
+                    'attribute std::string s {"x"}',
                     "go go",
-                    says=("compares Strings by address",),
                 ),
                 action("reals", "if (r > 0.5) A; else B; r = 0.75;", "b a", "attribute double r {0.5}", "go go"),
                 action("float is rounded", "float f = 0.1; if (f == 0.1) A; if (f == 0.1f) B;", "b"),
@@ -109,7 +108,12 @@ class Exact(TableTest):
                     "go go",
                 ),
                 action(
-                    "a counter that nothing reads", 'n++; printf("%d", n); A;', "a a", "attribute int n {0}", "go go"
+                    "a counter that nothing reads",
+                    'n++; printf("%d", n); A;',
+                    "a a",
+                    "attribute int n {0}",
+                    "go go",
+                    says=(COUNTER,),
                 ),
                 Row(
                     "RTist has no parameter in scope",
@@ -310,7 +314,7 @@ class Exact(TableTest):
             ("const int &r = get(); int copy = get(); n = 1; if (r == 1 && copy == 0) A;", "a"),
             ("const Pair &r = whole(); p.set(); if (r.x == 1) A;", "a"),
             ("const int &r = either(); n = 1; if (r == 1) A;", "a | ", "may go either way"),
-            ("const int &r = m ? m : n; if (r == 0) A;", "a", "is assumed not to change"),
+            ("const int &r = m ? m : n; if (r == 0) A;", "a | ", "may go either way"),
         ]
         self.check(action(code, code, runs, members + PAIR, says=says) for code, runs, *says in rows)
 
@@ -333,18 +337,7 @@ class Exact(TableTest):
                     "go go",
                     block="range Top.n : 0..1",
                 ),
-                action(
-                    "the type's range",
-                    "if (++n > 3) A;",
-                    "a 'n' leaves its range 254..255",
-                    "attribute unsigned char n {254}",
-                    "go go",
-                ),
-                action(
-                    "a constant that does not fit",
-                    "unsigned char v = 300; if (v == 44) A; else B;",
-                    "'v' leaves its range 0..255",
-                ),
+                action("a plain char", "char c = 200; if (c < 0) A;", "'c' leaves its range 0..127"),
                 action(
                     "a limit outlasts the test that it decides",
                     "if (++n > 50000) A;",
@@ -374,17 +367,37 @@ class Exact(TableTest):
                     "go go",
                 ),
                 action("a negative delay", "sleep(-1);", "a delay is negative", options="--latency 0"),
-                action(
-                    "unsigned wraps round",
-                    "if (u - 2 > 0) A; else B; u = 0;",
-                    "'u - 2 > 0' takes a negative number as unsigned",
-                    "attribute unsigned u {1}",
-                ),
-                action(
-                    "signed against unsigned",
-                    "if (n < 1u) A; else B; n = 0;",
-                    "'n < 1' takes a negative number as unsigned",
-                    "attribute int n {-1}",
-                ),
             ]
         )
+
+    def test_faults_that_nothing_reads(self):
+        outside, twice = "an index lies outside 'v'", "a a {}".format
+        self.check(
+            action(code, code + " A;", expected, members, "go go go", says=says)
+            for code, members, expected, *says in [
+                ("n++;", "attribute int n {2147483645}", twice("'n++' overflows")),
+                ("n *= 2000;", "attribute int n {1}", twice("'n *= 2000' overflows")),
+                ("n += 1000000000;", "attribute int n {0}", twice("'n += 1000000000' overflows")),
+                ('printf("%d", n * n); n = 50000;', "attribute int n {0}", "a 'n * n' overflows"),
+                ("v[n++] = 1;", "attribute int n {0}\nattribute int v[2] {0}", twice(outside)),
+                ("v[n] = 1; n += 300;", "attribute int n {0}\nattribute int v[600] {0}", twice(outside)),
+                ("int v[2][2]; v[0][n++] = 1;", "attribute int n {0}", twice(outside)),
+                ("int v[2]; *(v + n++) = 1;", "attribute int n {0}", twice(outside)),
+                ("int v[2]; f(v);", "operation void f(int* p) {p[2] = 1;}", "an index lies outside 'p'"),
+                ("int k, *v = &k; v[n++] = 1;", "attribute int n {0}", f"a {outside}"),
+                ('char v[2]; strcpy(v, "ab");', "", outside),
+                ("int v[2]; memset(v, 0, 9);", "", outside),
+                ('printf("%d", 6 % n--);', "attribute int n {2}", twice("'6 % n--' divides by zero")),
+                ("assert(n < 2); n++;", "attribute int n {0}", twice("an assertion fails")),
+                ("n = n * 2; if (n > 100) n = 1;", "attribute int n {1}", "a a a"),
+                ("u = u * 31 + 7;", "attribute unsigned u {1}", "a a a"),
+                ('n++; printf("%d", 6 / n);', "attribute int n {0}", "a a a", COUNTER),
+            ]
+        )
+
+    def test_a_guarded_difference_does_not_wrap(self):
+        members = "attribute unsigned u {0}\nattribute unsigned w {1}\nport out sends m(unsigned v)"
+        code = "u = (u + 1) % 3; w = (w + 1) % 4; if (u < w) return; show(u - w);"
+        members += "\npreface {void show(unsigned);}"
+        block, outside = "observe show(v) as seen.v", ("outside code",)
+        self.check([action(code, code, "seen.v(v = 0)", members, "go go go", block=block, shown="seen", says=outside)])

@@ -54,21 +54,19 @@ class Cpp(TableTest):
         for tool in (PAPYRUS_RT, RTIST):
             self.expect("a", rows, tool=tool)
 
-    def test_what_is_assumed(self):
-        plain, virtual = DERIVED + BASE.replace("virtual ", ""), "is not marked as virtual"
+    def test_what_the_model_leaves_open(self):
+        plain, virtual = DERIVED + BASE.replace("virtual ", ""), "is virtual, as it is not marked"
+        self.expect("a", [("Derived d; d.step();", "d.b == 2", plain)])
         self.expect(
-            "a",
+            "a | b",
             [
-                ("Derived d; d.step();", "d.b == 2", plain),
-                ("Derived d; d.run();", "d.b", plain, virtual),
-                ("Derived d; Base *p = &d; p->step();", "d.b", plain, virtual),
-                ("Derived d; f(d);", "d.b", "operation void f(Base &r) {r.step();}\n" + plain, virtual),
-                ("Derived d;", "d.b == 5", DERIVED + "attribute int b {5}" + BASE, "that it hides"),
-                ("static const int first = n;", "first == 0", N, "gives a static constant its value"),
-                ("const int &k = std::min(n, 5);", "k == 0", N, "is assumed not to change"),
-                ("try { throw 1; } catch (int) { n = 1; }", "n", N, "a type that is caught"),
+                ("Derived d; d.run();", "d.b == 1", plain, virtual),
+                ("Derived d; Base *p = &d; p->step();", "d.b == 1", plain, virtual),
+                ("Derived d; f(d);", "d.b == 1", "operation void f(Base &r) {r.step();}\n" + plain, virtual),
+                ("const int &k = n < 5 ? n : m; n = 1;", "k == 1", N + "attribute int m {0}", EITHER_WAY),
             ],
         )
+        self.expect(None, [("Derived d;", "d.b == 5", DERIVED + "attribute int b {5}" + BASE, "hides an inherited")])
 
     def test_objects_that_are_unknown(self):
         default = "operation void Pair() {return;}\n"
@@ -184,8 +182,8 @@ class Cpp(TableTest):
             ],
         )
         self.expect("a b", [('static const char *s = "x"; n = !strcmp(s, "x"); s = "y";', "n", N)], script="go go")
-        unsigned = "attribute unsigned u {65536}\nS -> S on env.stop do {u = 1;}"
-        self.expect("'u * u' overflows as unsigned", [("", "u * u == 0", unsigned)])
+        late = [("static const int first = n; n = 1;", "first == 0", N), ("static int k = n + 1; n = 5;", "k == 1", N)]
+        self.expect("a a", late, script="go go")
 
     def test_addresses_that_are_not_followed(self):
         holder = N + PAIR + "attribute int* q\noperation void Pair(int* o) {q = o;}\n"
@@ -207,10 +205,7 @@ class Cpp(TableTest):
                     ('std::string s = "x", t = "x", *p = &s, *q = &t;', "p != q", ""),
                 ]
             ]
-            + [
-                ('std::string s = "x"; std::cout << s.append("y");', 's == "xy"', "", ANY),
-                ('char b[2] = {0, 0}; printf("%s", strcpy(b, "x"));', "b[0]", "", ANY, "a plain char"),
-            ],
+            + [('std::string s = "x"; std::cout << s.append("y");', 's == "xy"', "", ANY)],
         )
 
     def test_exceptions(self):
@@ -241,22 +236,40 @@ class Cpp(TableTest):
                     ("n = 16777217;", "n > 0.5f && 16777217 == 16777216.0f"),
                     ("const unsigned K = 2; n = 5; n += -K;", "n == 3 && -K == 0xFFFFFFFE"),
                     ("float f = n + 2;", "f > 1"),
+                    ("unsigned u = n; switch (u - 1) { case 0xFFFFFFFF: n = 1; }", "n"),
+                    ("unsigned u = 0xFFFFFFFF;", "n - 1 == u"),
+                    ("unsigned k = 0xFFFFFFFF; k++;", "!k"),
+                    ("unsigned k = 0xFFFFFFFF + n; n = 1;", "!~k && (int)k < 0"),
+                    ("n = 31;", "1 << n < 0"),
+                    ("n = 1; unsigned u = n; u -= 2;", "u > 5 && u / 2 == 0x7FFFFFFF && u >> 31 == 1"),
+                    ("n = -1; long w = (unsigned)n;", "w == 4294967295 && !(n < 1u)"),
+                    ("n = 65536; unsigned u = n;", "u * u == 0"),
+                    ("n = -3; unsigned u = n;", "u * u == 9 && u * 1103515245u == 984421561 && u << 31 == 1u << 31"),
+                    ("n = 300; unsigned char c = n; signed char s = n - 100;", "c == 44 && s == -56"),
+                    ("n = -1; unsigned short h = n; short s = h;", "h == 65535 && s == -1 && (uint8_t)n == 255"),
+                    ("n = 100000; long w = n; w *= n;", "w == 10000000000 && (int)w == 1410065408"),
+                    ("n = 1;", "(n ? -1 : 1u) > 0"),
+                    ("for (size_t i = 3; i-- > 0;) n++;", "n == 3"),
+                    ("size_t k = n; k--; n = -2;", "k > 5 && n < k && !(k <= n)"),
+                    ("enum Flags {Top_ = 0x80000000};", "Top_ > 0"),
+                    ("n = INT_MIN;", "n < -INT_MAX"),
+                    ("long int unsigned w = 5; short unsigned h = -1; n = 1;", "w + n == 6 && h == 65535"),
                 ]
             ],
         )
         for code, fault in [
-            ("unsigned u = 0; switch (u - 1) { case 0xFFFFFFFF: C; }", "'u - 1' takes a negative number as unsigned"),
-            ("unsigned u = 0xFFFFFFFF; if (n - 1 == u) C;", "'n - 1 == u' takes a negative number as unsigned"),
-            ("unsigned k = 0xFFFFFFFF; k++; if (k) C;", "'k++' overflows as unsigned"),
-            ("unsigned k = 0xFFFFFFFF; if (~k) C;", "'~k' overflows as unsigned"),
-            ("unsigned k = 0xFFFFFFFF; if ((int)k < 0) C;", "a conversion to int overflows"),
-            ("if (1 << (n + 31) < 0) C;", "'1 << n + 31' overflows"),
+            ("size_t k = n; n = 1; if ((k - 1) / 2) C;", "'(k - 1) / 2' takes a negative number as unsigned"),
+            ("n = 32; if (1 << n) C;", "'1 << n' shifts by a negative number or by too much"),
+            ("n = 50000; if (n * n / 1000 > 0) C;", "'n * n' overflows"),
+            ("n = INT_MIN; if (-n > 0) C;", "'-n' overflows"),
+            ("n = INT_MIN; if (n / -1 > 0) C;", "'n / -1' overflows"),
         ]:
             self.expect(fault, [(code, "1", N)])
         self.expect("a | b", [("n = 16777217;", "n == 16777216.0f", N, EITHER_WAY)])
         self.expect("a | b", [("", r"'\xff' < 0", "", EITHER_WAY)])
 
     def test_what_a_preface_defines(self):
+        alias, bump = N + "preface {typedef int &Ref; using Same = Ref;}\n", "int bump(int &v) {return ++v;}"
         self.expect(
             "a",
             [
@@ -266,20 +279,33 @@ class Cpp(TableTest):
                 ("int k = 0; add(n, k);", "n == 0", N + "preface {void add(const int &v, int &sum);}", OUTSIDE),
                 ("", '!RTMemoryUtil::strcmp("x", "x")', ""),
                 ("Motor::abort();", "1", "", OUTSIDE),
+                ("typedef int &Ref; Ref r = n; r = 1;", "n", N),
+                ("Same r = n; r = 1;", "n", alias),
+                ("(Ref)n = 1;", "n", alias),
+                ("", "max(1, 2) == 7", "preface {int max(int a, int b) {return 7;}}"),
+                ("std::cout << bump(n);", "n", N + f"preface {{{bump}}}"),
+                ("f(n); f(n, 2);", "n == 3", N + "preface {int f(int &v, int by = 1) {return v += by;}}"),
+                ("int v[2] = {1, 2}; f(v);", "v[1] == 1", "preface {void f(int v[]) {v[1] = v[0];}}"),
+                ("", "k::f(2) == 3", "preface {namespace k {int f(int); int f(int v) {return v + 1;}}}"),
+                ("Byte b = 255; b++;", "b == 0 && Byte(257) == 1", "preface {typedef unsigned char Byte;}"),
+                ("typedef unsigned char byte; byte b = 200;", "b > 0", ""),
+                ("level--;", "level == 255", "preface {using Byte = uint8_t;}\nattribute Byte level {0}"),
+                ("Gear g = Slow; g = (Gear)(g + 1);", "g == Fast", "preface {typedef enum {Slow, Fast} Gear;}"),
+                ("struct P {int x, v[2]; bool on = true;}; P p{}, q = p; q.v[1] = 2;", "!p.v[1] && q.v[1] && q.on", ""),
+                ("P p = {1}; at = p;", "at.x && !at.y", "preface {typedef struct {int x, y;} P;}\nattribute P at"),
+                ("\n#if K > 1 && defined(K) || FLAG\nn = 1;\n#endif\n", "n", N + "preface {#define K 2}"),
             ],
         )
-        alias, bump = N + "preface {typedef int &Ref; using Same = Ref;}\n", "int bump(int &v) {return ++v;}"
         self.expect(
             "a | b",
             [
-                ("typedef int &Ref; Ref r = n; r = 1;", "n", N, EITHER_WAY),
-                ("Same r = n; r = 1;", "n", alias, EITHER_WAY),
-                ("(Ref)n = 1;", "n", alias, EITHER_WAY),
+                ("S s = {n}; s.r = 1;", "n", N + "preface {struct S {int &r;};}", EITHER_WAY),
+                ("E e = X; ++e;", "e == X", "preface {enum E {X, Y}; void operator++(E &) {}}", EITHER_WAY),
                 ("f(n);", "n", alias + "operation void f(Ref r) {r = 1;}", EITHER_WAY),
-                ("", "max(1, 2) == 7", "preface {int max(int a, int b) {return 7;}}", OUTSIDE, EITHER_WAY),
                 ("", "Limits::max(1, 2) == 7", "", OUTSIDE, EITHER_WAY),
-                ("std::cout << bump(n);", "n", N + f"preface {{{bump}}}", OUTSIDE, ANY),
-                ("Tool t; t.bump(n);", "n", N + f"preface {{struct Tool {{{bump}}};}}", OUTSIDE, ANY),
+                ("Tool t; t.bump(n);", "n", N + f"preface {{struct Tool {{{bump}}};}}", OUTSIDE, EITHER_WAY),
+                ("f(n);", "n", N + "preface {template <class T> void f(T &&v) {v = 1;}}", OUTSIDE, EITHER_WAY),
+                ("f(n);", "n", N + "preface {void f(double) {} void f(int &v) {v = 1;}}", OUTSIDE, EITHER_WAY),
             ],
         )
         sender = "preface {Top *top; void tell() {top->env.a().send();}}"
@@ -323,7 +349,7 @@ class Cpp(TableTest):
                 ('std::string s = "x", t = std::move(s);', "s.empty()", "", ANY),
                 ("int k; std::tie(n, k) = read();", "n", N, OUTSIDE, EITHER_WAY),
                 ("auto r = std::ref(n); n = 0; r.get() = 1;", "n", N, OUTSIDE, EITHER_WAY),
-                ("std::advance(n, 1);", "n", N, OUTSIDE, ANY),
+                ("std::advance(n, 1);", "n", N, OUTSIDE, EITHER_WAY),
             ],
         )
 
@@ -339,6 +365,55 @@ class Cpp(TableTest):
         )
         self.expect("a", [("int v[2] = {1, 2}; for (const bool &e : v) n += e;", "n == 2", N)])
 
+    def test_characters_and_strings(self):
+        text = N + 'attribute std::string s {"ab"}'
+        self.expect(
+            "a",
+            [
+                ('char b[4] = "ab"; n = 1;', "b[n] == 'b' && !b[3] && strlen(b) == 2", N),
+                ('char b[4] = "abc"; strcpy(b, "x"); b[1] = 121;', '!strcmp(b, "xyc") && strcmp(b, "xy")', ""),
+                ('const char *p = "19"; n = 1;', "p[n] - '0' == 9 && *p == '1' && !p[2]", N),
+                ("n = 1;", "code[n] == '5'", N + 'attribute char code[4] {"154"}'),
+                ('s = "xyz"; n = 2;', "s.size() == 3 && s[n] == 'z' && s.at(0) == 'x' && !s.empty()", text),
+                ('s = std::string("7a"); for (char c : s) n += isdigit(c) ? 1 : 10;', "n == 11", text),
+                ("n = 'a';", "toupper(n) == 'A' && islower(n) && !isspace(n) && isxdigit(n) && !ispunct(n)", N),
+                ("int v[2][2] = {{1, 2}, {3}}; n = 1; v[0][n]++;", "v[n][0] == 3 && v[0][1] == 3 && !v[1][1]", N),
+                ("int v[3] = {0, 0, 0}, *p = v + 1; p[1] = 1; *(p - 1) = 2;", "v[2] == 1 && v[0] == 2", ""),
+                ("Pair v[2], *p = &v[1]; p->set(); (p - 1)->x = 2;", "v[1].x == 1 && v[0].x == 2", PAIR),
+                ("int v[2] = {0, 0}; 1[v] = 3;", "v[1] == 3", ""),
+                ("int k = noexcept(n++);", "n == 0", N),
+                ("int list[2] = {n, ++n};", "list[0] == 0", N),
+            ],
+        )
+        self.expect(
+            "a | b",
+            [
+                (code, holds, text, "")
+                for code, holds in [
+                    ("s[0] = 'x';", "s[0] == 'x'"),
+                    ('s += "c";', "s.size() == 3"),
+                    ('char b[] = "a\\0b";', "b[2] == 'b'"),
+                    ("", 'strlen("\\xff") == 1'),
+                    ("int v[2][2] = {1, 2, 3, 4};", "v[1][0] == 3"),
+                    ("int v[2] = {0, 0}; std::fill(v, v + 2, 1);", "v[1]"),
+                    ("int v[2] = {1, 1}; memset(&v[0], 0, sizeof v);", "!v[1]"),
+                    ("char b[] = \"ab\", *p = strchr(b, 'b'); b[1] = 'b'; *p = 0;", "!b[1]"),
+                    ("int v[2] = {256, 0}; ((char *)v)[1] = 0;", "!v[0]"),
+                    ('printf("ab%n", &n);', "n == 2"),
+                    ('sscanf("7", "%d", &n);', "n == 7"),
+                    ('std::istringstream in("7"); in >> n;', "n == 7"),
+                    ("std::reference_wrapper<int> r = n; r++;", "n"),
+                    ("std::tuple<int &> t(n); std::get<0>(t) = 1;", "n"),
+                    ("std::vector<std::reference_wrapper<int>> v = {n}; v[0]++;", "n"),
+                    ("std::function<void(int &)> f = [](int &v) { v = 1; }; f(n);", "n"),
+                    ("std::atomic<int> k(1); k.compare_exchange_strong(n, 2);", "n"),
+                    ("auto f = [&r = n] { r = 1; }; f();", "n"),
+                    ("int *p = NULL; p = &n; *p = 1;", "n"),
+                    ("int *p = new int(0); *p = 1;", "*p"),
+                ]
+            ],
+        )
+
     def test_payloads(self):
         def echo(code, holds, expected, **more):
             members = f"""
@@ -353,15 +428,15 @@ class Cpp(TableTest):
                 """
             return action(code + holds, code, expected, members, options="--latency 0", **more)
 
-        late, order = "auto signal = p.m(n); n = 2; signal.send();", ("the order of evaluation matters",)
+        late, order = "auto signal = p.m(n); n = 2; signal.send();", ("the order of evaluation",)
         self.check(
             [
-                echo("p.m(n).sendAt(n++);", "v == 0", "a", says=order),
+                echo("p.m(n).sendAt(n++);", "v == 0", "a | b", says=order),
                 echo(late, "v == 0", "a"),
                 echo(late, "*(int *)rtdata == 2", "a", tool=RTIST),
-                echo("p.m(n + 1).sendAt(n++);", "*(int *)rtdata == 1", "a", tool=RTIST, says=order),
+                echo("p.m(n + 1).sendAt(n++);", "*(int *)rtdata == 1", "a | b", tool=RTIST, says=order),
                 echo("p.m(3).send();", "*(unsigned char *)rtdata == 3", "a"),
-                echo("p.m(256).send();", "*(unsigned char *)rtdata == 0", "'v' leaves its range 0..255"),
+                echo("p.m(256).send();", "*(unsigned char *)rtdata == 0", "a"),
                 echo("p.m(0).send();", "rtdata", "a | b", says=(EITHER_WAY,)),
                 echo("p.m(0).send();", "rtdata != NULL", "a | b", says=(EITHER_WAY,)),
             ]

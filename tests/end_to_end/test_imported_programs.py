@@ -1,5 +1,4 @@
-"""Random action code computes the same once imported as when the C compiler compiles it. The programs keep to what
-C and C++ share, and do nothing undefined."""
+"""Random action code computes the same once imported as when g++ compiles it. The programs do nothing undefined."""
 import itertools
 import random
 import re
@@ -13,6 +12,7 @@ ATTRIBUTES = {
     "y": ("int", -2),
     "u": ("unsigned", 3),
     "c": ("unsigned char", 7),
+    "h": ("short", -5),
     "w": ("long", 0),
     "on": ("bool", 0),
 }
@@ -22,6 +22,7 @@ attribute int left {{0}}
 attribute int right {{0}}
 capsule Top
 port env takes go(int p, int q) again
+preface {{void show(long); void mark(long);}}
 {attributes}
 attribute int cells[3] {{0}}
 attribute Pair pair
@@ -31,8 +32,8 @@ Idle -> Busy on env.go do {{{first}}}
 Busy -> Done on env.again do {{{second}}}
 """
 RANGES = "range Top.env.go.p : -2..2\nrange Top.env.go.q : -1..1\n"
-# The reports that stop a run early although C goes on.
-STOP = re.compile(r"as unsigned|\(inferred")
+# The reports that stop a run early although the compiled program goes on.
+STOP = re.compile(r"overflows|\(inferred")
 
 
 class Program:
@@ -43,7 +44,7 @@ class Program:
         self.may_call = True
         self.first = f"x = p; y = q; {self.block(['p', 'q'], 2, 3)} show(x);"
         self.second = self.block([], 2, 2) + " mark(99);"
-        self.second += "".join(f" show({name});" for name in ("y", "u", "c", "on", "cells[1]", "pair.left"))
+        self.second += "".join(f" show({name});" for name in ("y", "u % 7", "c", "h % 9", "on", "cells[1]", "pair.left"))
 
     def index(self, names):
         return self.chance.choice(["0", "2", f"({self.value(names, 1)}) & 1", "x < 0 ? 0 : 2"])
@@ -63,6 +64,7 @@ class Program:
                     "y",
                     "w",
                     "c",
+                    "h",
                     "on",
                     "pair.left",
                     "cells[1]",
@@ -86,7 +88,7 @@ class Program:
                     f"{pick('-!~')}{left}",
                     f"{left} >> ({right} & 3)",
                     f"({left} & 3) << ({right} & 1)",
-                    f"({pick(['int', 'bool', 'long', 'unsigned'])}){left}",
+                    f"({pick(['int', 'bool', 'long', 'unsigned', 'uint8_t', 'int8_t', 'short'])}){left}",
                     f"{self.value(names, 0)} ? {left} : {right}",
                     f"cells[({left} & 1) + 1]",
                 ]
@@ -121,7 +123,7 @@ class Program:
                     f"{self.place(names)} {pick('+-^')}= {self.small(names)};",
                     f"{self.place(names)} {pick('/%')}= 2;",
                     f"{self.place(names)}{pick(['++', '--'])};",
-                    f"{pick('uc')} = {self.value(names, 1)} & 7;",
+                    f"{pick('uch')} {pick(['', '-', '+'])}= {self.value(names, 1)};",
                     f"on = {self.value(names, 2)};",
                 ]
                 + [f"{{ int got = twist({self.small(names)}); y = got; }}"] * self.may_call
@@ -164,7 +166,7 @@ def c_source(programs):
     """Prints a line of calls for each program and each pair of arguments."""
     reset = "".join(f"{name} = {value}; " for name, (_, value) in ATTRIBUTES.items())
     return (
-        "#include <stdbool.h>\n#include <stdio.h>\n"
+        "#include <stdint.h>\n#include <stdio.h>\n"
         + "".join(f"static {type} {name};\n" for name, (type, _) in ATTRIBUTES.items())
         + "static int cells[3];\nstatic struct { int left; } pair;\n"
         + "".join(f'static void {name}(long v) {{ printf("{name}=%ld ", v); }}\n' for name in ("show", "mark"))
@@ -213,9 +215,8 @@ class RandomPrograms(ImportTest):
     def compare(self, count, function, ranges, agrees):
         """Observes the calls of one function. `agrees` tells whether the run was followed to its end."""
         programs = [Program(random.Random(f"{function}{ranges}{seed}")) for seed in range(count * SCALE)]
-        subprocess.run(
-            ["cc", "-w", "-o", "programs", self.write("programs.c", c_source(programs))], cwd=self.folder, check=True
-        )
+        source = self.write("programs.cc", c_source(programs))
+        subprocess.run(["g++", "-w", "-fwrapv", "-o", "programs", source], cwd=self.folder, check=True)
         lines = iter(
             subprocess.run([self.folder / "programs"], capture_output=True, text=True, check=True).stdout.splitlines()
         )

@@ -12,7 +12,8 @@ struct action_code {
     struct span span;
     /* The behaviour has no body and `text` is its name, which some tools use for the code. */
     bool is_name;
-    /* The code that this redefines, which CALLSUPER runs, or NULL. */
+    bool is_in_class; /* declarations that the generator puts within the class */
+                      /* The code that this redefines, which CALLSUPER runs, or NULL. */
     struct action_code *inherited;
 };
 #endif

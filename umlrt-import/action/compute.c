@@ -18,6 +18,19 @@ bool action_compare(enum action_operator operation, double left, double right)
     }
 }
 
+void action_wrap_limits(int64_t code, int64_t *low, int64_t *high)
+{
+    *low = MIN(code, 0);
+    *high = code < 0 ? -(code + 1) : code;
+}
+
+static int64_t wrap(int64_t value, int64_t code)
+{
+    int64_t low, high;
+    action_wrap_limits(code, &low, &high);
+    return (int64_t)(((uint64_t)value - (uint64_t)low) & (uint64_t)(high - low)) + low;
+}
+
 bool action_compute(enum action_operator operation, int64_t left, int64_t right, int64_t *result)
 {
     switch (operation) {
@@ -52,6 +65,9 @@ bool action_compute(enum action_operator operation, int64_t left, int64_t right,
         return true;
     case ACTION_OR:
         *result = left != 0 || right != 0;
+        return true;
+    case ACTION_WRAP:
+        *result = wrap(left, right);
         return true;
     case ACTION_COMMA:
         *result = right;

@@ -40,6 +40,8 @@ static struct action_expression *construction(struct reading *reading, const str
     if (is_scalar && node->arguments->len <= 1)
         return node->arguments->len == 1 ? node->arguments->pdata[0] : integer_node(reading, start, 0);
     node->left = name_node(reading, start, variable->type.name);
+    if (variable->type.record != NULL)
+        node->type = variable->type;
     return node;
 }
 
@@ -68,7 +70,7 @@ static bool sees_declaration(struct reading *reading, const char *followers)
     if (found) {
         const struct word *follower = reading_peek(reading, 1);
         found = word_is_among(follower, followers);
-        if (!grammar_is_builtin_type(type.name) && !type.is_const && !type.is_static) {
+        if (!grammar_is_builtin_type(type.name) && type.record == NULL && !type.is_const && !type.is_static) {
             if (type.is_reference)
                 found = found && word_is_among(follower, "= : { )");
             else if (type.pointers > 0)
@@ -110,6 +112,7 @@ struct action_variable *grammar_qualify(struct reading *reading, struct action_v
 
 struct enumeration {
     const char *name; /* or NULL */
+    struct action_type underlying;
     bool is_typedef, is_scoped;
 };
 
@@ -117,13 +120,13 @@ struct enumeration {
 static bool enumeration_head(struct reading *reading, struct enumeration *head)
 {
     size_t start = reading->at;
-    struct action_type underlying;
+    head->underlying.name = "int";
     head->is_typedef = reading_accept(reading, "typedef");
     if (reading_accept(reading, "enum")) {
         head->is_scoped = reading_accept(reading, "class") || reading_accept(reading, "struct");
         head->name = grammar_name(reading, true);
         if (reading_accept(reading, ":"))
-            grammar_type(reading, &underlying);
+            grammar_type(reading, &head->underlying);
         if (reading_accept(reading, "{"))
             return true;
     }
@@ -131,15 +134,40 @@ static bool enumeration_head(struct reading *reading, struct enumeration *head)
     return false;
 }
 
-static void enumerators(struct reading *reading, const struct enumeration *head, GPtrArray *variables)
+static void find_width(const struct action_expression *expression, void *data)
+{
+    const char **type = data;
+    bool is_unsigned = expression->value > INT32_MAX ||
+                       (expression->kind == ACTION_UNARY && expression->left->kind == ACTION_INTEGER &&
+                        expression->left->type.name != NULL) ||
+                       (expression->operator== ACTION_SHIFT_LEFT &&
+                        expression->left->type.name != NULL && expression->right->value == 31);
+    if (expression->value > UINT32_MAX ||
+        (expression->operator== ACTION_SHIFT_LEFT && expression->right->value> 31))
+        *type = "long";
+    else if (is_unsigned && strcmp(*type, "int") == 0)
+        *type = "unsigned";
+}
+
+/* An enumeration that names no type gets one that holds its values. */
+static void widen(struct enumeration *head, const GPtrArray *variables)
+{
+    UML_EACH (const struct action_variable, constant, variables)
+        action_visit_expression(constant->initialiser, find_width, (void *)&head->underlying.name);
+    UML_EACH (struct action_variable, constant, variables)
+        if (!constant->type.is_reference)
+            constant->type.name = head->underlying.name;
+}
+
+static void enumerators(struct reading *reading, struct enumeration *head, GPtrArray *variables)
 {
     struct action_variable *last = NULL;
     GHashTable *outer = reading->enumerators;
     g_autoptr(GHashTable) names = reading->enumerators = g_hash_table_new(g_str_hash, g_str_equal);
     while (!reading_sees(reading, "}")) {
         size_t start = reading->at;
-        struct action_variable *constant =
-            new_variable(reading, (struct action_type){.name = "int", .is_const = true, .is_fixed = true});
+        struct action_variable *constant = new_variable(
+            reading, (struct action_type){.name = head->underlying.name, .is_const = true, .is_fixed = true});
         constant->initialiser =
             reading_accept(reading, "=") ? grammar_assignment(reading) : successor(reading, start, last);
         g_ptr_array_add(variables, last = constant);
@@ -153,17 +181,22 @@ static void enumerators(struct reading *reading, const struct enumeration *head,
             break;
     }
     reading->enumerators = outer;
+    if (strcmp(head->underlying.name, "int") == 0)
+        widen(head, variables);
     reading_expect(reading, "}");
+    grammar_define_type(reading, head->name, &head->underlying);
     if (head->is_typedef)
-        grammar_name(reading, true);
+        grammar_define_type(reading, grammar_name(reading, true), &head->underlying);
     else if (grammar_is_identifier(reading_peek(reading, 0)))
-        g_ptr_array_add(variables, declarator(reading, (struct action_type){.name = "int"}));
+        g_ptr_array_add(variables, declarator(reading, head->underlying));
 }
 
 struct action_statement *grammar_declaration(struct reading *reading)
 {
     size_t start = reading->at;
     struct enumeration head = {0};
+    if (grammar_type_definition(reading))
+        return grammar_statement_node(reading, ACTION_DECLARATION, start);
     bool is_enumeration = enumeration_head(reading, &head);
     if (!is_enumeration && !sees_declaration(reading, "= ; , ( [ {"))
         return NULL;

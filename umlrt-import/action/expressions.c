@@ -90,11 +90,22 @@ static struct action_expression *lambda(struct reading *reading)
 {
     size_t start = reading->at;
     reading_skip(reading);
+    size_t captures_end = reading->at;
     while (!word_is_among(reading_peek(reading, 0), "{ ; )") && reading_peek(reading, 0)->kind != WORD_END)
         reading_skip(reading);
     struct action_statement *body = grammar_block(reading);
     struct action_expression *node = grammar_node(reading, ACTION_LAMBDA, start);
     node->body = body;
+    /* `[&r = n]` gives `n` another name. */
+    bool is_initialiser = false;
+    for (const struct word *word = &reading->words[start + 1]; word < &reading->words[captures_end]; word++) {
+        is_initialiser |= word_is_among(word, "( {") || (word_is(word, "=") && word[-1].kind == WORD_NAME);
+        if (!is_initialiser || word->kind != WORD_NAME)
+            continue;
+        struct action_expression *name = grammar_node(reading, ACTION_NAME, start);
+        name->name = word->text;
+        g_ptr_array_add(node->arguments, name);
+    }
     return node;
 }
 
@@ -109,6 +120,11 @@ static struct action_expression *primary(struct reading *reading)
         return grammar_bracketed(reading);
     if (word_is(word, "["))
         return lambda(reading);
+    if (word_is(word, "typeid") && word_is(reading_peek(reading, 1), "(")) {
+        reading_next(reading);
+        reading_skip(reading);
+        return grammar_node(reading, ACTION_SIZEOF, start);
+    }
     if (word_is_among(word, "static_cast dynamic_cast const_cast reinterpret_cast"))
         return named_cast(reading);
     struct action_type type;
@@ -154,7 +170,11 @@ static struct action_expression *postfix(struct reading *reading)
             reading_expect(reading, "]");
             node = operation(reading, ACTION_INDEX, start, ACTION_NO_OPERATOR, node, index);
         } else if (reading_sees(reading, "(") || (reading_sees(reading, "{") && node->kind == ACTION_NAME)) {
+            const struct action_type *type =
+                node->kind == ACTION_NAME ? grammar_alias(reading, node->name) : NULL;
             node = operation(reading, ACTION_CALL, start, ACTION_NO_OPERATOR, node, NULL);
+            if (type != NULL && type->pointers == 0 && !type->is_reference)
+                node->type = *type;
             grammar_arguments(reading, node->arguments);
             node->span = reading_span(reading, start);
         } else {
@@ -223,7 +243,8 @@ static struct action_expression *prefixed(struct reading *reading)
             reading_expect(reading, "]");
         return operation(reading, ACTION_DELETE, start, ACTION_NO_OPERATOR, unary(reading), NULL);
     }
-    if (reading_accept(reading, "sizeof") || reading_accept(reading, "alignof"))
+    if (reading_accept(reading, "sizeof") || reading_accept(reading, "alignof") ||
+        reading_accept(reading, "noexcept"))
         return size_of(reading, start);
     return postfix(reading);
 }

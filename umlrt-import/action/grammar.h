@@ -3,8 +3,7 @@
  * yields some node, never NULL; only the entry points look at `fault`. */
 #ifndef UMLRT_IMPORT_ACTION_GRAMMAR_H
 #define UMLRT_IMPORT_ACTION_GRAMMAR_H
-#include "umlrt-import/action/parse.h"
-#include "umlrt-import/action/tokens.h"
+#include "umlrt-import/action/survey.h"
 
 struct reading {
     struct uml_pool *pool;
@@ -14,7 +13,11 @@ struct reading {
     const char *fault;
     struct span fault_span;
     GHashTable *enumerators; /* within an enumeration, their full names by their bare ones; else NULL */
-    GArray *omitted;         /* of struct span: malformed logging */
+    /* The types that prefaces define, or NULL; and those of this code, which hide them. */
+    const struct survey *outer_types;
+    struct survey *own_types;
+    unsigned undecided; /* how many #if that only the build decides are open */
+    GArray *omitted;    /* of struct span: malformed logging */
 };
 
 /* reading.c */
@@ -39,6 +42,8 @@ bool grammar_is_identifier(const struct word *word);
 bool grammar_is_builtin_type(const char *name);
 /* `a::b<c>::d`. Outside a type, `<` is an operator unless what follows shows otherwise. */
 const char *grammar_name(struct reading *reading, bool is_type);
+/* What a `typedef`, an enumeration or a plain `struct` makes of the name, or NULL. */
+const struct action_type *grammar_alias(const struct reading *reading, const char *name);
 /* Qualifiers and a name; grammar_pointers reads what may follow. */
 bool grammar_base_type(struct reading *reading, struct action_type *type);
 void grammar_pointers(struct reading *reading, struct action_type *type);
@@ -64,6 +69,14 @@ struct action_variable *grammar_qualify(struct reading *reading, struct action_v
                                         const char *scope);
 /* One variable and no semicolon, as in a condition or a `for`: `T name` followed by one of `followers`. */
 struct action_statement *grammar_single_declaration(struct reading *reading, const char *followers);
+
+/* definitions.c */
+/* Gives the name that meaning from here on; `type` is NULL if it is not known. */
+void grammar_define_type(struct reading *reading, const char *name, const struct action_type *type);
+/* Reads a `typedef`, a `using` that names a type, or the definition of a plain `struct`; or else nothing. */
+bool grammar_type_definition(struct reading *reading);
+/* A function's declaration, with its body if it has one. NULL unless all of it can be read. */
+struct action_function *grammar_function(struct reading *reading);
 
 /* statements.c */
 struct action_statement *grammar_statement_node(struct reading *reading, enum action_statement_kind kind,

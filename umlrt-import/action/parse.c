@@ -4,6 +4,7 @@
 struct action_parser {
     struct uml_pool *pool;
     GHashTable *macros;
+    struct headers headers;
     struct survey survey;
 };
 
@@ -13,7 +14,19 @@ struct action_parser *action_parser_new(void)
     parser->pool = uml_pool_new();
     parser->macros = uml_pool_table(parser->pool, g_str_hash, g_str_equal);
     parser->survey = (struct survey){parser->pool, uml_pool_table(parser->pool, g_str_hash, g_str_equal)};
+    parser->headers =
+        (struct headers){.pool = parser->pool, .read = uml_pool_table(parser->pool, g_str_hash, g_str_equal)};
     return parser;
+}
+
+void action_parser_search(struct action_parser *parser, const GPtrArray *folders)
+{
+    parser->headers.folders = folders;
+}
+
+bool action_lacks_header(const struct action_parser *parser)
+{
+    return parser->headers.has_lost;
 }
 
 void action_parser_free(struct action_parser *parser)
@@ -37,12 +50,15 @@ GPtrArray *action_undecided_macro(const struct action_parser *parser, const char
 static struct reading begin(struct action_parser *parser, const struct action_code *code)
 {
     g_autoptr(GArray) written = action_scan(code, parser->pool);
-    GArray *words = action_preprocess(written, parser->macros, parser->pool);
+    GArray *words = action_preprocess(written, parser->macros, &parser->headers, parser->pool);
     size_t count = words->len;
-    survey_aliases(&parser->survey, &g_array_index(words, struct word, 0));
+    struct survey *own = UML_NEW(parser->pool, struct survey);
+    *own = (struct survey){parser->pool, uml_pool_table(parser->pool, g_str_hash, g_str_equal)};
     return (struct reading){.pool = parser->pool,
                             .words = (struct word *)g_array_free(words, FALSE),
                             .count = count,
+                            .outer_types = &parser->survey,
+                            .own_types = own,
                             .omitted = g_array_new(FALSE, FALSE, sizeof(struct span))};
 }
 
@@ -100,6 +116,17 @@ struct action_expression *action_parse_expression(struct action_parser *parser,
     return finish(&reading, holder, code, diagnostics) ? holder->expression : NULL;
 }
 
+GPtrArray *action_mentions(struct action_parser *parser, const struct action_code *code)
+{
+    struct reading reading = begin(parser, code);
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < reading.count; i++)
+        if (reading.words[i].kind == WORD_NAME)
+            g_ptr_array_add(names, (char *)reading.words[i].text);
+    release(&reading);
+    return names;
+}
+
 bool action_is_else(const struct action_code *code)
 {
     struct uml_pool *pool = uml_pool_new();
@@ -115,23 +142,63 @@ bool action_is_else(const struct action_code *code)
     return is_else && count == 1;
 }
 
-/* Passes over a function, a class, or whatever else is not a declaration of variables. */
-static void skip_definition(struct reading *reading, GPtrArray *namespaces)
+/* Reads what opens or closes a namespace. An unnamed one and `extern "C"` count as the one around them. */
+static bool pass_namespace(struct reading *reading, GPtrArray *namespaces)
+{
+    char *outer = namespaces->pdata[namespaces->len - 1];
+    bool is_namespace = reading_sees(reading, "namespace");
+    if (reading_accept(reading, "}")) {
+        g_ptr_array_set_size(namespaces, MAX((int)namespaces->len - 1, 1));
+    } else if (is_namespace && word_is(reading_peek(reading, 2), "{")) {
+        g_ptr_array_add(namespaces, (char *)reading_peek(reading, 1)->text);
+        reading->at += 3;
+    } else if (is_namespace && word_is(reading_peek(reading, 1), "{")) {
+        g_ptr_array_add(namespaces, outer);
+        reading->at += 2;
+    } else if (reading_sees(reading, "extern") && reading_peek(reading, 1)->kind == WORD_STRING &&
+               word_is(reading_peek(reading, 2), "{")) {
+        g_ptr_array_add(namespaces, outer);
+        reading->at += 3;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* Passes over a class, a template, or whatever else cannot be read. */
+static void skip_definition(struct reading *reading)
 {
     for (bool is_over = false; !is_over;) {
         const struct word *word = reading_peek(reading, 0);
-        if (word->kind == WORD_END || word->kind >= WORD_IF)
+        if (word->kind == WORD_END || word->kind >= WORD_IF || word_is(word, "}"))
             return;
-        bool opens_namespace = word_is(word, "namespace") && word_is(reading_peek(reading, 2), "{");
-        is_over = opens_namespace || word_is_among(word, "; { }");
-        if (opens_namespace)
-            g_ptr_array_add(namespaces, (char *)reading_peek(reading, 1)->text);
-        else if (word_is(word, "}") && namespaces->len > 0)
-            g_ptr_array_set_size(namespaces, (int)namespaces->len - 1);
-        reading->at += opens_namespace ? 3 : 0;
-        if (!opens_namespace)
-            reading_skip(reading);
+        is_over = word->kind == WORD_FAULT || word_is_among(word, "; {");
+        reading_skip(reading);
     }
+}
+
+static void rewind_to(struct reading *reading, size_t start)
+{
+    reading->fault = NULL;
+    reading->at = start;
+}
+
+static bool read_function(struct reading *reading, const char *scope)
+{
+    size_t start = reading->at;
+    const char *name = survey_function_name(reading_peek(reading, 0));
+    if (name == NULL)
+        return false;
+    struct survey *types = reading->own_types;
+    g_autoptr(GHashTable) local = g_hash_table_new(g_str_hash, g_str_equal);
+    struct survey local_types = {reading->pool, local};
+    reading->own_types = &local_types;
+    const struct action_function *function = grammar_function(reading);
+    reading->own_types = types;
+    survey_function(types, name, reading->undecided > 0 ? NULL : function, scope);
+    if (function == NULL)
+        rewind_to(reading, start);
+    return function != NULL;
 }
 
 /* `int f();` reads like a variable that is constructed. */
@@ -158,28 +225,31 @@ struct action_statement *action_parse_declarations(struct action_parser *parser,
     struct reading reading = begin(parser, code);
     struct action_statement *block = grammar_statement_node(&reading, ACTION_BLOCK, 0);
     g_autoptr(GPtrArray) namespaces = g_ptr_array_new();
-    int undecided = 0;
-    survey_functions(&parser->survey, reading.words);
+    g_ptr_array_add(namespaces, NULL);
+    reading.own_types = &parser->survey;
     for (const struct word *word; (word = reading_peek(&reading, 0))->kind != WORD_END;) {
         size_t start = reading.at;
+        const char *scope = namespaces->pdata[namespaces->len - 1];
         if (word->kind >= WORD_IF) {
-            undecided += (word->kind == WORD_IF) - (word->kind == WORD_ENDIF);
+            reading.undecided += word->kind == WORD_IF;
+            reading.undecided -= word->kind == WORD_ENDIF && reading.undecided > 0;
             reading_next(&reading);
             continue;
         }
+        if (pass_namespace(&reading, namespaces) || read_function(&reading, scope))
+            continue;
         struct action_statement *declaration = grammar_declaration(&reading);
         if (declaration == NULL || reading.fault != NULL) {
-            reading.fault = NULL;
-            reading.at = start;
-            survey_definition(&parser->survey, word);
-            skip_definition(&reading, namespaces);
-        } else if (undecided == 0 && !declares_function(&reading, start) &&
+            rewind_to(&reading, start);
+            skip_definition(&reading);
+        } else if (reading.undecided == 0 && !declares_function(&reading, start) &&
                    !action_is_too_deep(declaration)) {
-            if (namespaces->len > 0)
-                qualify_all(&reading, declaration->variables, namespaces->pdata[namespaces->len - 1]);
+            if (scope != NULL)
+                qualify_all(&reading, declaration->variables, scope);
             g_ptr_array_add(block->statements, declaration);
         }
     }
+    survey_declarations(&parser->survey, reading.words, code->is_in_class);
     release(&reading);
     return block;
 }

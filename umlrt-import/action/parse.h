@@ -10,6 +10,10 @@ enum { ACTION_MAXIMUM_DEPTH = 400 };
 
 struct action_parser;
 struct action_parser *action_parser_new(void);
+/* From now on #include looks in these folders, which are borrowed. */
+void action_parser_search(struct action_parser *parser, const GPtrArray *folders);
+/* Whether a header that may declare anything could not be found. */
+bool action_lacks_header(const struct action_parser *parser);
 void action_parser_free(struct action_parser *parser);
 
 /* Reads a preface or header, and never fails. Its macros are expanded in all that is parsed afterwards. The
@@ -21,10 +25,20 @@ enum { ACTION_LAST_PARAMETER = 63 };
 
 /* What the code that has been parsed says of a name that is no variable. */
 struct action_traits {
-    bool is_reference_type; /* by `typedef` or `using` */
-    bool is_function;       /* with a body, in a preface and outside any class */
-    uint64_t
-        references; /* a bit for each parameter that is a reference and not const; the last for the rest */
+    bool is_type;
+    const struct action_type *alias; /* what the type stands for, or NULL if that is not known */
+    bool is_function, is_method;     /* it is declared outside a class, or within one */
+    bool is_member;                  /* it is declared among the members of the model's own class */
+    bool is_defined;                 /* with a body, outside any class */
+    /* A bit for each parameter, the last for the rest: it may be a reference that is not const, or it may
+     * point to what is not const. A class has those of its constructors. */
+    uint64_t references, pointers;
+    unsigned most_arguments;
+    GPtrArray *mentions; /* of char: the names in its bodies; NULL if it has none */
+    /* NULL unless all its declarations could be read and agree. `scope` is its namespace, or NULL. */
+    const struct action_function *function;
+    const char *scope;
+    bool is_ambiguous;
 };
 /* Never NULL. */
 const struct action_traits *action_traits_of(const struct action_parser *parser, const char *name);
@@ -32,6 +46,9 @@ const struct action_traits *action_traits_of(const struct action_parser *parser,
 /* NULL unless the build's flags decide how that macro is defined. Otherwise the names and symbols of all that
  * it may expand to. Free with g_ptr_array_unref. */
 GPtrArray *action_undecided_macro(const struct action_parser *parser, const char *name);
+
+/* Of char: the names in the code, once its macros are expanded. Free with g_ptr_array_unref. */
+GPtrArray *action_mentions(struct action_parser *parser, const struct action_code *code);
 
 /* Whether a guard is `else` or `[else]`, comments apart. */
 bool action_is_else(const struct action_code *code);

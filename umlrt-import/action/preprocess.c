@@ -1,9 +1,9 @@
-/* The C preprocessor, as far as a model can decide it. Included files and the build's -D flags are not known,
- * so a condition that needs them stays in the output for the parser to turn into a choice, and a macro that
- * is defined under such a condition is not expanded. */
+/* The C preprocessor, as far as a model can decide it. The build's -D flags and the headers that cannot be
+ * found are not known, so a condition that needs them stays in the output for the parser to turn into a
+ * choice, and a macro that is defined under such a condition is not expanded. */
 #include "umlrt-import/action/tokens.h"
 
-enum { MAXIMUM_EXPANSION_DEPTH = 100 };
+enum { MAXIMUM_EXPANSION_DEPTH = 100, MAXIMUM_INCLUDE_DEPTH = 40 };
 
 struct range {
     const struct word *first, *end;
@@ -29,8 +29,10 @@ struct preprocessor {
     GHashTable *macros;
     struct uml_pool *pool;
     GArray *conditionals;
+    struct headers *headers;
+    struct header *header; /* the one being read, or NULL */
     size_t work;
-    unsigned depth;
+    unsigned depth, include_depth;
 };
 
 static void emit(GArray *out, enum word_kind kind, const char *text, struct span span)
@@ -257,36 +259,62 @@ GPtrArray *action_macro_words(GHashTable *macros, const char *name)
 static enum truth is_defined(const struct preprocessor *preprocessor, const struct word *name)
 {
     const struct macro *macro = g_hash_table_lookup(preprocessor->macros, name->text);
-    return macro != NULL && !macro->is_uncertain ? TRUTH_YES : TRUTH_UNKNOWN;
+    return (macro != NULL && !macro->is_uncertain) || word_is(name, "__cplusplus") ? TRUTH_YES
+                                                                                   : TRUTH_UNKNOWN;
+}
+
+static enum truth evaluate(struct preprocessor *preprocessor, struct range condition)
+{
+    g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(struct word));
+    g_autoptr(GArray) expanded = g_array_new(FALSE, FALSE, sizeof(struct word));
+    for (const struct word *word = condition.first; word < condition.end; word++) {
+        ptrdiff_t brackets = word_is(word + 1, "(");
+        if (!word_is(word, "defined") || condition.end - word < 2 + 2 * brackets) {
+            g_array_append_vals(words, word, 1);
+            continue;
+        }
+        bool is_sure = is_defined(preprocessor, word + 1 + brackets) == TRUTH_YES;
+        emit(words, is_sure ? WORD_NUMBER : WORD_NAME, is_sure ? "1" : "defined", word->span);
+        word += 1 + 2 * brackets;
+    }
+    expand(preprocessor, whole(words), expanded);
+    emit(expanded, WORD_END, "", condition.first->span);
+    bool holds;
+    return !action_condition(expanded, preprocessor->pool, &holds) ? TRUTH_UNKNOWN
+           : holds                                                 ? TRUTH_YES
+                                                                   : TRUTH_NO;
+}
+
+/* The name in `#ifndef X`, `#if !defined X` or `#if !defined(X)`; else NULL. */
+static const struct word *wanted_undefined(struct range line)
+{
+    const struct word *operand = line.first + 1;
+    if (word_is(line.first, "ifndef"))
+        return operand;
+    if (line.end - operand < 3 || !word_is(operand, "!") || !word_is(operand + 1, "defined"))
+        return NULL;
+    ptrdiff_t brackets = word_is(operand + 2, "(");
+    return line.end - operand == 3 + 2 * brackets ? operand + 2 + brackets : NULL;
 }
 
 /* `line` starts with the directive's name, and WORD_END comes somewhere after it. */
 static enum truth decide(struct preprocessor *preprocessor, struct range line)
 {
-    const struct word *operand = line.first + 1;
+    const struct word *operand = line.first + 1, *next = line.end;
     if (word_is(line.first, "else"))
         return TRUTH_YES;
     if (operand == line.end)
         return TRUTH_UNKNOWN;
     if (word_is(line.first, "ifdef"))
         return is_defined(preprocessor, operand);
-    if (word_is(line.first, "ifndef")) {
-        if (is_defined(preprocessor, operand) == TRUTH_YES)
-            return TRUTH_NO;
-        /* An include guard, or a default for a flag: the model's own value is taken. */
-        const struct word *next = line.end;
-        bool defines_it =
-            word_is(next, "#") && word_is(next + 1, "define") && word_is(next + 2, operand->text);
-        return defines_it ? TRUTH_YES : TRUTH_UNKNOWN;
-    }
-    if (word_is(operand, "defined") && line.end - operand == (word_is(operand + 1, "(") ? 4 : 2))
-        return is_defined(preprocessor, operand + 1 + word_is(operand + 1, "("));
-    g_autoptr(GArray) expanded = g_array_new(FALSE, FALSE, sizeof(struct word));
-    expand(preprocessor, (struct range){operand, line.end}, expanded);
-    const struct word *only = expanded->len == 1 ? whole(expanded).first : NULL;
-    if (only == NULL || only->kind != WORD_NUMBER)
-        return TRUTH_UNKNOWN;
-    return g_ascii_strtoull(only->text, NULL, 0) != 0 ? TRUTH_YES : TRUTH_NO;
+    const struct word *name = wanted_undefined(line);
+    if (name == NULL)
+        return evaluate(preprocessor, (struct range){operand, line.end});
+    if (is_defined(preprocessor, name) == TRUTH_YES)
+        return TRUTH_NO;
+    /* An include guard, or a default for a flag: the model's own value is taken, unless it has another. */
+    bool defines_it = word_is(next, "#") && word_is(next + 1, "define") && word_is(next + 2, name->text);
+    return defines_it && !g_hash_table_contains(preprocessor->macros, name->text) ? TRUTH_YES : TRUTH_UNKNOWN;
 }
 
 static void enter_branch(struct preprocessor *preprocessor, struct conditional *conditional,
@@ -304,7 +332,37 @@ static void enter_branch(struct preprocessor *preprocessor, struct conditional *
     }
 }
 
-/* Other directives, such as #include and #pragma, change nothing that we can see. */
+static void process(struct preprocessor *preprocessor, const GArray *words, GArray *out);
+
+/* The words of a header all stand where it is included. */
+static void include(struct preprocessor *preprocessor, struct range line, GArray *out)
+{
+    bool is_angled = word_is(line.first, "<") && word_is(line.end - 1, ">");
+    const char *name =
+        is_angled ? spell(preprocessor, (struct range){line.first + 1, line.end - 1}) : line.first->text;
+    struct header *includer = preprocessor->header;
+    struct header *header = headers_find(preprocessor->headers, name, is_angled ? NULL : includer);
+    bool is_standard = is_angled && strchr(name, '.') == NULL;
+    preprocessor->headers->has_lost |= header == NULL && !is_standard;
+    if (header == NULL && !is_angled && strstr(name, ".h") == NULL)
+        emit(out, WORD_FAULT, "the code that this includes cannot be found; give its folder with --include",
+             line.first->span);
+    /* Headers that include one another under an undecided #if have said all they can by then. */
+    if (header == NULL || header->is_once || preprocessor->include_depth == MAXIMUM_INCLUDE_DEPTH ||
+        preprocessor->work > ACTION_MAXIMUM_TOKENS)
+        return;
+    g_autoptr(GArray) words = action_scan(&(struct action_code){.text = header->text}, preprocessor->pool);
+    for (guint i = 0; i < words->len; i++)
+        g_array_index(words, struct word, i).span = line.first->span;
+    preprocessor->work += words->len;
+    preprocessor->header = header;
+    preprocessor->include_depth++;
+    process(preprocessor, words, out);
+    preprocessor->include_depth--;
+    preprocessor->header = includer;
+}
+
+/* Other directives, such as #error and #line, change nothing that runs. */
 static void obey(struct preprocessor *preprocessor, struct range line, GArray *out)
 {
     GArray *open = preprocessor->conditionals;
@@ -330,6 +388,11 @@ static void obey(struct preprocessor *preprocessor, struct range line, GArray *o
             define(preprocessor, (struct range){directive + 1, line.end});
         else if (word_is(directive, "undef"))
             undefine(preprocessor, directive[1].text);
+        else if (word_is(directive, "include"))
+            include(preprocessor, (struct range){directive + 1, line.end}, out);
+        else if (word_is(directive, "pragma") && word_is(directive + 1, "once") &&
+                 preprocessor->header != NULL)
+            preprocessor->header->is_once = true;
     }
 }
 
@@ -338,11 +401,8 @@ static bool starts_directive(const struct word *word)
     return word->starts_line && word_is(word, "#");
 }
 
-GArray *action_preprocess(const GArray *words, GHashTable *macros, struct uml_pool *pool)
+static void process(struct preprocessor *preprocessor, const GArray *words, GArray *out)
 {
-    g_autoptr(GArray) conditionals = g_array_new(FALSE, FALSE, sizeof(struct conditional));
-    struct preprocessor preprocessor = {.macros = macros, .pool = pool, .conditionals = conditionals};
-    GArray *out = g_array_new(FALSE, FALSE, sizeof(struct word));
     const struct word *word = whole(words).first;
     while (word->kind != WORD_END) {
         bool is_directive = starts_directive(word);
@@ -350,11 +410,22 @@ GArray *action_preprocess(const GArray *words, GHashTable *macros, struct uml_po
         while (end->kind != WORD_END && !(is_directive ? end->starts_line : starts_directive(end)))
             end++;
         if (is_directive && end > word + 1)
-            obey(&preprocessor, (struct range){word + 1, end}, out);
-        else if (!is_directive && in_force(&preprocessor) != TRUTH_NO)
-            expand(&preprocessor, (struct range){word, end}, out);
+            obey(preprocessor, (struct range){word + 1, end}, out);
+        else if (!is_directive && in_force(preprocessor) != TRUTH_NO)
+            expand(preprocessor, (struct range){word, end}, out);
         word = end;
     }
+}
+
+GArray *action_preprocess(const GArray *words, GHashTable *macros, struct headers *headers,
+                          struct uml_pool *pool)
+{
+    g_autoptr(GArray) conditionals = g_array_new(FALSE, FALSE, sizeof(struct conditional));
+    struct preprocessor preprocessor = {
+        .macros = macros, .pool = pool, .conditionals = conditionals, .headers = headers};
+    GArray *out = g_array_new(FALSE, FALSE, sizeof(struct word));
+    process(&preprocessor, words, out);
+    const struct word *word = whole(words).end - 1;
     if (preprocessor.work > ACTION_MAXIMUM_TOKENS) {
         g_array_set_size(out, 0);
         emit(out, WORD_FAULT, "with its macros expanded, the code is too long or too deeply nested",

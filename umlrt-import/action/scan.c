@@ -124,6 +124,7 @@ static void scan_quoted(struct scanner *scanner, struct word *word)
 {
     g_autoptr(GString) content = g_string_new(NULL);
     char quote = *scanner->at;
+    bool has_raw_byte = false;
     const char *at = scanner->at + 1;
     while (*at != quote) {
         if (*at == '\0' || *at == '\n' || *at == '\r') {
@@ -131,14 +132,22 @@ static void scan_quoted(struct scanner *scanner, struct word *word)
             return;
         }
         char byte = *at++;
-        if (byte == '\\' && *at != '\0')
+        if (byte == '\\' && *at != '\0') {
+            has_raw_byte |= g_ascii_tolower(*at) == 'u';
             append_escape(content, &at);
-        else
+            has_raw_byte |= content->len > 0 && (guchar)content->str[content->len - 1] > G_MAXINT8;
+        } else {
             g_string_append_c(content, byte);
+        }
     }
     word->kind = quote == '"' ? WORD_STRING : WORD_CHARACTER;
     word->text = uml_pool_text(scanner->pool, content->str);
     scanner->at = at + 1;
+    /* A text has no place for what follows a zero, nor for a byte that is no character. */
+    if (quote == '"' && (has_raw_byte || strlen(content->str) + 1 < content->len)) {
+        word->kind = WORD_NAME;
+        word->text = "a string of bytes";
+    }
 }
 
 /* R"tag(content)tag" */

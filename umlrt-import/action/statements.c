@@ -173,16 +173,18 @@ static struct action_statement *try_statement(struct reading *reading, struct ac
     do {
         reading_expect(reading, "catch");
         reading_expect(reading, "(");
-        struct action_type unnamed;
+        struct action_type type = {0};
         struct action_statement *caught = grammar_single_declaration(reading, ")");
         if (caught != NULL) {
             ((struct action_variable *)caught->variables->pdata[0])->type.is_foreign = true;
-        } else if (!grammar_type(reading, &unnamed)) {
+            type = ((struct action_variable *)caught->variables->pdata[0])->type;
+        } else if (!grammar_type(reading, &type)) {
             reading_expect(reading, "...");
             node->catches_all = true;
         }
         reading_expect(reading, ")");
         struct action_statement *handler = grammar_block(reading);
+        handler->caught = type;
         if (caught != NULL)
             g_ptr_array_insert(handler->statements, 0, caught);
         g_ptr_array_add(node->statements, handler);
@@ -190,7 +192,8 @@ static struct action_statement *try_statement(struct reading *reading, struct ac
     return node;
 }
 
-/* `using`, `typedef` and `static_assert` do nothing when the code runs. */
+/* `using`, `typedef` and `static_assert` do nothing when the code runs. A type that one of them defines here
+ * stays unknown. */
 static struct action_statement *inert_statement(struct reading *reading, struct action_statement *node)
 {
     while (!reading_sees(reading, ";") && !ends_statements(reading_peek(reading, 0)))
@@ -289,8 +292,12 @@ static struct action_statement *any_statement(struct reading *reading)
         {"static_assert", ACTION_BLOCK, inert_statement},
     };
     size_t start = reading->at;
-    if (reading_peek(reading, 0)->kind == WORD_IF)
-        return build_choice(reading);
+    if (reading_peek(reading, 0)->kind == WORD_IF) {
+        reading->undecided++;
+        struct action_statement *choice = build_choice(reading);
+        reading->undecided--;
+        return choice;
+    }
     while (reading_sees(reading, "[") && word_is(reading_peek(reading, 1), "["))
         reading_skip(reading); /* an attribute, such as [[fallthrough]] */
     if (reading_sees(reading, "{"))

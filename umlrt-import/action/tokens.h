@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "umlrt-import/action/code.h"
+#include "umlrt-import/action/headers.h"
 #include "umlrt-import/model/pool.h"
 
 enum { ACTION_MAXIMUM_TOKENS = 1000000 };
@@ -43,7 +44,10 @@ bool word_is_service(const struct word *word);
 /* Both yield an array of struct word that ends with WORD_END. Free with g_array_unref. */
 GArray *action_scan(const struct action_code *code, struct uml_pool *pool);
 /* Obeys the directives and expands `macros`, a table from names that it also adds to. */
-GArray *action_preprocess(const GArray *words, GHashTable *macros, struct uml_pool *pool);
+GArray *action_preprocess(const GArray *words, GHashTable *macros, struct headers *headers,
+                          struct uml_pool *pool);
+/* The value of the condition of an #if, whose macros have been expanded. False if it rests on a name. */
+bool action_condition(const GArray *words, struct uml_pool *pool, bool *holds);
 /* As action_undecided_macro. */
 GPtrArray *action_macro_words(GHashTable *macros, const char *name);
 #endif

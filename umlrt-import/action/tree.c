@@ -39,6 +39,7 @@ static const struct {
     [ACTION_AND] = {"&&", 4},
     [ACTION_OR] = {"||", 3},
     [ACTION_COMMA] = {",", PRECEDENCE_COMMA},
+    [ACTION_WRAP] = {"", 0},
 };
 
 const char *action_operator_text(enum action_operator operator)

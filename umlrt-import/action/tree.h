@@ -6,11 +6,18 @@
 
 #include "cspt/source/source.h"
 
-/* A type as written. */
+/* A `struct` that has nothing but variables in it. */
+struct action_record {
+    const char *name;
+    GPtrArray *members; /* of struct action_variable */
+};
+
+/* A type as written, or what it stands for if it is a known `typedef` or enumeration. */
 struct action_type {
     /* Without qualifiers or pointers, words joined by one blank: "unsigned int", "auto", "std::vector<int>".
      */
     const char *name;
+    const struct action_record *record; /* or NULL */
     unsigned pointers;
     bool is_reference, is_const, is_constexpr, is_static;
     bool is_fixed;   /* the variable itself is const, and not only what it points to */
@@ -26,7 +33,8 @@ enum action_expression_kind {
     ACTION_NAME,        /* name: "x", "this", "std::cout", "Colour::RED", "::x", "std::make_shared<T>" */
     ACTION_MEMBER,      /* left.name or left->name (`operator` tells which) */
     ACTION_INDEX,       /* left[right] */
-    ACTION_CALL,        /* left(arguments); also `Type(arguments)` and `Type{arguments}` of a named type */
+    ACTION_CALL,        /* left(arguments); also `Type(arguments)` and `Type{arguments}` of a named type,
+                           which is in `type` if the parser knows it */
     ACTION_UNARY,       /* operator left */
     ACTION_BINARY,      /* left operator right */
     ACTION_ASSIGN,      /* left = right if `operator` is ACTION_NO_OPERATOR, else left operator= right */
@@ -36,8 +44,8 @@ enum action_expression_kind {
     ACTION_NEW,         /* new type(arguments), or new type[left] */
     ACTION_DELETE,      /* delete left */
     ACTION_THROW,       /* throw left, which may be NULL */
-    ACTION_SIZEOF,      /* sizeof or alignof; the operand is not evaluated, and not kept */
-    ACTION_LAMBDA,      /* body */
+    ACTION_SIZEOF,      /* sizeof and its kin; the operand is not evaluated, and not kept */
+    ACTION_LAMBDA,      /* body; arguments: the names in the initialisers of its captures */
     ACTION_BUILD_FLAG,  /* name: the condition of an #if that the model does not decide */
 };
 
@@ -77,6 +85,9 @@ enum action_operator {
     ACTION_AND,
     ACTION_OR,
     ACTION_COMMA,
+    /* Not in any syntax tree: `left` as a narrower type would hold it. `right` is that type's least value, or
+     * its greatest if it is unsigned. */
+    ACTION_WRAP,
 };
 
 struct action_statement;
@@ -127,9 +138,18 @@ struct action_statement {
     struct span span;
     struct action_expression *expression, *step;
     struct action_statement *start, *body, *otherwise;
-    GPtrArray *statements; /* of struct action_statement */
-    GPtrArray *variables;  /* of struct action_variable */
-    bool catches_all;      /* a `try` with `catch (...)` */
+    GPtrArray *statements;     /* of struct action_statement */
+    GPtrArray *variables;      /* of struct action_variable */
+    bool catches_all;          /* a `try` with `catch (...)` */
+    struct action_type caught; /* of a handler; it has no name in `catch (...)` */
+};
+
+/* A function that is declared outside any class. */
+struct action_function {
+    const char *name;
+    struct action_type result;
+    GPtrArray *parameters;         /* of struct action_variable */
+    struct action_statement *body; /* or NULL */
 };
 
 /* Calls `visit` on every expression in the statement, outer ones first, in the order written. */

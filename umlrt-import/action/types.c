@@ -1,4 +1,4 @@
-/* Names and types. We see no headers, so what is a type is judged from the words around it. */
+/* Names and types. We may not see every header, so what is a type is judged from the words around it. */
 #include "umlrt-import/action/grammar.h"
 
 enum { MAXIMUM_TEMPLATE_WORDS = 200 };
@@ -94,23 +94,68 @@ static void read_qualifiers(struct reading *reading, struct action_type *type)
     }
 }
 
+const struct action_type *grammar_alias(const struct reading *reading, const char *name)
+{
+    const struct survey *scopes[] = {reading->own_types, reading->outer_types};
+    for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++) {
+        const struct action_traits *traits = scopes[i] != NULL ? survey_find(scopes[i], name) : NULL;
+        if (traits != NULL && (traits->alias != NULL || traits->is_ambiguous))
+            return traits->alias;
+    }
+    return NULL;
+}
+
+/* `const` before an alias of a pointer or a reference does not reach what that leads to. */
+static void resolve_alias(const struct reading *reading, struct action_type *type)
+{
+    const struct action_type *alias = grammar_alias(reading, type->name);
+    if (alias == NULL)
+        return;
+    type->name = alias->name;
+    type->record = alias->record;
+    type->pointers = alias->pointers;
+    type->is_reference = alias->is_reference;
+    type->is_fixed = alias->is_fixed || (type->is_fixed && !alias->is_reference);
+    type->is_const = alias->is_const || (type->is_const && alias->pointers == 0 && !alias->is_reference);
+}
+
+/* One spelling for each type, whatever the order of its words: `long unsigned int` is "unsigned long". */
+static const char *builtin_name(const struct reading *reading, size_t start)
+{
+    const char *sign = "", *size = NULL, *base = "int";
+    for (const struct word *word = &reading->words[start]; word < &reading->words[reading->at]; word++)
+        if (word_is_among(word, "signed unsigned"))
+            sign = word->text;
+        else if (word_is_among(word, "short long"))
+            size = word->text;
+        else if (word_is_among(word, builtin_words))
+            base = word->text;
+    bool has_sign = *sign == 'u' || (*sign == 's' && strcmp(base, "char") == 0);
+    bool is_long_double = size != NULL && strcmp(base, "double") == 0;
+    return uml_pool_take(reading->pool, g_strconcat(has_sign ? sign : "", has_sign ? " " : "",
+                                                    is_long_double ? "long double"
+                                                    : size != NULL ? size
+                                                                   : base,
+                                                    NULL));
+}
+
 bool grammar_base_type(struct reading *reading, struct action_type *type)
 {
     size_t start = reading->at;
     struct action_type read = {0};
     read_qualifiers(reading, &read);
     if (word_is_among(reading_peek(reading, 0), builtin_words)) {
-        GString *name = g_string_new(NULL);
         while (word_is_among(reading_peek(reading, 0), builtin_words)) {
-            append_word(name, reading_next(reading));
+            reading_next(reading);
             read_qualifiers(reading, &read);
         }
-        read.name = uml_pool_take(reading->pool, g_string_free(name, FALSE));
+        read.name = builtin_name(reading, start);
     } else if ((read.name = grammar_name(reading, true)) == NULL) {
         reading->at = start;
         return false;
     }
     read_qualifiers(reading, &read);
+    resolve_alias(reading, &read);
     *type = read;
     return true;
 }
@@ -123,7 +168,7 @@ void grammar_pointers(struct reading *reading, struct action_type *type)
         read_qualifiers(reading, &pointer);
         type->is_fixed = pointer.is_const || type->is_constexpr;
     }
-    type->is_reference = reading_accept(reading, "&") || reading_accept(reading, "&&");
+    type->is_reference |= reading_accept(reading, "&") || reading_accept(reading, "&&");
 }
 
 bool grammar_type(struct reading *reading, struct action_type *type)

@@ -4,7 +4,7 @@
 #define UMLRT_IMPORT_ANALYSIS_ANALYSIS_H
 #include "umlrt-import/flow/translation.h"
 
-/* An attribute that nothing ever sets is unknown, and so is a static one that several instances set. */
+/* An attribute that has no initial value is unknown, and so is a static one that several instances set. */
 void settle_defaults(struct behaviour *behaviour);
 /* If some code may order the controllers to halt, lets each capsule take that command between steps. */
 void add_halts(struct translation *translation);
@@ -18,6 +18,10 @@ void report_notes(struct behaviour *behaviour);
 void subtract_clock(struct behaviour *behaviour);
 /* Warns where Papyrus-RT may cancel one of the capsule's timers by the id of an earlier one. */
 void report_stale_ids(struct behaviour *behaviour);
+/* Removes the checks that the tests before them imply. */
+void use_tests(struct behaviour *behaviour);
+/* Keeps from the slicer each check of arithmetic that may fail although nothing reads the result. */
+void keep_overflows(struct translation *translation);
 /* Removes what influences no event, and works out which variables are live where. */
 void slice(struct translation *translation);
 /* Lets one value stand for all that compare alike, in reals and where a value may be unknown. */
@@ -33,7 +37,7 @@ void infer_ranges(struct translation *translation);
 /* Chooses the length of a tock. `durations` are those of the requirements, or NULL. */
 void choose_tick(struct translation *translation, const GArray *durations);
 
-/* Warns if the node, which is about to go, is a check that stands for a crash of the real program. */
+/* Warns if the node, which is about to go, is a check that is assumed to hold. */
 void report_dropped_check(struct behaviour *behaviour, const struct node *node);
 /* Warns of the attributes whose lack of an initial value matters. */
 void report_defaults(struct behaviour *behaviour);

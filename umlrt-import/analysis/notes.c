@@ -13,8 +13,7 @@ static void attach(const struct origin *origin, struct abstraction *abstraction)
 
 static void report_calls(struct translation *translation, const struct origin *origin, struct span span)
 {
-    GString *text = g_string_new("outside code is assumed to take no time, to send nothing, and to change no "
-                                 "number that it is passed:");
+    GString *text = g_string_new("outside code is assumed to take no time and to send nothing:");
     for (unsigned i = 0; i < MIN(origin->calls->len, MOST_CALLS_NAMED); i++)
         g_string_append_printf(text, "%s %s", i > 0 ? "," : "", (const char *)origin->calls->pdata[i]);
     if (origin->calls->len > MOST_CALLS_NAMED)
@@ -51,9 +50,12 @@ void report_notes(struct behaviour *behaviour)
 
 void report_dropped_check(struct behaviour *behaviour, const struct node *node)
 {
+    struct translation *translation = behaviour->translation;
     if (node->kind == NODE_CHECK && node->text != NULL)
-        attach(node->origin,
-               translation_abstract(behaviour->translation, node->origin, node->span, node->text));
+        translation_abstract(
+            translation,
+            &(struct origin){.owner = pool_format(translation->pool, "'%s'", behaviour->class->name)},
+            node->span, node->text);
 }
 
 void report_defaults(struct behaviour *behaviour)

@@ -56,6 +56,9 @@ static int64_t patience(const struct analyser *analyser)
  */
 static bool limit(struct analyser *analyser, struct variable *variable)
 {
+    /* A byte that wraps round is followed all the way. */
+    if (variable->maximum - variable->minimum == UINT8_MAX && !variable->is_limited)
+        return false;
     struct growth *growth = &analyser->growths[variable->index];
     int64_t low = values_low(&variable->values), high = values_high(&variable->values);
     bool sinks = low < values_low(&growth->early) && !growth->has_floor;
@@ -284,6 +287,8 @@ static void note_given(struct analyser *analyser, const struct variable *variabl
 {
     if (value == NULL || (variable->type != NULL && variable->type->kind == UML_TYPE_TIMER_ID))
         return;
+    if (value->operation == ACTION_WRAP)
+        value = value->left;
     if (value->kind == TERM_CONSTANT && value->sort == SORT_INTEGER && ABS(value->value) <= LARGEST_COUNT)
         analyser->largest_given = MAX(analyser->largest_given, ABS(value->value));
     note_given(analyser, variable, value->left);
@@ -379,6 +384,22 @@ static void apply(const struct finding *finding)
     finding->node->is_kept = true;
 }
 
+struct spelling {
+    struct translation *translation;
+    const struct node *node;
+};
+
+static struct term *spell_out(struct term *term, void *data)
+{
+    const struct spelling *spelling = data;
+    struct uml_pool *pool = spelling->translation->pool;
+    struct term *spelt = term_rewrite(pool, term, slots_spell_out, pool);
+    if (spelt->has_unknown)
+        translation_refuse(spelling->translation, spelling->node->origin, spelling->node->span,
+                           "the strings that are indexed here have too many characters");
+    return spelt;
+}
+
 void infer_ranges(struct translation *translation)
 {
     unsigned count = translation->behaviours->len;
@@ -408,6 +429,10 @@ void infer_ranges(struct translation *translation)
     translation->has_checked_ranges = true;
     for (unsigned i = 0; i < findings->len; i++)
         apply(&g_array_index(findings, struct finding, i));
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
         graph_tidy(walks[i].behaviour);
+        UML_EACH (struct node, node, walks[i].behaviour->nodes)
+            node_rewrite_terms(translation->pool, node, spell_out, &(struct spelling){translation, node});
+        graph_tidy(walks[i].behaviour);
+    }
 }

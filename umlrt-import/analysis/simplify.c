@@ -134,19 +134,34 @@ static const struct uml_class *root_of(const struct uml_class *class)
     return class->base != NULL ? root_of(class->base) : class;
 }
 
+/* Whether the code of another class changes an attribute of this name. */
+static bool is_set_from_afar(const struct variable *variable)
+{
+    g_autofree char *attribute = g_strndup(variable->name, strcspn(variable->name, ".["));
+    UML_EACH (const struct variable, stand_in, variable->behaviour->translation->foreign_statics)
+        if (strcmp(stand_in->name, attribute) == 0 && (stand_in->is_overwritten || stand_in->is_volatile))
+            return true;
+    return false;
+}
+
 /* Whether another instance may change a static variable; `is_set` says whether this behaviour does. */
 static bool is_set_by_others(const struct variable *variable, bool is_set)
 {
     const struct behaviour *behaviour = variable->behaviour;
     const struct uml_class *root = root_of(variable->shared_in);
-    g_autofree char *attribute = g_strndup(variable->name, strcspn(variable->name, ".["));
-    UML_EACH (const struct variable, stand_in, behaviour->translation->foreign_statics)
-        if (strcmp(stand_in->name, attribute) == 0 && (stand_in->is_overwritten || stand_in->is_volatile))
-            return true;
     UML_EACH (const struct behaviour, other, behaviour->translation->behaviours)
         if (other != behaviour && (root_of(other->class) == root || root != root_of(behaviour->class)))
             return true;
     return is_set && behaviour->instances->len > 1;
+}
+
+/* C++ clears what is static, and Papyrus-RT makes every capsule static that is not incarnated. */
+static bool starts_cleared(const struct variable *variable)
+{
+    const struct behaviour *behaviour = variable->behaviour;
+    return variable->type == NULL || variable->sort == SORT_STRING || variable->shared_in != NULL ||
+           (variable->is_attribute && !behaviour->is_optional &&
+            behaviour->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT);
 }
 
 void settle_defaults(struct behaviour *behaviour)
@@ -156,12 +171,23 @@ void settle_defaults(struct behaviour *behaviour)
     UML_EACH (struct variable, variable, behaviour->variables) {
         const struct definitions *own = &all[variable->position];
         variable->is_volatile |= variable->shared_in != NULL && is_set_by_others(variable, own->count > 1);
+        if (variable->shared_in != NULL ||
+            (variable->is_attribute && behaviour->translation->model->runtime == UML_RUNTIME_PLAIN))
+            variable->is_volatile |= !variable->is_constant && is_set_from_afar(variable);
         if (own->count == 1 && own->by_default != NULL) {
             own->by_default->is_default = false;
             own->by_default->term = term_unknown(
                 pool, variable->sort, pool_format(pool, "%s, which the model never sets", variable->name));
         }
     }
+    UML_EACH (struct node, node, behaviour->nodes)
+        if (node->is_default && !starts_cleared(node->variable)) {
+            node->is_default = false;
+            node->term =
+                term_unknown(pool, node->variable->sort,
+                             pool_format(pool, "%s, which has no initial value", node->variable->name));
+            node->variable->first_value = NULL;
+        }
 }
 
 struct folding {

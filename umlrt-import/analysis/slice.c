@@ -1,7 +1,7 @@
 /* Slicing with respect to events (Weiser 1984), by one backward analysis of all capsules together.
  * An event is always needed. An assignment is needed if its variable is live after it, a field if a receiver
  * has its variable live, and a test if its branches lead first to different needed nodes: the weak control
- * closure of Danicic and others (2011). So a loop that does nothing needed goes, and is assumed to end.
+ * closure of Danicic and others (2011). A loop that does nothing needed goes only if it is sure to end.
  * A check goes with the values that it guards, but once it has been found to matter it stays: later passes
  * fold the tests after it on the strength of it. */
 #include <string.h>
@@ -211,21 +211,25 @@ static bool may_spin(const struct slicer *slicer, struct node *head)
     return g_hash_table_contains(seen, head);
 }
 
-static void report_dropped_loops(const struct slicer *slicer, struct node *node)
+/* A loop that may never end is needed for that alone. Tells whether one was found. */
+static bool keep_loops(struct slicer *slicer)
 {
-    struct node **next;
-    for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
-        if ((*next)->number <= node->number && slicer->first_needed[node->number] != NULL &&
-            may_spin(slicer, *next))
-            translation_abstract(slicer->behaviour->translation, (*next)->origin, (*next)->span,
-                                 "a loop that influences nothing is assumed to end, and to take no time");
+    bool is_found = false;
+    UML_EACH (struct node, node, slicer->behaviour->nodes) {
+        struct node **next;
+        for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
+            if ((*next)->number <= node->number && slicer->first_needed[node->number] != NULL &&
+                may_spin(slicer, *next))
+                is_found = slicer->is_needed[(*next)->number] = true;
+    }
+    return is_found;
 }
 
 static void cut(struct slicer *slicer)
 {
     struct behaviour *behaviour = slicer->behaviour;
     UML_EACH (struct node, node, behaviour->nodes) {
-        report_dropped_loops(slicer, node);
+
         if (!slicer->is_needed[node->number])
             report_dropped_check(behaviour, node);
         node->is_kept = slicer->is_needed[node->number];
@@ -269,6 +273,8 @@ void slice(struct translation *translation)
             follow_links(slicer);
             has_changed |= slicer->has_changed;
         }
+        for (struct slicer *slicer = slicers; !has_changed && slicer < slicers + count; slicer++)
+            has_changed = keep_loops(slicer);
     }
     for (unsigned i = 0; i < count; i++)
         cut(&slicers[i]);

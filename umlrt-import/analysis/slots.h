@@ -17,4 +17,7 @@ struct values *slots_copy(const struct slots *slots, const struct values *state)
 struct values slots_evaluate(const struct slots *slots, const struct values *state, struct term *term);
 /* Narrows the state to where the term has that outcome. False if it cannot have it. */
 bool slots_narrow(const struct slots *slots, struct values *state, struct term *term, bool outcome);
+/* A term_replacer that puts the script's own operators for TERM_TEXT and ACTION_WRAP, as far as the values
+ * that they have met need. */
+struct term *slots_spell_out(struct term *term, void *pool);
 #endif

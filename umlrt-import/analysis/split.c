@@ -45,7 +45,7 @@ int64_t variable_region(const struct variable *variable, double real)
 
 void variable_add_point(struct variable *variable, double point)
 {
-    /* The script's integers hold nothing that could stand for what lies beyond. */
+    /* A temporary could not hold a stand-in for what lies beyond. */
     variable->needs_exact |= variable->sort == SORT_INTEGER && ABS(point) >= INT32_MAX;
     GArray *points = points_of(variable);
     int64_t region = variable_region(variable, point);
@@ -178,7 +178,7 @@ static void note_behaviour(struct splitter *splitter, const struct behaviour *be
     UML_EACH (const struct node, node, behaviour->nodes) {
         if (node->kind == NODE_ASSIGN)
             note_copy(splitter, node->variable, node->term);
-        else
+        else if (!node->is_overflow)
             note_uses(splitter, node->term);
         note_event(splitter, node->event);
         for (unsigned i = 0; node->arms != NULL && i < node->arms->len; i++) {

@@ -1,6 +1,6 @@
 /* A forward analysis finds where a variable may hold a value that we do not know. A test on such a value, and
  * an assignment of it to a variable with few possible values, becomes a visible guess: every run of the real
- * code is then a run of the graph. A delay cannot be guessed, and is refused. */
+ * code is then a run of the graph. A delay of unknown length takes any time, perhaps for ever. */
 #include <string.h>
 
 #include "umlrt-import/analysis/analysis.h"
@@ -211,6 +211,22 @@ static void resolve_arm(struct behaviour *behaviour, const struct node *wait, st
     }
 }
 
+static void wait_for_any_time(struct behaviour *behaviour, struct node *delay, const char *why)
+{
+    struct translation *translation = behaviour->translation;
+    struct node *next = delay->next;
+    struct event *ready = delay->event;
+    translation_abstract(
+        translation, delay->origin, delay->span,
+        pool_format(translation->pool, "the wait for %s may take any time, perhaps for ever", why));
+    *delay = (struct node){.kind = NODE_WAIT,
+                           .name = pool_format(translation->pool, "%s paused", delay->name),
+                           .origin = delay->origin,
+                           .span = delay->span,
+                           .arms = uml_pool_list(translation->pool)};
+    node_add_arm(behaviour, delay, next)->event = ready;
+}
+
 static void resolve(struct behaviour *behaviour, struct node *node, const uint64_t *unknown)
 {
     const char *why = cause(node->term, unknown);
@@ -219,8 +235,11 @@ static void resolve(struct behaviour *behaviour, struct node *node, const uint64
     if (why == NULL) {
         if (node->kind == NODE_EMIT)
             resolve_given(behaviour, node, unknown);
-    } else if (node->kind == NODE_BRANCH || (node->kind == NODE_ASSIGN && node->term->kind == TERM_BINARY &&
-                                             node->variable->sort == SORT_BOOLEAN)) {
+    } else if (node->kind == NODE_DELAY) {
+        wait_for_any_time(behaviour, node, why);
+    } else if (node->kind == NODE_BRANCH || node->is_guessed ||
+               (node->kind == NODE_ASSIGN && node->term->kind == TERM_BINARY &&
+                node->variable->sort == SORT_BOOLEAN)) {
         struct term *term =
             guess_condition(behaviour, &node, node->term, unknown,
                             node->variable != NULL && strcmp(node->variable->name, "guard") == 0);
@@ -228,11 +247,11 @@ static void resolve(struct behaviour *behaviour, struct node *node, const uint64
     } else if (node->kind == NODE_ASSIGN || node->kind == NODE_CHECK) {
         if (node->kind == NODE_ASSIGN && variable_is_guessable(node->variable))
             node = guess_value(behaviour, node, node->variable, why);
-        report_dropped_check(behaviour, node);
+
         *node =
             (struct node){.name = node->name, .origin = node->origin, .span = node->span, .next = node->next};
     } else {
-        refuse(behaviour, node, node->kind == NODE_DELAY ? "a delay" : "the bound of a random number", why);
+        refuse(behaviour, node, "the bound of a random number", why);
     }
 }
 

@@ -152,7 +152,7 @@ static bool is_arm_open(const struct arm *arm)
 {
     const struct channel *channel = arm->event != NULL ? arm->event->channel : NULL;
     return channel == NULL || channel->is_used || channel->role == ROLE_CRASH ||
-           (channel->role == ROLE_TIMEOUT && channel->port == NULL);
+           channel->role == ROLE_READY || (channel->role == ROLE_TIMEOUT && channel->port == NULL);
 }
 
 /* Uses the channels that can be reached now. Tells whether there was a new one. */

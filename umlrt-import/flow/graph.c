@@ -33,8 +33,8 @@ static struct variable *variable_new(struct behaviour *behaviour, const char *na
                                   .type = type,
                                   .behaviour = behaviour,
                                   .index = translation->variables->len,
-                                  .minimum = is_sized ? MAX(type->minimum, -INT32_MAX) : -INT32_MAX,
-                                  .maximum = is_sized ? MIN(type->maximum, INT32_MAX) : INT32_MAX};
+                                  .minimum = is_sized ? MAX(type->minimum, -LARGEST_VALUE) : INT32_MIN,
+                                  .maximum = is_sized ? MIN(type->maximum, LARGEST_VALUE) : INT32_MAX};
     g_ptr_array_add(translation->variables, variable);
     return variable;
 }
@@ -54,14 +54,14 @@ bool variable_holds(const struct variable *variable, const struct term *term)
     for (unsigned i = 0; i < MAX(term->table_length, 1); i++) {
         int64_t value = term->table != NULL ? term->table[i] : term->value;
         /* A constant too large for the script may still go into a duration. */
-        holds &= variable->minimum <= value && (value <= variable->maximum || variable->maximum == INT32_MAX);
+        holds &= variable->minimum <= value && (value <= variable->maximum || variable->maximum >= INT32_MAX);
     }
     return holds;
 }
 
 bool variable_is_wide(const struct variable *variable)
 {
-    return variable->minimum == -INT32_MAX && variable->maximum == INT32_MAX;
+    return variable->minimum <= INT32_MIN && variable->maximum >= INT32_MAX;
 }
 
 struct channel *behaviour_find_channel(const struct behaviour *behaviour, enum role role, const char *subject)

@@ -171,7 +171,9 @@ struct node {
     bool is_counted; /* NODE_BRANCH: the test of a loop that is sure to end */
     bool is_kept;    /* NODE_CHECK: what follows may rest on it, even if it no longer reads its variables */
 
-    /* Set by graph_order. */
+    bool is_overflow; /* NODE_CHECK: of arithmetic, so it stays if it may fail, whatever reads the result */
+    bool is_guessed;  /* NODE_CHECK: it may fail if its term is unknown */
+                      /* Set by graph_order. */
     unsigned number, entries;
     bool is_being_skipped;
     /* Set by the slicer: the variables whose values matter on arrival, by position. */
@@ -206,7 +208,7 @@ struct variable *behaviour_variable(struct behaviour *behaviour, const char *nam
                                     const struct uml_type *type);
 /* Whether the term is a constant, or one for each instance, within the variable's range. */
 bool variable_holds(const struct variable *variable, const struct term *term);
-/* Whether no range but that of the script's integers limits it. */
+/* Whether it holds every int. */
 bool variable_is_wide(const struct variable *variable);
 /* The channel of that role and subject, made if it is new; `is_new` may be NULL. */
 struct channel *behaviour_channel(struct behaviour *behaviour, enum role role, const char *subject,

@@ -1,6 +1,7 @@
 #include "umlrt-import/flow/term.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "umlrt-import/flow/allocate.h"
 
@@ -20,6 +21,8 @@ static struct term *make(struct uml_pool *pool, struct term shape)
         return term_unknown(pool, shape.sort, "a very long expression");
     struct term *term = pool_allocate(pool, sizeof *term);
     *term = shape;
+    if (shape.kind == TERM_TEXT || shape.operation == ACTION_WRAP)
+        term->met = UML_NEW(pool, struct values);
     return term;
 }
 
@@ -194,6 +197,9 @@ static struct term *compare(struct uml_pool *pool, enum action_operator operatio
     right = term_convert(pool, right, sort);
     if (right->kind != TERM_CONSTANT)
         return binary(pool, SORT_BOOLEAN, operation, left, right);
+    if (left->kind == TERM_CONSTANT && sort == SORT_INTEGER)
+        return term_boolean(
+            pool, action_compare(operation, (left->value > right->value) - (left->value < right->value), 0));
     if (left->kind == TERM_CONSTANT)
         return term_boolean(pool, action_compare(operation, left->real, right->real));
     if (left->kind == TERM_UNKNOWN && left->value != 0 && term_is(right, 0) && operation >= ACTION_EQUAL)
@@ -290,6 +296,59 @@ struct term *term_within(struct uml_pool *pool, struct term *term, int64_t low, 
                    term_with(pool, term, ACTION_LESS_EQUAL, high));
 }
 
+struct values term_limits(const struct term *term)
+{
+    if (term->sort == SORT_BOOLEAN && term->kind != TERM_CONSTANT)
+        return values_between(false, true);
+    if (term->kind == TERM_CONSTANT)
+        return values_between(term->value, term->value);
+    if (term->kind == TERM_VARIABLE)
+        return values_between(term->variable->minimum, term->variable->maximum);
+    if (term->kind == TERM_CONVERSION && term->left->sort == SORT_BOOLEAN)
+        return term_limits(term->left);
+    if (term->kind == TERM_TEXT)
+        return values_between(0, term->right != NULL ? INT8_MAX : INT32_MAX);
+    if (term->kind != TERM_BINARY && term->kind != TERM_CONDITIONAL)
+        return values_between(INT32_MIN, INT32_MAX);
+    struct values left = term_limits(term->left), right = term_limits(term->right);
+    if (term->kind == TERM_BINARY)
+        return values_apply(term->operation, &left, &right);
+    values_join(&left, &right);
+    return left;
+}
+
+bool term_fits(const struct term *term, int64_t low, int64_t high)
+{
+    struct values limits = term_limits(term);
+    return values_low(&limits) >= low && values_high(&limits) <= high;
+}
+
+struct term *term_wrap(struct uml_pool *pool, struct term *term, int64_t low, int64_t high)
+{
+    if (term->sort != SORT_INTEGER || term->kind == TERM_UNKNOWN || term_fits(term, low, high))
+        return term;
+    return term_with(pool, term, ACTION_WRAP, low < 0 ? low : high);
+}
+
+struct term *term_text_part(struct uml_pool *pool, const GPtrArray *texts, struct term *string,
+                            struct term *index)
+{
+    if (string->kind != TERM_CONSTANT)
+        return make(
+            pool,
+            (struct term){
+                .kind = TERM_TEXT, .sort = SORT_INTEGER, .left = string, .right = index, .texts = texts});
+    const char *text = string->value >= 0 && string->value < texts->len ? texts->pdata[string->value] : "";
+    int64_t length = (int64_t)strlen(text);
+    if (index == NULL)
+        return term_integer(pool, length);
+    struct term *character = term_integer(pool, 0);
+    for (int64_t i = length; i-- > 0;)
+        character = term_conditional(pool, term_with(pool, index, ACTION_EQUAL, i),
+                                     term_integer(pool, text[i]), character);
+    return character;
+}
+
 struct term *term_rewrite(struct uml_pool *pool, struct term *term, term_replacer *replace, void *data)
 {
     if (term == NULL)
@@ -302,11 +361,15 @@ struct term *term_rewrite(struct uml_pool *pool, struct term *term, term_replace
     struct term *right = term_rewrite(pool, term->right, replace, data);
     if (left == NULL || (condition == term->condition && left == term->left && right == term->right))
         return term;
+    if (term->kind == TERM_TEXT)
+        return term_text_part(pool, term->texts, left, right);
     if (right == NULL)
         return term->kind == TERM_NOT ? term_not(pool, left) : term_convert(pool, left, term->sort);
     if (condition != NULL)
         return term_conditional(pool, condition, left, right);
     struct term *rebuilt = term_operation(pool, term->operation, left, right);
     rebuilt->has_negative |= term->has_negative;
+    if (term->is_not_negative)
+        rebuilt->is_not_negative = true;
     return rebuilt;
 }

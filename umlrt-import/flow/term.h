@@ -7,6 +7,9 @@
 #include "umlrt-import/flow/values.h"
 #include "umlrt-import/model/model.h"
 
+/* No variable holds more, so that a sum fits the script's integers and a double is exact. */
+#define LARGEST_VALUE (INT64_C(1) << 53)
+
 enum sort { SORT_BOOLEAN, SORT_INTEGER, SORT_REAL, SORT_STRING };
 
 /* One scalar: an attribute, a local, a member of either, a field of an event, or a note of the machine's. */
@@ -20,7 +23,8 @@ struct variable {
     unsigned position;    /* in the behaviour, or of a field in its channel */
     size_t last_assigned; /* how many nodes there were when an assignment to it was last built */
     bool is_attribute, is_local;
-    bool is_unset; /* an attribute with no initial value, and as yet no assignment */
+    bool is_constant; /* not even code that we do not see can change it */
+    bool is_unset;    /* an attribute with no initial value, and as yet no assignment */
     /* A static variable is shared by all that run the code of this class; else NULL. */
     const struct uml_class *shared_in;
     bool is_copied;      /* a timer's id, or a pointer to text, that other variables may hold too */
@@ -54,6 +58,7 @@ enum term_kind {
     TERM_BINARY,      /* left operation right */
     TERM_CONDITIONAL, /* condition ? left : right */
     TERM_CONVERSION,  /* left, as another sort */
+    TERM_TEXT,        /* the character at `right` of the string `left`, or with no `right` its length */
     TERM_UNKNOWN,     /* text: what the code says there */
     TERM_INSTANCE,    /* table: a constant for each instance of the behaviour; text: what it is */
 };
@@ -69,9 +74,13 @@ struct term {
     struct variable *variable;
     const int64_t *table;
     unsigned table_length;
-    unsigned size;     /* of the tree, capped */
-    bool has_unknown;  /* anywhere in the tree */
-    bool has_negative; /* the analysis of ranges met a negative operand */
+    unsigned size;        /* of the tree, capped */
+    bool has_unknown;     /* anywhere in the tree */
+    bool has_negative;    /* the analysis of ranges met a negative operand */
+    bool is_not_negative; /* ACTION_WRAP: a test has shown that of `left` */
+    /* TERM_TEXT and ACTION_WRAP last until that analysis has found the values of `left`, which go here. */
+    struct values *met;
+    const GPtrArray *texts; /* of a TERM_TEXT: the translation's strings */
 };
 
 /* The text of the unknown value that reading the clock gives. */
@@ -101,6 +110,15 @@ struct term *term_with(struct uml_pool *pool, struct term *term, enum action_ope
                        int64_t number);
 struct term *term_within(struct uml_pool *pool, struct term *term, int64_t low, int64_t high);
 
+/* What an integer type whose values run from `low` to `high` makes of it. */
+struct term *term_wrap(struct uml_pool *pool, struct term *term, int64_t low, int64_t high);
+/* A character of a string, which is 0 past its end; or if `index` is NULL, its length. Borrows `texts`. */
+struct term *term_text_part(struct uml_pool *pool, const GPtrArray *texts, struct term *string,
+                            struct term *index);
+
+/* A superset of its values, from the limits of its variables alone. */
+struct values term_limits(const struct term *term);
+bool term_fits(const struct term *term, int64_t low, int64_t high);
 bool term_is(const struct term *term, int64_t value);
 bool term_is_comparison(const struct term *term);
 bool term_reads(const struct term *term, const struct variable *variable);

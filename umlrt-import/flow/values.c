@@ -163,6 +163,16 @@ static struct values bitwise_bounds(enum action_operator operation, const struct
     return values_between(values_low(left) >= 0 && values_low(right) >= 0 ? 0 : -all_ones - 1, all_ones);
 }
 
+static struct values wrapped_bounds(const struct values *values, int64_t code)
+{
+    int64_t low, high, first, last;
+    action_wrap_limits(code, &low, &high);
+    action_compute(ACTION_WRAP, values_low(values), code, &first);
+    action_compute(ACTION_WRAP, values_high(values), code, &last);
+    bool is_shifted = values_size(values) <= (uint64_t)(high - low) && first <= last;
+    return is_shifted ? values_between(first, last) : values_between(low, high);
+}
+
 static struct values apply_to_bounds(enum action_operator operation, const struct values *left,
                                      const struct values *right)
 {
@@ -178,6 +188,8 @@ static struct values apply_to_bounds(enum action_operator operation, const struc
     case ACTION_SHIFT_LEFT:
     case ACTION_SHIFT_RIGHT:
         return corners(operation, left, right);
+    case ACTION_WRAP:
+        return wrapped_bounds(left, values_low(right));
     case ACTION_REMAINDER:
         return values_between(CLAMP(values_low(left), 1 - MAX(magnitude(right), 1), 0),
                               CLAMP(values_high(left), 0, MAX(magnitude(right), 1) - 1));

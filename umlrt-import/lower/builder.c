@@ -74,6 +74,11 @@ struct term *build_snapshot(struct builder *builder, const char *name, struct te
     if (value->kind == TERM_CONSTANT)
         return value;
     struct variable *copy = builder_temporary(builder, name, value->sort);
+    struct values limits = term_limits(value);
+    if (value->sort == SORT_INTEGER && !value->has_unknown) {
+        copy->minimum = CLAMP(values_low(&limits), -LARGEST_VALUE, copy->minimum);
+        copy->maximum = CLAMP(values_high(&limits), copy->maximum, LARGEST_VALUE);
+    }
     build_assign(builder, copy, value);
     return builder_read(builder, copy);
 }
@@ -115,13 +120,23 @@ void build_check(struct builder *builder, struct term *condition, const char *wh
     node->event = event_new(behaviour_channel(builder->behaviour, ROLE_FAULT, what, NULL));
 }
 
-void build_requirement(struct builder *builder, struct term *condition, const char *what,
-                       const char *assumption)
+void build_requirement(struct builder *builder, struct term *condition, const char *what)
 {
     const struct node *before = builder->at;
     build_check(builder, condition, what);
     if (before != builder->at)
-        before->next->text = assumption;
+        before->next->is_kept = before->next->is_guessed = true;
+}
+
+void build_overflow_check(struct builder *builder, struct term *result, int64_t low, int64_t high,
+                          const char *what)
+{
+    if (result->sort != SORT_INTEGER || result->has_unknown || term_fits(result, low, high))
+        return;
+    const struct node *before = builder->at;
+    build_check(builder, term_within(builder->pool, result, low, high), what);
+    if (before != builder->at)
+        before->next->is_overflow = true;
 }
 
 void build_delay(struct builder *builder, struct term *least, int64_t spread)
@@ -132,6 +147,11 @@ void build_delay(struct builder *builder, struct term *least, int64_t spread)
     delay->term = least;
     delay->spread = spread;
     delay->event = event_new(behaviour_channel(builder->behaviour, ROLE_READY, "", NULL));
+}
+
+void build_pause(struct builder *builder, const char *why)
+{
+    build_delay(builder, term_unknown(builder->pool, SORT_INTEGER, why), 0);
 }
 
 void build_chance_of_crash(struct builder *builder)
@@ -207,9 +227,11 @@ static void free_parser(void *parser)
     action_parser_free(parser);
 }
 
-struct action_parser *builder_new_parser(struct uml_pool *pool)
+struct action_parser *builder_new_parser(struct translation *translation)
 {
-    return uml_pool_keep(pool, action_parser_new(), free_parser);
+    struct action_parser *parser = uml_pool_keep(translation->pool, action_parser_new(), free_parser);
+    action_parser_search(parser, translation->model->include_folders);
+    return parser;
 }
 
 struct builder *builder_new(struct behaviour *behaviour)
@@ -222,7 +244,8 @@ struct builder *builder_new(struct behaviour *behaviour)
                                 .behaviour = behaviour,
                                 .like = {.name = "start", .span = class->span},
                                 .built = uml_pool_list(pool),
-                                .parser = builder_new_parser(pool),
+                                .parser = builder_new_parser(behaviour->translation),
+                                .records = pool_map(pool),
                                 .prefaces = pool_map(pool),
                                 .trees = pool_map(pool),
                                 .globals = pool_table(pool),

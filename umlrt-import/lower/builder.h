@@ -26,11 +26,13 @@ struct builder {
     GHashTable *trees;     /* by code */
     GHashTable *globals;   /* by name: constants, and the variables that hold payloads */
     GHashTable *prefaces;  /* by class, but for the behaviour's own */
+    GHashTable *records;   /* the type of each struct action_record */
     GHashTable *statics;   /* by declaration */
     GPtrArray *receptions; /* of struct reception: all there are */
     struct operand *self;  /* the record of the attributes */
     struct frame *frame;
     unsigned depth;
+    unsigned throws; /* how many ways to a handler have been built */
     GPtrArray *timer_starts;
     GPtrArray *payloads; /* of struct operand: what holds the data of a message */
     GHashTable *named_flags;
@@ -50,7 +52,7 @@ struct builder {
 
 /* Starts with the code that gives the attributes their values. */
 struct builder *builder_new(struct behaviour *behaviour);
-struct action_parser *builder_new_parser(struct uml_pool *pool);
+struct action_parser *builder_new_parser(struct translation *translation);
 void builder_finish(struct builder *builder);
 /* False once the graph is too large to go on with, which is then an error. */
 bool builder_has_room(struct builder *builder);
@@ -75,9 +77,14 @@ void build_note(struct builder *builder, enum note_kind kind, const char *text);
 void build_refusal(struct builder *builder, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A NODE_CHECK, or with no condition a NODE_FAULT. `what` says what went wrong. */
 void build_check(struct builder *builder, struct term *condition, const char *what);
-/* A check of something that would end the real program. If it has to be dropped, `assumption` is reported. */
-void build_requirement(struct builder *builder, struct term *condition, const char *what,
-                       const char *assumption);
+/* A check of something that could end the real program. It stays even if nothing reads the values in it, and
+ * may fail if they are unknown. */
+void build_requirement(struct builder *builder, struct term *condition, const char *what);
+/* A check that the result of some arithmetic lies within these limits. */
+void build_overflow_check(struct builder *builder, struct term *result, int64_t low, int64_t high,
+                          const char *what);
+/* Any time passes, perhaps for ever. `why` is what is waited for. */
+void build_pause(struct builder *builder, const char *why);
 void build_delay(struct builder *builder, struct term *least, int64_t spread);
 /* A point within a step at which a capsule that may crash can do so. */
 void build_chance_of_crash(struct builder *builder);

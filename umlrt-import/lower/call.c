@@ -1,51 +1,18 @@
-/* Calls: finding out what is called, and what is assumed of code outside the model. */
+/* Calls: finding out what is called. */
 #include <string.h>
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
 
-static bool is_passed_as_value(const struct operand *argument)
+static struct operand *lower_logging(struct builder *builder, const GPtrArray *arguments)
 {
-    const struct operand *shape = operand_shape(argument);
-    return shape->kind == OPERAND_SCALAR && !argument->is_address &&
-           (shape->value->sort != SORT_STRING || !text_may_be_written(argument));
-}
-
-void lower_chance_of_throw(struct builder *builder, const char *text)
-{
-    if (builder->frame->on_throw != NULL)
-        build_unless(
-            builder,
-            term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
-            builder->frame->on_throw);
-}
-
-struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
-                                   const GPtrArray *arguments)
-{
-    build_note(builder, NOTE_CALL, text);
-    if (object != NULL)
-        operand_forget(builder, object, text);
-    if (builder->frame->is_sketch && !builder->frame->is_guard)
-        UML_EACH (const struct uml_variable, declared, builder->behaviour->class->attributes)
-            if (!declared->is_constant)
-                operand_forget(builder, operand_member(builder, builder->self, declared->name), text);
+    /* `%n` stores the number of characters so far. */
     UML_EACH (const struct operand, argument, arguments)
-        if (argument->kind == OPERAND_CAPSULE && !builder->behaviour->class->is_capsule)
-            operand_forget(builder, builder->self, text);
-        else if (argument->kind >= OPERAND_PORT)
-            operand_escape(builder, argument);
-        else if (!is_passed_as_value(argument))
-            operand_overwrite(builder, argument, text);
-    lower_chance_of_throw(builder, text);
-    return operand_opaque(builder, text);
-}
-
-static struct operand *lower_logging(struct builder *builder, const struct action_expression *call)
-{
-    UML_EACH (const struct action_expression, argument, call->arguments)
-        lower_logged(builder, argument);
+        if (argument->is_address && operand_shape(argument)->kind == OPERAND_SCALAR &&
+            operand_shape(argument)->value->sort == SORT_INTEGER)
+            operand_overwrite(builder, argument, "logging");
     return operand_new(builder, (struct operand){.kind = OPERAND_LOG, .name = "logging"});
 }
 
@@ -57,6 +24,7 @@ static struct operand *call_inherited(struct builder *builder)
                               .self = frame->self,
                               .locals = uml_pool_list(builder->pool),
                               .on_throw = frame->on_throw,
+                              .thrown = frame->thrown,
                               .result = frame->result,
                               .is_guard = frame->is_guard};
     for (unsigned i = 0; i < frame->parameter_count; i++)
@@ -81,25 +49,26 @@ static struct operand *construct(struct builder *builder, const struct uml_type 
     return object;
 }
 
-/* In plain UML: `send(sig)`, `GEN(sig(1))` and their kin. */
-static bool raise_argument(struct builder *builder, const struct action_expression *call)
-{
-    if (call->arguments->len != 1 || call->left->name == NULL ||
-        !is_among(call->left->name, "send sendEvent sendSignal raise fire GEN"))
-        return false;
-    const struct action_expression *signal = call->arguments->pdata[0];
-    bool has_arguments = signal->kind == ACTION_CALL;
-    const char *name = has_arguments ? signal->left->name : signal->name;
-    return name != NULL && signal_raise(builder, NULL, bare_name(name),
-                                        has_arguments ? lower_arguments(builder, signal, NULL)
-                                                      : uml_pool_list(builder->pool));
-}
-
 static struct operand *call_object(struct builder *builder, struct operand *object,
                                    const GPtrArray *arguments)
 {
     struct operand *result = object_call(builder, object, "operator()", arguments);
-    return result != NULL ? result : lower_outside_call(builder, "operator()", object, arguments);
+    return result != NULL ? result : outside_call(builder, "operator()", object, arguments, PASSING_UNKNOWN);
+}
+
+/* One that the class declares in C++ and not as an operation, and whose code cannot be followed. */
+static struct operand *call_unwritten_member(struct builder *builder, const char *name,
+                                             const GPtrArray *arguments)
+{
+    const char *text = pool_format(builder->pool, "%s()", name);
+    if (object_is_capsule(builder, builder->frame->self) && builder->behaviour->class->is_capsule)
+        build_refusal(builder,
+                      "the capsule's member function '%s' cannot be followed, so it may send messages; make "
+                      "it an operation",
+                      name);
+    struct operand *result = outside_call(builder, text, builder->frame->self, arguments, PASSING_UNKNOWN);
+    unfollowed_call(builder, name);
+    return result;
 }
 
 static struct operand *call_function(struct builder *builder, const char *name, const GPtrArray *arguments)
@@ -124,7 +93,12 @@ static struct operand *call_function(struct builder *builder, const char *name, 
         return result;
     if (result != NULL && operand_shape(result)->kind == OPERAND_RECORD)
         return call_object(builder, result, arguments);
-    result = library_owns(builder, name) ? library_call(builder, name, arguments) : NULL;
+    bool is_variable = result != NULL;
+    result = is_variable ? NULL : function_call(builder, name, arguments);
+    if (result == NULL && !is_variable && scope_traits(builder, name).is_member)
+        return call_unwritten_member(builder, name, arguments);
+    if (result == NULL && !is_variable && library_owns(builder, name))
+        result = library_call(builder, name, arguments);
     if (result != NULL)
         return result;
     for (const struct uml_class *own = builder->behaviour->class; bare_name(name) != name && own != NULL;
@@ -173,50 +147,91 @@ static void check_unchanged(struct builder *builder, const struct operand *opera
             build_refusal(builder, "this may change something that is no plain variable");
 }
 
-/* A function of a preface is outside code, but its declaration shows which arguments it may assign. */
-static void forget_references(struct builder *builder, const char *name, const GPtrArray *arguments,
-                              const char *text)
+/* A method that only asks, such as `getName`. What it yields may be a port or a controller. */
+static bool is_query(const char *name, const GPtrArray *arguments)
 {
-    uint64_t references = scope_traits(builder, name).references;
-    for (unsigned i = 0; i < arguments->len; i++)
-        if ((references >> MIN(i, ACTION_LAST_PARAMETER)) & 1)
-            operand_overwrite(builder, arguments->pdata[i], text);
+    return arguments->len == 0 && (g_str_has_prefix(name, "get") || g_str_has_prefix(name, "is"));
 }
 
 static struct operand *dispatch(struct builder *builder, const struct action_expression *call,
                                 struct operand *object, const GPtrArray *arguments)
 {
     const struct action_expression *callee = call->left;
-    struct operand *result = callee->kind == ACTION_NAME ? call_function(builder, callee->name, arguments)
-                             : callee->kind == ACTION_MEMBER
-                                 ? call_method(builder, object, callee->name, arguments)
-                                 : NULL;
+    const char *name = callee->kind == ACTION_NAME || callee->kind == ACTION_MEMBER ? callee->name : "";
+    struct operand *result = call->type.name != NULL
+                                 ? construct(builder, lookup_type(builder, &call->type), arguments)
+                             : callee->kind == ACTION_NAME   ? call_function(builder, name, arguments)
+                             : callee->kind == ACTION_MEMBER ? call_method(builder, object, name, arguments)
+                                                             : NULL;
     if (result != NULL)
         return result;
     const char *text = pool_format(builder->pool, "%s()", callee_text(builder, call));
-    if (callee->kind == ACTION_NAME || callee->kind == ACTION_MEMBER)
-        forget_references(builder, callee->name, arguments, text);
-    if (object == NULL || object->kind < OPERAND_PORT || !builder->behaviour->class->is_capsule)
-        return lower_outside_call(builder, text,
-                                  object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
-                                  arguments);
-    build_refusal(builder, "'%s' is a service of the run-time library that has no translation", text);
-    return operand_opaque(builder, text);
+    if (object != NULL && object->kind >= OPERAND_PORT && builder->behaviour->class->is_capsule) {
+        if (object->kind != OPERAND_RUNTIME || !is_query(name, arguments))
+            build_refusal(builder, "'%s' is a service of the run-time library that has no translation", text);
+        return operand_new(builder, (struct operand){.kind = object->kind == OPERAND_RUNTIME ? OPERAND_RUNTIME
+                                                                                             : OPERAND_OPAQUE,
+                                                     .name = text});
+    }
+    sketch_stray_word(builder, name);
+    result = outside_call(builder, text,
+                          object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
+                          arguments, outside_passing(builder, name, object, arguments->len));
+    const struct uml_type *type = object != NULL ? operand_shape(object)->type : NULL;
+    if (type == NULL || (type->kind != UML_TYPE_STRING && !standard_type(type->name)))
+        unfollowed_call(builder, name);
+    return result;
 }
 
-/* Some definition of the macro may leave its arguments out. */
+/* A name in capitals that nothing declares may be a macro too, and `assert` is one that a flag turns off. */
+static bool may_be_macro(struct builder *builder, const struct action_expression *callee)
+{
+    if (callee->kind != ACTION_NAME || builder->frame->is_sketch)
+        return false;
+    const char *name = callee->name;
+    struct action_traits traits = scope_traits(builder, name);
+    bool is_capitals = name[strspn(name, G_CSET_A_2_Z G_CSET_DIGITS "_")] == '\0';
+    return macro_is_undecided(builder, callee) || strcmp(name, "assert") == 0 ||
+           (is_capitals && !traits.is_function && !traits.is_type && traits.alias == NULL &&
+            lookup_name(builder, name) == NULL && !call_may_act(builder, name) &&
+            uml_type_named(builder->translation->model, name)->kind == UML_TYPE_OTHER &&
+            builder->translation->model->runtime != UML_RUNTIME_PLAIN);
+}
+
+/* A macro may leave its arguments out, or evaluate them more than once. */
 static struct operand *call_macro(struct builder *builder, const struct action_expression *call)
 {
-    const char *text = pool_format(builder->pool, "%s()", call->left->name);
-    bool has_effect = false;
-    UML_EACH (const struct action_expression, argument, call->arguments)
-        has_effect |= expression_has_effect(builder, argument);
-    struct node *end = build_if(builder, has_effect ? term_unknown(builder->pool, SORT_BOOLEAN, text)
-                                                    : term_boolean(builder->pool, true));
-    const GPtrArray *arguments = lower_arguments(builder, call, NULL);
+    const char *name = call->left->name, *text = pool_format(builder->pool, "%s()", name);
+    bool is_assertion = strcmp(name, "assert") == 0 && !macro_is_undecided(builder, call->left),
+         has_effect = false;
+    unsigned older = builder->behaviour->variables->len;
+    struct aside use = aside_begin(builder);
+    const GPtrArray *arguments = lower_arguments(builder, call);
+    for (unsigned i = use.first_node; i < builder->built->len; i++) {
+        const struct node *node = builder->built->pdata[i];
+        bool is_change = node->kind == NODE_ASSIGN && node->variable->position < older &&
+                         node->variable != builder->changed;
+        has_effect |= is_change || node->kind == NODE_EMIT || node->kind == NODE_WAIT;
+        if (is_change && !is_assertion)
+            node->variable->is_volatile = true;
+    }
+    builder->like.span = call->span;
     apply_observers(builder, call, arguments);
-    struct operand *result = macro_use(builder, call->left->name, arguments);
-    lower_outside_call(builder, text, NULL, arguments);
+    struct operand *result = macro_use(builder, name, arguments);
+    if (result != NULL)
+        outside_call(builder, text, NULL, arguments, PASSING_VALUES);
+    else
+        result = dispatch(builder, call, NULL, arguments);
+    result = apply_returns(builder, call, result);
+    aside_end(builder, &use);
+    if (!has_effect) {
+        aside_join(builder, &use);
+        return result;
+    }
+    struct node *end = build_if(
+        builder, term_unknown(builder->pool, SORT_BOOLEAN,
+                              pool_format(builder->pool, "whether %s evaluates its arguments", text)));
+    aside_join(builder, &use);
     build_at(builder, end);
     return result;
 }
@@ -224,31 +239,34 @@ static struct operand *call_macro(struct builder *builder, const struct action_e
 struct operand *lower_call(struct builder *builder, const struct action_expression *call)
 {
     const struct action_expression *callee = call->left;
-    if (!builder_has_room(builder) || raise_argument(builder, call))
+    if (!builder_has_room(builder) || sketch_call(builder, call))
         return operand_opaque(builder, "a send");
-    if (macro_is_undecided(builder, callee))
+    if (may_be_macro(builder, callee))
         return call_macro(builder, call);
-    struct evaluation found = {0};
-    if (callee->kind != ACTION_NAME)
-        found = lower_unordered(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
-    struct operand *object = found.value;
+    const GPtrArray *arguments = lower_arguments(builder, call);
+    struct operand *object =
+        callee->kind == ACTION_NAME
+            ? NULL
+            : lower_expression(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
     if (callee->operator== ACTION_ARROW && operand_shape(object)->kind == OPERAND_ARRAY)
         object = operand_element(builder, object, term_integer(builder->pool, 0));
+    else if (callee->operator== ACTION_ARROW && object->kind == OPERAND_OPAQUE && object->is_address &&
+             object->offset != NULL)
+        object = operand_element(builder, object->array, object->offset);
     if (object != NULL && object->kind == OPERAND_DATA)
         object = payload_data(builder, NULL);
     bool is_logging = object != NULL ? object->kind == OPERAND_LOG
                                      : is_among(bare_name(callee->name),
                                                 "printf fprintf puts putchar fputs fflush perror") &&
                                            library_owns(builder, callee->name);
-    if (is_logging && !apply_observers(builder, call, NULL))
-        return lower_logging(builder, call);
-    const GPtrArray *arguments = lower_arguments(builder, call, object != NULL ? &found : NULL);
     builder->like.span = call->span;
     apply_observers(builder, call, arguments);
+    if (is_logging)
+        return lower_logging(builder, arguments);
     size_t moment = builder->translation->node_count;
     struct operand *result = dispatch(builder, call, object, arguments);
     check_unchanged(builder, object, moment);
     UML_EACH (const struct operand, argument, arguments)
         check_unchanged(builder, argument, moment);
-    return result;
+    return apply_returns(builder, call, result);
 }

@@ -1,21 +1,12 @@
-/* Whole pieces of code: parsing them, and what to make of those that are only names or prose. */
+/* Whole pieces of code: parsing them, and running them in a frame. */
 #include <string.h>
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
 
 enum { DEEPEST_CALL = 24 };
-
-static bool is_plain(const struct builder *builder)
-{
-    return builder->translation->model->runtime == UML_RUNTIME_PLAIN;
-}
-
-static bool may_be_prose(const struct builder *builder, const struct action_code *code)
-{
-    return code->is_name || (is_plain(builder) && g_ascii_strncasecmp(code->language, "C", 1) != 0);
-}
 
 /* NULL if it cannot be parsed, which is an error unless it may be prose. */
 static const struct action_statement *parse(struct builder *builder, const struct frame *frame)
@@ -26,49 +17,37 @@ static const struct action_statement *parse(struct builder *builder, const struc
         /* Each behaviour of a class parses its code, but one warning is enough. */
         bool is_first = g_hash_table_add(builder->translation->parsed, (void *)code);
         tree = action_parse_body(scope_parser(builder, frame->self), code,
-                                 is_first && !may_be_prose(builder, code) ? builder->translation->diagnostics
-                                                                          : NULL);
+                                 is_first && !sketch_is(builder, code) ? builder->translation->diagnostics
+                                                                       : NULL);
         g_hash_table_insert(builder->trees, (void *)code, tree);
     }
     return tree;
 }
 
-static const char *one_line(struct builder *builder, const char *text)
+const char *code_summary(struct builder *builder, const char *text)
 {
     char *line = pool_keep(builder->pool, g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 60)));
     return g_strstrip(g_strdelimit(line, "\r\n\t", ' '));
-}
-
-static bool is_taken(struct builder *builder, const char *word)
-{
-    UML_EACH (const struct uml_message, signal, builder->translation->model->signals)
-        if (strcmp(signal->name, word) == 0)
-            return signal_receivers(builder->translation, signal)->len > 0;
-    return false;
-}
-
-static void lower_prose(struct builder *builder, const struct frame *frame)
-{
-    const char *text = one_line(builder, frame->code->text), *name = text;
-    if (frame->result != NULL && frame->result->kind == OPERAND_SCALAR) {
-        operand_forget(builder, frame->result, text);
-        return;
-    }
-    if (words_accept(&name, "^") || words_accept(&name, "send") || *name != '\0')
-        if (signal_raise(builder, NULL, name, uml_pool_list(builder->pool)))
-            return;
-    g_auto(GStrv) words = g_strsplit_set(frame->code->text, " \t\r\n()^.,;/", -1);
-    for (char **word = words; *word != NULL; word++)
-        if (is_taken(builder, *word))
-            build_refusal(builder, "the action is no code that can be read, and it names the signal '%s'",
-                          *word);
-    lower_outside_call(builder, text, NULL, uml_pool_list(builder->pool));
 }
 
 static bool is_bare_expression(const struct action_statement *block)
 {
     return block->statements->len == 1 &&
            ((const struct action_statement *)block->statements->pdata[0])->kind == ACTION_EXPRESSION;
+}
+
+static void find_assignment(const struct action_expression *expression, void *is_found)
+{
+    *(bool *)is_found |= expression->kind == ACTION_ASSIGN;
+}
+
+/* In a phrase, the guard `a = b` compares. */
+static bool may_compare(const struct frame *frame, const struct action_statement *tree)
+{
+    bool assigns = false;
+    if (frame->is_sketch && frame->is_guard && is_bare_expression(tree))
+        action_visit(tree, find_assignment, &assigns);
+    return assigns;
 }
 
 static bool may_descend(struct builder *builder)
@@ -87,17 +66,21 @@ void lower_body(struct builder *builder, struct frame *frame)
     frame->parameter_count = frame->locals->len;
     frame->outer = builder->frame;
     frame->on_return = build_label(builder, NULL);
-    frame->is_sketch = may_be_prose(builder, frame->code);
+    frame->is_sketch = sketch_is(builder, frame->code);
     builder->frame = frame;
     builder->depth++;
     builder->like.span = frame->code->span;
-    if (tree == NULL) {
-        lower_prose(builder, frame);
+    if (tree == NULL || may_compare(frame, tree)) {
+        sketch_prose(builder, frame);
     } else if (frame->is_guard && is_bare_expression(tree)) {
         const struct action_statement *statement = tree->statements->pdata[0];
         operand_store(builder, frame->result, lower_expression(builder, statement->expression));
     } else {
         lower_statement(builder, tree);
+        if (frame->result != NULL && !frame->is_guard && frame->result->kind != OPERAND_OPAQUE &&
+            (frame->result->type == NULL || frame->result->type->kind != UML_TYPE_TIMER_ID))
+            operand_forget(builder, frame->result,
+                           pool_format(builder->pool, "the result of %s", frame->result->name));
     }
     build_at(builder, frame->on_return);
     builder->like.span = span;
@@ -136,13 +119,19 @@ struct term *lower_guard(struct builder *builder, const struct piece *piece)
 static struct operand *lower_lone_expression(struct builder *builder, const struct action_code *code,
                                              struct operand *self)
 {
-    const struct action_expression *tree = action_parse_expression(scope_parser(builder, self), code, NULL);
+    const struct action_statement *given =
+        *code->text == '\0' ? g_hash_table_lookup(builder->trees, code) : NULL;
+    const struct action_expression *tree =
+        given != NULL ? given->expression : action_parse_expression(scope_parser(builder, self), code, NULL);
     /* `1, 2` stands for the arguments of a constructor. */
     if (tree == NULL || tree->operator== ACTION_COMMA ||
                         builder->depth == DEEPEST_CALL || !builder_has_room(builder))
-        return operand_opaque(builder, one_line(builder, code->text));
-    struct frame frame = {
-        .outer = builder->frame, .code = code, .self = self, .locals = uml_pool_list(builder->pool)};
+        return operand_opaque(builder, code_summary(builder, code->text));
+    struct frame frame = {.outer = builder->frame,
+                          .code = code,
+                          .self = self,
+                          .locals = uml_pool_list(builder->pool),
+                          .is_sketch = sketch_is(builder, code)};
     builder->frame = &frame;
     builder->depth++;
     struct operand *value = lower_expression(builder, tree);
@@ -151,9 +140,21 @@ static struct operand *lower_lone_expression(struct builder *builder, const stru
     return value;
 }
 
+struct action_code *code_of_expression(struct builder *builder, const struct action_expression *expression)
+{
+    struct action_code *code = UML_NEW(builder->pool, struct action_code);
+    struct action_statement *holder = UML_NEW(builder->pool, struct action_statement);
+    *code = (struct action_code){.text = "", .language = "C++", .span = expression->span};
+    holder->expression = (struct action_expression *)expression;
+    g_hash_table_insert(builder->trees, code, holder);
+    return code;
+}
+
 struct operand *lower_initial(struct builder *builder, const struct action_code *code, struct operand *self)
 {
-    return *one_line(builder, code->text) == '\0' ? NULL : lower_lone_expression(builder, code, self);
+    bool is_blank =
+        *code_summary(builder, code->text) == '\0' && !g_hash_table_contains(builder->trees, code);
+    return is_blank ? NULL : lower_lone_expression(builder, code, self);
 }
 
 GPtrArray *lower_arguments_within(struct builder *builder, struct frame *frame,
@@ -164,7 +165,7 @@ GPtrArray *lower_arguments_within(struct builder *builder, struct frame *frame,
     frame->outer = builder->frame;
     builder->frame = frame;
     builder->depth++;
-    GPtrArray *arguments = lower_arguments(builder, call, NULL);
+    GPtrArray *arguments = lower_arguments(builder, call);
     builder->depth--;
     builder->frame = frame->outer;
     return arguments;
@@ -205,7 +206,7 @@ static void declare_global(struct builder *builder, const struct action_variable
     const GPtrArray *variables = operand_variables(builder, global);
     UML_EACH (struct variable, variable, variables) {
         variable->is_local = false;
-        variable->is_volatile = !declared->type.is_fixed;
+        variable->is_volatile |= !declared->type.is_fixed;
     }
     /* Two namespaces may have the name, and which one is meant is not followed. */
     const struct operand *other = g_hash_table_lookup(builder->globals, declared->name);

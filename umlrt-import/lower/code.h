@@ -14,14 +14,24 @@ struct frame {
     struct operand *returned; /* by the last `return` with a value */
     unsigned return_count, parameter_count;
     struct node *on_return, *on_break, *on_continue, *on_throw;
+    /* By expression: the operands that order_operands has lowered, or NULL for the operators between them. */
+    GHashTable *operands;
+    GPtrArray
+        *thrown; /* of char: the types that the model's own code throws in the innermost `try`; or NULL */
     bool is_guard;
     bool is_sketch; /* a name or a phrase that stands for code, so it may do more than it says */
 };
 
-/* Statements (statement.c, declaration.c, code.c). */
+/* Statements (statement.c, loop.c, declaration.c, code.c). */
 void lower_statement(struct builder *builder, const struct action_statement *statement);
+/* Goes on if the test holds, and jumps otherwise. */
+void lower_test(struct builder *builder, const struct action_expression *test, struct node *otherwise);
+void lower_loop(struct builder *builder, const struct action_statement *loop);
+void lower_for_each(struct builder *builder, const struct action_statement *loop);
 /* Runs `frame->code` in that frame, up to its return. */
 void lower_body(struct builder *builder, struct frame *frame);
+/* Code for lower_initial that stands for a tree. */
+struct action_code *code_of_expression(struct builder *builder, const struct action_expression *expression);
 /* The value of an initialiser. */
 struct operand *lower_initial(struct builder *builder, const struct action_code *code, struct operand *self);
 /* Of struct operand: the arguments of a call that stands in `frame->code`. */
@@ -35,50 +45,64 @@ const struct uml_type *declaration_deduce(struct builder *builder, const struct 
 bool declaration_copies(struct builder *builder, const struct action_type *written,
                         const struct uml_type *type, const struct operand *value);
 
-/* Expressions (expression.c, effect.c). */
+/* Expressions (expression.c). */
 struct operand *lower_expression(struct builder *builder, const struct action_expression *expression);
 struct term *lower_value(struct builder *builder, const struct action_expression *expression);
+/* The start of the text, for a message. */
+const char *code_summary(struct builder *builder, const char *text);
 const char *expression_text(struct builder *builder, const struct action_expression *expression);
-bool expression_has_effect(struct builder *builder, const struct action_expression *expression);
-/* Lowers what has an effect in it, and drops the rest. */
-void lower_logged(struct builder *builder, const struct action_expression *expression);
-/* Whether a function of that name may have an event, or run an operation of the model. */
-bool call_may_act(struct builder *builder, const char *name);
+
+/* Code that is built apart from the rest, to be joined to it later or not at all. */
+struct aside {
+    struct node *first, *last;     /* the same if it needs no nodes */
+    unsigned first_node, end_node; /* in the builder's `built` */
+    struct operand *value;
+};
+struct aside aside_begin(struct builder *builder);
+void aside_end(struct builder *builder, struct aside *aside);
+void aside_join(struct builder *builder, const struct aside *aside);
+struct aside lower_aside(struct builder *builder, const struct action_expression *expression);
 
 /* The order of evaluation (order.c). */
-struct evaluation {
-    struct operand *value;         /* NULL if it is not read */
-    unsigned first_node, end_node; /* in the builder's `built` */
-};
-struct evaluation lower_unordered(struct builder *builder, const struct action_expression *expression);
-/* Notes an assumption if the parts of `whole`, which were lowered one after another, affect one another. */
-void order_check(struct builder *builder, const struct action_expression *whole,
-                 const struct evaluation *parts, size_t count);
-/* Of struct operand. `callee` is what has just been lowered to find the function, or NULL. */
-GPtrArray *lower_arguments(struct builder *builder, const struct action_expression *whole,
-                           const struct evaluation *callee);
+/* Lowers the operands or arguments of `whole`, in every order if that matters. lower_expression then yields
+ * each of them without lowering it again. */
+void order_operands(struct builder *builder, const struct action_expression *whole);
+/* Of struct operand. */
+GPtrArray *lower_arguments(struct builder *builder, const struct action_expression *whole);
 
-/* Calls (call.c, observer.c, library.c). */
+/* Calls (call.c, function.c, observer.c, library.c). */
 struct operand *lower_call(struct builder *builder, const struct action_expression *call);
-struct operand *lower_outside_call(struct builder *builder, const char *text, const struct operand *object,
-                                   const GPtrArray *arguments);
+/* Writes out a function of a preface or header. NULL if its code is not at hand, or cannot be followed. */
+struct operand *function_call(struct builder *builder, const char *name, const GPtrArray *arguments);
 /* What is called, as an `observe` line would name it. */
 const char *callee_text(struct builder *builder, const struct action_expression *call);
 /* Whether an `observe` line fits the call. Its event is built unless `arguments` is NULL. */
 bool apply_observers(struct builder *builder, const struct action_expression *call,
                      const GPtrArray *arguments);
-/* Within a `try`, what has just been called may throw. */
-void lower_chance_of_throw(struct builder *builder, const char *text);
-/* Whether a function or method of the library with that name may change a variable that it is given. */
-bool library_changes(const char *name);
+/* The result of a call, which a `returns` line bounds if it is unknown (result.c). */
+struct operand *apply_returns(struct builder *builder, const struct action_expression *call,
+                              struct operand *result);
 /* False if the model, or a namespace or class that is not the library's, has its own use for the name. */
 bool library_owns(struct builder *builder, const char *name);
 /* NULL unless it is a function of C++ or of the run-time library that we know. */
 struct operand *library_call(struct builder *builder, const char *name, const GPtrArray *arguments);
 struct operand *library_method(struct builder *builder, struct operand *object, const char *name,
                                const GPtrArray *arguments);
-/* NULL unless the expression is `rand() % n`. */
+
+/* Whether the expression is `rand() % n`, and its value if it is. */
+bool library_is_random(struct builder *builder, const struct action_expression *expression);
 struct operand *library_random(struct builder *builder, const struct action_expression *expression);
+
+/* Plain UML's ways to name a signal (sketch.c). */
+/* Whether code may be in another language than C++, or only a phrase. */
+bool sketch_is(const struct builder *builder, const struct action_code *code);
+/* These two send the signal of `send(alarm)` and of `send alarm;`, and tell whether it was that. */
+bool sketch_call(struct builder *builder, const struct action_expression *call);
+bool sketch_declaration(struct builder *builder, const struct action_variable *declared);
+/* Code that cannot be parsed. */
+void sketch_prose(struct builder *builder, const struct frame *frame);
+/* The code has a word that nothing explains. If that names a signal it may be a send, and is refused. */
+void sketch_stray_word(struct builder *builder, const char *word);
 
 /* Macros that the build's flags decide (macro.c). */
 bool macro_is_undecided(struct builder *builder, const struct action_expression *expression);

@@ -4,11 +4,13 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 
 struct construction {
     struct builder *builder;
     struct operand *self;
     unsigned next_attribute;
+    bool clears; /* as `T x{}` does, where the class has no constructor */
 };
 
 /* A constructor's initialiser list, with its parameters in scope. */
@@ -21,7 +23,7 @@ struct initialisers {
 static void zero(struct builder *builder, const struct operand *storage, bool is_default)
 {
     if (object_class(storage) != NULL) {
-        object_initialise(builder, storage, NULL);
+        object_initialise(builder, storage, is_default ? NULL : uml_pool_list(builder->pool));
     } else if (storage->variable != NULL) {
         struct variable *variable = storage->variable;
         enum uml_type_kind kind = variable->type != NULL ? variable->type->kind : UML_TYPE_OTHER;
@@ -36,7 +38,7 @@ static void zero(struct builder *builder, const struct operand *storage, bool is
 }
 
 static void give_default(struct builder *builder, struct operand *object, const struct uml_variable *declared,
-                         const struct operand *storage)
+                         const struct operand *storage, bool clears)
 {
     struct node like = builder->like;
     if (object_is_capsule(builder, object)) {
@@ -49,20 +51,21 @@ static void give_default(struct builder *builder, struct operand *object, const 
     const struct operand *value =
         declared->initial != NULL ? lower_initial(builder, declared->initial, object) : NULL;
     if (value == NULL)
-        zero(builder, storage, true);
-    else if (storage->kind == OPERAND_ARRAY && value->kind == OPERAND_SCALAR)
+        zero(builder, storage, !clears);
+    else if (storage->kind == OPERAND_ARRAY && value->kind == OPERAND_SCALAR &&
+             !(characters_are(storage) && value->value->sort == SORT_STRING))
         UML_EACH (const struct operand, element, storage->members)
             operand_store(builder, element, value);
     else
-        operand_store(builder, storage, value);
+        outside_store(builder, storage, value);
     builder->like = like;
 }
 
-/* What we do not follow may keep the addresses among these. */
+/* What we do not follow may keep these. */
 static void hand_over(struct builder *builder, const GPtrArray *arguments)
 {
     UML_EACH (const struct operand, argument, arguments)
-        operand_store(builder, operand_opaque(builder, "an initialiser"), argument);
+        outside_bind(builder, argument);
 }
 
 static void give_listed(struct builder *builder, const struct uml_variable *declared,
@@ -77,7 +80,7 @@ static void give_listed(struct builder *builder, const struct uml_variable *decl
     } else if (arguments->len == 0 || object_class(storage) != NULL) {
         object_initialise(builder, storage, arguments);
     } else if (time != NULL || arguments->len == 1) {
-        operand_store(builder, storage, time != NULL ? time : arguments->pdata[0]);
+        outside_store(builder, storage, time != NULL ? time : arguments->pdata[0]);
     } else {
         hand_over(builder, arguments);
         operand_forget(builder, storage, declared->name);
@@ -148,16 +151,14 @@ static void give_attributes(struct construction *construction, const struct uml_
         if (level != class && uml_class_attribute(level, declared->name) == NULL)
             return;
         if (declared->hides)
-            build_note(
-                construction->builder, NOTE_ABSTRACTION,
-                pool_format(construction->builder->pool,
-                            "'%s' of '%s' and the inherited attribute that it hides are assumed to be one",
-                            declared->name, class->name));
+            build_refusal(construction->builder,
+                          "'%s' of '%s' hides an inherited attribute without redefining it; rename one",
+                          declared->name, class->name);
         GPtrArray *arguments = take_entry(construction->builder, list, declared->name);
         if (arguments != NULL)
             give_listed(construction->builder, declared, storage, arguments);
         else
-            give_default(construction->builder, construction->self, declared, storage);
+            give_default(construction->builder, construction->self, declared, storage, construction->clears);
     }
 }
 
@@ -186,19 +187,30 @@ static bool may_be_copied(const struct uml_class *class, const GPtrArray *argume
            (operand_shape(only)->kind == OPERAND_OPAQUE || uml_class_is_a(object_class(only), class));
 }
 
+struct passing object_constructor_passing(struct builder *builder, const struct uml_class *class)
+{
+    struct passing passing = PASSING_VALUES;
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        for (unsigned i = 0; operation->is_constructor && i < operation->parameters->len; i++) {
+            const struct uml_variable *parameter = operation->parameters->pdata[i];
+            if (parameter->is_output || outside_may_bind(builder, parameter->type))
+                passing.references |= UINT64_C(1) << MIN(i, ACTION_LAST_PARAMETER);
+        }
+    return passing;
+}
+
 /* One of the class's constructors runs, and we do not follow it. */
 static void skip_constructor(struct builder *builder, const struct uml_class *class,
                              const GPtrArray *arguments)
 {
-    hand_over(builder, arguments);
-    lower_chance_of_throw(builder, class->name);
-    UML_EACH (const struct uml_operation, operation, class->operations)
-        for (unsigned i = 0; operation->is_constructor && i < MIN(operation->parameters->len, arguments->len);
-             i++) {
-            const struct uml_variable *parameter = operation->parameters->pdata[i];
-            if (parameter->is_output || scope_is_reference(builder, parameter->type))
-                operand_escape(builder, arguments->pdata[i]);
-        }
+    uint64_t references = object_constructor_passing(builder, class).references;
+    for (unsigned i = 0; i < arguments->len; i++)
+        if ((references >> MIN(i, ACTION_LAST_PARAMETER) & 1) != 0)
+            outside_bind(builder, arguments->pdata[i]);
+        else
+            operand_store(builder, operand_opaque(builder, "an initialiser"), arguments->pdata[i]);
+    outside_may_throw(builder, class->name);
+    unfollowed_call(builder, class->name);
 }
 
 static void construct(struct construction *construction, const struct uml_class *level,
@@ -259,7 +271,7 @@ static void fill_in_order(struct builder *builder, const struct operand *object,
         lacks_braces |= next < values->len && member->members != NULL &&
                         operand_shape(value)->kind == OPERAND_SCALAR &&
                         operand_value(builder, value)->sort != SORT_STRING;
-        operand_store(builder, member, value);
+        outside_store(builder, member, value);
     }
     if (lacks_braces)
         operand_forget(builder, object, "a list without inner braces");
@@ -284,7 +296,8 @@ void object_initialise(struct builder *builder, const struct operand *object, co
             zero(builder, object, false);
         return;
     }
-    arguments = arguments != NULL ? arguments : uml_pool_list(builder->pool);
+    bool is_listed = arguments != NULL;
+    arguments = is_listed ? arguments : uml_pool_list(builder->pool);
     if (may_be_copied(class, arguments) && object_class(arguments->pdata[0]) != NULL) {
         operand_store(builder, object, arguments->pdata[0]);
         return;
@@ -292,8 +305,9 @@ void object_initialise(struct builder *builder, const struct operand *object, co
     const struct uml_operation *constructor = class_operation(class, constructor_name(class), arguments->len);
     bool is_run = object_is_capsule(builder, object) ? has_code(constructor)
                                                      : is_certain(class, constructor, arguments->len);
-    construct(&(struct construction){builder, operand_new(builder, *object), 0}, class,
-              is_run ? constructor : NULL, arguments);
+    construct(&(struct construction){builder, operand_new(builder, *object), 0,
+                                     is_listed && constructor == NULL && class->base == NULL},
+              class, is_run ? constructor : NULL, arguments);
     if (constructor == NULL)
         fill_in_order(builder, object, arguments);
     else if (!is_run)

@@ -3,25 +3,49 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
+
+/* From that dimension inwards. `room` is how many elements can still be followed. */
+static struct operand *new_array(struct builder *builder, const struct action_variable *declared,
+                                 const struct uml_type *type, const struct operand *value, unsigned dimension,
+                                 int64_t room)
+{
+    const struct action_expression *size = declared->dimensions->pdata[dimension];
+    const struct term *count = size != NULL ? lower_value(builder, size) : NULL;
+    const struct operand *items =
+        value != NULL && value->kind != OPERAND_ARRAY ? characters_of(builder, value) : value;
+    int64_t length = count != NULL && count->kind == TERM_CONSTANT ? count->value
+                     : items != NULL && size == NULL               ? items->members->len
+                                                                   : 0;
+    if (length < 1 || length > INT32_MAX)
+        return operand_opaque(builder, declared->name);
+    bool is_innermost = dimension + 1 == declared->dimensions->len;
+    if (length > room)
+        return operand_new(builder, (struct operand){.name = declared->name, .length = length});
+    if (is_innermost && length > 1)
+        return storage_new(builder, declared->name, type, length, NULL);
+    struct operand *array =
+        operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = declared->name});
+    for (int64_t i = 0; i < length; i++)
+        g_ptr_array_add(array->members, is_innermost ? storage_new(builder, declared->name, type, 1, NULL)
+                                                     : new_array(builder, declared, type, NULL, dimension + 1,
+                                                                 room / length));
+    return array;
+}
 
 static struct operand *declare_array(struct builder *builder, const struct action_variable *declared,
                                      const struct uml_type *type, const struct operand *value)
 {
-    const struct action_expression *size = declared->dimensions->pdata[0];
-    const struct term *count = size != NULL ? lower_value(builder, size) : NULL;
-    int64_t length = count != NULL && count->kind == TERM_CONSTANT                   ? count->value
-                     : value != NULL && value->kind == OPERAND_ARRAY && size == NULL ? value->members->len
-                                                                                     : 0;
-    if (declared->dimensions->len > 1 || length < 1 || length > INT32_MAX)
-        return operand_opaque(builder, declared->name);
-    struct operand *storage = storage_new(builder, declared->name, type, length, NULL);
-    if (length > 1)
-        return storage;
-    struct operand *array =
-        operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = declared->name});
-    g_ptr_array_add(array->members, storage);
-    return array;
+    /* Without inner braces, one row takes several items of the list. */
+    bool lacks_braces = false;
+    for (unsigned i = 0; value != NULL && value->kind == OPERAND_ARRAY && i < value->members->len; i++)
+        lacks_braces |= (declared->dimensions->len > 1 || type->class != NULL) &&
+                        ((const struct operand *)value->members->pdata[i])->kind == OPERAND_SCALAR &&
+                        characters_of(builder, value->members->pdata[i]) == NULL;
+    return lacks_braces || declared->dimensions->len > 2
+               ? operand_opaque(builder, declared->name)
+               : new_array(builder, declared, type, value, 0, MOST_SCALARS);
 }
 
 const struct uml_type *declaration_deduce(struct builder *builder, const struct operand *value)
@@ -32,6 +56,8 @@ const struct uml_type *declaration_deduce(struct builder *builder, const struct 
         return uml_type_named(builder->translation->model, value->seen_as->name);
     if (shape->type != NULL)
         return shape->type;
+    if (shape->kind == OPERAND_OPAQUE && shape->value != NULL)
+        return uml_type_named(builder->translation->model, "char");
     return uml_type_named(builder->translation->model,
                           shape->kind == OPERAND_SCALAR ? names[shape->value->sort] : "");
 }
@@ -74,6 +100,27 @@ bool declaration_copies(struct builder *builder, const struct action_type *writt
            (written->is_const && type->kind != UML_TYPE_OTHER && !binds_directly(builder, type, value));
 }
 
+/* Its constructor and destructor are not followed, and in plain UML it may be no declaration at all. */
+static void declare_unknown(struct builder *builder, const struct action_variable *declared)
+{
+    const char *type = declared->type.name;
+    sketch_stray_word(builder, type);
+    if (declared->type.pointers > 0 || declared->type.is_reference)
+        return;
+    if (g_str_has_prefix(bare_name(type), "lock_guard") || g_str_has_prefix(bare_name(type), "unique_lock") ||
+        g_str_has_prefix(bare_name(type), "scoped_lock"))
+        build_pause(builder, type);
+    if (standard_type(type) || builder->depth == 0 || is_among(type, "RTMessage UMLRTInMessage"))
+        return;
+    unfollowed_implicit(builder, type,
+                        pool_format(builder->pool, "a constructor or destructor of '%s'", type));
+    if (declared->initialiser != NULL || scope_traits(builder, type).is_type)
+        return;
+    sketch_stray_word(builder, declared->name);
+    outside_call(builder, pool_format(builder->pool, "%s %s", type, declared->name), NULL,
+                 uml_pool_list(builder->pool), PASSING_UNKNOWN);
+}
+
 static struct operand *new_local(struct builder *builder, const struct action_variable *declared)
 {
     if (declared->type.is_foreign && declared->initialiser == NULL)
@@ -82,6 +129,8 @@ static struct operand *new_local(struct builder *builder, const struct action_va
     struct operand *value =
         declared->initialiser != NULL ? lower_expression(builder, declared->initialiser) : NULL;
     bool is_auto = strcmp(declared->type.name, "auto") == 0 && value != NULL;
+    if (type->kind == UML_TYPE_OTHER && !is_auto)
+        declare_unknown(builder, declared);
     /* A `char *` is a string, unless it is made to point into something else. */
     bool is_pointer =
         is_pointer_to(&declared->type, type) ||
@@ -91,7 +140,10 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         build_refusal(builder, "the reference '%s' is bound to something that is no plain variable",
                       declared->name);
     else if (declared->type.is_reference && value != NULL)
-        operand_note_binding(builder, value, declared->name);
+        value = operand_referred(builder, value);
+    if (is_pointer && value != NULL && term_is(operand_value(builder, value), 0) && value->variable == NULL &&
+        value->kind == OPERAND_SCALAR)
+        return operand_opaque(builder, declared->name);
     if (is_pointer && declared->dimensions->len > 0 && value != NULL) {
         operand_escape(builder, value);
         return operand_opaque(builder, declared->name);
@@ -117,84 +169,109 @@ static struct operand *new_local(struct builder *builder, const struct action_va
                                   ? declare_array(builder, declared, type, value)
                                   : storage_new(builder, declared->name,
                                                 is_auto ? declaration_deduce(builder, value) : type, 1, NULL);
+    if (storage->variable != NULL && storage->variable->minimum == 0 &&
+        storage->variable->maximum > UINT32_MAX)
+        storage->variable->minimum = -LARGEST_VALUE; /* see arithmetic.c */
     if (value != NULL)
-        operand_store(builder, storage, value);
+        outside_store(builder, storage, value);
     else if (declared->type.is_static || has_constructor(type))
-        object_initialise(builder, storage, NULL);
+        object_initialise(builder, storage, declared->type.is_static ? uml_pool_list(builder->pool) : NULL);
     else
         operand_forget(builder, storage,
                        pool_format(builder->pool, "%s, which is not initialised", declared->name));
-    if (declared->type.is_fixed && value != NULL)
+    if (declared->type.is_fixed && value != NULL) {
         operand_fix(builder, storage, value);
+        operand_seal(builder, storage);
+    }
     return storage;
 }
 
 static bool is_constant(struct builder *builder, const struct action_expression *initialiser)
 {
-    if (initialiser->kind != ACTION_LIST)
-        return lower_value(builder, initialiser)->kind == TERM_CONSTANT;
+    if (initialiser->kind != ACTION_LIST) {
+        struct aside first = lower_aside(builder, initialiser);
+        return first.first == first.last && operand_value(builder, first.value)->kind == TERM_CONSTANT;
+    }
     UML_EACH (const struct action_expression, item, initialiser->arguments)
         if (!is_constant(builder, item))
             return false;
     return true;
 }
 
-/* A static local is initialised once, before the capsule starts. */
-static struct operand *static_local(struct builder *builder, const struct action_variable *declared)
+/* The variables of a static local outlast the step. Those of a function may be shared with any capsule. */
+static void make_static(struct builder *builder, const struct operand *storage)
 {
-    struct operand *storage = g_hash_table_lookup(builder->statics, declared);
-    if (storage != NULL)
-        return storage;
-    if (declared->initialiser != NULL && !is_constant(builder, declared->initialiser))
-        build_refusal(builder, "the static variable '%s' has a first value that is no constant",
-                      declared->name);
-    struct node *at = builder->at;
-    builder->at = builder->prologue;
-    storage = new_local(builder, declared);
-    builder->prologue = builder->at;
-    builder->at = at;
+    const struct uml_type *owner = builder->frame->self->type;
     const GPtrArray *variables = operand_variables(builder, storage);
     UML_EACH (struct variable, variable, variables) {
         variable->is_local = false;
-        variable->shared_in = builder->frame->self->type != NULL ? builder->frame->self->type->class
-                                                                 : builder->behaviour->class;
+        variable->shared_in = owner != NULL ? owner->class : builder->behaviour->class;
+        variable->is_volatile |= owner == NULL && builder->translation->actors->len > 1;
     }
-    g_hash_table_insert(builder->statics, (void *)declared, storage);
+}
+
+/* A static local whose first value is a constant gets it before the capsule starts. Any other gets it when
+ * its declaration is first passed, which `is_set` records. */
+struct static_local {
+    struct operand *storage, *is_set;
+};
+
+static struct static_local *new_static(struct builder *builder, const struct action_variable *declared)
+{
+    struct static_local *local = UML_NEW(builder->pool, struct static_local);
+    struct action_variable early = *declared;
+    bool is_late = declared->initialiser != NULL && !is_constant(builder, declared->initialiser);
+    if (is_late && strcmp(declared->type.name, "auto") == 0)
+        early.type.name =
+            declaration_deduce(builder, lower_aside(builder, declared->initialiser).value)->name;
+    early.initialiser = is_late ? NULL : declared->initialiser;
+    struct node *at = builder->at;
+    builder->at = builder->prologue;
+    local->storage = new_local(builder, &early);
+    make_static(builder, local->storage);
+    if (is_late) {
+        local->is_set = storage_new(builder, pool_format(builder->pool, "%s is set", declared->name),
+                                    uml_type_named(builder->translation->model, "bool"), 1, NULL);
+        build_set(builder, local->is_set->variable, false);
+        make_static(builder, local->is_set);
+    }
+    builder->prologue = builder->at;
+    builder->at = at;
     /* Each class has its own copy of an inherited operation, where C++ has one variable for them all. */
-    char *place =
-        (char *)pool_format(builder->pool, "static %s at %zu", declared->name, (size_t)declared->span.end);
+    char *place = pool_format(builder->pool, "static %s at %zu", declared->name, (size_t)declared->span.end);
     const struct operand *twin = g_hash_table_lookup(builder->globals, place);
     if (twin != NULL) {
         operand_escape(builder, twin);
-        operand_escape(builder, storage);
+        operand_escape(builder, local->storage);
     }
-    g_hash_table_insert(builder->globals, place, storage);
-    return storage;
+    g_hash_table_insert(builder->globals, place, local->storage);
+    return local;
 }
 
-/* A static constant is worked out anew each time, which is right only if it rests on other constants. */
-static void note_variable_source(const struct action_expression *expression, void *data)
+static struct operand *static_local(struct builder *builder, const struct action_variable *declared)
 {
-    struct builder *builder = data;
-    if (expression->kind != ACTION_NAME)
-        return;
-    const struct operand *named = lookup_name(builder, expression->name);
-    const struct uml_variable *attribute = uml_class_attribute(builder->behaviour->class, expression->name);
-    if (named != NULL ? operand_value(builder, named)->kind != TERM_CONSTANT &&
-                            (attribute == NULL || !attribute->is_constant)
-                      : object_has_operation(builder->frame->self, expression->name))
-        build_note(builder, NOTE_ABSTRACTION,
-                   pool_format(builder->pool,
-                               "'%s' gives a static constant its value, and is assumed to stay the same",
-                               expression->name));
+    struct static_local *local = g_hash_table_lookup(builder->statics, declared);
+    if (local == NULL)
+        g_hash_table_insert(builder->statics, (void *)declared, local = new_static(builder, declared));
+    if (local->is_set == NULL)
+        return local->storage;
+    struct node *end = build_if(builder, term_not(builder->pool, local->is_set->value));
+    const struct operand *value = lower_expression(builder, declared->initialiser);
+    if (declared->type.is_reference) {
+        outside_bind(builder, value);
+        operand_escape(builder, local->storage);
+    }
+    outside_store(builder, local->storage, value);
+    build_set(builder, local->is_set->variable, true);
+    build_at(builder, end);
+    return local->storage;
 }
 
 void lower_declaration(struct builder *builder, const struct action_variable *declared)
 {
-    bool is_static = declared->type.is_static && builder->frame->outer != NULL;
-    if (is_static && declared->type.is_fixed && declared->initialiser != NULL)
-        action_visit_expression(declared->initialiser, note_variable_source, builder);
-    is_static &= !declared->type.is_fixed;
+    bool is_static = declared->type.is_static && builder->frame->outer != NULL &&
+                     !(declared->type.is_fixed && declared->initialiser != NULL &&
+                       is_constant(builder, declared->initialiser));
     g_ptr_array_add(builder->frame->locals,
                     is_static ? static_local(builder, declared) : new_local(builder, declared));
 }

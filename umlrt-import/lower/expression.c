@@ -3,6 +3,7 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
 
 const char *expression_text(struct builder *builder, const struct action_expression *expression)
@@ -41,20 +42,35 @@ static struct operand *lower_number(struct builder *builder, const struct action
     return operand_timespec(builder, term_integer(pool, 0), term_integer(pool, llround(nanoseconds)));
 }
 
-/* Code that runs only on some condition. If it turns out to need no nodes, its value is all there is to it.
- */
-struct aside {
-    struct node *first, *last;
-    struct operand *value;
-};
-
-static struct aside lower_aside(struct builder *builder, const struct action_expression *expression)
+/* Until aside_end, `last` is where the builder was. */
+struct aside aside_begin(struct builder *builder)
 {
-    struct node *at = builder->at;
-    struct aside aside = {.first = builder->at = build_label(builder, NULL)};
+    struct aside aside = {.last = builder->at, .first_node = builder->built->len};
+    builder->at = aside.first = build_label(builder, NULL);
+    return aside;
+}
+
+void aside_end(struct builder *builder, struct aside *aside)
+{
+    struct node *former = aside->last;
+    aside->last = builder->at;
+    aside->end_node = builder->built->len;
+    builder->at = former;
+}
+
+void aside_join(struct builder *builder, const struct aside *aside)
+{
+    if (aside->first == aside->last)
+        return;
+    build_at(builder, aside->first);
+    builder->at = aside->last;
+}
+
+struct aside lower_aside(struct builder *builder, const struct action_expression *expression)
+{
+    struct aside aside = aside_begin(builder);
     aside.value = lower_expression(builder, expression);
-    aside.last = builder->at;
-    builder->at = at;
+    aside_end(builder, &aside);
     return aside;
 }
 
@@ -66,7 +82,8 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
     bool is_record = shape->kind == OPERAND_RECORD && shape->type != NULL && !yes.value->is_address;
     for (size_t i = 0; i < 2; i++) {
         const struct operand *value = i == 0 ? yes.value : no.value;
-        if (value->is_address || operand_shape(value)->kind == OPERAND_ARRAY || value->kind >= OPERAND_PORT)
+        if (value->is_address || operand_shape(value)->kind == OPERAND_ARRAY || value->kind >= OPERAND_PORT ||
+            (value->kind == OPERAND_OPAQUE && value->value == NULL))
             operand_escape(builder, value);
     }
     /* The id of a timer must stay one, to be followed as it is copied. */
@@ -79,7 +96,8 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
     if (!is_stored && yes.first == yes.last && no.first == no.last)
         return result;
     if (!is_stored) {
-        result->variable = builder_temporary(builder, "value", result->value->sort);
+        result->variable = behaviour_variable(builder->behaviour, "value", result->value->sort, result->type);
+        result->variable->is_local = true;
         result->value = builder_read(builder, result->variable);
     }
     struct node *end = build_label(builder, NULL);
@@ -103,7 +121,8 @@ static struct operand *lower_logical(struct builder *builder, const struct actio
         return operand_of(builder, term_operation(builder->pool, expression->operator, left, value));
     bool is_or = expression->operator== ACTION_OR;
     struct node *nothing = build_label(builder, NULL);
-    struct aside settled = {nothing, nothing, operand_of(builder, term_boolean(builder->pool, is_or))};
+    struct aside settled = {
+        .first = nothing, .last = nothing, .value = operand_of(builder, term_boolean(builder->pool, is_or))};
     right.value = operand_of(builder, value);
     return is_or ? choose(builder, left, settled, right) : choose(builder, left, right, settled);
 }
@@ -112,22 +131,14 @@ static struct operand *lower_binary(struct builder *builder, const struct action
 {
     if (expression->operator== ACTION_AND || expression->operator== ACTION_OR)
         return lower_logical(builder, expression);
-    struct operand *random = library_random(builder, expression);
-    if (random != NULL)
-        return random;
-    struct evaluation parts[2];
-    parts[0] = lower_unordered(builder, expression->left);
-    struct operand *left = parts[0].value;
-    if (expression->operator==
-        ACTION_SHIFT_LEFT &&(left->kind == OPERAND_LOG || left->kind == OPERAND_OPAQUE)) {
-        lower_logged(builder, expression->right);
-        return left;
-    }
-    parts[1] = lower_unordered(builder, expression->right);
-    struct operand *right = parts[1].value;
+    if (library_is_random(builder, expression))
+        return library_random(builder, expression);
+    if (expression->operator!= ACTION_COMMA)
+        order_operands(builder, expression);
+    struct operand *left = lower_expression(builder, expression->left);
+    struct operand *right = lower_expression(builder, expression->right);
     if (expression->operator== ACTION_COMMA)
         return right;
-    order_check(builder, expression, parts, 2);
     struct operand *own = object_operator(builder, left, action_operator_text(expression->operator), right);
     return own != NULL ? own
                        : operator_apply(builder, expression_text(builder, expression), expression->operator,
@@ -142,18 +153,17 @@ static struct operand *assign(struct builder *builder, struct operand *target, c
     else if (target->is_transient || (target->kind == OPERAND_SCALAR && target->variable == NULL))
         build_refusal(builder, "this assigns to something that is no plain variable");
     else
-        operand_store(builder, target, value);
-    return target;
+        outside_store(builder, target, value);
+    /* A character of a string has changed with it. */
+    return target->kind == OPERAND_OPAQUE && target->value != NULL ? operand_opaque(builder, target->name)
+                                                                   : target;
 }
 
 static struct operand *lower_assignment(struct builder *builder, const struct action_expression *expression)
 {
-    struct evaluation parts[2] = {lower_unordered(builder, expression->right)};
-    parts[1] = lower_unordered(builder, expression->left);
-    struct operand *value = parts[0].value, *target = parts[1].value;
-    if (expression->operator== ACTION_NO_OPERATOR)
-        parts[1].value = NULL;
-    order_check(builder, expression, parts, 2);
+    order_operands(builder, expression);
+    struct operand *value = lower_expression(builder, expression->right);
+    struct operand *target = lower_expression(builder, expression->left);
     if (expression->operator== ACTION_NO_OPERATOR)
         return assign(builder, target, value);
     struct operand *own =
@@ -170,6 +180,11 @@ static struct operand *lower_step(struct builder *builder, struct operand *targe
 {
     bool is_after = operation == ACTION_POST_INCREMENT || operation == ACTION_POST_DECREMENT;
     bool goes_up = operation == ACTION_PRE_INCREMENT || operation == ACTION_POST_INCREMENT;
+    const struct uml_type *type = operand_shape(target)->type;
+    /* C++ steps an enumeration only by an operator that the code defines. */
+    if (type != NULL && type->kind == UML_TYPE_ENUMERATION && !builder->frame->is_sketch &&
+        !target->is_address)
+        return outside_call(builder, text, target, uml_pool_list(builder->pool), PASSING_UNKNOWN);
     struct term *value = operand_value(builder, target);
     struct operand *result =
         is_after ? arithmetic_result(builder, build_snapshot(builder, "former", value), target, target)
@@ -192,21 +207,32 @@ static struct operand *dereference(struct builder *builder, const struct operand
 {
     if (pointer->kind == OPERAND_DATA)
         return payload_data(builder, NULL);
-    if (operand_shape(pointer)->kind == OPERAND_ARRAY)
+    if (operand_shape(pointer)->kind == OPERAND_ARRAY && !pointer->is_address)
         return operand_element(builder, pointer, term_integer(builder->pool, 0));
+    if (pointer->kind == OPERAND_OPAQUE && pointer->is_address && pointer->offset != NULL)
+        return operand_element(builder, pointer->array, pointer->offset);
     const char *text = pool_format(builder->pool, "*%s", pointer->name);
     if (operand_shape(pointer)->kind == OPERAND_SCALAR && !pointer->is_address)
-        return operand_value(builder, pointer)->sort == SORT_STRING ? text_character(builder, pointer, text)
-                                                                    : operand_opaque(builder, text);
+        return operand_value(builder, pointer)->sort == SORT_STRING
+                   ? text_character(builder, pointer, term_integer(builder->pool, 0), text)
+                   : operand_opaque(builder, text);
     return point(builder, pointer, false);
 }
+
+static struct operand *lower_index(struct builder *builder, const struct action_expression *expression,
+                                   bool wants_address);
 
 static struct operand *lower_unary(struct builder *builder, const struct action_expression *expression)
 {
     struct uml_pool *pool = builder->pool;
-    struct operand *operand = lower_expression(builder, expression->left);
-    struct term *value = operand_value(builder, operand);
-    /* C++ tells `x++` from `++x` by an argument. Payloads are records where the code has pointers to them. */
+    if (builder->frame->operands != NULL)
+        g_hash_table_remove(builder->frame->operands, expression);
+    struct operand *operand = expression->operator== ACTION_ADDRESS && expression->left->kind == ACTION_INDEX
+                                  ? lower_index(builder, expression->left, true)
+                                  : lower_expression(builder, expression->left);
+    struct term *value =
+        operand_value(builder, operand); /* C++ tells `x++` from `++x` by an argument. Payloads are records
+                                            where the code has pointers to them. */
     bool is_after =
         expression->operator== ACTION_POST_INCREMENT || expression->operator== ACTION_POST_DECREMENT;
     const struct uml_operation *star =
@@ -271,6 +297,8 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
     if (!is_pointer && operand->is_address &&
         (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_OTHER))
         operand_escape(builder, operand);
+    if (cast->type.is_reference && !cast->type.is_const && operand->is_transient)
+        build_refusal(builder, "this may change something that is no plain variable");
     if (cast->type.is_reference && binds_directly(builder, type, operand))
         return operand;
     if (scope_is_reference(builder, type) ||
@@ -278,19 +306,32 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
         operand_escape(builder, operand);
         return opaque(builder, cast);
     }
-    const struct uml_type *own = operand->type;
-    if (is_pointer && own != NULL && own->kind == UML_TYPE_INTEGER &&
-        (type->kind == UML_TYPE_INTEGER || type->kind == UML_TYPE_STRING) &&
-        (type->maximum != own->maximum || type->minimum != own->minimum)) {
+    const struct uml_type *own = operand->offset != NULL && operand->array->kind == OPERAND_ARRAY
+                                     ? operand_shape(operand->array->members->pdata[0])->type
+                                 : operand->kind == OPERAND_ARRAY && operand->members->len > 0
+                                     ? operand_shape(operand->members->pdata[0])->type
+                                     : operand->type;
+    bool is_same = own == type || (own != NULL && own->kind == UML_TYPE_INTEGER && type->kind == own->kind &&
+                                   type->maximum == own->maximum && type->minimum == own->minimum);
+    bool is_pointed_at = cast->type.pointers > 0 && (operand->is_address || operand->kind == OPERAND_ARRAY) &&
+                         operand_value(builder, operand)->sort != SORT_STRING;
+    if (is_pointed_at && own != NULL && !is_same && strcmp(type->name, "void") != 0 &&
+        !(own->class != NULL && type->class != NULL) &&
+        !(own->kind == UML_TYPE_ENUMERATION && type->maximum == INT32_MAX)) {
         operand_escape(builder, operand); /* its bytes as another type */
         return opaque(builder, cast);
     }
     if (!is_pointer && operand->kind == OPERAND_OPAQUE && type->kind == UML_TYPE_REAL)
         return operand_of(builder, term_unknown(builder->pool, SORT_REAL, operand->name));
+    if (operand->kind == OPERAND_OPAQUE && operand->value != NULL && !operand->is_address)
+        operand = operand_of(builder, operand->value);
     if (is_pointer || operand_shape(operand)->kind != OPERAND_SCALAR || type->kind >= UML_TYPE_CLASS)
         return operand;
-    if (type->kind == UML_TYPE_OTHER)
-        return opaque(builder, cast);
+    if (type->kind == UML_TYPE_OTHER) {
+        struct operand *converted = opaque(builder, cast);
+        converted->array = outside_may_bind(builder, type) ? operand : NULL;
+        return converted;
+    }
     if (type->kind == UML_TYPE_STRING && operand->variable != NULL &&
         operand->variable->sort == SORT_STRING) {
         operand = point(builder, operand, false);
@@ -310,7 +351,8 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
 static struct operand *lower_member(struct builder *builder, const struct action_expression *expression)
 {
     struct operand *object = lower_expression(builder, expression->left);
-    if (operand_shape(object)->kind == OPERAND_ARRAY && expression->operator== ACTION_ARROW)
+    if ((operand_shape(object)->kind == OPERAND_ARRAY || object->offset != NULL) &&
+        expression->operator== ACTION_ARROW)
         object = dereference(builder, object);
     builder->is_time_split |= is_among(expression->name, "tv_sec tv_nsec");
     if (operand_nanoseconds(builder, object) != NULL && operand_variables(builder, object)->len == 0) {
@@ -319,23 +361,41 @@ static struct operand *lower_member(struct builder *builder, const struct action
         object = time;
     }
     struct operand *member = lookup_member(builder, object, expression->name);
-    if (member != NULL && object->is_transient) {
+    if (member != NULL) {
         member = operand_new(builder, *member);
-        member->is_transient = true;
-    }
-    if (member != NULL)
+        member->is_transient |= object->is_transient;
+        if (operand_nanoseconds(builder, object) != NULL)
+            member->type = uml_type_named(builder->translation->model, "long");
         return member;
+    }
+    sketch_stray_word(builder, expression->name);
     member = opaque(builder, expression);
+    member->array = object->kind == OPERAND_OPAQUE && object->array != NULL
+                        ? object->array
+                        : scope_stand_in(builder, expression->name);
     if (object->kind >= OPERAND_PORT && builder->behaviour->class->is_capsule)
         member->kind = OPERAND_RUNTIME;
     return member;
 }
 
-static struct operand *lower_index(struct builder *builder, const struct action_expression *expression)
+/* An address may lie just past the end of an array, so it is checked only when it is followed. */
+static struct operand *lower_index(struct builder *builder, const struct action_expression *expression,
+                                   bool wants_address)
 {
+    order_operands(builder, expression);
     struct operand *array = lower_expression(builder, expression->left);
-    struct term *index = lower_value(builder, expression->right);
-    if (operand_shape(array)->kind == OPERAND_ARRAY)
+    struct operand *subscript = lower_expression(builder, expression->right);
+    /* `1[v]` is `v[1]`. */
+    if (array->kind == OPERAND_SCALAR && !array->is_address && array->value->sort <= SORT_INTEGER) {
+        struct operand *number = array;
+        array = subscript;
+        subscript = number;
+    }
+    struct term *index = operand_value(builder, subscript);
+    struct operand *place = operand_advance(builder, array, index);
+    if (place != NULL)
+        return wants_address ? place : dereference(builder, place);
+    if (operand_shape(array)->kind == OPERAND_ARRAY && !array->is_address)
         return operand_element(builder, array, index);
     if (array->kind == OPERAND_PORT) {
         array = operand_new(builder, *array);
@@ -350,9 +410,17 @@ static struct operand *lower_index(struct builder *builder, const struct action_
     if (array->kind == OPERAND_RUNTIME || (term_is(index, 0) && array->kind != OPERAND_OPAQUE &&
                                            operand_value(builder, array)->sort != SORT_STRING))
         return point(builder, array, false);
+    if (array->is_address && array->array == NULL &&
+        (array->kind == OPERAND_RECORD ||
+         (array->kind == OPERAND_SCALAR && array->value->sort != SORT_STRING)) &&
+        !wants_address) {
+        build_requirement(builder, term_not(builder->pool, index),
+                          pool_format(builder->pool, "an index lies outside '%s'", array->name));
+        return point(builder, array, false);
+    }
     if (array->is_address)
         operand_escape(builder, array);
-    return text_character(builder, array, expression_text(builder, expression));
+    return text_character(builder, array, index, expression_text(builder, expression));
 }
 
 static void check_captured(const struct action_expression *expression, void *data)
@@ -365,43 +433,91 @@ static void check_captured(const struct action_expression *expression, void *dat
         build_refusal(builder, "a lambda calls the operation '%s'", expression->left->name);
     if (captured != NULL)
         operand_escape(builder, captured);
+    if (captured != NULL || (expression->kind != ACTION_NAME && expression->kind != ACTION_MEMBER))
+        return;
+    const char *name = bare_name(expression->name);
+    if (standard_takes_time(name) || standard_ends(name) || strcmp(name, "assert") == 0)
+        build_refusal(builder, "a lambda uses '%s', and when it runs is not followed", name);
+    sketch_stray_word(builder, name);
+    unfollowed_implicit(builder, name, pool_format(builder->pool, "'%s', which a lambda calls,", name));
 }
 
 static struct operand *lower_list(struct builder *builder, const struct action_expression *expression)
 {
     struct operand *list = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = "a list"});
-    const GPtrArray *items = lower_arguments(builder, expression, NULL);
-    UML_EACH (struct operand, item, items) {
-        struct operand *kept = item;
+    /* Braces fix the order. */
+    UML_EACH (const struct action_expression, written, expression->arguments) {
+        struct operand *item = lower_expression(builder, written), *kept = item;
         if (item->is_address) {
             operand_escape(builder, item);
             kept = operand_opaque(builder, item->name);
-        } else if (operand_shape(item)->kind == OPERAND_SCALAR) {
+        } else if (operand_shape(item)->kind <= OPERAND_SCALAR && operand_shape(item)->value != NULL) {
             kept = operand_copy(builder, item, COPY_POINTERS);
+            kept->original = item;
         }
         g_ptr_array_add(list->members, kept);
     }
     return list;
 }
 
+/* As a handler would name it, or "". */
+static const char *thrown_type(struct builder *builder, const struct action_expression *thrown,
+                               const struct operand *value)
+{
+    if (thrown == NULL)
+        return "";
+    if (thrown->kind == ACTION_STRING)
+        return "char";
+    if (value->kind == OPERAND_OPAQUE && thrown->kind == ACTION_CALL && thrown->left->kind == ACTION_NAME)
+        return bare_name(thrown->left->name);
+    return value->is_address ? "" : bare_name(declaration_deduce(builder, value)->name);
+}
+
+static struct operand *lower_new(struct builder *builder, const struct action_expression *expression)
+{
+    const GPtrArray *arguments = lower_arguments(builder, expression);
+    const struct uml_type *type = lookup_type(builder, &expression->type);
+    const char *text = pool_format(builder->pool, "new %s", expression->type.name);
+    struct passing passing = outside_passing(builder, type->name, NULL, arguments->len);
+    if (type->kind != UML_TYPE_OTHER)
+        passing = type->class != NULL ? object_constructor_passing(builder, type->class) : PASSING_VALUES;
+    sketch_stray_word(builder, type->name);
+    outside_call(builder, text, NULL, arguments, passing);
+    unfollowed_call(builder, type->name);
+    unfollowed_implicit(builder, pool_format(builder->pool, "~%s", bare_name(type->name)),
+                        pool_format(builder->pool, "the destructor of '%s'", type->name));
+    return operand_opaque(builder, text);
+}
+
 static struct operand *lower_other(struct builder *builder, const struct action_expression *expression)
 {
+    struct frame *frame = builder->frame;
+    const struct operand *left =
+        expression->left != NULL ? lower_expression(builder, expression->left) : NULL;
     if (expression->kind == ACTION_LAMBDA)
-        action_visit(expression->body, check_captured, builder);
-    else if (expression->left != NULL)
-        lower_expression(builder, expression->left);
+        action_visit_expression(expression, check_captured, builder);
     if (expression->kind == ACTION_NEW)
-        return lower_outside_call(builder, pool_format(builder->pool, "new %s", expression->type.name), NULL,
-                                  lower_arguments(builder, expression, NULL));
-    if (expression->kind == ACTION_THROW && builder->frame->on_throw == NULL)
+        return lower_new(builder, expression);
+    if (expression->kind == ACTION_THROW && frame->on_throw == NULL) {
         build_refusal(builder, "an exception is thrown that the model does not catch");
-    else if (expression->kind == ACTION_THROW)
-        build_jump(builder, builder->frame->on_throw);
+    } else if (expression->kind == ACTION_THROW) {
+        if (left != NULL && left->is_address)
+            operand_escape(builder, left);
+        builder->throws++;
+        g_ptr_array_add(frame->thrown, (char *)thrown_type(builder, expression->left, left));
+        build_jump(builder, frame->on_throw);
+    }
     return opaque(builder, expression);
 }
 
 struct operand *lower_expression(struct builder *builder, const struct action_expression *expression)
 {
+    GHashTable *operands = builder->frame->operands;
+    struct operand *lowered = operands != NULL ? g_hash_table_lookup(operands, expression) : NULL;
+    if (lowered != NULL) {
+        g_hash_table_remove(operands, expression);
+        return lowered;
+    }
     switch (expression->kind) {
     case ACTION_INTEGER:
     case ACTION_REAL:
@@ -414,12 +530,18 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
     case ACTION_NAME: {
         struct operand *found = macro_use(builder, expression->name, uml_pool_list(builder->pool));
         found = found != NULL ? found : lookup_name(builder, expression->name);
-        return found != NULL ? found : operand_opaque(builder, expression->name);
+        if (found != NULL)
+            return found;
+        sketch_stray_word(builder, expression->name);
+        /* Outside code may call a function that it is handed. */
+        unfollowed_implicit(builder, expression->name,
+                            pool_format(builder->pool, "'%s', which is handed on,", expression->name));
+        return operand_opaque(builder, expression->name);
     }
     case ACTION_MEMBER:
         return lower_member(builder, expression);
     case ACTION_INDEX:
-        return lower_index(builder, expression);
+        return lower_index(builder, expression, false);
     case ACTION_CALL:
         return lower_call(builder, expression);
     case ACTION_UNARY:

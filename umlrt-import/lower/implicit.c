@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 
 static bool is_copy_constructor(struct builder *builder, const struct uml_operation *operation)
 {
@@ -55,10 +56,16 @@ bool class_runs_implicit_code(struct builder *builder, const struct uml_class *c
     return false;
 }
 
-/* A destructor can reach only its own object and what is unknown already, so it is like any outside code. */
-void object_note_destructor(struct builder *builder, const struct uml_class *class)
+void object_note_implicit(struct builder *builder, const struct uml_class *class)
 {
-    UML_EACH (const struct uml_operation, operation, class->operations)
-        if (operation->is_destructor && operation->body != NULL && builder->depth > 0)
-            build_note(builder, NOTE_CALL, pool_format(builder->pool, "%s()", operation->name));
+    bool is_followed = !class_runs_implicit_code(builder, class);
+    UML_EACH (const struct uml_operation, operation, class->operations) {
+        bool is_implicit = operation->is_destructor ? builder->depth > 0
+                           : !is_followed
+                               ? operation->is_constructor || g_str_has_prefix(operation->name, "operator")
+                               : is_conversion(builder, operation);
+        if (is_implicit && operation->body != NULL && !class->is_capsule)
+            unfollowed_implicit(builder, operation->name,
+                                pool_format(builder->pool, "'%s' of '%s'", operation->name, class->name));
+    }
 }

@@ -36,7 +36,8 @@ static bool is_virtual(const struct uml_operation *operation)
 }
 
 const struct uml_operation *operation_dispatch(struct builder *builder, const struct operand *object,
-                                               const struct uml_operation *operation)
+                                               const struct uml_operation *operation,
+                                               const struct uml_operation **unless_virtual)
 {
     enum uml_runtime runtime = builder->translation->model->runtime;
     operation = operation_within(operation, object->built_as);
@@ -45,9 +46,6 @@ const struct uml_operation *operation_dispatch(struct builder *builder, const st
     if (runtime == UML_RUNTIME_RTIST && object->seen_as == NULL && object_is_capsule(builder, object) &&
         operation->overridden != NULL && operation->overridden->owner->machine != NULL)
         named = operation->overridden;
-    if (named != operation && !is_virtual(named) && runtime != UML_RUNTIME_PLAIN)
-        build_note(builder, NOTE_ABSTRACTION,
-                   pool_format(builder->pool, "'%s' of '%s' is not marked as virtual, and is assumed to be",
-                               named->name, named->owner->name));
+    *unless_virtual = is_virtual(named) || runtime == UML_RUNTIME_PLAIN ? operation : named;
     return operation;
 }

@@ -3,28 +3,19 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
-
-/* They hand on a reference or a pointer to what they are given. */
-static const char binders[] = "ref tie forward forward_as_tuple addressof";
 
 bool library_owns(struct builder *builder, const char *name)
 {
     name += strspn(name, ":");
     if (bare_name(name) == name)
-        return !scope_traits(builder, name).is_function && !object_has_operation(builder->frame->self, name);
+        return !scope_traits(builder, name).is_defined && !object_has_operation(builder->frame->self, name);
     g_autofree char *outermost = g_strndup(name, strcspn(name, ":"));
     return is_among(outermost,
                     "std boost chrono this_thread system_clock steady_clock high_resolution_clock SUPER "
-                    "RTActor RTMemoryUtil RTTimespec UMLRTCapsule UMLRTTimespec") ||
+                    "numeric_limits RTActor RTMemoryUtil RTTimespec UMLRTCapsule UMLRTTimespec") ||
            uml_class_is_a(builder->behaviour->class, scope_named(builder, name));
-}
-
-bool library_changes(const char *name)
-{
-    return is_among(name, binders) ||
-           is_among(name, "swap exchange move advance from_chars strcpy strncpy strcat strncat sprintf "
-                          "snprintf append assign insert erase replace");
 }
 
 static struct term *argument_value(struct builder *builder, const GPtrArray *arguments, unsigned index)
@@ -43,8 +34,8 @@ static struct term *draw(struct builder *builder, struct term *count, const char
     channel->text = text;
     channel_add_field(channel, "value", SORT_INTEGER, NULL);
     count = build_snapshot(builder, "count", term_convert(pool, count, SORT_INTEGER));
-    build_check(builder, term_with(pool, count, ACTION_GREATER, 0),
-                pool_format(pool, "'%s' has a divisor below 1", text));
+    build_requirement(builder, term_with(pool, count, ACTION_GREATER, 0),
+                      pool_format(pool, "'%s' has a divisor below 1", text));
     struct node *node = build_node(builder, NODE_EMIT);
     node->event = event_new(channel);
     node->event->bound[0] = number;
@@ -52,18 +43,22 @@ static struct term *draw(struct builder *builder, struct term *count, const char
     return builder_read(builder, number);
 }
 
-struct operand *library_random(struct builder *builder, const struct action_expression *expression)
+bool library_is_random(struct builder *builder, const struct action_expression *expression)
 {
     const struct action_expression *call = expression->left;
-    if (expression->operator!= ACTION_REMAINDER || call->kind != ACTION_CALL ||
-        call->arguments->len> 0 ||
-        call->left->kind != ACTION_NAME || !is_among(bare_name(call->left->name), "rand random lrand48") ||
-        !library_owns(builder, call->left->name))
-        return NULL;
+    return expression->operator== ACTION_REMAINDER && call->kind == ACTION_CALL &&
+           call->arguments->len == 0 && call->left->kind == ACTION_NAME &&
+           is_among(bare_name(call->left->name), "rand random lrand48") &&
+           library_owns(builder, call->left->name);
+}
+
+struct operand *library_random(struct builder *builder, const struct action_expression *expression)
+{
     const struct operand *count = lower_expression(builder, expression->right);
-    return arithmetic_result(
-        builder, draw(builder, operand_value(builder, count), expression_text(builder, expression)), count,
-        count);
+    struct term *bound = operand_value(builder, count);
+    const char *text = expression_text(builder, expression);
+    return bound->has_unknown ? operand_opaque(builder, text)
+                              : arithmetic_result(builder, draw(builder, bound, text), count, count);
 }
 
 static struct operand *duration_of(struct builder *builder, struct term *count, int64_t unit)
@@ -96,7 +91,8 @@ static struct operand *call_time(struct builder *builder, const char *name, cons
             time = duration_of(builder, argument_value(builder, arguments, 0), settings_unit(units[i][1]));
     if (!is_among(name, "sleep Sleep usleep sleep_for sleep_until nanosleep"))
         return time;
-    translation_note_time(builder->translation, true, builder->like.span);
+    if (time != NULL)
+        translation_note_time(builder->translation, true, builder->like.span);
     build_delay(builder,
                 time != NULL ? operand_nanoseconds(builder, time)
                              : term_unknown(builder->pool, SORT_INTEGER, name),
@@ -135,6 +131,7 @@ static struct operand *call_by_reference(struct builder *builder, const char *na
     if (arguments->len == 0)
         return NULL;
     struct operand *first = arguments->pdata[0];
+    first = first->original != NULL ? operand_new(builder, *first->original) : first;
     name = pool_format(builder->pool, "%.*s", (int)strcspn(name, "<"), name);
     if (strcmp(name, "move") == 0 && arguments->len == 1)
         return move(builder, first);
@@ -148,12 +145,15 @@ static struct operand *call_by_reference(struct builder *builder, const char *na
     UML_EACH (const struct operand, argument, arguments)
         if (exchanges && (argument->is_pointer || argument->is_transient))
             build_refusal(builder, "'%s' changes something that is no plain variable", name);
-        else if (is_among(name, binders))
-            operand_escape(builder, argument);
-        else if (exchanges || strcmp(name, "from_chars") == 0 ||
-                 (strcmp(name, "advance") == 0 && argument == first))
-            operand_forget(builder, argument, name);
-    return NULL;
+    bool reads_line = strcmp(name, "getline") == 0 && arguments->len > 1 &&
+                      operand_value(builder, arguments->pdata[1])->sort == SORT_STRING;
+    if (!reads_line)
+        return NULL;
+    const struct uml_type *stream = operand_shape(first)->type;
+    if (stream == NULL || !is_among(bare_name(stream->name), "ifstream istringstream stringstream"))
+        build_pause(builder, "getline()");
+    operand_overwrite(builder, arguments->pdata[1], "getline()");
+    return operand_opaque(builder, "getline()");
 }
 
 static struct operand *call_arithmetic(struct builder *builder, const char *name, const GPtrArray *arguments)
@@ -161,12 +161,16 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
     struct uml_pool *pool = builder->pool;
     struct term *first = argument_value(builder, arguments, 0),
                 *second = argument_value(builder, arguments, 1);
-    if (is_among(name, "abs labs") && arguments->len == 1)
-        return arithmetic_result(builder,
-                                 term_conditional(pool, term_with(pool, first, ACTION_LESS, 0),
-                                                  term_operation(pool, ACTION_SUBTRACT, second, first),
-                                                  first),
-                                 arguments->pdata[0], arguments->pdata[0]);
+    /* C's `abs` cuts a real down to a whole number, and C++'s does not. */
+    if (is_among(name, "abs labs") && arguments->len == 1 && first->sort <= SORT_INTEGER) {
+        const struct operand *negated = arithmetic_apply(
+            builder, ACTION_SUBTRACT, operand_of(builder, second), arguments->pdata[0], name);
+        return arithmetic_result(
+            builder, term_conditional(pool, term_with(pool, first, ACTION_LESS, 0), negated->value, first),
+            negated, negated);
+    }
+    if (strcmp(name, "abs") == 0 && arguments->len == 1)
+        return operand_of(builder, term_unknown(pool, SORT_REAL, "abs()"));
     if (is_among(name, "min max") && arguments->len == 2) {
         const struct operand *left = arguments->pdata[0], *right = arguments->pdata[1];
         const struct operand *is_left =
@@ -181,7 +185,7 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
 
 static struct operand *assertion(struct builder *builder, struct term *condition)
 {
-    build_requirement(builder, condition, "an assertion fails", "an assertion is assumed to hold");
+    build_requirement(builder, condition, "an assertion fails");
     return operand_opaque(builder, "assert");
 }
 
@@ -193,7 +197,7 @@ static struct operand *call_capsule(struct builder *builder, const char *name)
         return operand_of(builder, instance_index(builder));
     if (strcmp(name, "getMsg") == 0)
         return operand_new(builder, (struct operand){.kind = OPERAND_MESSAGE, .name = name});
-    if (is_among(name, "context getSlot getController"))
+    if (is_among(name, "context getSlot getController getClass"))
         return operand_new(builder, (struct operand){.kind = OPERAND_RUNTIME, .name = name});
     if (is_among(name, "logMsg unexpectedMessage getTypeName getCurrentStateString getError"))
         return operand_opaque(builder, name);
@@ -202,25 +206,26 @@ static struct operand *call_capsule(struct builder *builder, const char *name)
 
 struct operand *library_call(struct builder *builder, const char *name, const GPtrArray *arguments)
 {
+    int64_t limit;
+    const char *type;
+    if (arguments->len == 0 && standard_constant(name, &limit, &type))
+        return operand_of(builder, term_integer(builder->pool, limit));
     name = bare_name(name);
-    if (is_among(name, "exit _exit abort"))
+    if (is_among(name, "longjmp siglongjmp fork pthread_exit")) {
+        build_refusal(builder, "'%s' changes which code runs next, and has no translation", name);
+        return operand_opaque(builder, name);
+    }
+    if (standard_ends(name))
         return controller_quit(builder);
     if (strcmp(name, "assert") == 0 && arguments->len == 1)
         return assertion(builder, operand_truth(builder, arguments->pdata[0]));
-    if (is_among(name, "stoi stod")) {
-        if (arguments->len > 1)
-            operand_forget(builder, arguments->pdata[1], name);
-        lower_chance_of_throw(builder, name);
-    }
-    /* These take no time to speak of and change none of their arguments. */
-    if (is_among(name, "rand random srand srandom atoi atol atof stoi stod to_string strlen strncmp clock "
-                       "localtime ctime to_time_t sqrt pow fabs floor ceil round malloc free setw setfill "
-                       "flush endl ofstream"))
-        return operand_opaque(builder, pool_format(builder->pool, "%s()", name));
-    if (strcmp(name, "now") == 0)
+    if (is_among(name, "stoi stol stoll stoul stoull stof stod"))
+        outside_may_throw(builder, name);
+    if (strcmp(name, "now") == 0 && arguments->len == 0)
         return operand_timespec(builder, term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY),
                                 term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY));
-    if (is_among(name, "time getclock gettimeofday clock_gettime")) {
+    if (is_among(name, "getclock gettimeofday clock_gettime") ||
+        (strcmp(name, "time") == 0 && arguments->len == 1)) {
         UML_EACH (const struct operand, argument, arguments)
             operand_forget(builder, argument, TIME_OF_DAY);
         return operand_opaque(builder, TIME_OF_DAY);

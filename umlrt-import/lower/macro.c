@@ -2,10 +2,17 @@
  * that may do whatever the words of any definition allow. */
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 
-static bool changes(const char *word)
+/* A name that is neither a variable nor known to change nothing may be a function that takes a reference. */
+static bool changes(const char *word, const struct operand *named)
 {
-    return is_among(word, "= += -= *= /= %= &= |= ^= <<= >>= ++ -- & >>") || library_changes(word);
+    struct passing passing = PASSING_UNKNOWN;
+    if (!g_ascii_isalpha(*word) && *word != '_')
+        return is_among(word, "= += -= *= /= %= &= |= ^= <<= >>= ++ -- & >>");
+    standard_function(word, 1, &passing);
+    return named == NULL && (passing.references | passing.written) != 0 &&
+           !is_among(word, "std do while if else void stderr stdout true false __FILE__ __LINE__ __func__");
 }
 
 bool macro_is_undecided(struct builder *builder, const struct action_expression *expression)
@@ -32,7 +39,7 @@ struct operand *macro_use(struct builder *builder, const char *name, const GPtrA
         if (is_among(word, "return break continue goto throw") || call_may_act(builder, word))
             build_refusal(builder, "whether the macro '%s' reaches '%s' depends on the build's flags", name,
                           word);
-        has_effect |= changes(word);
+        has_effect |= changes(word, named);
         if (named != NULL && (named->kind == OPERAND_PORT || named->kind < OPERAND_NEW_TIMER))
             g_ptr_array_add(reached->members, named);
         else if (named != NULL && named->kind == OPERAND_CAPSULE)

@@ -3,6 +3,7 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
 
 const char *bare_name(const char *name)
@@ -28,6 +29,9 @@ bool is_among(const char *name, const char *blank_separated)
 
 const struct uml_type *lookup_type(struct builder *builder, const struct action_type *written)
 {
+    /* A header may have been generated from a class of the model. */
+    if (written->record != NULL && uml_type_named(builder->translation->model, written->name)->class == NULL)
+        return record_type(builder, written->record);
     bool is_text = strcmp(written->name, "char") == 0;
     bool is_followed = written->pointers == 1 && (is_text || strcmp(written->name, "RTTimerNode") == 0);
     return uml_type_named(
@@ -154,13 +158,6 @@ static struct operand *receiving_port(struct builder *builder)
     return capsule_member(builder, port->name);
 }
 
-static const struct {
-    const char *name;
-    int64_t value;
-} library_constants[] = {{"INT_MAX", INT32_MAX},
-                         {"UMLRTTimespec::NANOSECONDS_PER_MILLISECOND", 1000000},
-                         {"UMLRTTimespec::NANOSECONDS_PER_SECOND", 1000000000}};
-
 /* `b::c` of `a::b::c`. */
 static const char *last_two_words(const char *name)
 {
@@ -186,9 +183,17 @@ static struct operand *lookup_outside(struct builder *builder, const char *name)
         return operand_of(builder, literal);
     if (found != NULL)
         return found;
-    for (size_t i = 0; i < G_N_ELEMENTS(library_constants); i++)
-        if (strcmp(name, library_constants[i].name) == 0)
-            return operand_of(builder, term_integer(builder->pool, library_constants[i].value));
+    int64_t value;
+    const char *type;
+    if (standard_constant(name, &value, &type) && strchr(name, '<') == NULL) {
+        found = operand_of(builder, term_integer(builder->pool, value));
+        found->type = uml_type_named(builder->translation->model, type);
+        return found;
+    }
+    if (is_among(bare, "cin wcin"))
+        return operand_new(
+            builder, (struct operand){.name = name,
+                                      .type = uml_type_named(builder->translation->model, "std::istream")});
     if (strcmp(name, "rtdata") == 0)
         return service(builder, OPERAND_DATA, name);
     if (strcmp(name, "rtport") == 0)

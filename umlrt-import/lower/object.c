@@ -4,6 +4,7 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/names/atom.h"
 
 const struct uml_class *object_class(const struct operand *object)
@@ -80,6 +81,9 @@ void object_declare_self(struct builder *builder)
     UML_EACH (const struct uml_variable, declared, class->attributes)
         declare_attribute(builder, declared);
     object_initialise(builder, builder->self, NULL);
+    for (unsigned i = 0; i < class->attributes->len; i++)
+        if (((const struct uml_variable *)class->attributes->pdata[i])->is_constant)
+            operand_seal(builder, builder->self->members->pdata[i]);
     for (const struct node *node = builder->entry; node != NULL && node->kind != NODE_BRANCH;
          node = node->next)
         if (node->kind == NODE_ASSIGN)
@@ -109,8 +113,8 @@ static struct operand *pass(struct builder *builder, struct operand *object,
         argument = lower_initial(builder, parameter->initial, object);
     if (argument == NULL)
         argument = operand_opaque(builder, parameter->name);
-    if (parameter->is_reference)
-        operand_note_binding(builder, argument, parameter->name);
+    if (parameter->is_reference || (parameter->is_output && !argument->is_transient))
+        argument = operand_referred(builder, argument);
     if (parameter->is_output || argument->is_address || argument->kind == OPERAND_ARRAY ||
         argument->kind > OPERAND_DATA ||
         (parameter->is_reference && binds_directly(builder, parameter->type, argument))) {
@@ -126,14 +130,14 @@ static struct operand *pass(struct builder *builder, struct operand *object,
         copy = storage_new(
             builder, parameter->name,
             uml_type_named(builder->translation->model, parameter->is_pointer ? "char*" : "string"), 1, NULL);
-    operand_store(builder, copy, argument);
+    outside_store(builder, copy, argument);
     return copy;
 }
 
-static bool is_running(const struct builder *builder, const struct action_code *code)
+bool object_is_running(const struct builder *builder, const struct uml_operation *operation)
 {
     for (const struct frame *frame = builder->frame; frame != NULL; frame = frame->outer)
-        if (frame->code == code)
+        if (frame->code == operation->body)
             return true;
     return false;
 }
@@ -149,7 +153,15 @@ static struct operand *run_unwritten(struct builder *builder, struct operand *ob
                       operation->name, behaviour_selector(builder->behaviour), operation->name);
         return operand_opaque(builder, text);
     }
-    return lower_outside_call(builder, text, object, arguments);
+    struct passing passing = PASSING_VALUES;
+    for (unsigned i = 0; i < operation->parameters->len; i++) {
+        const struct uml_variable *parameter = operation->parameters->pdata[i];
+        if (parameter->is_output || outside_may_bind(builder, parameter->type))
+            passing.references |= UINT64_C(1) << MIN(i, ACTION_LAST_PARAMETER);
+        if (parameter->is_output && i < arguments->len)
+            operand_overwrite(builder, arguments->pdata[i], text);
+    }
+    return outside_call(builder, text, object, arguments, passing);
 }
 
 GPtrArray *object_pass(struct builder *builder, struct operand *object, const struct uml_operation *operation,
@@ -166,7 +178,7 @@ GPtrArray *object_pass(struct builder *builder, struct operand *object, const st
 struct operand *object_enter(struct builder *builder, struct operand *object,
                              const struct uml_operation *operation, GPtrArray *parameters)
 {
-    if (is_running(builder, operation->body)) {
+    if (object_is_running(builder, operation)) {
         build_refusal(builder, "operation '%s' calls itself", operation->name);
         return operand_opaque(builder, operation->name);
     }
@@ -175,21 +187,22 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
                           .code = operation->body,
                           .self = object_seen_as(builder, object, operation->owner),
                           .locals = parameters,
-                          .on_throw = builder->frame->on_throw};
-    frame.result = operation->result != NULL
-                       ? storage_new(builder, operation->name, operation->result, 1, NULL)
-                       : operand_opaque(builder, operation->name);
+                          .on_throw = builder->frame->on_throw,
+                          .thrown = builder->frame->thrown};
+    frame.result = operation->result != NULL ? storage_new(builder, operation->name,
+                                                           scope_type(builder, operation->result), 1, NULL)
+                                             : operand_opaque(builder, operation->name);
     /* A new id must differ from all that are held, so none may be unknown. */
     if (operation->result != NULL && operation->result->kind == UML_TYPE_TIMER_ID)
         object_initialise(builder, frame.result, NULL);
-    else
-        operand_forget(builder, frame.result,
-                       pool_format(builder->pool, "the result of %s", operation->name));
+
     struct origin *caller = builder->like.origin;
     struct origin *origin =
         builder_origin(builder, operation->body->owner, NULL, operation->body->span, caller->host);
-    origin->selector = pool_format(builder->pool, "%s.%s", words_quote(builder->pool, class->name),
-                                   words_quote(builder->pool, operation->name));
+    origin->selector = operation->owner == NULL
+                           ? caller->selector
+                           : pool_format(builder->pool, "%s.%s", words_quote(builder->pool, class->name),
+                                         words_quote(builder->pool, operation->name));
     origin->caller = caller;
     builder->like.origin = origin;
     lower_body(builder, &frame);
@@ -200,6 +213,34 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
     return frame.return_count == 1 && binds_directly(builder, operation->result, frame.returned)
                ? object_seen_as(builder, frame.returned, operation->result->class)
                : operand_opaque(builder, pool_format(builder->pool, "%s()", operation->name));
+}
+
+static struct operand *run(struct builder *builder, struct operand *object,
+                           const struct uml_operation *operation, const GPtrArray *arguments)
+{
+    return operation->body == NULL
+               ? run_unwritten(builder, object, operation, arguments)
+               : object_enter(builder, object, operation, object_pass(builder, object, operation, arguments));
+}
+
+/* Tools and their settings differ on whether an operation that is overridden is virtual. */
+static struct operand *run_either(struct builder *builder, struct operand *object,
+                                  const struct uml_operation *overriding, const struct uml_operation *named,
+                                  const GPtrArray *arguments)
+{
+    struct operand *result = named->result != NULL && !named->returns_reference
+                                 ? storage_new(builder, named->name, named->result, 1, NULL)
+                                 : operand_opaque(builder, named->name);
+    const char *text = pool_format(builder->pool, "whether '%s' of '%s' is virtual, as it is not marked",
+                                   named->name, named->owner->name);
+    struct node *plain = build_if(builder, term_unknown(builder->pool, SORT_BOOLEAN, text)),
+                *end = build_label(builder, NULL);
+    operand_store(builder, result, run(builder, object, overriding, arguments));
+    build_jump(builder, end);
+    builder->at = plain;
+    operand_store(builder, result, run(builder, object, named, arguments));
+    build_at(builder, end);
+    return result;
 }
 
 struct operand *object_call(struct builder *builder, struct operand *object, const char *name,
@@ -215,11 +256,12 @@ struct operand *object_call(struct builder *builder, struct operand *object, con
         return NULL;
     if (class_overloads(class, operation))
         build_refusal(builder, "'%s' has two operations '%s' with as many parameters", class->name, name);
-    operation =
-        named != NULL ? operation_within(operation, named) : operation_dispatch(builder, object, operation);
-    return operation->body == NULL
-               ? run_unwritten(builder, object, operation, arguments)
-               : object_enter(builder, object, operation, object_pass(builder, object, operation, arguments));
+    if (named != NULL)
+        return run(builder, object, operation_within(operation, named), arguments);
+    const struct uml_operation *other;
+    operation = operation_dispatch(builder, object, operation, &other);
+    return other == operation ? run(builder, object, operation, arguments)
+                              : run_either(builder, object, operation, other, arguments);
 }
 
 bool object_has_operation(const struct operand *object, const char *name)
@@ -240,5 +282,5 @@ struct operand *object_operator(struct builder *builder, struct operand *object,
     if (operation != NULL && operation->parameters->len == arguments->len)
         return object_call(builder, object, name, arguments);
     bool only_reads = is_among(symbol, "== != < <= > >= !");
-    return only_reads ? NULL : lower_outside_call(builder, name, object, arguments);
+    return only_reads ? NULL : outside_call(builder, name, object, arguments, PASSING_UNKNOWN);
 }

@@ -3,6 +3,9 @@
 #define UMLRT_IMPORT_LOWER_OPERAND_H
 #include "umlrt-import/lower/builder.h"
 
+/* A variable that is larger, or nested deeper, is opaque. */
+enum { MOST_SCALARS = 512, DEEPEST_RECORD = 5 };
+
 enum operand_kind {
     OPERAND_OPAQUE,    /* something that we do not follow; `name` is what the code says */
     OPERAND_SCALAR,    /* value, and `variable` if it can be assigned */
@@ -34,6 +37,10 @@ struct operand {
     const char *message; /* of a signal */
     /* The array or string that it is an element of, all of which its address gives access to. */
     const struct operand *array;
+    struct term *offset; /* its place in `array`, or NULL if that is not known */
+    unsigned length;     /* of an array that is too large to follow, or 0 */
+    /* What it was read from, if `value` is that of an earlier moment; else NULL. */
+    const struct operand *original;
     /* Of an object, or NULL for its own class: the base that the code takes it for, and the one whose
      * constructor is running. */
     const struct uml_class *seen_as, *built_as;
@@ -57,6 +64,8 @@ GPtrArray *operand_variables(struct builder *builder, const struct operand *oper
 /* NULL if there is none of that name. */
 struct operand *operand_member(struct builder *builder, const struct operand *record, const char *name);
 struct operand *operand_element(struct builder *builder, const struct operand *array, struct term *index);
+/* The address `count` elements further on. NULL unless it points into an array at a known place. */
+struct operand *operand_advance(struct builder *builder, const struct operand *pointer, struct term *count);
 /* What it is like: itself, or one of the things that it selects from. */
 const struct operand *operand_shape(const struct operand *operand);
 struct term *operand_value(struct builder *builder, const struct operand *operand);
@@ -71,10 +80,12 @@ struct operand *operand_copy(struct builder *builder, const struct operand *oper
 /* `value` has been stored in it for good, so reading it yields that constant, if it is one. */
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value);
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why);
-/* The const reference `name` is bound to it, which is an assumption if it is only our copy. */
-void operand_note_binding(struct builder *builder, const struct operand *operand, const char *name);
+/* What a const reference to it stands for: itself, or an unknown value if it is only our copy. */
+struct operand *operand_referred(struct builder *builder, const struct operand *operand);
 /* Forgets it, because code has written to it in place. */
 void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why);
+/* It is const, and has got its value. */
+void operand_seal(struct builder *builder, const struct operand *operand);
 /* Code that we do not see has got hold of it. */
 void operand_escape(struct builder *builder, const struct operand *operand);
 
@@ -82,8 +93,9 @@ void operand_escape(struct builder *builder, const struct operand *operand);
 struct operand *text_call(struct builder *builder, const char *name, const GPtrArray *arguments);
 struct operand *text_method(struct builder *builder, struct operand *object, const char *name,
                             const GPtrArray *arguments);
-/* Unknown; assigning to it overwrites the text. */
-struct operand *text_character(struct builder *builder, const struct operand *text, const char *name);
+/* Assigning to it overwrites the text. `index` is NULL if it is not known. */
+struct operand *text_character(struct builder *builder, const struct operand *text, struct term *index,
+                               const char *name);
 /* NULL unless it is `==` or `!=` on a `char *`. */
 struct operand *text_compare_pointers(struct builder *builder, enum action_operator operation,
                                       const struct operand *left, const struct operand *right);
@@ -91,10 +103,26 @@ struct operand *text_compare_pointers(struct builder *builder, enum action_opera
 bool text_is_pointer(const struct builder *builder, const struct uml_type *type);
 /* False for a `const char *`. */
 bool text_may_be_written(const struct operand *operand);
+/* Code may write to it in place, so that another pointer to the same text would see the change. */
+void text_note_overwritten(struct builder *builder, const struct operand *operand);
 void text_note_copy(struct builder *builder, const struct operand *target, const struct operand *source);
 /* Gives each string in it a buffer of its own, as the run-time does for a payload. */
 void text_detach(struct builder *builder, const struct operand *storage);
 void texts_finish(struct builder *builder);
+
+/* Characters (characters.c). */
+bool characters_are(const struct operand *operand); /* an array of them */
+/* A constant string as a list of its characters and the closing zero. NULL for anything else. */
+struct operand *characters_of(struct builder *builder, const struct operand *text);
+/* The length of a string, or of the text in an array of characters. */
+struct operand *characters_length(struct builder *builder, const struct operand *text, const char *name);
+/* NULL unless both are arrays of characters or constant strings. */
+struct term *characters_equal(struct builder *builder, const struct operand *left,
+                              const struct operand *right);
+/* False unless it copies a constant string into an array of characters. */
+bool characters_copy(struct builder *builder, const struct operand *target, const struct operand *text);
+/* NULL unless it is a function of <ctype.h>. */
+struct operand *characters_call(struct builder *builder, const char *name, const struct operand *character);
 
 /* Names (name.c). */
 /* NULL if the name is none that we know. */
@@ -102,6 +130,8 @@ struct operand *lookup_name(struct builder *builder, const char *name);
 struct operand *lookup_member(struct builder *builder, struct operand *object, const char *name);
 struct term *lookup_literal(struct translation *translation, const char *name);
 const struct uml_type *lookup_type(struct builder *builder, const struct action_type *written);
+/* The type of a plain `struct` that the code defines (record.c). */
+const struct uml_type *record_type(struct builder *builder, const struct action_record *record);
 /* Whether what is so written points to `type`, as lookup_type gives it, rather than being a value of it. */
 bool is_pointer_to(const struct action_type *written, const struct uml_type *type);
 struct term *instance_name(struct builder *builder);

@@ -1,5 +1,9 @@
 /* The built-in binary operators, on whatever they are given: times, strings, pointers, streams or numbers. */
+#include <string.h>
+
+#include "umlrt-import/lower/object.h"
 #include "umlrt-import/lower/operand.h"
+#include "umlrt-import/lower/outside.h"
 
 static struct operand *compute_times(struct builder *builder, enum action_operator operation,
                                      const struct operand *left, const struct operand *right)
@@ -31,6 +35,34 @@ static bool is_pointer_arithmetic(struct builder *builder, const struct operand 
            operand_value(builder, offset)->sort != SORT_STRING;
 }
 
+/* `<<` or `>>` on what may be a stream. It yields that again. */
+static struct operand *stream(struct builder *builder, const char *text, enum action_operator operation,
+                              const struct operand *left, const struct operand *right)
+{
+    bool reads = operation == ACTION_SHIFT_RIGHT;
+    if (reads && left->type != NULL && is_among(bare_name(left->type->name), "istream istream& iostream"))
+        build_pause(builder, text);
+    if (outside_may_bind(builder, left->type) && strstr(left->type->name, "stream") == NULL)
+        outside_bind(builder, right);
+    else if (reads)
+        operand_overwrite(builder, right, text);
+    return operand_new(builder, (struct operand){.kind = left->kind, .name = text, .type = left->type});
+}
+
+/* NULL unless it moves a pointer within an array. */
+static struct operand *advance(struct builder *builder, enum action_operator operation,
+                               const struct operand *left, const struct operand *right)
+{
+    struct term *count = operand_value(builder, right);
+    if (operation == ACTION_SUBTRACT && right->kind == OPERAND_SCALAR && count->sort == SORT_INTEGER)
+        return operand_advance(
+            builder, left, term_operation(builder->pool, operation, term_integer(builder->pool, 0), count));
+    struct operand *moved = operation == ACTION_ADD ? operand_advance(builder, left, count) : NULL;
+    return moved != NULL || operation != ACTION_ADD
+               ? moved
+               : operand_advance(builder, right, operand_value(builder, left));
+}
+
 struct operand *operator_apply(struct builder *builder, const char *text, enum action_operator operation,
                                const struct operand *left, const struct operand *right)
 {
@@ -41,10 +73,12 @@ struct operand *operator_apply(struct builder *builder, const char *text, enum a
         special = text_compare_pointers(builder, operation, left, right);
     if (special != NULL)
         return special;
-    if (left->kind == OPERAND_OPAQUE && operation == ACTION_SHIFT_RIGHT) {
-        operand_overwrite(builder, right, text); /* it may be a stream */
-        return operand_opaque(builder, text);
-    }
+    bool is_shift = operation == ACTION_SHIFT_LEFT || operation == ACTION_SHIFT_RIGHT;
+    if (is_shift && (left->kind == OPERAND_LOG || (left->kind == OPERAND_OPAQUE && left->value == NULL)))
+        return stream(builder, text, operation, left, right);
+    special = advance(builder, operation, left, right);
+    if (special != NULL)
+        return special;
     const struct operand *operands[] = {left, right};
     for (size_t i = 0; i < 2 && (operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL); i++)
         if (operands[i]->kind == OPERAND_DATA && term_is(operand_value(builder, operands[1 - i]), 0))

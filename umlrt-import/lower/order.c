@@ -1,50 +1,110 @@
-/* C++ leaves open the order in which operands and arguments are evaluated. We take one, and say so wherever
- * another could give a different result. */
+/* C++ leaves open the order in which operands and arguments are evaluated, and its versions differ on `<<`
+ * and on assignments. Each operand is built apart. Those that affect one another then run in every order,
+ * chosen by a guess, and each is read as it runs. Operators on numbers are looked through, so `a() + b() +
+ * c()` has three operands and six orders. */
 #include "umlrt-import/lower/code.h"
 
-struct accesses {
+struct part {
+    const struct action_expression *expression;
+    bool is_read; /* false for what is assigned to, and for the object of a call */
+    struct aside code;
     GHashTable *read, *written; /* sets of struct variable */
-    bool has_event;
+    bool has_event, may_throw, interferes;
+    struct variable *is_done;
 };
 
-static void add_reads(struct accesses *accesses, const struct term *term)
+static void release_part(void *data)
+{
+    struct part *part = data;
+    g_clear_pointer(&part->read, g_hash_table_unref);
+    g_clear_pointer(&part->written, g_hash_table_unref);
+}
+
+static bool is_plain_operator(struct builder *builder, const struct action_expression *expression)
+{
+    enum action_operator operation = expression->operator;
+    if (expression->kind == ACTION_UNARY)
+        return operation <= ACTION_COMPLEMENT;
+    return expression->kind == ACTION_BINARY && operation < ACTION_AND && operation != ACTION_SHIFT_LEFT &&
+           operation != ACTION_SHIFT_RIGHT && !library_is_random(builder, expression);
+}
+
+static void add_parts(struct builder *builder, GArray *parts, const struct action_expression *expression,
+                      bool is_read)
+{
+    if (expression == NULL)
+        return;
+    if (is_plain_operator(builder, expression)) {
+        add_parts(builder, parts, expression->left, true);
+        add_parts(builder, parts, expression->right, true);
+        g_hash_table_insert(builder->frame->operands, (void *)expression, NULL);
+    } else {
+        struct part part = {.expression = expression, .is_read = is_read};
+        g_array_append_val(parts, part);
+    }
+}
+
+static void list_parts(struct builder *builder, GArray *parts, const struct action_expression *whole)
+{
+    const struct action_expression *left = whole->left;
+    if (whole->kind == ACTION_ASSIGN) {
+        add_parts(builder, parts, whole->right, true);
+        add_parts(builder, parts, left, false);
+    } else if (whole->kind == ACTION_CALL) {
+        if (left->kind != ACTION_NAME)
+            add_parts(builder, parts, left->kind == ACTION_MEMBER ? left->left : left, false);
+    } else if (whole->kind != ACTION_NEW) {
+        add_parts(builder, parts, left, whole->kind != ACTION_INDEX);
+        add_parts(builder, parts, whole->right, true);
+    }
+    UML_EACH (const struct action_expression, argument, whole->arguments)
+        add_parts(builder, parts, argument, true);
+}
+
+static void add_reads(struct part *part, const struct term *term)
 {
     if (term == NULL)
         return;
     if (term->variable != NULL)
-        g_hash_table_add(accesses->read, term->variable);
-    add_reads(accesses, term->condition);
-    add_reads(accesses, term->left);
-    add_reads(accesses, term->right);
+        g_hash_table_add(part->read, term->variable);
+    add_reads(part, term->condition);
+    add_reads(part, term->left);
+    add_reads(part, term->right);
 }
 
-static void add_place(struct term **place, void *accesses)
+static void add_place(struct term **place, void *part)
 {
-    add_reads(accesses, *place);
+    add_reads(part, *place);
 }
 
-static void add_value(struct accesses *accesses, const struct operand *value)
+/* An array is passed by its address. */
+static bool is_value(const struct operand *operand)
 {
-    /* An array is passed by its address. */
-    if (value == NULL || value->is_address)
-        return;
-    add_reads(accesses, value->value);
-    if (value->members != NULL && value->kind != OPERAND_ARRAY)
-        UML_EACH (const struct operand, member, value->members)
-            add_value(accesses, member);
+    return !operand->is_address && (operand->kind == OPERAND_RECORD ||
+                                    (operand->kind <= OPERAND_SELECTION && operand->value != NULL));
 }
 
-static void add_part(struct builder *builder, struct accesses *accesses, const struct evaluation *part)
+static void add_value(struct part *part, const struct operand *value)
 {
-    for (unsigned i = part->first_node; i < part->end_node; i++) {
+    add_reads(part, value->value);
+    for (unsigned i = 0; value->members != NULL && i < value->members->len; i++)
+        add_value(part, value->members->pdata[i]);
+}
+
+static void find_accesses(struct builder *builder, struct part *part)
+{
+    part->read = g_hash_table_new(NULL, NULL);
+    part->written = g_hash_table_new(NULL, NULL);
+    for (unsigned i = part->code.first_node; i < part->code.end_node; i++) {
         struct node *node = builder->built->pdata[i];
-        node_visit_terms(node, add_place, accesses);
+        node_visit_terms(node, add_place, part);
         if (node->kind == NODE_ASSIGN && node->variable != builder->changed)
-            g_hash_table_add(accesses->written, node->variable);
-        accesses->has_event |= node->kind == NODE_DELAY || node->kind == NODE_WAIT ||
-                               (node->kind == NODE_EMIT && node->event->channel->role != ROLE_RANDOM);
+            g_hash_table_add(part->written, node->variable);
+        part->has_event |= node->kind == NODE_DELAY || node->kind == NODE_WAIT ||
+                           (node->kind == NODE_EMIT && node->event->channel->role != ROLE_RANDOM);
     }
-    add_value(accesses, part->value);
+    if (part->is_read && is_value(part->code.value))
+        add_value(part, part->code.value);
 }
 
 static bool meets(GHashTable *some, GHashTable *others)
@@ -57,54 +117,106 @@ static bool meets(GHashTable *some, GHashTable *others)
     return false;
 }
 
-static bool interferes(struct builder *builder, const struct evaluation *part, const struct accesses *earlier)
+static bool affects(const struct part *part, const struct part *other)
 {
-    g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL), written = g_hash_table_new(NULL, NULL);
-    struct accesses own = {read, written, false};
-    add_part(builder, &own, part);
-    return (own.has_event && earlier->has_event) || meets(read, earlier->written) ||
-           meets(written, earlier->written) || meets(written, earlier->read);
+    bool acts = part->has_event || g_hash_table_size(part->written) > 0;
+    return (part->has_event && other->has_event) || (acts && other->may_throw) ||
+           meets(part->written, other->read) || meets(part->written, other->written);
 }
 
-struct evaluation lower_unordered(struct builder *builder, const struct action_expression *expression)
+/* Tells whether any do. */
+static bool mark_interfering(struct builder *builder, struct part *parts, unsigned count)
 {
-    unsigned first_node = builder->built->len;
-    struct operand *value = lower_expression(builder, expression);
-    return (struct evaluation){value, first_node, builder->built->len};
+    bool is_any = false;
+    for (unsigned i = 0; i < count; i++)
+        find_accesses(builder, &parts[i]);
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned k = 0; k < count && parts[i].code.first != parts[i].code.last; k++)
+            if (i != k && affects(&parts[i], &parts[k]))
+                is_any = parts[i].interferes = parts[k].interferes = true;
+    return is_any;
 }
 
-void order_check(struct builder *builder, const struct action_expression *whole,
-                 const struct evaluation *parts, size_t count)
+/* The same operand, whose value is what it is now. */
+static struct operand *read_now(struct builder *builder, const struct operand *operand)
 {
-    if (count < 2 || parts[0].first_node == parts[count - 1].end_node)
+    struct operand *read = operand_new(builder, *operand);
+    read->original = operand;
+    if (operand->kind <= OPERAND_SCALAR && operand->value != NULL)
+        read->value = build_snapshot(builder, operand->name, operand->value);
+    if (operand->members == NULL)
+        return read;
+    read->members = uml_pool_list(builder->pool);
+    UML_EACH (const struct operand, member, operand->members)
+        g_ptr_array_add(read->members, read_now(builder, member));
+    return read;
+}
+
+/* A loop that runs one more part each time round. */
+static void run_in_any_order(struct builder *builder, const struct action_expression *whole,
+                             struct part *parts, unsigned count)
+{
+    struct uml_pool *pool = builder->pool;
+    const char *text = pool_format(pool, "the order of evaluation in '%s'", expression_text(builder, whole));
+    for (struct part *part = parts; part < parts + count; part++)
+        if (part->interferes)
+            build_set(builder, part->is_done = builder_temporary(builder, "evaluated", SORT_BOOLEAN), false);
+    struct node *head = build_label(builder, NULL);
+    build_at(builder, head);
+    for (struct part *part = parts; part < parts + count; part++) {
+        if (!part->interferes)
+            continue;
+        struct term *is_last = term_boolean(pool, true);
+        for (const struct part *later = part + 1; later < parts + count; later++)
+            if (later->interferes)
+                is_last = term_operation(pool, ACTION_AND, is_last, builder_read(builder, later->is_done));
+        const struct node *before = builder->at;
+        struct node *skipped = build_if(builder, term_not(pool, builder_read(builder, part->is_done)));
+        before->next->is_counted = true;
+        build_unless(builder,
+                     term_operation(pool, ACTION_OR, is_last, term_unknown(pool, SORT_BOOLEAN, text)),
+                     skipped);
+        aside_join(builder, &part->code);
+        if (part->is_read && is_value(part->code.value))
+            part->code.value = read_now(builder, part->code.value);
+        build_set(builder, part->is_done, true);
+        build_jump(builder, head);
+        builder->at = skipped;
+    }
+}
+
+void order_operands(struct builder *builder, const struct action_expression *whole)
+{
+    struct frame *frame = builder->frame;
+    if (frame->operands == NULL)
+        frame->operands = pool_map(builder->pool);
+    if (g_hash_table_remove(frame->operands, whole))
         return;
-    g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL), written = g_hash_table_new(NULL, NULL);
-    struct accesses earlier = {read, written, false};
-    for (size_t i = 1; i < count; i++) {
-        add_part(builder, &earlier, &parts[i - 1]);
-        if (interferes(builder, &parts[i], &earlier)) {
-            build_note(builder, NOTE_ABSTRACTION,
-                       pool_format(builder->pool,
-                                   "in '%s', the order of evaluation matters: changes are assumed to come "
-                                   "first",
-                                   expression_text(builder, whole)));
-            return;
-        }
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct part));
+    g_array_set_clear_func(list, release_part);
+    list_parts(builder, list, whole);
+    struct part *parts = (struct part *)list->data;
+    unsigned count = list->len, built = builder->built->len;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned throws = builder->throws;
+        parts[i].code = lower_aside(builder, parts[i].expression);
+        parts[i].may_throw = builder->throws > throws;
     }
+    bool is_open = count > 1 && builder->built->len > built && mark_interfering(builder, parts, count);
+    for (unsigned i = 0; i < count; i++)
+        if (!parts[i].interferes)
+            aside_join(builder, &parts[i].code);
+    if (is_open)
+        run_in_any_order(builder, whole, parts, count);
+    for (unsigned i = 0; i < count; i++)
+        g_hash_table_insert(frame->operands, (void *)parts[i].expression, parts[i].code.value);
 }
 
-GPtrArray *lower_arguments(struct builder *builder, const struct action_expression *whole,
-                           const struct evaluation *callee)
+GPtrArray *lower_arguments(struct builder *builder, const struct action_expression *whole)
 {
+    order_operands(builder, whole);
     GPtrArray *operands = uml_pool_list(builder->pool);
-    g_autofree struct evaluation *parts = g_new(struct evaluation, whole->arguments->len + 1);
-    size_t count = 0;
-    if (callee != NULL)
-        parts[count++] = (struct evaluation){NULL, callee->first_node, callee->end_node};
-    UML_EACH (const struct action_expression, argument, whole->arguments) {
-        parts[count] = lower_unordered(builder, argument);
-        g_ptr_array_add(operands, parts[count++].value);
-    }
-    order_check(builder, whole, parts, count);
+    UML_EACH (const struct action_expression, argument, whole->arguments)
+        g_ptr_array_add(operands, lower_expression(builder, argument));
     return operands;
 }

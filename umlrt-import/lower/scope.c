@@ -11,7 +11,8 @@ struct preface {
 
 struct operand *scope_self(struct builder *builder, const struct uml_class *class)
 {
-    return operand_new(builder, (struct operand){.name = class->name, .seen_as = class});
+    return operand_new(
+        builder, (struct operand){.name = class != NULL ? class->name : "a function", .seen_as = class});
 }
 
 const struct uml_class *scope_class(const struct operand *self)
@@ -37,6 +38,22 @@ static struct operand *constant_value(struct builder *builder, const struct uml_
     return storage;
 }
 
+struct operand *scope_stand_in(struct builder *builder, const char *name)
+{
+    const struct uml_model *model = builder->translation->model;
+    UML_EACH (const struct uml_class, class, model->classes) {
+        const struct uml_variable *attribute =
+            class->is_capsule || class->machine != NULL ? uml_class_attribute(class, name) : NULL;
+        if (attribute == NULL || attribute->is_constant ||
+            (!attribute->is_static && model->runtime != UML_RUNTIME_PLAIN))
+            continue;
+        struct variable *stand_in = builder_temporary(builder, attribute->name, SORT_INTEGER);
+        g_ptr_array_add(builder->translation->foreign_statics, stand_in);
+        return operand_new(builder, (struct operand){.name = attribute->name, .variable = stand_in});
+    }
+    return NULL;
+}
+
 struct operand *scope_attribute(struct builder *builder, const struct uml_class *class, const char *name)
 {
     const struct uml_variable *attribute = uml_class_attribute(class, name);
@@ -46,11 +63,7 @@ struct operand *scope_attribute(struct builder *builder, const struct uml_class 
         return constant_value(builder, class, attribute);
     struct operand *unknown =
         operand_opaque(builder, pool_format(builder->pool, "%s::%s", class->name, name));
-    if (class->is_capsule) {
-        struct variable *stand_in = builder_temporary(builder, name, SORT_INTEGER);
-        g_ptr_array_add(builder->translation->foreign_statics, stand_in);
-        unknown->array = operand_new(builder, (struct operand){.variable = stand_in});
-    }
+    unknown->array = scope_stand_in(builder, name);
     return unknown;
 }
 
@@ -64,7 +77,7 @@ static const struct preface *preface_of(struct builder *builder, const struct op
     if (preface != NULL)
         return preface;
     preface = UML_NEW(builder->pool, struct preface);
-    *preface = (struct preface){builder_new_parser(builder->pool), pool_table(builder->pool)};
+    *preface = (struct preface){builder_new_parser(builder->translation), pool_table(builder->pool)};
     g_hash_table_insert(builder->prefaces, (void *)class, preface);
     UML_EACH (const struct action_code, code, builder->translation->model->declarations)
         action_parse_declarations(preface->parser, code);
@@ -89,24 +102,55 @@ bool scope_declares(struct builder *builder, const struct operand *self, const c
     return preface != NULL && g_hash_table_contains(preface->names, name);
 }
 
+/* Of struct action_traits: what each parser has seen of the name. */
+static GPtrArray *all_traits(struct builder *builder, const char *name)
+{
+    GPtrArray *all = g_ptr_array_new();
+    g_ptr_array_add(all, (void *)action_traits_of(builder->parser, bare_name(name)));
+    UML_EACH (const struct uml_class, class, builder->translation->model->classes) {
+        const struct preface *preface = g_hash_table_lookup(builder->prefaces, class);
+        if (preface != NULL)
+            g_ptr_array_add(all, (void *)action_traits_of(preface->parser, bare_name(name)));
+    }
+    return all;
+}
+
 struct action_traits scope_traits(struct builder *builder, const char *name)
 {
-    struct action_traits traits = *action_traits_of(builder->parser, bare_name(name));
-    traits.is_function =
-        action_traits_of(scope_parser(builder, builder->frame->self), bare_name(name))->is_function;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, builder->prefaces);
-    for (void *preface; g_hash_table_iter_next(&iterator, NULL, &preface);) {
-        const struct action_traits *more =
-            action_traits_of(((struct preface *)preface)->parser, bare_name(name));
-        traits.is_reference_type |= more->is_reference_type;
+    struct action_traits traits =
+        *action_traits_of(scope_parser(builder, builder->frame->self), bare_name(name));
+    g_autoptr(GPtrArray) all = all_traits(builder, name);
+    UML_EACH (const struct action_traits, more, all) {
         traits.references |= more->references;
+        traits.pointers |= more->pointers;
+        traits.alias = more->alias != NULL && more->alias->is_reference ? more->alias : traits.alias;
     }
     return traits;
 }
 
+GPtrArray *scope_mentions(struct builder *builder, const char *name)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GPtrArray) all = all_traits(builder, name);
+    UML_EACH (const struct action_traits, traits, all)
+        if (traits->mentions != NULL)
+            g_ptr_array_extend(names, traits->mentions, NULL, NULL);
+    return names;
+}
+
+const struct uml_type *scope_type(struct builder *builder, const struct uml_type *type)
+{
+    const struct action_type *alias = type->kind == UML_TYPE_OTHER && bare_name(type->name) == type->name
+                                          ? scope_traits(builder, type->name).alias
+                                          : NULL;
+    const struct uml_type *meant = alias != NULL && !alias->is_reference ? lookup_type(builder, alias) : NULL;
+    return meant != NULL && !is_pointer_to(alias, meant) ? meant : type;
+}
+
 bool scope_is_reference(struct builder *builder, const struct uml_type *type)
 {
-    return type != NULL && type->kind == UML_TYPE_OTHER &&
-           (uml_type_is_reference(type) || scope_traits(builder, type->name).is_reference_type);
+    if (type == NULL || type->kind != UML_TYPE_OTHER)
+        return false;
+    const struct action_type *alias = scope_traits(builder, type->name).alias;
+    return uml_type_is_reference(type) || (alias != NULL && alias->is_reference);
 }

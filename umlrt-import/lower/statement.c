@@ -3,18 +3,15 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 
-/* NULL if the outcome is known. */
-static struct node *lower_test(struct builder *builder, const struct action_expression *test,
-                               struct node *otherwise)
+void lower_test(struct builder *builder, const struct action_expression *test, struct node *otherwise)
 {
     struct term *condition = operand_truth(builder, lower_expression(builder, test));
     struct node *before = builder->at;
     build_unless(builder, condition, otherwise);
-    if (before->next == NULL || before->next->kind != NODE_BRANCH)
-        return NULL;
-    before->next->text = expression_text(builder, test);
-    return before->next;
+    if (before->next != NULL && before->next->kind == NODE_BRANCH)
+        before->next->text = expression_text(builder, test);
 }
 
 /* What a branch of an #if declares outlives it, and is not followed; nor is what that may hide. */
@@ -47,93 +44,6 @@ static void lower_if(struct builder *builder, const struct action_statement *sta
     builder->at = otherwise;
     lower_branch(builder, statement, statement->otherwise);
     build_at(builder, end);
-}
-
-/* Whether `step` moves a counter one nearer to failing the test, of which nothing has been assigned since. */
-static bool counts(struct builder *builder, const struct term *test, const struct action_expression *step,
-                   size_t moment)
-{
-    if (step == NULL || step->kind != ACTION_UNARY || step->left->kind != ACTION_NAME ||
-        !term_is_comparison(test) || term_is_assigned_since(test, moment))
-        return false;
-    const struct operand *counter = lookup_name(builder, step->left->name);
-    const struct variable *variable = test->left->variable;
-    if (counter == NULL || variable == NULL || counter->variable != variable ||
-        variable->maximum < INT32_MAX || term_reads(test->right, variable))
-        return false;
-    if (step->operator== ACTION_PRE_INCREMENT || step->operator== ACTION_POST_INCREMENT)
-        return test->operation == ACTION_LESS || test->operation == ACTION_LESS_EQUAL;
-    return step->operator>=
-        ACTION_PRE_DECREMENT &&(test->operation == ACTION_GREATER ||
-                                (test->operation == ACTION_GREATER_EQUAL && variable->minimum < 0));
-}
-
-static void lower_loop(struct builder *builder, const struct action_statement *loop)
-{
-    struct frame *frame = builder->frame, outer = *frame;
-    lower_statement(builder, loop->start);
-    struct node *head = build_label(builder, pool_format(builder->pool, "%s loop", builder->like.name));
-    frame->on_break = build_label(builder, NULL);
-    frame->on_continue = build_label(builder, NULL);
-    build_at(builder, head);
-    size_t moment = builder->translation->node_count;
-    struct node *test = loop->kind != ACTION_DO && loop->expression != NULL
-                            ? lower_test(builder, loop->expression, frame->on_break)
-                            : NULL;
-    lower_statement(builder, loop->body);
-    if (test != NULL)
-        test->is_counted = counts(builder, test->term, loop->step, moment);
-    build_at(builder, frame->on_continue);
-    if (loop->step != NULL)
-        lower_expression(builder, loop->step);
-    if (loop->kind == ACTION_DO)
-        lower_test(builder, loop->expression, frame->on_break);
-    build_jump(builder, head);
-    builder->at = frame->on_break;
-    frame->on_break = outer.on_break;
-    frame->on_continue = outer.on_continue;
-}
-
-static void lower_for_each(struct builder *builder, const struct action_statement *loop)
-{
-    struct frame *frame = builder->frame, outer = *frame;
-    const struct action_variable *declared = loop->variables->pdata[0];
-    const struct operand *range = lower_expression(builder, loop->expression), *shape = operand_shape(range);
-    struct variable *position = builder_temporary(builder, "position", SORT_INTEGER);
-    struct node *head = build_label(builder, pool_format(builder->pool, "%s loop", builder->like.name));
-    frame->on_break = build_label(builder, NULL);
-    frame->on_continue = build_label(builder, NULL);
-    build_set(builder, position, 0);
-    build_at(builder, head);
-    bool is_known = shape->kind == OPERAND_ARRAY;
-    build_unless(
-        builder,
-        is_known ? term_with(builder->pool, builder_read(builder, position), ACTION_LESS, shape->members->len)
-                 : term_unknown(builder->pool, SORT_BOOLEAN, "the length of a container"),
-        frame->on_break);
-    head->next->is_counted = true;
-    struct operand *item = is_known ? operand_element(builder, range, builder_read(builder, position))
-                                    : operand_opaque(builder, declared->name);
-    if (!is_known && declared->type.is_reference && !declared->type.is_const)
-        operand_escape(builder, range);
-    if (!declared->type.is_reference ||
-        declaration_copies(builder, &declared->type, lookup_type(builder, &declared->type), item)) {
-        bool is_deduced = strcmp(declared->type.name, "auto") == 0 || declared->type.pointers > 0;
-        struct operand *copy = storage_new(
-            builder, declared->name,
-            is_deduced ? declaration_deduce(builder, item) : lookup_type(builder, &declared->type), 1, NULL);
-        operand_store(builder, copy, item);
-        item = copy;
-    }
-    item = object_seen_as(builder, item, lookup_type(builder, &declared->type)->class);
-    g_ptr_array_add(frame->locals, operand_named(builder, item, declared->name));
-    lower_statement(builder, loop->body);
-    build_at(builder, frame->on_continue);
-    build_assign(builder, position, term_with(builder->pool, builder_read(builder, position), ACTION_ADD, 1));
-    build_jump(builder, head);
-    builder->at = frame->on_break;
-    frame->on_break = outer.on_break;
-    frame->on_continue = outer.on_continue;
 }
 
 static void lower_switch(struct builder *builder, const struct action_statement *statement)
@@ -170,14 +80,37 @@ static void lower_switch(struct builder *builder, const struct action_statement 
     frame->on_break = outer_break;
 }
 
+/* Whether some handler is sure to catch what the model's own code throws. `type` is "" if it is not known. */
+static bool is_caught(const struct action_statement *statement, const char *type)
+{
+    UML_EACH (const struct action_statement, handler, statement->statements) {
+        const char *caught = handler->caught.name != NULL ? bare_name(handler->caught.name) : NULL;
+        if (caught == NULL ||
+            (handler->caught.pointers == (strcmp(type, "char") == 0) && strcmp(caught, type) == 0) ||
+            (strcmp(caught, "exception") == 0 &&
+             is_among(type, "runtime_error logic_error out_of_range invalid_argument")))
+            return true;
+    }
+    return false;
+}
+
 /* Any outside call in the body may throw, and any handler may be the one that catches it. */
 static void lower_try(struct builder *builder, const struct action_statement *statement)
 {
     struct frame *frame = builder->frame;
     struct node *outer = frame->on_throw, *caught = frame->on_throw = build_label(builder, NULL);
     struct node *end = build_label(builder, NULL);
+    GPtrArray *outer_thrown = frame->thrown, *thrown = frame->thrown = uml_pool_list(builder->pool);
     lower_statement(builder, statement->body);
     frame->on_throw = outer;
+    frame->thrown = outer_thrown;
+    bool may_escape = false;
+    UML_EACH (char, type, thrown) {
+        bool is_open = !is_caught(statement, type);
+        may_escape |= is_open;
+        if (is_open && outer_thrown != NULL)
+            g_ptr_array_add(outer_thrown, type);
+    }
     for (unsigned i = 0; i < statement->statements->len; i++) {
         build_jump(builder, end);
         builder->at = caught;
@@ -186,8 +119,11 @@ static void lower_try(struct builder *builder, const struct action_statement *st
             caught = build_if(builder, fits);
         else if (!statement->catches_all && outer != NULL)
             build_unless(builder, fits, outer);
+        else if (may_escape)
+            build_requirement(builder, fits, "an exception is not caught");
         else if (!statement->catches_all)
-            build_note(builder, NOTE_ABSTRACTION, "an exception is assumed to have a type that is caught");
+            build_note(builder, NOTE_ABSTRACTION,
+                       "what outside code throws is assumed to have a type that is caught");
         lower_statement(builder, statement->statements->pdata[i]);
     }
     build_at(builder, end);
@@ -206,10 +142,21 @@ static void lower_jump(struct builder *builder, struct node *target)
 static void lower_effect(struct builder *builder, const struct action_expression *expression)
 {
     if (expression->kind != ACTION_NAME || lookup_name(builder, expression->name) != NULL) {
-        lower_expression(builder, expression);
+        const struct operand *value = lower_expression(builder, expression);
+        if (value->kind == OPERAND_SIGNAL && expression->kind == ACTION_CALL)
+            build_note(builder, NOTE_WARNING,
+                       pool_format(builder->pool, "'%s' makes a message, but no send() follows",
+                                   expression_text(builder, expression)));
         return;
     }
     /* A bare name is a macro, or stands for code. */
+    const struct uml_class *class = builder->behaviour->class;
+    if (class->is_capsule && !builder->frame->is_sketch && !macro_is_undecided(builder, expression) &&
+        !is_among(expression->name, "CALLSUPER SUPERMETHOD"))
+        build_refusal(
+            builder,
+            "'%s' can only be a macro, and its definition was not found; give its folder with --include",
+            expression->name);
     struct action_expression call = {.kind = ACTION_CALL,
                                      .span = expression->span,
                                      .left = (struct action_expression *)expression,
@@ -230,7 +177,8 @@ static void lower_unscoped(struct builder *builder, const struct action_statemen
         break;
     case ACTION_DECLARATION:
         UML_EACH (const struct action_variable, declared, statement->variables)
-            lower_declaration(builder, declared);
+            if (!sketch_declaration(builder, declared))
+                lower_declaration(builder, declared);
         break;
     case ACTION_IF:
         lower_if(builder, statement);
@@ -257,7 +205,7 @@ static void lower_unscoped(struct builder *builder, const struct action_statemen
         if (statement->expression != NULL) {
             frame->returned = lower_expression(builder, statement->expression);
             frame->return_count++;
-            operand_store(builder, frame->result != NULL ? frame->result : operand_opaque(builder, NULL),
+            outside_store(builder, frame->result != NULL ? frame->result : operand_opaque(builder, NULL),
                           frame->returned);
         }
         lower_jump(builder, frame->on_return);

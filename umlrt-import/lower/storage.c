@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
-
-/* Anything larger, or nested deeper, is opaque. */
-enum { MOST_SCALARS = 512, DEEPEST_RECORD = 5 };
 
 static const struct uml_type TIMESPEC = {.kind = UML_TYPE_TIMESPEC, .name = "timespec"};
 
@@ -93,8 +91,7 @@ static struct operand *allocate_record(struct allocation *allocation, const char
     struct builder *builder = allocation->builder;
     struct operand *record =
         operand_new(builder, (struct operand){.kind = OPERAND_RECORD, .name = name, .type = type});
-    if (allocation->channel == NULL && type->class != NULL)
-        object_note_destructor(builder, type->class);
+
     allocation->depth++;
     for (unsigned i = 0; i < (type->class != NULL ? type->class->attributes->len : 2); i++) {
         const struct uml_variable *declared = type->class != NULL ? type->class->attributes->pdata[i] : NULL;
@@ -118,7 +115,7 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     struct builder *builder = allocation->builder;
     if (count == 0 || count > MOST_SCALARS || allocation->scalars + count > MOST_SCALARS ||
         allocation->depth > DEEPEST_RECORD)
-        return operand_opaque(builder, name);
+        return operand_new(builder, (struct operand){.name = name, .length = count > 1 ? count : 0});
     if (count > 1) {
         struct operand *array = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = name});
         for (unsigned i = 0; i < count; i++)
@@ -141,6 +138,8 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     case UML_TYPE_TIMESPEC:
     case UML_TYPE_CLASS:
         allocation->scalars++;
+        if (allocation->channel == NULL && type->class != NULL)
+            object_note_implicit(builder, type->class);
         if (type->class == NULL || (!type->class->is_capsule && type->class->machine == NULL &&
                                     !class_runs_implicit_code(builder, type->class)))
             return allocate_record(allocation, name, type);
@@ -159,7 +158,9 @@ struct operand *storage_new(struct builder *builder, const char *name, const str
 
 struct operand *storage_for(struct builder *builder, const struct uml_variable *declared, const char *name)
 {
-    return allocate_declared(&(struct allocation){.builder = builder}, declared, name);
+    struct uml_variable resolved = *declared;
+    resolved.type = scope_type(builder, declared->type);
+    return allocate_declared(&(struct allocation){.builder = builder}, &resolved, name);
 }
 
 static void add_variables(const struct operand *operand, GPtrArray *variables)
@@ -214,23 +215,40 @@ struct operand *operand_member(struct builder *builder, const struct operand *re
     return NULL;
 }
 
+struct operand *operand_advance(struct builder *builder, const struct operand *pointer, struct term *count)
+{
+    bool is_array = operand_shape(pointer)->kind == OPERAND_ARRAY || pointer->length > 0;
+    if (count->sort > SORT_INTEGER ||
+        (is_array ? pointer->is_address : !pointer->is_address || pointer->offset == NULL))
+        return NULL;
+    count = term_convert(builder->pool, count, SORT_INTEGER);
+    struct term *offset =
+        is_array ? count : term_operation(builder->pool, ACTION_ADD, pointer->offset, count);
+    return operand_new(builder, (struct operand){.name = pointer->name,
+                                                 .array = is_array ? pointer : pointer->array,
+                                                 .offset = build_snapshot(builder, "index", offset),
+                                                 .is_address = true});
+}
+
 struct operand *operand_element(struct builder *builder, const struct operand *array, struct term *index)
 {
-    unsigned count = operand_shape(array)->members->len;
+    const struct operand *shape = operand_shape(array);
+    unsigned count = shape->kind == OPERAND_ARRAY ? shape->members->len : shape->length;
     index = build_snapshot(builder, "index", term_convert(builder->pool, index, SORT_INTEGER));
-    build_check(builder, term_within(builder->pool, index, 0, (int64_t)count - 1),
-                pool_format(builder->pool, "an index lies outside '%s'", array->name));
-    if (index->kind == TERM_CONSTANT || count == 0) {
-        struct operand *element =
-            operand_new(builder, *part_at(builder, array, (unsigned)CLAMP(index->value, 0, count)));
-        element->array = array;
-        return element;
+    build_requirement(builder, term_within(builder->pool, index, 0, (int64_t)count - 1),
+                      pool_format(builder->pool, "an index lies outside '%s'", array->name));
+    struct operand *element;
+    if (index->kind == TERM_CONSTANT || count == 0 || shape->kind != OPERAND_ARRAY) {
+        element = operand_new(builder, *part_at(builder, array, (unsigned)CLAMP(index->value, 0, count)));
+    } else {
+        element = operand_new(
+            builder, (struct operand){.kind = OPERAND_SELECTION, .name = array->name, .value = index});
+        for (unsigned i = 0; i < count; i++)
+            g_ptr_array_add(element->members, part_at(builder, array, i));
     }
-    struct operand *selection = operand_new(
-        builder, (struct operand){.kind = OPERAND_SELECTION, .name = array->name, .value = index});
-    for (unsigned i = 0; i < count; i++)
-        g_ptr_array_add(selection->members, part_at(builder, array, i));
-    return selection;
+    element->array = array;
+    element->offset = index;
+    return element;
 }
 
 static struct term *is_selected(struct builder *builder, const struct operand *selection, unsigned position)
@@ -244,6 +262,9 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
         return operand_value(builder, payload_data(builder, NULL));
     if (operand->kind == OPERAND_NEW_TIMER)
         return term_integer(builder->pool, 1);
+    /* A character of a string has a value, but no variable of its own. */
+    if (operand->kind == OPERAND_OPAQUE && operand->value != NULL && !operand->is_address)
+        return operand->value;
     if (operand->kind == OPERAND_SCALAR && (!operand->is_address || operand->value->sort == SORT_STRING))
         return operand->value;
     if (operand->kind != OPERAND_SELECTION || operand->is_address)
@@ -377,11 +398,15 @@ static const struct operand *settled(struct builder *builder, const struct opera
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source)
 {
     source = settled(builder, target, source);
+    target = target->original != NULL ? target->original : target;
+    if (characters_are(target) && characters_of(builder, source) != NULL)
+        source = characters_of(builder, source);
     const struct operand *shape = operand_shape(target), *given = operand_shape(source);
     if (shape->kind == OPERAND_SCALAR) {
         store_scalar(builder, target, source);
     } else if (shape->kind != OPERAND_RECORD && shape->kind != OPERAND_ARRAY) {
         if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT ||
+            (source->kind == OPERAND_OPAQUE && source->value == NULL) ||
             scope_is_reference(builder, shape->type))
             operand_escape(builder, source);
         if (shape->kind == OPERAND_OPAQUE)
@@ -405,14 +430,15 @@ void operand_store(struct builder *builder, const struct operand *target, const 
             if (i < given->members->len)
                 operand_store(builder, part_at(builder, target, i), part_at(builder, source, i));
             else
-                object_initialise(builder, part_at(builder, target, i), NULL);
+                object_initialise(builder, part_at(builder, target, i), uml_pool_list(builder->pool));
     }
 }
 
 struct operand *operand_copy(struct builder *builder, const struct operand *operand, enum copying copying)
 {
     const struct operand *shape = operand_shape(operand);
-    if (shape->kind == OPERAND_SCALAR && (shape->variable == NULL || shape->type == NULL))
+    if (shape->kind <= OPERAND_SCALAR && shape->value != NULL &&
+        (shape->variable == NULL || shape->type == NULL))
         return arithmetic_result(builder, build_snapshot(builder, "copy", operand_value(builder, operand)),
                                  operand, operand);
     if (shape->type == NULL || (shape->kind != OPERAND_SCALAR && shape->kind != OPERAND_RECORD))
@@ -427,6 +453,12 @@ struct operand *operand_copy(struct builder *builder, const struct operand *oper
 
 void operand_fix(struct builder *builder, struct operand *storage, const struct operand *value)
 {
+    const struct operand *items =
+        characters_are(storage) && value->kind != OPERAND_ARRAY ? characters_of(builder, value) : value;
+    for (unsigned i = 0; storage->kind == OPERAND_ARRAY && items != NULL && items->kind == OPERAND_ARRAY &&
+                         i < MIN(storage->members->len, items->members->len);
+         i++)
+        operand_fix(builder, storage->members->pdata[i], items->members->pdata[i]);
     if (storage->kind != OPERAND_SCALAR || value->kind == OPERAND_NEW_TIMER ||
         operand_value(builder, value)->kind != TERM_CONSTANT)
         return;
@@ -440,22 +472,21 @@ void operand_forget(struct builder *builder, const struct operand *operand, cons
 {
     const GPtrArray *variables = operand_variables(builder, operand);
     UML_EACH (struct variable, variable, variables)
-        build_assign(builder, variable,
-                     term_unknown(builder->pool, variable->sort, why != NULL ? why : "outside code"));
+        if (!variable->is_constant)
+            build_assign(builder, variable,
+                         term_unknown(builder->pool, variable->sort, why != NULL ? why : "outside code"));
 }
 
-void operand_note_binding(struct builder *builder, const struct operand *operand, const char *name)
+struct operand *operand_referred(struct builder *builder, const struct operand *operand)
 {
-    if (operand->is_transient)
-        build_note(builder, NOTE_ABSTRACTION,
-                   pool_format(builder->pool, "what '%s' refers to is assumed not to change", name));
+    if (operand->is_transient && operand_value(builder, operand)->kind != TERM_CONSTANT)
+        return operand_opaque(builder, "a reference to one of two things");
+    return operand_new(builder, operand->original != NULL ? *operand->original : *operand);
 }
 
 void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why)
 {
-    const GPtrArray *variables = operand_variables(builder, operand);
-    UML_EACH (struct variable, variable, variables)
-        variable->is_overwritten = true;
+    text_note_overwritten(builder, operand);
     operand_forget(builder, operand, why);
 }
 
@@ -468,5 +499,13 @@ void operand_escape(struct builder *builder, const struct operand *operand)
     }
     const GPtrArray *variables = operand_variables(builder, operand);
     UML_EACH (struct variable, variable, variables)
-        variable->is_volatile = true;
+        variable->is_volatile |= !variable->is_constant;
+}
+
+void operand_seal(struct builder *builder, const struct operand *operand)
+{
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (struct variable, variable, variables)
+        variable->is_constant =
+            !text_is_pointer(builder, variable->type) || g_str_has_prefix(variable->type->name, "const ");
 }

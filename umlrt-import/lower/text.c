@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/outside.h"
 
 static bool is_spelled_as_pointer(const struct uml_type *type)
 {
@@ -20,6 +21,13 @@ bool text_may_be_written(const struct operand *operand)
 {
     const struct uml_type *type = operand_shape(operand)->type;
     return operand->is_address || !is_spelled_as_pointer(type) || !g_str_has_prefix(type->name, "const ");
+}
+
+void text_note_overwritten(struct builder *builder, const struct operand *operand)
+{
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (struct variable, variable, variables)
+        variable->is_overwritten = true;
 }
 
 void text_note_copy(struct builder *builder, const struct operand *target, const struct operand *source)
@@ -62,17 +70,38 @@ void texts_finish(struct builder *builder)
         variable->is_volatile |= is_any_overwritten;
 }
 
-struct operand *text_character(struct builder *builder, const struct operand *text, const char *name)
+struct operand *text_character(struct builder *builder, const struct operand *text, struct term *index,
+                               const char *name)
 {
-    return operand_new(builder, (struct operand){.name = name, .array = text});
+    struct uml_pool *pool = builder->pool;
+    struct operand *character = operand_new(builder, (struct operand){.name = name, .array = text});
+    struct term *string = operand_value(builder, text);
+    if (index == NULL || string->sort != SORT_STRING || text->is_address)
+        return character;
+    const GPtrArray *strings = builder->translation->strings;
+    index = build_snapshot(builder, "index", term_convert(pool, index, SORT_INTEGER));
+    character->value = term_text_part(pool, strings, string, index);
+    /* A `char *` may have room beyond its text, and nothing is known of what is there. */
+    struct term *is_within = term_operation(
+        pool, ACTION_AND, term_with(pool, index, ACTION_GREATER_EQUAL, 0),
+        term_operation(pool, ACTION_LESS_EQUAL, index, term_text_part(pool, strings, string, NULL)));
+    if (text_is_pointer(builder, operand_shape(text)->type) && text_may_be_written(text))
+        character->value = NULL;
+    else if (!is_within->has_unknown)
+        build_check(builder, is_within, pool_format(pool, "an index lies outside '%s'", text->name));
+    return character;
 }
 
 static struct term *is_same_text(struct builder *builder, const struct operand *left,
                                  const struct operand *right)
 {
     struct uml_pool *pool = builder->pool;
-    return term_operation(pool, ACTION_EQUAL, term_convert(pool, operand_value(builder, left), SORT_STRING),
-                          term_convert(pool, operand_value(builder, right), SORT_STRING));
+    struct term *equal =
+        characters_are(left) || characters_are(right) ? characters_equal(builder, left, right) : NULL;
+    return equal != NULL ? equal
+                         : term_operation(pool, ACTION_EQUAL,
+                                          term_convert(pool, operand_value(builder, left), SORT_STRING),
+                                          term_convert(pool, operand_value(builder, right), SORT_STRING));
 }
 
 struct operand *text_compare_pointers(struct builder *builder, enum action_operator operation,
@@ -85,12 +114,6 @@ struct operand *text_compare_pointers(struct builder *builder, enum action_opera
                         (second == NULL || text_is_pointer(builder, second));
     if (!are_pointers || (operation != ACTION_EQUAL && operation != ACTION_NOT_EQUAL))
         return NULL;
-    /* Who compares two of UML's strings means their texts, and a compiler that pools literals obliges. */
-    if (!is_spelled_as_pointer(first) && !is_spelled_as_pointer(second)) {
-        build_note(builder, NOTE_ABSTRACTION,
-                   "Papyrus-RT compares Strings by address, so equal texts are assumed to share one");
-        return NULL;
-    }
     struct term *same =
         term_operation(pool, ACTION_AND, is_same_text(builder, left, right),
                        term_unknown(pool, SORT_BOOLEAN, "whether equal texts share an address"));
@@ -112,16 +135,38 @@ static struct operand *duplicate(struct builder *builder, const struct operand *
     return operand_of(builder, term_convert(builder->pool, operand_value(builder, text), SORT_STRING));
 }
 
+/* That so many bytes fit an array of whole numbers. */
+static void check_bytes(struct builder *builder, const struct operand *array, const struct operand *count)
+{
+    const struct operand *first =
+        array->kind == OPERAND_ARRAY && array->members->len > 0 ? array->members->pdata[0] : NULL;
+    if (first == NULL || first->type == NULL || first->type->kind != UML_TYPE_INTEGER)
+        return;
+    int64_t bytes = (g_bit_storage((gulong)first->type->maximum) + CHAR_BIT - 1) / CHAR_BIT;
+    build_overflow_check(builder, operand_value(builder, count), 0, bytes * array->members->len,
+                         pool_format(builder->pool, "an index lies outside '%s'", array->name));
+}
+
 struct operand *text_call(struct builder *builder, const char *name, const GPtrArray *arguments)
 {
     if (arguments->len == 0)
         return NULL;
     struct operand *first = arguments->pdata[0];
     const char *text = pool_format(builder->pool, "%s()", name);
-    if (strcmp(name, "strdup") == 0)
+    struct operand *classified = arguments->len == 1 ? characters_call(builder, name, first) : NULL;
+    if (classified != NULL)
+        return classified;
+    if (strcmp(name, "strdup") == 0 || (is_among(name, "string RTString") && arguments->len == 1))
         return duplicate(builder, first);
+    if (strcmp(name, "strlen") == 0)
+        return characters_length(builder, first, text);
+    if (strcmp(name, "strcpy") == 0 && arguments->len == 2 &&
+        characters_copy(builder, first, arguments->pdata[1]))
+        return first;
     if (strcmp(name, "strcmp") == 0 && arguments->len == 2)
         return compare(builder, first, arguments->pdata[1]);
+    if (is_among(name, "memset memcpy memmove strncpy") && arguments->len == 3)
+        check_bytes(builder, first, arguments->pdata[2]);
     if (is_among(name, "sprintf snprintf strftime")) {
         operand_overwrite(builder, first, text);
         return operand_opaque(builder, text);
@@ -150,13 +195,19 @@ struct operand *text_method(struct builder *builder, struct operand *object, con
         return compare(builder, object, arguments->pdata[0]);
     if (strcmp(name, "empty") == 0)
         return operand_of(builder, is_same_text(builder, object, nothing));
+    if (is_among(name, "size length"))
+        return characters_length(builder, object, text);
+    if (strcmp(name, "front") == 0)
+        return text_character(builder, object, term_integer(builder->pool, 0), text);
+    if (strcmp(name, "at") == 0 && arguments->len == 1 && builder->frame->on_throw == NULL)
+        return text_character(builder, object, operand_value(builder, arguments->pdata[0]), text);
     if (strcmp(name, "substr") == 0)
-        lower_chance_of_throw(builder, text);
+        outside_may_throw(builder, text);
     if (strcmp(name, "clear") == 0)
         operand_store(builder, object, nothing);
     else if (is_among(name, "append assign push_back pop_back resize"))
         operand_overwrite(builder, object, text);
-    else if (!is_among(name, "size length find rfind substr"))
+    else if (!is_among(name, "find rfind substr"))
         return NULL;
     /* Those that change the string yield it, so that calls can be chained. */
     return is_among(name, "append assign") ? object : operand_opaque(builder, text);

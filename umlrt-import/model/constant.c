@@ -45,6 +45,7 @@ struct action_parser *uml_scope_parser(struct uml_scope *scope)
 {
     if (scope->parser == NULL) {
         scope->parser = action_parser_new();
+        action_parser_search(scope->parser, scope->model->include_folders);
         read_declarations(scope, scope->model->declarations);
         if (scope->class != NULL)
             read_declarations(scope, scope->class->declarations);

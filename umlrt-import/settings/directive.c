@@ -15,6 +15,7 @@ static const struct {
     [DIRECTIVE_LOSE] = {"may", "lose", "may lose server.port.message"},
     [DIRECTIVE_SET] = {"set", NULL, "set server.limit = 3"},
     [DIRECTIVE_REPLICATE] = {"replicate", NULL, "replicate Top.client : 2"},
+    [DIRECTIVE_RETURNS] = {"returns", NULL, "returns sensor.read : 0..3"},
     [DIRECTIVE_IGNORE] = {"ignore", NULL, "ignore onTick"},
 };
 
@@ -47,6 +48,22 @@ static bool read_value(struct directive *directive, const char **text)
     return *directive->code.text != '\0';
 }
 
+/* All up to the last colon, as one word, less any brackets at its end. */
+static GPtrArray *read_callee(struct translation *translation, struct directive *directive, const char **text)
+{
+    GPtrArray *words = uml_pool_list(translation->pool);
+    const char *colon = strrchr(*text, ':');
+    if (colon == NULL)
+        return words;
+    char *callee = g_strstrip(pool_format(translation->pool, "%.*s", (int)(colon - *text), *text));
+    if (g_str_has_suffix(callee, "()"))
+        callee[strlen(callee) - strlen("()")] = '\0';
+    g_ptr_array_add(words, callee);
+    directive->code.text = callee;
+    *text = colon;
+    return words;
+}
+
 static bool read_rest(struct translation *translation, struct directive *directive, const char *text)
 {
     struct interval *interval = &directive->interval;
@@ -57,9 +74,10 @@ static bool read_rest(struct translation *translation, struct directive *directi
         directive->code.text = pool_format(translation->pool, "%.*s", (int)(as - text), text);
         text = as + strlen(" as ");
     }
-    directive->target = words_read(translation->pool, &text);
+    directive->target = directive->kind == DIRECTIVE_RETURNS ? read_callee(translation, directive, &text)
+                                                             : words_read(translation->pool, &text);
     bool is_read = directive->target->len > 0;
-    if (directive->kind == DIRECTIVE_RANGE)
+    if (directive->kind == DIRECTIVE_RANGE || directive->kind == DIRECTIVE_RETURNS)
         is_read &= words_accept(&text, ":") && read_number(&text, &interval->low) &&
                    words_accept(&text, "..") && read_number(&text, &interval->high) &&
                    interval->low <= interval->high;
@@ -94,9 +112,10 @@ static void read_line(struct translation *translation, struct span line, char *w
                             "write it like: %s", FORMS[kind].example);
         return;
     }
-    diagnostic_hint(diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
-                    "a line starts with range, takes, latency, set, replicate, replace, observe, ignore, may "
-                    "crash or may lose");
+    diagnostic_hint(
+        diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
+        "a line starts with range, takes, latency, set, replicate, replace, observe, returns, ignore, may "
+        "crash or may lose");
 }
 
 /* A plain state machine may go by the name of the class that owns it. */
@@ -140,7 +159,8 @@ static void read_lines(struct translation *translation, const GArray *lines)
 
 static bool names_no_owner(const struct directive *directive)
 {
-    return directive->kind == DIRECTIVE_OBSERVE || directive->kind == DIRECTIVE_IGNORE;
+    return directive->kind == DIRECTIVE_OBSERVE || directive->kind == DIRECTIVE_RETURNS ||
+           directive->kind == DIRECTIVE_IGNORE;
 }
 
 bool directives_read(struct translation *translation, const GArray *lines)
@@ -240,7 +260,7 @@ bool directives_bind(struct translation *translation)
 bool directive_covers(const struct directive *directive, const struct uml_instance *instance)
 {
     if (names_no_owner(directive))
-        return directive->kind == DIRECTIVE_OBSERVE;
+        return directive->kind != DIRECTIVE_IGNORE;
     bool is_whole = directive->kind == DIRECTIVE_LATENCY || directive->kind == DIRECTIVE_CRASH;
     if (is_whole && *directive->member != '\0')
         return false;
@@ -268,6 +288,7 @@ void directives_check_applied(struct translation *translation)
         [DIRECTIVE_LOSE] = "port or message that this instance sends",
         [DIRECTIVE_SET] = "attribute",
         [DIRECTIVE_REPLICATE] = "part or port of the system",
+        [DIRECTIVE_RETURNS] = "outside function that the action code calls",
         [DIRECTIVE_IGNORE] = "unread feature of the system",
     };
     UML_EACH (const struct directive, directive, translation->directives)

@@ -30,8 +30,10 @@ static void read_places(struct xmi_reader *reader, const struct xmi_element *ele
                 continue;
             struct action_code *code = xmi_property_code(reader, application, places[i].property,
                                                          "declarations", xmi_name(reader, element));
-            if (code != NULL)
-                g_ptr_array_add(declarations, code);
+            if (code == NULL)
+                continue;
+            code->is_in_class = g_str_has_suffix(places[i].property, "Declarations");
+            g_ptr_array_add(declarations, code);
         }
 }
 

@@ -1,0 +1,182 @@
+/* Calls of code that we do not see. It may change, and keep, whatever it is handed, unless its declaration or
+ * the standard says otherwise. */
+#include "umlrt-import/lower/outside.h"
+
+#include <string.h>
+
+#include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
+
+void outside_may_throw(struct builder *builder, const char *text)
+{
+    if (builder->frame->on_throw == NULL)
+        return;
+    builder->throws++;
+    build_unless(
+        builder,
+        term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
+        builder->frame->on_throw);
+}
+
+bool outside_may_bind(struct builder *builder, const struct uml_type *type)
+{
+    if (type == NULL || type->kind != UML_TYPE_OTHER || *type->name == '\0' || uml_type_is_pointer(type))
+        return false;
+    if (g_str_has_suffix(type->name, "&"))
+        return uml_type_is_reference(type);
+    struct action_traits traits = scope_traits(builder, type->name);
+    if (traits.alias != NULL)
+        return traits.alias->is_reference;
+    bool is_plain_class =
+        traits.is_type && traits.is_method && !traits.is_ambiguous && traits.references == 0;
+    return !builder->frame->is_sketch && !is_plain_class && !standard_type(type->name) &&
+           !is_among(type->name, "void auto");
+}
+
+/* The run-times hand the data of a message to the model's code as const. */
+static bool is_payload(struct builder *builder, const struct operand *operand)
+{
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (const struct operand, payload, builder->payloads)
+        if (variables->len > 0 &&
+            g_ptr_array_find(operand_variables(builder, payload), variables->pdata[0], NULL))
+            return true;
+    return false;
+}
+
+void outside_bind(struct builder *builder, const struct operand *operand)
+{
+    if (operand->original != NULL)
+        operand = operand->original;
+    if (operand->kind == OPERAND_ARRAY) {
+        UML_EACH (const struct operand, member, operand->members)
+            outside_bind(builder, member);
+    } else if (operand->is_address || !is_payload(builder, operand)) {
+        operand_escape(builder, operand);
+    }
+}
+
+void outside_store(struct builder *builder, const struct operand *target, const struct operand *source)
+{
+    if (outside_may_bind(builder, operand_shape(target)->type))
+        outside_bind(builder, source);
+    operand_store(builder, target, source);
+}
+
+/* Whether a function that takes it by value can still reach what the model holds. */
+static bool is_pointer(const struct builder *builder, const struct operand *argument)
+{
+    const struct operand *shape = operand_shape(argument);
+    if (argument->is_address || shape->kind == OPERAND_ARRAY)
+        return true;
+    return shape->kind == OPERAND_OPAQUE
+               ? argument->array != NULL
+               : text_is_pointer(builder, shape->type) && text_may_be_written(argument);
+}
+
+static void hand_over(struct builder *builder, const struct operand *argument, uint64_t bit,
+                      struct passing passing, const char *text)
+{
+    if (argument->kind == OPERAND_CAPSULE && !builder->behaviour->class->is_capsule) {
+        operand_forget(builder, builder->self, text);
+    } else if (argument->kind >= OPERAND_PORT) {
+        if (!passing.is_instant)
+            operand_escape(builder, argument);
+    } else if ((passing.references & bit) != 0 && builder->frame->is_sketch) {
+        /* Other languages than C++ pass objects by reference, and nothing else. */
+        if (operand_shape(argument)->kind != OPERAND_SCALAR || argument->is_address)
+            operand_overwrite(builder, argument, text);
+    } else if ((passing.references & bit) != 0) {
+        outside_bind(builder, argument);
+        text_note_overwritten(builder, argument);
+    } else if (is_pointer(builder, argument) && (passing.written & bit) != 0) {
+        operand_overwrite(builder, argument, text);
+        if ((passing.kept & bit) != 0)
+            operand_escape(builder, argument);
+    }
+}
+
+struct operand *outside_call(struct builder *builder, const char *text, const struct operand *object,
+                             const GPtrArray *arguments, struct passing passing)
+{
+    struct operand *result = operand_opaque(builder, text);
+    struct operand *reached = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = text});
+    if (passing.waits)
+        build_pause(builder, text);
+    else if (!passing.is_instant)
+        build_note(builder, NOTE_CALL, text);
+    if (object != NULL) {
+        operand_overwrite(builder, object, text);
+        g_ptr_array_add(reached->members, (void *)object);
+    }
+    if (builder->frame->is_sketch && !builder->frame->is_guard && !passing.is_instant)
+        UML_EACH (const struct uml_variable, declared, builder->behaviour->class->attributes)
+            if (!declared->is_constant)
+                operand_forget(builder, operand_member(builder, builder->self, declared->name), text);
+    for (unsigned i = 0; i < arguments->len; i++) {
+        const struct operand *argument = arguments->pdata[i];
+        const struct term *value = operand_value(builder, argument);
+        uint64_t bit = UINT64_C(1) << MIN(i, ACTION_LAST_PARAMETER);
+        if (!passing.is_instant && value->kind == TERM_CONSTANT && value->sort == SORT_STRING)
+            sketch_stray_word(builder, builder->translation->strings->pdata[value->value]);
+        hand_over(builder, argument, bit, passing, text);
+        if ((passing.written & bit) != 0 && argument->kind < OPERAND_PORT && is_pointer(builder, argument))
+            g_ptr_array_add(reached->members, (void *)argument);
+    }
+    if (!passing.is_instant)
+        outside_may_throw(builder, text);
+    /* The result may point into any of them. */
+    result->array = operand_variables(builder, reached)->len > 0 ? reached : NULL;
+    return result;
+}
+
+static struct passing declared_passing(const struct action_traits *traits, unsigned argument_count)
+{
+    if (argument_count > traits->most_arguments)
+        return PASSING_UNKNOWN;
+    return (struct passing){
+        .references = traits->references, .written = traits->pointers, .kept = traits->pointers};
+}
+
+static bool is_input(const struct uml_type *type)
+{
+    return type != NULL && is_among(bare_name(type->name), "istream istream& iostream");
+}
+
+static struct passing method_passing(struct builder *builder, const char *name, const struct operand *object,
+                                     unsigned argument_count)
+{
+    const struct uml_type *type = operand_shape(object)->type;
+    struct action_traits traits = scope_traits(builder, name);
+    if (type != NULL && (type->kind == UML_TYPE_STRING || standard_type(type->name)))
+        return standard_method(name);
+    /* A class in a header that was not found may have a method of the same name. */
+    bool is_seen = (type != NULL && scope_traits(builder, type->name).is_type) ||
+                   !action_lacks_header(scope_parser(builder, builder->frame->self));
+    return traits.is_method && is_seen ? declared_passing(&traits, argument_count) : PASSING_UNKNOWN;
+}
+
+struct passing outside_passing(struct builder *builder, const char *name, const struct operand *object,
+                               unsigned argument_count)
+{
+    struct action_traits traits = scope_traits(builder, name);
+    struct passing passing = PASSING_UNKNOWN;
+    if (object != NULL) {
+        passing = method_passing(builder, name, object, argument_count);
+        passing.waits = standard_waits(name) || (is_input(operand_shape(object)->type) &&
+                                                 !is_among(name, "clear good fail eof bad rdbuf tie"));
+        return passing;
+    }
+    /* A variable that is called holds a lambda, or points to a function. */
+    if (lookup_name(builder, name) != NULL)
+        return passing;
+    if (library_owns(builder, name) && standard_function(bare_name(name), argument_count, &passing))
+        return passing;
+    if (standard_type(name))
+        return PASSING_VALUES;
+    g_autofree char *qualifier = name_qualifier(name);
+    bool is_member = traits.is_method && (traits.is_type || scope_traits(builder, qualifier).is_type);
+    bool is_ours = *qualifier == '\0' || g_strcmp0(traits.scope, qualifier) == 0 ||
+                   !action_lacks_header(scope_parser(builder, builder->frame->self));
+    return is_member || (traits.is_function && is_ours) ? declared_passing(&traits, argument_count) : passing;
+}
