@@ -132,4 +132,3 @@ class AgainstGcc(ProgramTest):
             with self.subTest(row.name):
                 self.assertIn(line.strip(), [run.strip() for run in row.expected.split("|")])
         self.assertGreater(len(rows), 200)
-

@@ -381,6 +381,8 @@ class Cpp(TableTest):
                 ("int v[3] = {0, 0, 0}, *p = v + 1; p[1] = 1; *(p - 1) = 2;", "v[2] == 1 && v[0] == 2", ""),
                 ("Pair v[2], *p = &v[1]; p->set(); (p - 1)->x = 2;", "v[1].x == 1 && v[0].x == 2", PAIR),
                 ("int v[2] = {0, 0}; 1[v] = 3;", "v[1] == 3", ""),
+                ('char b[] = {"ab"}, c[4]{"ab"}; int k = {3};', "b[1] == 'b' && c[1] == 'b' && k == 3", ""),
+                ('const int &c = s[0]; s = "x";', "c == 'a'", text),
                 ("int k = noexcept(n++);", "n == 0", N),
                 ("int list[2] = {n, ++n};", "list[0] == 0", N),
             ],
@@ -408,6 +410,8 @@ class Cpp(TableTest):
                     ("std::function<void(int &)> f = [](int &v) { v = 1; }; f(n);", "n"),
                     ("std::atomic<int> k(1); k.compare_exchange_strong(n, 2);", "n"),
                     ("auto f = [&r = n] { r = 1; }; f();", "n"),
+                    ("char c = sensor() - 2;", "c < 0"),
+                    ("", '(unsigned char)"é"[0] == 0xc3'),
                     ("int *p = NULL; p = &n; *p = 1;", "n"),
                     ("int *p = new int(0); *p = 1;", "*p"),
                 ]

@@ -137,4 +137,3 @@ class Sketches(TableTest):
     def test_a_signal_is_never_named_in_vain(self):
         unread = ["emit alarm;", "post(alarm);", 'post("alarm");', "alarm event;", "new alarm;", "out << alarm;"]
         self.rows(None, unread + ["queue.push(Signals::alarm);", "Alarm();", "next = events.alarm;"], ("",))
-

@@ -44,7 +44,8 @@ class Program:
         self.may_call = True
         self.first = f"x = p; y = q; {self.block(['p', 'q'], 2, 3)} show(x);"
         self.second = self.block([], 2, 2) + " mark(99);"
-        self.second += "".join(f" show({name});" for name in ("y", "u % 7", "c", "h % 9", "on", "cells[1]", "pair.left"))
+        shown = ("y", "u % 7", "c", "h % 9", "on", "cells[1]", "pair.left")
+        self.second += "".join(f" show({name});" for name in shown)
 
     def index(self, names):
         return self.chance.choice(["0", "2", f"({self.value(names, 1)}) & 1", "x < 0 ? 0 : 2"])

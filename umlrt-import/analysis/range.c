@@ -232,13 +232,13 @@ static void sweep(struct walk *walk)
             }
 }
 
-/* Its type holds only what a signed and an unsigned char both do, and the outside world knows no such limit.
+/* Its type holds only what a signed and an unsigned char both do, and a requirement may ask about more.
  */
 static void note_plain_char(const struct channel *channel, const struct variable *field)
 {
     const struct uml_type *type = field->type;
     if (type != NULL && type->minimum == 0 && type->maximum == INT8_MAX && type->kind == UML_TYPE_INTEGER &&
-        !field->is_ranged)
+        !field->is_ranged && field->is_observed)
         translation_abstract(channel->behaviour->translation, &(struct origin){.owner = "the model"},
                              channel->behaviour->class->span,
                              "a plain char that comes from outside is assumed to lie in 0..127");
@@ -395,8 +395,9 @@ static struct term *spell_out(struct term *term, void *data)
     struct uml_pool *pool = spelling->translation->pool;
     struct term *spelt = term_rewrite(pool, term, slots_spell_out, pool);
     if (spelt->has_unknown)
-        translation_refuse(spelling->translation, spelling->node->origin, spelling->node->span,
-                           "the strings that are indexed here have too many characters");
+        translation_refuse(
+            spelling->translation, spelling->node->origin, spelling->node->span,
+            "the strings that are indexed here have too many characters, or some beyond ASCII");
     return spelt;
 }
 

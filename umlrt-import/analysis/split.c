@@ -132,6 +132,8 @@ static void note_uses(struct splitter *splitter, const struct term *term)
             for (unsigned i = 0; i < MAX(other->table_length, 1); i++)
                 variable_add_point(subject->variable,
                                    other->table != NULL ? (double)other->table[i] : other->real);
+            subject->variable->tells_beyond_ascii |=
+                other->value < (term->operation < ACTION_EQUAL) || other->value >= INT8_MAX;
             return;
         }
     }
@@ -201,8 +203,15 @@ static void share_within_classes(struct splitter *splitter)
     UML_EACH (struct variable, variable, variables) {
         struct variable *class = class_of(splitter, variable);
         class->needs_exact |= variable->needs_exact;
+        class->tells_beyond_ascii |= variable->tells_beyond_ascii;
         for (unsigned i = 0; class != variable && variable->points != NULL && i < variable->points->len; i++)
             variable_add_point(class, g_array_index(variable->points, double, i));
+    }
+    /* A plain char holds only what a signed and an unsigned one both do, so no stand-in lies beyond that. */
+    UML_EACH (struct variable, variable, variables) {
+        struct variable *class = class_of(splitter, variable);
+        class->needs_exact |=
+            class->tells_beyond_ascii && variable->minimum == 0 && variable->maximum == INT8_MAX;
     }
     UML_EACH (struct variable, variable, variables) {
         struct variable *class = class_of(splitter, variable);

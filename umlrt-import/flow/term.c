@@ -345,7 +345,10 @@ struct term *term_text_part(struct uml_pool *pool, const GPtrArray *texts, struc
     struct term *character = term_integer(pool, 0);
     for (int64_t i = length; i-- > 0;)
         character = term_conditional(pool, term_with(pool, index, ACTION_EQUAL, i),
-                                     term_integer(pool, text[i]), character);
+                                     (guchar)text[i] <= INT8_MAX
+                                         ? term_integer(pool, text[i])
+                                         : term_unknown(pool, SORT_INTEGER, "a character beyond ASCII"),
+                                     character);
     return character;
 }
 

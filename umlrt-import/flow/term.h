@@ -44,8 +44,9 @@ struct variable {
     /* One of those that are copied to one another speaks for all: whether such a stand-in is ever chosen. */
     struct variable *class;
     bool stands_for_many;
-    bool is_unknown;  /* a field whose value is not always known */
-    bool is_relevant; /* a field that something depends on; events have no others */
+    bool tells_beyond_ascii; /* some test tells a number outside 0..127 from all within */
+    bool is_unknown;         /* a field whose value is not always known */
+    bool is_relevant;        /* a field that something depends on; events have no others */
     struct values values;
     /* Of an attribute, and of its field of ROLE_PUBLISH: the constant that it starts with, or NULL. */
     struct term *first_value;

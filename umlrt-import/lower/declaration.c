@@ -13,6 +13,10 @@ static struct operand *new_array(struct builder *builder, const struct action_va
 {
     const struct action_expression *size = declared->dimensions->pdata[dimension];
     const struct term *count = size != NULL ? lower_value(builder, size) : NULL;
+    if (value != NULL && value->is_list && value->members->len == 1 && declared->dimensions->len == 1 &&
+        type->kind == UML_TYPE_INTEGER &&
+        operand_value(builder, value->members->pdata[0])->sort == SORT_STRING)
+        value = value->members->pdata[0];
     const struct operand *items =
         value != NULL && value->kind != OPERAND_ARRAY ? characters_of(builder, value) : value;
     int64_t length = count != NULL && count->kind == TERM_CONSTANT ? count->value
@@ -94,6 +98,8 @@ bool declaration_copies(struct builder *builder, const struct action_type *writt
                         const struct uml_type *type, const struct operand *value)
 {
     const struct operand *shape = operand_shape(value);
+    if (shape->kind == OPERAND_OPAQUE && shape->value != NULL)
+        return written->is_const && type->kind != UML_TYPE_OTHER && strcmp(type->name, "char") != 0;
     if (shape->kind != OPERAND_SCALAR && shape->kind != OPERAND_RECORD)
         return false;
     return operand_variables(builder, value)->len == 0 ||

@@ -444,7 +444,8 @@ static void check_captured(const struct action_expression *expression, void *dat
 
 static struct operand *lower_list(struct builder *builder, const struct action_expression *expression)
 {
-    struct operand *list = operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = "a list"});
+    struct operand *list =
+        operand_new(builder, (struct operand){.kind = OPERAND_ARRAY, .name = "a list", .is_list = true});
     /* Braces fix the order. */
     UML_EACH (const struct action_expression, written, expression->arguments) {
         struct operand *item = lower_expression(builder, written), *kept = item;

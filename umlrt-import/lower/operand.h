@@ -44,6 +44,7 @@ struct operand {
     /* Of an object, or NULL for its own class: the base that the code takes it for, and the one whose
      * constructor is running. */
     const struct uml_class *seen_as, *built_as;
+    bool is_list;      /* in braces */
     bool is_transient; /* our copy of what `?:` hands on by reference */
     bool is_address;   /* a pointer to all that */
     bool is_pointer;   /* a variable that holds such an address for good */

@@ -395,10 +395,27 @@ static const struct operand *settled(struct builder *builder, const struct opera
     return source;
 }
 
+/* `int k = {3}`, `int k = {}` and `char b[4] = {"ab"}` */
+static const struct operand *unbraced(struct builder *builder, const struct operand *target,
+                                      const struct operand *source)
+{
+    const struct operand *shape = operand_shape(target);
+    if (!source->is_list || source->members->len > 1)
+        return source;
+    if (source->members->len == 0)
+        return shape->kind == OPERAND_SCALAR && !text_is_pointer(builder, shape->type)
+                   ? operand_of(builder, term_constant(builder->pool, shape->value->sort, 0))
+                   : source;
+    const struct operand *only = source->members->pdata[0];
+    bool is_text = operand_value(builder, only)->sort == SORT_STRING;
+    return shape->kind == OPERAND_SCALAR || (is_text && characters_are(shape)) ? only : source;
+}
+
 void operand_store(struct builder *builder, const struct operand *target, const struct operand *source)
 {
     source = settled(builder, target, source);
     target = target->original != NULL ? target->original : target;
+    source = unbraced(builder, target, source);
     if (characters_are(target) && characters_of(builder, source) != NULL)
         source = characters_of(builder, source);
     const struct operand *shape = operand_shape(target), *given = operand_shape(source);
