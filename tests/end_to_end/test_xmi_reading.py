@@ -251,7 +251,11 @@ class Translated(ReadingTest):
         self.stops_until_ignored("isSynchronous", MACHINE, PLAIN, called, effect(*chain(later)))
         ring = element("edge", uml="ControlFlow", source="n1", target="n0")
         apart = element("node", uml="OpaqueAction", key="alone", name="x = 1")
-        self.assertIn("one row", self.refusal(MACHINE, PLAIN, [called, effect(*chain(call, call), ring, apart)]))
+        self.stops_until_ignored("node", MACHINE, PLAIN, called, effect(*chain(call, call), ring, apart))
+        edits = [called, effect(*chain(call, ("DecisionNode", [], {"decisionInput": "Work"})))]
+        self.assertEqual(self.verdict(MACHINE, PLAIN, edits, "AG M.x == 0", "ignore node"), "pass")
+        block = 'ignore node\nreplace M.act.effect with "x = 1;"'
+        self.assertEqual(self.verdict(MACHINE, PLAIN, edits, "AG M.x == 0", block), "fail")
 
     def test_the_actions_of_enterprise_architect(self):
         notes = (

@@ -3,10 +3,12 @@
 
 struct activity {
     struct xmi_reader *reader;
+    const struct xmi_element *element;
     const char *owner;
     GHashTable *successors, *reached; /* by control flows */
     GHashTable *feeders;              /* from a pin to the action whose result flows into it */
     unsigned steps;                   /* the nodes that do something */
+    bool is_refused;
 };
 
 /* It yields a value and changes nothing, so it needs no place in the chain. */
@@ -20,12 +22,11 @@ static bool is_marker(const struct xmi_element *node)
     return xmi_is_among(node->type, "InitialNode *FinalNode");
 }
 
-static const char *refuse(const struct activity *activity, const struct xmi_element *element,
-                          const char *what)
+static const char *refuse(struct activity *activity, const char *what)
 {
-    diagnostic_hint(xmi_error(activity->reader, element, "%s is an activity with %s, which is not supported",
-                              activity->owner, what),
-                    "use opaque actions, sends and calls in a row, or one opaque behaviour");
+    xmi_doubt(activity->reader, activity->element, "node", "is an activity with %s, which is not supported",
+              what);
+    activity->is_refused = true;
     return "";
 }
 
@@ -42,7 +43,7 @@ static bool is_on_self(const struct activity *activity, const struct xmi_element
 }
 
 /* The value on a pin, as an expression; "" if nothing gives it one. */
-static const char *pin_value(const struct activity *activity, const struct xmi_element *pin, bool is_target)
+static const char *pin_value(struct activity *activity, const struct xmi_element *pin, bool is_target)
 {
     struct xmi_reader *reader = activity->reader;
     const struct xmi_element *feeder = xmi_is(pin, "ActionInputPin")
@@ -56,19 +57,18 @@ static const char *pin_value(const struct activity *activity, const struct xmi_e
     if (xmi_is(feeder, "ReadStructuralFeatureAction") && is_on_self(activity, feeder) &&
         (is_target || activity->steps == 1))
         return xmi_name(reader, xmi_target(reader, feeder, "structuralFeature"));
-    return refuse(activity, feeder, xmi_format(reader, "a value that flows from a %s", feeder->type));
+    return refuse(activity, xmi_format(reader, "a value that flows from a %s", feeder->type));
 }
 
 /* `way.name(arguments)`, where the way is the port, or else the target. NULL if the name alone says it all.
  */
-static const char *invocation(const struct activity *activity, const struct xmi_element *node,
-                              const char *name)
+static const char *invocation(struct activity *activity, const struct xmi_element *node, const char *name)
 {
     struct xmi_reader *reader = activity->reader;
     const char *target = pin_value(activity, xmi_target(reader, node, "target"), true),
                *port = xmi_name(reader, xmi_target(reader, node, "onPort"));
     if (*port != '\0' && *target != '\0' && strcmp(target, "self") != 0)
-        refuse(activity, node, "a send to a port of another object");
+        refuse(activity, "a send to a port of another object");
     /* An operation of the object itself is simply called. */
     const char *way = *port != '\0'                                                        ? port
                       : xmi_is(node, "CallOperationAction") && strcmp(target, "self") == 0 ? ""
@@ -77,8 +77,7 @@ static const char *invocation(const struct activity *activity, const struct xmi_
     if (*way == '\0' && pins->len == 0)
         return NULL;
     if (!g_regex_match_simple("^[\\w:]*$", xmi_format(reader, "%s%s", way, name), 0, 0))
-        refuse(activity, node,
-               xmi_format(reader, "a target or arguments for '%s', which is no identifier", name));
+        refuse(activity, xmi_format(reader, "a target or arguments for '%s', which is no identifier", name));
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s%s%s(", way, *way != '\0' ? "." : "", name);
     UML_EACH (struct xmi_element, pin, pins) {
@@ -88,7 +87,7 @@ static const char *invocation(const struct activity *activity, const struct xmi_
     return uml_pool_take(reader->pool, g_string_free(g_string_append_c(text, ')'), FALSE));
 }
 
-static struct action_code *send_or_call(const struct activity *activity, const struct xmi_element *node,
+static struct action_code *send_or_call(struct activity *activity, const struct xmi_element *node,
                                         const char *feature)
 {
     struct xmi_reader *reader = activity->reader;
@@ -99,7 +98,7 @@ static struct action_code *send_or_call(const struct activity *activity, const s
         xmi_note_signal(reader, node, subject);
     const struct xmi_element *named = subject != NULL ? subject : node;
     if (*xmi_name(reader, named) == '\0')
-        refuse(activity, node, xmi_format(reader, "an action that names no %s", feature));
+        refuse(activity, xmi_format(reader, "an action that names no %s", feature));
     const char *text = invocation(activity, node, xmi_name(reader, named));
     if (text == NULL && xmi_is(subject, "Operation"))
         text = xmi_format(reader, "%s()", xmi_name(reader, subject));
@@ -108,7 +107,7 @@ static struct action_code *send_or_call(const struct activity *activity, const s
 }
 
 /* The called behaviour is written out in the place of the call. */
-static struct action_code *call_behaviour(const struct activity *activity, const struct xmi_element *node)
+static struct action_code *call_behaviour(struct activity *activity, const struct xmi_element *node)
 {
     struct xmi_reader *reader = activity->reader;
     const struct xmi_element *behaviour = xmi_target(reader, node, "behavior");
@@ -123,7 +122,7 @@ static struct action_code *call_behaviour(const struct activity *activity, const
     return xmi_one_behaviour(reader, behaviour, activity->owner);
 }
 
-static struct action_code *assign(const struct activity *activity, const struct xmi_element *node)
+static struct action_code *assign(struct activity *activity, const struct xmi_element *node)
 {
     struct xmi_reader *reader = activity->reader;
     const struct xmi_element *feature = xmi_target(reader, node, "structuralFeature");
@@ -131,12 +130,12 @@ static struct action_code *assign(const struct activity *activity, const struct 
     const struct action_code *upper = xmi_feature_text(reader, feature, "upperValue", "a multiplicity");
     if (*xmi_name(reader, feature) == '\0' || *value == '\0' || !is_on_self(activity, node) ||
         (upper != NULL && strcmp(upper->text, "1") != 0))
-        refuse(activity, node, "an assignment that is not of one value to an attribute of its own");
+        refuse(activity, "an assignment that is not of one value to an attribute of its own");
     return xmi_code(reader, xmi_format(reader, "%s = %s", xmi_name(reader, feature), value), node->span,
                     activity->owner);
 }
 
-static struct action_code *action(const struct activity *activity, const struct xmi_element *node)
+static struct action_code *action(struct activity *activity, const struct xmi_element *node)
 {
     struct xmi_reader *reader = activity->reader;
     if (is_marker(node) || only_reads(node))
@@ -153,7 +152,7 @@ static struct action_code *action(const struct activity *activity, const struct 
         return call_behaviour(activity, node);
     if (xmi_is(node, "AddStructuralFeatureValueAction"))
         return assign(activity, node);
-    refuse(activity, node, xmi_format(reader, "a %s", node->type));
+    refuse(activity, xmi_format(reader, "a %s", node->type));
     return NULL;
 }
 
@@ -164,7 +163,7 @@ static bool add_edge(struct activity *activity, const struct xmi_element *edge)
     /* Some tools write `true` for no guard. */
     const struct action_code *guard = xmi_feature_text(reader, edge, "guard", activity->owner);
     if (guard != NULL && g_ascii_strcasecmp(guard->text, "true") != 0)
-        refuse(activity, edge, "a guarded flow");
+        refuse(activity, "a guarded flow");
     struct xmi_element *source = xmi_target(reader, edge, "source"),
                        *target = xmi_target(reader, edge, "target");
     if (source == NULL || target == NULL)
@@ -206,7 +205,7 @@ struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_ele
     g_autoptr(GHashTable) successors = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) feeders = g_hash_table_new(NULL, NULL);
-    struct activity activity = {reader, owner, successors, reached, feeders, 0};
+    struct activity activity = {reader, element, owner, successors, reached, feeders, 0, false};
     const GPtrArray *edges = xmi_targets(reader, element, "edge"),
                     *nodes =
                         xmi_targets(reader, element, xmi_has(element, "ownedNode") ? "ownedNode" : "node");
@@ -214,18 +213,20 @@ struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_ele
     UML_EACH (struct xmi_element, edge, edges)
         is_chain &= add_edge(&activity, edge);
     const struct xmi_element *node = is_chain ? first_node(&activity, nodes) : NULL;
-    if (node == NULL && (!is_chain || activity.steps > 0)) {
-        diagnostic_hint(
-            xmi_error(reader, element, "%s is an activity whose actions are not in one row", owner),
-            "join them by control flows, or use an opaque behaviour");
-        return NULL;
-    }
+    if (node == NULL && (!is_chain || activity.steps > 0))
+        refuse(&activity, "actions that are not in one row");
     struct action_code *code = NULL;
     for (; node != NULL; node = g_hash_table_lookup(successors, node)) {
         /* The actions become one piece of code, which a `return` would end too soon. */
         if (code != NULL && !is_marker(node) && g_regex_match_simple("\\breturn\\b", code->text, 0, 0))
-            refuse(&activity, node, "an action after one that returns");
+            refuse(&activity, "an action after one that returns");
         code = xmi_sequence(reader, code, action(&activity, node), "\n;");
     }
-    return code;
+    if (!activity.is_refused)
+        return code;
+    /* One `ignore` line settles all of it, and a `replace` line can then say what it does. */
+    XMI_CHILDREN (child, element)
+        xmi_dismiss(child);
+    xmi_attribute(element, "structuredNode");
+    return NULL;
 }
