@@ -13,13 +13,15 @@
     attribute static int x[3] {0}           or `readonly`
     operation int twice(int n) {return 2 * n;}   a constructor's initialiser list may follow: {: x(n)}
     operation virtual void run() {}         or `static`
-    state A in Outer/1 entry {...} exit {...} defer go runs Submachine
+    state A in Outer/1 entry {...} exit {...} does {...} defer go runs Submachine
     choice C in Outer                       also junction, history, shallow, entry, exit, fork, join, final, initial
     name: A -> B internal on p.go{guard} p.* after{2} if {guard} do {effect}
 
 `Outer/1` is the second region of Outer. A vertex that is not declared is a state at the top, and `*` is the initial
-pseudostate there.
+pseudostate there. In Papyrus-RT an internal transition is kept in a region of its own state, or if it says `beside`
+in the region around that.
 """
+import functools
 import re
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape, quoteattr
@@ -48,6 +50,7 @@ class Transition:
     triggers: list  # of (event, guard or time or None)
     guard: str
     effect: str
+    is_beside: bool = False
 
 
 @dataclass(eq=False)
@@ -61,6 +64,7 @@ class Class:
     def vertex(self, name):
         return self.vertices.setdefault(name, Vertex("initial" if name == "*" else "state", name))
 
+    @functools.cache
     def regions(self, state):
         """The regions of a state, or of the machine if it is None."""
         return sorted(
@@ -71,6 +75,22 @@ class Class:
             },
             key=lambda r: r[1],
         )
+
+    @staticmethod
+    def holder(transition):
+        """The state in whose region Papyrus-RT's editor keeps the transition, or None."""
+
+        def outwards(state):
+            return [state] + (outwards(state.region[0]) if state else [])
+
+        source, target = transition.source, transition.target
+        if transition.kind == "internal":
+            return source.region[0] if transition.is_beside else source
+        is_inward = transition.kind == "local" or (target.kind == "exit" and target.region[0] is source)
+        sources = outwards(source)[(source.kind != "state" or not is_inward) + (source.kind == "exit") :]
+        is_outward = transition.kind == "local" or source is not target
+        targets = outwards(target)[(target.kind != "state" or not is_outward) + (target.kind == "entry") :]
+        return next((state for state in sources if state in targets), None)
 
 
 def lines_of(text):
@@ -94,12 +114,11 @@ def read_transition(owner, words):
     triggers = [
         re.fullmatch(r"([^{]+)(?:\{(.*)\})?", word).groups()
         for word in rest
-        if word not in ("on", "if", "do", "internal", "local") and word[0] != "{"
+        if word not in ("on", "if", "do", "internal", "local", "beside") and word[0] != "{"
     ]
     kind = rest[0] if rest[:1] in (["internal"], ["local"]) else "external"
-    return Transition(
-        name.strip("{}"), owner.vertex(source), owner.vertex(target), kind, triggers, code["if"], code["do"]
-    )
+    ends = owner.vertex(source), owner.vertex(target)
+    return Transition(name.strip("{}"), *ends, kind, triggers, code["if"], code["do"], "beside" in rest)
 
 
 def read(text):
@@ -348,6 +367,7 @@ class Writer:
             tag,
             code("entry", options.get("entry")),
             code("exit", options.get("exit")),
+            code("doActivity", options.get("does")),
             element("deferrableTrigger", event=f"on.{options['defer']}") if "defer" in options else "",
             self.inside(owner, vertex),
             uml="State" if vertex.kind == "state" else "FinalState",
@@ -358,6 +378,8 @@ class Writer:
 
     def inside(self, owner, state):
         points = [vertex for vertex in owner.vertices.values() if vertex.kind in ("entry", "exit")]
+        holder = owner.holder if self.tool == PAPYRUS_RT else lambda _: None
+        held = [each for each in owner.transitions if holder(each) is state]
         return "".join(
             self.vertex(owner, point, "connectionPoint") for point in points if point.region[0] is state
         ) + "".join(
@@ -368,10 +390,10 @@ class Writer:
                     for vertex in owner.vertices.values()
                     if vertex.region == region and vertex not in points
                 ),
-                *(self.transition(owner, each) for each in owner.transitions if region == (None, 0)),
+                *(self.transition(owner, each) for each in held if region[1] == 0),
                 key=f"{owner.name}:{state and state.name}/{region[1]}",
             )
-            for region in owner.regions(state)
+            for region in owner.regions(state) or [(state, 0)] * bool(held)
         )
 
     def write_class(self, owner):

@@ -4,7 +4,8 @@ from collections import namedtuple
 
 from diagrams import PAPYRUS_RT, PLAIN, read
 from simulated_code import NORMAL, Timer
-from simulated_steps import Step, Unfit, document_order
+from simulated_generator import GeneratedStep
+from simulated_steps import Step, Unfit
 
 # `todo` is the rest of the step in hand, as (label, action, argument). `broken` names the bounds that are broken,
 # and `spent` the variables that hold the id of a timer that is over.
@@ -39,8 +40,6 @@ class System:
             if tool == PLAIN
             else {("env", "a"), ("env", "b")}
         )
-        for machine in classes.values():
-            machine.order = document_order(machine, None)
         self.steps = functools.cache(self.steps)
         self.start = tuple(Capsule(None, (), (), 0, (), (), frozenset(), frozenset()) for _ in self.names)
 
@@ -49,7 +48,8 @@ class System:
         machine, results, agenda = self.machines[self.names[index]], set(), [[]]
         values = {words[2]: int(words[3][1:-1]) for words in machine.members if words[:2] == ["attribute", "int"]}
         for decisions in agenda:
-            step = Step(machine, self.tool, configuration or ((), (), values, ()), decisions)
+            kind = GeneratedStep if self.tool == PAPYRUS_RT else Step
+            step = kind(machine, self.tool, configuration or ((), (), values, ()), decisions)
             getattr(step, method)(*arguments)
             after = step.finish()
             results.add(
@@ -192,6 +192,8 @@ class System:
                 yield self.change(state, self.holder(index), queue=rest, age=0), "take", message[:4]
         for timer, after in self.expiries(capsule) if "timers" not in capsule.broken else ():
             yield state[:index] + (after,) + state[index + 1 :], "take", (NORMAL, timer.port, "timeout", None)
+        for vertex, _ in capsule.configuration.work:
+            yield state, "go_on", vertex
         for vertex, (age, spent) in capsule.configuration.ages:
             for each in self.machines["Top"].transitions:
                 if each.source is vertex and ("after", str(age)) in each.triggers and each not in spent:

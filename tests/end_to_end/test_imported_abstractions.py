@@ -111,8 +111,8 @@ class Abstracted(TableTest):
                 C -> S if {LEFT} do {env.a().send();}
                 C -> S if {RIGHT} do {env.b().send();}
                 """,
-                    "a | b",
-                    says=(EITHER_WAY, "some guard is assumed to hold at choice 'C'"),
+                    "a | b | ",
+                    says=(EITHER_WAY, "if none holds"),
                 ),
                 Row(
                     "a static attribute of two instances",

@@ -21,10 +21,13 @@ class Machine:
         self.numbers = itertools.count()
         self.fill(("", 0), size)
         for region in self.regions:
-            self.connect(self.vertex("initial", region), self.inward(region), effect=self.action(True))
+            if not region[0] or self.maybe(0.92):
+                self.connect(self.vertex("initial", region), self.inward(region), effect=self.action(True))
         for state, region in self.home.items():
             for _ in range(chance.choice([1, 2, 2, 3])):
                 self.triggered(state, region)
+            if len(self.inner(state)) > 1 and self.maybe(0.5):
+                self.join(state, region)
             if "p.*" in triggers and self.maybe(0.4):
                 self.connect(state, state, "internal on p.m p.h", self.condition(), "msg->defer();")
         chance.shuffle(self.transitions)
@@ -33,7 +36,8 @@ class Machine:
         return self.chance.random() < probability
 
     def vertex(self, kind, region, code=""):
-        name = f"{kind.title()}{next(self.numbers)}"
+        is_seen = self.tool == PLAIN and kind == "state" and self.maybe(0.6)
+        name = f"{'Seen' if is_seen else kind.title()}{next(self.numbers)}"
         self.lines.append(f"{kind} {name} in {region[0]}/{region[1]} {code}")
         return name
 
@@ -41,6 +45,8 @@ class Machine:
         self.regions[region] = []
         for _ in range(self.chance.randint(1 + (size > 0), 2 + (size > 1))):
             code = " ".join(f"{part} {{{text}}}" for part in ("entry", "exit") if (text := self.action(True)))
+            if self.tool == PLAIN and self.maybe(0.1):
+                code += self.chance.choice([" does {x = 2;}", " does {y = 0; x = 1;}"])
             state = self.vertex("state", region, code)
             self.regions[region].append(state)
             self.home[state] = region
@@ -86,12 +92,19 @@ class Machine:
             f"{source} -> {target} {words}" + f" if {{{guard}}}" * bool(guard) + f" do {{{effect}}}" * bool(effect)
         )
 
+    def join(self, state, region):
+        join = self.vertex("join", region) if self.maybe(0.5) else self.vertex("exit", (state, 0))
+        for each in self.inner(state):
+            self.connect(self.chance.choice(self.regions[each]), join)
+        self.connect(join, self.inward(region))
+
     def branching(self, region, onward):
         kind = self.chance.choice(["choice", "junction"])
         vertex = self.vertex(kind, region)
         for _ in range(self.chance.randint(1, 2)):
             self.connect(vertex, onward(region), guard=self.condition())
-        if kind == "choice" or onward == self.inward or self.maybe(0.5):
+        is_needed = kind == "choice" or onward == self.inward
+        if self.maybe(0.85 if self.tool == PAPYRUS_RT else 1 if is_needed else 0.5):
             self.connect(vertex, onward(region), guard=self.chance.choice(["else", None]))
         return vertex
 
@@ -132,7 +145,8 @@ class Machine:
             return self.shared["branch", region]
         if parent and self.maybe(0.25):
             point = self.vertex("exit", region)
-            self.connect(point, self.target(self.home[parent]))
+            if self.tool == PLAIN or self.maybe(0.85):
+                self.connect(point, self.target(self.home[parent]))
             return point
         if parent and self.tool == PLAIN and self.maybe(0.35):
             return self.vertex("final", region) if self.maybe(0.5) else self.inward(self.home[parent])
@@ -150,14 +164,18 @@ class Machine:
             words = "" if self.maybe(0.7 if inner else 0.25) else f"on after{{{self.chance.randint(1, 2)}}}"
         if words and self.maybe(0.2):
             is_deferring = all(each.startswith("p.") for each in triggers) and self.maybe(0.7)
+            words += " beside" * (self.tool == PAPYRUS_RT and not inner and self.maybe(0.4))
             self.connect(state, state, f"internal {words}", guard, "msg->defer();" if is_deferring else self.action())
         elif words and len(inner) == 1 and self.maybe(0.3):
-            source = state if self.tool == PLAIN else self.vertex("entry", inner[0])
+            is_direct = self.tool == PLAIN or (self.tool == PAPYRUS_RT and self.maybe(0.8))
+            source = state if is_direct else self.vertex("entry", inner[0])
             target = self.history(inner[0]) if self.maybe(0.4) else self.inward(inner[0])
             self.connect(source, target, f"local {words}", guard, effect)
         else:
             source = self.vertex("exit", inner[0]) if inner and self.tool != PLAIN and self.maybe(0.3) else state
             self.connect(source, self.target(region), words, guard, effect)
+            if source != state and self.maybe(0.3):
+                self.connect(source, self.target(region), f"on {self.chance.choice(self.triggers)}")
 
     def text(self):
         timers = ["timer t", "timer u", f"attribute {'' if self.tool == RTIST else 'UML'}RTTimerId id"]
@@ -168,6 +186,8 @@ class Machine:
 
 def plain_label(label):
     """Payloads show in how they are used; the importer leaves out those that are not."""
+    if re.match(r"\w+ (follows|takes `else`|takes any open|goes on with|completes) ", label):
+        return None
     if match := re.match(r"(the controller's|\w+): ?(its queue|more than)|(the controller's)", label):
         return f"{match[1] or 'Top'} overflows {'timers' if match[2] == 'more than' else 'queue'}"
     return re.sub(r"\(.*|(?<= defers).*|(?<= recalls).*", "", label)
@@ -181,17 +201,22 @@ ENVIRONMENT, TIMEOUTS, PEER = (
 TOP = "capsule Top\nport env takes a b\n"
 
 
+def seen_label(label):
+    """Requirements see the states that they name, and no transitions. Only what they see comes in every order."""
+    return None if re.match(r"Top( fires |@(?!Seen))", label) else plain_label(label)
+
+
 class RandomMachines(ImportTest):
-    def compare(self, count, draw):
+    def compare(self, count, draw, sizes=(FEWEST_STATES, MOST_STATES)):
         """`draw` gives the tool, the model, the latency and whether the scheduler is single."""
         compared = 0
         for seed in itertools.count():
             tool, model, latency, is_single = draw(random.Random(seed))
             try:
-                expected = System(model, tool, 2, 2, latency, is_single).automaton(MOST_STATES)
+                expected = System(model, tool, 2, 2, latency, is_single).automaton(sizes[1])
             except Unfit:
                 continue
-            if len(expected) < FEWEST_STATES:
+            if len(expected) < sizes[0]:
                 continue
             options = (
                 []
@@ -211,7 +236,11 @@ class RandomMachines(ImportTest):
             )
             with self.subTest(seed=seed):
                 written = model.replace("x = v;", "x = *rtdata;") if tool == RTIST else model
-                imported = read_automaton(self.export(written, tool, options).stdout, plain_label)
+                seen = " || ".join(f"Top@{name}" for name in re.findall(r"state (Seen\d+)", model))
+                text = self.export(written, tool, options, seen and f"system {{ require Seen: EF ({seen}) }}").stdout
+                imported = read_automaton(text, seen_label if tool == PLAIN else plain_label)
+                if tool == PLAIN:
+                    expected = [[(seen_label(label), target) for label, target in edges] for edges in expected]
                 self.assertIsNone(difference(expected, imported), f"{tool} {options}\n{model}")
             compared += 1
             if compared == count * SCALE:
@@ -251,4 +280,13 @@ class RandomMachines(ImportTest):
             machine = Machine(chance, PLAIN, chance.randint(1, 2), ["a", "b", "c"])
             return PLAIN, "signal a b c\nmachine Top\n" + machine.text(), (0, 0), False
 
-        self.compare(16, draw)
+        self.compare(8, draw, (40, 300))
+
+    def test_regions(self):
+        def draw(chance):
+            text, wanted = "", chance.choice(["/1", "\njoin", "\nfork"])
+            while wanted not in text:
+                text = Machine(chance, PLAIN, 1, ["a", "b"]).text()
+            return PLAIN, "signal a b\nmachine Top\n" + text, (0, 0), False
+
+        self.compare(8, draw, (40, 300))

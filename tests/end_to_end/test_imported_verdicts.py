@@ -50,7 +50,8 @@ class Steps(VerdictTest):
         self.gives("fail", MACHINE + "state S entry {n = 1;}\n* -> S\nS -> U on when{n == 1}", "AG !M@U")
 
     def test_an_earlier_change_does_not(self):
-        self.gives("pass", self.SETS + "S -> T on stop\nT -> U on when{n == 1}", "AG !M@U")
+        earlier = "* -> S\nS -> W on go do {n = 1;}\nW -> T on after{1}\nT -> U on when{n == 1}"
+        self.gives("pass", MACHINE + earlier, "AG !M@U")
 
     def test_a_change_that_a_completion_undoes_counts(self):
         undone = "S -> T on go do {n = 1;}\nT -> S do {n = 0;}\nO -> U on when{n == 1}"

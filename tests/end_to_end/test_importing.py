@@ -67,7 +67,7 @@ class Files(VerifyTest):
             self.assertEqual("on different threads" in done.stderr, warns)
 
     def test_guesses_about_time_events_are_told(self):
-        self.assertIn("it is taken as `after`", self.fcva("import", DIALECTS / "magicdraw.mdxml", status=0).stderr)
+        self.assertIn("so it may be either", self.fcva("import", DIALECTS / "magicdraw.mdxml", status=0).stderr)
         mixed = (DIALECTS / "papyrus.uml").read_text().replace("1.5 min", "90")
         self.assertIn("has no unit", self.fcva("import", self.write("mixed.uml", mixed), status=2).stderr)
 

@@ -39,7 +39,7 @@ static void tidy_arms(struct node *node)
         if (arm->condition != NULL && term_is(arm->condition, false))
             g_ptr_array_remove_index(node->arms, i);
         else
-            is_certain |= arm->condition == NULL && arm->if_guessed == NULL;
+            is_certain |= arm->condition == NULL;
     }
     if (node->kind != NODE_PICK)
         return;
@@ -48,7 +48,7 @@ static void tidy_arms(struct node *node)
     const struct arm *only = node->arms->len == 1 ? node->arms->pdata[0] : NULL;
     if (node->arms->len == 0 || (only != NULL && is_certain)) {
         become_skip(node, only != NULL ? only->target : node->other);
-    } else if (only != NULL && only->if_guessed == NULL) {
+    } else if (only != NULL) {
         node->kind = NODE_BRANCH;
         node->term = only->condition;
         node->next = only->target;

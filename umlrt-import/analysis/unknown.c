@@ -105,8 +105,6 @@ static struct node *guess_before(struct behaviour *behaviour, struct node *node,
     channel->abstraction = translation_abstract(translation, node->origin, node->span, sentence);
     if (variable->class != NULL)
         variable->class->stands_for_many |= variable->is_split && !variable->is_ranged;
-    for (struct origin *origin = node->origin; origin != NULL; origin = origin->caller)
-        origin->has_guess = true;
     node->kind = NODE_EMIT;
     node->event = event_new(channel);
     node->event->bound[0] = variable;
@@ -255,20 +253,6 @@ static void resolve(struct behaviour *behaviour, struct node *node, const uint64
     }
 }
 
-static void keep_guessed_arms(struct translation *translation, struct node *pick)
-{
-    for (unsigned i = pick->arms->len; i-- > 0;) {
-        struct arm *arm = pick->arms->pdata[i];
-        if (arm->if_guessed != NULL && !arm->if_guessed->has_guess)
-            g_ptr_array_remove_index(pick->arms, i);
-        else if (arm->if_guessed != NULL)
-            translation_abstract(
-                translation, pick->origin, pick->span,
-                pool_format(translation->pool, "some guard is assumed to hold at %s", pick->text));
-        arm->if_guessed = NULL;
-    }
-}
-
 static void rewrite(const struct finder *finder)
 {
     struct behaviour *behaviour = finder->behaviour;
@@ -280,9 +264,6 @@ static void rewrite(const struct finder *finder)
         resolve(behaviour, behaviour->nodes->pdata[i], unknown);
     }
     graph_order(behaviour);
-    UML_EACH (struct node, node, behaviour->nodes)
-        if (node->kind == NODE_PICK)
-            keep_guessed_arms(behaviour->translation, node);
     UML_EACH (const struct channel, channel, behaviour->channels)
         UML_EACH (struct variable, field, channel->fields)
             if (channel->is_from_outside && field->class != NULL)

@@ -4,7 +4,7 @@
 
 #include "umlrt-import/chart/internal.h"
 
-static const char ORIGIN[] = "origin";
+static const char ORIGIN[] = "origin", RESTING[] = "resting";
 
 static struct term *literal_time(struct chart *chart, const struct uml_trigger *trigger)
 {
@@ -21,6 +21,7 @@ static struct alarm *add_alarm(struct chart *chart, const struct uml_transition 
     const char *name = chart->transitions[transition->index].name;
     const struct uml_vertex *host;
     alarm->candidate = (struct candidate){transition, trigger};
+    alarm->is_meant = term_boolean(chart->pool, true);
     alarm->channel = behaviour_channel(chart->behaviour, ROLE_TIMEOUT,
                                        pool_format(chart->pool, "%u", chart->alarms->len), NULL);
     alarm->channel->text =
@@ -71,8 +72,8 @@ static struct term *kept_delay(struct chart *chart, const struct action_code *co
     return delay;
 }
 
-static void declare_time(struct chart *chart, const struct uml_transition *transition,
-                         const struct uml_trigger *trigger)
+static struct alarm *declare_time(struct chart *chart, const struct uml_transition *transition,
+                                  const struct uml_trigger *trigger)
 {
     const struct uml_time *time = &trigger->time;
     const char *text = time->code != NULL ? time->code->text : "";
@@ -90,11 +91,6 @@ static void declare_time(struct chart *chart, const struct uml_transition *trans
     else
         alarm->duration =
             alarm->is_absolute ? lower_duration(chart->builder, time->code) : kept_delay(chart, time->code);
-    if (time->is_sense_assumed)
-        build_note(chart->builder, NOTE_ABSTRACTION,
-                   pool_format(chart->pool,
-                               "the time event '%s' does not say `after` or `at`; it is taken as `after`",
-                               text));
     if (alarm->is_absolute) {
         build_note(chart->builder, NOTE_ABSTRACTION,
                    pool_format(chart->pool, "`at %s` is counted from the start of the system", text));
@@ -102,6 +98,31 @@ static void declare_time(struct chart *chart, const struct uml_transition *trans
         build_set(chart->builder, alarm->is_armed, true);
         alarm->may_matter = find_ways_to(chart, anchor_of(transition));
     }
+    return alarm;
+}
+
+/* Each run takes all the times that do not say `after` or `at` in one of the two senses. */
+static void declare_either_time(struct chart *chart, const struct uml_transition *transition,
+                                const struct uml_trigger *trigger)
+{
+    struct builder *builder = chart->builder;
+    if (chart->times_are_absolute == NULL) {
+        chart->times_are_absolute = builder_flag(builder, "absolute", SORT_BOOLEAN);
+        struct node *relative = build_either(chart, "takes times as `at`", "takes times as `after`");
+        build_set(builder, chart->times_are_absolute, true);
+        build_at(builder, relative);
+    }
+    struct term *is_absolute = builder_read(builder, chart->times_are_absolute);
+    struct uml_trigger *absolute = UML_NEW(chart->pool, struct uml_trigger);
+    *absolute = *trigger;
+    absolute->time.is_relative = false;
+    declare_time(chart, transition, trigger)->is_meant = term_not(chart->pool, is_absolute);
+    declare_time(chart, transition, absolute)->is_meant = is_absolute;
+    build_note(builder, NOTE_ABSTRACTION,
+               pool_format(chart->pool,
+                           "the time event '%s' does not say `after` or `at`, so it may be either; write the "
+                           "word before its time",
+                           trigger->time.code != NULL ? trigger->time.code->text : ""));
 }
 
 static struct term *condition_of(struct chart *chart, const struct alarm *alarm)
@@ -177,10 +198,17 @@ void alarms_declare(struct chart *chart)
             g_ptr_array_add(chart->windows, (void *)transition);
         }
         UML_EACH (const struct uml_trigger, trigger, transition->triggers)
-            if (trigger->kind == UML_ON_TIME)
+            if (trigger->kind == UML_ON_TIME && trigger->time.is_sense_assumed)
+                declare_either_time(chart, transition, trigger);
+            else if (trigger->kind == UML_ON_TIME)
                 declare_time(chart, transition, trigger);
             else if (trigger->kind == UML_ON_CHANGE)
                 declare_change(chart, transition, trigger);
+        if (notes->is_label) {
+            struct uml_trigger *trigger = UML_NEW(chart->pool, struct uml_trigger);
+            *trigger = (struct uml_trigger){.kind = UML_ON_CHANGE, .span = transition->span};
+            declare_change(chart, transition, trigger);
+        }
     }
     alarms_sample_changes(chart);
 }
@@ -252,61 +280,114 @@ bool is_same_change(const struct uml_trigger *one, const struct uml_trigger *oth
            strcmp(one->condition->text, other->condition->text) == 0;
 }
 
-/* Events that occur together are handled in any order. */
-void alarms_watch_changes(struct chart *chart, const struct uml_vertex *state)
+static bool is_inner_change(const struct alarm *alarm)
 {
-    struct builder *builder = chart->builder;
-    g_autoptr(GPtrArray) awaited = g_ptr_array_new();
+    return alarm->marker == NULL && alarm->candidate.trigger->condition != NULL;
+}
+
+void alarms_watch_changes(struct chart *chart)
+{
     alarms_sample_changes(chart);
-    UML_EACH (struct alarm, alarm, chart->alarms) {
-        if (alarm->marker == NULL &&
-            !term_is(is_active_at(chart, anchor_of(alarm->candidate.transition), state), false))
-            g_ptr_array_add(awaited, alarm);
-    }
-    if (awaited->len > 0) {
-        struct node *pick = build_node(builder, NODE_PICK);
-        UML_EACH (const struct alarm, alarm, awaited) {
-            node_add_arm(chart->behaviour, pick, builder->at)->condition =
-                builder_read(builder, alarm->has_occurred);
-            UML_EACH (const struct alarm, twin, chart->alarms)
-                if (is_same_change(alarm->candidate.trigger, twin->candidate.trigger))
-                    build_set(builder, twin->has_occurred, false);
-            fire_in(chart, state, &alarm->candidate);
-            build_jump(builder, rest_label(chart, state));
-        }
-        pick->other = builder->at;
-    }
     UML_EACH (const struct alarm, alarm, chart->alarms)
-        if (alarm->marker == NULL)
-            build_set(builder, alarm->has_occurred, false);
+        if (is_inner_change(alarm)) {
+            build_node(chart->builder, NODE_MARK)->text = RESTING;
+            return;
+        }
+}
+
+static bool may_be_awaited(struct chart *chart, const struct alarm *alarm, const struct uml_vertex *state)
+{
+    return !term_is(is_active_at(chart, anchor_of(alarm->candidate.transition), state), false);
+}
+
+/* Of the change events with its condition, the first that the state may wait for, or else the first. */
+static const struct alarm *speaker_of(struct chart *chart, const struct alarm *alarm,
+                                      const struct uml_vertex *state)
+{
+    const struct alarm *first = NULL;
+    UML_EACH (const struct alarm, twin, chart->alarms) {
+        if (!is_same_change(alarm->candidate.trigger, twin->candidate.trigger))
+            continue;
+        if (may_be_awaited(chart, twin, state))
+            return twin;
+        first = first != NULL ? first : twin;
+    }
+    return first;
+}
+
+/* Where nothing waits for the alarm, it passes without an event. */
+static struct arm *add_alarm_arm(struct chart *chart, const struct alarm *alarm,
+                                 const struct uml_vertex *state, struct node *wait)
+{
+    chart->builder->like.name = alarm->channel->text;
+    chart->builder->like.span = alarm->candidate.transition->span;
+    return add_step(chart, wait, may_be_awaited(chart, alarm, state) ? event_new(alarm->channel) : NULL,
+                    NULL);
+}
+
+static void ring(struct chart *chart, const struct alarm *alarm, const struct uml_vertex *state,
+                 struct node *wait)
+{
+    bool is_awaited = may_be_awaited(chart, alarm, state);
+    if (is_awaited)
+        fire_in(chart, state, &alarm->candidate);
+    build_jump(chart->builder, is_awaited ? rest_label(chart, state) : wait);
+}
+
+static void add_time_arm(struct chart *chart, const struct alarm *alarm, const struct uml_vertex *state,
+                         struct node *wait)
+{
+    struct arm *arm = add_alarm_arm(chart, alarm, state, wait);
+    arm->marker = alarm->marker;
+    arm->duration = alarm->duration;
+    arm->offset = alarm->offset;
+    arm->condition = alarm->is_meant;
+    if (alarm->is_armed != NULL) {
+        arm->condition = both(chart, arm->condition, builder_read(chart->builder, alarm->is_armed));
+        build_set(chart->builder, alarm->is_armed, false);
+    }
+    ring(chart, alarm, state, wait);
+}
+
+/* A change event that has occurred is in the pool: it is taken at once, in any order with what else is. */
+static void add_occurred_arm(struct chart *chart, const struct alarm *alarm, const struct uml_vertex *state,
+                             struct node *wait)
+{
+    struct arm *arm = add_alarm_arm(chart, alarm, state, wait);
+    arm->marker = RESTING;
+    arm->duration = term_integer(chart->pool, 0);
+    arm->condition = builder_read(chart->builder, alarm->has_occurred);
+    UML_EACH (const struct alarm, twin, chart->alarms)
+        if (is_same_change(alarm->candidate.trigger, twin->candidate.trigger))
+            build_set(chart->builder, twin->has_occurred, false);
+    ring(chart, alarm, state, wait);
+}
+
+static void add_outside_arm(struct chart *chart, const struct alarm *alarm, const struct uml_vertex *state,
+                            struct node *wait)
+{
+    const struct uml_transition *transition = alarm->candidate.transition;
+    add_alarm_arm(chart, alarm, state, wait)->condition =
+        both(chart, is_active_at(chart, anchor_of(transition), state), is_outside(chart, alarm));
+    build_note(chart->builder, NOTE_ABSTRACTION,
+               chart->transitions[transition->index].is_label
+                   ? pool_format(chart->pool,
+                                 "transition '%s' has a name but no trigger, so it may fire at any time, or "
+                                 "never; with no name it would fire on completion",
+                                 transition->name)
+                   : "a change event that depends on the outside world may occur at any time");
+    ring(chart, alarm, state, wait);
 }
 
 void alarms_add_arms(struct chart *chart, const struct uml_vertex *state, struct node *wait)
 {
-    struct builder *builder = chart->builder;
-    UML_EACH (struct alarm, alarm, chart->alarms) {
-        struct term *is_active = is_active_at(chart, anchor_of(alarm->candidate.transition), state);
-        bool is_change = alarm->marker == NULL;
-        if (term_is(is_active, false) && !alarm->is_absolute)
-            continue;
-        builder->like.name = alarm->channel->text;
-        builder->like.span = alarm->candidate.transition->span;
-        struct arm *arm =
-            add_step(chart, wait, term_is(is_active, false) ? NULL : event_new(alarm->channel), NULL);
-        arm->marker = alarm->marker;
-        arm->duration = alarm->duration;
-        arm->offset = alarm->offset;
-        arm->condition = is_change
-                             ? term_operation(chart->pool, ACTION_AND, is_active, is_outside(chart, alarm))
-                         : alarm->is_armed != NULL ? builder_read(builder, alarm->is_armed)
-                                                   : NULL;
-        if (is_change)
-            build_note(builder, NOTE_ABSTRACTION,
-                       "a change event that depends on the outside world may occur at any time");
-        else if (alarm->is_armed != NULL)
-            build_set(builder, alarm->is_armed, false);
-        if (arm->event != NULL)
-            fire_in(chart, state, &alarm->candidate);
-        build_jump(builder, arm->event != NULL ? rest_label(chart, state) : wait);
+    UML_EACH (const struct alarm, alarm, chart->alarms) {
+        bool is_awaited = may_be_awaited(chart, alarm, state);
+        if (alarm->marker != NULL && (is_awaited || alarm->is_absolute))
+            add_time_arm(chart, alarm, state, wait);
+        if (alarm->marker == NULL && is_awaited)
+            add_outside_arm(chart, alarm, state, wait);
+        if (is_inner_change(alarm) && speaker_of(chart, alarm, state) == alarm)
+            add_occurred_arm(chart, alarm, state, wait);
     }
 }

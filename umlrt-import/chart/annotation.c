@@ -104,5 +104,6 @@ void chart_read_annotations(struct translation *translation)
         UML_EACH (struct uml_transition, transition, machine->transitions)
             read_label(translation, pattern, transition);
         check_markers(translation, machine);
+        lift_forks_and_joins(machine);
     }
 }

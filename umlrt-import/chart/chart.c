@@ -1,19 +1,52 @@
 #include "umlrt-import/chart/internal.h"
 #include "umlrt-import/names/atom.h"
 
-static void declare_completions(struct chart *chart)
+struct term *both(struct chart *chart, struct term *left, struct term *right)
 {
-    const struct uml_vertex *host;
-    UML_EACH (struct uml_vertex, state, chart->machine->vertices) {
-        struct state_notes *notes = notes_of(chart, state);
-        if (state->kind == UML_STATE && state->deferred->len > 0)
-            g_ptr_array_add(chart->deferring, state);
-        UML_EACH (const struct uml_transition, transition, notes->transitions)
-            if (chart->runtime == UML_RUNTIME_PLAIN && notes->is_complete == NULL &&
-                is_completion(chart, transition) && find_host(chart, state, &host))
-                notes->is_complete = builder_flag(
-                    chart->builder, pool_format(chart->pool, "complete %s", notes->name), SORT_BOOLEAN);
+    return term_operation(chart->pool, ACTION_AND, left, right);
+}
+
+struct term *either(struct chart *chart, struct term *left, struct term *right)
+{
+    return term_operation(chart->pool, ACTION_OR, left, right);
+}
+
+void build_pick(struct chart *chart, const char *text)
+{
+    build_event(chart->builder, behaviour_channel(chart->behaviour, ROLE_PICK, text, NULL));
+}
+
+struct node *build_either(struct chart *chart, const char *first, const char *second)
+{
+    struct builder *builder = chart->builder;
+    struct node *pick = build_node(builder, NODE_PICK), *onward = build_label(builder, NULL);
+    node_add_arm(chart->behaviour, pick, onward);
+    node_add_arm(chart->behaviour, pick, builder->at);
+    build_pick(chart, second);
+    struct node *other = builder->at;
+    builder->at = onward;
+    build_pick(chart, first);
+    return other;
+}
+
+struct term *follows_reference(struct chart *chart)
+{
+    if (chart->reading == NULL)
+        chart->reading = builder_flag(chart->builder, "strict", SORT_BOOLEAN);
+    return builder_read(chart->builder, chart->reading);
+}
+
+/* One reading holds for the whole run: a mixture could leave a join waiting where neither does. */
+static void pick_reading(struct chart *chart, struct node *start)
+{
+    bool is_plain = chart->runtime == UML_RUNTIME_PLAIN;
+    if (chart->reading != NULL) {
+        struct node *other = build_either(chart, is_plain ? "follows PSSM" : "takes `else` literally",
+                                          is_plain ? "follows UML 2.5" : "takes any open way");
+        build_set(chart->builder, chart->reading, true);
+        build_at(chart->builder, other);
     }
+    build_jump(chart->builder, start);
 }
 
 static void build_crashed(struct chart *chart)
@@ -52,10 +85,13 @@ static void build_machine(struct behaviour *behaviour)
                           .alarms = uml_pool_list(pool),
                           .windows = uml_pool_list(pool),
                           .deferring = uml_pool_list(pool),
+                          .acting = pool_map(pool),
                           .labels = pool_table(pool),
                           .jobs = uml_pool_list(pool)};
-    shape_survey(&chart);
-    declare_completions(&chart);
+    chart_survey(&chart);
+    if (!chart_vet(&chart))
+        return;
+    strands_declare(&chart);
     alarms_declare(&chart);
     if (behaviour->may_crash)
         build_crashed(&chart);
@@ -64,8 +100,13 @@ static void build_machine(struct behaviour *behaviour)
     frame_start(chart.builder);
     build_set(chart.builder, chart.builder->changed, true);
     chart.builder->like.name = "start";
-    enter_regions(&chart, NULL, NULL, NULL);
+    struct node *opening = chart.builder->at, *start = chart.builder->at = build_label(chart.builder, NULL);
+    enter_regions(&chart, NULL, NULL);
     run_chart_jobs(&chart);
+    strands_finish(&chart);
+    chart.builder->at = opening;
+    chart.builder->like.name = "start";
+    pick_reading(&chart, start);
     alarms_finish(&chart);
     builder_finish(chart.builder);
     atoms_observe_payloads(behaviour);

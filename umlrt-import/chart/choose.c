@@ -1,135 +1,62 @@
-/* Which transition fires. Candidates fall into ranks, and a rank is tried only if no better one is enabled.
- * Within a rank Papyrus-RT takes the first that is enabled; elsewhere any may be the one. */
+/* Which transition fires in RTist and plain UML: any that is enabled, and a default only if no other is. */
 #include "umlrt-import/chart/internal.h"
-
-enum { RANKS = 4 };
 
 GArray *candidates_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct candidate));
 }
 
-static bool is_ordered(const struct chart *chart)
+GArray *candidates_of(const GPtrArray *ways)
 {
-    return chart->runtime == UML_RUNTIME_PAPYRUS_RT;
-}
-
-static unsigned rank_of(const struct chart *chart, const struct candidate *candidate)
-{
-    const struct uml_trigger *trigger = candidate->trigger;
-    const struct uml_transition *transition = candidate->transition;
-    bool is_guarded = transition->guard != NULL || (trigger != NULL && trigger->guard != NULL);
-    bool is_default = (transition->is_else && transition->guard == NULL) ||
-                      (!is_guarded && (is_ordered(chart) || anchor_of(transition) == NULL));
-    bool is_wildcard = trigger != NULL && trigger->kind == UML_ON_ANY && chart->runtime != UML_RUNTIME_RTIST;
-    return 2 * is_wildcard + is_default;
-}
-
-/* A conjunction whose later parts are evaluated only while it still holds. */
-struct conjunction {
-    struct term *value;
-    struct variable *holder;
-    struct node *end;
-};
-
-static void begin_conjunct(struct chart *chart, struct conjunction *conjunction)
-{
-    if (term_is(conjunction->value, true))
-        return;
-    if (conjunction->holder == NULL) {
-        conjunction->holder = builder_temporary(chart->builder, "enabled", SORT_BOOLEAN);
-        conjunction->end = build_label(chart->builder, NULL);
-    }
-    build_assign(chart->builder, conjunction->holder, conjunction->value);
-    build_unless(chart->builder, builder_read(chart->builder, conjunction->holder), conjunction->end);
-}
-
-static struct term *end_conjunction(struct chart *chart, const struct conjunction *conjunction)
-{
-    if (conjunction->holder == NULL)
-        return conjunction->value;
-    build_assign(chart->builder, conjunction->holder, conjunction->value);
-    build_at(chart->builder, conjunction->end);
-    return builder_read(chart->builder, conjunction->holder);
-}
-
-static void add_guard(struct chart *chart, struct conjunction *conjunction,
-                      const struct uml_transition *transition, const struct action_code *code,
-                      struct origin *origin)
-{
-    if (code == NULL)
-        return;
-    if (origin == NULL)
-        origin = builder_origin(chart->builder, code->owner, NULL, code->span, NULL);
-    begin_conjunct(chart, conjunction);
-    conjunction->value =
-        lower_guard(chart->builder,
-                    &(struct piece){code, origin, chart->transitions[transition->index].receptions, true});
-}
-
-static struct term *mark(struct chart *chart, const GArray *candidates, bool by_pending);
-
-static void add_joined(struct chart *chart, struct conjunction *conjunction, const struct uml_vertex *join,
-                       const struct uml_transition *transition)
-{
-    UML_EACH (const struct uml_transition, segment, join->incoming) {
-        const struct uml_vertex *host = anchor_of(transition);
-        if (segment == transition || segment->source->kind > UML_FINAL)
-            continue;
-        find_host(chart, host, &host);
-        begin_conjunct(chart, conjunction);
-        conjunction->value =
-            term_operation(chart->pool, ACTION_AND, is_active_at(chart, segment->source, host),
-                           segment->source->regions->len > 0 && is_completion(chart, segment)
-                               ? is_finished(chart, segment->source)
-                               : term_boolean(chart->pool, true));
-        add_guard(chart, conjunction, segment, segment->guard, chart->transitions[segment->index].guard);
-    }
-}
-
-static struct term *is_enabled(struct chart *chart, const struct candidate *candidate);
-
-/* The guards beyond a junction count before any state is left. */
-static void add_onward(struct chart *chart, struct conjunction *conjunction, const struct uml_vertex *vertex)
-{
-    const GPtrArray *ways = is_decided_beforehand(chart, vertex) ? continuations_of(chart, vertex) : NULL;
-    struct state_notes *notes = notes_of(chart, vertex);
-    if (ways == NULL || ways->len == 0 || !builder_has_room(chart->builder))
-        return;
-    if (notes->is_on_path || chart->depth > UML_MAXIMUM_NESTING * 4) {
-        chart->builder->like.span = vertex->span;
-        build_refusal(chart->builder, "%s lies on a cycle of junctions, or too long a chain of them",
-                      (char *)pool_keep(chart->pool, uml_vertex_describe(vertex)));
-        return;
-    }
-    g_autoptr(GArray) candidates = candidates_new();
+    GArray *candidates = candidates_new();
     UML_EACH (const struct uml_transition, way, ways)
         g_array_append_val(candidates, ((struct candidate){way, NULL}));
-    begin_conjunct(chart, conjunction);
-    notes->is_on_path = true;
-    chart->depth++;
-    conjunction->value = ways->len == 1 ? is_enabled(chart, &g_array_index(candidates, struct candidate, 0))
-                                        : mark(chart, candidates, false);
-    chart->depth--;
-    notes->is_on_path = false;
+    return candidates;
 }
 
-static struct term *is_enabled(struct chart *chart, const struct candidate *candidate)
+static const struct candidate *candidate_at(const GArray *candidates, unsigned index)
 {
-    const struct uml_transition *transition = candidate->transition;
-    struct conjunction conjunction = {.value = term_boolean(chart->pool, true)};
-    if (anchor_of(transition) != NULL &&
-        (transition->target->kind == UML_JOIN || transition->source->kind == UML_JOIN))
-        add_joined(chart, &conjunction,
-                   transition->target->kind == UML_JOIN ? transition->target : transition->source,
-                   transition);
-    if (candidate->trigger != NULL)
-        add_guard(chart, &conjunction, transition, candidate->trigger->guard, NULL);
-    add_guard(chart, &conjunction, transition, transition->guard,
-              chart->transitions[transition->index].guard);
-    if (transition->kind != UML_INTERNAL)
-        add_onward(chart, &conjunction, transition->target);
-    return end_conjunction(chart, &conjunction);
+    return &g_array_index(candidates, struct candidate, index);
+}
+
+/* RTist takes a branch with no guard for `else`; in UML its guard is true. */
+static bool is_default(const struct chart *chart, const struct uml_transition *transition)
+{
+    return transition->guard == NULL &&
+           (transition->is_else || (chart->runtime == UML_RUNTIME_RTIST && anchor_of(transition) == NULL));
+}
+
+static GArray *of_rank(const struct chart *chart, const GArray *candidates, bool defaults)
+{
+    GArray *ranked = candidates_new();
+    for (unsigned i = 0; i < candidates->len; i++)
+        if (is_default(chart, candidate_at(candidates, i)->transition) == defaults)
+            g_array_append_val(ranked, g_array_index(candidates, struct candidate, i));
+    return ranked;
+}
+
+/* `else` holds if no other guard does, even where that other way is closed further on. Yields a variable for
+ * is_enabled to set if that can matter, and else NULL. */
+static struct variable *watch_own_guards(struct chart *chart, const GArray *ordinary, const GArray *defaults)
+{
+    for (unsigned i = 0; defaults->len > 0 && i < ordinary->len; i++)
+        if (is_decided_beforehand(chart, candidate_at(ordinary, i)->transition->target)) {
+            struct variable *held = builder_temporary(chart->builder, "held", SORT_BOOLEAN);
+            build_set(chart->builder, held, false);
+            return held;
+        }
+    return NULL;
+}
+
+/* RTist's manual says so too, but also that another way is sought. */
+static void skip_defaults_if(struct chart *chart, struct variable *held, struct node *end)
+{
+    if (held == NULL)
+        return;
+    struct term *is_barred = builder_read(chart->builder, held);
+    if (chart->runtime == UML_RUNTIME_RTIST)
+        is_barred = both(chart, is_barred, follows_reference(chart));
+    build_unless(chart->builder, term_not(chart->pool, is_barred), end);
 }
 
 static struct variable *flag_of(const struct chart *chart, const struct uml_transition *transition,
@@ -139,54 +66,95 @@ static struct variable *flag_of(const struct chart *chart, const struct uml_tran
     return by_pending ? notes->is_pending : notes->is_open;
 }
 
-static GArray *of_rank(const struct chart *chart, const GArray *candidates, unsigned rank)
-{
-    GArray *ranked = candidates_new();
-    for (unsigned i = 0; i < candidates->len; i++)
-        if (rank_of(chart, &g_array_index(candidates, struct candidate, i)) == rank)
-            g_array_append_val(ranked, g_array_index(candidates, struct candidate, i));
-    return ranked;
-}
-
-static struct term *mark(struct chart *chart, const GArray *candidates, bool by_pending)
+/* RTist tries guards in no stated order until one holds, which matters if they have effects. */
+static void mark_first_in_any_order(struct chart *chart, const GArray *ranked, struct variable *held)
 {
     struct builder *builder = chart->builder;
-    struct node *end = build_label(builder, NULL);
-    struct term *any = term_boolean(chart->pool, false);
-    for (unsigned i = 0; i < candidates->len; i++)
-        build_set(builder,
-                  flag_of(chart, g_array_index(candidates, struct candidate, i).transition, by_pending),
-                  false);
-    for (unsigned rank = 0; rank < RANKS; rank++) {
-        g_autoptr(GArray) ranked = of_rank(chart, candidates, rank);
-        for (unsigned i = 0; i < ranked->len; i++) {
-            const struct candidate *candidate = &g_array_index(ranked, struct candidate, i);
-            struct variable *flag = flag_of(chart, candidate->transition, by_pending);
-            if (i == 0 || is_ordered(chart))
-                build_unless(builder, term_not(chart->pool, any), end);
-            struct term *enabled = is_enabled(chart, candidate);
-            build_assign(builder, flag,
-                         term_operation(chart->pool, ACTION_OR, builder_read(builder, flag), enabled));
-            any = term_operation(chart->pool, ACTION_OR, any, builder_read(builder, flag));
-        }
+    struct variable **is_untried = pool_array(chart->pool, struct variable *, ranked->len);
+    for (unsigned i = 0; i < ranked->len; i++)
+        build_set(builder, is_untried[i] = builder_temporary(builder, "untried", SORT_BOOLEAN), true);
+    struct node *again = build_label(builder, NULL), *end = build_label(builder, NULL);
+    build_at(builder, again);
+    struct node *pick = build_node(builder, NODE_PICK);
+    for (unsigned i = 0; i < ranked->len; i++) {
+        const struct transition_notes *notes =
+            &chart->transitions[candidate_at(ranked, i)->transition->index];
+        node_add_arm(chart->behaviour, pick, builder->at)->condition = builder_read(builder, is_untried[i]);
+        build_pick(chart, pool_format(chart->pool, "tries %s", notes->name));
+        build_set(builder, is_untried[i], false);
+        build_unless(builder, is_enabled(chart, candidate_at(ranked, i), held), again);
+        build_set(builder, notes->is_open, true);
+        build_jump(builder, end);
     }
-    build_at(builder, end);
+    builder->at = pick->other = end;
+}
+
+/* A name in the place of a trigger may or may not stand for the state's completion. */
+static struct term *is_taken_up(struct chart *chart, const struct candidate *candidate, struct variable *held)
+{
+    const struct transition_notes *notes = &chart->transitions[candidate->transition->index];
+    if (!notes->is_label || candidate->trigger != NULL)
+        return is_enabled(chart, candidate, held);
+    struct variable *enabled = builder_temporary(chart->builder, "enabled", SORT_BOOLEAN);
+    build_set(chart->builder, enabled, false);
+    struct node *later =
+        build_either(chart, pool_format(chart->pool, "has no need to wait for %s", notes->name),
+                     pool_format(chart->pool, "waits for %s", notes->name));
+    build_assign(chart->builder, enabled, is_enabled(chart, candidate, held));
+    build_at(chart->builder, later);
+    return builder_read(chart->builder, enabled);
+}
+
+static void clear_flags(struct chart *chart, const GArray *candidates, bool by_pending)
+{
+    for (unsigned i = 0; i < candidates->len; i++)
+        build_set(chart->builder, flag_of(chart, candidate_at(candidates, i)->transition, by_pending), false);
+}
+
+static struct term *mark_rank(struct chart *chart, const GArray *ranked, bool by_pending,
+                              struct variable *held)
+{
+    struct builder *builder = chart->builder;
+    struct term *any = term_boolean(chart->pool, false);
+    bool has_effects = false;
+    for (unsigned i = 0; chart->runtime == UML_RUNTIME_RTIST && ranked->len > 1 && i < ranked->len; i++)
+        has_effects |= guards_act(chart, candidate_at(ranked, i));
+    if (has_effects)
+        mark_first_in_any_order(chart, ranked, held);
+    for (unsigned i = 0; i < ranked->len; i++) {
+        struct variable *flag = flag_of(chart, candidate_at(ranked, i)->transition, by_pending);
+        if (!has_effects) {
+            struct term *enabled = is_taken_up(chart, candidate_at(ranked, i), held);
+            build_assign(builder, flag, either(chart, builder_read(builder, flag), enabled));
+        }
+        any = either(chart, any, builder_read(builder, flag));
+    }
     return any;
 }
 
-struct term *mark_pending(struct chart *chart, const GArray *candidates)
+struct term *mark_enabled(struct chart *chart, const GArray *candidates, bool by_pending)
 {
-    return mark(chart, candidates, true);
+    g_autoptr(GArray) ordinary = of_rank(chart, candidates, false);
+    g_autoptr(GArray) defaults = of_rank(chart, candidates, true);
+    struct variable *held = watch_own_guards(chart, ordinary, defaults);
+    clear_flags(chart, candidates, by_pending);
+    struct term *any = mark_rank(chart, ordinary, by_pending, held);
+    if (defaults->len == 0)
+        return any;
+    struct node *end = build_if(chart->builder, term_not(chart->pool, any));
+    skip_defaults_if(chart, held, end);
+    any = either(chart, any, mark_rank(chart, defaults, by_pending, NULL));
+    build_at(chart->builder, end);
+    return any;
 }
 
-void take_flagged(struct chart *chart, const GPtrArray *transitions, bool by_pending,
-                  const struct uml_vertex *innermost, const struct sequel *sequel)
+void take_open(struct chart *chart, const GPtrArray *transitions, const struct uml_vertex *innermost)
 {
     struct node *pick = build_node(chart->builder, NODE_PICK);
     UML_EACH (const struct uml_transition, transition, transitions) {
         node_add_arm(chart->behaviour, pick, chart->builder->at)->condition =
-            builder_read(chart->builder, flag_of(chart, transition, by_pending));
-        take_transition(chart, transition, innermost, sequel);
+            builder_read(chart->builder, flag_of(chart, transition, false));
+        take_transition(chart, transition, innermost);
     }
     pick->other = chart->builder->at;
 }
@@ -198,8 +166,8 @@ static void close_ways(struct chart *chart, const GArray *candidates)
     g_autoptr(GPtrArray) ahead = g_ptr_array_new();
     const struct uml_vertex *host;
     for (unsigned i = 0; i < candidates->len; i++) {
-        const struct uml_transition *transition = g_array_index(candidates, struct candidate, i).transition;
-        /* In an orthogonal state they may be open for a transition of another region. */
+        const struct uml_transition *transition = candidate_at(candidates, i)->transition;
+        /* In a host they may be open for a transition of another region. */
         if (!find_host(chart, transition->source, &host))
             g_ptr_array_add(ahead, transition->target);
     }
@@ -214,29 +182,35 @@ static void close_ways(struct chart *chart, const GArray *candidates)
     }
 }
 
-void choose_transition(struct chart *chart, const GArray *candidates, const struct uml_vertex *innermost,
-                       const struct sequel *sequel)
+static void choose_in_rank(struct chart *chart, const GArray *ranked, const struct uml_vertex *innermost,
+                           struct variable *held)
 {
-    close_ways(chart, candidates);
-    for (unsigned rank = 0; rank < RANKS; rank++) {
-        g_autoptr(GArray) ranked = of_rank(chart, candidates, rank);
+    if (ranked->len == 1) {
+        struct node *next = build_if(chart->builder, is_taken_up(chart, candidate_at(ranked, 0), held));
+        take_transition(chart, candidate_at(ranked, 0)->transition, innermost);
+        chart->builder->at = next;
+    } else if (ranked->len > 1) {
         g_autoptr(GPtrArray) rivals = g_ptr_array_new();
-        for (unsigned i = 0; i < ranked->len; i++) {
-            const struct candidate *candidate = &g_array_index(ranked, struct candidate, i);
-            if (!is_ordered(chart) && ranked->len > 1) {
-                if (!g_ptr_array_find(rivals, candidate->transition, NULL))
-                    g_ptr_array_add(rivals, (void *)candidate->transition);
-                continue;
-            }
-            struct node *next = build_if(chart->builder, is_enabled(chart, candidate));
-            take_transition(chart, candidate->transition, innermost, sequel);
-            chart->builder->at = next;
-        }
-        if (rivals->len > 0) {
-            mark(chart, ranked, false);
-            take_flagged(chart, rivals, false, innermost, sequel);
-        }
+        for (unsigned i = 0; i < ranked->len; i++)
+            if (!g_ptr_array_find(rivals, candidate_at(ranked, i)->transition, NULL))
+                g_ptr_array_add(rivals, (void *)candidate_at(ranked, i)->transition);
+        clear_flags(chart, ranked, false);
+        mark_rank(chart, ranked, false, held);
+        take_open(chart, rivals, innermost);
     }
+}
+
+void choose_transition(struct chart *chart, const GArray *candidates, const struct uml_vertex *innermost)
+{
+    g_autoptr(GArray) ordinary = of_rank(chart, candidates, false);
+    g_autoptr(GArray) defaults = of_rank(chart, candidates, true);
+    struct node *end = build_label(chart->builder, NULL);
+    close_ways(chart, candidates);
+    struct variable *held = watch_own_guards(chart, ordinary, defaults);
+    choose_in_rank(chart, ordinary, innermost, held);
+    skip_defaults_if(chart, held, end);
+    choose_in_rank(chart, defaults, innermost, NULL);
+    build_at(chart->builder, end);
 }
 
 void choose_completion(struct chart *chart, const struct uml_vertex *state,
@@ -250,6 +224,7 @@ void choose_completion(struct chart *chart, const struct uml_vertex *state,
     if (candidates->len > 0) {
         publish_attributes(chart);
         alarms_sample_changes(chart);
+        forget_defaults(chart);
     }
-    choose_transition(chart, candidates, innermost, NULL);
+    choose_transition(chart, candidates, innermost);
 }

@@ -3,21 +3,19 @@
 struct job {
     job_function *function;
     const void *subject;
-    const struct sequel *sequel;
     struct node *label;
 };
 
-struct node *job_label(struct chart *chart, job_function *function, const void *subject,
-                       const struct sequel *sequel, const char *name)
+struct node *job_label(struct chart *chart, job_function *function, const void *subject, const char *name)
 {
-    char *key = g_strdup_printf("%" PRIxPTR " %p %p", (uintptr_t)function, subject, (const void *)sequel);
+    char *key = g_strdup_printf("%" PRIxPTR " %p", (uintptr_t)function, subject);
     struct node *label = g_hash_table_lookup(chart->labels, key);
     if (label != NULL) {
         g_free(key);
         return label;
     }
     struct job *job = UML_NEW(chart->pool, struct job);
-    *job = (struct job){function, subject, sequel, build_label(chart->builder, name)};
+    *job = (struct job){function, subject, build_label(chart->builder, name)};
     g_hash_table_insert(chart->labels, pool_keep(chart->pool, key), job->label);
     g_ptr_array_add(chart->jobs, job);
     return job->label;
@@ -31,6 +29,6 @@ void run_chart_jobs(struct chart *chart)
             return;
         builder->at = job->label;
         builder->like.name = job->label->name;
-        job->function(chart, job->subject, job->sequel);
+        job->function(chart, job->subject);
     }
 }

@@ -1,7 +1,7 @@
+/* Where things lie in a state machine, and what a transition leaves and enters. */
 #include <string.h>
 
 #include "umlrt-import/chart/internal.h"
-#include "umlrt-import/names/atom.h"
 
 struct state_notes *notes_of(const struct chart *chart, const struct uml_vertex *vertex)
 {
@@ -27,7 +27,7 @@ bool find_host(const struct chart *chart, const struct uml_vertex *vertex, const
 {
     bool is_found = false;
     for (;; vertex = vertex->parent) {
-        if ((vertex == NULL || vertex->kind == UML_STATE) && regions_of(chart, vertex)->len > 1) {
+        if (notes_of(chart, vertex)->is_concurrent) {
             is_found = true;
             *host = vertex;
         }
@@ -61,31 +61,79 @@ bool is_completion(const struct chart *chart, const struct uml_transition *trans
     return true;
 }
 
+const struct uml_vertex *departure(const struct uml_transition *transition)
+{
+    const struct uml_vertex *source = transition->source, *anchor = anchor_of(transition);
+    if (anchor != NULL)
+        return anchor;
+    return source->kind == UML_EXIT_POINT && source->parent != NULL ? source->parent->parent : source->parent;
+}
+
 GPtrArray *continuations_of(const struct chart *chart, const struct uml_vertex *vertex)
 {
     GPtrArray *ways = uml_pool_list(chart->pool);
     UML_EACH (struct uml_transition, transition, vertex->outgoing)
-        if (anchor_of(transition) == NULL)
+        if (anchor_of(transition) == NULL && !chart->transitions[transition->index].is_removed)
             g_ptr_array_add(ways, transition);
+    if (chart->runtime == UML_RUNTIME_PAPYRUS_RT)
+        generator_sort(ways);
     return ways;
+}
+
+const struct uml_region *region_within(const struct uml_vertex *state, const struct uml_vertex *inner)
+{
+    while (inner != NULL && inner->parent != state)
+        inner = inner->parent;
+    return inner != NULL ? inner->region : NULL;
+}
+
+const struct uml_vertex *common_state(const struct uml_vertex *one, const struct uml_vertex *other)
+{
+    const struct uml_vertex *state = one->parent;
+    while (state != NULL && !uml_vertex_contains(state, other))
+        state = state->parent;
+    return state;
+}
+
+bool are_orthogonal(const struct uml_vertex *one, const struct uml_vertex *other)
+{
+    const struct uml_vertex *state = common_state(one, other);
+    const struct uml_region *first = region_within(state, one), *second = region_within(state, other);
+    return first != NULL && second != NULL && first != second;
 }
 
 bool is_fork(const struct chart *chart, const struct uml_vertex *vertex)
 {
     if (vertex->kind != UML_ENTRY_POINT || regions_of(chart, vertex->parent)->len < 2 ||
         vertex->outgoing->len < 2)
-        return vertex->kind == UML_FORK;
-    UML_EACH (const struct uml_transition, transition, vertex->outgoing)
-        if (transition->guard != NULL || transition->is_else || transition->triggers->len > 0)
-            return false;
+        return vertex->kind == UML_FORK && vertex->outgoing->len > 1;
+    UML_EACH (const struct uml_transition, way, vertex->outgoing)
+        UML_EACH (const struct uml_transition, other, vertex->outgoing)
+            if (way->is_else || way->triggers->len > 0 || !lies_in(vertex->parent, way->target) ||
+                (way != other && !are_orthogonal(way->target, other->target)))
+                return false;
     return true;
 }
 
-static const struct uml_region *region_within(const struct uml_vertex *state, const struct uml_vertex *inner)
+bool is_joining(const struct chart *chart, const struct uml_transition *transition)
 {
-    while (inner != NULL && inner->parent != state)
-        inner = inner->parent;
-    return inner != NULL ? inner->region : NULL;
+    const struct uml_vertex *target = transition->target;
+    if (target->kind != UML_EXIT_POINT || regions_of(chart, target->parent)->len < 2)
+        return target->kind == UML_JOIN && target->incoming->len > 1;
+    const struct uml_region *own = region_within(target->parent, transition->source);
+    UML_EACH (const struct uml_transition, other, target->incoming) {
+        const struct uml_region *region = region_within(target->parent, other->source);
+        if (own != NULL && region != NULL && region != own)
+            return true;
+    }
+    return false;
+}
+
+bool is_decided_beforehand(const struct chart *chart, const struct uml_vertex *vertex)
+{
+    return chart->runtime != UML_RUNTIME_PAPYRUS_RT &&
+           (vertex->kind == UML_JUNCTION || vertex->kind == UML_JOIN || vertex->kind == UML_FORK ||
+            is_point(vertex));
 }
 
 const struct uml_vertex *scope_of(const struct chart *chart, const struct uml_transition *transition)
@@ -117,192 +165,4 @@ bool trigger_matches(const struct uml_trigger *trigger, const struct reception *
         return trigger->port == NULL || trigger->port == reception->port;
     return trigger->kind == UML_ON_MESSAGE && trigger->port == reception->port &&
            strcmp(trigger->message->name, reception->message->name) == 0;
-}
-
-static void add_reception(struct chart *chart, const struct uml_port *port, const struct uml_message *message)
-{
-    struct reception *reception = UML_NEW(chart->pool, struct reception);
-    *reception = (struct reception){port, message, chart->builder->receptions->len + 1};
-    g_ptr_array_add(chart->builder->receptions, reception);
-}
-
-static void list_receptions(struct chart *chart)
-{
-    struct translation *translation = chart->behaviour->translation;
-    UML_EACH (const struct uml_port, port, chart->behaviour->class->ports) {
-        UML_EACH (const struct uml_message, message, port->protocol->messages)
-            if ((port->is_behaviour || port->protocol->kind != UML_PROTOCOL_USER) &&
-                uml_port_incoming(port, message->name) == message)
-                add_reception(chart, port, message);
-        if (port->is_behaviour && port->is_notified)
-            add_reception(chart, port, translation->model->bound);
-    }
-    UML_EACH (const struct uml_message, signal, translation->model->signals)
-        if (chart->runtime == UML_RUNTIME_PLAIN &&
-            g_ptr_array_find(signal_receivers(translation, signal), behaviour_actor(chart->behaviour, 0),
-                             NULL))
-            add_reception(chart, NULL, signal);
-}
-
-static bool add_new(GPtrArray *list, void *item)
-{
-    bool is_new = !g_ptr_array_find(list, item, NULL);
-    if (is_new)
-        g_ptr_array_add(list, item);
-    return is_new;
-}
-
-/* Entering a state of a capsule by its history can lead to anything within it. */
-static void spread_within(struct chart *chart, const struct uml_vertex *state, struct reception *reception,
-                          GPtrArray *reached)
-{
-    UML_EACH (const struct uml_vertex, inner, chart->machine->vertices) {
-        if (inner == state || !lies_in(state, inner))
-            continue;
-        add_new(notes_of(chart, inner)->receptions, reception);
-        if (inner->kind == UML_INITIAL)
-            g_ptr_array_extend(reached, inner->outgoing, NULL, NULL);
-    }
-}
-
-/* Notes that the reception can lead through the transition, and on through pseudostates. */
-static void spread_reception(struct chart *chart, const struct uml_transition *first,
-                             struct reception *reception)
-{
-    g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    g_ptr_array_add(reached, (void *)first);
-    UML_EACH (const struct uml_transition, transition, reached) {
-        if (!add_new(chart->transitions[transition->index].receptions, reception))
-            continue;
-        const struct uml_vertex *target = transition->target, *scope = scope_of(chart, transition);
-        GPtrArray *onward = continuations_of(chart, target);
-        g_ptr_array_extend(reached, onward, NULL, NULL);
-        if (target->kind == UML_DEEP_HISTORY || (is_point(target) && onward->len == 0))
-            spread_within(chart, target->parent, reception, reached);
-        else if (target->kind == UML_STATE && target->regions->len > 0 && transition->kind != UML_INTERNAL)
-            spread_within(chart, target, reception, reached);
-        for (; target != NULL && target != scope; target = target->parent)
-            add_new(notes_of(chart, target)->receptions, reception);
-    }
-}
-
-static const char *describe(struct chart *chart, char *description)
-{
-    return pool_format(chart->pool, "%s in '%s'", (char *)pool_keep(chart->pool, description),
-                       chart->behaviour->class->name);
-}
-
-static struct origin *origin_of(struct chart *chart, const struct action_code *code, const char *selector,
-                                const char *part, struct channel *host)
-{
-    if (code == NULL)
-        return NULL;
-    selector = pool_format(chart->pool, "%s.%s", selector, part);
-    bool is_replaced = strcmp(code->owner, "the model block") == 0;
-    return builder_origin(chart->builder,
-                          is_replaced ? pool_format(chart->pool, "the replacement of %s", selector)
-                                      : code->owner,
-                          selector, code->span, host);
-}
-
-static struct channel *element_channel(struct chart *chart, enum role role, const char *selector,
-                                       const char *name, const char *id)
-{
-    struct channel *channel = behaviour_channel(chart->behaviour, role, selector, NULL);
-    channel->element = id;
-    channel->text = name;
-    return channel;
-}
-
-static void survey_vertex(struct chart *chart, const struct uml_vertex *vertex)
-{
-    struct state_notes *notes = notes_of(chart, vertex);
-    notes->name = *vertex->name != '\0' ? vertex->name : uml_vertex_kind_name(vertex->kind);
-    if (vertex->kind > UML_FINAL)
-        return;
-    const char *selector = selector_of_state(chart->pool, chart->machine, vertex);
-    if (*vertex->name != '\0' && strstr(selector, vertex->id) == NULL)
-        notes->name = selector;
-    struct channel *enter = element_channel(chart, ROLE_ENTER, selector, notes->name, vertex->id);
-    chart->behaviour->enters[vertex->index] = enter;
-    if (atoms_mention_state(chart->behaviour, vertex))
-        chart->behaviour->exits[vertex->index] =
-            element_channel(chart, ROLE_EXIT, selector, notes->name, vertex->id);
-    notes->entry = origin_of(chart, vertex->entry, selector, "entry", enter);
-    notes->exit = origin_of(chart, vertex->exit, selector, "exit", enter);
-    notes->activity = origin_of(chart, vertex->activity, selector, "activity", enter);
-}
-
-static void survey_transition(struct chart *chart, const struct uml_transition *transition)
-{
-    struct transition_notes *notes = &chart->transitions[transition->index];
-    const char *selector = selector_of_transition(chart->pool, chart->machine, transition);
-    notes->name = *transition->name != '\0'
-                      ? transition->name
-                      : pool_format(chart->pool, "%s to %s", notes_of(chart, transition->source)->name,
-                                    notes_of(chart, transition->target)->name);
-    struct channel *fire = element_channel(chart, ROLE_FIRE, selector, notes->name, transition->id);
-    chart->behaviour->fires[transition->index] = fire;
-    notes->guard = origin_of(chart, transition->guard, selector, "guard", NULL);
-    notes->effect = origin_of(chart, transition->effect, selector, "effect", fire);
-    notes->is_open =
-        builder_flag(chart->builder, pool_format(chart->pool, "may %s", notes->name), SORT_BOOLEAN);
-    const struct uml_vertex *anchor = anchor_of(transition), *host;
-    if (anchor == NULL) {
-        if (transition->triggers->len > 0)
-            translation_abstract(
-                chart->behaviour->translation,
-                &(struct origin){.owner = describe(chart, uml_transition_describe(transition))},
-                transition->span, "it goes on from a pseudostate, so its triggers mean nothing");
-        return;
-    }
-    if (chart->runtime != UML_RUNTIME_PLAIN && is_completion(chart, transition))
-        translation_say(chart->behaviour->translation, SEVERITY_WARNING, transition->span,
-                        "%s has no trigger, so it never fires",
-                        describe(chart, uml_transition_describe(transition)));
-    g_ptr_array_add(notes_of(chart, anchor)->transitions, (void *)transition);
-    if (find_host(chart, anchor, &host))
-        notes->is_pending =
-            builder_flag(chart->builder, pool_format(chart->pool, "due %s", notes->name), SORT_BOOLEAN);
-}
-
-static void survey_region(struct chart *chart, const struct uml_region *region)
-{
-    const struct uml_vertex *host;
-    const char *name = regions_of(chart, region->state)->len > 1 && *region->name != '\0'
-                           ? region->name
-                           : notes_of(chart, region->state)->name;
-    struct region_notes *notes = &chart->regions[region->index];
-    notes->last = builder_flag(chart->builder, pool_format(chart->pool, "history %s", name), SORT_INTEGER);
-    if (find_host(chart, region->state, &host))
-        notes->active = builder_flag(chart->builder, pool_format(chart->pool, "in %s", name), SORT_INTEGER);
-}
-
-void shape_survey(struct chart *chart)
-{
-    const struct uml_machine *machine = chart->machine;
-    chart->states = pool_array(chart->pool, struct state_notes, machine->vertices->len + 1);
-    chart->transitions = pool_array(chart->pool, struct transition_notes, machine->transitions->len);
-    chart->regions = pool_array(chart->pool, struct region_notes, machine->all_regions->len);
-    for (unsigned i = 0; i <= machine->vertices->len; i++)
-        chart->states[i] = (struct state_notes){.name = "machine",
-                                                .transitions = uml_pool_list(chart->pool),
-                                                .alarms = uml_pool_list(chart->pool),
-                                                .receptions = uml_pool_list(chart->pool)};
-    list_receptions(chart);
-    UML_EACH (const struct uml_vertex, vertex, machine->vertices)
-        survey_vertex(chart, vertex);
-    UML_EACH (const struct uml_region, region, machine->all_regions)
-        survey_region(chart, region);
-    UML_EACH (const struct uml_transition, transition, machine->transitions) {
-        chart->transitions[transition->index].receptions = uml_pool_list(chart->pool);
-        chart->transitions[transition->index].annotation =
-            g_hash_table_lookup(chart->behaviour->translation->annotations, transition);
-        survey_transition(chart, transition);
-    }
-    UML_EACH (const struct uml_transition, transition, machine->transitions)
-        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
-            UML_EACH (struct reception, reception, chart->builder->receptions)
-                if (anchor_of(transition) != NULL && trigger_matches(trigger, reception))
-                    spread_reception(chart, transition, reception);
 }

@@ -9,10 +9,21 @@ struct occurrence {
     const struct candidate *only;
 };
 
-static bool has_window(const struct chart *chart, const struct uml_transition *transition)
+bool has_window(const struct chart *chart, const struct uml_transition *transition)
 {
     const struct annotation *annotation = chart->transitions[transition->index].annotation;
     return annotation != NULL && annotation->since != NULL && !annotation->is_timeout;
+}
+
+/* UML's wildcard stands for the signals that no other transition of its state names, whatever the guards. */
+static void drop_wildcards_beside_names(GArray *candidates)
+{
+    bool is_named = false;
+    for (unsigned i = 0; i < candidates->len; i++)
+        is_named |= g_array_index(candidates, struct candidate, i).trigger->kind != UML_ON_ANY;
+    for (unsigned i = candidates->len; is_named && i-- > 0;)
+        if (g_array_index(candidates, struct candidate, i).trigger->kind == UML_ON_ANY)
+            g_array_remove_index(candidates, i);
 }
 
 static GArray *candidates_in(struct chart *chart, const struct uml_vertex *state,
@@ -28,6 +39,8 @@ static GArray *candidates_in(struct chart *chart, const struct uml_vertex *state
                           is_same_change(trigger, occurrence->only->trigger)
                     : !has_window(chart, transition) && trigger_matches(trigger, occurrence->reception))
                 g_array_append_val(candidates, ((struct candidate){transition, trigger}));
+    if (chart->runtime == UML_RUNTIME_PLAIN && occurrence->only == NULL)
+        drop_wildcards_beside_names(candidates);
     return candidates;
 }
 
@@ -51,36 +64,57 @@ static struct term *is_held_within(struct chart *chart, const struct uml_vertex 
     return any;
 }
 
-/* Every guard is evaluated before any transition fires, and inner transitions come before outer ones. */
+/* Every guard is evaluated before any transition fires, and inner transitions come before outer ones. Adds to
+ * `*is_kept` whether a state defers the message while nothing in it fires. */
 static struct term *mark_within(struct chart *chart, const struct uml_vertex *host,
-                                const struct uml_vertex *state, const struct occurrence *occurrence)
+                                const struct uml_vertex *state, const struct occurrence *occurrence,
+                                struct term **is_kept)
 {
     struct term *any = term_boolean(chart->pool, false);
     UML_EACH (const struct uml_region, region, regions_of(chart, state))
         UML_EACH (const struct uml_vertex, inner, region->vertices)
             if (inner->kind == UML_STATE)
-                any =
-                    term_operation(chart->pool, ACTION_OR, any, mark_within(chart, host, inner, occurrence));
+                any = either(chart, any, mark_within(chart, host, inner, occurrence, is_kept));
     g_autoptr(GArray) candidates = candidates_in(chart, state, occurrence);
-    if (candidates->len == 0)
-        return any;
-    struct node *end =
-        build_if(chart->builder, term_operation(chart->pool, ACTION_AND, is_active_at(chart, state, host),
-                                                term_not(chart->pool, any)));
-    build_unless(chart->builder,
-                 term_not(chart->pool, is_held_within(chart, state, host, occurrence->reception)), end);
-    any = term_operation(chart->pool, ACTION_OR, any, mark_pending(chart, candidates));
-    build_at(chart->builder, end);
+    if (candidates->len > 0) {
+        struct node *end = build_if(
+            chart->builder, both(chart, is_active_at(chart, state, host), term_not(chart->pool, any)));
+        build_unless(chart->builder,
+                     term_not(chart->pool, is_held_within(chart, state, host, occurrence->reception)), end);
+        any = either(chart, any, mark_enabled(chart, candidates, true));
+        build_at(chart->builder, end);
+    }
+    if (state != host && is_deferred(state, occurrence->reception))
+        *is_kept = either(chart, *is_kept,
+                          both(chart, is_active_at(chart, state, host), term_not(chart->pool, any)));
     return any;
+}
+
+/* In PSSM a state that defers a message keeps it from the other regions too; in UML 2.5 it does not. */
+static void dispatch_in_host(struct chart *chart, const struct uml_vertex *host,
+                             const struct occurrence *occurrence)
+{
+    struct term *is_kept = term_boolean(chart->pool, false);
+    struct node *idle = build_if(chart->builder, mark_within(chart, host, host, occurrence, &is_kept));
+    if (!term_is(is_kept, false)) {
+        build_unless(chart->builder, both(chart, is_kept, follows_reference(chart)),
+                     settle_label(chart, host));
+        UML_EACH (const struct uml_transition, transition, chart->machine->transitions)
+            if (chart->transitions[transition->index].is_pending != NULL)
+                build_set(chart->builder, chart->transitions[transition->index].is_pending, false);
+    } else {
+        build_jump(chart->builder, settle_label(chart, host));
+    }
+    build_at(chart->builder, idle);
 }
 
 /* Goes on only if the occurrence fires nothing. */
 static void dispatch(struct chart *chart, const struct uml_vertex *state, const struct occurrence *occurrence)
 {
     const struct uml_vertex *host, *outer = state;
+    forget_defaults(chart);
     if (find_host(chart, state, &host)) {
-        struct term *any = mark_within(chart, host, host, occurrence);
-        build_unless(chart->builder, term_not(chart->pool, any), settle_label(chart, host));
+        dispatch_in_host(chart, host, occurrence);
         outer = host != NULL ? host->parent : NULL;
     }
     for (; outer != NULL; outer = outer->parent) {
@@ -88,7 +122,7 @@ static void dispatch(struct chart *chart, const struct uml_vertex *state, const 
         struct node *held =
             build_if(chart->builder,
                      term_not(chart->pool, is_held_within(chart, outer, state, occurrence->reception)));
-        choose_transition(chart, candidates, state, NULL);
+        choose_transition(chart, candidates, state);
         build_at(chart->builder, held);
     }
 }
@@ -96,33 +130,6 @@ static void dispatch(struct chart *chart, const struct uml_vertex *state, const 
 void fire_in(struct chart *chart, const struct uml_vertex *state, const struct candidate *candidate)
 {
     dispatch(chart, state, &(struct occurrence){.only = candidate});
-}
-
-static void settle(struct chart *chart, const void *subject, const struct sequel *sequel)
-{
-    const struct uml_vertex *host = subject;
-    g_autoptr(GPtrArray) due = g_ptr_array_new();
-    UML_EACH (struct uml_transition, transition, chart->machine->transitions)
-        if (chart->transitions[transition->index].is_pending != NULL &&
-            lies_in(host, anchor_of(transition)) && !is_completion(chart, transition))
-            g_ptr_array_add(due, transition);
-    take_flagged(chart, due, true, NULL, sequel);
-    UML_EACH (const struct uml_vertex, state, chart->machine->vertices) {
-        struct variable *is_complete = notes_of(chart, state)->is_complete;
-        if (is_complete == NULL || !lies_in(host, state))
-            continue;
-        struct node *next = build_if(chart->builder, builder_read(chart->builder, is_complete));
-        build_set(chart->builder, is_complete, false);
-        choose_completion(chart, state, state);
-        build_at(chart->builder, next);
-    }
-    build_jump(chart->builder, rest_label(chart, host));
-}
-
-struct node *settle_label(struct chart *chart, const struct uml_vertex *host)
-{
-    return job_label(chart, settle, host, NULL,
-                     pool_format(chart->pool, "%s goes on", notes_of(chart, host)->name));
 }
 
 void publish_attributes(struct chart *chart)
@@ -274,15 +281,21 @@ static void handle_unexpected(struct chart *chart)
     }
 }
 
-static void rest(struct chart *chart, const void *subject, const struct sequel *sequel)
+/* Papyrus-RT does not call that if the message has transitions and their guards fail. */
+static void drop_unnoticed(struct chart *chart, const struct uml_vertex *state)
 {
-    (void)sequel;
+    build_signal(chart->builder, ROLE_DROP);
+    build_jump(chart->builder, rest_label(chart, state));
+}
+
+static void rest(struct chart *chart, const void *subject)
+{
     const struct uml_vertex *state = subject;
     struct builder *builder = chart->builder;
     const char *name = notes_of(chart, state)->name;
     if (chart->alarms->len > 0)
         publish_attributes(chart);
-    alarms_watch_changes(chart, state);
+    alarms_watch_changes(chart);
     end_step(chart);
     struct node *wait = build_node(builder, NODE_WAIT), *drop = builder->at;
     wait->name = name;
@@ -296,17 +309,21 @@ static void rest(struct chart *chart, const void *subject, const struct sequel *
             continue;
         add_arrivals(chart, wait, reception);
         reception_prepare(builder, reception);
-        dispatch(chart, state, &(struct occurrence){.reception = reception});
+        if (chart->runtime != UML_RUNTIME_PAPYRUS_RT)
+            dispatch(chart, state, &(struct occurrence){.reception = reception});
+        else if (generator_dispatch(chart, state, reception))
+            drop_unnoticed(chart, state);
         defer_or_drop(chart, state, reception, drop);
     }
     alarms_add_arms(chart, state, wait);
+    if (notes_of(chart, state)->scheduler != NULL)
+        strands_add_arms(chart, state, wait);
     add_crash(chart, wait);
 }
 
 struct node *rest_label(struct chart *chart, const struct uml_vertex *state)
 {
-    return job_label(chart, rest, state, NULL,
-                     pool_format(chart->pool, "reach %s", notes_of(chart, state)->name));
+    return job_label(chart, rest, state, pool_format(chart->pool, "reach %s", notes_of(chart, state)->name));
 }
 
 struct node *build_idle(struct chart *chart, const char *name, bool is_dropping, struct node **after_step)
@@ -327,10 +344,9 @@ struct node *build_idle(struct chart *chart, const char *name, bool is_dropping,
     return wait;
 }
 
-static void finish(struct chart *chart, const void *subject, const struct sequel *sequel)
+static void finish(struct chart *chart, const void *subject)
 {
     (void)subject;
-    (void)sequel;
     /* A machine that has ended must not block those that still send to it. Wiring ends it if none does. */
     struct node *from = chart->builder->at;
     build_idle(chart, "finished", true, &from->next)->is_final = true;
@@ -338,5 +354,17 @@ static void finish(struct chart *chart, const void *subject, const struct sequel
 
 void finish_machine(struct chart *chart)
 {
-    build_jump(chart->builder, job_label(chart, finish, NULL, NULL, "finish"));
+    build_jump(chart->builder, job_label(chart, finish, NULL, "finish"));
+}
+
+static void maroon(struct chart *chart, const void *subject)
+{
+    (void)subject;
+    struct node *from = chart->builder->at;
+    add_crash(chart, build_idle(chart, "marooned", true, &from->next));
+}
+
+void maroon_machine(struct chart *chart)
+{
+    build_jump(chart->builder, job_label(chart, maroon, NULL, "maroon"));
 }

@@ -49,6 +49,7 @@ enum role {
     ROLE_ENTER,
     ROLE_EXIT,
     ROLE_FIRE,
+    ROLE_PICK, /* says which of several ways was taken: which region goes on, which standard is followed */
     ROLE_DROP,
     ROLE_LOSE,
     ROLE_CRASH,
@@ -101,10 +102,8 @@ struct origin {
     const char *owner;    /* "the effect of transition 'go' in 'Pinger'" */
     const char *selector; /* how a `replace` line names it, or NULL */
     struct span span;
-    struct channel *host;  /* the event of its state or transition, or NULL */
-    GPtrArray *calls;      /* of char: the outside code that it calls */
-    struct origin *caller; /* of an operation, or NULL */
-    bool has_guess;
+    struct channel *host; /* the event of its state or transition, or NULL */
+    GPtrArray *calls;     /* of char: the outside code that it calls */
 };
 
 struct event {
@@ -124,8 +123,6 @@ struct arm {
     struct term *duration;
     int64_t scale, offset; /* `offset` passes before the duration begins */
     bool is_window;
-    /* The arm exists only if this guard turns out to rest on an unknown value. */
-    const struct origin *if_guessed;
     struct node *target;
 };
 

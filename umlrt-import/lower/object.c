@@ -203,7 +203,6 @@ struct operand *object_enter(struct builder *builder, struct operand *object,
                            ? caller->selector
                            : pool_format(builder->pool, "%s.%s", words_quote(builder->pool, class->name),
                                          words_quote(builder->pool, operation->name));
-    origin->caller = caller;
     builder->like.origin = origin;
     lower_body(builder, &frame);
     builder->like.origin = caller;

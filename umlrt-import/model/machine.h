@@ -52,7 +52,7 @@ struct uml_vertex {
 
 struct uml_time {
     bool is_relative;         /* `after`, else `at` */
-    bool is_sense_assumed;    /* the file does not say which, and `after` was taken */
+    bool is_sense_assumed;    /* the file does not say which, and `is_relative` is then set */
     struct action_code *code; /* as written */
     /* Whether it is a number with or without a unit. If not, it may be an expression. */
     bool is_literal;

@@ -133,7 +133,7 @@ bool atoms_mention_state(const struct behaviour *behaviour, const struct uml_ver
         const char *last = atom->kind == ATOM_STATE && !atom->is_malformed
                                ? atom->member->pdata[atom->member->len - 1]
                                : NULL;
-        if (last != NULL && (strcmp(last, state->name) == 0 || strcmp(last, state->id) == 0) &&
+        if (last != NULL && select_word_names(behaviour->class->machine, state, last) &&
             may_start_with(atom, atom->path, behaviour, &words) && words == atom->path->len)
             return true;
     }

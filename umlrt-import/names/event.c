@@ -144,6 +144,7 @@ static const struct {
              [ROLE_ENTER] = {"enter", "@", false},
              [ROLE_EXIT] = {"exit", " leaves ", true},
              [ROLE_FIRE] = {"transition", " fires ", true},
+             [ROLE_PICK] = {"schedule", " ", false},
              [ROLE_DROP] = {"dropped", ".dropped", false},
              [ROLE_LOSE] = {"lost", " loses ", false},
              [ROLE_CRASH] = {"crash", ".crash", false},
