@@ -12,6 +12,14 @@ FUZZ_SEEDS_xmi := $(wildcard models/*/*.uml tests/umlrt-import/dialects/[!r]*.* 
 FUZZ_FOLDERS_xmi := $(FUZZ_FOLDERS_script) cctl2cspt/syntax umlrt-import
 FUZZ_SEEDS_action := tests/fuzz/action_seed.txt
 FUZZ_FOLDERS_action := cspt/source umlrt-import/action umlrt-import/model
+FUZZ_SEEDS_fmc := tests/fuzz/every_form.vmc $(wildcard models/fmc/*.?mc)
+FUZZ_SEEDS_uctl := tests/fuzz/every_form.uctl $(wildcard models/fmc/*.uctl)
+FUZZ_SEEDS_slmc := $(wildcard models/mobile/*.slmc tests/fuzz/*.slmc)
+FUZZ_SEEDS_cmc := $(wildcard models/booking/*.cows tests/fuzz/*.cows)
+FUZZ_FOLDERS_fmc := cspt/base cspt/source cspt/machine languages
+FUZZ_FOLDERS_uctl := $(FUZZ_FOLDERS_fmc)
+FUZZ_FOLDERS_slmc := $(FUZZ_FOLDERS_fmc)
+FUZZ_FOLDERS_cmc := $(FUZZ_FOLDERS_fmc)
 fuzz_objects = $(patsubst %.c,build/fuzz/objects/%.o,$(filter $(addsuffix /%,$(or $(FUZZ_FOLDERS_$(1)),\
     $(filter-out fcva,$(FOLDERS)))),$(SOURCES)))
 
