@@ -84,7 +84,7 @@ class Class:
             return [state] + (outwards(state.region[0]) if state else [])
 
         source, target = transition.source, transition.target
-        if transition.kind == "internal":
+        if transition.kind == "internal" or transition.is_beside:
             return source.region[0] if transition.is_beside else source
         is_inward = transition.kind == "local" or (target.kind == "exit" and target.region[0] is source)
         sources = outwards(source)[(source.kind != "state" or not is_inward) + (source.kind == "exit") :]

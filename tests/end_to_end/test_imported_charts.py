@@ -104,6 +104,13 @@ class PapyrusRt(TableTest):
                     "go",
                     "never fires",
                 ),
+                warned(
+                    "local, but kept outside",
+                    "state P exit {A;}\n" + NESTED + "P -> P local beside on env.go",
+                    "a",
+                    "go",
+                    "although it is local",
+                ),
                 warned("a fork", "fork F\n* -> F\nF -> S", None, "", "cannot run"),
                 warned("regions", REGIONS, None, "", "several regions"),
                 warned("no start", "S -> T on env.go", None, "", "never starts"),
@@ -225,6 +232,7 @@ class PlainUml(TableTest):
                     REGIONS + "exit E in P/0\nL -> E on go do {a();}\nR -> E on next do {b();}\nE -> Q do {c();}",
                     "a b@1 c@1",
                     "go tock next",
+                    says=("is a join",),
                 ),
                 machine(
                     "one trigger for all",

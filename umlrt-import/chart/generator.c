@@ -170,6 +170,23 @@ static void warn_of_stale_history(struct chart *chart, const struct uml_transiti
                      state));
 }
 
+/* Whether a state is left and entered again depends on the region that holds the transition, not on its kind.
+ */
+static void settle_kind(struct chart *chart, struct uml_transition *transition)
+{
+    const struct uml_vertex *state = transition->source, *target = transition->target;
+    if (!chart->has_true_holders || transition->kind == UML_INTERNAL || state->kind != UML_STATE ||
+        (target != state && (target->kind != UML_ENTRY_POINT || target->parent != state)))
+        return;
+    enum uml_transition_kind kind = transition->holder == state ? UML_LOCAL : UML_EXTERNAL;
+    if (kind != transition->kind)
+        warn(chart, transition,
+             kind == UML_LOCAL
+                 ? "does not leave its state in the generated code, since the file keeps it inside"
+                 : "leaves its state in the generated code, although it is local");
+    transition->kind = kind;
+}
+
 void generator_survey(struct chart *chart)
 {
     const struct uml_machine *machine = chart->machine;
@@ -180,7 +197,8 @@ void generator_survey(struct chart *chart)
         if (transition->holder == NULL && transition->source->kind != UML_EXIT_POINT &&
             transition->source->parent != NULL)
             chart->has_true_holders = false;
-    UML_EACH (const struct uml_transition, transition, machine->transitions) {
+    UML_EACH (struct uml_transition, transition, machine->transitions) {
+        settle_kind(chart, transition);
         const char *reason = reason_to_remove(chart, transition);
         chart->transitions[transition->index].is_removed = reason != NULL;
         if (reason != NULL)

@@ -57,8 +57,7 @@ static void vet_capsule_vertex(struct chart *chart, const struct uml_vertex *ver
 {
     vet_regions(chart, vertex);
     bool is_foreign = vertex->kind == UML_FORK || vertex->kind == UML_JOIN ||
-                      (chart->runtime == UML_RUNTIME_PAPYRUS_RT &&
-                       (vertex->kind == UML_SHALLOW_HISTORY || vertex->kind == UML_TERMINATE));
+                      vertex->kind == UML_SHALLOW_HISTORY || vertex->kind == UML_TERMINATE;
     if (is_foreign && vertex->incoming->len + vertex->outgoing->len > 0)
         refuse_vertex(chart, vertex, "is of a kind that a capsule cannot run", NULL);
     if (vertex->parent == NULL && vertex->incoming->len + vertex->outgoing->len > 0 &&
@@ -181,6 +180,10 @@ static void vet_transition(struct chart *chart, const struct uml_transition *tra
             "make that an ordinary state");
     if (transition->target->kind == UML_INITIAL)
         say(chart, SEVERITY_ERROR, transition->span, text, "ends at an initial point", "lead it to a state");
+    if (transition->target->kind == UML_EXIT_POINT && is_joining(chart, transition))
+        say(chart, SEVERITY_WARNING, transition->target->span, vertex_text(chart, transition->target),
+            "is a join: it waits for each of the regions that lead to it",
+            "if any one of them is to leave the state, give each its own exit point");
     if (is_plain)
         vet_label(chart, transition);
 }
