@@ -223,16 +223,14 @@ class Writer:
         name, size = sized(word)
         key = f"{owner.name}.{name}"
         is_wired = words[-2:-1] not in (("provides",), ("uses",))
+        properties = {}
         if not is_wired:
-            self.stereotype(
-                "RTPort",
-                base_Port=key,
-                isWired="false",
-                registrationOverride=words[-1],
-                isPublish=str(words[-2] == "provides").lower(),
-            )
+            is_provider = str(words[-2] == "provides").lower()
+            properties |= {"isWired": "false", "registrationOverride": words[-1], "isPublish": is_provider}
         if any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers):
-            self.stereotype("RTPort", base_Port=key, isNotification="true")
+            properties["isNotification"] = "true"
+        if properties:
+            self.stereotype("RTPort", base_Port=key, **properties)
         is_inner = (
             not is_wired or owner.vertices and any(line[0] == "connect" and name in line for line in owner.members)
         )

@@ -124,3 +124,12 @@ bool actors_may_run_apart(const struct actor *one, const struct actor *other)
         return translation->settings.free_scheduler && one != other;
     return !uml_must_share_thread(translation->model, one->instance, other->instance);
 }
+
+/* One queue holds one order. In RTist no message goes ahead of it, so one for each thread would do. */
+unsigned translation_halt_count(const struct translation *translation)
+{
+    bool is_one_thread = translation->model->runtime == UML_RUNTIME_RTIST;
+    UML_EACH (const struct actor, actor, translation->actors)
+        is_one_thread &= !actors_may_run_apart(actor, translation->actors->pdata[0]);
+    return translation->settings.single_scheduler || is_one_thread ? 1 : translation->actors->len;
+}

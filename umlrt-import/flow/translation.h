@@ -97,6 +97,8 @@ bool translation_goes_on(struct translation *translation);
 /* Whether the scheduler and the deployment let both run on one thread, or on different ones. */
 bool actors_may_share_thread(const struct actor *one, const struct actor *other);
 bool actors_may_run_apart(const struct actor *one, const struct actor *other);
+/* How many capsules must take the order to halt: each, unless the first that does stops them all. */
+unsigned translation_halt_count(const struct translation *translation);
 /* How a line of the `model` block names all instances of the behaviour. */
 const char *behaviour_selector(const struct behaviour *behaviour);
 struct actor *behaviour_actor(const struct behaviour *behaviour, unsigned position);

@@ -66,12 +66,11 @@ static bool may_spare(const struct builder *builder, const struct actor *other)
     return false;
 }
 
-/* Papyrus-RT queues the command like a message. RTist looks for it before any message. Under the single
- * scheduler there is one queue, and so one command. */
+/* Papyrus-RT queues the command like a message. RTist looks for it before any message. */
 struct operand *controller_halt(struct builder *builder)
 {
     const struct translation *translation = builder->translation;
-    unsigned count = translation->settings.single_scheduler ? 1 : translation->actors->len;
+    unsigned count = translation_halt_count(translation);
     bool is_new;
     struct channel *order = behaviour_channel(builder->behaviour, ROLE_ORDER, "", &is_new);
     order->priority = translation->model->runtime == UML_RUNTIME_PAPYRUS_RT ? PRIORITY_NORMAL : 0;

@@ -43,12 +43,22 @@ GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct 
 /* Who can tell whether a port has its peer. */
 enum witness { WITNESS_NEEDLESS, WITNESS_CREATOR, WITNESS_REGISTRY };
 
+/* A port that registers by itself does so before its capsule incarnates anything. */
+static bool has_registered_before(const struct uml_end *end, const struct uml_instance *instance)
+{
+    const struct uml_instance *root = uml_born_with(instance);
+    return root != NULL && !end->port->is_registered_by_code &&
+           (root->container == end->instance || has_registered_before(end, root->container));
+}
+
 static enum witness witness_of(const struct builder *builder, const struct uml_port *port)
 {
     enum witness witness = WITNESS_NEEDLESS;
     UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
         for (unsigned index = 0; index < port->count; index++) {
-            if (uml_port_registers(port) && uml_far_end(instance, port, index)->kind == UML_END_PEER)
+            const struct uml_end *end = uml_far_end(instance, port, index);
+            if (uml_port_registers(port) && end->kind == UML_END_PEER &&
+                (port->is_registered_by_code || !has_registered_before(end, instance)))
                 return WITNESS_REGISTRY;
             g_autoptr(GPtrArray) parts = port_awaited_parts(instance, port, index);
             UML_EACH (const struct uml_instance, part, parts)
@@ -62,11 +72,24 @@ bool port_binds_late(const struct builder *builder, const struct uml_port *port)
     return port != NULL && witness_of(builder, port) != WITNESS_NEEDLESS;
 }
 
-static struct variable *is_created(struct builder *builder, const struct uml_instance *child)
+/* How many replicas of the child's part exist, if that says which; else whether the child does. */
+static struct variable *census_of(struct builder *builder, const struct uml_instance *child)
 {
-    return builder_named_flag(builder,
-                              pool_format(builder->pool, "%s %u created", child->part->name, child->replica),
-                              SORT_BOOLEAN);
+    const char *name = child->is_filled_in_order
+                           ? pool_format(builder->pool, "%s created", child->part->name)
+                           : pool_format(builder->pool, "%s %u created", child->part->name, child->replica);
+    return builder_named_flag(builder, name, SORT_INTEGER);
+}
+
+static int64_t census_without(const struct uml_instance *child)
+{
+    return child->is_filled_in_order ? child->replica : 0;
+}
+
+static struct term *is_created(struct builder *builder, const struct uml_instance *child)
+{
+    return term_with(builder->pool, builder_read(builder, census_of(builder, child)), ACTION_GREATER,
+                     census_without(child));
 }
 
 static void ask_registry(struct builder *builder, enum role answer, const struct uml_port *port,
@@ -101,7 +124,7 @@ void build_unless_present(struct builder *builder, const struct uml_port *port, 
         UML_EACH (const struct uml_instance, part, parts)
             build_unless(builder,
                          term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_NOT_EQUAL, k),
-                                        builder_read(builder, is_created(builder, part))),
+                                        is_created(builder, part)),
                          absent);
     }
 }
@@ -166,7 +189,7 @@ static void bind_port(const struct birth *birth, const struct uml_instance *inst
         if (root == NULL || is_twin || uml_is_within(root, creator))
             continue;
         if (root->container == creator)
-            is_there = builder_read(builder, is_created(builder, root));
+            is_there = is_created(builder, root);
         else
             build_refusal(
                 builder,
@@ -207,7 +230,7 @@ static void give_birth(const struct birth *birth, const struct uml_instance *chi
             for (unsigned index = 0; port->is_behaviour && port->is_wired && index < port->count; index++)
                 bind_port(birth, instance, port, index);
     build_signal(birth->builder, ROLE_RELEASE);
-    build_set(birth->builder, is_created(birth->builder, child), true);
+    build_set(birth->builder, census_of(birth->builder, child), census_without(child) + 1);
 }
 
 static bool names_class(const struct builder *builder, const struct operand *argument)
@@ -250,7 +273,7 @@ struct operand *frame_incarnate(struct builder *builder, const GPtrArray *argume
         struct node *next =
             build_if(builder, term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_EQUAL, -1),
                                              term_with(pool, index, ACTION_EQUAL, child->replica)));
-        build_unless(builder, term_not(pool, builder_read(builder, is_created(builder, child))), next);
+        build_unless(builder, builder_equals(builder, census_of(builder, child), census_without(child)), next);
         give_birth(&birth, child);
         build_jump(builder, end);
         builder->at = next;
@@ -276,9 +299,12 @@ static void notify_present(struct builder *builder, const struct uml_port *port,
             continue;
         struct node *absent = build_label(builder, NULL);
         build_unless_present(builder, port, term_integer(builder->pool, index), absent);
+        /* A service's client is told before its provider. */
+        if (tells_peer && port->is_published)
+            notify(&birth, birth.creator, port, index, true);
         if (tells_own)
             notify(&birth, birth.creator, port, index, false);
-        if (tells_peer)
+        if (tells_peer && !port->is_published)
             notify(&birth, birth.creator, port, index, true);
         build_at(builder, absent);
     }
@@ -286,7 +312,7 @@ static void notify_present(struct builder *builder, const struct uml_port *port,
 
 void frame_register(struct builder *builder, const struct uml_port *port)
 {
-    if (!uml_port_registers(port) || !port_binds_late(builder, port))
+    if (!uml_port_registers(port))
         return;
     struct birth birth = birth_of(builder);
     struct variable *is_registered =

@@ -12,6 +12,7 @@ struct assembly {
     GHashTable *incarnated, *registered;
     GPtrArray *births; /* of struct uml_part: the optional ones, as the code first incarnates them */
     GHashTable *moved; /* the optional parts that some code incarnates on a thread of its choice */
+    GHashTable *scattered; /* and those whose replicas it may fill in any order */
 };
 
 /* top.c: NULL after an error. */
@@ -20,7 +21,7 @@ const struct uml_class *assembly_top_capsule(struct assembly *assembly, const ch
 const struct uml_class *assembly_named_class(struct assembly *assembly, const char *wanted, const char *what,
                                              bool (*is_eligible)(const struct uml_class *));
 
-/* dynamics.c: adds to `incarnated`, `registered`, `births` and `moved`. */
+/* dynamics.c: adds to what the code says. */
 void assembly_read_code(struct assembly *assembly, const struct uml_class *class);
 
 /* wiring.c: fills in the ends of every instance. */

@@ -5,6 +5,8 @@
 #include "umlrt-import/model/assembly.h"
 #include "umlrt-import/model/constant.h"
 
+enum { FEWEST_WITH_INDEX = 4 }; /* arguments of `incarnate`: part, data, thread, index */
+
 struct search {
     struct assembly *assembly;
     const struct uml_class *class;
@@ -71,6 +73,8 @@ static void read_incarnation(const struct search *search, const struct action_ex
     if (part == NULL || part->kind != UML_PART_OPTIONAL)
         return;
     g_ptr_array_add(search->assembly->births, (void *)part);
+    if (call->arguments->len >= FEWEST_WITH_INDEX)
+        g_hash_table_add(search->assembly->scattered, (void *)part);
     if (may_name_thread(call->arguments))
         g_hash_table_add(search->assembly->moved, (void *)part);
     const struct uml_class *class = class_argument(search, part, call->arguments);

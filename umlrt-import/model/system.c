@@ -138,6 +138,7 @@ static void unfold(struct unfolding *unfolding, struct uml_instance *container)
             instance->part = part;
             instance->replica = replica;
             instance->is_optional = part->kind == UML_PART_OPTIONAL;
+            instance->is_filled_in_order = !g_hash_table_contains(unfolding->assembly.scattered, part);
             instance->moved_with =
                 g_hash_table_contains(unfolding->assembly.moved, part) ? instance : container->moved_with;
             g_ptr_array_add(container->children, instance);
@@ -207,12 +208,13 @@ const struct uml_system *uml_instantiate(struct uml_model *model, const char *to
     g_autoptr(GHashTable) registered = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) births = g_ptr_array_new();
     g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) scattered = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     struct uml_system *system = UML_NEW(model->pool, struct uml_system);
     system->instances = uml_pool_list(model->pool);
     system->start_order = uml_pool_list(model->pool);
-    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered, births, moved},
+    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered, births, moved, scattered},
                                   used,
                                   paths,
                                   diagnostics_error_count(diagnostics),

@@ -1,19 +1,27 @@
 /* The model as doc/report-format.md describes it under "model". */
 #include "umlrt-import/names/names.h"
 
-enum { LONGEST_GUARD_SHOWN = 40 };
+enum { LONGEST_GUARD_SHOWN = 120 };
 
-/* A guard that is one short expression shows as that. */
+/* Its code on one line, cut short if need be. `return x;` shows as `x`. Free with g_free. */
 static char *guard_text(const struct uml_transition *transition)
 {
     if (transition->is_else)
         return g_strdup("else");
-    g_autofree char *code = g_strdelimit(g_strdup(transition->guard->text), "\t\r\n", ' ');
-    const char *start = g_strstrip(code);
-    words_accept(&start, "return");
-    size_t length = strcspn(start, ";");
-    bool is_short = length <= LONGEST_GUARD_SHOWN && strlen(start) <= length + 1;
-    return is_short ? g_strchomp(g_strndup(start, length)) : g_strdup("guard");
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (const char *at = transition->guard->text; *at != '\0'; at++)
+        if (!g_ascii_isspace(*at) || (code->len > 0 && code->str[code->len - 1] != ' '))
+            g_string_append_c(code, g_ascii_isspace(*at) ? ' ' : *at);
+    const char *start = g_strchomp(code->str);
+    char *end = strchr(code->str, ';');
+    if (end == NULL || end[1] == '\0') {
+        words_accept(&start, "return");
+        *(end != NULL ? end : code->str + strlen(code->str)) = '\0';
+    }
+    if (g_utf8_strlen(start, -1) <= LONGEST_GUARD_SHOWN)
+        return g_strstrip(g_strdup(start));
+    g_autofree char *head = g_utf8_substring(start, 0, LONGEST_GUARD_SHOWN);
+    return g_strconcat(head, "…", NULL);
 }
 
 /* "port.message [count < 3]". Free with g_free. */
@@ -222,6 +230,14 @@ static bool has_orthogonal_regions(const struct translation *translation)
     return false;
 }
 
+static const char *wait_text(const struct translation *translation)
+{
+    const char *latency = latency_text(translation);
+    if (strcmp(latency, "0..0") == 0)
+        return "no time";
+    return pool_format(translation->pool, "%s%s", latency, translation->has_units ? "" : " units of time");
+}
+
 static bool has_racing_clients(const struct translation *translation)
 {
     UML_EACH (const struct actor, actor, translation->actors)
@@ -244,11 +260,16 @@ static json_t *describe_threads(const struct writer *writer)
     if (translation->settings.free_scheduler && writer->has_pauses)
         return json_string("Each capsule has a thread and a processor of its own, so a step that takes time "
                            "delays no other capsule.");
+    if (translation->settings.free_scheduler)
+        return json_string("Each capsule has a thread of its own.");
     g_autofree char *file = deployment != NULL ? g_filename_display_basename(deployment->path) : NULL;
-    return json_sprintf("%s%s is covered. Each thread has a processor when it needs one, and messages that "
-                        "different capsules send in one instant arrive in that order.",
+    bool keeps_order = file == NULL && translation->model->runtime == UML_RUNTIME_PAPYRUS_RT;
+    return json_sprintf("%s%s is covered. Each thread has a processor when it needs one.%s",
                         file != NULL ? "The assignment to threads in " : "Every assignment to threads",
-                        file != NULL ? file : "");
+                        file != NULL ? file : "",
+                        keeps_order ? " Messages from different senders reach a queue in the order in which "
+                                      "they were sent, unless its thread is busy."
+                                    : "");
 }
 
 static json_t *describe_assumptions(const struct writer *writer)
@@ -267,7 +288,7 @@ static json_t *describe_assumptions(const struct writer *writer)
                                   ? json_string("There are no queues: a message is taken as it is sent.")
                                   : json_sprintf("Each queue has %u places for each priority, and a "
                                                  "message waits %s at its head.",
-                                                 settings->queue, latency_text(translation)));
+                                                 settings->queue, wait_text(translation)));
     }
     if (has_orthogonal_regions(translation))
         json_array_append_new(assumptions, json_string("Orthogonal regions are entered, left and completed "

@@ -139,7 +139,7 @@ static const struct {
              [ROLE_CLAIM] = {"schedule", " registers ", true},
              [ROLE_RELEASE] = {"schedule", " has registered", true},
              [ROLE_PRESENT] = {"schedule", " finds its peers there", true},
-             [ROLE_ABSENT] = {"schedule", " finds no peer yet on ", false},
+             [ROLE_ABSENT] = {"schedule", " finds no peer yet on ", true},
              [ROLE_STOP] = {"schedule", " stops ", true},
              [ROLE_ENTER] = {"enter", "@", false},
              [ROLE_EXIT] = {"exit", " leaves ", true},

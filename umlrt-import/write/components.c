@@ -229,7 +229,7 @@ static void write_program(struct writer *writer)
     write_component(writer, identifier_new(writer, "program"),
                     pool_format(writer->pool, "Program(%s, %s, %u, %s)", closure_text(writer, quits),
                                 closure_text(writer, halts),
-                                translation->settings.single_scheduler ? 1 : translation->actors->len,
+                                translation_halt_count(translation),
                                 sequence_text(writer, writer->stops)),
                     NULL, &alphabet);
 }

@@ -12,31 +12,37 @@ static const char *const QUEUE[] = {
     "-- from `soonest` to `latest` after it has come to the head.",
     "r:-- `defers` holds (event, priority, taken, whether only a message of that priority is meant), and",
     "r:-- `recalls` holds (event, messages, all, to the front, purge).",
-    "x:-- `remote` has the messages of each sender that may be on another thread. The capsule's `own` may",
-    "x:-- overtake those. So may any, once they are late, unless sender and priority are the same.",
+    "x:-- `remote` has the messages of each sender that may be on another thread. Those that are",
+    "x:-- `local` may overtake them, and so may any if they are late: if they have waited for a busy",
+    "x:-- thread, or found less urgent ones waiting. One sender's of one priority keep their order.",
     "Queue(links, first, places, full, soonest, latest",
     "p:    , pauses, resumes",
     "r:    , defers, recalls, varied",
     "h:    , halts",
-    "x:    , remote, own",
+    "x:    , remote, local",
     "    ) =",
     "  let",
     "    room(priority, waiting) = places - #<p | (p, _, _) <- waiting, p == priority>",
     "    behind(place, priority, message, waiting) =",
-    "      <(p, m, late) | (p, m, late) <- waiting, (p <= place)> ^ <(priority, message, false)>",
+    "      <(p, m, late) | (p, m, late) <- waiting, (p <= place)>",
+    "        ^ <(priority, message, lags(place, message, waiting))>",
     "        ^ <(p, m, late) | (p, m, late) <- waiting, (p > place)>",
     "    leads(place, waiting) = null(<p | (p, _, _) <- waiting, (p <= place)>)",
     "n:    next(<>, _) = {}",
     "n:    next(<(p, m, _)> ^ rest, _) = {(p, m, rest)}",
+    "n:    lags(_, _, _) = false",
     "n:    delayed(waiting) = waiting",
+    "x:    is_remote(m) = not null(<s | s <- remote, member(m, s)>)",
+    "x:    lags(place, m, waiting) = is_remote(m) and not null(<p | (p, _, _) <- waiting, (p > place)>)",
     "x:    yields((p, m, late), q, n) =",
     "x:      not null(<s | s <- remote, member(m, s),",
-    "x:                    member(n, own) or late and (p != q or not member(n, s))>)",
+    "x:                    if member(n, s) then late and p != q",
+    "x:                    else late or member(n, local)>)",
     "x:    next(<>, _) = {}",
     "x:    next(<(p, m, late)> ^ rest, ahead) =",
     "x:      union(if null(<e | e <- ahead, not yields(e, p, m)>) then {(p, m, ahead ^ rest)} else {},",
     "x:            next(rest, ahead ^ <(p, m, late)>))",
-    "x:    delayed(waiting) = <(p, m, not null(<s | s <- remote, member(m, s)>)) | (p, m, _) <- waiting>",
+    "x:    delayed(waiting) = <(p, m, is_remote(m)) | (p, m, _) <- waiting>",
     "r:    among(messages, all, <>) = (<>, <>)",
     "r:    among(messages, all, <(p, m)> ^ rest) =",
     "r:      let (found, left) = among(messages, all, rest) within",
@@ -88,21 +94,29 @@ static const char *const QUEUE[] = {
 struct queue {
     struct alphabet alphabet;
     GPtrArray *links, *first, *defers, *recalls, *remote; /* of sets, but for `first` */
-    GPtrArray *pauses, *resumes, *varied, *halts, *own;   /* of prefixes */
+    GPtrArray *pauses, *resumes, *varied, *halts, *local;   /* of prefixes */
 };
 
-static bool is_own(const struct link *link)
-{
-    return link->kind == LINK_QUEUED && link->from.actor == link->to.actor &&
-           (link->from.channel->role == ROLE_SEND || link->from.channel->role == ROLE_DEFER);
-}
-
-/* A controller looks at what other threads have sent only between steps, Papyrus-RT's only between batches.
- */
+/* A controller looks at what other threads have sent only between steps, and Papyrus-RT's only between batches
+ * of steps. What its own thread sends meanwhile gets ahead. */
 static bool is_remote(const struct link *link)
 {
-    return link->kind == LINK_QUEUED && link->from.channel->role == ROLE_SEND &&
-           link->from.channel->port != NULL && actors_may_run_apart(link->from.actor, link->to.actor);
+    enum uml_runtime runtime = link->to.actor->behaviour->translation->model->runtime;
+    return link->kind == LINK_QUEUED && runtime != UML_RUNTIME_PLAIN &&
+           (link->from.channel->role != ROLE_INCARNATE || runtime == UML_RUNTIME_PAPYRUS_RT) &&
+           actors_may_run_apart(link->from.actor, link->to.actor);
+}
+
+/* Where the model says nothing of threads, any sender could be local. To allow for that would let an effect
+ * arrive before its cause, which no deployment does, so only the capsule itself counts. */
+static bool is_local(const struct link *link)
+{
+    const struct uml_model *model = link->to.actor->behaviour->translation->model;
+    if (link->kind != LINK_QUEUED)
+        return false;
+    return model->deployment == NULL && model->runtime == UML_RUNTIME_PAPYRUS_RT
+               ? link->from.actor == link->to.actor
+               : actors_may_share_thread(link->from.actor, link->to.actor);
 }
 
 void queues_plan(struct writer *writer)
@@ -110,15 +124,17 @@ void queues_plan(struct writer *writer)
     const struct translation *translation = writer->translation;
     bool is_single = translation->settings.single_scheduler;
     UML_EACH (struct actor, actor, translation->actors) {
-        bool has_queue = is_single, has_own = false, has_remote = false;
+        bool has_queue = is_single, has_local = false, has_remote = false;
+        unsigned priorities = 0;
         UML_EACH (const struct link, link, actor->inward) {
             has_queue |= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
-            has_own |= is_own(link);
+            has_local |= is_local(link);
+            priorities |= link->kind == LINK_QUEUED ? 1U << link->from.channel->priority : 0;
             has_remote |= is_remote(link);
         }
         actor->queue = has_queue ? "queue" : NULL;
         writer->has_queues |= has_queue;
-        writer->has_overtaking |= has_remote && (has_own || writer->has_pauses);
+        writer->has_overtaking |= has_remote && (has_local || writer->has_pauses || (priorities & (priorities - 1)) != 0);
         writer->has_recalls |=
             behaviour_uses(actor->behaviour, ROLE_RECALL) || behaviour_uses(actor->behaviour, ROLE_DEFER);
         if (has_queue && (!is_single || actor == translation->actors->pdata[0]))
@@ -184,8 +200,8 @@ static void add_link(struct writer *writer, struct queue *queue, const struct li
         return;
     }
     g_ptr_array_add(queue->alphabet.inputs, (char *)endpoint_text(writer, &link->from));
-    if (is_own(link))
-        g_ptr_array_add(queue->own, taken);
+    if (is_local(link))
+        g_ptr_array_add(queue->local, taken);
     if (link->from.channel->role == ROLE_DEFER)
         add_deferral(writer, queue, link);
     else
@@ -210,6 +226,16 @@ static void add_recall(struct writer *writer, struct queue *queue, const struct 
                                 recall->purges ? "true" : "false"));
 }
 
+/* An rtBound may come from either end, and its event does not say from which. */
+static bool is_also_own(const struct link *link)
+{
+    UML_EACH (const struct link, other, link->to.actor->inward)
+        if (link->from.channel->role == ROLE_BIND && other->from.actor == link->to.actor &&
+            other->to.channel == link->to.channel && other->to.index == link->to.index)
+            return true;
+    return false;
+}
+
 static void add_remote_senders(struct writer *writer, struct queue *queue, const struct actor *actor)
 {
     g_autoptr(GHashTable) by_sender = g_hash_table_new(NULL, NULL);
@@ -217,9 +243,10 @@ static void add_remote_senders(struct writer *writer, struct queue *queue, const
     UML_EACH (const struct link, link, actor->inward) {
         if (!is_remote(link))
             continue;
-        GPtrArray *list = g_hash_table_lookup(by_sender, link->from.actor);
+        void *sender = is_also_own(link) ? (void *)link : link->from.actor;
+        GPtrArray *list = g_hash_table_lookup(by_sender, sender);
         if (list == NULL) {
-            g_hash_table_insert(by_sender, link->from.actor, list = uml_pool_list(writer->pool));
+            g_hash_table_insert(by_sender, sender, list = uml_pool_list(writer->pool));
             g_ptr_array_add(lists, list);
         }
         g_ptr_array_add(list, (char *)endpoint_text(writer, &link->to));
@@ -254,7 +281,7 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
     const struct actor *first = actors->pdata[0];
     struct queue queue = {.alphabet = alphabet_new(writer)};
     GPtrArray **lists[] = {&queue.links,  &queue.first,   &queue.defers, &queue.recalls, &queue.remote,
-                           &queue.pauses, &queue.resumes, &queue.varied, &queue.halts,   &queue.own};
+                           &queue.pauses, &queue.resumes, &queue.varied, &queue.halts,   &queue.local};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = uml_pool_list(pool);
     UML_EACH (const struct actor, actor, actors)
@@ -282,7 +309,7 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
         g_string_append_printf(process, ", %s", closure_text(writer, queue.halts));
     if (writer->has_overtaking)
         g_string_append_printf(process, ", %s, %s", sequence_text(writer, queue.remote),
-                               closure_text(writer, queue.own));
+                               closure_text(writer, queue.local));
     g_string_append_c(process, ')');
     const char *text = pool_finish(pool, process);
     if (settings->single_scheduler)

@@ -25,21 +25,6 @@ static const char OUT_OF_TURN[] =
     "it registers with a service ahead of a client that was given an earlier index "
     "(see --scheduler single)";
 
-void registry_plan(struct writer *writer)
-{
-    const struct translation *translation = writer->translation;
-    UML_EACH (const struct behaviour, behaviour, translation->behaviours) {
-        writer->has_registry |= behaviour_uses(behaviour, ROLE_PRESENT);
-        UML_EACH (const struct channel, channel, behaviour->channels)
-            writer->has_registry |= channel->is_used && channel->role == ROLE_CLAIM && channel->port != NULL;
-    }
-    UML_EACH (struct behaviour, behaviour, translation->behaviours)
-        UML_EACH (const struct channel, channel, behaviour->channels)
-            if (channel->is_used && channel->role == ROLE_CLAIM && channel->port != NULL &&
-                !channel->port->is_published)
-                plan_channel(behaviour, ROLE_HAZARD, OUT_OF_TURN);
-}
-
 static char *fact_text(struct writer *writer, const struct uml_instance *instance,
                        const struct uml_port *port)
 {
@@ -71,10 +56,10 @@ static bool is_addressed(const struct translation *translation, const struct uml
 /* What must hold before a client registers, if it is to get the index that the wiring has given it. Clients
  * that register by themselves race only as they start on different threads. That counts if the
  * provider names an index. */
-static const char *earlier_clients(struct writer *writer, const struct uml_instance *client,
+static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instance *client,
                                    const struct uml_port *port)
 {
-    g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    GPtrArray *facts = uml_pool_list(writer->pool);
     const struct translation *translation = writer->translation;
     const struct uml_end *provider = uml_far_end(client, port, 0);
     for (unsigned i = 0; !port->is_published && provider->kind == UML_END_PEER && i < provider->index; i++) {
@@ -84,9 +69,25 @@ static const char *earlier_clients(struct writer *writer, const struct uml_insta
             port->is_registered_by_code || earlier->port->is_registered_by_code ||
             (rival != NULL && actors_may_run_apart(rival, translation->actor_of[client->index]) &&
              is_addressed(translation, provider));
-        add_fact(writer, facts, earlier->instance, is_strict ? earlier->port : NULL);
+        /* Replicas that are incarnated in order need no check. */
+        bool is_in_order = client->is_filled_in_order && earlier->instance->part == client->part && earlier->instance->container == client->container;
+        if (is_strict || !is_in_order)
+            add_fact(writer, facts, earlier->instance, is_strict ? earlier->port : NULL);
     }
-    return union_text(writer, facts);
+    return facts;
+}
+
+void registry_plan(struct writer *writer)
+{
+    UML_EACH (const struct actor, actor, writer->translation->actors) {
+        writer->has_registry |= behaviour_uses(actor->behaviour, ROLE_PRESENT);
+        UML_EACH (const struct channel, claim, actor->behaviour->channels)
+            if (claim->is_used && claim->role == ROLE_CLAIM && claim->port != NULL &&
+                earlier_clients(writer, actor->instance, claim->port)->len > 0) {
+                writer->has_registry = true;
+                plan_channel(actor->behaviour, ROLE_HAZARD, OUT_OF_TURN);
+            }
+    }
 }
 
 static char *claim_text(struct writer *writer, const struct actor *actor, const struct channel *claim)
@@ -96,7 +97,7 @@ static char *claim_text(struct writer *writer, const struct actor *actor, const 
     const char *fault = own_prefix(writer, actor, ROLE_HAZARD, OUT_OF_TURN);
     return pool_format(writer->pool, "{(%s, %u, %s, %s, {%s})}", prefix_text(writer, actor, claim, -1),
                        actor->instance->index, fact_text(writer, instance, claim->port),
-                       claim->port != NULL ? earlier_clients(writer, instance, claim->port) : "{}",
+                       claim->port != NULL ? union_text(writer, earlier_clients(writer, instance, claim->port)) : "{}",
                        fault != NULL ? fault : "");
 }
 

@@ -5,20 +5,25 @@
 
 static const char *const TURNS[] = {
     "-- One step at a time: first the initial transitions, then whatever `begins` a step. `order` has sets",
-    "-- of initial transitions, which come set by set.",
-    "Turns(order, begins, ends, pauses, resumes, holds, frees) =",
+    "-- of initial transitions, which come set by set. Those that are `nested` may begin within a step,",
+    "-- up to `depth` deep.",
+    "Turns(order, begins, nested, depth, ends, pauses, resumes, holds, frees) =",
     "  let",
-    "    Free(<>) = ([] event : begins @ event -> Running(<>)) [] tock -> Free(<>)",
+    "    Free(<>) = ([] event : begins @ event -> Running(<>, 1, 0)) [] tock -> Free(<>)",
     "    Free(<first> ^ rest) =",
     "      [] event : first @ event ->",
-    "        Running(if first == {event} then rest else <diff(first, {event})> ^ rest)",
-    "    Running(rest) =",
-    "         ([] event : ends @ event -> Free(rest))",
-    "      [] ([] event : pauses @ event -> Tell(holds, rest))",
-    "      [] ([] event : resumes @ event -> Tell(frees, rest))",
-    "      [] tock -> Running(rest)",
-    "    Tell(events, rest) =",
-    "      if null(events) then Running(rest) else head(events) -> Tell(tail(events), rest)",
+    "        Running(if first == {event} then rest else <diff(first, {event})> ^ rest, 1, 0)",
+    "    Running(rest, steps, busy) =",
+    "         ([] event : ends @ event ->",
+    "            if steps == 1 then Free(rest) else Running(rest, steps - 1, busy))",
+    "      [] ([] event : nested @ (steps <= depth) & event -> Running(rest, steps + 1, busy))",
+    "      [] ([] event : pauses @ (busy < card(pauses)) & event -> Tell(holds, rest, steps, busy + 1))",
+    "      [] ([] event : resumes @ (busy > 0) & event ->",
+    "            Tell(if busy == 1 then frees else <>, rest, steps, busy - 1))",
+    "      [] tock -> Running(rest, steps, busy)",
+    "    Tell(events, rest, steps, busy) =",
+    "      if null(events) then Running(rest, steps, busy)",
+    "      else head(events) -> Tell(tail(events), rest, steps, busy)",
     "  within Free(order)",
     NULL};
 
@@ -131,13 +136,20 @@ static const char *order_text(struct writer *writer, GPtrArray *outputs)
     return sequence_text(writer, sets);
 }
 
+static unsigned optional_depth(const struct uml_instance *instance)
+{
+    const struct uml_instance *root = uml_born_with(instance);
+    return root != NULL ? 1 + optional_depth(root->container) : 0;
+}
+
 /* The scheduler also says when a timeout, or a message from outside, may begin a step. */
 const char *add_turns(struct writer *writer, const char *process, const struct alphabet *alphabet)
 {
     struct uml_pool *pool = writer->pool;
     GPtrArray *ends = uml_pool_list(pool), *holds = uml_pool_list(pool), *frees = uml_pool_list(pool),
               *pauses = uml_pool_list(pool), *resumes = uml_pool_list(pool), *shared = uml_pool_list(pool),
-              *begins = uml_pool_list(pool), *timeouts = uml_pool_list(pool);
+              *begins = uml_pool_list(pool), *timeouts = uml_pool_list(pool), *nested = uml_pool_list(pool);
+    unsigned depth = 0;
     g_ptr_array_extend(shared, alphabet->outputs, NULL, NULL);
     UML_EACH (const struct actor, actor, writer->translation->actors) {
         add_prefixes(writer, ends, actor, ROLE_DONE);
@@ -145,6 +157,10 @@ const char *add_turns(struct writer *writer, const char *process, const struct a
         add_prefixes(writer, frees, actor, ROLE_FREE);
         add_prefixes(writer, pauses, actor, ROLE_BUSY);
         add_prefixes(writer, resumes, actor, ROLE_READY);
+        /* RTist may run an initial transition within the call of `incarnate`. */
+        if (actor->behaviour->is_optional && writer->translation->model->runtime == UML_RUNTIME_RTIST)
+            add_prefixes(writer, nested, actor, ROLE_START);
+        depth = MAX(depth, optional_depth(actor->instance));
         add_prefixes(writer, timeouts, actor, ROLE_TIMEOUT);
         UML_EACH (const struct link, link, actor->inward)
             if (link->kind == LINK_OUTSIDE)
@@ -157,9 +173,9 @@ const char *add_turns(struct writer *writer, const char *process, const struct a
                      {alphabet->inputs, ends},    {alphabet->inputs, timeouts}};
     for (size_t i = 0; i < G_N_ELEMENTS(additions); i++)
         g_ptr_array_extend(additions[i].to, additions[i].from, NULL, NULL);
-    return pool_format(pool, "%s\n  [| %s |]\n  Turns(%s,\n    %s,\n    %s, %s, %s, %s, %s)", process,
+    return pool_format(pool, "%s\n  [| %s |]\n  Turns(%s,\n    %s,\n    %s, %u, %s, %s, %s, %s, %s)", process,
                        closure_text(writer, shared), order_text(writer, alphabet->outputs),
-                       closure_text(writer, begins), closure_text(writer, ends), closure_text(writer, pauses),
+                       closure_text(writer, begins), closure_text(writer, nested), depth, closure_text(writer, ends), closure_text(writer, pauses),
                        closure_text(writer, resumes), sequence_text(writer, holds),
                        sequence_text(writer, frees));
 }
