@@ -101,6 +101,7 @@ struct import *import_source(struct source *source, const struct import_options 
                           options->budget != NULL && !budget_is_open(options->budget)
                               ? budget_reason(options->budget)
                               : "the model could not be read");
+    xmi_show_code(translation->model, translation->diagnostics);
     diagnostics_move(diagnostics, translation->diagnostics);
     g_clear_pointer(&translation->diagnostics, diagnostics_free);
     if (writer == NULL) {

@@ -55,7 +55,7 @@ static struct offset offset_of_variable(struct search *search, struct node *node
     if (offset->weight == 0)
         return *offset = (struct offset){term, 0};
     struct node *copy = graph_add_node(search->behaviour, NODE_ASSIGN, assignment);
-    copy->variable = behaviour_variable(search->behaviour, "delay", SORT_INTEGER, NULL);
+    copy->variable = behaviour_variable(search->behaviour, "time of day", SORT_INTEGER, NULL);
     copy->variable->is_local = true;
     copy->term = offset->term;
     copy->next = assignment;

@@ -66,6 +66,7 @@ struct translation {
     GHashTable *parsed;      /* the pieces of code whose faults have been told */
     GHashTable *receivers;   /* see signal_receivers */
     GHashTable *annotations; /* by transition */
+    bool drops_logging;
     size_t node_count;
     bool has_checked_ranges;
 

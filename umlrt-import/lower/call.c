@@ -13,6 +13,7 @@ static struct operand *lower_logging(struct builder *builder, const GPtrArray *a
         if (argument->is_address && operand_shape(argument)->kind == OPERAND_SCALAR &&
             operand_shape(argument)->value->sort == SORT_INTEGER)
             operand_overwrite(builder, argument, "logging");
+    builder->translation->drops_logging = true;
     return operand_new(builder, (struct operand){.kind = OPERAND_LOG, .name = "logging"});
 }
 

@@ -273,7 +273,8 @@ struct operand *frame_incarnate(struct builder *builder, const GPtrArray *argume
         struct node *next =
             build_if(builder, term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_EQUAL, -1),
                                              term_with(pool, index, ACTION_EQUAL, child->replica)));
-        build_unless(builder, builder_equals(builder, census_of(builder, child), census_without(child)), next);
+        build_unless(builder, builder_equals(builder, census_of(builder, child), census_without(child)),
+                     next);
         give_birth(&birth, child);
         build_jump(builder, end);
         builder->at = next;

@@ -10,8 +10,8 @@ struct assembly {
     /* What the code of the classes in use says: from an optional part to the class that it incarnates there,
      * and from a port to the name of the service that it registers. */
     GHashTable *incarnated, *registered;
-    GPtrArray *births; /* of struct uml_part: the optional ones, as the code first incarnates them */
-    GHashTable *moved; /* the optional parts that some code incarnates on a thread of its choice */
+    GPtrArray *births;     /* of struct uml_part: the optional ones, as the code first incarnates them */
+    GHashTable *moved;     /* the optional parts that some code incarnates on a thread of its choice */
     GHashTable *scattered; /* and those whose replicas it may fill in any order */
 };
 

@@ -81,6 +81,7 @@ struct uml_message {
     GPtrArray *parameters; /* of struct uml_variable */
     /* In plain UML, the operation that a call event calls, or NULL. */
     const struct uml_operation *operation;
+    unsigned number; /* in its protocol, as Papyrus-RT's generator counts */
 };
 
 enum uml_protocol_kind {

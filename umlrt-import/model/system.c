@@ -47,21 +47,12 @@ static void check_part(struct assembly *assembly, const struct uml_class *class,
                             class->name);
 }
 
-static void own_up(struct assembly *assembly, const struct uml_class *class)
-{
-    diagnostics_move(assembly->diagnostics, class->problems);
-    g_ptr_array_extend(assembly->model->assumptions, class->assumptions, NULL, NULL);
-}
-
 static void use_class(struct unfolding *unfolding, const struct uml_class *class)
 {
     struct assembly *assembly = &unfolding->assembly;
     if (!g_hash_table_add(unfolding->used, (void *)class))
         return;
-    own_up(assembly, class);
-    UML_EACH (struct uml_variable, attribute, class->attributes)
-        if (attribute->type->class != NULL && !attribute->type->class->is_capsule)
-            own_up(assembly, attribute->type->class);
+    uml_use_class(assembly->model, class, assembly->diagnostics);
     if (has_failed(unfolding))
         return;
     assembly_read_code(assembly, class);
@@ -214,11 +205,12 @@ const struct uml_system *uml_instantiate(struct uml_model *model, const char *to
     struct uml_system *system = UML_NEW(model->pool, struct uml_system);
     system->instances = uml_pool_list(model->pool);
     system->start_order = uml_pool_list(model->pool);
-    struct unfolding unfolding = {{model, system, diagnostics, incarnated, registered, births, moved, scattered},
-                                  used,
-                                  paths,
-                                  diagnostics_error_count(diagnostics),
-                                  0};
+    struct unfolding unfolding = {
+        {model, system, diagnostics, incarnated, registered, births, moved, scattered},
+        used,
+        paths,
+        diagnostics_error_count(diagnostics),
+        0};
     if (model->runtime == UML_RUNTIME_PLAIN)
         instantiate_machines(&unfolding, top);
     else

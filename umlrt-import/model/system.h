@@ -35,7 +35,7 @@ struct uml_instance {
      * that no code incarnates, and a plug-in part, has no instances. */
     bool is_optional;
     bool is_filled_in_order; /* no code chooses an index in its part, so the first so many replicas exist */
-    const char *controller; /* its thread, if a .controllers file names one; else NULL */
+    const char *controller;  /* its thread, if a .controllers file names one; else NULL */
     /* Itself or the container whose incarnation names a thread, which may be any; else NULL. */
     const struct uml_instance *moved_with;
     struct uml_end **ends; /* see uml_far_end */

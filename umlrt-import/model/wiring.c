@@ -274,11 +274,35 @@ static void bind_services(struct wiring *wiring)
     }
 }
 
+/* Papyrus-RT's code knows a message by its number, so between a port and a conjugate one of another protocol
+ * it may arrive under another name. */
+static void check_numbers(struct wiring *wiring, const struct uml_instance *instance,
+                          const struct uml_port *port, const struct uml_end *end)
+{
+    if (wiring->assembly->model->runtime != UML_RUNTIME_PAPYRUS_RT ||
+        port->is_conjugated == end->port->is_conjugated)
+        return;
+    UML_EACH (const struct uml_message, sent, port->protocol->messages)
+        UML_EACH (const struct uml_message, taken, end->port->protocol->messages)
+            if (uml_port_sends(port, sent) && uml_port_receives(end->port, taken) &&
+                (sent->number == taken->number) != (strcmp(sent->name, taken->name) == 0)) {
+                diagnostic_hint(
+                    diagnostics_error(wiring->assembly->diagnostics, port->span,
+                                      "port '%s' of '%s' and its peer have different protocols, and "
+                                      "Papyrus-RT would not deliver '%s' under that name",
+                                      port->name, instance->path, sent->name),
+                    "give both the same protocol, or one that inherits from the other");
+                return;
+            }
+}
+
 static void check_fit(struct wiring *wiring, const struct uml_instance *instance, const struct uml_port *port,
                       const struct uml_end *end)
 {
     if (end->kind != UML_END_PEER || !g_hash_table_add(wiring->reported, (void *)port))
         return;
+    if (port->protocol != end->port->protocol)
+        check_numbers(wiring, instance, port, end);
     UML_EACH (struct uml_message, message, port->protocol->messages)
         if (uml_port_sends(port, message) && uml_port_incoming(end->port, message->name) == NULL) {
             diagnostic_hint(

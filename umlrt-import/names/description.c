@@ -293,6 +293,9 @@ static json_t *describe_assumptions(const struct writer *writer)
     if (has_orthogonal_regions(translation))
         json_array_append_new(assumptions, json_string("Orthogonal regions are entered, left and completed "
                                                        "in the order of the file, which UML leaves open."));
+    if (translation->drops_logging)
+        json_array_append_new(assumptions,
+                              json_string("Logging takes no time and has no effect, so it is left out."));
     if (has_racing_clients(translation))
         json_array_append_new(assumptions,
                               json_string("Clients of a service that start in one instant register "

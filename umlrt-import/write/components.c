@@ -98,8 +98,11 @@ struct interface {
     GPtrArray *blocked; /* what the class can take, but nothing sends to this instance */
 };
 
-static bool is_received(enum role role)
+static bool is_received(const struct channel *channel)
 {
+    enum role role = channel->role;
+    if (role == ROLE_START)
+        return channel->behaviour->is_optional;
     return role == ROLE_TAKE || role == ROLE_SERVE || role == ROLE_RETAKE || role == ROLE_ANSWER ||
            role == ROLE_HALT;
 }
@@ -121,8 +124,8 @@ static void add_inward(struct writer *writer, const struct interface *interface,
                             generators_text(writer, from, NULL)));
     }
     UML_EACH (const struct channel, channel, actor->behaviour->channels)
-        for (unsigned i = 0;
-             channel->is_used && is_received(channel->role) && i < channel_index_count(channel); i++) {
+        for (unsigned i = 0; channel->is_used && is_received(channel) && i < channel_index_count(channel);
+             i++) {
             char *event = (char *)prefix_text(writer, actor, channel, (int)i);
             if (!g_hash_table_contains(open, event))
                 g_ptr_array_add(interface->blocked, event);
@@ -228,8 +231,7 @@ static void write_program(struct writer *writer)
                     "      [] ([] event : halts @ event -> Program(quits, halts, running - 1, stops))\n");
     write_component(writer, identifier_new(writer, "program"),
                     pool_format(writer->pool, "Program(%s, %s, %u, %s)", closure_text(writer, quits),
-                                closure_text(writer, halts),
-                                translation_halt_count(translation),
+                                closure_text(writer, halts), translation_halt_count(translation),
                                 sequence_text(writer, writer->stops)),
                     NULL, &alphabet);
 }

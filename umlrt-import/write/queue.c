@@ -94,11 +94,11 @@ static const char *const QUEUE[] = {
 struct queue {
     struct alphabet alphabet;
     GPtrArray *links, *first, *defers, *recalls, *remote; /* of sets, but for `first` */
-    GPtrArray *pauses, *resumes, *varied, *halts, *local;   /* of prefixes */
+    GPtrArray *pauses, *resumes, *varied, *halts, *local; /* of prefixes */
 };
 
-/* A controller looks at what other threads have sent only between steps, and Papyrus-RT's only between batches
- * of steps. What its own thread sends meanwhile gets ahead. */
+/* A controller looks at what other threads have sent only between steps, and Papyrus-RT's only between
+ * batches of steps. What its own thread sends meanwhile gets ahead. */
 static bool is_remote(const struct link *link)
 {
     enum uml_runtime runtime = link->to.actor->behaviour->translation->model->runtime;
@@ -134,7 +134,8 @@ void queues_plan(struct writer *writer)
         }
         actor->queue = has_queue ? "queue" : NULL;
         writer->has_queues |= has_queue;
-        writer->has_overtaking |= has_remote && (has_local || writer->has_pauses || (priorities & (priorities - 1)) != 0);
+        writer->has_overtaking |=
+            has_remote && (has_local || writer->has_pauses || (priorities & (priorities - 1)) != 0);
         writer->has_recalls |=
             behaviour_uses(actor->behaviour, ROLE_RECALL) || behaviour_uses(actor->behaviour, ROLE_DEFER);
         if (has_queue && (!is_single || actor == translation->actors->pdata[0]))
@@ -226,12 +227,14 @@ static void add_recall(struct writer *writer, struct queue *queue, const struct 
                                 recall->purges ? "true" : "false"));
 }
 
-/* An rtBound may come from either end, and its event does not say from which. */
-static bool is_also_own(const struct link *link)
+/* An rtBound may come from either end, and an order to halt from anyone. Its event does not say from whom. */
+static bool is_anonymous(const struct link *link)
 {
+    if (link->from.channel->role != ROLE_BIND && link->from.channel->role != ROLE_ORDER)
+        return false;
     UML_EACH (const struct link, other, link->to.actor->inward)
-        if (link->from.channel->role == ROLE_BIND && other->from.actor == link->to.actor &&
-            other->to.channel == link->to.channel && other->to.index == link->to.index)
+        if (other->from.actor != link->from.actor && other->to.channel == link->to.channel &&
+            other->to.index == link->to.index)
             return true;
     return false;
 }
@@ -243,7 +246,7 @@ static void add_remote_senders(struct writer *writer, struct queue *queue, const
     UML_EACH (const struct link, link, actor->inward) {
         if (!is_remote(link))
             continue;
-        void *sender = is_also_own(link) ? (void *)link : link->from.actor;
+        void *sender = is_anonymous(link) ? (void *)link : link->from.actor;
         GPtrArray *list = g_hash_table_lookup(by_sender, sender);
         if (list == NULL) {
             g_hash_table_insert(by_sender, sender, list = uml_pool_list(writer->pool));

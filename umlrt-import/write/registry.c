@@ -57,7 +57,7 @@ static bool is_addressed(const struct translation *translation, const struct uml
  * that register by themselves race only as they start on different threads. That counts if the
  * provider names an index. */
 static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instance *client,
-                                   const struct uml_port *port)
+                                  const struct uml_port *port)
 {
     GPtrArray *facts = uml_pool_list(writer->pool);
     const struct translation *translation = writer->translation;
@@ -70,7 +70,8 @@ static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instan
             (rival != NULL && actors_may_run_apart(rival, translation->actor_of[client->index]) &&
              is_addressed(translation, provider));
         /* Replicas that are incarnated in order need no check. */
-        bool is_in_order = client->is_filled_in_order && earlier->instance->part == client->part && earlier->instance->container == client->container;
+        bool is_in_order = client->is_filled_in_order && earlier->instance->part == client->part &&
+                           earlier->instance->container == client->container;
         if (is_strict || !is_in_order)
             add_fact(writer, facts, earlier->instance, is_strict ? earlier->port : NULL);
     }
@@ -95,10 +96,11 @@ static char *claim_text(struct writer *writer, const struct actor *actor, const 
     const struct uml_instance *instance =
         writer->translation->system->instances->pdata[actor->instance->index + claim->offset];
     const char *fault = own_prefix(writer, actor, ROLE_HAZARD, OUT_OF_TURN);
-    return pool_format(writer->pool, "{(%s, %u, %s, %s, {%s})}", prefix_text(writer, actor, claim, -1),
-                       actor->instance->index, fact_text(writer, instance, claim->port),
-                       claim->port != NULL ? union_text(writer, earlier_clients(writer, instance, claim->port)) : "{}",
-                       fault != NULL ? fault : "");
+    return pool_format(
+        writer->pool, "{(%s, %u, %s, %s, {%s})}", prefix_text(writer, actor, claim, -1),
+        actor->instance->index, fact_text(writer, instance, claim->port),
+        claim->port != NULL ? union_text(writer, earlier_clients(writer, instance, claim->port)) : "{}",
+        fault != NULL ? fault : "");
 }
 
 static char *question_text(struct writer *writer, const struct actor *actor, const struct channel *question,

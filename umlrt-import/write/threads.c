@@ -173,11 +173,11 @@ const char *add_turns(struct writer *writer, const char *process, const struct a
                      {alphabet->inputs, ends},    {alphabet->inputs, timeouts}};
     for (size_t i = 0; i < G_N_ELEMENTS(additions); i++)
         g_ptr_array_extend(additions[i].to, additions[i].from, NULL, NULL);
-    return pool_format(pool, "%s\n  [| %s |]\n  Turns(%s,\n    %s,\n    %s, %u, %s, %s, %s, %s, %s)", process,
-                       closure_text(writer, shared), order_text(writer, alphabet->outputs),
-                       closure_text(writer, begins), closure_text(writer, nested), depth, closure_text(writer, ends), closure_text(writer, pauses),
-                       closure_text(writer, resumes), sequence_text(writer, holds),
-                       sequence_text(writer, frees));
+    return pool_format(
+        pool, "%s\n  [| %s |]\n  Turns(%s,\n    %s,\n    %s, %u, %s, %s, %s, %s, %s)", process,
+        closure_text(writer, shared), order_text(writer, alphabet->outputs), closure_text(writer, begins),
+        closure_text(writer, nested), depth, closure_text(writer, ends), closure_text(writer, pauses),
+        closure_text(writer, resumes), sequence_text(writer, holds), sequence_text(writer, frees));
 }
 
 /* A name for the set of the capsules that may hold this one up. */

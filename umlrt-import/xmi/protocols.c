@@ -18,8 +18,9 @@ static struct uml_message *new_message(struct xmi_reader *reader, const char *na
                                        enum uml_direction direction, struct xmi_element *element)
 {
     struct uml_message *message = UML_NEW(reader->pool, struct uml_message);
-    *message = (struct uml_message){name, element != NULL ? element->span : NO_SPAN, direction,
-                                    xmi_parameters(reader, element, NULL), NULL};
+    *message = (struct uml_message){name,      element != NULL ? element->span : NO_SPAN,
+                                    direction, xmi_parameters(reader, element, NULL),
+                                    NULL,      0};
     return message;
 }
 
@@ -172,6 +173,8 @@ const struct uml_protocol *xmi_protocol(struct xmi_reader *reader, struct xmi_el
         add_messages(reader, protocol, by_name, layer);
         number_messages(protocol, names, numbered);
     }
+    UML_EACH (struct uml_message, message, protocol->messages)
+        g_ptr_array_find_with_equal_func(names, message->name, g_str_equal, &message->number);
     /* A faulty one is read again for each class that uses it, so that each learns of the fault. */
     if (diagnostics_error_count(reader->problems) == errors)
         g_hash_table_insert(reader->protocols, element, protocol);
