@@ -66,7 +66,8 @@ class Program:
         self.peers = {}
         for capsule in self.capsules.values():
             for _, *ends in (words for words in capsule.machine.members if words[0] == "connect"):
-                self.connect(*((self.capsules.get(end.rpartition(".")[0], capsule), end.split(".")[-1]) for end in ends))
+                ends = [end.rpartition(".") for end in ends]
+                self.connect(*((self.capsules.get(part, capsule), port) for part, _, port in ends))
         self.now, self.slots, self.registered, self.log = 0, [], [], []
 
     def connect(self, one, other):

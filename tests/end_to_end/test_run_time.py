@@ -101,6 +101,7 @@ class Timers(TableTest):
         self.check(
             [
                 timed("overdue, in order", "t.informIn(2s); u.informIn(1s); sleep(5);", "b@5 a@5"),
+                timed("an unknown priority", "t.informIn(2s, URGENT); u.informIn(1s); sleep(2);", "b@2 a@2 | a@2 b@2"),
                 timed("a tie", "t.informIn(2s); sleep(1); u.informIn(1s);", "a@2 b@2 | b@2 a@2"),
                 timed(
                     "a backlog may survive",

@@ -5,8 +5,8 @@
 #include "umlrt-import/flow/term.h"
 #include "umlrt-import/model/system.h"
 
-/* A smaller number is more urgent. */
-enum { PRIORITY_SYSTEM = 1, PRIORITY_NORMAL = 4, PRIORITY_LOWEST = 6 };
+/* A smaller number is more urgent. Only a timer's may be unknown. */
+enum { PRIORITY_UNKNOWN = -1, PRIORITY_SYSTEM = 1, PRIORITY_NORMAL = 4, PRIORITY_LOWEST = 6 };
 
 /* The most events that one channel may have for one instance. */
 enum { MOST_EVENTS = 100000 };

@@ -36,6 +36,9 @@ struct operand *timer_start(struct builder *builder, const struct uml_port *port
     const struct operand *last = arguments->len > 1 ? arguments->pdata[arguments->len - 1] : NULL;
     bool has_priority = last != NULL && last->kind == OPERAND_SCALAR && !last->is_address;
     int priority = has_priority ? priority_of(builder, last) : PRIORITY_NORMAL;
+    /* What we know nothing of may be a priority as well as data. */
+    if (last != NULL && last->kind == OPERAND_OPAQUE && !last->is_address)
+        priority = PRIORITY_UNKNOWN;
     struct term *data =
         arguments->len > 1U + has_priority ? timer_data(builder, arguments->pdata[1]) : term_integer(pool, 0);
     translation_note_time(builder->translation, true, builder->like.span);

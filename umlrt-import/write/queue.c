@@ -178,7 +178,7 @@ static void add_deferral(struct writer *writer, struct queue *queue, const struc
         }
     UML_EACH (const struct channel, start, actor->behaviour->channels)
         if (start->is_used && start->role == ROLE_SET && start->port == channel->port)
-            priorities |= 1U << start->priority;
+            priorities |= start->priority != PRIORITY_UNKNOWN ? 1U << start->priority : ~0U;
     priorities = priorities != 0 ? priorities : 1U << PRIORITY_NORMAL;
     bool is_exact = is_seen && (priorities & (priorities - 1)) != 0;
     if (is_exact) {

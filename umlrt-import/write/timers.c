@@ -6,7 +6,7 @@
 /* Features: k Papyrus-RT, c RTist; u if durations are rounded to the tick, and o if not. */
 static const char *const TIMERS[] = {
     "-- `starts` holds (event, timer), where a timer is",
-    "-- (port, priority, least delay, most, periodic, ordered, id, timeout).",
+    "-- (port, priority, least delay, most, periodic, ordered, id, timeout). Priority -1 is unknown.",
     "-- `cancels` holds (event, id, answers, whether it only asks). Running timers are",
     "-- (time left, timer, aliases), in the order in which they fall due. A timeout is taken within",
     "-- `latency`. A periodic timer is set again when its timeout is taken.",
@@ -29,7 +29,8 @@ static const char *const TIMERS[] = {
     "    without(entry, <first> ^ rest) = if first == entry then rest else <first> ^ without(entry, rest)",
     "o:    -- Of two that fall due together either is first, unless they were set with the same delay.",
     "o:    precedes((l, t, _), (m, u, _)) =",
-    "o:      rank(t) <= rank(u) and (l < m or ordered(t) and ordered(u) and least(t) == least(u))",
+    "o:      0 <= rank(t) and rank(t) <= rank(u)",
+    "o:        and (l < m or ordered(t) and ordered(u) and least(t) == least(u))",
     "u:    -- Rounding to the tick has lost the order of timers.",
     "u:    precedes(_, _) = false",
     "    due(<>, _) = {}",
