@@ -172,8 +172,9 @@ static void add_deferral(struct writer *writer, struct queue *queue, const struc
     unsigned priorities = 0;
     bool is_seen = taken != NULL;
     UML_EACH (const struct link, link, actor->inward)
-        if (link->to.channel == taken && link->to.index == deferral->to.index) {
-            priorities |= 1U << (link->from.channel != NULL ? link->from.channel : taken)->priority;
+        if (taken != NULL && link->to.channel == taken && link->to.index == deferral->to.index) {
+            priorities |=
+                1U << (link->from.channel != NULL ? link->from.channel : link->to.channel)->priority;
             is_seen &= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
         }
     UML_EACH (const struct channel, start, actor->behaviour->channels)
