@@ -249,10 +249,10 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
         callee->kind == ACTION_NAME
             ? NULL
             : lower_expression(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
-    if (callee->operator== ACTION_ARROW && operand_shape(object)->kind == OPERAND_ARRAY)
+    if (object != NULL && callee->operator== ACTION_ARROW && operand_shape(object)->kind == OPERAND_ARRAY)
         object = operand_element(builder, object, term_integer(builder->pool, 0));
-    else if (callee->operator== ACTION_ARROW && object->kind == OPERAND_OPAQUE && object->is_address &&
-             object->offset != NULL)
+    else if (object != NULL && callee->operator== ACTION_ARROW && object->kind == OPERAND_OPAQUE &&
+                               object->is_address && object->offset != NULL)
         object = operand_element(builder, object->array, object->offset);
     if (object != NULL && object->kind == OPERAND_DATA)
         object = payload_data(builder, NULL);

@@ -336,7 +336,7 @@ static struct term *pass_to_all(struct builder *builder, const struct sending *s
         pass_one(builder, sending, term_integer(pool, k));
         build_at(builder, skipped);
     }
-    if (sending->replies != NULL && !term_is(any, true))
+    if (sending->port != NULL && sending->replies != NULL && !term_is(any, true))
         build_note(builder, NOTE_WARNING,
                    pool_format(pool, "nothing answers an invocation on port '%s'", sending->port->name));
     return any;
