@@ -60,7 +60,7 @@ static void vet_capsule_vertex(struct chart *chart, const struct uml_vertex *ver
                       vertex->kind == UML_SHALLOW_HISTORY || vertex->kind == UML_TERMINATE;
     if (is_foreign && vertex->incoming->len + vertex->outgoing->len > 0)
         refuse_vertex(chart, vertex, "is of a kind that a capsule cannot run", NULL);
-    if (vertex->parent == NULL && vertex->incoming->len + vertex->outgoing->len > 0 &&
+    if (vertex->parent == NULL && vertex->incoming->len > 0 &&
         (is_point(vertex) || (vertex->kind == UML_DEEP_HISTORY && vertex->outgoing->len > 0 &&
                               chart->runtime == UML_RUNTIME_PAPYRUS_RT)))
         refuse_vertex(chart, vertex, "belongs to no state", "put the machine's states in a composite one");
@@ -171,7 +171,8 @@ static void vet_transition(struct chart *chart, const struct uml_transition *tra
         say(chart, SEVERITY_ERROR, transition->span, text, "goes on from a pseudostate and has a trigger",
             "a machine waits only in a state: delete the trigger, or make it a guard");
     bool starts_a_step =
-        source->kind == UML_STATE || (source->kind == UML_EXIT_POINT && source->incoming->len == 0);
+        source->kind == UML_STATE || (is_point(source) && source->incoming->len == 0 &&
+                                      (source->kind == UML_EXIT_POINT || source->parent == NULL));
     if (!is_plain && transition->triggers->len == 0 && starts_a_step &&
         (source->kind != UML_STATE || is_completion(chart, transition)))
         say(chart, SEVERITY_WARNING, transition->span, text, "has no trigger, so it never fires", NULL);
