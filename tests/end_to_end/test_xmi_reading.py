@@ -117,6 +117,10 @@ class Unread(ReadingTest):
         self.stops_until_ignored("entry", MACHINE + "final F", PLAIN, inside("M:F", code("entry", "x = 1;")))
         self.stops_until_ignored("postcondition", MACHINE, PLAIN, effect(element("postcondition", body="x = 1")))
         self.stops_until_ignored("State.name", MACHINE, PLAIN, ('name="Busy"', 'name="entry / x = 1"'))
+        extended = '<xmi:Extension><modelExtension><upperValue value="3"/></modelExtension></xmi:Extension>'
+        self.stops_until_ignored("Extension.upperValue", MACHINE, PLAIN, inside("M.x", extended))
+        foreign = "</xmi:XMI>", '<o:Capsule xmlns:o="urn:other" base_Class="M"/></xmi:XMI>'
+        self.stops_until_ignored("Capsule", MACHINE, PLAIN, foreign)
         inner = MACHINE + "state S runs N\nmachine N\nattribute int z {0}\n* -> A"
         self.stops_until_ignored("ownedAttribute", inner, PLAIN)
 
@@ -324,6 +328,11 @@ class Structure(ReadingTest):
             self.assertEqual(self.lit("out.flip();", *edits), lit)
         both = self.MODEL % "" + "\nDark -> Broken on flip"
         self.stops_until_ignored("port", both, PLAIN, *self.PORTS, setting("Lamp.transition1.0", port="Lamp.a"))
+
+    def test_the_parts_of_a_class_share_its_static_attributes(self):
+        model = "class Lamp\nattribute static int n {0}\nchoice C\n* -> C do {n++;}\nC -> Second if {n == 2}\n"
+        edits = [self.room(*self.LAMPS[1:])]
+        self.assertEqual(self.verdict(model + "C -> First if {else}", PLAIN, edits, "never left@Second"), "fail")
 
     def test_a_port_relays_into_a_part(self):
         inner = connector((None, "Box.in"), ("Box.bulb", "Lamp.a"))

@@ -114,11 +114,13 @@ static const struct row stereotype_properties[] = {
     {"NestedConnectorEnd", "propertyPath"},
 };
 
+static const char real_time_stereotypes[] =
+    "Capsule CapsulePart Protocol ProtocolContainer RTPort RTConnector RTMessageSet RTStateMachine RTRegion RTState "
+    "RTPseudostate RTGuard RTTrigger Trigger InEvent OutEvent BaseProtocol SystemClass";
+
 static const char stereotypes[] =
-    /* UML-RT and its generators */
-    "Capsule CapsulePart Protocol ProtocolContainer RTPort RTConnector RTMessageSet RTStateMachine RTRegion "
-    "RTState "
-    "RTPseudostate RTGuard RTTrigger Trigger InEvent OutEvent BaseProtocol SystemClass *Properties "
+    /* The generators' sets of properties */
+    "*Properties "
     /* Papyrus's C++ */
     "Const Inline Volatile Mutable Friend Include Visibility "
     /* UML's standard profile */
@@ -190,6 +192,16 @@ bool xmi_is_harmless_stereotype(const struct xmi_element *application)
 {
     /* Without a root fragment it would delete what its element redefines. */
     return xmi_is_among(application->tag, stereotypes) ||
-           (xmi_is_among(application->tag, "RTRedefinedElement RTRedefinableElement") &&
+ (xmi_is_of_real_time(application) && xmi_is_among(application->tag, real_time_stereotypes)) ||           (xmi_is_among(application->tag, "RTRedefinedElement RTRedefinableElement") &&
             xmi_has(application, "rootFragment"));
+}
+
+bool xmi_is_harmless_extension(const struct xmi_element *element)
+{
+    if (xmi_is_among(element->type, "State FinalState Pseudostate Region Transition"))
+        return element->is_read || xmi_is_reference(element);
+    /* MagicDraw keeps some features of UML there. */
+    return !xmi_has_tag(element->parent, "modelExtension") ||
+           (xmi_is_among(element->tag, "lowerValue upperValue") && xmi_value_is(element, "value", "1")) ||
+           xmi_is_harmless(element->parent->parent->parent, element->tag, element->text, element);
 }

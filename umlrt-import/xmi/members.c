@@ -97,8 +97,7 @@ static struct uml_port *read_port(struct structure *structure, const GPtrArray *
         .protocol = port_protocol(structure, layers, name),
         .is_behaviour = port_flag(reader, layers, "isBehavior", false),
         .is_service = port_flag(reader, layers, "isService", true),
-        .is_conjugated = port_flag(reader, layers, "isConjugated", false) ||
-                         port_flag(reader, layers, "isConjugate", false),
+        .is_conjugated = port_flag(reader, layers, "isConjugated", false),
         .is_wired = port_flag(reader, layers, "isWired", true),
         .is_published = port_flag(reader, layers, "isPublish", false),
         .is_notified = port_flag(reader, layers, "isNotification", false),
@@ -110,6 +109,7 @@ static struct uml_port *read_port(struct structure *structure, const GPtrArray *
         (xmi_value_is(setting(reader, layers, "registration"), "registration", "application") ||
          xmi_value_is(setting(reader, layers, "registrationKind"), "registrationKind", "application")) &&
         !port->is_wired;
+    port->is_conjugated |= port_flag(reader, layers, "isConjugate", false);
     /* A service of the run-time has one side only, whatever the file says. */
     port->is_conjugated &= port->protocol->kind == UML_PROTOCOL_USER;
     port->count_code = xmi_upper_bound(reader, structure->class, layers, &port->count);

@@ -95,6 +95,8 @@ const GPtrArray *xmi_applications(struct xmi_reader *reader, const struct xmi_el
 const GPtrArray *xmi_constraints(struct xmi_reader *reader, const struct xmi_element *element);
 const GPtrArray *xmi_dependencies(struct xmi_reader *reader, const struct xmi_element *client);
 const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct xmi_element *vertex);
+/* Whether the stereotype is from a profile of UML-RT. */
+bool xmi_is_of_real_time(const struct xmi_element *application);
 /* The application of a stereotype of UML-RT, or NULL. */
 const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct xmi_element *element,
                                          const char *name);
@@ -282,6 +284,8 @@ void xmi_find_unread(struct xmi_reader *reader);
 bool xmi_is_harmless(const struct xmi_element *owner, const char *feature, const char *value,
                      const struct xmi_element *child);
 bool xmi_is_harmless_property(const struct xmi_element *application, const char *property, const char *value);
+/* Of an element within a tool's extension, apart from what it holds. */
+bool xmi_is_harmless_extension(const struct xmi_element *element);
 /* Whether merely applying the stereotype changes nothing. */
 bool xmi_is_harmless_stereotype(const struct xmi_element *application);
 

@@ -92,13 +92,17 @@ const GPtrArray *xmi_stray_transitions(struct xmi_reader *reader, const struct x
     return pointers_at(reader->stray_transitions, vertex);
 }
 
+bool xmi_is_of_real_time(const struct xmi_element *application)
+{
+    return strstr(application->uri, "/umlrt") != NULL || strstr(application->uri, "UMLRealTime") != NULL;
+}
+
 const struct xmi_element *xmi_stereotype(struct xmi_reader *reader, const struct xmi_element *element,
                                          const char *name)
 {
     const GPtrArray *applications = xmi_applications(reader, element);
     UML_EACH (struct xmi_element, application, applications)
-        if (xmi_has_tag(application, name) &&
-            (strstr(application->uri, "/umlrt") != NULL || strstr(application->uri, "UMLRealTime") != NULL)) {
+        if (xmi_has_tag(application, name) && xmi_is_of_real_time(application)) {
             xmi_take(application);
             return application;
         }

@@ -157,6 +157,15 @@ static bool is_read(const struct xmi_element *child)
             ((struct xmi_element *)child->links->pdata[0])->is_read);
 }
 
+static void check_extension(const struct walk *walk, const struct xmi_element *owner, const struct xmi_element *holder)
+{
+    XMI_CHILDREN (child, holder)
+        if (!xmi_is_harmless_extension(child))
+            report_feature(walk, owner, "Extension", child->tag, NULL, child->span);
+        else if (!xmi_has_tag(holder, "modelExtension"))
+            check_extension(walk, owner, child);
+}
+
 static void check_element(struct walk *walk, const struct xmi_element *element)
 {
     for (unsigned i = 0; i < element->attribute_count; i++) {
@@ -167,7 +176,9 @@ static void check_element(struct walk *walk, const struct xmi_element *element)
             report_feature(walk, element, NULL, attribute->name, attribute->value, element->span);
     }
     XMI_CHILDREN (child, element)
-        if (!is_read(child)) {
+        if (xmi_has_tag(child, "Extension")) {
+            check_extension(walk, element, child);
+        } else if (!is_read(child)) {
             if (!xmi_is_harmless(element, child->tag, child->text, child))
                 report_feature(walk, element, NULL,
                                xmi_is_among(child->type, "*Constraint") && xmi_has_tag(child, "ownedRule")
