@@ -329,11 +329,33 @@ static void check_outside_send(struct xmi_reader *reader, const struct xmi_eleme
                       xmi_name(reader, activity->parent));
 }
 
+/* Each machine has its own copy of a static attribute, so where there are several none can know its value. */
+static void forget_shared_statics(struct xmi_reader *reader)
+{
+    g_autoptr(GHashTable) first_copies = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
+    UML_EACH (struct xmi_pending_class, pending, reader->classes)
+        UML_EACH (struct uml_variable, attribute, pending->class->attributes) {
+            if (pending->machine == NULL || !attribute->is_static || attribute->is_constant)
+                continue;
+            char *place = attribute->span.source->text + attribute->span.start;
+            struct uml_variable *first = g_hash_table_lookup(first_copies, place);
+            if (first == NULL) {
+                g_hash_table_insert(first_copies, place, attribute);
+                continue;
+            }
+            xmi_forget_values(reader, attribute, "shared");
+            if (g_hash_table_add(shared, first))
+                xmi_forget_values(reader, first, "shared");
+        }
+}
+
 void xmi_find_routes(struct xmi_reader *reader, const GPtrArray *definitions)
 {
     UML_EACH (struct xmi_element, element, definitions)
         if (xmi_is(element, "SendSignalAction") && !element->is_read)
             check_outside_send(reader, element);
+    forget_shared_statics(reader);
     UML_EACH (struct xmi_object, object, reader->objects)
         UML_EACH (struct xmi_pending_class, machine, object->machines) {
             if (!xmi_may_copy(reader, machine->class->span, 1 + reader->objects->len / 128))
