@@ -381,6 +381,7 @@ class Lines(ReadingTest):
         edits = [('name="C"', ""), ('name="\\*"', "")]
         starter = self.fcva("import", self.files(model, PLAIN, edits)[0], "--requirements", status=0).stdout
         self.assertNotRegex(starter, "M:|M.transition")
+        self.assertEqual(self.verdict(model, PLAIN, edits, "AF M@final"), "pass")
         for number, verdict in ((1, "fail"), (2, "pass")):
             block = f'replace M.choice.transition_{number}.effect with ";"'
             self.assertEqual(self.verdict(model + "\nF2 -> F2 do {go();}", PLAIN, edits, "never M!go", block), verdict)

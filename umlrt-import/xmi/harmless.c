@@ -200,8 +200,8 @@ bool xmi_is_harmless_extension(const struct xmi_element *element)
 {
     if (xmi_is_among(element->type, "State FinalState Pseudostate Region Transition"))
         return element->is_read || xmi_is_reference(element);
-    /* MagicDraw keeps some features of UML there. */
-    return !xmi_has_tag(element->parent, "modelExtension") || xmi_is_among(element->type, declared_types) ||
+    /* MagicDraw keeps some features of UML there, and lists the events that a machine uses. */
+    return !xmi_has_tag(element->parent, "modelExtension") || xmi_has_tag(element, "event") ||
            (xmi_is_among(element->tag, "lowerValue upperValue") && xmi_value_is(element, "value", "1")) ||
            xmi_is_harmless(element->parent->parent->parent, element->tag, element->text, element);
 }
