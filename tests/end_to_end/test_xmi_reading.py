@@ -410,6 +410,21 @@ class Files(ReadingTest):
         self.fcva("import", *self.files(CAPSULE, PAPYRUS_RT, [comment]), status=0)
         self.assertIn("256 deep", self.refusal(CAPSULE, PAPYRUS_RT, [inside("Top", "<a>" * 100000)]))
 
+    def test_a_message_shows_the_code_at_its_line(self):
+        model = "capsule Top\nattribute int x {0}\n* -> S do {x = 1;\nif (x < 2) x = = 2;}"
+        instruction = "^", '<?signature <a><b/></a>?>\n'
+        quoted = "<body>(x = 1;\n)if .x &lt; (.*?)</body>", r"<body><![CDATA[\1if (x < \2]]></body>"
+        for edits in ([instruction], [instruction, quoted]):
+            said = self.refusal(model, RTIST, edits)
+            line = (self.folder / "model.uml").read_text().partition("= =")[0].count("\n")
+            self.assertRegex(said, rf"model.uml:{line + 1}:\d+: error: .*\n    if \(x < 2\) x = = 2;\n {{19}}\^\n")
+        self.assertNotIn("<", self.refusal(CAPSULE, PAPYRUS_RT, [setting("Top:Idle", novel="1")]))
+
+    def test_a_missing_library_is_one_error(self):
+        model = "capsule Top\nport p takes x\nport q takes x\n* -> S\nS -> T on p.x q.x"
+        edits = [(f'type="Top.{name}.protocol"', f'type="lib.emx#{name}"') for name in "pq"]
+        self.assertEqual(re.findall("error: .*(lib.emx)|error", self.refusal(model, RTIST, edits)), ["lib.emx"])
+
 
 class Builds(ReadingTest):
     MODEL = "capsule One\n* -> A\ncapsule Two\nattribute int n {LIMIT}\n* -> B"

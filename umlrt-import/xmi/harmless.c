@@ -115,7 +115,8 @@ static const struct row stereotype_properties[] = {
 };
 
 static const char real_time_stereotypes[] =
-    "Capsule CapsulePart Protocol ProtocolContainer RTPort RTConnector RTMessageSet RTStateMachine RTRegion RTState "
+    "Capsule CapsulePart Protocol ProtocolContainer RTPort RTConnector RTMessageSet RTStateMachine RTRegion "
+    "RTState "
     "RTPseudostate RTGuard RTTrigger Trigger InEvent OutEvent BaseProtocol SystemClass";
 
 static const char stereotypes[] =
@@ -192,7 +193,8 @@ bool xmi_is_harmless_stereotype(const struct xmi_element *application)
 {
     /* Without a root fragment it would delete what its element redefines. */
     return xmi_is_among(application->tag, stereotypes) ||
- (xmi_is_of_real_time(application) && xmi_is_among(application->tag, real_time_stereotypes)) ||           (xmi_is_among(application->tag, "RTRedefinedElement RTRedefinableElement") &&
+           (xmi_is_of_real_time(application) && xmi_is_among(application->tag, real_time_stereotypes)) ||
+           (xmi_is_among(application->tag, "RTRedefinedElement RTRedefinableElement") &&
             xmi_has(application, "rootFragment"));
 }
 

@@ -157,7 +157,8 @@ static bool is_read(const struct xmi_element *child)
             ((struct xmi_element *)child->links->pdata[0])->is_read);
 }
 
-static void check_extension(const struct walk *walk, const struct xmi_element *owner, const struct xmi_element *holder)
+static void check_extension(const struct walk *walk, const struct xmi_element *owner,
+                            const struct xmi_element *holder)
 {
     XMI_CHILDREN (child, holder)
         if (!xmi_is_harmless_extension(child))
