@@ -5,8 +5,10 @@ enum { LARGEST_TABLE = 1 << 17, BYTES_BESIDE_A_KEY = 32 };
 void umc_memory_clear(struct umc_memory *memory)
 {
     arena_clear(&memory->arena);
-    numbering_free(memory->keys);
-    budget_release(memory->words);
+    numbering_free(memory->by_index.keys);
+budget_release(memory->by_index.words);
+numbering_free(memory->by_codes.keys);
+budget_release(memory->by_codes.words);
     budget_release(memory->key);
 }
 
@@ -45,26 +47,37 @@ struct umc_memo *umc_memo_new(struct umc_memory *memory, const struct umc_store 
     for (uint32_t field = first; field < end; field++)
         if (is_used(store, object, field, used))
             memo->fields[memo->count++] =
-                (struct umc_memo_field){field, has_table ? numbering_count(store->fields[field].values) : 0};
+                (struct umc_memo_field){field, combinations < UINT32_MAX ? numbering_count(store->fields[field].values) : 0};
     return memo;
 }
 
-uint64_t *umc_memo_hashed(struct umc_memory *memory, const struct umc_memo *memo, const uint32_t *codes)
+static uint64_t *hashed_word(struct umc_memory *memory, struct umc_hashed *hashed, const void *key, size_t bytes)
 {
-    if (memory->keys == NULL)
-        memory->keys = numbering_new(0, memory->budget);
+    uint32_t number = numbering_find(hashed->keys, key, bytes);
+    if (number != NUMBERING_NONE)
+        return &hashed->words[number];
+    if (!budget_reserve(memory->budget, &hashed->words, numbering_count(hashed->keys) + 1, sizeof *hashed->words) ||
+        (number = numbering_add(hashed->keys, key, bytes)) == NUMBERING_NONE)
+        return NULL;
+    memory->hashed_bytes += bytes + BYTES_BESIDE_A_KEY;
+    hashed->words[number] = 0;
+    return &hashed->words[number];
+}
+
+uint64_t *umc_memo_by_index(struct umc_memory *memory, const struct umc_memo *memo, uint32_t index)
+{
+    uint64_t key = (uint64_t)memo->number << 32 | index;
+    if (memory->by_index.keys == NULL)
+        memory->by_index.keys = numbering_new(sizeof key, memory->budget);
+    return hashed_word(memory, &memory->by_index, &key, sizeof key);
+}
+
+uint64_t *umc_memo_by_codes(struct umc_memory *memory, const struct umc_memo *memo, const uint32_t *codes)
+{
+    if (memory->by_codes.keys == NULL)
+        memory->by_codes.keys = numbering_new(0, memory->budget);
     memory->key[0] = memo->number;
     for (uint32_t i = 0; i < memo->count; i++)
         memory->key[i + 1] = codes[memo->fields[i].field];
-    size_t bytes = (memo->count + 1) * sizeof *memory->key;
-    uint32_t number = numbering_find(memory->keys, memory->key, bytes);
-    if (number != NUMBERING_NONE)
-        return &memory->words[number];
-    if (!budget_reserve(memory->budget, &memory->words, numbering_count(memory->keys) + 1,
-                        sizeof *memory->words) ||
-        (number = numbering_add(memory->keys, memory->key, bytes)) == NUMBERING_NONE)
-        return NULL;
-    memory->hashed_bytes += bytes + BYTES_BESIDE_A_KEY;
-    memory->words[number] = 0;
-    return &memory->words[number];
+    return hashed_word(memory, &memory->by_codes, memory->key, (memo->count + 1) * sizeof *memory->key);
 }
