@@ -92,7 +92,7 @@ class Check(ProgramTest):
         self.assertEqual(self.fcva("export", "lamp.umc", "--to", "aut", "--observe", "lit", status=0).stdout,
                          aut((0, "lit(1,2)", 0)))
         picture = self.fcva("export", "lamp.umc", "--observe", "powered", status=0).stdout
-        self.assertEqual(re.findall(r"label=(\"[^\"]*\"|\w+)", picture)[1:], ["0", '"1\\npowered"', "τ", "τ"])
+        self.assertEqual(re.findall(r"label=(\"[^\"]*\"|\w+)", picture), ["0", '"1\\npowered"', "τ", "τ"])
         self.assertIn("served(2)", self.fcva("export", LIFT, "--observe", "served", "--to", "svg", status=0).stdout)
 
 

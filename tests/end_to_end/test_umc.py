@@ -41,9 +41,9 @@ def one_object(transitions, head="", rules=""):
 class RandomSystems(ProgramTest):
     def test_the_states_and_steps_are_those_of_a_naive_evaluator(self):
         seen = Counter()
-        for seed in range(90 * SCALE):
+        for seed in range(80 * SCALE):
             charts = umc_random.Maker(Random(seed)).system()
-            expected = umc_rules.explore(charts, 120)
+            expected = umc_rules.explore(charts, 200)
             if expected is None:
                 continue
             text = umc_random.system_text(charts)
@@ -52,7 +52,7 @@ class RandomSystems(ProgramTest):
             self.assertEqual(fingerprint(*got), fingerprint(*expected), f"seed {seed}\n{text}")
             seen.update({name.split("(")[0] for found in got[1] for event, _ in found for name in event})
         for name in "took", "lost", "back", "ask", "poke", "set", "Runtime_Error":
-            self.assertGreater(seen[name], 1, name)
+            self.assertGreater(seen[name], 5, name)
 
 
 class Examples(ProgramTest):
@@ -176,7 +176,7 @@ class Messages(ProgramTest):
             (one_object("s -> s { - / v := [v] }", "Vars: v"), "100 levels"),
             (one_object("s -> s { - / v[999999999999] := 1 }", "Vars: v"), "a million items"),
             (one_object("s -> s { - / while true { OUT.again } }"), "has not ended"),
-            (one_object(" ".join(f"R{i}.a -> R{i}.b" for i in range(1001))), "too many transitions fire together"),
+            (one_object(" ".join(f"R{i}.a{i} -> R{i}.b{i}" for i in range(1001))), "too many transitions fire together"),
             (one_object(f"s -> s {{ - [{'(' * 600}1{')' * 600}] }}"), "nested more than 500 deep"),
             (one_object("", "State Top = " + "a(" * 200 + "b" + ")" * 200), "nested 100 deep"),
         ], 2)

@@ -29,7 +29,7 @@ class Maker:
                        (choose(["head", "tail", "length"]), ("name", "v")), ("not", self.expression(names, depth - 1))])
 
     def small(self, names):
-        return ("mod", self.expression(names), literal(self.random.choice([2, 3, -2])))
+        return ("mod", self.expression(names), literal(self.random.choice([2, 3, 3, -2])))
 
     def block(self, names, trigger, depth, in_loop=False):
         actions, names = [], list(names)
@@ -41,9 +41,9 @@ class Maker:
     def message(self, names):
         """With fuel, so that the queues stay short."""
         choose = self.random.choice
-        event = choose(["go", "put", "go", "put", "ask", "poke"])
+        event = choose(["go", "put"] * 3 + ["ask", "poke"] * bool(len(self.objects) > 1))
         others = [literal(name) for name in self.objects if name != self.name]
-        target = choose(others * 5 + [("name", "self")] * (1 + 4 * (event in SIGNALS)) + [("name", "who")])
+        target = choose(others * 15 + [("name", "self")] * (1 + 9 * (event in SIGNALS)) + [("name", "who")])
         arguments = tuple(self.small(names) for _ in (SIGNALS | OPERATIONS)[event])
         send = ("send", choose([None, "x", "y"]) if event == "ask" else None, target, event, arguments)
         return ("if", (">", FUEL, literal(0)), (("assign", "fuel", (), ("-", FUEL, literal(1))), send), ())
@@ -99,15 +99,15 @@ class Maker:
             return [state]
         return [self.random.choice(chart.children[region]) for region in self.random.sample(chart.children[state], 2)]
 
-    def transition(self, chart, source):
+    def transition(self, chart, source, trigger):
         random = self.random
         target = random.choice(chart.children[source[:-1]] * 8 + list(chart.children)[1:])
-        trigger = random.choice([None, None, None, "go", "go", "put", "put", "ask", "poke"])
         names = ["x", "y"] + ["p"] * (trigger in ("put", "ask")) + ["Priority"] * ("Priority" in chart.attributes)
-        guard = random.choice([literal("true"), self.expression(names), ("and", self.expression(names, 1), self.expression(names))])
+        guard = random.choice([literal("true")] * 4 + [self.expression(names), ("and", self.expression(names, 1), self.expression(names))])
         actions = self.block(names, trigger, 2)
-        if trigger is None and random.random() < 0.7:
-            guard, actions = ("and", (">", FUEL, literal(0)), guard), actions + (self.message(names),)
+        if trigger is None and random.random() < 0.9:
+            guard = ("and", (">", FUEL, literal(0)), guard)
+            actions += (random.choice([self.message(names), ("assign", "fuel", (), ("-", FUEL, literal(1)))]),)
         if random.random() < 0.1:
             actions += (("if", ("/=", ("name", "who"), literal("null")),
                          (("send", None, ("name", "who"), "return", (literal(1),)), ("assign", "who", (), literal("null"))), ()),)
@@ -117,10 +117,11 @@ class Maker:
         random, self.name = self.random, name
         special = {key: random.choice([0, 0, 1]) for key in ("Priority", "RANDOMQUEUE") if random.random() < 0.25}
         chart = Chart({}, set(), {}, [], special | {"x": 0, "y": 1, "v": random.choice([(), (1, 0, 2), ("a",)]),
-                                                    "who": "null", "fuel": random.randint(1, 4)}, random.random() < 0.2)
+                                                    "who": "null", "fuel": random.randint(2, 5)}, random.random() < 0.2)
         self.add_states(chart, ("Top",), False)
         for source in list(chart.children)[1:]:
-            made = [self.transition(chart, source) for _ in range(random.choice([1, 2, 2, 3]))]
+            triggers = random.choices([None, "go", "put", "ask", "poke"], k=random.randint(2, 4))
+            made = [self.transition(chart, source, each) for each in triggers + [None] * (source[-1] == "s")]
             chart.transitions += [each for each in made if owner(each) not in chart.parallel]
         return chart
 
