@@ -14,12 +14,13 @@ static void note_unfinished(struct invocation *invocation, const char *what, con
     g_string_append_printf(invocation->terminal.text, "%s: %s\n", what, reason);
 }
 
-static void count_states(struct invocation *invocation, const struct language_file *file)
+/* Each of the tasks below returns whether it came to an end. */
+static bool count_states(struct invocation *invocation, const struct language_file *file)
 {
     struct machine *machine = file->model->operations->machine(file->model, NULL);
     if (machine == NULL) {
         invocation_give_up(invocation);
-        return;
+        return false;
     }
     struct search_options options = language_file_search(file, invocation);
     options.reduce = false;
@@ -38,7 +39,9 @@ static void count_states(struct invocation *invocation, const struct language_fi
         g_autofree char *what = g_strdup_printf("the count stopped at %s", states);
         note_unfinished(invocation, what, result.reason);
     }
+    bool counted = result.verdict == VERDICT_PASS;
     check_result_clear(&result);
+    return counted;
 }
 
 static void write_products(struct invocation *invocation, const struct language_products *products)
@@ -65,7 +68,7 @@ static void write_products(struct invocation *invocation, const struct language_
     }
 }
 
-static void list_products(struct invocation *invocation, const struct language_file *file)
+static bool list_products(struct invocation *invocation, const struct language_file *file)
 {
     struct search_options options = language_file_search(file, invocation);
     options.budget = budget_share(options.budget, 0, 0);
@@ -74,14 +77,14 @@ static void list_products(struct invocation *invocation, const struct language_f
         note_unfinished(invocation, "the list of products", products.reason);
     else
         write_products(invocation, &products);
+    bool listed = products.reason == NULL;
     g_free(products.reason);
     g_clear_pointer(&products.list, g_ptr_array_unref);
     budget_free(options.budget);
+    return listed;
 }
 
-/* Each question has a share of the budget, so that one which runs out of memory leaves the next to start
- * afresh. Its verdict is shown at once, since the next may take long. */
-static void decide(struct invocation *invocation, const struct language_file *file, size_t index)
+static bool decide(struct invocation *invocation, const struct language_file *file, size_t index)
 {
     struct search_options options = language_file_search(file, invocation);
     options.budget = budget_share(options.budget, 0, 0);
@@ -93,7 +96,7 @@ static void decide(struct invocation *invocation, const struct language_file *fi
     budget_free(options.budget);
     field_append(invocation->answer, "results", result);
     answer_write_verdict(&invocation->terminal, result);
-    invocation_flush(invocation);
+    return !field_is(result, "verdict", "unknown");
 }
 
 static bool options_fit(struct invocation *invocation, const struct language_file *file, unsigned chosen)
@@ -118,18 +121,30 @@ static bool options_fit(struct invocation *invocation, const struct language_fil
     return true;
 }
 
-static void check_file(struct invocation *invocation, const struct language_file *file, unsigned chosen)
+/* Shows what a task has found at once, since the next may take long. One that ran out of memory has left the
+ * model full of the states that it met, so the next starts with a new one. False if that cannot be had. */
+static bool conclude_task(struct invocation *invocation, struct language_file *file, bool has_ended)
 {
-    json_object_set_new(invocation->answer, "results", json_array());
-    if (invocation->options.given[OPTION_PRODUCTS])
-        list_products(invocation, file);
+    diagnostics_move(invocation->diagnostics, file->later);
     invocation_flush(invocation);
-    for (size_t i = file->first_question; i < file->model->questions->len; i++)
+    if ((has_ended && budget_is_open(file->budget)) || !budget_is_open(invocation->search.budget) ||
+        diagnostics_error_count(invocation->diagnostics) > 0 || language_file_renew(file, invocation))
+        return true;
+    invocation_give_up(invocation);
+    return false;
+}
+
+static void check_file(struct invocation *invocation, struct language_file *file, unsigned chosen)
+{
+    const gboolean *given = invocation->options.given;
+    json_object_set_new(invocation->answer, "results", json_array());
+    bool goes_on =
+        !given[OPTION_COUNT_STATES] || conclude_task(invocation, file, count_states(invocation, file));
+    if (goes_on && given[OPTION_PRODUCTS])
+        goes_on = conclude_task(invocation, file, list_products(invocation, file));
+    for (size_t i = file->first_question; goes_on && i < file->model->questions->len; i++)
         if (chosen == 0 || chosen == i - file->first_question + 1)
-            decide(invocation, file, i);
-    /* Last, since the model keeps what a count has filled the memory with. */
-    if (invocation->options.given[OPTION_COUNT_STATES])
-        count_states(invocation, file);
+            goes_on = conclude_task(invocation, file, decide(invocation, file, i));
     FOR_ITEMS (result, invocation->answer, "results")
         answer_write_reason(&invocation->terminal, result);
     if (field_has(invocation->answer, "results")) {

@@ -68,10 +68,12 @@ struct language_file *language_file_load(struct invocation *invocation, const ch
     *file = (struct language_file){
         .path = path,
         .language = language,
-        .model = language->load(source, invocation->search.budget, invocation->diagnostics),
+        .budget = budget_share(invocation->search.budget, 0, 0),
+        .later = diagnostics_new(),
         .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free),
     };
     g_ptr_array_add(file->sources, source);
+    file->model = language->load(source, file->budget, invocation->diagnostics);
     invocation_flush(invocation);
     if (file->model == NULL)
         g_clear_pointer(&file, language_file_free);
@@ -84,8 +86,29 @@ void language_file_free(struct language_file *file)
         return;
     if (file->model != NULL)
         file->model->operations->free(file->model);
+    budget_free(file->budget);
+    diagnostics_free(file->later);
     g_ptr_array_unref(file->sources);
     g_free(file);
+}
+
+bool language_file_renew(struct language_file *file, struct invocation *invocation)
+{
+    size_t count = file->model->questions->len;
+    file->model->operations->free(file->model);
+    budget_free(file->budget);
+    file->budget = budget_share(invocation->search.budget, 0, 0);
+    file->model = file->language->load(file->sources->pdata[0], file->budget, file->later);
+    for (guint i = 1; file->model != NULL && i < file->sources->len; i++)
+        file->model->operations->add_formulas(file->model, file->sources->pdata[i]);
+    struct diagnostics *repeated = diagnostics_new();
+    diagnostics_move(repeated, file->later);
+    diagnostics_free(repeated);
+    if (file->model != NULL && file->model->questions->len != count) {
+        file->model->operations->free(file->model);
+        file->model = NULL;
+    }
+    return file->model != NULL;
 }
 
 /* Takes `source`, which is NULL after an error. */
@@ -132,6 +155,7 @@ struct search_options language_file_search(const struct language_file *file,
                                            const struct invocation *invocation)
 {
     struct search_options options = invocation->search;
+    options.budget = file->budget;
     if (!file->model->is_thread_safe)
         options.threads = 1;
     /* A front end numbers its states and events as it meets them, so ranks would not agree on them. */

@@ -8,7 +8,9 @@ struct language_file {
     const char *path;
     const struct language *language;
     struct language_model *model;
-    GPtrArray *sources; /* of the model and of its formulas */
+    struct budget *budget;     /* the model's share */
+    struct diagnostics *later; /* what a model that was loaded again has to say */
+    GPtrArray *sources;        /* of the model, and then of its formulas */
     /* Formulas that the command line gives take the place of the file's own, and start at this question. */
     size_t first_question;
 };
@@ -25,10 +27,13 @@ bool language_is_meant(const struct invocation *invocation);
 struct language_file *language_file_load(struct invocation *invocation, const char *path,
                                          const struct language *language);
 void language_file_free(struct language_file *file);
+/* Loads the model and its formulas again, which frees all that it has stored in searches. Its warnings are
+ * not repeated. False, with no model left, if the budget ends. */
+bool language_file_renew(struct language_file *file, struct invocation *invocation);
 
 /* Adds the arguments after the first, and then the files of --formulas. False after an error. */
 bool language_file_add_given_formulas(struct language_file *file, struct invocation *invocation);
-/* The invocation's, as far as the model's machine allows. */
+/* The invocation's, as far as the model's machine allows, and within the model's budget. */
 struct search_options language_file_search(const struct language_file *file,
                                            const struct invocation *invocation);
 

@@ -6,9 +6,9 @@ void umc_memory_clear(struct umc_memory *memory)
 {
     arena_clear(&memory->arena);
     numbering_free(memory->by_index.keys);
-budget_release(memory->by_index.words);
-numbering_free(memory->by_codes.keys);
-budget_release(memory->by_codes.words);
+    budget_release(memory->by_index.words);
+    numbering_free(memory->by_codes.keys);
+    budget_release(memory->by_codes.words);
     budget_release(memory->key);
 }
 
@@ -46,17 +46,19 @@ struct umc_memo *umc_memo_new(struct umc_memory *memory, const struct umc_store 
     memo->number = memory->memo_count++;
     for (uint32_t field = first; field < end; field++)
         if (is_used(store, object, field, used))
-            memo->fields[memo->count++] =
-                (struct umc_memo_field){field, combinations < UINT32_MAX ? numbering_count(store->fields[field].values) : 0};
+            memo->fields[memo->count++] = (struct umc_memo_field){
+                field, combinations < UINT32_MAX ? numbering_count(store->fields[field].values) : 0};
     return memo;
 }
 
-static uint64_t *hashed_word(struct umc_memory *memory, struct umc_hashed *hashed, const void *key, size_t bytes)
+static uint64_t *hashed_word(struct umc_memory *memory, struct umc_hashed *hashed, const void *key,
+                             size_t bytes)
 {
     uint32_t number = numbering_find(hashed->keys, key, bytes);
     if (number != NUMBERING_NONE)
         return &hashed->words[number];
-    if (!budget_reserve(memory->budget, &hashed->words, numbering_count(hashed->keys) + 1, sizeof *hashed->words) ||
+    if (!budget_reserve(memory->budget, &hashed->words, numbering_count(hashed->keys) + 1,
+                        sizeof *hashed->words) ||
         (number = numbering_add(hashed->keys, key, bytes)) == NUMBERING_NONE)
         return NULL;
     memory->hashed_bytes += bytes + BYTES_BESIDE_A_KEY;

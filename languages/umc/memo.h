@@ -1,5 +1,7 @@
 /* Remembers a word for each combination of the codes of some fields: what a piece of the model yields, when
- * it looks at only those fields. The codes are the digits of an index, by which a small memo looks into a table and a larger one hashes. A huge one, and any that meets a code which has turned up since it was made, hashes the codes themselves. Each thread has memos of its own. */
+ * it looks at only those fields. The codes are the digits of an index, by which a small memo looks into a
+ * table and a larger one hashes. A huge one, and any that meets a code which has turned up since it was made,
+ * hashes the codes themselves. Each thread has memos of its own. */
 #ifndef LANGUAGES_UMC_MEMO_H
 #define LANGUAGES_UMC_MEMO_H
 #include "cspt/base/arena.h"
@@ -12,11 +14,11 @@ struct umc_memory {
     struct arena arena;
     uint32_t memo_count;
     struct umc_hashed {
- struct numbering *keys;
- uint64_t *words; /* by key */
-} by_index, by_codes;
- size_t hashed_bytes;
-    uint32_t *key;   /* room for the longest */
+        struct numbering *keys;
+        uint64_t *words; /* by key */
+    } by_index, by_codes;
+    size_t hashed_bytes;
+    uint32_t *key; /* room for the longest */
 };
 /* Ends all its memos, and all else that was taken from its arena. */
 void umc_memory_clear(struct umc_memory *memory);

@@ -10,9 +10,9 @@ struct umc_model {
     struct umc_system *system;
     bool asks_final;
     bool is_unsure; /* the budget ended while the labels of a state were worked out, so they may be wrong */
-    /* The machine is made when it is first needed, from this budget. */
+    struct source *vocabulary;
     struct budget *budget;
-    struct umc_machine *machine;
+    struct umc_machine *machine;   /* made when it is first needed */
     struct machine_cursor *cursor; /* to see whether a state is final */
 };
 
@@ -31,33 +31,15 @@ static struct machine *get_machine(struct language_model *base, const char *name
     return model->machine == NULL ? NULL : &model->machine->base;
 }
 
-static void free_machine(struct umc_model *model)
-{
-    if (model->cursor != NULL)
-        model->machine->base.operations->close(model->cursor);
-    if (model->machine != NULL)
-        machine_free(&model->machine->base);
-}
-
-/* Each question has a machine of its own, so that what one has filled the memory with is gone for the next.
- */
 static struct language_answer decide(struct language_model *base, size_t question, bool by_product,
                                      const struct search_options *options)
 {
-    struct umc_model *model = (struct umc_model *)base, lasting = *model;
-    model->budget = options->budget;
-    model->machine = NULL;
-    model->cursor = NULL;
-    model->is_unsure = false;
+    struct umc_model *model = (struct umc_model *)base;
     struct language_answer answer = kandisti_decide(base, question, by_product, options);
     if (model->is_unsure && answer.verdict != VERDICT_UNKNOWN) {
         language_answer_clear(&answer);
-        answer.reason = g_strdup(budget_reason(options->budget));
+        answer.reason = g_strdup(budget_reason(model->budget));
     }
-    free_machine(model);
-    model->budget = lasting.budget;
-    model->machine = lasting.machine;
-    model->cursor = lasting.cursor;
     return answer;
 }
 
@@ -118,10 +100,26 @@ static char *step_text(struct language_model *model, const uint64_t *source, eve
 static void free_model(struct language_model *base)
 {
     struct umc_model *model = (struct umc_model *)base;
-    free_machine(model);
+    if (model->cursor != NULL)
+        model->machine->base.operations->close(model->cursor);
+    if (model->machine != NULL)
+        machine_free(&model->machine->base);
+    source_free(model->vocabulary);
     umc_system_free(model->system);
     kandisti_model_clear(&model->base);
     g_free(model);
+}
+
+/* A text in which the name of every label occurs. */
+static struct source *vocabulary_of(const struct umc_system *system, const struct source *source)
+{
+    g_autoptr(GString) text = g_string_new("Runtime_Error return OUT ERR true false null");
+    for (guint i = 0; i <= system->included->len; i++) {
+        const struct source *part = i == 0 ? source : system->included->pdata[i - 1];
+        g_string_append_len(g_string_append_c(text, '\n'), part->text + part->start,
+                            (gssize)(part->length - part->start));
+    }
+    return source_from_bytes(source->path, text->str, text->len);
 }
 
 static struct language_model *load(const struct source *source, struct budget *budget,
@@ -146,6 +144,7 @@ static struct language_model *load(const struct source *source, struct budget *b
         return NULL;
     }
     model->base.base.is_thread_safe = true;
+    model->base.source = model->vocabulary = vocabulary_of(model->system, source);
     model->base.state_labels = model->system->state_rules->len > 0 ? state_labels : NULL;
     model->asks_final = umc_rules_ask_final(model->system);
     return &model->base.base;

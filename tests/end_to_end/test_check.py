@@ -4,6 +4,7 @@ import os
 import re
 from random import Random
 
+import jsonschema
 from program import ROOT, ProgramTest
 
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
@@ -55,6 +56,22 @@ class Check(ProgramTest):
         self.assertEqual(run["trace"][1], "lamp: warm -> on (line 2), sends OUT.lit(1,2), OUT.click  => {click,lit(1,2)}")
         self.assertEqual([line["state"] for line in run["story"] if "step" in line][0], "lamp in warm; n = 1")
         self.assertIn("  3. lamp: on -> off", self.fcva("check", "lamp.umc", "AG [dark] false").stdout)
+
+    def test_a_formula_that_runs_out_of_memory_leaves_the_next_to_start_afresh(self):
+        self.write("endless.fmc", "P(n) = inc(n).P(n + 1)\nSYS = P(0)")
+        answer = self.answer("check", "endless.fmc", "AF {halt}", "EF {inc(4000)}", "--memory", "20M", status=3)
+        self.assertEqual(verdicts(answer), ["unknown", "pass"])
+        self.assertEqual(len(answer["warnings"]), 1)
+
+    def test_the_json_fits_its_schema(self):
+        schema = json.loads((ROOT / "doc/check.schema.json").read_text(), object_hook=lambda part: part | (
+            {"additionalProperties": False} if "properties" in part else {}))
+        self.write("family.vmc", "P = a(may).P + b(may).nil\nSYS = P")
+        self.write("endless.umc", "Chart C is Vars: n  s -> s { - / n++ }")
+        for arguments in [[LIFT, "--formulas", LIFT.with_suffix(".uctl"), "--count"], ["lamp.umc", "EF powered", "pwered"],
+                          ["family.vmc", "--products", "EF {b}"], ["lamp.umc", "("],
+                          ["endless.umc", "AF FINAL", "--count", "--memory", "5M"]]:
+            jsonschema.validate(self.answer("check", *arguments), schema)
 
     def test_bad_usage(self):
         self.write("lamp.txt", LAMP)

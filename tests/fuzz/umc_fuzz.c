@@ -13,9 +13,11 @@ static void walk(struct umc_machine *machine)
     struct machine_cursor *cursor = base->operations->open(base);
     g_autofree uint64_t *state = g_memdup2(base->initial, base->words * sizeof *state);
     struct steps steps;
-    for (size_t i = 0; i < STEPS && base->operations->expand(cursor, state, 1, &steps) && steps.first[1] > 0; i++) {
+    for (size_t i = 0; i < STEPS && base->operations->expand(cursor, state, 1, &steps) && steps.first[1] > 0;
+         i++) {
         size_t choice = i % steps.first[1];
-        g_autofree char *step = umc_step_text(machine->store, state, steps.events[choice], steps.targets + choice * base->words);
+        g_autofree char *step =
+            umc_step_text(machine->store, state, steps.events[choice], steps.targets + choice * base->words);
         /* A step that the cache gives is one that the code gives, so its text begins with an object. */
         g_assert((*step != '\0' && *step != ' ') || !budget_is_open(machine->store->budget));
         memcpy(state, steps.targets + choice * base->words, base->words * sizeof *state);
@@ -37,7 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct labels *labels = label_table_new(budget);
     struct umc_system *system = umc_system_read(source, labels, diagnostics);
     g_assert((system == NULL) == (diagnostics_error_count(diagnostics) > 0));
-    struct umc_machine *machine = system == NULL ? NULL : umc_machine_new(system, size % STEPS, budget, diagnostics);
+    struct umc_machine *machine =
+        system == NULL ? NULL : umc_machine_new(system, size % STEPS, budget, diagnostics);
     if (machine != NULL) {
         walk(machine);
         machine_free(&machine->base);
