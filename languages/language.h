@@ -84,7 +84,7 @@ struct language_model {
     GArray *questions; /* of struct language_question: those of the file, and then those that were added */
     /* Whether several threads may expand its machine at once. If not, the commands search on one. */
     bool is_thread_safe;
-    /* Of a family: the label that marks a step as optional. Refinement leaves it out. */
+    /* Of a family: the label that marks a step as optional. Refinement and .aut files leave it out. */
     const char *optional_mark;
 };
 

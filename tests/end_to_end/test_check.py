@@ -124,6 +124,13 @@ class Refinement(ProgramTest):
         self.assertEqual(self.compare("lamp.AUT", "lamp.umc") + self.compare("lamp.umc", "lamp.AUT"), ["pass"] * 6)
         self.assertEqual(self.compare("lamp.umc", "lazy.aut"), ["pass", "fail", "fail"])
 
+    def test_a_family_is_compared_with_all_its_steps(self):
+        self.write("family.vmc", "P = a(may).P + b.nil\nSYS = P")
+        self.write("product.fmc", "P = a.a.b.nil\nSYS = P")
+        self.fcva("export", "family.vmc", "-o", "family.aut", status=0)
+        self.assertEqual(self.compare("family.aut", "family.vmc"), ["pass"] * 3)
+        self.assertEqual(self.compare("family.vmc", "product.fmc"), ["pass", "fail", "fail"])
+
     def test_a_finite_part_refutes_an_endless_implementation(self):
         self.write("endless.txt", "Chart C is Vars: n  s -> s { - / n++ }  s -> s { - [n = 5] / OUT.bad }")
         self.write("good.aut", aut((0, "good", 0)))

@@ -14,6 +14,7 @@ class Maker:
     def __init__(self, random):
         self.random = random
         self.objects = ["a", "b", "c"][:random.choice([1, 2, 2, 2, 3])]
+        self.events = ["go", "put"] if len(self.objects) == 1 else random.choice([["go", "put", "ask", "poke"], ["put", "ask"], ["poke"]])
 
     def expression(self, names, depth=2):
         choose = self.random.choice
@@ -41,7 +42,9 @@ class Maker:
     def message(self, names):
         """With fuel, so that the queues stay short."""
         choose = self.random.choice
-        event = choose(["go", "put"] * 3 + ["ask", "poke"] * bool(len(self.objects) > 1))
+        event = choose(self.events)
+        if self.name == self.objects[-1] and event in OPERATIONS:
+            event = "go"  # one object only serves, or most calls would meet and block
         others = [literal(name) for name in self.objects if name != self.name]
         target = choose(others * 15 + [("name", "self")] * (1 + 9 * (event in SIGNALS)) + [("name", "who")])
         arguments = tuple(self.small(names) for _ in (SIGNALS | OPERATIONS)[event])
@@ -120,7 +123,7 @@ class Maker:
                                                     "who": "null", "fuel": random.randint(2, 5)}, random.random() < 0.2)
         self.add_states(chart, ("Top",), False)
         for source in list(chart.children)[1:]:
-            triggers = random.choices([None, "go", "put", "ask", "poke"], k=random.randint(2, 4))
+            triggers = random.choices([None, "go", *self.events * 2], k=random.randint(2, 4))
             made = [self.transition(chart, source, each) for each in triggers + [None] * (source[-1] == "s")]
             chart.transitions += [each for each in made if owner(each) not in chart.parallel]
         return chart
