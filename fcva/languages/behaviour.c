@@ -11,14 +11,14 @@ struct observer {
     GArray *known;     /* for each of the model's events, the observer's plus one; or 0 */
     GHashTable *events;
     GPtrArray *labels;
- const char *unseen; /* a label that is always left out, or NULL */
+    const char *unseen; /* a label that is always left out, or NULL */
 };
 
 static bool is_observed(struct observer *observer, const char *action)
 {
     if (g_strcmp0(action, observer->unseen) == 0)
- return false;
- bool observed = observer->items == NULL;
+        return false;
+    bool observed = observer->items == NULL;
     for (guint i = 0; observer->items != NULL && i < observer->items->len; i++) {
         bool fits = g_str_equal(observer->items->pdata[i], "*") ||
                     label_begins_with(action, observer->items->pdata[i]);
@@ -131,15 +131,21 @@ bool behaviour_explore(struct behaviour *behaviour, struct language_model *model
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           events = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) known = g_array_new(FALSE, TRUE, sizeof(event_id));
-    struct observer observer = {model, items, found, names, known, events, behaviour->labels, request.is_picture ? NULL : model->optional_mark};
+    struct observer observer = {model,
+                                items,
+                                found,
+                                names,
+                                known,
+                                events,
+                                behaviour->labels,
+                                request.is_picture ? NULL : model->optional_mark};
     behaviour->lts = lts_relabel(whole, observe_event, &observer, budget);
     behaviour->shown = budget_allocate(budget, whole->state_count, sizeof *behaviour->shown);
     lts_free(whole);
     if (behaviour->lts == NULL || behaviour->shown == NULL)
         return false;
     for (size_t i = 0;
-         request.is_picture && model->operations->state_event != NULL && i < behaviour->lts->state_count;
-         i++)
+         request.is_picture && model->operations->state_event != NULL && i < behaviour->lts->state_count; i++)
         behaviour->shown[i] = observe_event(
             model->operations->state_event(model, behaviour->states + i * machine->words), &observer);
     return budget_is_open(budget) &&

@@ -18,8 +18,9 @@ struct behaviour_request {
     /* Labels or their beginnings, with commas between them; `*` is all. The others are concealed, and the
      * result is minimal for divergence-preserving branching bisimulation. NULL for the behaviour as it is. */
     const char *observed;
-    /* In a picture, states have their labels, and those that differ in them stay apart. Optional steps have their mark. */
- bool is_picture;
+    /* In a picture, states have their labels, and those that differ in them stay apart. Optional steps have
+     * their mark. */
+    bool is_picture;
 };
 
 /* False after an error or once the budget has ended. Clear the result either way. */

@@ -34,7 +34,8 @@ class Check(ProgramTest):
         self.assertEqual(verdicts(self.answer("check", "lamp.umc", "AF powered", status=0)), ["pass"])
         asked = "check", "lamp.umc", "--formulas", "more", "powered"
         self.assertEqual(verdicts(self.answer(*asked, status=1)), ["fail", "pass", "fail"])
-        self.assertEqual([r["name"] for r in self.answer(*asked, "--assert", "2", status=0)["results"]], ["AG EF {dark}"])
+        self.assertEqual([r["name"] for r in self.answer(*asked, "--assert", "2", status=0)["results"]],
+                         ["AG EF {dark}"])
 
     def test_the_count_and_the_language(self):
         self.write("lamp.txt", LAMP)
@@ -53,7 +54,8 @@ class Check(ProgramTest):
     def test_a_failure_is_told_in_the_model_s_terms(self):
         (result,) = self.answer("check", "lamp.umc", "AG [dark] false", status=1)["results"]
         run = result["counterexample"]
-        self.assertEqual(run["trace"][1], "lamp: warm -> on (line 2), sends OUT.lit(1,2), OUT.click  => {click,lit(1,2)}")
+        self.assertEqual(run["trace"][1],
+                         "lamp: warm -> on (line 2), sends OUT.lit(1,2), OUT.click  => {click,lit(1,2)}")
         self.assertEqual([line["state"] for line in run["story"] if "step" in line][0], "lamp in warm; n = 1")
         self.assertIn("  3. lamp: on -> off", self.fcva("check", "lamp.umc", "AG [dark] false").stdout)
 
@@ -68,7 +70,8 @@ class Check(ProgramTest):
             {"additionalProperties": False} if "properties" in part else {}))
         self.write("family.vmc", "P = a(may).P + b(may).nil\nSYS = P")
         self.write("endless.umc", "Chart C is Vars: n  s -> s { - / n++ }")
-        for arguments in [[LIFT, "--formulas", LIFT.with_suffix(".uctl"), "--count"], ["lamp.umc", "EF powered", "pwered"],
+        for arguments in [[LIFT, "--formulas", LIFT.with_suffix(".uctl"), "--count"],
+                          ["lamp.umc", "EF powered", "pwered"],
                           ["family.vmc", "--products", "EF {b}"], ["lamp.umc", "("],
                           ["endless.umc", "AF FINAL", "--count", "--memory", "5M"]]:
             jsonschema.validate(self.answer("check", *arguments), schema)
@@ -95,7 +98,8 @@ class Check(ProgramTest):
         self.fcva("lint", "lamp.umc", status=0)
 
     def test_exploring(self):
-        answer = json.loads(self.fcva("explore", "lamp.umc", "--json", stdin="lit\nstate\nback 2\nforward\n", status=0).stdout)
+        lines = "lit\nstate\nback 2\nforward\n"
+        answer = json.loads(self.fcva("explore", "lamp.umc", "--json", stdin=lines, status=0).stdout)
         outputs = [entry["output"] for entry in answer["transcript"]]
         self.assertIn("After step 2:\n   1  lamp: on -> off", outputs[1])
         self.assertEqual(outputs[2], "    lamp in on; n = 1\n    labels: powered\n")
@@ -134,14 +138,16 @@ class Refinement(ProgramTest):
     def test_a_finite_part_refutes_an_endless_implementation(self):
         self.write("endless.txt", "Chart C is Vars: n  s -> s { - / n++ }  s -> s { - [n = 5] / OUT.bad }")
         self.write("good.aut", aut((0, "good", 0)))
-        (result,) = self.answer("refine", "good.aut", "endless.txt", "--language", "umc", "--model", "T", "--memory", "200M", status=1)["results"]
+        (result,) = self.answer("refine", "good.aut", "endless.txt", "--language", "umc", "--model", "T",
+                                "--memory", "200M", status=1)["results"]
         self.assertEqual(result["counterexample"]["trace"], ["bad"])
 
     def test_models_compare_as_their_aut_files_do(self):
         seen = set()
         for seed in range(12 * SCALE):
             random = Random(seed)
-            edges = [(random.randrange(3), random.choice(["a", "b", "a|b", "tau"]), random.randrange(3)) for _ in range(7)]
+            edges = [(random.randrange(3), random.choice(["a", "b", "a|b", "tau"]), random.randrange(3))
+                     for _ in range(7)]
             for name, some in ("spec", edges), ("impl", random.sample(edges, 5) + [(0, "a", 2)] * (seed % 2)):
                 self.write(f"{name}.aut", aut(*some))
                 self.write(f"{name}.umc", "Chart C is State Top = s0 " + " ".join(
@@ -152,7 +158,8 @@ class Refinement(ProgramTest):
         self.assertGreater(len(seen), 2)
 
     def test_multi_actions_are_bags(self):
-        for first, second, verdict in [("a|b(1|2)", "b(1|2)|a", "pass"), ("b(1|2)", "b(2|1)", "fail"), ("a|a", "a", "fail"),
+        for first, second, verdict in [("a|b(1|2)", "b(1|2)|a", "pass"), ("b(1|2)", "b(2|1)", "fail"),
+                                       ("a|a", "a", "fail"),
                                        ("a(1, 2)", "a(1,2)", "fail"), ('c."a|b|c|d"', 'c."a|c|b|d"', "fail")]:
             self.write("first.aut", aut((0, first, 0)))
             self.write("second.aut", aut((0, second, 0)))

@@ -15,7 +15,8 @@ SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
 def read_drawing(dot):
     """The labels and the steps of each state, as umc_rules.explore gives them."""
     nodes, steps = {}, {}
-    for source, target, attributes in re.findall(r"^\tn(\d+)(?: -> n(\d+))?\t\[(.*?)\];$", dot.replace("\\\n", ""), re.M | re.S):
+    statement = re.compile(r"^\tn(\d+)(?: -> n(\d+))?\t\[(.*?)\];$", re.M | re.S)
+    for source, target, attributes in statement.findall(dot.replace("\\\n", "")):
         lines = re.search(r'label=("[^"]*"|[^,\s]+)', attributes)[1].strip('"').split("\\n")
         if target:
             steps.setdefault(int(source), set()).add((frozenset(lines) - {"τ"}, int(target)))
@@ -59,7 +60,8 @@ class Examples(ProgramTest):
     def expect(self, model, *formulas, states=None):
         """All hold."""
         answer = self.answer("check", self.write("model.umc", model), "--count", "--", *formulas)
-        self.assertEqual([result["name"] for result in answer["results"] if result["verdict"] == "pass"], list(formulas))
+        self.assertEqual([result["name"] for result in answer["results"] if result["verdict"] == "pass"],
+                         list(formulas))
         self.assertIn(states, (None, answer["states"]))
 
     def answer(self, command, *arguments, status=None):
@@ -72,17 +74,21 @@ class Examples(ProgramTest):
                 "false and false or true": "false", "not 1 = 2": "true", "!(1 != 1) && 2 == 2 || false": "true",
                 "this": "m", "1000000000 * 1000000000": "1000000000000000000"}
         shows = "; ".join(f"OUT.is({i}, {expression})" for i, expression in enumerate(rows))
-        self.expect(one_object(f"s -> t {{ - / {shows} }}"), *(f"<is({i},{value})>" for i, value in enumerate(rows.values())))
+        self.expect(one_object(f"s -> t {{ - / {shows} }}"),
+                    *(f"<is({i},{value})>" for i, value in enumerate(rows.values())))
 
     def test_loops_and_the_rules_for_writing_to_vectors(self):
-        self.expect(one_object("""s -> t { - / v[3] := 7; OUT.a(v); v[3] := 0; OUT.b(v); v[9] := 0; w[2] := true; OUT.c(v, w);
-            while true { n++; if n = 3 then { exit } else if n = 1 { OUT.d } } n--; for i in 1..n { n := 9; OUT.e(i) } }""",
+        self.expect(one_object("""s -> t { - / v[3] := 7; OUT.a(v); v[3] := 0; OUT.b(v); v[9] := 0;
+            w[2] := true; OUT.c(v, w);
+            while true { n++; if n = 3 then { exit } else if n = 1 { OUT.d } }
+            n--; for i in 1..n { n := 9; OUT.e(i) } }""",
                                "Vars: v: int[] := [1], w: bool[] := [true], n"),
                     "<a([1,0,0,7]) and b([1]) and c([1],[true,false,true]) and d and e(2) and not e(3)>")
 
     def test_old_and_short_spellings(self):
         self.write("parts/gate.umc", "Chart Gate is Signals open shut(n) Vars state: Token := Up\n"
-                                     "closed -( open / OUT.was(state) )-> opened  opened -( shut(k) / OUT.k(k) )-> closed")
+                                     "closed -( open / OUT.was(state) )-> opened\n"
+                                     "opened -( shut(k) / OUT.k(k) )-> closed")
         self.expect("""#include "parts/gate.umc"
             class Token is
             class User with niceparallelism vars g: Gate, n = 1 state Top = P(A[a1, a2], B[b1, b2]) behaviour
@@ -98,7 +104,8 @@ class Examples(ProgramTest):
             self.expect(content, "<geöffnet> <tau> FINAL", states=3)
 
     def test_defaults_and_regions_that_are_not_written(self):
-        self.expect(one_object("b -> a { - / OUT.no } a -> P.L.x P.L.x -> P.L.y { - / l } P.R.x -> P.R.y { - / r } initial -> a"),
+        self.expect(one_object("b -> a { - / OUT.no } a -> P.L.x P.L.x -> P.L.y { - / l } "
+                               "P.R.x -> P.R.y { - / r } initial -> a"),
                     "<tau> <l and r> FINAL", states=3)
         self.expect(one_object("initial -> a2 initial -> b2 a2 -> a1 { - / l } b2 -> b1 { - / r }",
                                "State Top = A / B State A = a1, a2 State B = initial, b1, b2"), "<l and r> FINAL")
@@ -109,7 +116,8 @@ class Examples(ProgramTest):
         regions = range(12)
         self.expect(one_object(" ".join(f"R{i}.a -> R{i}.b {{ - / n++; OUT.e{i} }}" for i in regions), "Vars: n",
                                "State n = 12 -> all"), "AX (all and FINAL)", states=2)
-        self.expect(one_object(" ".join(f"s -> s {{ - [n = {i}] / n++ }}" for i in range(200)), "Vars: n"), "AF FINAL", states=201)
+        self.expect(one_object(" ".join(f"s -> s {{ - [n = {i}] / n++ }}" for i in range(200)), "Vars: n"),
+                    "AF FINAL", states=201)
 
     def test_values_that_come_later_than_the_trial_search(self):
         self.expect(one_object("s -> s { - [n < 20000] / n++ } s -> s { - [n = 20000 and k < 9] / k++; v := v + [k] }",
@@ -118,7 +126,8 @@ class Examples(ProgramTest):
     def test_an_endless_model_is_decided_where_a_finite_part_does(self):
         model = self.write("model.umc", one_object("s -> s { - / n++; self.more; OUT.at(n) }", "Signals: more Vars: n"))
         answer = self.answer("check", model, "AG not FINAL", "EF {at(500)}", "--count", "--memory", "20M", status=3)
-        self.assertEqual([result.get("reason") or result["verdict"] for result in answer["results"]], ["out of memory", "pass"])
+        self.assertEqual([result.get("reason") or result["verdict"] for result in answer["results"]],
+                         ["out of memory", "pass"])
         self.assertNotIn("states", answer)
 
     def test_the_example_in_the_manual(self):
@@ -138,7 +147,8 @@ class Messages(ProgramTest):
 
     def test_mistakes(self):
         self.expect([
-            (one_object("s -> t { - / count := cuont }", "Vars: count"), "m.umc:2:23: error: there is no variable or object 'cuont'"),
+            (one_object("s -> t { - / count := cuont }", "Vars: count"),
+             "m.umc:2:23: error: there is no variable or object 'cuont'"),
             (one_object("s -> t { - / n := 1 }"), "m.umc:2:14: error: there is no variable 'n'"),
             (one_object("s -> t { - / OUT.a OUT.b }"), "expected `;`"),
             (one_object("s -> t { - [1 = 1 / OUT.a }"), "expected `]`"),
@@ -172,11 +182,13 @@ class Messages(ProgramTest):
 
     def test_limits(self):
         self.expect([
-            (one_object("s -> s { - / n := n * 10 }", "Vars: n := 1"), "m.umc:2:19: error: this value grows beyond 10^18"),
+            (one_object("s -> s { - / n := n * 10 }", "Vars: n := 1"),
+             "m.umc:2:19: error: this value grows beyond 10^18"),
             (one_object("s -> s { - / v := [v] }", "Vars: v"), "100 levels"),
             (one_object("s -> s { - / v[999999999999] := 1 }", "Vars: v"), "a million items"),
             (one_object("s -> s { - / while true { OUT.again } }"), "has not ended"),
-            (one_object(" ".join(f"R{i}.a{i} -> R{i}.b{i}" for i in range(1001))), "too many transitions fire together"),
+            (one_object(" ".join(f"R{i}.a{i} -> R{i}.b{i}" for i in range(1001))),
+             "too many transitions fire together"),
             (one_object(f"s -> s {{ - [{'(' * 600}1{')' * 600}] }}"), "nested more than 500 deep"),
             (one_object("", "State Top = " + "a(" * 200 + "b" + ")" * 200), "nested 100 deep"),
         ], 2)

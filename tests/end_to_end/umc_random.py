@@ -14,7 +14,8 @@ class Maker:
     def __init__(self, random):
         self.random = random
         self.objects = ["a", "b", "c"][:random.choice([1, 2, 2, 2, 3])]
-        self.events = ["go", "put"] if len(self.objects) == 1 else random.choice([["go", "put", "ask", "poke"], ["put", "ask"], ["poke"]])
+        self.events = ["go", "put"] if len(self.objects) == 1 else random.choice(
+            [["go", "put", "ask", "poke"], ["put", "ask"], ["poke"]])
 
     def expression(self, names, depth=2):
         choose = self.random.choice
@@ -106,14 +107,16 @@ class Maker:
         random = self.random
         target = random.choice(chart.children[source[:-1]] * 8 + list(chart.children)[1:])
         names = ["x", "y"] + ["p"] * (trigger in ("put", "ask")) + ["Priority"] * ("Priority" in chart.attributes)
-        guard = random.choice([literal("true")] * 4 + [self.expression(names), ("and", self.expression(names, 1), self.expression(names))])
+        guard = random.choice([literal("true")] * 4 + [self.expression(names),
+                                                       ("and", self.expression(names, 1), self.expression(names))])
         actions = self.block(names, trigger, 2)
         if trigger is None and random.random() < 0.9:
             guard = ("and", (">", FUEL, literal(0)), guard)
             actions += (random.choice([self.message(names), ("assign", "fuel", (), ("-", FUEL, literal(1)))]),)
         if random.random() < 0.1:
             actions += (("if", ("/=", ("name", "who"), literal("null")),
-                         (("send", None, ("name", "who"), "return", (literal(1),)), ("assign", "who", (), literal("null"))), ()),)
+                         (("send", None, ("name", "who"), "return", (literal(1),)),
+                          ("assign", "who", (), literal("null"))), ()),)
         return Transition(self.ends(chart, source), self.ends(chart, target), trigger, guard, actions)
 
     def chart(self, name):
@@ -161,7 +164,8 @@ def action_text(action):
             call = f"{expression_text(target)}.{event}({', '.join(map(expression_text, arguments))})"
             return f"{result} := {call}" if result else call.removeprefix("_caller.")
         case ("if", condition, yes, no):
-            return f"if {expression_text(condition)} {{ {block_text(yes)} }}" + f" else {{ {block_text(no)} }}" * bool(no)
+            otherwise = f" else {{ {block_text(no)} }}" * bool(no)
+            return f"if {expression_text(condition)} {{ {block_text(yes)} }}{otherwise}"
         case ("for", name, low, high, body):
             return f"for {name} in {expression_text(low)} .. {expression_text(high)} {{ {block_text(body)} }}"
     return "exit"
@@ -197,5 +201,6 @@ def system_text(charts):
               "Action assign(y, $*) -> set($*)", "State maxqueuesize = $n -> longest($n)", "State final -> stuck"]
     for name, chart in charts.items():
         lines.append(f"State {name}.x = $x and $v = {name}.v and {name}.queuesize = $n -> has({name}, $x, $v, $n)")
-        lines += [f"State inState({name}.{'.'.join(state)}) -> at({name}, {'_'.join(state)})" for state in chart.children]
+        lines += [f"State inState({name}.{'.'.join(state)}) -> at({name}, {'_'.join(state)})"
+                  for state in chart.children]
     return "\n".join(lines + ["}"])

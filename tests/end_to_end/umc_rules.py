@@ -109,7 +109,8 @@ def within(inner, outer):
 
 def owner(transition):
     ends = transition.sources + transition.targets
-    return max((ends[0][:n] for n in range(len(ends[0])) if all(within(end[:-1], ends[0][:n]) for end in ends)), key=len)
+    return max((ends[0][:n] for n in range(len(ends[0])) if all(within(end[:-1], ends[0][:n]) for end in ends)),
+               key=len)
 
 
 def entered(chart, state, targets):
@@ -225,7 +226,7 @@ class Run:
         return None
 
     def block(self, place, actions):
-        return tuple((place + (i,), each) for i, each in enumerate(actions)) + ((place, ("leave", len(self.variables))),)
+        return (*((place + (i,), each) for i, each in enumerate(actions)), (place, ("leave", len(self.variables))))
 
     def bind(self, trigger):
         event, caller, arguments = trigger or (None, "null", ())
@@ -234,7 +235,7 @@ class Run:
     def start(self, transition, trigger):
         self.bind(trigger)
         actions = transition.actions
-        if transition.trigger == "poke" and not mentions(actions, "return") and not mentions(actions, ("name", "_caller")):
+        if transition.trigger == "poke" and not (mentions(actions, "return") or mentions(actions, "_caller")):
             actions += (("send", None, ("name", "_caller"), "return", (("literal", 0),)),)
         return self.block((), actions)
 
@@ -337,4 +338,5 @@ def explore(charts, most_states):
             steps[-1].add((labels, numbers[target]))
         if len(states) > most_states:
             return None
-    return [state_labels(charts, state) | ({"stuck"} if not found else set()) for state, found in zip(states, steps)], steps
+    return [state_labels(charts, state) | ({"stuck"} if not found else set())
+            for state, found in zip(states, steps)], steps
