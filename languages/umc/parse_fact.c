@@ -87,7 +87,7 @@ static struct umc_term *parse_named(struct umc_parser *parser)
                         new_term(UMC_TERM_CELL, object->first_cell + UMC_CELL_QUEUE, NULL));
     if (!is_written && g_ascii_strcasecmp(name, "maxqueuesize") == 0)
         return new_term(UMC_TERM_LONGEST_QUEUE, 0, NULL);
-    if (is_written || (named == UMC_NONE && object != NULL && !scan_sees(parser->scanner, ".")))
+    if (object != NULL && (is_written || (named == UMC_NONE && !scan_sees(parser->scanner, "."))))
         umc_fail_unknown(parser->scanner, span, "attribute", name, object->class->cells,
                          "declare it after `Vars` in the object's class");
     else if (named == UMC_NONE)
