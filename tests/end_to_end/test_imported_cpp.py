@@ -383,6 +383,8 @@ class Cpp(TableTest):
                 ("int v[2] = {0, 0}; 1[v] = 3;", "v[1] == 3", ""),
                 ('char b[] = {"ab"}, c[4]{"ab"}; int k = {3};', "b[1] == 'b' && c[1] == 'b' && k == 3", ""),
                 ('const int &c = s[0]; s = "x";', "c == 'a'", text),
+                ("short v[3] = {1, 2, 3}; memset(v, 0, sizeof v);", "!v[2] && sizeof(v) == 3 * sizeof(short)", ""),
+                ("Pair v[3]; for (size_t i = 0; i < sizeof(v) / sizeof(*v); i++) v[i].set();", "v[2].x", PAIR),
                 ("int k = noexcept(n++);", "n == 0", N),
                 ("int list[2] = {n, ++n};", "list[0] == 0", N),
             ],
@@ -412,6 +414,7 @@ class Cpp(TableTest):
                     ("auto f = [&r = n] { r = 1; }; f();", "n"),
                     ("char c = sensor() - 2;", "c < 0"),
                     ("", '(unsigned char)"é"[0] == 0xc3'),
+                    ("int v[3] = {}; auto p = v;", "sizeof(p) / sizeof(p[0]) != 3"),
                     ("int *p = NULL; p = &n; *p = 1;", "n"),
                     ("int *p = new int(0); *p = 1;", "*p"),
                 ]

@@ -218,11 +218,30 @@ static struct action_expression *allocation(struct reading *reading, size_t star
 
 static struct action_expression *size_of(struct reading *reading, size_t start)
 {
-    if (reading_sees(reading, "("))
-        reading_skip(reading);
-    else
-        unary(reading);
-    return grammar_node(reading, ACTION_SIZEOF, start);
+    struct action_type type = {0};
+    struct action_expression *operand = NULL;
+    size_t first = reading->at;
+    bool is_sizeof = word_is(&reading->words[start], "sizeof");
+    bool is_type = reading_accept(reading, "(") && grammar_type(reading, &type) &&
+                   reading_accept(reading, ")") &&
+                   (grammar_is_builtin_type(type.name) || type.pointers > 0 || type.is_const);
+    if (!is_type) {
+        reading->at = first;
+        /* What is not plainly a variable or a part of one may be a type that cannot be read. */
+        bool is_plain = grammar_is_identifier(reading_peek(reading, 1))
+                            ? word_is_among(reading_peek(reading, 2), ") [ . ->")
+                            : word_is(reading_peek(reading, 1), "*");
+        if (!reading_sees(reading, "("))
+            operand = unary(reading);
+        else if (is_plain)
+            operand = grammar_bracketed(reading);
+        else
+            reading_skip(reading);
+    }
+    struct action_expression *node = grammar_node(reading, ACTION_SIZEOF, start);
+    node->left = is_sizeof ? operand : NULL;
+    node->type = is_sizeof && is_type ? type : (struct action_type){0};
+    return node;
 }
 
 static struct action_expression *prefixed(struct reading *reading)

@@ -44,7 +44,8 @@ enum action_expression_kind {
     ACTION_NEW,         /* new type(arguments), or new type[left] */
     ACTION_DELETE,      /* delete left */
     ACTION_THROW,       /* throw left, which may be NULL */
-    ACTION_SIZEOF,      /* sizeof and its kin; the operand is not evaluated, and not kept */
+    ACTION_SIZEOF,      /* sizeof(type) or sizeof left, which is not evaluated; neither for its kin, such as
+                           alignof */
     ACTION_LAMBDA,      /* body; arguments: the names in the initialisers of its captures */
     ACTION_BUILD_FLAG,  /* name: the condition of an #if that the model does not decide */
 };

@@ -252,6 +252,10 @@ static void cut(struct slicer *slicer)
                                   .live = node->live};
     }
     graph_tidy(behaviour);
+    /* Tidying finds the loops whose tests have been decided since the notes were reported. */
+    UML_EACH (const struct node, node, behaviour->nodes)
+        if (node->kind == NODE_REFUSE)
+            translation_refuse(behaviour->translation, node->origin, node->span, node->text);
     g_free(slicer->is_needed);
     g_free(slicer->first_needed);
     g_free(slicer->live);

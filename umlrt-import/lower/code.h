@@ -63,6 +63,13 @@ void aside_end(struct builder *builder, struct aside *aside);
 void aside_join(struct builder *builder, const struct aside *aside);
 struct aside lower_aside(struct builder *builder, const struct action_expression *expression);
 
+/* Sizes (size.c). */
+struct operand *size_of(struct builder *builder, const struct action_expression *expression);
+/* NULL unless the expression is `sizeof(v) / sizeof(v[0])` of an array. */
+struct operand *size_count(struct builder *builder, const struct action_expression *expression);
+/* 0 unless it is a whole number or an array of them. */
+int64_t size_in_bytes(const struct operand *operand);
+
 /* The order of evaluation (order.c). */
 /* Lowers the operands or arguments of `whole`, in every order if that matters. lower_expression then yields
  * each of them without lowering it again. */

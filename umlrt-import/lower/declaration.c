@@ -140,6 +140,7 @@ static struct operand *new_local(struct builder *builder, const struct action_va
     /* A `char *` is a string, unless it is made to point into something else. */
     bool is_pointer =
         is_pointer_to(&declared->type, type) ||
+        (is_auto && !declared->type.is_reference && value->kind == OPERAND_ARRAY && !value->is_list) ||
         (declared->type.pointers > 0 && value != NULL && operand_value(builder, value)->sort != SORT_STRING &&
          (value->is_address || value->kind == OPERAND_ARRAY) && declared->dimensions->len == 0);
     if (declared->type.is_reference && !declared->type.is_const && value != NULL && value->is_transient)

@@ -139,7 +139,9 @@ static struct operand *lower_binary(struct builder *builder, const struct action
     struct operand *right = lower_expression(builder, expression->right);
     if (expression->operator== ACTION_COMMA)
         return right;
-    struct operand *own = object_operator(builder, left, action_operator_text(expression->operator), right);
+    struct operand *own = size_count(builder, expression);
+    own =
+        own != NULL ? own : object_operator(builder, left, action_operator_text(expression->operator), right);
     return own != NULL ? own
                        : operator_apply(builder, expression_text(builder, expression), expression->operator,
                                         left, right);
@@ -558,6 +560,8 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
     }
     case ACTION_CAST:
         return lower_cast(builder, expression);
+    case ACTION_SIZEOF:
+        return size_of(builder, expression);
     case ACTION_LIST:
         return lower_list(builder, expression);
     default:

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/object.h"
 #include "umlrt-import/lower/outside.h"
 
 static bool is_spelled_as_pointer(const struct uml_type *type)
@@ -135,16 +136,24 @@ static struct operand *duplicate(struct builder *builder, const struct operand *
     return operand_of(builder, term_convert(builder->pool, operand_value(builder, text), SORT_STRING));
 }
 
-/* That so many bytes fit an array of whole numbers. */
 static void check_bytes(struct builder *builder, const struct operand *array, const struct operand *count)
 {
-    const struct operand *first =
-        array->kind == OPERAND_ARRAY && array->members->len > 0 ? array->members->pdata[0] : NULL;
-    if (first == NULL || first->type == NULL || first->type->kind != UML_TYPE_INTEGER)
-        return;
-    int64_t bytes = (g_bit_storage((gulong)first->type->maximum) + CHAR_BIT - 1) / CHAR_BIT;
-    build_overflow_check(builder, operand_value(builder, count), 0, bytes * array->members->len,
-                         pool_format(builder->pool, "an index lies outside '%s'", array->name));
+    int64_t bytes = array->kind == OPERAND_ARRAY ? size_in_bytes(array) : 0;
+    if (bytes > 0)
+        build_overflow_check(builder, operand_value(builder, count), 0, bytes,
+                             pool_format(builder->pool, "an index lies outside '%s'", array->name));
+}
+
+/* `memset(v, 0, sizeof v)`. Tells whether it was that. */
+static bool clear_array(struct builder *builder, const GPtrArray *arguments)
+{
+    const struct operand *array = arguments->pdata[0];
+    if (array->kind != OPERAND_ARRAY || size_in_bytes(array) == 0 ||
+        !term_is(operand_value(builder, arguments->pdata[1]), 0) ||
+        !term_is(operand_value(builder, arguments->pdata[2]), size_in_bytes(array)))
+        return false;
+    object_initialise(builder, array, NULL);
+    return true;
 }
 
 struct operand *text_call(struct builder *builder, const char *name, const GPtrArray *arguments)
@@ -165,6 +174,8 @@ struct operand *text_call(struct builder *builder, const char *name, const GPtrA
         return first;
     if (strcmp(name, "strcmp") == 0 && arguments->len == 2)
         return compare(builder, first, arguments->pdata[1]);
+    if (strcmp(name, "memset") == 0 && arguments->len == 3 && clear_array(builder, arguments))
+        return first;
     if (is_among(name, "memset memcpy memmove strncpy") && arguments->len == 3)
         check_bytes(builder, first, arguments->pdata[2]);
     if (is_among(name, "sprintf snprintf strftime")) {
