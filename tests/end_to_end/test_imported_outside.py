@@ -53,7 +53,7 @@ class Outside(TableTest):
         self.write_headers("elsewhere/")
         preface = "preface {#include <util.h>}"
         self.expect("a", [("raise7(n);", "n == 7")], preface, options="--include elsewhere")
-        self.expect("a | b", [("raise7(n);", "n == 7", OUTSIDE, EITHER_WAY)], preface)
+        self.expect("a | b", [("raise7(n);", "n == 7", "may change 'n' at any time", EITHER_WAY)], preface)
 
     def test_a_header_that_includes_itself(self):
         self.write("self.h", '#include "self.h"\n#include "self.h"\n#define K 1\n')

@@ -42,7 +42,8 @@ static struct operand *stream(struct builder *builder, const char *text, enum ac
     bool reads = operation == ACTION_SHIFT_RIGHT;
     if (reads && left->type != NULL && is_among(bare_name(left->type->name), "istream istream& iostream"))
         build_pause(builder, text);
-    if (outside_may_bind(builder, left->type) && strstr(left->type->name, "stream") == NULL)
+    if (left->type != NULL && outside_may_bind(builder, left->type) &&
+        strstr(left->type->name, "stream") == NULL)
         outside_bind(builder, right);
     else if (reads)
         operand_overwrite(builder, right, text);

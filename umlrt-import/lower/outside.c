@@ -96,6 +96,22 @@ static void hand_over(struct builder *builder, const struct operand *argument, u
     }
 }
 
+/* Names the first variable that is lost to it, since a declaration might save that. */
+static const char *describe_call(struct builder *builder, const char *text, const GPtrArray *arguments,
+                                 uint64_t references)
+{
+    for (unsigned i = 0; i < MIN(arguments->len, ACTION_LAST_PARAMETER) && !builder->frame->is_sketch; i++) {
+        const struct operand *argument = arguments->pdata[i];
+        if ((references >> i & 1) != 0 && argument->variable != NULL && !argument->variable->is_constant &&
+            !argument->is_address && !is_payload(builder, argument) && strcmp(argument->name, "value") != 0)
+            return pool_format(
+                builder->pool,
+                "%s (which may change '%s' at any time, as no declaration shows that it takes a value)", text,
+                argument->variable->name);
+    }
+    return text;
+}
+
 struct operand *outside_call(struct builder *builder, const char *text, const struct operand *object,
                              const GPtrArray *arguments, struct passing passing)
 {
@@ -104,7 +120,7 @@ struct operand *outside_call(struct builder *builder, const char *text, const st
     if (passing.waits)
         build_pause(builder, text);
     else if (!passing.is_instant)
-        build_note(builder, NOTE_CALL, text);
+        build_note(builder, NOTE_CALL, describe_call(builder, text, arguments, passing.references));
     if (object != NULL) {
         operand_overwrite(builder, object, text);
         g_ptr_array_add(reached->members, (void *)object);
