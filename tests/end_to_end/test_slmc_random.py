@@ -8,6 +8,7 @@ from program import ProgramTest
 
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", "1"))
 NAMES = list(GLOBALS)
+SENDS = [(("!",), channel, None) for channel in "abc"]
 
 
 def process_text(term):
@@ -152,6 +153,37 @@ class Generator(random.Random):
         return self.choice((term, ("par", NIL, term), ("new", fresh, term)))
 
 
+def modal_formula(generator, depth, variables):
+    if depth == 0:
+        again = ("variable", generator.choice(variables), ())
+        return again if generator.random() < 0.8 else ("<>", SENDS[2], ("true",))
+    kind = generator.choice(("minfix", "maxfix") + ("and", "or", "<>", "[]", "<>", "[]") * bool(variables))
+    if kind in ("and", "or"):
+        return kind, *(modal_formula(generator, depth - 1, variables) for _ in range(2))
+    if kind in ("<>", "[]"):
+        label = generator.choice(SENDS[:2] + [(("!",), None, None)])
+        return kind, label, modal_formula(generator, depth - 1, variables)
+    inner = [*(variables if generator.random() < 0.8 else []), f"X{depth}"]
+    sides = [(generator.choice(("<>", "[]")), label, modal_formula(generator, depth - 1, inner)) for label in SENDS[:2]]
+    return kind, inner[-1], (), (generator.choice(("and", "or")), *sides), ()
+
+
+def satisfying(formula, graph, sets):
+    """The vertices at which a modal formula holds, by iteration over sets."""
+    kind, *parts = formula
+    if kind in ("true", "variable"):
+        return set(graph) if kind == "true" else sets[parts[0]]
+    if kind in ("and", "or"):
+        return (set.intersection if kind == "and" else set.union)(*(satisfying(p, graph, sets) for p in parts))
+    if kind in ("<>", "[]"):
+        targets, test = satisfying(parts[1], graph, sets), any if kind == "<>" else all
+        return {v for v in graph if test(to in targets for by, to in graph[v] if parts[0][1] in (None, by))}
+    current = set(graph) if kind == "maxfix" else set()
+    while (following := satisfying(parts[2], graph, sets | {parts[0]: current})) != current:
+        current = following
+    return current
+
+
 class RandomChecks(ProgramTest):
     def results(self, text):
         return self.answer("check", self.write("random.slmc", text))["results"]
@@ -179,9 +211,28 @@ class RandomChecks(ProgramTest):
                 self.assertIn(result["verdict"], [expected] + ["unknown"] * (index >= 2 * len(cases)), where)
                 if result["verdict"] != "unknown":
                     story = result["witness" if expected == "pass" else "counterexample"]["story"]
-                    self.assertNotIn("left out", story[-1]["text"], where)
+                    self.assertNotIn("could not be worked out", story[-1]["text"], where)
             verdicts += [expected for _, expected in cases]
         self.assertGreater(min(verdicts.count("pass"), verdicts.count("fail")), 100 * SCALE)
+
+    def test_alternating_fixpoints_on_larger_graphs(self):
+        for seed in range(12 * SCALE):
+            generator = random.Random(seed)
+            size = generator.choice((8, 30, 80))
+            graph = {v: [(generator.choice("aaabbbc"), generator.randrange(size))
+                         for _ in range(generator.randint(2, 4))] for v in range(size)}
+            text = definitions_text({
+                f"V{v}": ((), ("sum", *(("!", by, (), ("call", f"V{to}", ())) for by, to in edges)))
+                for v, edges in graph.items()})
+            expected = []
+            for formula in (modal_formula(generator, 3, []) for _ in range(8)):
+                holding = satisfying(formula, graph, {})
+                for vertex in generator.sample(range(size), 4):
+                    text += f"check V{vertex} |= {formula_text(formula)};\n"
+                    expected.append("pass" if vertex in holding else "fail")
+            results = self.results(text)
+            self.assertEqual([result["verdict"] for result in results], expected, f"seed {seed}")
+            self.assertNotIn("could not be worked out", str(results), f"seed {seed}")
 
 
 if __name__ == "__main__":

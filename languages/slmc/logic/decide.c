@@ -10,7 +10,7 @@ enum {
     /* Without `max_threads`, the rounds go on until both of these are reached, and further while cheap. */
     USUAL_THREADS = 50,
     USUAL_GROWTH = 16,
-    CHEAP_BYTES = 1 << 20,
+    CHEAP_WORK = 1000000,
 };
 
 static term_id evaluate_in_rounds(struct spatial_evaluator *evaluator, const struct pi_state *state,
@@ -26,7 +26,7 @@ static term_id evaluate_in_rounds(struct spatial_evaluator *evaluator, const str
             !budget_is_open(evaluator->options->budget))
             return value;
         if (evaluator->thread_limit == most) {
-            if (given != 0 || most == SLMC_MAXIMUM_THREADS || evaluator->stored_bytes > CHEAP_BYTES)
+            if (given != 0 || most == SLMC_MAXIMUM_THREADS || evaluator->space->work > CHEAP_WORK)
                 return TERM_UNKNOWN;
             most = MIN(2 * most, SLMC_MAXIMUM_THREADS);
         }

@@ -72,7 +72,6 @@ static term_id add_variable(struct spatial_evaluator *evaluator, const struct sp
         !budget_reserve(options->budget, &evaluator->variables, (size_t)number + 1, sizeof(term_id)))
         return stop(evaluator, NULL);
     evaluator->variables[number] = equations_variable(evaluator->equations, fixpoint->priority, number);
-    evaluator->stored_bytes += key.length;
     if (++evaluator->reached.states % SITUATIONS_BETWEEN_REPORTS == 0 && options->report_progress != NULL)
         options->report_progress(&evaluator->reached, options->progress_context);
     if (options->state_limit != 0 && evaluator->reached.states > options->state_limit)

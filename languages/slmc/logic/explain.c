@@ -13,6 +13,8 @@ enum {
     LONGEST_QUOTE = 100,
 };
 
+#define TOO_LONG "is left out for its length"
+
 struct explainer {
     struct spatial_evaluator *evaluator;
     struct pi_namer *namer;
@@ -20,7 +22,7 @@ struct explainer {
     GArray *lines;
     GHashTable *visits; /* by variable */
     unsigned forks;
-    bool is_cut_short;
+    const char *gap; /* why the reason is not whole, or NULL */
 };
 
 /* One thread of the argument: that `formula` has `value` in `state`. */
@@ -87,7 +89,7 @@ static term_id value_of(struct explainer *explainer, struct claim *claim,
 
 static void give_up(struct explainer *explainer, struct claim *claim)
 {
-    explainer->is_cut_short = true;
+    explainer->gap = explainer->lines->len >= MOST_LINES ? TOO_LONG : "could not be worked out";
     claim->formula = NULL;
 }
 
@@ -97,7 +99,7 @@ static void argue_aside(struct explainer *explainer, const struct claim *claim,
                         const struct spatial_formula *formula, bool value)
 {
     if (explainer->forks == MOST_FORKS || thread_stack_is_low()) {
-        explainer->is_cut_short = true;
+        explainer->gap = explainer->gap != NULL ? explainer->gap : TOO_LONG;
         return;
     }
     g_autofree struct claim *aside = g_memdup2(claim, sizeof *claim);
@@ -426,8 +428,8 @@ GArray *spatial_explain(struct spatial_evaluator *evaluator, const struct pi_sta
     g_autofree char *start = state_text(&explainer, state);
     add_line(&explainer, 0, "at the start: %s", start);
     argue(&explainer, &claim);
-    if (explainer.is_cut_short)
-        add_line(&explainer, 0, "(the rest of the reason is left out)");
+    if (explainer.gap != NULL)
+        add_line(&explainer, 0, "(a part of the reason %s)", explainer.gap);
     g_hash_table_unref(claim.grounds.set);
     g_hash_table_unref(explainer.visits);
     pi_namer_free(explainer.namer);
