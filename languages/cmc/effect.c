@@ -69,8 +69,8 @@ const struct cows_token *cows_evaluate(struct cows_space *space, const struct co
     if (invoke->number == (uint32_t)COWS_ARGUMENTS + invoke->detail)
         return invoke;
     struct cows_token *result = POOL_TAKE(&space->pool, struct cows_token, invoke->number), *end = result + 1;
-    FOR_UNITS(expression, invoke)
-    end = fold(space->program, expression, end);
+    FOR_UNITS (expression, invoke)
+        end = fold(space->program, expression, end);
     *result = (struct cows_token){COWS_INVOKE, invoke->detail, end - result};
     return result;
 }
@@ -84,8 +84,8 @@ static struct cows_token *keep_protected(const struct cows_token *unit, struct c
         return out;
     size_t head = cows_inside(unit) - unit;
     struct cows_token *end = out + head;
-    FOR_UNITS(inner, unit)
-    end = keep_protected(inner, end);
+    FOR_UNITS (inner, unit)
+        end = keep_protected(inner, end);
     if (end == out + head)
         return out;
     memcpy(out, unit, head * sizeof *unit);

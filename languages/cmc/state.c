@@ -53,8 +53,7 @@ static void activate_declaration(struct cows_space *space, struct cows_part *par
 
 void cows_activate(struct cows_space *space, struct cows_part *parent, const struct cows_token *head)
 {
-    FOR_UNITS(unit, head)
-    {
+    FOR_UNITS (unit, head) {
         if (unit->kind == COWS_DECLARATION) {
             activate_declaration(space, parent, unit);
         } else if (unit->kind == COWS_BLOCK) {

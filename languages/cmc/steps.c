@@ -17,8 +17,8 @@ struct survey {
 static unsigned active_kinds(const struct cows_token *head)
 {
     unsigned kinds = 0;
-    FOR_UNITS(unit, head)
-    kinds |= unit->kind >= COWS_REPLICATION ? active_kinds(unit) : 1U << unit->kind;
+    FOR_UNITS (unit, head)
+        kinds |= unit->kind >= COWS_REPLICATION ? active_kinds(unit) : 1U << unit->kind;
     return kinds;
 }
 
@@ -175,8 +175,7 @@ static bool communicate(const struct survey *survey, const struct cows_part *inv
             const struct cows_part *choice = survey->leaves->pdata[i];
             if (choice->tokens->kind != COWS_CHOICE)
                 continue;
-            FOR_UNITS(receive, choice->tokens)
-            {
+            FOR_UNITS (receive, choice->tokens) {
                 int variables = match(invoke->tokens, receive);
                 best = MIN(best, variables);
                 if (takes && variables == best && !is_halted(choice) &&
@@ -251,8 +250,8 @@ event_id cows_state_labels(struct cows_space *space, uint32_t state)
         if (tokens->kind == COWS_INVOKE && !has_variable(tokens) && is_evaluated(tokens))
             label_activity(&survey, tokens, found);
         if (tokens->kind == COWS_CHOICE)
-            FOR_UNITS(receive, tokens)
-        label_activity(&survey, receive, found);
+            FOR_UNITS (receive, tokens)
+                label_activity(&survey, receive, found);
     }
     space->pool.top = mark;
     return labels_event(space->program->labels, (const struct datum *const *)found->pdata, found->len);

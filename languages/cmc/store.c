@@ -55,8 +55,7 @@ static bool absorb_copy(struct cows_part *parent, const struct cows_token *repli
 {
     struct cows_part *taken = NULL;
     bool is_whole = true;
-    FOR_UNITS(unit, replication)
-    {
+    FOR_UNITS (unit, replication) {
         struct cows_part **link = &parent->first;
         while (*link != NULL && !cows_same_leaf(*link, unit))
             link = &(*link)->next;

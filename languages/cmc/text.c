@@ -50,8 +50,7 @@ static void write_inside(const struct writer *writer, const struct cows_token *h
                          const char *between, const char *close)
 {
     g_string_append(writer->out, open);
-    FOR_UNITS(unit, head)
-    {
+    FOR_UNITS (unit, head) {
         g_string_append(writer->out, unit == cows_inside(head) ? "" : between);
         write_unit(writer, unit);
     }

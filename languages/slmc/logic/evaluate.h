@@ -23,7 +23,7 @@ struct spatial_evaluator {
     term_id *variables;           /* by situation */
     term_id *operands;            /* a stack, for the junctions that are being built */
     size_t operand_count;
-    uint32_t thread_limit; /* a fixpoint is unknown in a state with more threads */
+    uint32_t thread_limit;   /* a fixpoint is unknown in a state with more threads */
     struct progress reached; /* `states` counts situations */
     const char *trouble;     /* why it has stopped, if not for the budget */
     /* If set, a fixpoint that is not closed is unknown unless it is among these. */

@@ -112,13 +112,12 @@ static bool refine(struct labelling *labelling, struct items items)
 {
     struct item *last = items.at + items.count;
     for (struct item *item = items.at; item < last; item++)
-        FOR_POINTS(point, item)
-    point->colour = 2 * (uint64_t)point->label + point->is_private;
+        FOR_POINTS (point, item)
+            point->colour = 2 * (uint64_t)point->label + point->is_private;
     for (uint32_t before = 0;;) {
         for (struct item *item = items.at; item < last; item++) {
             item->hash = mix(1, item->thread->form->shape);
-            FOR_POINTS(point, item)
-            {
+            FOR_POINTS (point, item) {
                 item->hash = mix(item->hash, point->colour);
                 point->sum = 0;
             }
@@ -135,9 +134,9 @@ static bool refine(struct labelling *labelling, struct items items)
         if (is_ordered || !pi_space_goes_on(labelling->space, items.count))
             return true;
         for (struct item *item = items.at; item < last; item++)
-            FOR_POINTS(point, item)
-        if (point->label == 0)
-            point->colour = point->sum += mix(item->hash, place - item->points);
+            FOR_POINTS (point, item)
+                if (point->label == 0)
+                    point->colour = point->sum += mix(item->hash, place - item->points);
         if (classes <= before)
             return false;
         before = classes;
@@ -157,8 +156,7 @@ static struct piece *break_up(struct labelling *labelling, struct items items, u
     uint32_t *parents = POOL_TAKE(labelling->pool, uint32_t, items.count);
     for (uint32_t i = 0; i < items.count; i++) {
         parents[i] = i;
-        FOR_POINTS(point, &items.at[i])
-        {
+        FOR_POINTS (point, &items.at[i]) {
             if (point->label == 0 && point->note != 0)
                 parents[find_root(parents, point->note - 1)] = i;
             point->note = i + 1;
@@ -167,8 +165,8 @@ static struct piece *break_up(struct labelling *labelling, struct items items, u
     uint32_t *sizes = POOL_ZEROED(labelling->pool, uint32_t, items.count);
     for (uint32_t i = 0; i < items.count; i++) {
         sizes[find_root(parents, i)]++;
-        FOR_POINTS(point, &items.at[i])
-        point->note = 0;
+        FOR_POINTS (point, &items.at[i])
+            point->note = 0;
     }
     struct piece *pieces = POOL_TAKE(labelling->pool, struct piece, items.count);
     uint32_t *numbers = POOL_TAKE(labelling->pool, uint32_t, items.count);
@@ -196,16 +194,15 @@ static void write_code(struct labelling *labelling, struct piece *piece)
     uint32_t *next = piece->code = POOL_TAKE(labelling->pool, uint32_t, piece->length), met = 0;
     for (struct item *item = piece->items.at; item < last; item++) {
         *next++ = item->thread->form->shape;
-        FOR_POINTS(point, item)
-        {
+        FOR_POINTS (point, item) {
             if (point->label == 0 && point->note == 0)
                 point->note = ++met;
             *next++ = point->label != 0 ? point->label << 2 : point->note << 2 | (point->is_private + 1);
         }
     }
     for (struct item *item = piece->items.at; item < last; item++)
-        FOR_POINTS(point, item)
-    point->note = 0;
+        FOR_POINTS (point, item)
+            point->note = 0;
 }
 
 static int compare_pieces(const void *first, const void *second)
@@ -266,9 +263,9 @@ static struct point **open_points(struct labelling *labelling, struct items item
     struct point **points = POOL_TAKE(labelling->pool, struct point *, room);
     *count = 0;
     for (uint32_t i = 0; i < items.count; i++)
-        FOR_POINTS(point, &items.at[i])
-    if (point->label == 0 && point->note++ == 0)
-        points[(*count)++] = point;
+        FOR_POINTS (point, &items.at[i])
+            if (point->label == 0 && point->note++ == 0)
+                points[(*count)++] = point;
     for (uint32_t i = 0; i < *count; i++)
         points[i]->note = 0;
     qsort(points, *count, sizeof *points, compare_colours);
@@ -354,8 +351,8 @@ struct pi_components pi_components(struct pi_space *space, const struct pi_state
     /* A free name that only one component knows may be renamed along with it. */
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t k = 0; k < pieces[i].items.count; k++)
-            FOR_POINTS(point, &pieces[i].items.at[k])
-    point->note = point->note == 0 || point->note == i + 1 ? i + 1 : UINT32_MAX;
+            FOR_POINTS (point, &pieces[i].items.at[k])
+                point->note = point->note == 0 || point->note == i + 1 ? i + 1 : UINT32_MAX;
     for (struct point *point = labelling.points; point < labelling.points + labelling.point_count; point++) {
         if (point->note != UINT32_MAX && point->label > fixed.count)
             point->label = 0;
