@@ -36,7 +36,7 @@ static struct machine *machine(struct language_model *model, const char *name)
     return NULL;
 }
 
-static event_id state_labels(struct kandisti_model *model, const uint64_t *state)
+static event_id state_event(struct language_model *model, const uint64_t *state)
 {
     return cows_state_labels(&own(model)->space, *state);
 }
@@ -92,11 +92,11 @@ static struct language_model *load(const struct source *source, struct budget *b
                                                           .machine = machine,
                                                           .event_text = kandisti_event_text,
                                                           .state_text = state_text,
+                                                          .state_event = state_event,
                                                           .step_text = step_text,
                                                           .free = free_model};
     struct cmc_model *model = g_new0(struct cmc_model, 1);
     kandisti_model_init(&model->base, &operations, budget, diagnostics);
-    model->base.state_labels = state_labels;
     cows_space_init(&model->space, &model->program, budget);
     uint32_t initial = cows_parse(&model->program, source, model->base.labels, diagnostics)
                            ? cows_initial(&model->space)

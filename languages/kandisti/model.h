@@ -4,7 +4,8 @@
  * into its operations.
  *
  * The logic asks `operations->machine(model, NULL)` for the machine, whose events are those of
- * labels_event. It explains with `step_text`, if there is one, and `state_text`. */
+ * labels_event, and `state_event` for the labels of a state, once and only if the formula looks at them. It
+ * explains with `step_text`, if there is one, and `state_text`. */
 #ifndef LANGUAGES_KANDISTI_MODEL_H
 #define LANGUAGES_KANDISTI_MODEL_H
 #include "languages/kandisti/game/bdd.h"
@@ -15,9 +16,6 @@ struct kandisti_model {
     struct language_model base;
     struct labels *labels;
     struct diagnostics *diagnostics;
-    /* Optional. The labels of a state that the machine has produced, as labels_event numbers them. Called by
-     * one thread, at most once for each state of a check, and only if the formula looks at such labels. */
-    event_id (*state_labels)(struct kandisti_model *model, const uint64_t *state);
     /* Optional. A text in which the name of every label occurs. A formula with another name gets a warning.
      */
     const struct source *source;

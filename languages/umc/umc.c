@@ -63,7 +63,7 @@ static struct umc_store *lock_store(void *model)
     return store;
 }
 
-static event_id state_labels(struct kandisti_model *base, const uint64_t *state)
+static event_id state_event(struct language_model *base, const uint64_t *state)
 {
     struct umc_model *model = (struct umc_model *)base;
     bool final = model->asks_final && is_final(model, state);
@@ -73,11 +73,6 @@ static event_id state_labels(struct kandisti_model *base, const uint64_t *state)
     model->is_unsure |= store->heap.failed;
     pthread_mutex_unlock(&store->lock);
     return labels;
-}
-
-static event_id state_event(struct language_model *model, const uint64_t *state)
-{
-    return state_labels((struct kandisti_model *)model, state);
 }
 
 static char *state_text(struct language_model *model, const uint64_t *state)
@@ -145,7 +140,6 @@ static struct language_model *load(const struct source *source, struct budget *b
     }
     model->base.base.is_thread_safe = true;
     model->base.source = model->vocabulary = vocabulary_of(model->system, source);
-    model->base.state_labels = model->system->state_rules->len > 0 ? state_labels : NULL;
     model->asks_final = umc_rules_ask_final(model->system);
     return &model->base.base;
 }

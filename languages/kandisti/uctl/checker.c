@@ -61,9 +61,10 @@ static event_id labels_of_state(struct uctl_checker *checker, uint32_t state)
     struct kandisti_model *model = checker->model;
     event_id *labels = &checker->space.states[state].labels;
     if (*labels == UCTL_UNLABELLED)
-        *labels = model->state_labels == NULL
-                      ? EVENT_TAU
-                      : model->state_labels(model, uctl_space_words(&checker->space, state));
+        *labels =
+            model->base.operations->state_event == NULL
+                ? EVENT_TAU
+                : model->base.operations->state_event(&model->base, uctl_space_words(&checker->space, state));
     return *labels;
 }
 
