@@ -9,6 +9,7 @@
 #include "refine/parallel/crew.h"
 #include "refine/store/dictionary.h"
 #include "refine/store/folding.h"
+#include "refine/store/recent.h"
 
 enum {
     BATCH_STATES = 128,
@@ -19,6 +20,7 @@ enum {
     EDGES_PER_STATE = 16,
     FIRST_LOOK_FOR_TOCKS = 1 << 16,
     LOOK_FACTOR = 8,
+    FORBIDDEN_HINTS = 1024,
     STATES_BETWEEN_REPORTS = 1 << 17,
 };
 
@@ -35,6 +37,7 @@ struct batch {
     bool ok;
     size_t count; /* of states */
     size_t stop;  /* the first step that stops the search, or SIZE_MAX */
+    size_t left_out; /* steps that a thin graph has no need of */
     uint32_t first[BATCH_STATES + 1];
     event_id *events;
     uint64_t *keys;
@@ -44,8 +47,13 @@ struct worker {
     struct machine_cursor *cursor;
     struct folder *folder;
     uint32_t *sources;
+    uint64_t *rows; /* of the targets, unless those of the machine serve */
+    /* Only for a thin graph. */
+    struct recent *recent;
+    uint8_t *ones;
+    uint32_t *unseen;
     /* Only with an observer. */
-    uint64_t *states, *rows;
+    uint64_t *states;
     struct observer_memory *remembered;
 };
 
@@ -54,6 +62,7 @@ struct explorer {
     struct budget *budget;
     struct state_graph graph;
     bool cautious;
+    bool may_be_forbidden[FORBIDDEN_HINTS]; /* by the remainder of an event */
     struct machine_cursor *exhaustive;
     struct worker *workers;
     struct batch *batches[STRETCH_BATCHES];
@@ -120,6 +129,68 @@ static const uint64_t *observe_steps(const struct explorer *explorer, struct wor
     return worker->rows;
 }
 
+static bool is_forbidden(const struct explorer *explorer, event_id event)
+{
+    return explorer->may_be_forbidden[event % FORBIDDEN_HINTS] && event_set_has(explorer->asked->forbidden, event);
+}
+
+/* Makes a step of the source with this index the batch's step number `place`. */
+static void take_step(const struct explorer *explorer, struct worker *worker, struct batch *batch, size_t place,
+                      uint32_t source, event_id event)
+{
+    worker->sources[place] = source;
+    batch->events[place] = event;
+    if (is_forbidden(explorer, event))
+        batch->stop = MIN(batch->stop, place);
+}
+
+/* Takes only the steps whose targets this worker has not met lately, and what a thin graph needs beside them.
+ * Steps that commute lead to the same states, so that is a small part. Returns the rows of the targets, or NULL.
+ */
+static const uint64_t *take_few_steps(const struct explorer *explorer, struct worker *worker, const struct steps *steps,
+                                      struct batch *batch)
+{
+    size_t count = steps->first[batch->count], words = explorer->graph.store->words, taken = 0;
+    if ((worker->recent == NULL && (worker->recent = recent_new(words, explorer->budget)) == NULL) ||
+        !budget_reserve(explorer->budget, &worker->rows, (count + 1) * words, sizeof *worker->rows) ||
+        !budget_reserve(explorer->budget, &worker->ones, count + 1, sizeof *worker->ones) ||
+        !budget_reserve(explorer->budget, &worker->unseen, count + 1, sizeof *worker->unseen))
+        return NULL;
+    memset(worker->ones, 1, count);
+    const uint32_t *unseen = worker->unseen;
+    worker->unseen[recent_sift(worker->recent, steps->targets, words, worker->ones, 1, count, worker->rows, worker->unseen)] = UINT32_MAX;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        bool has_visible = false;
+        batch->first[i] = taken;
+        for (const uint32_t *next = unseen; *next < steps->first[i + 1]; next++)
+            has_visible |= steps->events[*next] != EVENT_TAU && steps->events[*next] != EVENT_TOCK;
+        for (uint32_t k = steps->first[i]; k < steps->first[i + 1]; k++) {
+            event_id event = steps->events[k];
+            bool is_unseen = *unseen == k;
+            unseen += is_unseen;
+            if (!is_unseen && has_visible && event != EVENT_TOCK && !is_forbidden(explorer, event))
+                continue;
+            has_visible |= event != EVENT_TAU && event != EVENT_TOCK;
+            memcpy(worker->rows + taken * words, steps->targets + k * words, words * sizeof *worker->rows);
+            take_step(explorer, worker, batch, taken++, i, event);
+        }
+    }
+    batch->first[batch->count] = taken;
+    batch->left_out = count - taken;
+    return worker->rows;
+}
+
+/* Returns the rows of the targets, or NULL. */
+static const uint64_t *take_all_steps(const struct explorer *explorer, struct worker *worker, const uint64_t *rows,
+                                      const struct steps *steps, struct batch *batch)
+{
+    memcpy(batch->first, steps->first, (batch->count + 1) * sizeof *steps->first);
+    for (uint32_t i = 0; i < batch->count; i++)
+        for (size_t k = steps->first[i]; k < steps->first[i + 1]; k++)
+            take_step(explorer, worker, batch, k, i, steps->events[k]);
+    return explorer->asked->observer != NULL ? observe_steps(explorer, worker, rows, steps, batch) : steps->targets;
+}
+
 static bool expand_states(const struct explorer *explorer, struct worker *worker,
                           struct machine_cursor *cursor, uint32_t first, struct batch *batch)
 {
@@ -138,21 +209,12 @@ static bool expand_states(const struct explorer *explorer, struct worker *worker
         !budget_reserve(explorer->budget, &batch->keys, count, sizeof *batch->keys) ||
         !budget_reserve(explorer->budget, &worker->sources, count, sizeof *worker->sources))
         return false;
-    memcpy(batch->first, steps.first, (batch->count + 1) * sizeof *steps.first);
     batch->stop = SIZE_MAX;
-    for (size_t i = 0, k = 0; i < batch->count; i++) {
-        for (; k < steps.first[i + 1]; k++) {
-            worker->sources[k] = i;
-            batch->events[k] = steps.events[k];
-            if (asked->forbidden != NULL && event_set_has(asked->forbidden, steps.events[k]))
-                batch->stop = MIN(batch->stop, k);
-        }
-    }
-    if (count == 0)
-        return true;
-    const uint64_t *targets =
-        asked->observer != NULL ? observe_steps(explorer, worker, rows, &steps, batch) : steps.targets;
-    return targets != NULL && folder_fold(worker->folder, targets, worker->sources, count, batch->keys);
+    const uint64_t *targets = asked->thin ? take_few_steps(explorer, worker, &steps, batch)
+                                          : take_all_steps(explorer, worker, rows, &steps, batch);
+    /* A machine need not point anywhere if it has no steps. */
+    return (count == 0 && !asked->thin) ||
+           (targets != NULL && folder_fold(worker->folder, targets, worker->sources, batch->first[batch->count], batch->keys));
 }
 
 static struct worker *worker_of(const struct explorer *explorer, unsigned member)
@@ -178,6 +240,9 @@ static void worker_clear(struct worker *worker, struct machine *machine)
     folder_free(worker->folder);
     budget_release(worker->sources);
     budget_release(worker->rows);
+    budget_release(worker->recent);
+    budget_release(worker->ones);
+    budget_release(worker->unseen);
     g_free(worker->states);
     g_free(worker->remembered);
 }
@@ -263,6 +328,7 @@ static void add_batch(struct explorer *explorer, const struct batch *batch)
                         sizeof(uint32_t)) ||
         !dictionary_add(graph->store->keys, batch->keys, count, explorer->numbers))
         graph->outcome = GRAPH_FAILED;
+    graph->reached.transitions += batch->left_out;
     for (size_t i = 0; i < batch->count && graph->outcome == GRAPH_COMPLETE; i++)
         add_state(explorer, batch, i);
 }
@@ -411,6 +477,8 @@ static struct state_graph explore(const struct exploration *asked, bool cautious
             asked->exhaustive != NULL ? asked->exhaustive->operations->open(asked->exhaustive) : NULL,
         .workers = g_new0(struct worker, crew_size(crew))};
     struct state_graph *graph = &explorer.graph;
+    for (size_t i = 0; asked->forbidden != NULL && i < asked->forbidden->count; i++)
+        explorer.may_be_forbidden[asked->forbidden->items[i] % FORBIDDEN_HINTS] = true;
     graph->outcome = add_first_state(&explorer) ? GRAPH_COMPLETE : GRAPH_FAILED;
     add_all_states(&explorer, crew);
     graph->lts->state_count = graph->reached.states;
@@ -427,9 +495,9 @@ static struct state_graph explore(const struct exploration *asked, bool cautious
 
 struct state_graph state_graph_explore(const struct exploration *exploration, struct budget *budget)
 {
-    g_assert(exploration->exhaustive == NULL ||
-             (!exploration->thin &&
-              exploration->exhaustive->operations->expand == exploration->machine->operations->expand));
+    const struct machine *exhaustive = exploration->exhaustive;
+    g_assert(exhaustive == NULL || exhaustive->operations->expand == exploration->machine->operations->expand);
+    g_assert(!exploration->thin || (exhaustive == NULL && exploration->observer == NULL));
     return explore(exploration, false, budget);
 }
 

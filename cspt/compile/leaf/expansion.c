@@ -10,7 +10,6 @@
 
 #include "cspt/base/numbering.h"
 #include "cspt/compile/faults.h"
-#include "cspt/compile/leaf/slots.h"
 #include "cspt/compile/leaf/term_machine.h"
 
 enum {
@@ -29,7 +28,7 @@ struct ordered_edge {
 };
 
 struct expansion {
-    struct slots lists; /* of struct edge_list */
+    struct slots lists; /* of struct edge_list; first, for expansion_edges */
     pthread_mutex_t lock;
     struct origin *origin;
     struct machine_cursor *cursor;
@@ -233,13 +232,10 @@ uint32_t expansion_settle(struct expansion *expansion, const struct lts_edge *ed
     return target == NUMBERING_NONE ? EXPANSION_FAILED : target;
 }
 
-const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state)
+const struct edge_list *expansion_expand(struct expansion *expansion, uint32_t state)
 {
-    const struct edge_list *list = slots_get(&expansion->lists, state);
-    if (list != NULL)
-        return list;
     lock_patiently(expansion);
-    list = slots_get(&expansion->lists, state);
+    const struct edge_list *list = slots_get(&expansion->lists, state);
     if (list == NULL)
         list = expand_state(expansion, state);
     pthread_mutex_unlock(&expansion->lock);

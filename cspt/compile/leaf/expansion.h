@@ -2,6 +2,7 @@
  * that have been expanded. State 0 is the initial one. */
 #ifndef CSPT_COMPILE_LEAF_EXPANSION_H
 #define CSPT_COMPILE_LEAF_EXPANSION_H
+#include "cspt/compile/leaf/slots.h"
 #include "cspt/compile/origin.h"
 #include "cspt/compile/ranges.h"
 #include "cspt/machine/lts.h"
@@ -24,8 +25,15 @@ struct expansion;
 struct expansion *expansion_new(struct origin *origin, struct budget *budget);
 void expansion_free(struct expansion *expansion);
 
+/* The slow part of expansion_edges. */
+const struct edge_list *expansion_expand(struct expansion *expansion, uint32_t state);
 /* Expands the state if nobody has. NULL if the origin fails. Any thread may call this. */
-const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state);
+static inline const struct edge_list *expansion_edges(struct expansion *expansion, uint32_t state)
+{
+    /* An expansion begins with the slots of its lists. */
+    const struct edge_list *list = slots_get((const struct slots *)expansion, state);
+    return G_LIKELY(list != NULL) ? list : expansion_expand(expansion, state);
+}
 /* The slow part of expansion_target. */
 uint32_t expansion_settle(struct expansion *expansion, const struct lts_edge *edge);
 /* The target of an edge, which is evaluated when it is first asked for. EXPANSION_FAILED once the budget has

@@ -31,10 +31,39 @@ INLINE void apply_effect(const struct rulebook *rulebook, uint32_t bit, const ui
     }
 }
 
+/* Most rules that no table covers have just one way to fire, in which every leaf follows an edge whose target
+ * is known. Writes that into `target` if this is such a one. */
+static bool move_without_choice(const struct cursor *cursor, const struct effect *effect, uint64_t *target)
+{
+    const struct rulebook *rulebook = cursor->rulebook;
+    const struct clause *clause = &g_array_index(rulebook->branches, struct clause, effect->first_branch);
+    for (const struct clause *end = clause + effect->branch_count; clause != end; clause++) {
+        if (clause->kind != CLAUSE_MOVE || clause->high - clause->low > 1)
+            return false;
+        struct field field = rulebook->layout.fields[clause->subject];
+        struct edge_span span = leaf_edges(network_leaf(rulebook->network, clause->subject), field_read(field, cursor->state));
+        const struct lts_edge *edge = edge_span_find(span, clause->low);
+        uint32_t next = __atomic_load_n(&edge->target, __ATOMIC_ACQUIRE);
+        if (next >= EXPANSION_DEFERRED || (edge + 1 != span.end && edge[1].event == edge->event))
+            return false;
+        field_write(field, target, next);
+    }
+    return true;
+}
+
 static bool fire_in_general(struct cursor *cursor, uint32_t bit)
 {
     const struct rulebook *rulebook = cursor->rulebook;
     const struct effect *effect = &rulebook->effects[bit];
+    struct step_buffer *buffer = &cursor->buffer;
+    if (!step_buffer_reserve(buffer, rulebook->tabled_count + 1))
+        return false;
+    uint64_t *target = buffer->targets + buffer->count * buffer->words;
+    apply_effect(rulebook, bit, cursor->state, target, rulebook->layout.words);
+    if (!network_rule(rulebook->network, effect->rule)->wide && move_without_choice(cursor, effect, target)) {
+        buffer->events[buffer->count++] = effect->event;
+        return true;
+    }
     apply_effect(rulebook, bit, cursor->state, cursor->base, rulebook->layout.words);
     return cursor_branch(cursor, network_rule(rulebook->network, effect->rule),
                          &g_array_index(rulebook->branches, struct clause, effect->first_branch),
