@@ -32,16 +32,6 @@ struct request {
     const void *result;
 };
 
-void script_lock(struct script *script)
-{
-    g_rec_mutex_lock(&script->lock);
-}
-
-void script_unlock(struct script *script)
-{
-    g_rec_mutex_unlock(&script->lock);
-}
-
 static void add_assertion(struct script *script, const struct node *node)
 {
     const struct assertion_syntax *syntax = node->assertion;

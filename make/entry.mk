@@ -23,4 +23,4 @@ test:
 
 lint:
 	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
-	@$(MAKE) $(IN_PARALLEL) format-check tidy script-check
+	@$(MAKE) $(IN_PARALLEL) format-check cycle-check tidy script-check

@@ -16,3 +16,7 @@ script-check:
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 	NODE_PATH=/usr/share/nodejs eslint --format unix fcva/report/page/page.js
 	shellcheck .ci/run tools/install-packages
+
+.PHONY: cycle-check
+cycle-check: $(call objects,$(SOURCES))
+	@$(PYTHON) tools/call_cycles.py make/known_cycles.txt $(BUILD)/objects $^

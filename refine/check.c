@@ -6,15 +6,6 @@
 #include "refine/reach.h"
 #include "refine/search/question.h"
 
-void check_result_clear(struct check_result *result)
-{
-    g_free(result->reason);
-    counterexample_free(result->counterexample);
-    g_clear_pointer(&result->rank_states, g_array_unref);
-    g_clear_pointer(&result->replayed, g_ptr_array_unref);
-    *result = (struct check_result){0};
-}
-
 static struct question goal_question(struct machine *machine, const struct reach_goal *goal)
 {
     return (struct question){.machine = machine,

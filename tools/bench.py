@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Runs fcva beside SPIN and Rumur on the models in models/bench, and prints Markdown tables.
 
+The model "verify" stands for two runs of `fcva verify` on imported models, which have no peers.
+
 Times are those of whole processes, without the peers' compilation. Only the fastest of SPIN's searches matters, so a
 search is stopped once it has lost, and ">" marks the figures that are then only bounds. The exit status is 1 if a
 run fails or reports a wrong number of states.
@@ -20,6 +22,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 MODELS = Path(__file__).resolve().parents[1] / "models" / "bench"
+DEMO = MODELS.parent / "ddbm"
 SIZES = ("small", "medium", "large")
 PEERS = ("rumur", "spin-bfs", "spin-dfs", "spin-multicore")
 SPIN_FLAGS: dict[str, list[str]] = {
@@ -71,6 +74,9 @@ class Ratio:
 
     def __str__(self) -> str:
         return f"{'' if self.exact else '> '}{self.value:.2f}"
+
+
+Target = tuple[str, Ratio | None, str, float]  # what is measured, the figure if this run has it, and the bound
 
 
 @dataclass
@@ -289,8 +295,7 @@ def print_ratios(results: Sequence[Measured], threads: Sequence[int]) -> None:
                       *shown(combine(column, geometric_mean) for column in zip(*rows.values())))
 
 
-def targets(results: Sequence[Measured], threads: Sequence[int]) -> Iterator[tuple[str, Ratio | None, str, float]]:
-    """Each target: what is measured, the figure if this run has it, and the bound."""
+def targets(results: Sequence[Measured], threads: Sequence[int]) -> Iterator[Target]:
     def summary(column: str, group: str, how: Callable[[Iterable[float]], float] = min) -> Ratio | None:
         return combine([ratios(measured, threads)[column] for measured in results
                         if group in (measured.case.size, measured.case.name)], how)
@@ -318,9 +323,38 @@ def targets(results: Sequence[Measured], threads: Sequence[int]) -> Iterator[tup
         yield "cyclic8 against phils 11, transitions a second", Ratio(cyclic / phils), "≥", 0.5
 
 
-def print_targets(results: Sequence[Measured], threads: Sequence[int]) -> None:
+def measure_verify(bench: Bench, name: str, arguments: Sequence[object], threads: int) -> tuple[Run, int]:
+    """The run, and the most states that a result needed."""
+    states = 0
+
+    def verify(output: str) -> None:
+        nonlocal states
+        states = max(result["states"] for result in json.loads(output)["results"])
+
+    command = [bench.fcva, "verify", *arguments, "--json", "--no-cache", "--threads", threads]
+    run = bench.measure("fcva", threads, command, verify)
+    print_row(name, f"{states:,}", threads, f"{run.seconds:.3f}", f"{run.cpu_seconds:.2f}",
+              f"{run.peak_bytes / 1e6:.0f}")
+    return run, states
+
+
+def verify_targets(bench: Bench, threads: Sequence[int]) -> list[Target]:
+    print_head("fcva verify", "states", "threads", "seconds", "CPU seconds", "MB")
+    phils = bench.run_fcva(bench_cases(["medium"], ["phils"])[0], 1)
+    demo, _ = measure_verify(bench, "ddbm.uml", [DEMO / "ddbm.uml", DEMO / "ddbm.cctl"], 1)
+    unreduced = [MODELS / "conveyor.uml", "--whole", "--no-reduce"]
+    runs = [measure_verify(bench, "conveyor.uml, unreduced", unreduced, count) for count in sorted({1, *threads})]
+    (alone, states), (together, _) = runs[0], runs[-1]
+    return [("ddbm.uml against phils 9, CPU time", Ratio(demo.cpu_seconds / phils.cpu_seconds), "≤", 8),
+            ("conveyor.uml, million states a second", Ratio(states / alone.seconds / 1e6), "≥", 2),
+            ("conveyor.uml, bytes a state", Ratio(alone.peak_bytes / states), "≤", 100),
+            (f"conveyor.uml, {together.threads} threads against 1",
+             Ratio(alone.seconds / together.seconds) if together.threads > 1 else None, "≥", 1.2)]
+
+
+def print_targets(figures: Iterable[Target]) -> None:
     print_head("figure", "measured", "target", "met")
-    for name, figure, relation, bound in targets(results, threads):
+    for name, figure, relation, bound in figures:
         if figure is not None:
             met = figure.value >= bound if relation == "≥" else figure.value <= bound
             print_row(name, figure, f"{relation} {bound}", "yes" if met else "no" if figure.exact else "undecided")
@@ -330,8 +364,8 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fcva", type=Path, default=Path("build/fcva"), help="the program to measure")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["medium", "large"], help="default: medium large")
-    parser.add_argument("--models", nargs="+", choices=sorted(path.stem for path in MODELS.glob("*.csp")),
-                        help="default: all")
+    parser.add_argument("--models", nargs="+", help="default: all",
+                        choices=[*sorted(path.stem for path in MODELS.glob("*.csp")), "verify"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2],
                         help="for fcva; the parallel peers get the largest (default: 1 2)")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: all")
@@ -359,11 +393,12 @@ def main() -> int:
         try:
             for case in cases:
                 results.append(measure_case(bench, case, options, results))
+            others = verify_targets(bench, options.threads) if "verify" in (options.models or ["verify"]) else []
         except Failure as failure:
             print(f"fcva: {failure}", file=sys.stderr)
             return 1
     print_ratios(results, options.threads)
-    print_targets(results, options.threads)
+    print_targets([*targets(results, options.threads), *others])
     return 0 if all(measured.complete for measured in results) else 1
 
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Fails if source folders call each other in a cycle, as the symbols of their objects show.
 
-    tools/call_cycles.py OBJECTS_FOLDER OBJECT...
+    tools/call_cycles.py KNOWN OBJECTS_FOLDER OBJECT...
 
-Each folder counts apart from its subfolders. A file directly in a library, such as cspt/script.c, counts by itself,
-since it may be either the library's entrance or a piece that its subfolders share.
+A file that lies beside subfolders counts by itself, since it may be either their entrance or a piece that they share.
+KNOWN has a line "CALLER -> CALLEE" for each link that is left out, and comments that begin with "#".
 """
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -14,10 +15,6 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 Calls = dict[str, dict[str, list[str]]]  # by caller and callee, the uses that lead from one to the other
-
-
-def unit_of(path: Path) -> str:
-    return str(path.parent if len(path.parts) > 2 else path.with_suffix(".c"))
 
 
 def read_calls(root: Path, objects: Iterable[str]) -> Calls:
@@ -32,6 +29,11 @@ def read_calls(root: Path, objects: Iterable[str]) -> Calls:
             uses.append((path, symbol))
         else:
             homes[symbol] = path
+    branching = {path.parent.parent for path in homes.values()}
+
+    def unit_of(path: Path) -> str:
+        return str(path.with_suffix(".c") if path.parent in branching else path.parent)
+
     calls: Calls = defaultdict(lambda: defaultdict(list))
     for path, symbol in uses:
         if symbol in homes and unit_of(homes[symbol]) != unit_of(path):
@@ -49,7 +51,9 @@ def find_cycle(calls: Calls) -> list[tuple[str, str]]:
 
 
 def main() -> int:
-    calls = read_calls(Path(sys.argv[1]), sys.argv[2:])
+    calls = read_calls(Path(sys.argv[2]), sys.argv[3:])
+    for caller, callee in re.findall(r"^(\S+) -> (\S+)$", Path(sys.argv[1]).read_text(), re.M):
+        calls[caller].pop(callee, None)
     found = False
     while cycle := find_cycle(calls):
         found = True

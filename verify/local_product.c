@@ -1,5 +1,7 @@
 #include "verify/local_product.h"
 
+#include <string.h>
+
 #include "cspt/compile/compile.h"
 #include "verify/safety.h"
 
@@ -8,6 +10,10 @@ struct local_product {
     struct budget *budget;
     struct diagnostics *errors;
     struct element *component; /* NULL if it could not be compiled */
+    /* The last one that was explored, since the three refinements can share it. */
+    struct product *product;
+    GPtrArray *scope;
+    size_t limit;
     GHashTable *monitors;      /* from an entry to an element */
 };
 
@@ -17,8 +23,7 @@ struct local_product *local_product_new(const struct verifier *verifier, const s
     const struct component *component = &verifier->architecture->components[index];
     struct local_product *local = g_new(struct local_product, 1);
     *local =
-        (struct local_product){guarantee, budget_share(verifier->search.budget, 0, 0), diagnostics_new(),
-                               NULL, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)element_free)};
+        (struct local_product){guarantee, budget_share(verifier->search.budget, 0, 0), diagnostics_new(), .monitors = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)element_free)};
     struct machine *machine =
         compile_process(verifier->script, component->process,
                         &(struct compile_options){.on_demand = true, .budget = local->budget}, local->errors);
@@ -35,6 +40,8 @@ void local_product_free(struct local_product *local)
 {
     if (local == NULL)
         return;
+    product_free(local->product);
+    g_clear_pointer(&local->scope, g_ptr_array_unref);
     g_hash_table_unref(local->monitors);
     element_free(local->component);
     diagnostics_free(local->errors);
@@ -99,7 +106,15 @@ struct check_result local_product_check(struct local_product *local, enum refine
         .scope = scope,
         .search = {ORDERS_ALL, local->guarantee->events, &observer, .state_limit = limit},
         .flat = true};
-    struct product *product = compose(&composition, local->budget);
+    if (local->product == NULL || local->limit != limit || local->scope->len != scope->len ||
+        memcmp(local->scope->pdata, scope->pdata, scope->len * sizeof *scope->pdata) != 0) {
+        product_free(local->product);
+        g_clear_pointer(&local->scope, g_ptr_array_unref);
+        local->product = compose(&composition, local->budget);
+        local->scope = g_ptr_array_ref(scope);
+        local->limit = limit;
+    }
+    const struct product *product = local->product;
     if (product->graph.outcome == GRAPH_COMPLETE || product->graph.outcome == GRAPH_STOPPED) {
         bool holds = product->graph.outcome == GRAPH_COMPLETE &&
                      (refinement != REFINEMENT_FAILURES || never_stuck_owing(product, monitor)) &&
@@ -109,6 +124,5 @@ struct check_result local_product_check(struct local_product *local, enum refine
     if (product->graph.lts != NULL)
         result.reached =
             (struct progress){product->graph.lts->state_count, lts_edge_count(product->graph.lts), 0};
-    product_free(product);
     return result;
 }

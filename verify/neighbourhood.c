@@ -10,9 +10,6 @@
 enum { NEIGHBOURHOOD_FRACTION = 4, CLOSE_DISTANCE = 2 };
 /* Where neighbourhoods prove nothing, as around a hub, a sweep soon gives up. */
 enum { MOST_MISSES_IN_A_ROW = 4 };
-/* Where the whole group is small enough to search, a neighbourhood is worth only this fraction of its states.
- */
-enum { SURVEYED_FRACTION = 128 };
 
 /* A close neighbourhood is a small part of its groups, and worth trying before them. */
 enum reach { REACH_CLOSE, REACH_ANY };
@@ -43,12 +40,26 @@ static bool has_only_buffers(const GPtrArray *scope)
     return true;
 }
 
-static size_t neighbourhood_limit(struct verifier *verifier, const struct goal *goal, size_t limit,
-                                  enum reach reach)
+/* Whether a buffer of the scope has several inputs from outside it. Those can arrive in any order, so a queue
+ * then has exponentially many states. */
+static bool has_open_buffer(const struct verifier *verifier, const GPtrArray *scope)
 {
-    guint group = reach == REACH_CLOSE ? shared_group_of(verifier, goal->events) : G_MAXUINT;
-    size_t surveyed = group == G_MAXUINT ? 0 : shared_survey_size(verifier, group, limit);
-    return surveyed == 0 ? limit / NEIGHBOURHOOD_FRACTION : 1 + surveyed / SURVEYED_FRACTION;
+    g_autofree struct event_set *boundary = topology_boundary(verifier->topology, scope);
+    for (guint i = 0; i < scope->len; i++) {
+        const struct element *element = scope->pdata[i];
+        g_autofree struct event_set *open =
+            element->kind != ELEMENT_BUFFER ? NULL : event_set_intersection(boundary, verifier->architecture->components[element->index].inputs);
+        if (open != NULL && open->count > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Such a neighbourhood seldom proves anything, and is not tried if its whole group is small. */
+static bool is_worth_trying(struct verifier *verifier, const GPtrArray *scope, size_t limit)
+{
+    guint group = verifier->topology->group_of[((const struct element *)scope->pdata[0])->index];
+    return !has_open_buffer(verifier, scope) || shared_survey_size(verifier, group, limit) == 0;
 }
 
 /* The obligation that proves the goal on a neighbourhood smaller than its groups, or NULL. */
@@ -61,12 +72,14 @@ static struct obligation *prove_around(struct verifier *verifier, const struct g
         if (scope->len == groups->len ||
             (reach == REACH_CLOSE && (distance > CLOSE_DISTANCE || 2 * scope->len > groups->len)))
             break;
+        if (reach == REACH_CLOSE && scope->len > 0 && !is_worth_trying(verifier, scope, limit))
+            continue;
         add_proved_claims(verifier, scope);
         if (has_only_buffers(scope))
             continue;
         struct attempt attempt = attempt_probe(
             verifier, "traces", safety_search,
-            (struct attempt){goal, scope, .limit = neighbourhood_limit(verifier, goal, limit, reach)});
+            (struct attempt){goal, scope, .limit = limit / NEIGHBOURHOOD_FRACTION});
         /* A sender can bound what is too large without it. */
         bool widen = attempt.check.verdict == VERDICT_FAIL ||
                      (attempt.too_large && distance < (reach == REACH_CLOSE ? 1 : CLOSE_DISTANCE));

@@ -3,7 +3,7 @@
 
 #include "cctl2cspt/direct/delay.h"
 #include "cctl2cspt/direct/explore.h"
-#include "cctl2cspt/direct/story.h"
+#include "cctl2cspt/direct/explanation.h"
 #include "cctl2cspt/formula/text.h"
 #include "cctl2cspt/monitor.h"
 
@@ -55,7 +55,7 @@ void decision_clear(struct decision *decision)
     g_clear_pointer(&decision->findings, g_array_unref);
 }
 
-static void forget_story(struct decision *decision)
+static void forget_explanation(struct decision *decision)
 {
     g_clear_pointer(&decision->result.counterexample, counterexample_free);
     g_ptr_array_set_size(decision->explanation, 0);
@@ -64,7 +64,7 @@ static void forget_story(struct decision *decision)
 
 void decision_give_up(struct decision *decision, const char *reason)
 {
-    forget_story(decision);
+    forget_explanation(decision);
     decision->vacuous = false;
     decision->result.verdict = VERDICT_UNKNOWN;
     decision->result.reason = g_strdup(reason);
@@ -82,13 +82,13 @@ static void give_up(const struct session *session, struct decision *decision)
     decision_give_up(decision, reason);
 }
 
-static bool tell(struct session *session, const struct formula *formula, bool value,
+static bool explain_value(struct session *session, const struct formula *formula, bool value,
                  struct decision *decision)
 {
-    struct story story;
-    story_init(&story, &session->evaluator, formula, decision);
-    story_explain(&story, formula, value);
-    return story_finish(&story);
+    struct explanation explanation;
+    explanation_init(&explanation, &session->evaluator, formula, decision);
+    explanation_extend(&explanation, formula, value);
+    return explanation_finish(&explanation);
 }
 
 static void look_at_time(struct session *session, struct decision *decision)
@@ -121,8 +121,8 @@ static void look_for_vacuity(struct session *session, const struct formula *form
                                  : explore_until_sure(&session->evaluator, exercise, advice_limit(session),
                                                       &session->options->search);
     if (exercised == VERDICT_PASS && decision->result.counterexample == NULL) {
-        if (!tell(session, exercise, true, decision))
-            forget_story(decision);
+        if (!explain_value(session, exercise, true, decision))
+            forget_explanation(decision);
         g_array_set_size(decision->findings, 0);
     }
     if (exercised == VERDICT_FAIL) {
@@ -154,7 +154,7 @@ static bool has_witness(const struct formula *formula)
 static void conclude(struct session *session, const struct formula *formula, struct decision *decision)
 {
     bool holds = decision->result.verdict == VERDICT_PASS;
-    if ((!holds || has_witness(formula)) && !tell(session, formula, holds, decision)) {
+    if ((!holds || has_witness(formula)) && !explain_value(session, formula, holds, decision)) {
         give_up(session, decision);
         return;
     }
@@ -232,7 +232,7 @@ static struct decision decide_along(const struct formula *formula, const GArray 
     session.graph->dead_ends_are_open = true;
     decision.result.verdict = explore_until_sure(&session.evaluator, formula, SIZE_MAX, &options.search);
     if (decision.result.verdict == VERDICT_FAIL)
-        tell(&session, formula, false, &decision);
+        explain_value(&session, formula, false, &decision);
     session_close(&session);
     machine_free(machine);
     lts_free(line);

@@ -2,7 +2,7 @@
  * 1994), over the runs that A and E range over. */
 #include "cctl2cspt/direct/delay.h"
 
-#include "cctl2cspt/direct/story.h"
+#include "cctl2cspt/direct/explanation.h"
 #include "cctl2cspt/formula/text.h"
 
 struct measure {
@@ -101,33 +101,33 @@ static bool walk_delay(struct trail *trail, const struct measure *measure, uint6
     return trail_reach(trail, measure->waiting, measure->arrived, EDGES_ALL, true);
 }
 
-static void say_holds(struct story *story, const struct formula *formula)
+static void say_holds(struct explanation *explanation, const struct formula *formula)
 {
-    story_find(story, formula, true);
-    story_say(story, "%s %s",
-              formula->propositional ? story_facts(story, formula) : story_formula(story, formula),
-              story_now(story));
+    explanation_find(explanation, formula, true);
+    explanation_say(explanation, "%s %s",
+              formula->propositional ? explanation_facts(explanation, formula) : explanation_formula(explanation, formula),
+              explanation_now(explanation));
 }
 
-static bool tell_delay(const struct measure *measure, const struct formula *from, const struct formula *to,
+static bool explain_delay(const struct measure *measure, const struct formula *from, const struct formula *to,
                        const struct nodes *starts, bool greatest, struct decision *decision)
 {
-    struct story story;
-    story_init(&story, measure->evaluator, from, decision);
+    struct explanation explanation;
+    explanation_init(&explanation, measure->evaluator, from, decision);
     g_autofree struct nodes *holds = evaluate_formula(measure->evaluator, from, true, SURELY);
-    bool shown = walk_to_onset(&story.trail, holds, starts);
+    bool shown = walk_to_onset(&explanation.trail, holds, starts);
     if (shown) {
-        say_holds(&story, from);
-        trail_settle(&story.trail);
-        shown = walk_delay(&story.trail, measure, decision->delay, greatest);
+        say_holds(&explanation, from);
+        trail_settle(&explanation.trail);
+        shown = walk_delay(&explanation.trail, measure, decision->delay, greatest);
     }
     if (!shown)
-        story_break_off(&story);
+        explanation_break_off(&explanation);
     else if (decision->delay == DELAY_INFINITE)
-        story_say(&story, "%s never follows: %s", story_formula(&story, to), story_ending(&story));
+        explanation_say(&explanation, "%s never follows: %s", explanation_formula(&explanation, to), explanation_ending(&explanation));
     else
-        say_holds(&story, to);
-    return story_finish(&story);
+        say_holds(&explanation, to);
+    return explanation_finish(&explanation);
 }
 
 bool delay_measure(struct evaluator *evaluator, const struct formula *from, const struct formula *to,
@@ -150,7 +150,7 @@ bool delay_measure(struct evaluator *evaluator, const struct formula *from, cons
         g_ptr_array_add(decision->notes,
                         g_strdup_printf("%s never occurs, so there is no delay to measure", text));
     } else if (measured) {
-        measured = tell_delay(&measure, from, to, starts, greatest, decision);
+        measured = explain_delay(&measure, from, to, starts, greatest, decision);
     }
     measure_clear(&measure);
     return measured;

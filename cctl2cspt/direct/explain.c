@@ -1,7 +1,7 @@
 /* Why a formula has its value: one run, which follows the formula inwards for as long as a single run can
  * show anything, that is, through a true E or a false A. Where two operands would need different runs, it
  * follows one, and only states the other. */
-#include "cctl2cspt/direct/story.h"
+#include "cctl2cspt/direct/explanation.h"
 
 /* A formula and the value to be explained; `formula` is NULL when there is nothing more. */
 struct point {
@@ -18,7 +18,7 @@ struct unfolding {
 };
 
 struct explainer {
-    struct story *story;
+    struct explanation *explanation;
     struct evaluator *evaluator;
     struct trail *trail;
     const struct formula *broken;    /* the AG or R whose operand is being explained, or NULL */
@@ -59,20 +59,20 @@ static bool has_run(struct point point)
 
 static void state_point(struct explainer *explainer, struct point point)
 {
-    struct story *story = explainer->story;
+    struct explanation *explanation = explainer->explanation;
     const struct formula *formula = point.formula;
     bool unreachable = formula->kind == FORMULA_EVENTUALLY && !formula->all && !point.value;
     const char *bound = formula->low > 0 || formula->high != FORMULA_UNBOUNDED ? " within the bound" : "";
     if (formula->propositional)
-        story_say(story, "%s %s", story_facts(story, formula), story_now(story));
+        explanation_say(explanation, "%s %s", explanation_facts(explanation, formula), explanation_now(explanation));
     else if (unreachable && explainer->trail->edges->len == 0)
-        story_say(story, "no run reaches %s%s", story_formula(story, formula->right), bound);
+        explanation_say(explanation, "no run reaches %s%s", explanation_formula(explanation, formula->right), bound);
     else if (unreachable)
-        story_say(story, "from where the run stands %s, nothing leads to %s%s", story_now(story),
-                  story_formula(story, formula->right), bound);
+        explanation_say(explanation, "from where the run stands %s, nothing leads to %s%s", explanation_now(explanation),
+                  explanation_formula(explanation, formula->right), bound);
     else
-        story_say(story, "%s %s %s", story_formula(story, formula), point.value ? "holds" : "does not hold",
-                  story_now(story));
+        explanation_say(explanation, "%s %s %s", explanation_formula(explanation, formula), point.value ? "holds" : "does not hold",
+                  explanation_now(explanation));
 }
 
 /* States something beside the main line, unless it has just been said, or is inside a fixpoint and would be
@@ -81,7 +81,7 @@ static void mention(struct explainer *explainer, struct point point)
 {
     while (point.formula->kind == FORMULA_NOT && point.formula->propositional)
         point = (struct point){point.formula->right, !point.value};
-    story_find(explainer->story, point.formula, point.value);
+    explanation_find(explainer->explanation, point.formula, point.value);
     bool repeated =
         explainer->mentioned == point.formula && explainer->mentioned_at == explainer->trail->edges->len;
     if (explainer->unfolded > 0 || point.formula->kind <= FORMULA_FALSE || repeated)
@@ -90,7 +90,7 @@ static void mention(struct explainer *explainer, struct point point)
     explainer->mentioned_at = explainer->trail->edges->len;
     state_point(explainer, point);
     if (has_run(point))
-        g_string_append(explainer->story->sentence, " (by a run that is not shown)");
+        g_string_append(explainer->explanation->sentence, " (by a run that is not shown)");
 }
 
 static struct point follow_both(struct explainer *explainer, struct point first, struct point second)
@@ -130,7 +130,7 @@ static struct point follow_connective(struct explainer *explainer, struct point 
 static struct point break_off(struct explainer *explainer, struct point point)
 {
     state_point(explainer, point);
-    story_break_off(explainer->story);
+    explanation_break_off(explainer->explanation);
     return finished;
 }
 
@@ -151,7 +151,7 @@ static struct point follow_modality(struct explainer *explainer, struct point po
         }
     trail_settle(explainer->trail);
     if (is_closed(formula))
-        story_say(explainer->story, "%s %s", formula->name, story_now(explainer->story));
+        explanation_say(explainer->explanation, "%s %s", formula->name, explanation_now(explainer->explanation));
     return (struct point){formula->right, point.value};
 }
 
@@ -176,9 +176,9 @@ static void mention_missed_chance(struct explainer *explainer, const struct form
         return;
     for (size_t edges = first_edge; edges < explainer->trail->edges->len; edges++)
         if (graph_holds(explainer->evaluator->graph, trail_node(explainer->trail, edges), awaited->left)) {
-            story_say(explainer->story, "%s held on the way, but never at a position where %s held too",
-                      story_formula(explainer->story, awaited->left),
-                      story_formula(explainer->story, awaited->right));
+            explanation_say(explainer->explanation, "%s held on the way, but never at a position where %s held too",
+                      explanation_formula(explainer->explanation, awaited->left),
+                      explanation_formula(explainer->explanation, awaited->right));
             return;
         }
 }
@@ -186,20 +186,20 @@ static void mention_missed_chance(struct explainer *explainer, const struct form
 static struct point end_at_goal(struct explainer *explainer, const struct formula *formula,
                                 struct condition goal, struct beginning beginning)
 {
-    struct story *story = explainer->story;
+    struct explanation *explanation = explainer->explanation;
     struct point left = {formula->left, goal.left > 0}, right = {formula->right, goal.right > 0};
     if (formula->all && goal.left == 0)
         explainer->broken = formula;
     if (formula->all && goal.left != 0 && is_closed(formula)) {
         if (formula->kind == FORMULA_SUCCESSOR)
-            story_say(story, "%s had to hold until %s", story_formula(story, formula->left),
-                      story_time(story, beginning.time + formula->high));
+            explanation_say(explanation, "%s had to hold until %s", explanation_formula(explanation, formula->left),
+                      explanation_time(explanation, beginning.time + formula->high));
         else if (goal.right == 0)
-            story_say(story, "%s had to hold until %s at least", story_formula(story, formula->left),
-                      story_time(story, beginning.time + formula->low));
+            explanation_say(explanation, "%s had to hold until %s at least", explanation_formula(explanation, formula->left),
+                      explanation_time(explanation, beginning.time + formula->low));
         else
-            story_say(story, "%s had to hold until %s", story_formula(story, formula->left),
-                      story_formula(story, formula->right));
+            explanation_say(explanation, "%s had to hold until %s", explanation_formula(explanation, formula->left),
+                      explanation_formula(explanation, formula->right));
     }
     if (goal.left == 0 || goal.right == 0)
         return goal.left != 0 ? left : right;
@@ -211,31 +211,31 @@ static struct point end_at_goal(struct explainer *explainer, const struct formul
         (!guard->propositional || surely_here(explainer, (struct point){guard, true})))
         return follow_both(explainer, left, right);
     mention_missed_chance(explainer, right.formula, beginning.edges);
-    story_find(story, right.formula, right.value);
+    explanation_find(explanation, right.formula, right.value);
     return left;
 }
 
 static struct point end_at_bound(struct explainer *explainer, const struct formula *formula,
                                  struct condition then, struct beginning beginning)
 {
-    struct story *story = explainer->story;
-    const char *right = story_formula(story, formula->right),
-               *last = story_time(story, beginning.time + formula->high);
+    struct explanation *explanation = explainer->explanation;
+    const char *right = explanation_formula(explanation, formula->right),
+               *last = explanation_time(explanation, beginning.time + formula->high);
     if (then.right != 0) {
         if (formula->all && is_closed(formula))
-            story_say(story, "%s was due as the time reached %s", right, last);
+            explanation_say(explanation, "%s was due as the time reached %s", right, last);
         return (struct point){formula->right, then.right > 0};
     }
     if (!formula->all)
-        story_say(story, "on this run nothing breaks %s, whose bound ends at %s",
-                  story_formula(story, formula), last);
+        explanation_say(explanation, "on this run nothing breaks %s, whose bound ends at %s",
+                  explanation_formula(explanation, formula), last);
     else if (formula->low == 0)
-        story_say(story, "%s was due by %s and %s", right, last, not_come(formula->right));
+        explanation_say(explanation, "%s was due by %s and %s", right, last, not_come(formula->right));
     else if (formula->low == formula->high)
-        story_say(story, "%s was due at exactly %s and %s then", right, last, not_come(formula->right));
+        explanation_say(explanation, "%s was due at exactly %s and %s then", right, last, not_come(formula->right));
     else
-        story_say(story, "%s was due between %s and %s and %s in that time", right,
-                  story_time(story, beginning.time + formula->low), last, not_come(formula->right));
+        explanation_say(explanation, "%s was due between %s and %s and %s in that time", right,
+                  explanation_time(explanation, beginning.time + formula->low), last, not_come(formula->right));
     if (formula->all)
         mention_missed_chance(explainer, formula->right, beginning.edges);
     return finished;
@@ -244,16 +244,16 @@ static struct point end_at_bound(struct explainer *explainer, const struct formu
 static struct point end_in_loop(struct explainer *explainer, const struct formula *formula,
                                 const struct stage *stage, struct beginning beginning)
 {
-    struct story *story = explainer->story;
+    struct explanation *explanation = explainer->explanation;
     if (!formula->all)
-        story_say(story, "nothing ever breaks %s: %s", story_formula(story, formula), story_ending(story));
+        explanation_say(explanation, "nothing ever breaks %s: %s", explanation_formula(explanation, formula), explanation_ending(explanation));
     else if (stage->hold.right == 0)
-        story_say(story, "the time that %s speaks of never comes: %s", story_formula(story, formula),
-                  story_ending(story));
+        explanation_say(explanation, "the time that %s speaks of never comes: %s", explanation_formula(explanation, formula),
+                  explanation_ending(explanation));
     else
-        story_say(story, "%s is awaited %s and never %s: %s", story_formula(story, formula->right),
+        explanation_say(explanation, "%s is awaited %s and never %s: %s", explanation_formula(explanation, formula->right),
                   beginning.when, formula->right->kind == FORMULA_EVENTS ? "comes" : "holds",
-                  story_ending(story));
+                  explanation_ending(explanation));
     if (formula->all && stage->hold.right != 0)
         mention_missed_chance(explainer, formula->right, beginning.edges);
     return finished;
@@ -292,7 +292,7 @@ static struct point follow_temporal(struct explainer *explainer, struct point po
     const struct formula *formula = point.formula;
     struct stage stages[2];
     size_t count = formula_stages(formula, formula->all, stages);
-    struct beginning beginning = {.time = explainer->trail->time, .when = story_now(explainer->story)};
+    struct beginning beginning = {.time = explainer->trail->time, .when = explanation_now(explainer->explanation)};
     explainer->broken = NULL;
     for (size_t i = 0; i < count; i++) {
         beginning.edges = explainer->trail->edges->len;
@@ -304,9 +304,9 @@ static struct point follow_temporal(struct explainer *explainer, struct point po
         if (outcome == OUTCOME_LOOP)
             return end_in_loop(explainer, formula, &stages[i], beginning);
         if (outcome == OUTCOME_CUT) {
-            story_say(explainer->story, "%s %s from %s on", story_formula(explainer->story, formula),
-                      point.value ? "holds" : "fails", story_time(explainer->story, beginning.time));
-            story_break_off(explainer->story);
+            explanation_say(explainer->explanation, "%s %s from %s on", explanation_formula(explainer->explanation, formula),
+                      point.value ? "holds" : "fails", explanation_time(explainer->explanation, beginning.time));
+            explanation_break_off(explainer->explanation);
             return finished;
         }
     }
@@ -341,7 +341,7 @@ static struct point unfold(struct explainer *explainer, struct unfolding *unfold
                           value);
     } else if (g_hash_table_lookup_extended(unfolding->visited, GUINT_TO_POINTER(here), NULL, &earlier)) {
         trail->loop_start = GPOINTER_TO_SIZE(earlier);
-        story_say(explainer->story, "%s %s unfolded for ever", unfolding->fixpoint->name,
+        explanation_say(explainer->explanation, "%s %s unfolded for ever", unfolding->fixpoint->name,
                   value ? "can be" : "has to be");
         return finished;
     }
@@ -380,24 +380,24 @@ static struct point follow(struct explainer *explainer, struct point point)
         return follow_connective(explainer, point);
     if (formula->kind >= FORMULA_EVENTUALLY && formula->kind <= FORMULA_AFTER && formula->all != point.value)
         return (formula->kind == FORMULA_AFTER ? follow_modality : follow_temporal)(explainer, point);
-    bool says_nothing = formula->kind <= FORMULA_FALSE && explainer->story->sentence->len > 0;
+    bool says_nothing = formula->kind <= FORMULA_FALSE && explainer->explanation->sentence->len > 0;
     if (!says_nothing)
         state_point(explainer, point);
     if (explainer->broken != NULL && formula->propositional)
-        g_string_append_printf(explainer->story->sentence, ", which breaks %s",
-                               story_formula(explainer->story, explainer->broken));
+        g_string_append_printf(explainer->explanation->sentence, ", which breaks %s",
+                               explanation_formula(explainer->explanation, explainer->broken));
     return finished;
 }
 
-void story_explain(struct story *story, const struct formula *formula, bool value)
+void explanation_extend(struct explanation *explanation, const struct formula *formula, bool value)
 {
     g_autoptr(GPtrArray) unfoldings = g_ptr_array_new_with_free_func(free_unfolding);
-    struct explainer explainer = {story, story->evaluator, &story->trail, .unfoldings = unfoldings};
+    struct explainer explainer = {explanation, explanation->evaluator, &explanation->trail, .unfoldings = unfoldings};
     for (struct point point = {formula, value}; point.formula != NULL; point = follow(&explainer, point)) {
-        if (!evaluator_is_sound(story->evaluator)) {
-            story_break_off(story);
+        if (!evaluator_is_sound(explanation->evaluator)) {
+            explanation_break_off(explanation);
             return;
         }
-        story_find(story, point.formula, point.value);
+        explanation_find(explanation, point.formula, point.value);
     }
 }

@@ -1,8 +1,10 @@
 /* Bounds are decided by distances, in time linear in the graph, as in Laroussinie, Markey and Schnoebelen,
  * "Efficient timed model checking for discrete-time systems", TCS 353, 2006. Only a window that opens late
- * and also closes needs a pass for each tock, and those stop as soon as they repeat. Components are Tarjan's.
+ * and also closes needs a pass for each tock, and those stop as soon as they repeat.
  */
 #include "cctl2cspt/direct/paths.h"
+
+#include "cspt/base/scc.h"
 
 bool paths_prepare(struct paths *paths)
 {
@@ -84,100 +86,37 @@ struct nodes *paths_reaching(struct paths *paths, const struct nodes *through, c
     return queue.found;
 }
 
-struct frame {
-    uint32_t node, edge, low;
+struct filtered {
+    const struct graph *graph;
+    enum edge_filter filter;
 };
 
-/* While a node is on the stack, its `component` is its height there. Everything else there is larger. */
-#define FINISHED 0x80000000U
-#define UNVISITED (PATHS_NONE - 1)
-
-struct tarjan {
-    struct paths *paths;
-    struct frame *frames;
-    uint32_t *stack;
-    uint32_t depth, height, finished;
-};
-
-static void enter(struct tarjan *search, uint32_t node)
+static uint32_t next_passing(const void *context, uint32_t node, uint32_t *position)
 {
-    search->paths->component[node] = search->height;
-    search->frames[search->depth++] =
-        (struct frame){node, search->paths->graph->ranges[node].first, search->height};
-    search->stack[search->height++] = node;
-}
-
-static void leave(struct tarjan *search)
-{
-    struct paths *paths = search->paths;
-    struct frame frame = search->frames[--search->depth];
-    if (frame.low < paths->component[frame.node]) {
-        search->frames[search->depth - 1].low = MIN(search->frames[search->depth - 1].low, frame.low);
-        return;
+    const struct filtered *filtered = context;
+    struct edge_range range = filtered->graph->ranges[node];
+    while (range.first + *position < range.end) {
+        struct lts_edge edge = filtered->graph->edges[range.first + (*position)++];
+        if (edge_passes(filtered->filter, edge.event))
+            return edge.target;
     }
-    for (uint32_t name = search->finished; search->height > frame.low;) {
-        uint32_t member = search->stack[--search->height];
-        paths->component[member] = FINISHED | name;
-        paths->order[search->finished++] = member;
-    }
-}
-
-static void search_from(struct tarjan *search, uint32_t root, enum edge_filter filter)
-{
-    const struct graph *graph = search->paths->graph;
-    const uint32_t *component = search->paths->component;
-    for (enter(search, root); search->depth > 0;) {
-        struct frame *frame = &search->frames[search->depth - 1];
-        uint32_t end = graph->ranges[frame->node].end, next = NO_NODE;
-        while (frame->edge < end && next == NO_NODE) {
-            struct lts_edge edge = graph->edges[frame->edge++];
-            if (!edge_passes(filter, edge.event))
-                continue;
-            if (component[edge.target] == UNVISITED)
-                next = edge.target;
-            frame->low = MIN(frame->low, component[edge.target]);
-        }
-        if (next != NO_NODE)
-            enter(search, next);
-        else
-            leave(search);
-    }
-}
-
-/* Most nodes lead only to finished ones. They need no search, nor a branch for each edge. */
-static bool finish_alone(struct tarjan *search, uint32_t node)
-{
-    struct paths *paths = search->paths;
-    bool waits = false;
-    FOR_LEAVING (edge, paths->graph, node)
-        waits |= paths->component[edge->target] == UNVISITED;
-    if (!waits) {
-        paths->component[node] = FINISHED | search->finished;
-        paths->order[search->finished++] = node;
-    }
-    return !waits;
-}
-
-static void visit(struct tarjan *search, uint32_t node, enum edge_filter filter)
-{
-    if (search->paths->component[node] == UNVISITED && !finish_alone(search, node))
-        search_from(search, node, filter);
+    return SCC_NONE;
 }
 
 uint32_t paths_components(struct paths *paths, const struct nodes *within, enum edge_filter filter)
 {
+    G_STATIC_ASSERT(PATHS_NONE == SCC_NONE);
     uint32_t count = paths->graph->count;
-    struct tarjan search = {.paths = paths, .frames = (struct frame *)paths->spare, .stack = paths->distance};
+    struct filtered filtered = {paths->graph, filter};
+    struct scc_search search = {next_passing, &filtered, count, paths->component, paths->order, paths->distance, paths->spare, 0};
     for (uint32_t node = 0; node < count; node++)
-        paths->component[node] = within == NULL || nodes_has(within, node) ? UNVISITED : PATHS_NONE;
+        paths->component[node] = within == NULL || nodes_has(within, node) ? SCC_UNVISITED : SCC_NONE;
     /* Most edges lead forwards in breadth-first order, so from its back there is little to search. */
     for (uint32_t i = paths->graph->queued; i-- > 0;)
-        visit(&search, paths->graph->queue[i], filter);
+        scc_visit(&search, paths->graph->queue[i]);
     for (uint32_t node = 0; node < count; node++)
-        visit(&search, node, filter);
-    for (uint32_t node = 0; node < count; node++)
-        if (paths->component[node] != PATHS_NONE)
-            paths->component[node] &= ~FINISHED;
+        scc_visit(&search, node);
+    scc_end(&search);
     return search.finished;
 }
 

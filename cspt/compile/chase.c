@@ -53,10 +53,10 @@ static void close_cursor(struct machine_cursor *opaque)
     g_free(cursor);
 }
 
-static bool tell(struct origin *origin, const struct path *path, struct story *story)
+static bool concretise(struct origin *origin, const struct path *path, struct concrete_run *concrete)
 {
     struct origin *inner = ((struct chase *)origin)->inner;
-    return inner->tell(inner, path, story);
+    return inner->concretise(inner, path, concrete);
 }
 
 static void free_machine(struct machine *machine)
@@ -75,7 +75,7 @@ struct origin *chase_new(struct origin *inner, struct budget *budget)
     if (inner == NULL)
         return NULL;
     struct chase *chase = g_new(struct chase, 1);
-    *chase = (struct chase){{.machine = inner->machine, .tell = tell}, inner, budget};
+    *chase = (struct chase){{.machine = inner->machine, .concretise = concretise}, inner, budget};
     chase->origin.machine.operations = &operations;
     return &chase->origin;
 }

@@ -1,9 +1,7 @@
-/* The stages of compilation, and the outermost machine, in which a step on a fault becomes its error. */
+/* The outermost machine, in which a step on a fault becomes its error. */
 #include "cspt/compile/compile.h"
 
 #include "cspt/compile/leaf/term_machine.h"
-#include "cspt/compile/network/minimise.h"
-#include "cspt/compile/network/pack.h"
 #include "cspt/compile/plan/plan.h"
 
 struct compiled {
@@ -17,35 +15,6 @@ struct compiled_cursor {
     const struct compiled *compiled;
     struct machine_cursor *inner;
 };
-
-/* A chase at the very top needs no network around it. */
-static struct origin *take_lone_origin(struct node *root)
-{
-    if (root->kind != NODE_LEAF || root->leaf->literal || root->leaf->lts != NULL)
-        return NULL;
-    g_clear_pointer(&root->leaf->expansion, expansion_free);
-    return g_steal_pointer(&root->leaf->origin);
-}
-
-struct origin *compile_origin(struct compiler *compiler, const struct process *term, struct setting setting)
-{
-    const struct compile_options *options = compiler->options;
-    struct node *root = plan_new(compiler, term, setting);
-    if (root == NULL)
-        return NULL;
-    struct origin *lone = take_lone_origin(root);
-    struct network *network =
-        lone == NULL && plan_explore(compiler, root) ? plan_to_network(root, options) : NULL;
-    plan_free(root);
-    if (network == NULL)
-        return lone;
-    bool reduces = options->reduce && options->compress != NULL && !setting.unreduced;
-    if (network_drop_idle_clauses(network) && (!reduces || network_minimise(network, options)) &&
-        network_pack(network, options->cramped))
-        return network_machine(network);
-    network_free(network);
-    return NULL;
-}
 
 static struct machine_cursor *open_cursor(struct machine *machine)
 {

@@ -2,49 +2,49 @@
 
 #include <string.h>
 
-struct story story_new(void)
+struct concrete_run concrete_run_new(void)
 {
-    return (struct story){.run = g_array_sized_new(FALSE, FALSE, sizeof(struct run_step), 1),
+    return (struct concrete_run){.run = g_array_sized_new(FALSE, FALSE, sizeof(struct run_step), 1),
                           .ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
                           .period = 1};
 }
 
-void story_clear(struct story *story)
+void concrete_run_clear(struct concrete_run *concrete)
 {
-    g_clear_pointer(&story->run, g_array_unref);
-    g_clear_pointer(&story->ends, g_array_unref);
+    g_clear_pointer(&concrete->run, g_array_unref);
+    g_clear_pointer(&concrete->ends, g_array_unref);
 }
 
-void story_add(struct story *story, struct passage passage)
+void concrete_run_add(struct concrete_run *concrete, struct segment segment)
 {
-    g_array_append_vals(story->run, passage.steps, passage.count);
+    g_array_append_vals(concrete->run, segment.steps, segment.count);
 }
 
-void story_end_passage(struct story *story)
+void concrete_run_end_segment(struct concrete_run *concrete)
 {
-    size_t end = story->run->len;
-    g_array_append_val(story->ends, end);
+    size_t end = concrete->run->len;
+    g_array_append_val(concrete->ends, end);
 }
 
-static size_t passage_end(const struct story *story, size_t passage)
+static size_t segment_end(const struct concrete_run *concrete, size_t segment)
 {
-    return g_array_index(story->ends, size_t, passage);
+    return g_array_index(concrete->ends, size_t, segment);
 }
 
-struct passage story_opening(const struct story *story)
+struct segment concrete_run_opening(const struct concrete_run *concrete)
 {
-    return (struct passage){(const struct run_step *)story->run->data, passage_end(story, 0)};
+    return (struct segment){(const struct run_step *)concrete->run->data, segment_end(concrete, 0)};
 }
 
-struct passage story_passage(const struct story *story, const struct path *path, size_t step)
+struct segment concrete_run_segment(const struct concrete_run *concrete, const struct path *path, size_t step)
 {
-    size_t repeats_from = path_unrolled_length(path, story->lead);
-    size_t cycle = story->period * (path->length - path->loop_start);
+    size_t repeats_from = path_unrolled_length(path, concrete->lead);
+    size_t cycle = concrete->period * (path->length - path->loop_start);
     if (step >= repeats_from && cycle > 0)
         step = repeats_from + (step - repeats_from) % cycle;
-    size_t start = passage_end(story, step);
-    return (struct passage){&g_array_index(story->run, struct run_step, start),
-                            passage_end(story, step + 1) - start};
+    size_t start = segment_end(concrete, step);
+    return (struct segment){&g_array_index(concrete->run, struct run_step, start),
+                            segment_end(concrete, step + 1) - start};
 }
 
 size_t path_unrolled_length(const struct path *path, size_t turns)
@@ -64,15 +64,15 @@ bool origin_explain(struct machine *machine, const uint64_t *states, const event
 {
     struct origin *origin = (struct origin *)machine;
     struct path path = {states, events, length, loop_start};
-    struct story story = story_new();
-    bool ok = origin->tell(origin, &path, &story);
+    struct concrete_run concrete = concrete_run_new();
+    bool ok = origin->concretise(origin, &path, &concrete);
     for (size_t i = 0; ok && index_in_run != NULL && i <= length; i++) {
-        size_t turns = i < loop_start ? 0 : i < length ? story.lead : story.lead + story.period - 1;
-        index_in_run[i] = run->len + passage_end(&story, i + turns * (length - loop_start));
+        size_t turns = i < loop_start ? 0 : i < length ? concrete.lead : concrete.lead + concrete.period - 1;
+        index_in_run[i] = run->len + segment_end(&concrete, i + turns * (length - loop_start));
     }
     if (ok)
-        g_array_append_vals(run, story.run->data, story.run->len);
-    story_clear(&story);
+        g_array_append_vals(run, concrete.run->data, concrete.run->len);
+    concrete_run_clear(&concrete);
     return ok;
 }
 

@@ -1,5 +1,5 @@
-/* The machines that the compiler builds. Each can tell the story of a path: the run of the original process
- * that it stands for. Stories nest, since a leaf may be a reduced copy of another such machine. */
+/* The machines that the compiler builds. Each can make a path concrete: give the run of the original process
+ * that it stands for. This nests, since a leaf may be a reduced copy of another such machine. */
 #ifndef CSPT_COMPILE_ORIGIN_H
 #define CSPT_COMPILE_ORIGIN_H
 #include "cspt/base/budget.h"
@@ -13,24 +13,24 @@ struct path {
     size_t length, loop_start;
 };
 
-/* A run cut into passages: first the taus that come before the path, then one passage for each step. That of
- * a visible step is its event and then taus; that of a tau is any number of taus. A loop is told `lead` +
+/* A run cut into segments: first the taus that come before the path, then one segment for each step. That of
+ * a visible step is its event and then taus; that of a tau is any number of taus. A loop is repeated `lead` +
  * `period` times, and the original is in the same state after `lead` turns as at the end. */
-struct story {
+struct concrete_run {
     GArray *run;  /* of struct run_step */
-    GArray *ends; /* of size_t: where each passage ends */
+    GArray *ends; /* of size_t: where each segment ends */
     size_t lead, period;
 };
 
-struct passage {
+struct segment {
     const struct run_step *steps;
     size_t count;
 };
 
 struct origin {
     struct machine machine;
-    /* Fills a new story. Fails like `expand`. */
-    bool (*tell)(struct origin *origin, const struct path *path, struct story *story);
+    /* Fills a new concrete run. Fails like `expand`. */
+    bool (*concretise)(struct origin *origin, const struct path *path, struct concrete_run *concrete);
     /* Optional, and only for origins of one word. If it is given, the target of a step is not yet a state,
      * and this makes it one; a step that nobody takes then costs little. Fails only once the budget has
      * ended. */
@@ -46,13 +46,13 @@ struct step_buffer {
     uint64_t *targets;
 };
 
-struct story story_new(void);
-void story_clear(struct story *story);
-void story_add(struct story *story, struct passage passage);
-void story_end_passage(struct story *story);
-struct passage story_opening(const struct story *story);
-/* The passage of a step, counted along the path with its loop repeated without end. */
-struct passage story_passage(const struct story *story, const struct path *path, size_t step);
+struct concrete_run concrete_run_new(void);
+void concrete_run_clear(struct concrete_run *concrete);
+void concrete_run_add(struct concrete_run *concrete, struct segment segment);
+void concrete_run_end_segment(struct concrete_run *concrete);
+struct segment concrete_run_opening(const struct concrete_run *concrete);
+/* The segment of a step, counted along the path with its loop repeated without end. */
+struct segment concrete_run_segment(const struct concrete_run *concrete, const struct path *path, size_t step);
 
 /* How many steps the path has with `turns` turns of its loop, and which of its own the given one is. */
 size_t path_unrolled_length(const struct path *path, size_t turns);

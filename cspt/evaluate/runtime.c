@@ -36,6 +36,16 @@ static enum failure guard(struct script *script, void (*work)(struct script *, v
     return failed ? script->failure : FAILURE_NONE;
 }
 
+void script_lock(struct script *script)
+{
+    g_rec_mutex_lock(&script->lock);
+}
+
+void script_unlock(struct script *script)
+{
+    g_rec_mutex_unlock(&script->lock);
+}
+
 bool runtime_enter(struct script *script, struct span place, struct diagnostics *diagnostics,
                    void (*work)(struct script *, void *), void *argument)
 {

@@ -1,4 +1,5 @@
 /* Free variables, and the order of a let's bindings. */
+#include "cspt/base/scc.h"
 #include "cspt/evaluate/analysis.h"
 
 static void grow_zeroed(struct script *script, void *address, size_t *count, size_t wanted, size_t size)
@@ -113,12 +114,13 @@ struct symbols captured_symbols(struct script *script, const struct node *node)
     return facts->captured = symbols_from(script, found);
 }
 
-/* Tarjan's strongly connected components (SIAM J. Computing 1(2), 1972) over the declarations of one let.
- * Each one's stamp is `unvisited`, then `unvisited` plus its height on the stack, and at last 0. */
+/* The declarations of one let, each pointing at those that it names. A declaration's stamp is `first_stamp` plus
+ * its place. */
 struct ordering {
     struct script *script;
-    uint32_t unvisited, limit;
-    struct list *stack, *plain;
+    const struct node *let;
+    uint32_t first_stamp;
+    struct list *plain;
 };
 
 static void make_plain(struct ordering *ordering, const struct node *binding)
@@ -136,33 +138,25 @@ static void make_plain(struct ordering *ordering, const struct node *binding)
         list_add(script, ordering->plain, binding);
 }
 
-/* Returns the lowest stamp on the stack that the declaration can reach. */
-static uint32_t order_from(struct ordering *ordering, const struct node *declaration)
+static uint32_t next_named(const void *context, uint32_t vertex, uint32_t *position)
 {
-    struct script *script = ordering->script;
-    struct node_facts *facts = facts_of(script, declaration);
-    if (facts->stamp != ordering->unvisited)
-        return facts->stamp > ordering->unvisited && facts->stamp <= ordering->limit ? facts->stamp
-                                                                                     : UINT32_MAX;
-    check_depth(script);
-    size_t height = ordering->stack->count;
-    list_add(script, ordering->stack, declaration);
-    facts->stamp = ordering->unvisited + 1 + height;
-    uint32_t lowest = UINT32_MAX;
-    for (size_t i = 0; i < facts->free.count; i++) {
-        if (facts->free.at[i]->kind == SYMBOL_DEFINITION) {
-            uint32_t reached = order_from(ordering, facts->free.at[i]->declaration);
-            lowest = MIN(lowest, reached);
-        }
+    const struct ordering *ordering = context;
+    const struct node_facts *facts = facts_of(ordering->script, ordering->let->items.at[vertex]);
+    while (*position < facts->free.count) {
+        const struct symbol *symbol = facts->free.at[(*position)++];
+        uint32_t place = symbol->kind == SYMBOL_DEFINITION ? facts_of(ordering->script, symbol->declaration)->stamp - ordering->first_stamp : SCC_NONE;
+        if (place < ordering->let->items.count)
+            return place;
     }
-    if (lowest < facts->stamp)
-        return lowest;
-    if (lowest == UINT32_MAX && declaration->kind == NODE_BINDING &&
-        facts->answers[QUESTION_IS_PROCESS] != ANSWER_YES)
-        make_plain(ordering, declaration);
-    while (ordering->stack->count > height)
-        facts_of(script, ordering->stack->nodes[--ordering->stack->count])->stamp = 0;
-    return UINT32_MAX;
+    return SCC_NONE;
+}
+
+static bool is_recursive(const struct scc_search *search, uint32_t vertex)
+{
+    for (uint32_t position = 0, next = 0; (next = next_named(search->graph, vertex, &position)) != SCC_NONE;)
+        if (search->component[next] == search->component[vertex])
+            return true;
+    return false;
 }
 
 const struct node *const *plain_bindings(struct script *script, const struct node *let)
@@ -173,13 +167,20 @@ const struct node *const *plain_bindings(struct script *script, const struct nod
     free_symbols(script, let);
     for (size_t i = 0; i < let->items.count; i++)
         is_process(script, let->items.at[i]);
-    struct ordering ordering = {.script = script, .unvisited = ++script->stamp, .plain = list_open(script)};
-    ordering.stack = list_open(script);
-    ordering.limit = script->stamp += let->items.count;
-    for (size_t i = 0; i < let->items.count; i++)
-        facts_of(script, let->items.at[i])->stamp = ordering.unvisited;
-    for (size_t i = 0; i < let->items.count; i++)
-        order_from(&ordering, let->items.at[i]);
+    size_t count = let->items.count;
+    struct ordering ordering = {script, let, ++script->stamp, list_open(script)};
+    script->stamp += count;
+    for (size_t i = 0; i < count; i++)
+        facts_of(script, let->items.at[i])->stamp = ordering.first_stamp + i;
+    uint32_t *room = allocate(script, ((3 + SCC_SPARE_WORDS) * count + 1) * sizeof *room);
+    struct scc_search search = {next_named, &ordering, count, room, room + count, room + 2 * count, room + 3 * count, 0};
+    scc_find(&search);
+    for (size_t i = 0; i < count; i++) {
+        const struct node *declaration = let->items.at[search.order[i]];
+        if (declaration->kind == NODE_BINDING && !is_recursive(&search, search.order[i]) &&
+            facts_of(script, declaration)->answers[QUESTION_IS_PROCESS] != ANSWER_YES)
+            make_plain(&ordering, declaration);
+    }
     list_add(script, ordering.plain, NULL);
     facts->plain_bindings =
         intern_bytes(script, ordering.plain->at, ordering.plain->count * sizeof *ordering.plain->at);

@@ -1,53 +1,37 @@
 /* A family is settled if each member can, from any state, reach a tock by steps that need nobody else, or
  * only members of families settled before it, which always take them. Then the families can be brought to a
  * tock in the opposite order, and none disturbs one that is already there. */
+#include "cspt/machine/reachability.h"
 #include "fcva/export/observe.h"
 #include "fcva/replicas/instance.h"
 
 struct member {
     const struct component *component;
-    struct lts *lts, *reverse;
+    struct lts *lts;
     bool settled;
 };
 
 struct rule {
     struct member *members;
     size_t count, settled;
+    struct budget *budget;
     GHashTable *takes; /* whether a member always takes an event, by both */
 };
 
-static bool is_free(struct rule *rule, const struct member *member, event_id event);
-
-/* Whether every state leads to `goal` by taus and, given a rule, by the steps that are free under it. */
-static bool always_reaches(struct rule *rule, const struct member *member, event_id goal)
+/* Whether every state leads to `goal` by the events in `through`, which it takes. */
+static bool always_reaches(const struct rule *rule, const struct member *member, struct event_set *through, event_id goal)
 {
-    const struct lts *lts = member->lts;
-    g_autofree bool *reaches = g_new0(bool, lts->state_count);
-    g_autofree uint32_t *found = g_new(uint32_t, lts->state_count);
-    uint32_t count = 0;
-    for (uint32_t state = 0; state < lts->state_count; state++) {
-        LTS_FOR_EDGES (edge, lts, state)
-            reaches[state] |= edge->event == goal;
-        if (reaches[state])
-            found[count++] = state;
-    }
-    for (uint32_t next = 0; next < count && count < lts->state_count; next++) {
-        LTS_FOR_EDGES (edge, member->reverse, found[next]) {
-            if (!reaches[edge->target] &&
-                (edge->event == EVENT_TAU || (rule != NULL && is_free(rule, member, edge->event)))) {
-                reaches[edge->target] = true;
-                found[count++] = edge->target;
-            }
-        }
-    }
-    return count == lts->state_count;
+    g_autofree struct event_set *goals = event_set_new(&goal, 1);
+    bool always = lts_always_reaches(member->lts, through, goals, rule->budget);
+    g_free(through);
+    return always;
 }
 
 static bool always_takes(struct rule *rule, size_t index, event_id event)
 {
     gpointer key = GSIZE_TO_POINTER(event * rule->count + index), known = NULL;
     if (!g_hash_table_lookup_extended(rule->takes, key, NULL, &known)) {
-        known = always_reaches(NULL, &rule->members[index], event) ? rule : NULL;
+        known = always_reaches(rule, &rule->members[index], event_set_new(&(event_id){EVENT_TAU}, 1), event) ? rule : NULL;
         g_hash_table_insert(rule->takes, key, known);
     }
     return known != NULL;
@@ -61,7 +45,19 @@ static bool is_free(struct rule *rule, const struct member *member, event_id eve
             !(other->settled && always_takes(rule, i, event)))
             return false;
     }
-    return event_set_has(member->component->alphabet, event);
+    return true;
+}
+
+/* Tau, and the member's events that need nobody who might refuse. */
+static struct event_set *free_events(struct rule *rule, const struct member *member)
+{
+    const struct event_set *alphabet = member->component->alphabet;
+    g_autofree event_id *events = g_new0(event_id, alphabet->count + 1);
+    size_t count = 1;
+    for (size_t i = 0; i < alphabet->count; i++)
+        if (is_free(rule, member, alphabet->items[i]))
+            events[count++] = alphabet->items[i];
+    return event_set_new(events, count);
 }
 
 /* Settles the family that begins at `start`, or else returns a member that stands in the way. The members of
@@ -72,7 +68,7 @@ static const struct member *settle_family(struct rule *rule, size_t start, size_
     for (*end = start; *end < rule->count && g_str_equal(rule->members[*end].component->name.family, family);)
         ++*end;
     for (size_t i = start; i < *end; i++)
-        if (!rule->members[i].settled && !always_reaches(rule, &rule->members[i], EVENT_TOCK))
+        if (!rule->members[i].settled && !always_reaches(rule, &rule->members[i], free_events(rule, &rule->members[i]), EVENT_TOCK))
             return &rule->members[i];
     for (size_t i = start; i < *end; i++) {
         rule->settled += !rule->members[i].settled;
@@ -100,8 +96,7 @@ static const struct member *settle(struct rule *rule)
 static char *read_member(const struct instance *instance, struct member *member, struct budget *budget)
 {
     member->lts = observe_all(&instance->model, member->component->process, 0, budget, instance->diagnostics);
-    member->reverse = member->lts == NULL ? NULL : lts_reverse(member->lts, budget);
-    if (member->reverse == NULL)
+    if (member->lts == NULL)
         return instance_problem(instance, budget);
     for (uint32_t i = 0; i < lts_edge_count(member->lts); i++) {
         event_id event = member->lts->edges[i].event;
@@ -124,14 +119,14 @@ char *instance_check_time(const struct instance *instance)
         members[i].component = &instance->architecture->components[i];
         problem = problem != NULL ? problem : read_member(instance, &members[i], budget);
     }
-    const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, 0, takes}) : NULL;
-    if (stuck != NULL)
+    const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, 0, budget, takes}) : NULL;
+    if (stuck != NULL && !budget_is_open(budget))
+        problem = instance_problem(instance, budget);
+    else if (stuck != NULL)
         problem = g_strdup_printf("%s can have a deadline that it needs others to meet",
                                   stuck->component->name.full);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         lts_free(members[i].lts);
-        lts_free(members[i].reverse);
-    }
     budget_free(budget);
     return problem;
 }

@@ -61,13 +61,13 @@ static bool keep_minimal(const uint32_t **lists, size_t *count, struct budget *b
     return true;
 }
 
-static void add_event(struct node *node, event_id event)
+static void add_event(struct normal_node *node, event_id event)
 {
     node->slots[node_slot(node, event)].event = event;
 }
 
 /* `data[0]` stays 0, as the end of the lists of every event that begins none. */
-static void add_acceptances(struct node *node, uint32_t *data, const uint32_t **lists, size_t count)
+static void add_acceptances(struct normal_node *node, uint32_t *data, const uint32_t **lists, size_t count)
 {
     size_t length = 0;
     if (count > 1)
@@ -82,20 +82,20 @@ static void add_acceptances(struct node *node, uint32_t *data, const uint32_t **
 }
 
 /* `events` is a list too. */
-static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size_t count, struct arena *arena,
+static struct normal_node *lay_out(const uint32_t *events, const uint32_t **lists, size_t count, struct arena *arena,
                             struct budget *budget)
 {
     bool may_refuse_all = count > 0 && lists[0][0] == 0;
     size_t slot_count = (size_t)1 << g_bit_storage(events[0] + events[0] / 2 + 1), length = 1;
     for (size_t i = 0; i < count && !may_refuse_all; i++)
         length += 2 + lists[i][0];
-    size_t bytes = sizeof(struct node) + slot_count * sizeof(struct node_edge) + length * sizeof(uint32_t);
-    struct node *node =
+    size_t bytes = sizeof(struct normal_node) + slot_count * sizeof(struct node_edge) + length * sizeof(uint32_t);
+    struct normal_node *node =
         arena_allocate(arena, budget, MAX(slot_count, length) < UINT32_MAX ? bytes : SIZE_MAX / 2);
     if (node == NULL)
         return NULL;
     uint32_t *data = (void *)(node->slots + slot_count);
-    *node = (struct node){.mask = slot_count - 1, .may_refuse_all = may_refuse_all, .data = data};
+    *node = (struct normal_node){.mask = slot_count - 1, .may_refuse_all = may_refuse_all, .data = data};
     for (size_t slot = 0; slot < slot_count; slot++)
         node->slots[slot] = (struct node_edge){NODE_NO_EVENT, NODE_NONE, 0};
     add_event(node, EVENT_TAU);
@@ -106,7 +106,7 @@ static struct node *lay_out(const uint32_t *events, const uint32_t **lists, size
     return node;
 }
 
-struct node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
+struct normal_node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
                       struct budget *budget)
 {
     size_t count = offers == NULL ? 1 : offers->count;
@@ -122,14 +122,14 @@ struct node *node_new(const struct moves *moves, const struct offers *offers, st
     const uint32_t *list = offers == NULL ? events : offers->lists;
     for (size_t i = 0; i < count; i++, list += 1 + list[0])
         lists[i] = list;
-    struct node *node =
+    struct normal_node *node =
         keep_minimal(lists, &count, budget) ? lay_out(events, lists, count, arena, budget) : NULL;
     if (bytes > MOST_STACK_BYTES)
         budget_release(lists);
     return node;
 }
 
-bool node_accepts(const struct node *node, const uint32_t *slots, size_t count, bool *marks)
+bool node_accepts(const struct normal_node *node, const uint32_t *slots, size_t count, bool *marks)
 {
     bool accepted = node->may_refuse_all;
     for (size_t i = 0; i < count; i++)
@@ -155,7 +155,7 @@ static int compare_sets(const void *first, const void *second)
     return 0;
 }
 
-void node_acceptances(const struct node *node, GPtrArray *sets)
+void node_acceptances(const struct normal_node *node, GPtrArray *sets)
 {
     if (node->may_refuse_all)
         g_ptr_array_add(sets, event_set_new(NULL, 0));

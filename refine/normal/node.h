@@ -18,7 +18,7 @@ struct node_edge {
     uint32_t acceptances;
 };
 
-struct node {
+struct normal_node {
     uint32_t mask; /* one less than the number of slots */
     bool may_refuse_all;
     const uint32_t *data;
@@ -28,11 +28,11 @@ struct node {
 /* Has an edge for tau and for each event of `moves`, whose targets the caller must set. Keeps the minimal
  * ones of `offers` as its acceptances; with NULL, it must offer all its events. NULL once the budget has
  * ended. */
-struct node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
+struct normal_node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
                       struct budget *budget);
 
 /* The event's slot, or a free one. */
-static inline uint32_t node_slot(const struct node *node, event_id event)
+static inline uint32_t node_slot(const struct normal_node *node, event_id event)
 {
     uint32_t slot = (event + (event >> 4) * 0x9e3779b1U / 0x1000) & node->mask;
     while (node->slots[slot].event != event && node->slots[slot].event != NODE_NO_EVENT)
@@ -42,7 +42,7 @@ static inline uint32_t node_slot(const struct node *node, event_id event)
 
 /* Whether a stable state with the events of `count` slots offers enough. `marks` has an entry for each of the
  * node's slots, all false before and after. */
-bool node_accepts(const struct node *node, const uint32_t *slots, size_t count, bool *marks);
+bool node_accepts(const struct normal_node *node, const uint32_t *slots, size_t count, bool *marks);
 /* Appends a struct event_set for each acceptance, the small ones first. */
-void node_acceptances(const struct node *node, GPtrArray *sets);
+void node_acceptances(const struct normal_node *node, GPtrArray *sets);
 #endif

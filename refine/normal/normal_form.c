@@ -37,7 +37,7 @@ struct normal_form {
     struct numbering *sets;
     /* These three have room for every set. */
     struct set_record *records;
-    struct node **nodes;
+    struct normal_node **nodes;
     uint32_t *wanted;
     atomic_size_t wanted_count;
     size_t expanded, members;
@@ -225,7 +225,7 @@ static void prefetch_seeds(const struct normal_form *form, const struct moves *m
 static bool number_seeds(struct normal_form *form, const struct task *task)
 {
     const struct moves *moves = &task->moves;
-    struct node *node = form->nodes[task->set];
+    struct normal_node *node = form->nodes[task->set];
     node->slots[node_slot(node, EVENT_TAU)].target = task->set;
     for (size_t first = 0, end = 0; first < moves->count; first = end) {
         end = seed_end(moves, first);
@@ -237,7 +237,7 @@ static bool number_seeds(struct normal_form *form, const struct task *task)
     return true;
 }
 
-static void replace_seeds(const struct normal_form *form, struct node *node)
+static void replace_seeds(const struct normal_form *form, struct normal_node *node)
 {
     for (struct node_edge *edge = node->slots; edge <= node->slots + node->mask; edge++)
         if (edge->target != NODE_NONE)
@@ -301,7 +301,7 @@ const uint32_t *normal_form_wanted(const struct normal_form *form, size_t *count
     return form->wanted;
 }
 
-struct node *const *normal_form_nodes(const struct normal_form *form)
+struct normal_node *const *normal_form_nodes(const struct normal_form *form)
 {
     return form->nodes;
 }

@@ -31,7 +31,7 @@ const uint32_t *normal_form_wanted(const struct normal_form *form, size_t *count
 bool normal_form_expand(struct normal_form *form, unsigned hands);
 
 /* By number; NULL for those not expanded. Valid until the next expansion, as is a subset. */
-struct node *const *normal_form_nodes(const struct normal_form *form);
+struct normal_node *const *normal_form_nodes(const struct normal_form *form);
 struct subset normal_form_subset(const struct normal_form *form, uint32_t node);
 
 struct normal_size {

@@ -1,77 +1,26 @@
-/* Tarjan's algorithm (SIAM J. Computing 1(2), 1972), without recursion. */
 #include "refine/reduce/tau_loops.h"
 
-#define OPEN UINT32_MAX
+#include "cspt/base/scc.h"
 
-struct frame {
-    uint32_t state, next_edge, index;
-};
-
-struct walk {
-    const struct lts *lts;
-    uint32_t *classes;
-    uint32_t *lowest; /* 0 until the state is visited */
-    uint32_t *unplaced;
-    struct frame *frames;
-    uint32_t visited, unplaced_count, depth, class_count;
-};
-
-static void enter(struct walk *walk, uint32_t state)
+static uint32_t next_by_tau(const void *graph, uint32_t state, uint32_t *position)
 {
-    walk->lowest[state] = ++walk->visited;
-    walk->classes[state] = OPEN;
-    walk->unplaced[walk->unplaced_count++] = state;
-    walk->frames[walk->depth++] = (struct frame){state, walk->lts->first[state], walk->visited};
-}
-
-static void leave(struct walk *walk)
-{
-    const struct frame *frame = &walk->frames[--walk->depth];
-    if (walk->lowest[frame->state] != frame->index)
-        return;
-    while (walk->classes[frame->state] == OPEN)
-        walk->classes[walk->unplaced[--walk->unplaced_count]] = walk->class_count;
-    walk->class_count++;
-}
-
-static void visit(struct walk *walk, uint32_t root)
-{
-    const struct lts *lts = walk->lts;
-    for (enter(walk, root); walk->depth > 0;) {
-        struct frame *frame = &walk->frames[walk->depth - 1];
-        if (frame->next_edge == lts->first[frame->state + 1] ||
-            lts->edges[frame->next_edge].event != EVENT_TAU) {
-            leave(walk);
-            continue;
-        }
-        uint32_t target = lts->edges[frame->next_edge].target;
-        if (walk->lowest[target] == 0) {
-            /* The same edge is looked at again on the way back. */
-            enter(walk, target);
-            continue;
-        }
-        if (walk->classes[target] == OPEN)
-            walk->lowest[frame->state] = MIN(walk->lowest[frame->state], walk->lowest[target]);
-        frame->next_edge++;
-    }
+    const struct lts *lts = graph;
+    uint32_t edge = lts->first[state] + (*position)++;
+    return edge < lts->first[state + 1] && lts->edges[edge].event == EVENT_TAU ? lts->edges[edge].target : SCC_NONE;
 }
 
 struct lts *tau_loops_collapse(const struct lts *lts, struct budget *budget, uint32_t *classes)
 {
-    struct walk walk = {
-        .lts = lts,
-        .classes = classes,
-        .lowest = budget_allocate(budget, lts->state_count, sizeof *walk.lowest),
-        .unplaced = budget_allocate(budget, lts->state_count, sizeof *walk.unplaced),
-        .frames = budget_allocate(budget, lts->state_count, sizeof *walk.frames),
-    };
-    bool ok = walk.lowest != NULL && walk.unplaced != NULL && walk.frames != NULL;
-    for (uint32_t state = 0; ok && state < lts->state_count; state++)
-        if (walk.lowest[state] == 0)
-            visit(&walk, state);
-    budget_release(walk.lowest);
-    budget_release(walk.unplaced);
-    budget_release(walk.frames);
+    size_t count = lts->state_count;
+    uint32_t *room = budget_allocate(budget, count, (2 + SCC_SPARE_WORDS) * sizeof *room), class_count = 0;
+    bool ok = room != NULL;
+    if (ok)
+        scc_find(&(struct scc_search){next_by_tau, lts, count, classes, room, room + count, room + 2 * count, 0});
+    for (uint32_t place = 0; ok && place < count; place++) {
+        class_count += classes[room[place]] == place;
+        classes[room[place]] = class_count - 1;
+    }
+    budget_release(room);
 
     struct lts_builder builder = {.budget = budget, .failed = !ok};
     for (uint32_t state = 0; ok && state < lts->state_count; state++) {
@@ -81,5 +30,5 @@ struct lts *tau_loops_collapse(const struct lts *lts, struct budget *budget, uin
                             loops ? 0 : classes[edge->target]);
         }
     }
-    return lts_builder_finish(&builder, walk.class_count);
+    return lts_builder_finish(&builder, class_count);
 }

@@ -26,6 +26,15 @@ struct decision {
     struct check_result result;
 };
 
+void check_result_clear(struct check_result *result)
+{
+    g_free(result->reason);
+    counterexample_free(result->counterexample);
+    g_clear_pointer(&result->rank_states, g_array_unref);
+    g_clear_pointer(&result->replayed, g_ptr_array_unref);
+    *result = (struct check_result){0};
+}
+
 static bool start_again(struct space *space, bool *tactic)
 {
     space->starts_again = *tactic = true;

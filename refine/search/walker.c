@@ -76,7 +76,7 @@ static bool split_rows(struct walker *walker)
     size_t words = space->question->machine->words, count = walker->count;
     if (!budget_reserve(space->budget, &walker->own_states, count * words, sizeof(uint64_t)))
         return false;
-    struct node *const *nodes = normal_form_nodes(space->normal_form);
+    struct normal_node *const *nodes = normal_form_nodes(space->normal_form);
     uint64_t *states = walker->own_states, mask = low_bits(space->node_offset);
     for (size_t i = 0; i < count; i++) {
         const uint64_t *row = walker->rows + i * space->words;
@@ -139,7 +139,7 @@ __attribute__((always_inline)) static inline void match_steps(struct walker *wal
                                                               size_t words)
 {
     const struct space *space = walker->space;
-    struct node *const *nodes = normal_form_nodes(space->normal_form);
+    struct normal_node *const *nodes = normal_form_nodes(space->normal_form);
     const struct steps steps = walker->steps;
     const uint8_t unmatched = space->question->follows_trace ? 0 : STEP_FORBIDDEN;
     const size_t node_word = words == 1 ? 0 : space->node_offset / 64, shift = space->node_offset % 64;
@@ -148,7 +148,7 @@ __attribute__((always_inline)) static inline void match_steps(struct walker *wal
     uint32_t *restrict slots = walker->spare;
     uint64_t *restrict rows = walker->own_targets;
     for (size_t i = 0, count = walker->count; i < count; i++) {
-        const struct node *node = nodes[walker->nodes[i]];
+        const struct normal_node *node = nodes[walker->nodes[i]];
         uint8_t findings = 0;
         for (size_t k = steps.first[i], end = steps.first[i + 1]; k < end; k++) {
             event_id event = steps.events[k];
@@ -171,10 +171,10 @@ __attribute__((always_inline)) static inline void match_steps(struct walker *wal
 
 static bool judge_refusals(struct walker *walker)
 {
-    struct node *const *nodes = normal_form_nodes(walker->space->normal_form);
+    struct normal_node *const *nodes = normal_form_nodes(walker->space->normal_form);
     const uint32_t *first = walker->steps.first;
     for (size_t i = 0; i < walker->count; i++) {
-        const struct node *node = nodes[walker->nodes[i]];
+        const struct normal_node *node = nodes[walker->nodes[i]];
         if ((walker->findings[i] & STEP_TAU) != 0 || node->may_refuse_all)
             continue;
         if (!extend_zeroed(walker->space->budget, &walker->marks, &walker->mark_count, (size_t)node->mask + 1,

@@ -232,6 +232,31 @@ class Imported(VerifyTest):
         answer = self.answer_for(diagram, requirements.replace("require Live: deadlock free", ""), status=1)
         self.assertEqual(by_name(answer)["Time"]["verdict"], "fail")
 
+    def test_threads_change_nothing_in_an_imported_model(self):
+        diagram, requirements = systems.conveyor(3)
+        files = self.write("model.uml", xmi(diagram)), self.write("model.cctl", requirements)
+        for options in ([], ["--whole", "--no-reduce"]):
+            one, many = (self.answer("verify", *files, "--top", "Top", "--no-cache", "--threads", count, *options,
+                                     status=0) for count in (1, 3))
+            self.assertEqual(one, many)
+        self.assertGreater(by_name(many)["Time"]["states"], 20000)
+
+    def test_findings_come_from_the_cache_with_their_runs(self):
+        diagram = """capsule Top
+            timer t
+            * -> Deaf do {t.informEvery(UMLRTTimespec(1, 0));}
+            Lost -> Deaf on t.timeout"""
+        first, again = (self.answer("verify", self.write("model.uml", xmi(diagram)))["findings"] for _ in range(2))
+        self.assertEqual([(finding["kind"], "counterexample" in finding) for finding in first][:2],
+                         [("dropped-message", True), ("unreachable-state", False)])
+        self.assertEqual(first, again)
+
+    def test_the_goals_of_the_demo_share_their_searches(self):
+        answer = self.answer("verify", DDBM / "ddbm.uml", DDBM / "ddbm.cctl", "--no-cache", status=0)
+        sizes = {o["states"] for o in answer["obligations"] if o["kind"] in ("bounds", "timelock", "deadlock")}
+        self.assertEqual(len(sizes), 1)
+        self.assertEqual([r["name"] for r in answer["results"] if "universal" in r and "witness" not in r], [])
+
     def test_only_the_neighbours_of_a_changed_capsule_are_checked_again(self):
         self.answer_for(*systems.conveyor(16, 6, "out.item().send();"), status=0)
         answer = self.answer_for(*systems.conveyor(16, 6, "if (rand() % 2) out.item().send();"), status=0)

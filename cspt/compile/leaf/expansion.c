@@ -252,7 +252,7 @@ void expansion_read_state(const struct expansion *expansion, uint32_t state, uin
     memcpy(words, numbering_key(expansion->states, state, NULL), expansion->state_bytes);
 }
 
-bool expansion_tell(struct expansion *expansion, const struct path *path, struct story *story)
+bool expansion_concretise(struct expansion *expansion, const struct path *path, struct concrete_run *concrete)
 {
     size_t words = expansion->origin->machine.words;
     g_autofree uint64_t *states = g_new(uint64_t, (path->length + 1) * words);
@@ -261,7 +261,7 @@ bool expansion_tell(struct expansion *expansion, const struct path *path, struct
     pthread_mutex_lock(&expansion->lock);
     for (size_t i = 0; i <= path->length; i++)
         expansion_read_state(expansion, path->states[i], states + i * words);
-    bool ok = expansion->origin->tell(expansion->origin, &inner, story);
+    bool ok = expansion->origin->concretise(expansion->origin, &inner, concrete);
     pthread_mutex_unlock(&expansion->lock);
     return ok;
 }

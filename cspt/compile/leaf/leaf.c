@@ -108,7 +108,7 @@ unsigned leaf_bits(const struct leaf *leaf)
 }
 
 /* For a path through the states that `origin_states` lists. */
-static bool tell_unreduced(struct leaf *leaf, const struct path *path, struct story *story)
+static bool concretise_unreduced(struct leaf *leaf, const struct path *path, struct concrete_run *concrete)
 {
     size_t words = leaf->origin->machine.words;
     g_autofree uint64_t *states = g_new(uint64_t, (path->length + 1) * words);
@@ -116,41 +116,41 @@ static bool tell_unreduced(struct leaf *leaf, const struct path *path, struct st
         memcpy(states + i * words, leaf->origin_states + path->states[i] * words, words * sizeof *states);
     struct path inner = *path;
     inner.states = states;
-    return leaf->origin->tell(leaf->origin, &inner, story);
+    return leaf->origin->concretise(leaf->origin, &inner, concrete);
 }
 
-/* Joins the passages of the lifted path's steps into passages of the reduced path's. */
-static void retell(const struct path *path, const struct lifted *lifted, const struct story *inner,
-                   struct story *story)
+/* Joins the segments of the lifted path's steps into segments of the reduced path's. */
+static void join_segments(const struct path *path, const struct lifted *lifted, const struct concrete_run *inner,
+                   struct concrete_run *concrete)
 {
-    story->lead = lifted->lead + inner->lead * lifted->period;
-    story->period = lifted->period * inner->period;
+    concrete->lead = lifted->lead + inner->lead * lifted->period;
+    concrete->period = lifted->period * inner->period;
     size_t repeats_from = path_unrolled_length(path, lifted->lead);
     size_t cycle = path_unrolled_length(path, lifted->lead + lifted->period) - repeats_from;
     size_t next = 0;
-    story_add(story, story_opening(inner));
-    for (size_t i = 0; i <= path_unrolled_length(path, story->lead + story->period); i++) {
+    concrete_run_add(concrete, concrete_run_opening(inner));
+    for (size_t i = 0; i <= path_unrolled_length(path, concrete->lead + concrete->period); i++) {
         size_t turns = i <= repeats_from || cycle == 0 ? 0 : (i - repeats_from - 1) / cycle;
         size_t end =
             lifted->ends[i - turns * cycle] + turns * (lifted->path.length - lifted->path.loop_start);
         for (; next < end; next++)
-            story_add(story, story_passage(inner, &lifted->path, next));
-        story_end_passage(story);
+            concrete_run_add(concrete, concrete_run_segment(inner, &lifted->path, next));
+        concrete_run_end_segment(concrete);
     }
 }
 
-bool leaf_tell(struct leaf *leaf, const struct path *path, struct story *story)
+bool leaf_concretise(struct leaf *leaf, const struct path *path, struct concrete_run *concrete)
 {
     if (leaf->expansion != NULL)
-        return expansion_tell(leaf->expansion, path, story);
+        return expansion_concretise(leaf->expansion, path, concrete);
     if (leaf->unreduced == NULL)
-        return tell_unreduced(leaf, path, story);
+        return concretise_unreduced(leaf, path, concrete);
     struct lifted lifted = {0};
-    struct story inner = story_new();
-    bool ok = lift_path(leaf, path, &lifted) && tell_unreduced(leaf, &lifted.path, &inner);
+    struct concrete_run inner = concrete_run_new();
+    bool ok = lift_path(leaf, path, &lifted) && concretise_unreduced(leaf, &lifted.path, &inner);
     if (ok)
-        retell(path, &lifted, &inner, story);
-    story_clear(&inner);
+        join_segments(path, &lifted, &inner, concrete);
+    concrete_run_clear(&inner);
     lifted_clear(&lifted);
     return ok;
 }

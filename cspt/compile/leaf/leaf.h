@@ -50,8 +50,8 @@ bool leaf_make_explicit(struct leaf *leaf, const struct ranges *wanted);
 bool leaf_reduce(struct leaf *leaf, enum compression compression, const struct compile_options *options);
 
 unsigned leaf_bits(const struct leaf *leaf);
-/* The story of a path whose states are the leaf's. Any thread may call this and the two below. */
-bool leaf_tell(struct leaf *leaf, const struct path *path, struct story *story);
+/* The concrete run for a path whose states are the leaf's. Any thread may call this and the two below. */
+bool leaf_concretise(struct leaf *leaf, const struct path *path, struct concrete_run *concrete);
 
 /* Ascending by event. `begin` is NULL if expanding on demand fails. */
 static inline struct edge_span leaf_edges(const struct leaf *leaf, uint32_t state)

@@ -136,17 +136,17 @@ static bool find_cause(struct term_machine *machine, const uint64_t *states, eve
     return true;
 }
 
-static bool tell(struct origin *origin, const struct path *path, struct story *story)
+static bool concretise(struct origin *origin, const struct path *path, struct concrete_run *concrete)
 {
     struct term_machine *machine = (struct term_machine *)origin;
     machine->widest = SIZE_MAX;
-    story_end_passage(story);
+    concrete_run_end_segment(concrete);
     for (size_t i = 0; i < path->length; i++) {
         struct run_step step = {path->events[i], path->events[i]};
         if (step.event == EVENT_TAU && !find_cause(machine, path->states + i, &step.cause))
             return false;
-        story_add(story, (struct passage){&step, 1});
-        story_end_passage(story);
+        concrete_run_add(concrete, (struct segment){&step, 1});
+        concrete_run_end_segment(concrete);
     }
     return true;
 }
@@ -182,7 +182,7 @@ struct origin *term_machine_new(struct script *script, const struct process *ter
     struct term_machine *machine = g_new(struct term_machine, 1);
     *machine = (struct term_machine){
         .origin = {{.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial},
-                   tell,
+                   concretise,
                    settle},
         .script = script,
         .faults = faults,

@@ -54,6 +54,6 @@ static inline bool bit_is_set(const uint64_t *bits, uint32_t bit)
     return (bits[bit / 64] >> bit % 64) & 1;
 }
 
-/* The story of a path through a network. */
-bool network_tell(const struct rulebook *rulebook, const struct path *path, struct story *story);
+/* The concrete run for a path through a network. */
+bool network_concretise(const struct rulebook *rulebook, const struct path *path, struct concrete_run *concrete);
 #endif

@@ -33,9 +33,9 @@ static void close_cursor(struct machine_cursor *cursor)
     cursor_free((struct cursor *)cursor);
 }
 
-static bool tell(struct origin *origin, const struct path *path, struct story *story)
+static bool concretise(struct origin *origin, const struct path *path, struct concrete_run *concrete)
 {
-    return network_tell(((struct network_machine *)origin)->rulebook, path, story);
+    return network_concretise(((struct network_machine *)origin)->rulebook, path, concrete);
 }
 
 static void free_machine(struct machine *machine)
@@ -61,7 +61,7 @@ struct origin *network_machine(struct network *network)
                                        .words = layout->words,
                                        .bits = layout->bits,
                                        .initial = machine->initial},
-                                      tell,
+                                      concretise,
                                       NULL};
     for (size_t i = 0; i < layout->count; i++)
         machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;

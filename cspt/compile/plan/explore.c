@@ -18,7 +18,7 @@ static const struct effort eager_try = {1 << 23, 1 << 24, 1 << 20};
 /* Narrowing one leaf may narrow the next; it is seldom worth following further than this. */
 enum { MOST_NARROWINGS = 4 };
 
-static void find_leaves(struct node *node, GPtrArray *leaves)
+static void find_leaves(struct plan_node *node, GPtrArray *leaves)
 {
     if (node->kind == NODE_LEAF && node->leaf->lts == NULL)
         g_ptr_array_add(leaves, node);
@@ -26,21 +26,21 @@ static void find_leaves(struct node *node, GPtrArray *leaves)
         find_leaves(node_child(node, i), leaves);
 }
 
-static GPtrArray *implicit_leaves(struct node *root)
+static GPtrArray *implicit_leaves(struct plan_node *root)
 {
     GPtrArray *leaves = g_ptr_array_new();
     find_leaves(root, leaves);
     return leaves;
 }
 
-static void explore_round(const struct compiler *compiler, struct node *root, struct effort effort)
+static void explore_round(const struct compiler *compiler, struct plan_node *root, struct effort effort)
 {
     if (compiler->options->leaf_work != 0)
         effort.each = MIN(effort.each, compiler->options->leaf_work);
     g_autoptr(GPtrArray) leaves = implicit_leaves(root);
     bool learnt = false;
     for (size_t i = 0; i < leaves->len && effort.waste >= effort.each; i++) {
-        struct node *node = leaves->pdata[i];
+        struct plan_node *node = leaves->pdata[i];
         if (node->explored || node->work_tried >= effort.each || !budget_is_open(compiler->options->budget))
             continue;
         node->work_tried = effort.each;
@@ -52,16 +52,16 @@ static void explore_round(const struct compiler *compiler, struct node *root, st
         plan_flow(root);
 }
 
-static bool split_large_leaves(struct compiler *compiler, struct node *root)
+static bool split_large_leaves(struct compiler *compiler, struct plan_node *root)
 {
     g_autoptr(GPtrArray) leaves = implicit_leaves(root);
     bool split = false;
     for (size_t i = 0; i < leaves->len && budget_is_open(compiler->options->budget); i++)
-        split |= !((struct node *)leaves->pdata[i])->explored && plan_split(compiler, leaves->pdata[i]);
+        split |= !((struct plan_node *)leaves->pdata[i])->explored && plan_split(compiler, leaves->pdata[i]);
     return split;
 }
 
-bool plan_explore(struct compiler *compiler, struct node *root)
+bool plan_explore(struct compiler *compiler, struct plan_node *root)
 {
     struct budget *budget = compiler->options->budget;
     for (bool again = true; again;) {
@@ -80,7 +80,7 @@ bool plan_explore(struct compiler *compiler, struct node *root)
         continue;
     g_autoptr(GPtrArray) leaves = implicit_leaves(root);
     for (size_t i = 0; i < leaves->len; i++) {
-        struct node *node = leaves->pdata[i];
+        struct plan_node *node = leaves->pdata[i];
         if (node->explored && !leaf_make_explicit(node->leaf, node->wanted))
             return false;
     }

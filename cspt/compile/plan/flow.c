@@ -23,7 +23,7 @@ static void add_events(struct ranges **set, const event_id *events, size_t count
 }
 
 /* The image of `set` under the node's renaming, or what has its image in `set`. */
-static struct ranges *through_renaming(const struct node *node, const struct ranges *set, bool backwards)
+static struct ranges *through_renaming(const struct plan_node *node, const struct ranges *set, bool backwards)
 {
     const struct process_details *details = node->term->details;
     g_autofree event_id *events = g_new(event_id, details->pair_count);
@@ -36,7 +36,7 @@ static struct ranges *through_renaming(const struct node *node, const struct ran
     return result;
 }
 
-static struct ranges *leaf_alphabet(const struct node *node)
+static struct ranges *leaf_alphabet(const struct plan_node *node)
 {
     if (node->leaf->lts == NULL)
         return node->explored ? expansion_alphabet(node->leaf->expansion, node->wanted)
@@ -50,7 +50,7 @@ static struct ranges *leaf_alphabet(const struct node *node)
     return ranges_from_events((const event_id *)events->data, events->len);
 }
 
-static bool flow_into_leaf(struct node *node)
+static bool flow_into_leaf(struct plan_node *node)
 {
     if (node->possible != NULL && (!node->explored || node->leaf->lts != NULL))
         return false;
@@ -61,7 +61,7 @@ static bool flow_into_leaf(struct node *node)
 }
 
 /* The events that need some operand which can never do them. */
-static struct ranges *find_blocked(const struct node *node)
+static struct ranges *find_blocked(const struct plan_node *node)
 {
     g_autofree struct ranges **refused = g_new(struct ranges *, node->children->len);
     for (size_t i = 0; i < node->children->len; i++) {
@@ -74,7 +74,7 @@ static struct ranges *find_blocked(const struct node *node)
     return blocked;
 }
 
-static bool flow_up(struct node *node)
+static bool flow_up(struct plan_node *node)
 {
     if (node->kind == NODE_LEAF)
         return flow_into_leaf(node);
@@ -101,7 +101,7 @@ static bool flow_up(struct node *node)
     return changed;
 }
 
-static struct ranges *wanted_of_operands(const struct node *node)
+static struct ranges *wanted_of_operands(const struct plan_node *node)
 {
     const struct process *term = node->term;
     if (term->kind == PROCESS_PARALLEL)
@@ -117,7 +117,7 @@ static struct ranges *wanted_of_operands(const struct node *node)
 }
 
 /* Takes `wanted`. What has once been found unwanted stays so: edges on it may be gone. */
-static void flow_down(struct node *node, struct ranges *wanted)
+static void flow_down(struct plan_node *node, struct ranges *wanted)
 {
     if (node->wanted != NULL)
         ranges_update(&wanted, RANGES_AND, node->wanted);
@@ -131,7 +131,7 @@ static void flow_down(struct node *node, struct ranges *wanted)
                                            : ranges_copy(below));
 }
 
-bool plan_flow(struct node *root)
+bool plan_flow(struct plan_node *root)
 {
     bool changed = flow_up(root);
     flow_down(root, ranges_between(0, RANGES_END));

@@ -168,7 +168,7 @@ static int compare_offers(const void *first, const void *second)
     return (a->event > b->event) - (a->event < b->event);
 }
 
-void offers_join(struct rule_maker *maker, const struct node *node, GArray *shared, GArray *joint)
+void offers_join(struct rule_maker *maker, const struct plan_node *node, GArray *shared, GArray *joint)
 {
     /* The sort is stable, and the offers came operand by operand. */
     g_array_sort(shared, compare_offers);

@@ -36,8 +36,8 @@ uint32_t offer_rule(struct rule_maker *maker, struct offer *offer);
 uint32_t rule_maker_add_group(struct rule_maker *maker, GArray *rules);
 /* For each event of `shared` that all the operands needed by `node` offer, appends to `joint` the ways of
  * doing it together. Reorders `shared`. */
-void offers_join(struct rule_maker *maker, const struct node *node, GArray *shared, GArray *joint);
+void offers_join(struct rule_maker *maker, const struct plan_node *node, GArray *shared, GArray *joint);
 
 /* switches.c: the offers of an operator that changes shape, from those of all its operands. */
-GArray *offers_of_switch(struct rule_maker *maker, const struct node *node, const GArray *below);
+GArray *offers_of_switch(struct rule_maker *maker, const struct plan_node *node, const GArray *below);
 #endif

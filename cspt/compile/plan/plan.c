@@ -57,7 +57,7 @@ static const struct process *try_unfold(struct compiler *compiler, const struct 
     return state;
 }
 
-static void count_participants(struct node *node)
+static void count_participants(struct plan_node *node)
 {
     node->alphabets = g_ptr_array_new_with_free_func(g_free);
     node->participants = g_hash_table_new(NULL, NULL);
@@ -78,7 +78,7 @@ static void count_participants(struct node *node)
     node->set = ranges_from_events((const event_id *)shared->data, shared->len);
 }
 
-static void find_set(struct node *node)
+static void find_set(struct plan_node *node)
 {
     const struct process *term = node->term;
     if (term->kind == PROCESS_MENU) {
@@ -99,7 +99,7 @@ static void find_set(struct node *node)
     }
 }
 
-static bool set_leaf(struct node *node, struct leaf *leaf)
+static bool set_leaf(struct plan_node *node, struct leaf *leaf)
 {
     node->kind = NODE_LEAF;
     node->leaf = leaf;
@@ -119,7 +119,7 @@ static struct setting nested(struct setting setting)
     return setting;
 }
 
-static bool make_chased(struct compiler *compiler, struct node *node)
+static bool make_chased(struct compiler *compiler, struct plan_node *node)
 {
     struct setting setting = nested(node->setting);
     setting.unreduced = true;
@@ -130,7 +130,7 @@ static bool make_chased(struct compiler *compiler, struct node *node)
 }
 
 /* False if the operand is too large, or once the budget has ended. */
-static bool make_compressed(struct compiler *compiler, struct node *node)
+static bool make_compressed(struct compiler *compiler, struct plan_node *node)
 {
     struct budget *budget = compiler->options->budget;
     struct setting setting = nested(node->setting);
@@ -151,10 +151,10 @@ static bool make_compressed(struct compiler *compiler, struct node *node)
     return leaf_reduce(node->leaf, compression, compiler->options);
 }
 
-static bool develop(struct compiler *compiler, struct node *node, bool splitting);
+static bool develop(struct compiler *compiler, struct plan_node *node, bool splitting);
 
 /* Whether every step of the menu above `target` that leads to it would resolve `choice`. */
-static bool steps_resolve(struct compiler *compiler, const struct node *target, const struct node *choice)
+static bool steps_resolve(struct compiler *compiler, const struct plan_node *target, const struct plan_node *choice)
 {
     const struct process *menu = target->parent->term;
     for (size_t i = 0; menu->kind == PROCESS_MENU && i < menu->count; i++)
@@ -165,9 +165,9 @@ static bool steps_resolve(struct compiler *compiler, const struct node *target, 
 }
 
 /* Whether `operand` is all that is left of its parent by the time that `node`, within it, is entered. */
-static bool is_left_alone(struct compiler *compiler, const struct node *node, const struct node *operand)
+static bool is_left_alone(struct compiler *compiler, const struct plan_node *node, const struct plan_node *operand)
 {
-    const struct node *parent = operand->parent;
+    const struct plan_node *parent = operand->parent;
     if (operand->entered || parent == NULL)
         return operand->entered;
     if (parent->term->kind != PROCESS_CHOICE &&
@@ -178,25 +178,25 @@ static bool is_left_alone(struct compiler *compiler, const struct node *node, co
     return node != operand;
 }
 
-static struct node *find_restarted(struct compiler *compiler, const struct node *node)
+static struct plan_node *find_restarted(struct compiler *compiler, const struct plan_node *node)
 {
-    for (const struct node *below = node; node->entered && is_left_alone(compiler, node, below);
+    for (const struct plan_node *below = node; node->entered && is_left_alone(compiler, node, below);
          below = below->parent)
         if (below->parent->term == node->term)
             return below->parent;
     return NULL;
 }
 
-static struct node *new_node(struct compiler *compiler, const struct process *term, struct setting setting)
+static struct plan_node *new_node(struct compiler *compiler, const struct process *term, struct setting setting)
 {
-    struct node *node = budget_allocate(compiler->options->budget, 1, sizeof *node);
+    struct plan_node *node = budget_allocate(compiler->options->budget, 1, sizeof *node);
     if (node != NULL)
-        *node = (struct node){.term = term, .setting = setting, .children = g_ptr_array_new()};
+        *node = (struct plan_node){.term = term, .setting = setting, .children = g_ptr_array_new()};
     compiler->nodes++;
     return node;
 }
 
-static bool add_child(struct compiler *compiler, struct node *node, size_t operand, struct setting setting,
+static bool add_child(struct compiler *compiler, struct plan_node *node, size_t operand, struct setting setting,
                       bool splitting)
 {
     const struct process *term = node->term->operands[operand];
@@ -209,7 +209,7 @@ static bool add_child(struct compiler *compiler, struct node *node, size_t opera
     }
     node->child_of_operand[operand] = node->children->len;
     setting.entries += entered;
-    struct node *child = new_node(compiler, state != NULL ? state : term, setting);
+    struct plan_node *child = new_node(compiler, state != NULL ? state : term, setting);
     if (child == NULL)
         return false;
     g_ptr_array_add(node->children, child);
@@ -220,7 +220,7 @@ static bool add_child(struct compiler *compiler, struct node *node, size_t opera
     return child->restarts != NULL || develop(compiler, child, splitting);
 }
 
-static bool make_operator(struct compiler *compiler, struct node *node, bool splitting)
+static bool make_operator(struct compiler *compiler, struct plan_node *node, bool splitting)
 {
     const struct process *term = node->term;
     node->kind = NODE_OPERATOR;
@@ -241,7 +241,7 @@ static bool make_operator(struct compiler *compiler, struct node *node, bool spl
 }
 
 /* With `splitting`, the first operator that changes shape becomes a node too. */
-static bool develop(struct compiler *compiler, struct node *node, bool splitting)
+static bool develop(struct compiler *compiler, struct plan_node *node, bool splitting)
 {
     struct budget *budget = compiler->options->budget;
     bool has_room = node->setting.depth < DEEPEST && compiler->nodes < MOST_NODES && !thread_stack_is_low() &&
@@ -267,16 +267,16 @@ static bool develop(struct compiler *compiler, struct node *node, bool splitting
     return true;
 }
 
-struct node *plan_new(struct compiler *compiler, const struct process *term, struct setting setting)
+struct plan_node *plan_new(struct compiler *compiler, const struct process *term, struct setting setting)
 {
     const struct process *state = try_unfold(compiler, term);
-    struct node *root = new_node(compiler, state != NULL ? state : term, setting);
+    struct plan_node *root = new_node(compiler, state != NULL ? state : term, setting);
     if (root != NULL && !develop(compiler, root, false))
         g_clear_pointer(&root, plan_free);
     return root;
 }
 
-void plan_free(struct node *node)
+void plan_free(struct plan_node *node)
 {
     if (node == NULL)
         return;
@@ -314,15 +314,15 @@ static bool holds_network(struct compiler *compiler, const struct process *term,
     return false;
 }
 
-static bool recurs(const struct node *node)
+static bool recurs(const struct plan_node *node)
 {
-    for (const struct node *above = node->parent; above != NULL; above = above->parent)
+    for (const struct plan_node *above = node->parent; above != NULL; above = above->parent)
         if (above->term == node->term)
             return true;
     return false;
 }
 
-bool plan_split(struct compiler *compiler, struct node *node)
+bool plan_split(struct compiler *compiler, struct plan_node *node)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     if (!node->leaf->literal || compiler->splits >= MOST_SPLITS || node->setting.entries >= MOST_ENTRIES ||

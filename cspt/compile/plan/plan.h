@@ -25,18 +25,18 @@ struct setting {
     unsigned depth, entries; /* how many operators are above, and how many of them have yet to start it */
 };
 
-enum node_kind {
+enum plan_node_kind {
     NODE_LEAF,
     NODE_OPERATOR,
     /* A recursion in tail position: starts the ancestor `restarts` afresh. */
     NODE_RESTART,
 };
 
-struct node {
-    enum node_kind kind;
+struct plan_node {
+    enum plan_node_kind kind;
     const struct process *term; /* unfolded, unless that fails */
     struct setting setting;
-    struct node *parent, *restarts;
+    struct plan_node *parent, *restarts;
     /* The term's operands. A menu has one child for each distinct target. */
     GPtrArray *children;
     uint32_t *child_of_operand;
@@ -57,7 +57,7 @@ struct node {
     uint32_t first_leaf, end_leaf;
 };
 
-static inline struct node *node_child(const struct node *node, size_t index)
+static inline struct plan_node *node_child(const struct plan_node *node, size_t index)
 {
     return node->children->pdata[index];
 }
@@ -65,24 +65,24 @@ static inline struct node *node_child(const struct node *node, size_t index)
 /* Whether the operator changes shape as it runs. */
 bool term_switches(const struct process *term);
 
-/* compile.c: the machine of a term. This and plan_new give NULL once the budget has ended. */
+/* stages.c: the machine of a term. This and plan_new give NULL once the budget has ended. */
 struct origin *compile_origin(struct compiler *compiler, const struct process *term, struct setting setting);
 
 /* plan.c: parallel operators, and what stands above them, become nodes. */
-struct node *plan_new(struct compiler *compiler, const struct process *term, struct setting setting);
-void plan_free(struct node *node);
+struct plan_node *plan_new(struct compiler *compiler, const struct process *term, struct setting setting);
+void plan_free(struct plan_node *node);
 /* Turns a leaf into an operator over new leaves, if there is a network within it. */
-bool plan_split(struct compiler *compiler, struct node *node);
+bool plan_split(struct compiler *compiler, struct plan_node *node);
 
 /* flow.c: sets `possible` and `wanted` everywhere, from what is known of the leaves. Returns whether some
  * explored leaf turned out to do less than was thought. */
-bool plan_flow(struct node *root);
+bool plan_flow(struct plan_node *root);
 /* The events whose steps no operator blocks and no exploration leaves out. */
 struct ranges *plan_free_events(void);
 
 /* explore.c: makes explicit the leaves that are small enough. Fails only once the budget has ended. */
-bool plan_explore(struct compiler *compiler, struct node *root);
+bool plan_explore(struct compiler *compiler, struct plan_node *root);
 
 /* rules.c: takes the leaves out of the plan. NULL once the budget has ended. */
-struct network *plan_to_network(struct node *root, const struct compile_options *options);
+struct network *plan_to_network(struct plan_node *root, const struct compile_options *options);
 #endif

@@ -3,7 +3,7 @@
 #include "cspt/compile/plan/offers.h"
 
 /* An operator that changes shape has a leaf too, which comes before those of its operands. */
-static void number_leaves(struct node *node, struct network *network)
+static void number_leaves(struct plan_node *node, struct network *network)
 {
     node->first_leaf = network->leaves->len;
     if (node->kind == NODE_LEAF || (node->kind == NODE_OPERATOR && term_switches(node->term)))
@@ -39,14 +39,14 @@ static void cut_for_priority(GArray *cuts, const struct process_details *details
 
 /* Nobody knows what a leaf will do that is expanded on demand. Its wanted events are cut into intervals that
  * every operator above treats alike, and it offers each of those. */
-static struct event_set *find_cuts(const struct node *node)
+static struct event_set *find_cuts(const struct plan_node *node)
 {
     g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(event_id));
     const event_id fixed[] = {EVENT_TAU, EVENT_TICK, EVENT_TIMEOUT, EVENT_TIMEOUT + 1, EVENT_FIRST_FAULT};
     g_array_append_vals(cuts, fixed, G_N_ELEMENTS(fixed));
     g_array_append_vals(cuts, node->wanted->bounds, node->wanted->count);
-    for (const struct node *below = node; below->parent != NULL; below = below->parent) {
-        const struct node *above = below->parent;
+    for (const struct plan_node *below = node; below->parent != NULL; below = below->parent) {
+        const struct plan_node *above = below->parent;
         enum process_kind kind = above->term->kind;
         g_array_append_vals(cuts, below->wanted->bounds, below->wanted->count);
         if (kind == PROCESS_PRIORITY)
@@ -59,7 +59,7 @@ static struct event_set *find_cuts(const struct node *node)
     return event_set_new((const event_id *)cuts->data, cuts->len);
 }
 
-static void add_leaf_offer(struct rule_maker *maker, const struct node *node, event_id low, event_id high,
+static void add_leaf_offer(struct rule_maker *maker, const struct plan_node *node, event_id low, event_id high,
                            GArray *offers)
 {
     if (!ranges_has(node->wanted, low))
@@ -68,7 +68,7 @@ static void add_leaf_offer(struct rule_maker *maker, const struct node *node, ev
     g_array_append_val(offers, offer);
 }
 
-static GArray *offers_of_leaf(struct rule_maker *maker, const struct node *node)
+static GArray *offers_of_leaf(struct rule_maker *maker, const struct plan_node *node)
 {
     GArray *offers = offers_new();
     if (network_leaf(maker->network, node->first_leaf)->lts == NULL) {
@@ -83,7 +83,7 @@ static GArray *offers_of_leaf(struct rule_maker *maker, const struct node *node)
     return offers;
 }
 
-static GArray *offers_of_parallel(struct rule_maker *maker, const struct node *node, const GArray *below)
+static GArray *offers_of_parallel(struct rule_maker *maker, const struct plan_node *node, const GArray *below)
 {
     GArray *offers = offers_new();
     g_autoptr(GArray) shared = offers_new();
@@ -98,14 +98,14 @@ static GArray *offers_of_parallel(struct rule_maker *maker, const struct node *n
     return offers;
 }
 
-static void hide_offers(const struct node *node, GArray *offers)
+static void hide_offers(const struct plan_node *node, GArray *offers)
 {
     for (size_t i = 0; i < offers->len; i++)
         if (ranges_has(node->set, g_array_index(offers, struct offer, i).event))
             g_array_index(offers, struct offer, i).event = EVENT_TAU;
 }
 
-static void rename_offers(const struct node *node, GArray *offers)
+static void rename_offers(const struct plan_node *node, GArray *offers)
 {
     for (size_t i = 0, end = offers->len; i < end; i++) {
         struct offer offer = g_array_index(offers, struct offer, i);
@@ -163,7 +163,7 @@ static void prioritise_offers(struct rule_maker *maker, const struct process_det
     }
 }
 
-static GArray *offers_of(struct rule_maker *maker, const struct node *node)
+static GArray *offers_of(struct rule_maker *maker, const struct plan_node *node)
 {
     if (node->kind == NODE_LEAF)
         return offers_of_leaf(maker, node);
@@ -189,7 +189,7 @@ static GArray *offers_of(struct rule_maker *maker, const struct node *node)
     return g_steal_pointer(&below);
 }
 
-struct network *plan_to_network(struct node *root, const struct compile_options *options)
+struct network *plan_to_network(struct plan_node *root, const struct compile_options *options)
 {
     struct network *network = network_new(options->budget);
     number_leaves(root, network);

@@ -15,7 +15,7 @@ enum gate {
 
 struct switcher {
     struct rule_maker *maker;
-    const struct node *node;
+    const struct plan_node *node;
     struct lts_builder modes;
     uint32_t mode_count;
     GArray *offers;
@@ -56,7 +56,7 @@ static void add(struct switcher *switcher, struct offer offer)
 
 static void add_winning(struct switcher *switcher, struct offer offer)
 {
-    const struct node *node = switcher->node, *winner = node_child(node, offer.operand);
+    const struct plan_node *node = switcher->node, *winner = node_child(node, offer.operand);
     offer = gated(switcher, offer, GATE_WIN, mode_of(switcher, offer.operand));
     offer = with_reset(switcher, offer, node->first_leaf + 1, winner->first_leaf);
     add(switcher, with_reset(switcher, offer, winner->end_leaf, node->end_leaf));
@@ -65,7 +65,7 @@ static void add_winning(struct switcher *switcher, struct offer offer)
 /* A step from mode 0 into a waiting operand, together with `offer` if that is not NULL. */
 static void add_entering(struct switcher *switcher, const struct offer *offer, event_id event, size_t operand)
 {
-    const struct node *node = switcher->node, *restarts = node_child(node, operand)->restarts;
+    const struct plan_node *node = switcher->node, *restarts = node_child(node, operand)->restarts;
     struct clause gate = restarts != NULL ? gate_clause(switcher, GATE_ONLY, 0)
                                           : gate_clause(switcher, GATE_ENTER, mode_of(switcher, operand));
     struct offer step =
@@ -80,7 +80,7 @@ static void add_entering(struct switcher *switcher, const struct offer *offer, e
 
 static void add_from_operand(struct switcher *switcher, struct offer offer, GArray *shared)
 {
-    const struct node *node = switcher->node;
+    const struct plan_node *node = switcher->node;
     enum process_kind kind = node->term->kind;
     uint32_t mode = mode_of(switcher, offer.operand);
     bool in_set = ranges_has(node->set, offer.event);
@@ -105,7 +105,7 @@ static void add_from_operand(struct switcher *switcher, struct offer offer, GArr
     }
 }
 
-GArray *offers_of_switch(struct rule_maker *maker, const struct node *node, const GArray *below)
+GArray *offers_of_switch(struct rule_maker *maker, const struct plan_node *node, const GArray *below)
 {
     struct budget *budget = maker->network->budget;
     struct switcher switcher = {maker, node, {.budget = budget}, 1, offers_new()};

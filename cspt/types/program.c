@@ -1,3 +1,4 @@
+/* Loading a program ends with checking its types, so this lies here and not beside its header. */
 #include "cspt/syntax/program.h"
 
 #include <string.h>
