@@ -14,7 +14,7 @@ struct local_product {
     struct product *product;
     GPtrArray *scope;
     size_t limit;
-    GHashTable *monitors;      /* from an entry to an element */
+    GHashTable *monitors; /* from an entry to an element */
 };
 
 struct local_product *local_product_new(const struct verifier *verifier, const struct entry *guarantee)
@@ -22,8 +22,9 @@ struct local_product *local_product_new(const struct verifier *verifier, const s
     size_t index = guarantee->claim->owner_index;
     const struct component *component = &verifier->architecture->components[index];
     struct local_product *local = g_new(struct local_product, 1);
-    *local =
-        (struct local_product){guarantee, budget_share(verifier->search.budget, 0, 0), diagnostics_new(), .monitors = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)element_free)};
+    *local = (struct local_product){
+        guarantee, budget_share(verifier->search.budget, 0, 0), diagnostics_new(),
+        .monitors = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)element_free)};
     struct machine *machine =
         compile_process(verifier->script, component->process,
                         &(struct compile_options){.on_demand = true, .budget = local->budget}, local->errors);

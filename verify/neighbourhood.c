@@ -48,7 +48,9 @@ static bool has_open_buffer(const struct verifier *verifier, const GPtrArray *sc
     for (guint i = 0; i < scope->len; i++) {
         const struct element *element = scope->pdata[i];
         g_autofree struct event_set *open =
-            element->kind != ELEMENT_BUFFER ? NULL : event_set_intersection(boundary, verifier->architecture->components[element->index].inputs);
+            element->kind != ELEMENT_BUFFER
+                ? NULL
+                : event_set_intersection(boundary, verifier->architecture->components[element->index].inputs);
         if (open != NULL && open->count > 1)
             return true;
     }
@@ -77,9 +79,9 @@ static struct obligation *prove_around(struct verifier *verifier, const struct g
         add_proved_claims(verifier, scope);
         if (has_only_buffers(scope))
             continue;
-        struct attempt attempt = attempt_probe(
-            verifier, "traces", safety_search,
-            (struct attempt){goal, scope, .limit = limit / NEIGHBOURHOOD_FRACTION});
+        struct attempt attempt =
+            attempt_probe(verifier, "traces", safety_search,
+                          (struct attempt){goal, scope, .limit = limit / NEIGHBOURHOOD_FRACTION});
         /* A sender can bound what is too large without it. */
         bool widen = attempt.check.verdict == VERDICT_FAIL ||
                      (attempt.too_large && distance < (reach == REACH_CLOSE ? 1 : CLOSE_DISTANCE));

@@ -3,10 +3,11 @@
 #include "cspt/machine/reachability.h"
 #include "verify/safety.h"
 
-/* A survey does the work of several goals, so in the first round it gets so many times their limit. Not so in a
- * group of many elements, where a state costs more and the survey is seldom complete. */
+/* A survey does the work of several goals, so in the first round it gets so many times their limit. Not so in
+ * a group of many elements, where a state costs more and the survey is seldom complete. */
 enum { SURVEY_FACTOR = 4, MOST_FAVOURED_ELEMENTS = 32 };
-/* An ordered graph is tried for so many claims or more, and may have half the states that they would need apart.
+/* An ordered graph is tried for so many claims or more, and may have half the states that they would need
+ * apart.
  */
 enum { FEWEST_ORDERED_CLAIMS = 3 };
 
@@ -123,7 +124,8 @@ static const struct product *search_once(struct verifier *verifier, struct searc
 
 static size_t survey_limit(const struct verifier *verifier, const struct group *group, size_t limit)
 {
-    return group->scope->len > MOST_FAVOURED_ELEMENTS ? limit : MAX(limit, SURVEY_FACTOR * round_limit(verifier, 0));
+    return group->scope->len > MOST_FAVOURED_ELEMENTS ? limit
+                                                      : MAX(limit, SURVEY_FACTOR * round_limit(verifier, 0));
 }
 
 static const struct product *survey_within(struct verifier *verifier, struct group *group, size_t limit)
@@ -194,7 +196,8 @@ const struct product *shared_survey(struct verifier *verifier, guint group)
     unsigned round =
         CLAMP(MAX(verifier->bounds.rounds_done, verifier->timelock.rounds_done), 1, LAST_ROUND) - 1;
     return survey_within(verifier, &verifier->shared->groups[group],
-                         survey_limit(verifier, &verifier->shared->groups[group], round_limit(verifier, verifier->composing ? round : 0)));
+                         survey_limit(verifier, &verifier->shared->groups[group],
+                                      round_limit(verifier, verifier->composing ? round : 0)));
 }
 
 const struct lts *shared_skeleton(struct verifier *verifier, guint group)

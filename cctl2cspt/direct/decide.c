@@ -2,8 +2,8 @@
 #include "cctl2cspt/decide.h"
 
 #include "cctl2cspt/direct/delay.h"
-#include "cctl2cspt/direct/explore.h"
 #include "cctl2cspt/direct/explanation.h"
+#include "cctl2cspt/direct/explore.h"
 #include "cctl2cspt/formula/text.h"
 #include "cctl2cspt/monitor.h"
 
@@ -83,7 +83,7 @@ static void give_up(const struct session *session, struct decision *decision)
 }
 
 static bool explain_value(struct session *session, const struct formula *formula, bool value,
-                 struct decision *decision)
+                          struct decision *decision)
 {
     struct explanation explanation;
     explanation_init(&explanation, &session->evaluator, formula, decision);

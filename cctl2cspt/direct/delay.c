@@ -105,12 +105,13 @@ static void say_holds(struct explanation *explanation, const struct formula *for
 {
     explanation_find(explanation, formula, true);
     explanation_say(explanation, "%s %s",
-              formula->propositional ? explanation_facts(explanation, formula) : explanation_formula(explanation, formula),
-              explanation_now(explanation));
+                    formula->propositional ? explanation_facts(explanation, formula)
+                                           : explanation_formula(explanation, formula),
+                    explanation_now(explanation));
 }
 
 static bool explain_delay(const struct measure *measure, const struct formula *from, const struct formula *to,
-                       const struct nodes *starts, bool greatest, struct decision *decision)
+                          const struct nodes *starts, bool greatest, struct decision *decision)
 {
     struct explanation explanation;
     explanation_init(&explanation, measure->evaluator, from, decision);
@@ -124,7 +125,8 @@ static bool explain_delay(const struct measure *measure, const struct formula *f
     if (!shown)
         explanation_break_off(&explanation);
     else if (decision->delay == DELAY_INFINITE)
-        explanation_say(&explanation, "%s never follows: %s", explanation_formula(&explanation, to), explanation_ending(&explanation));
+        explanation_say(&explanation, "%s never follows: %s", explanation_formula(&explanation, to),
+                        explanation_ending(&explanation));
     else
         say_holds(&explanation, to);
     return explanation_finish(&explanation);

@@ -64,15 +64,18 @@ static void state_point(struct explainer *explainer, struct point point)
     bool unreachable = formula->kind == FORMULA_EVENTUALLY && !formula->all && !point.value;
     const char *bound = formula->low > 0 || formula->high != FORMULA_UNBOUNDED ? " within the bound" : "";
     if (formula->propositional)
-        explanation_say(explanation, "%s %s", explanation_facts(explanation, formula), explanation_now(explanation));
+        explanation_say(explanation, "%s %s", explanation_facts(explanation, formula),
+                        explanation_now(explanation));
     else if (unreachable && explainer->trail->edges->len == 0)
-        explanation_say(explanation, "no run reaches %s%s", explanation_formula(explanation, formula->right), bound);
+        explanation_say(explanation, "no run reaches %s%s", explanation_formula(explanation, formula->right),
+                        bound);
     else if (unreachable)
-        explanation_say(explanation, "from where the run stands %s, nothing leads to %s%s", explanation_now(explanation),
-                  explanation_formula(explanation, formula->right), bound);
+        explanation_say(explanation, "from where the run stands %s, nothing leads to %s%s",
+                        explanation_now(explanation), explanation_formula(explanation, formula->right),
+                        bound);
     else
-        explanation_say(explanation, "%s %s %s", explanation_formula(explanation, formula), point.value ? "holds" : "does not hold",
-                  explanation_now(explanation));
+        explanation_say(explanation, "%s %s %s", explanation_formula(explanation, formula),
+                        point.value ? "holds" : "does not hold", explanation_now(explanation));
 }
 
 /* States something beside the main line, unless it has just been said, or is inside a fixpoint and would be
@@ -151,7 +154,8 @@ static struct point follow_modality(struct explainer *explainer, struct point po
         }
     trail_settle(explainer->trail);
     if (is_closed(formula))
-        explanation_say(explainer->explanation, "%s %s", formula->name, explanation_now(explainer->explanation));
+        explanation_say(explainer->explanation, "%s %s", formula->name,
+                        explanation_now(explainer->explanation));
     return (struct point){formula->right, point.value};
 }
 
@@ -176,9 +180,10 @@ static void mention_missed_chance(struct explainer *explainer, const struct form
         return;
     for (size_t edges = first_edge; edges < explainer->trail->edges->len; edges++)
         if (graph_holds(explainer->evaluator->graph, trail_node(explainer->trail, edges), awaited->left)) {
-            explanation_say(explainer->explanation, "%s held on the way, but never at a position where %s held too",
-                      explanation_formula(explainer->explanation, awaited->left),
-                      explanation_formula(explainer->explanation, awaited->right));
+            explanation_say(explainer->explanation,
+                            "%s held on the way, but never at a position where %s held too",
+                            explanation_formula(explainer->explanation, awaited->left),
+                            explanation_formula(explainer->explanation, awaited->right));
             return;
         }
 }
@@ -192,14 +197,17 @@ static struct point end_at_goal(struct explainer *explainer, const struct formul
         explainer->broken = formula;
     if (formula->all && goal.left != 0 && is_closed(formula)) {
         if (formula->kind == FORMULA_SUCCESSOR)
-            explanation_say(explanation, "%s had to hold until %s", explanation_formula(explanation, formula->left),
-                      explanation_time(explanation, beginning.time + formula->high));
+            explanation_say(explanation, "%s had to hold until %s",
+                            explanation_formula(explanation, formula->left),
+                            explanation_time(explanation, beginning.time + formula->high));
         else if (goal.right == 0)
-            explanation_say(explanation, "%s had to hold until %s at least", explanation_formula(explanation, formula->left),
-                      explanation_time(explanation, beginning.time + formula->low));
+            explanation_say(explanation, "%s had to hold until %s at least",
+                            explanation_formula(explanation, formula->left),
+                            explanation_time(explanation, beginning.time + formula->low));
         else
-            explanation_say(explanation, "%s had to hold until %s", explanation_formula(explanation, formula->left),
-                      explanation_formula(explanation, formula->right));
+            explanation_say(explanation, "%s had to hold until %s",
+                            explanation_formula(explanation, formula->left),
+                            explanation_formula(explanation, formula->right));
     }
     if (goal.left == 0 || goal.right == 0)
         return goal.left != 0 ? left : right;
@@ -228,14 +236,16 @@ static struct point end_at_bound(struct explainer *explainer, const struct formu
     }
     if (!formula->all)
         explanation_say(explanation, "on this run nothing breaks %s, whose bound ends at %s",
-                  explanation_formula(explanation, formula), last);
+                        explanation_formula(explanation, formula), last);
     else if (formula->low == 0)
         explanation_say(explanation, "%s was due by %s and %s", right, last, not_come(formula->right));
     else if (formula->low == formula->high)
-        explanation_say(explanation, "%s was due at exactly %s and %s then", right, last, not_come(formula->right));
+        explanation_say(explanation, "%s was due at exactly %s and %s then", right, last,
+                        not_come(formula->right));
     else
         explanation_say(explanation, "%s was due between %s and %s and %s in that time", right,
-                  explanation_time(explanation, beginning.time + formula->low), last, not_come(formula->right));
+                        explanation_time(explanation, beginning.time + formula->low), last,
+                        not_come(formula->right));
     if (formula->all)
         mention_missed_chance(explainer, formula->right, beginning.edges);
     return finished;
@@ -246,14 +256,16 @@ static struct point end_in_loop(struct explainer *explainer, const struct formul
 {
     struct explanation *explanation = explainer->explanation;
     if (!formula->all)
-        explanation_say(explanation, "nothing ever breaks %s: %s", explanation_formula(explanation, formula), explanation_ending(explanation));
+        explanation_say(explanation, "nothing ever breaks %s: %s", explanation_formula(explanation, formula),
+                        explanation_ending(explanation));
     else if (stage->hold.right == 0)
-        explanation_say(explanation, "the time that %s speaks of never comes: %s", explanation_formula(explanation, formula),
-                  explanation_ending(explanation));
+        explanation_say(explanation, "the time that %s speaks of never comes: %s",
+                        explanation_formula(explanation, formula), explanation_ending(explanation));
     else
-        explanation_say(explanation, "%s is awaited %s and never %s: %s", explanation_formula(explanation, formula->right),
-                  beginning.when, formula->right->kind == FORMULA_EVENTS ? "comes" : "holds",
-                  explanation_ending(explanation));
+        explanation_say(explanation, "%s is awaited %s and never %s: %s",
+                        explanation_formula(explanation, formula->right), beginning.when,
+                        formula->right->kind == FORMULA_EVENTS ? "comes" : "holds",
+                        explanation_ending(explanation));
     if (formula->all && stage->hold.right != 0)
         mention_missed_chance(explainer, formula->right, beginning.edges);
     return finished;
@@ -292,7 +304,8 @@ static struct point follow_temporal(struct explainer *explainer, struct point po
     const struct formula *formula = point.formula;
     struct stage stages[2];
     size_t count = formula_stages(formula, formula->all, stages);
-    struct beginning beginning = {.time = explainer->trail->time, .when = explanation_now(explainer->explanation)};
+    struct beginning beginning = {.time = explainer->trail->time,
+                                  .when = explanation_now(explainer->explanation)};
     explainer->broken = NULL;
     for (size_t i = 0; i < count; i++) {
         beginning.edges = explainer->trail->edges->len;
@@ -304,8 +317,10 @@ static struct point follow_temporal(struct explainer *explainer, struct point po
         if (outcome == OUTCOME_LOOP)
             return end_in_loop(explainer, formula, &stages[i], beginning);
         if (outcome == OUTCOME_CUT) {
-            explanation_say(explainer->explanation, "%s %s from %s on", explanation_formula(explainer->explanation, formula),
-                      point.value ? "holds" : "fails", explanation_time(explainer->explanation, beginning.time));
+            explanation_say(explainer->explanation, "%s %s from %s on",
+                            explanation_formula(explainer->explanation, formula),
+                            point.value ? "holds" : "fails",
+                            explanation_time(explainer->explanation, beginning.time));
             explanation_break_off(explainer->explanation);
             return finished;
         }
@@ -342,7 +357,7 @@ static struct point unfold(struct explainer *explainer, struct unfolding *unfold
     } else if (g_hash_table_lookup_extended(unfolding->visited, GUINT_TO_POINTER(here), NULL, &earlier)) {
         trail->loop_start = GPOINTER_TO_SIZE(earlier);
         explanation_say(explainer->explanation, "%s %s unfolded for ever", unfolding->fixpoint->name,
-                  value ? "can be" : "has to be");
+                        value ? "can be" : "has to be");
         return finished;
     }
     g_hash_table_insert(unfolding->visited, GUINT_TO_POINTER(here), GSIZE_TO_POINTER(trail->edges->len));
@@ -392,7 +407,8 @@ static struct point follow(struct explainer *explainer, struct point point)
 void explanation_extend(struct explanation *explanation, const struct formula *formula, bool value)
 {
     g_autoptr(GPtrArray) unfoldings = g_ptr_array_new_with_free_func(free_unfolding);
-    struct explainer explainer = {explanation, explanation->evaluator, &explanation->trail, .unfoldings = unfoldings};
+    struct explainer explainer = {explanation, explanation->evaluator, &explanation->trail,
+                                  .unfoldings = unfoldings};
     for (struct point point = {formula, value}; point.formula != NULL; point = follow(&explainer, point)) {
         if (!evaluator_is_sound(explanation->evaluator)) {
             explanation_break_off(explanation);

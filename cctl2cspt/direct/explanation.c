@@ -6,8 +6,8 @@
 
 enum { LONG_SENTENCE = 70, MOST_FACTS = 6 };
 
-void explanation_init(struct explanation *explanation, struct evaluator *evaluator, const struct formula *clock,
-                struct decision *decision)
+void explanation_init(struct explanation *explanation, struct evaluator *evaluator,
+                      const struct formula *clock, struct decision *decision)
 {
     *explanation = (struct explanation){
         evaluator, {0}, decision, clock, g_string_new(NULL), g_ptr_array_new_with_free_func(g_free)};
@@ -24,7 +24,8 @@ static void end_sentence(struct explanation *explanation)
 bool explanation_finish(struct explanation *explanation)
 {
     end_sentence(explanation);
-    explanation->decision->result.counterexample = trail_run(&explanation->trail, explanation->decision->findings);
+    explanation->decision->result.counterexample =
+        trail_run(&explanation->trail, explanation->decision->findings);
     trail_clear(&explanation->trail);
     g_string_free(explanation->sentence, true);
     g_ptr_array_unref(explanation->texts);
@@ -46,7 +47,8 @@ void explanation_say(struct explanation *explanation, const char *format, ...)
 void explanation_break_off(struct explanation *explanation)
 {
     const char *reason = budget_reason(explanation->evaluator->graph->budget);
-    explanation_say(explanation, "the rest of the run is not shown: %s", reason != NULL ? reason : "it is too long");
+    explanation_say(explanation, "the rest of the run is not shown: %s",
+                    reason != NULL ? reason : "it is too long");
 }
 
 void explanation_find(struct explanation *explanation, const struct formula *formula, bool value)
@@ -136,5 +138,6 @@ const char *explanation_ending(const struct explanation *explanation)
 {
     if (graph_has_terminated(explanation->evaluator->graph, trail_end(&explanation->trail)))
         return "the process terminates";
-    return trail_has_stopped(&explanation->trail) ? "nothing more can happen" : "the loop can repeat for ever";
+    return trail_has_stopped(&explanation->trail) ? "nothing more can happen"
+                                                  : "the loop can repeat for ever";
 }

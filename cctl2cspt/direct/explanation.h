@@ -13,8 +13,8 @@ struct explanation {
     GPtrArray *texts;
 };
 
-void explanation_init(struct explanation *explanation, struct evaluator *evaluator, const struct formula *clock,
-                struct decision *decision);
+void explanation_init(struct explanation *explanation, struct evaluator *evaluator,
+                      const struct formula *clock, struct decision *decision);
 /* Puts the run into the decision. False if the machine has failed. */
 bool explanation_finish(struct explanation *explanation);
 

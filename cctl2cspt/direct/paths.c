@@ -108,7 +108,8 @@ uint32_t paths_components(struct paths *paths, const struct nodes *within, enum 
     G_STATIC_ASSERT(PATHS_NONE == SCC_NONE);
     uint32_t count = paths->graph->count;
     struct filtered filtered = {paths->graph, filter};
-    struct scc_search search = {next_passing, &filtered, count, paths->component, paths->order, paths->distance, paths->spare, 0};
+    struct scc_search search = {next_passing, &filtered,       count,        paths->component,
+                                paths->order, paths->distance, paths->spare, 0};
     for (uint32_t node = 0; node < count; node++)
         paths->component[node] = within == NULL || nodes_has(within, node) ? SCC_UNVISITED : SCC_NONE;
     /* Most edges lead forwards in breadth-first order, so from its back there is little to search. */

@@ -16,7 +16,8 @@ void scc_visit(struct scc_search *search, uint32_t vertex)
     uint32_t *component = search->component, height = 0;
     struct frame *frames = (struct frame *)search->spare;
     uint32_t depth = 0;
-    for (uint32_t next = component[vertex] == SCC_UNVISITED ? vertex : SCC_NONE; next != SCC_NONE || depth > 0;) {
+    for (uint32_t next = component[vertex] == SCC_UNVISITED ? vertex : SCC_NONE;
+         next != SCC_NONE || depth > 0;) {
         if (next != SCC_NONE && component[next] == SCC_UNVISITED) {
             frames[depth++] = (struct frame){next, 0, height};
             component[next] = height;
@@ -33,7 +34,9 @@ void scc_visit(struct scc_search *search, uint32_t vertex)
                 search->order[search->finished++] = search->stack[height];
             }
         }
-        next = depth == 0 ? SCC_NONE : search->successor(search->graph, frames[depth - 1].vertex, &frames[depth - 1].position);
+        next = depth == 0
+                   ? SCC_NONE
+                   : search->successor(search->graph, frames[depth - 1].vertex, &frames[depth - 1].position);
     }
 }
 

@@ -25,8 +25,8 @@ struct scc_search {
 /* Finds all components, visiting the vertices from 0 up. */
 void scc_find(struct scc_search *search);
 
-/* The same in steps, for a part of the graph or in another order. First set each `component` to SCC_UNVISITED,
- * or to SCC_NONE to leave the vertex out. Then visit every vertex, and end. */
+/* The same in steps, for a part of the graph or in another order. First set each `component` to
+ * SCC_UNVISITED, or to SCC_NONE to leave the vertex out. Then visit every vertex, and end. */
 void scc_visit(struct scc_search *search, uint32_t vertex);
 void scc_end(struct scc_search *search);
 

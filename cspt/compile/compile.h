@@ -26,7 +26,8 @@ struct compile_options {
     bool eager;
     /* If not 0, how many states and steps a leaf may take before it counts as large. Tests set it low. */
     size_t leaf_work;
-    /* For tests too: treat a small network as a large one, by packing its leaves, and grouping and triggering its rules. */
+    /* For tests too: treat a small network as a large one, by packing its leaves, and grouping and triggering
+     * its rules. */
     bool cramped;
     struct budget *budget;
 };

@@ -5,8 +5,8 @@
 struct concrete_run concrete_run_new(void)
 {
     return (struct concrete_run){.run = g_array_sized_new(FALSE, FALSE, sizeof(struct run_step), 1),
-                          .ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
-                          .period = 1};
+                                 .ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                                 .period = 1};
 }
 
 void concrete_run_clear(struct concrete_run *concrete)

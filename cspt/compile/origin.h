@@ -52,7 +52,8 @@ void concrete_run_add(struct concrete_run *concrete, struct segment segment);
 void concrete_run_end_segment(struct concrete_run *concrete);
 struct segment concrete_run_opening(const struct concrete_run *concrete);
 /* The segment of a step, counted along the path with its loop repeated without end. */
-struct segment concrete_run_segment(const struct concrete_run *concrete, const struct path *path, size_t step);
+struct segment concrete_run_segment(const struct concrete_run *concrete, const struct path *path,
+                                    size_t step);
 
 /* How many steps the path has with `turns` turns of its loop, and which of its own the given one is. */
 size_t path_unrolled_length(const struct path *path, size_t turns);

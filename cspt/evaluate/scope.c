@@ -114,8 +114,8 @@ struct symbols captured_symbols(struct script *script, const struct node *node)
     return facts->captured = symbols_from(script, found);
 }
 
-/* The declarations of one let, each pointing at those that it names. A declaration's stamp is `first_stamp` plus
- * its place. */
+/* The declarations of one let, each pointing at those that it names. A declaration's stamp is `first_stamp`
+ * plus its place. */
 struct ordering {
     struct script *script;
     const struct node *let;
@@ -144,7 +144,9 @@ static uint32_t next_named(const void *context, uint32_t vertex, uint32_t *posit
     const struct node_facts *facts = facts_of(ordering->script, ordering->let->items.at[vertex]);
     while (*position < facts->free.count) {
         const struct symbol *symbol = facts->free.at[(*position)++];
-        uint32_t place = symbol->kind == SYMBOL_DEFINITION ? facts_of(ordering->script, symbol->declaration)->stamp - ordering->first_stamp : SCC_NONE;
+        uint32_t place = symbol->kind == SYMBOL_DEFINITION
+                             ? facts_of(ordering->script, symbol->declaration)->stamp - ordering->first_stamp
+                             : SCC_NONE;
         if (place < ordering->let->items.count)
             return place;
     }
@@ -173,7 +175,8 @@ const struct node *const *plain_bindings(struct script *script, const struct nod
     for (size_t i = 0; i < count; i++)
         facts_of(script, let->items.at[i])->stamp = ordering.first_stamp + i;
     uint32_t *room = allocate(script, ((3 + SCC_SPARE_WORDS) * count + 1) * sizeof *room);
-    struct scc_search search = {next_named, &ordering, count, room, room + count, room + 2 * count, room + 3 * count, 0};
+    struct scc_search search = {next_named,       &ordering,        count, room, room + count,
+                                room + 2 * count, room + 3 * count, 0};
     scc_find(&search);
     for (size_t i = 0; i < count; i++) {
         const struct node *declaration = let->items.at[search.order[i]];

@@ -7,7 +7,8 @@ bool *lts_offering(const struct lts *lts, const struct event_set *events, struct
     bool *flags = budget_allocate(budget, lts->state_count, sizeof *flags);
     for (uint32_t state = 0; flags != NULL && state < lts->state_count; state++) {
         LTS_FOR_EDGES (edge, lts, state)
-            flags[state] = flags[state] || (events->count == 1 ? edge->event == events->items[0] : event_set_has(events, edge->event));
+            flags[state] = flags[state] || (events->count == 1 ? edge->event == events->items[0]
+                                                               : event_set_has(events, edge->event));
     }
     return flags;
 }

@@ -22,7 +22,9 @@ static void find_edges(struct graph *graph, struct node *declaration)
     while (work->len > 0) {
         const struct node *node = g_ptr_array_steal_index(work, work->len - 1);
         const struct symbol *symbol = node->symbol;
-        guint target = symbol != NULL && symbol->global ? GPOINTER_TO_UINT(g_hash_table_lookup(graph->vertex_of, owner(symbol))) : 0;
+        guint target = symbol != NULL && symbol->global
+                           ? GPOINTER_TO_UINT(g_hash_table_lookup(graph->vertex_of, owner(symbol)))
+                           : 0;
         if (target != 0)
             g_array_append_val(graph->edges, (uint32_t){target - 1});
         if (symbol != NULL && symbol->annotation != NULL && node->kind != NODE_NAME)
@@ -60,7 +62,8 @@ void visit_groups(struct nodes declarations, void (*visit)(struct checker *check
         graph.first_edge[i] = edges->len;
         find_edges(&graph, declarations.at[i]);
     }
-    struct scc_search search = {next_named, &graph, count, room + count, room + 2 * count, room + 3 * count, room + 4 * count, 0};
+    struct scc_search search = {next_named,       &graph,           count, room + count, room + 2 * count,
+                                room + 3 * count, room + 4 * count, 0};
     scc_find(&search);
     g_autofree struct node **group = g_new(struct node *, count);
     for (uint32_t first = 0, end = 0; first < count; first = end) {

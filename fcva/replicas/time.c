@@ -19,7 +19,8 @@ struct rule {
 };
 
 /* Whether every state leads to `goal` by the events in `through`, which it takes. */
-static bool always_reaches(const struct rule *rule, const struct member *member, struct event_set *through, event_id goal)
+static bool always_reaches(const struct rule *rule, const struct member *member, struct event_set *through,
+                           event_id goal)
 {
     g_autofree struct event_set *goals = event_set_new(&goal, 1);
     bool always = lts_always_reaches(member->lts, through, goals, rule->budget);
@@ -31,7 +32,9 @@ static bool always_takes(struct rule *rule, size_t index, event_id event)
 {
     gpointer key = GSIZE_TO_POINTER(event * rule->count + index), known = NULL;
     if (!g_hash_table_lookup_extended(rule->takes, key, NULL, &known)) {
-        known = always_reaches(rule, &rule->members[index], event_set_new(&(event_id){EVENT_TAU}, 1), event) ? rule : NULL;
+        known = always_reaches(rule, &rule->members[index], event_set_new(&(event_id){EVENT_TAU}, 1), event)
+                    ? rule
+                    : NULL;
         g_hash_table_insert(rule->takes, key, known);
     }
     return known != NULL;
@@ -68,7 +71,8 @@ static const struct member *settle_family(struct rule *rule, size_t start, size_
     for (*end = start; *end < rule->count && g_str_equal(rule->members[*end].component->name.family, family);)
         ++*end;
     for (size_t i = start; i < *end; i++)
-        if (!rule->members[i].settled && !always_reaches(rule, &rule->members[i], free_events(rule, &rule->members[i]), EVENT_TOCK))
+        if (!rule->members[i].settled &&
+            !always_reaches(rule, &rule->members[i], free_events(rule, &rule->members[i]), EVENT_TOCK))
             return &rule->members[i];
     for (size_t i = start; i < *end; i++) {
         rule->settled += !rule->members[i].settled;
@@ -119,7 +123,8 @@ char *instance_check_time(const struct instance *instance)
         members[i].component = &instance->architecture->components[i];
         problem = problem != NULL ? problem : read_member(instance, &members[i], budget);
     }
-    const struct member *stuck = problem == NULL ? settle(&(struct rule){members, count, 0, budget, takes}) : NULL;
+    const struct member *stuck =
+        problem == NULL ? settle(&(struct rule){members, count, 0, budget, takes}) : NULL;
     if (stuck != NULL && !budget_is_open(budget))
         problem = instance_problem(instance, budget);
     else if (stuck != NULL)

@@ -82,14 +82,15 @@ static void add_acceptances(struct normal_node *node, uint32_t *data, const uint
 }
 
 /* `events` is a list too. */
-static struct normal_node *lay_out(const uint32_t *events, const uint32_t **lists, size_t count, struct arena *arena,
-                            struct budget *budget)
+static struct normal_node *lay_out(const uint32_t *events, const uint32_t **lists, size_t count,
+                                   struct arena *arena, struct budget *budget)
 {
     bool may_refuse_all = count > 0 && lists[0][0] == 0;
     size_t slot_count = (size_t)1 << g_bit_storage(events[0] + events[0] / 2 + 1), length = 1;
     for (size_t i = 0; i < count && !may_refuse_all; i++)
         length += 2 + lists[i][0];
-    size_t bytes = sizeof(struct normal_node) + slot_count * sizeof(struct node_edge) + length * sizeof(uint32_t);
+    size_t bytes =
+        sizeof(struct normal_node) + slot_count * sizeof(struct node_edge) + length * sizeof(uint32_t);
     struct normal_node *node =
         arena_allocate(arena, budget, MAX(slot_count, length) < UINT32_MAX ? bytes : SIZE_MAX / 2);
     if (node == NULL)
@@ -107,7 +108,7 @@ static struct normal_node *lay_out(const uint32_t *events, const uint32_t **list
 }
 
 struct normal_node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
-                      struct budget *budget)
+                             struct budget *budget)
 {
     size_t count = offers == NULL ? 1 : offers->count;
     size_t bytes = count * sizeof(uint32_t *) + (1 + moves->count) * sizeof(uint32_t);

@@ -29,7 +29,7 @@ struct normal_node {
  * ones of `offers` as its acceptances; with NULL, it must offer all its events. NULL once the budget has
  * ended. */
 struct normal_node *node_new(const struct moves *moves, const struct offers *offers, struct arena *arena,
-                      struct budget *budget);
+                             struct budget *budget);
 
 /* The event's slot, or a free one. */
 static inline uint32_t node_slot(const struct normal_node *node, event_id event)

@@ -6,7 +6,8 @@ static uint32_t next_by_tau(const void *graph, uint32_t state, uint32_t *positio
 {
     const struct lts *lts = graph;
     uint32_t edge = lts->first[state] + (*position)++;
-    return edge < lts->first[state + 1] && lts->edges[edge].event == EVENT_TAU ? lts->edges[edge].target : SCC_NONE;
+    return edge < lts->first[state + 1] && lts->edges[edge].event == EVENT_TAU ? lts->edges[edge].target
+                                                                               : SCC_NONE;
 }
 
 struct lts *tau_loops_collapse(const struct lts *lts, struct budget *budget, uint32_t *classes)
@@ -15,7 +16,8 @@ struct lts *tau_loops_collapse(const struct lts *lts, struct budget *budget, uin
     uint32_t *room = budget_allocate(budget, count, (2 + SCC_SPARE_WORDS) * sizeof *room), class_count = 0;
     bool ok = room != NULL;
     if (ok)
-        scc_find(&(struct scc_search){next_by_tau, lts, count, classes, room, room + count, room + 2 * count, 0});
+        scc_find(
+            &(struct scc_search){next_by_tau, lts, count, classes, room, room + count, room + 2 * count, 0});
     for (uint32_t place = 0; ok && place < count; place++) {
         class_count += classes[room[place]] == place;
         classes[room[place]] = class_count - 1;

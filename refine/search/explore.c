@@ -35,8 +35,8 @@ struct state_store {
 /* The steps of some states, with their targets folded. */
 struct batch {
     bool ok;
-    size_t count; /* of states */
-    size_t stop;  /* the first step that stops the search, or SIZE_MAX */
+    size_t count;    /* of states */
+    size_t stop;     /* the first step that stops the search, or SIZE_MAX */
     size_t left_out; /* steps that a thin graph has no need of */
     uint32_t first[BATCH_STATES + 1];
     event_id *events;
@@ -131,12 +131,13 @@ static const uint64_t *observe_steps(const struct explorer *explorer, struct wor
 
 static bool is_forbidden(const struct explorer *explorer, event_id event)
 {
-    return explorer->may_be_forbidden[event % FORBIDDEN_HINTS] && event_set_has(explorer->asked->forbidden, event);
+    return explorer->may_be_forbidden[event % FORBIDDEN_HINTS] &&
+           event_set_has(explorer->asked->forbidden, event);
 }
 
 /* Makes a step of the source with this index the batch's step number `place`. */
-static void take_step(const struct explorer *explorer, struct worker *worker, struct batch *batch, size_t place,
-                      uint32_t source, event_id event)
+static void take_step(const struct explorer *explorer, struct worker *worker, struct batch *batch,
+                      size_t place, uint32_t source, event_id event)
 {
     worker->sources[place] = source;
     batch->events[place] = event;
@@ -145,10 +146,11 @@ static void take_step(const struct explorer *explorer, struct worker *worker, st
 }
 
 /* Takes only the steps whose targets this worker has not met lately, and what a thin graph needs beside them.
- * Steps that commute lead to the same states, so that is a small part. Returns the rows of the targets, or NULL.
+ * Steps that commute lead to the same states, so that is a small part. Returns the rows of the targets, or
+ * NULL.
  */
-static const uint64_t *take_few_steps(const struct explorer *explorer, struct worker *worker, const struct steps *steps,
-                                      struct batch *batch)
+static const uint64_t *take_few_steps(const struct explorer *explorer, struct worker *worker,
+                                      const struct steps *steps, struct batch *batch)
 {
     size_t count = steps->first[batch->count], words = explorer->graph.store->words, taken = 0;
     if ((worker->recent == NULL && (worker->recent = recent_new(words, explorer->budget)) == NULL) ||
@@ -158,7 +160,8 @@ static const uint64_t *take_few_steps(const struct explorer *explorer, struct wo
         return NULL;
     memset(worker->ones, 1, count);
     const uint32_t *unseen = worker->unseen;
-    worker->unseen[recent_sift(worker->recent, steps->targets, words, worker->ones, 1, count, worker->rows, worker->unseen)] = UINT32_MAX;
+    worker->unseen[recent_sift(worker->recent, steps->targets, words, worker->ones, 1, count, worker->rows,
+                               worker->unseen)] = UINT32_MAX;
     for (uint32_t i = 0; i < batch->count; i++) {
         bool has_visible = false;
         batch->first[i] = taken;
@@ -181,14 +184,15 @@ static const uint64_t *take_few_steps(const struct explorer *explorer, struct wo
 }
 
 /* Returns the rows of the targets, or NULL. */
-static const uint64_t *take_all_steps(const struct explorer *explorer, struct worker *worker, const uint64_t *rows,
-                                      const struct steps *steps, struct batch *batch)
+static const uint64_t *take_all_steps(const struct explorer *explorer, struct worker *worker,
+                                      const uint64_t *rows, const struct steps *steps, struct batch *batch)
 {
     memcpy(batch->first, steps->first, (batch->count + 1) * sizeof *steps->first);
     for (uint32_t i = 0; i < batch->count; i++)
         for (size_t k = steps->first[i]; k < steps->first[i + 1]; k++)
             take_step(explorer, worker, batch, k, i, steps->events[k]);
-    return explorer->asked->observer != NULL ? observe_steps(explorer, worker, rows, steps, batch) : steps->targets;
+    return explorer->asked->observer != NULL ? observe_steps(explorer, worker, rows, steps, batch)
+                                             : steps->targets;
 }
 
 static bool expand_states(const struct explorer *explorer, struct worker *worker,
@@ -214,7 +218,8 @@ static bool expand_states(const struct explorer *explorer, struct worker *worker
                                           : take_all_steps(explorer, worker, rows, &steps, batch);
     /* A machine need not point anywhere if it has no steps. */
     return (count == 0 && !asked->thin) ||
-           (targets != NULL && folder_fold(worker->folder, targets, worker->sources, batch->first[batch->count], batch->keys));
+           (targets != NULL &&
+            folder_fold(worker->folder, targets, worker->sources, batch->first[batch->count], batch->keys));
 }
 
 static struct worker *worker_of(const struct explorer *explorer, unsigned member)
@@ -496,7 +501,8 @@ static struct state_graph explore(const struct exploration *asked, bool cautious
 struct state_graph state_graph_explore(const struct exploration *exploration, struct budget *budget)
 {
     const struct machine *exhaustive = exploration->exhaustive;
-    g_assert(exhaustive == NULL || exhaustive->operations->expand == exploration->machine->operations->expand);
+    g_assert(exhaustive == NULL ||
+             exhaustive->operations->expand == exploration->machine->operations->expand);
     g_assert(!exploration->thin || (exhaustive == NULL && exploration->observer == NULL));
     return explore(exploration, false, budget);
 }

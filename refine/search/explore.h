@@ -19,7 +19,8 @@ struct exploration {
     size_t state_limit;
     /* Keep of each state's edges only one tock and one other, a visible one if it can be. What is reachable
      * along those is reachable in the machine, and they take far less memory. The search gives up, as too
-     * large, soon after those edges are seen to lead to no tock from some state. Which edges are kept may depend on the threads. Not with `exhaustive` or an observer. */
+     * large, soon after those edges are seen to lead to no tock from some state. Which edges are kept may
+     * depend on the threads. Not with `exhaustive` or an observer. */
     bool thin;
     unsigned threads;
     const struct search_options *reporter; /* whose `report_progress` is called now and then */

@@ -134,6 +134,22 @@ class Cases(VerifyTest):
                 )
             )
 
+    def test_claims_that_share_a_search_see_every_order_of_their_events(self):
+        self.verify(
+            *self.files(
+                """channel a, b, c, done
+            component p = D(0).a -> done -> STOP outputs {done} labels {a}
+            component q = D(0).b -> D(0).c -> done -> STOP inputs {done} labels {b, c}
+            """,
+                """system {
+            require AFirst: A[!b W a]  -- expect fail
+            require BFirst: A[!a W b]  -- expect fail
+            require ALast: A[!a W c]  -- expect fail
+            require Ordered: A[!c W b]  -- expect pass method=reduced-system
+            }""",
+            )
+        )
+
     def test_the_translation_gives_the_same_local_verdicts(self):
         for name in ("core/server", "core/chain", "contracts/environment", "logic/data"):
             with self.subTest(case=name):

@@ -15,7 +15,8 @@ static struct lts *random_lts(GRand *random, struct budget *budget)
     int count = g_rand_int_range(random, 1, MOST_STATES + 1);
     struct lts_builder builder = {.budget = budget};
     for (int i = g_rand_int_range(random, 0, 4 * count); i > 0; i--) {
-        int source = g_rand_int_range(random, 0, count), event = g_rand_int_range(random, 0, G_N_ELEMENTS(events));
+        int source = g_rand_int_range(random, 0, count),
+            event = g_rand_int_range(random, 0, G_N_ELEMENTS(events));
         lts_builder_add(&builder, source, events[event], g_rand_int_range(random, 0, count));
     }
     return lts_builder_finish(&builder, count);
@@ -45,21 +46,24 @@ static uint32_t next_target(const void *graph, uint32_t state, uint32_t *positio
 static void check_components(guint32 seed, const struct lts *lts)
 {
     bool reach[MOST_STATES][MOST_STATES];
-    uint32_t component[MOST_STATES], order[MOST_STATES], stack[MOST_STATES], spare[SCC_SPARE_WORDS * MOST_STATES];
+    uint32_t component[MOST_STATES], order[MOST_STATES], stack[MOST_STATES],
+        spare[SCC_SPARE_WORDS * MOST_STATES];
     find_reach(lts, NULL, reach);
     scc_find(&(struct scc_search){next_target, lts, lts->state_count, component, order, stack, spare, 0});
     bool right = true;
     for (uint32_t from = 0; from < lts->state_count; from++)
         for (uint32_t to = 0; to < lts->state_count; to++)
             right &= (component[from] == component[to]) == (reach[from][to] && reach[to][from]) &&
-                     (!reach[from][to] || component[to] <= component[from]) && component[order[component[to]]] == component[to];
+                     (!reach[from][to] || component[to] <= component[from]) &&
+                     component[order[component[to]]] == component[to];
     EXPECT(right, "seed %u: the components are wrong", seed);
 }
 
 static void check_closure(guint32 seed, GRand *random, const struct lts *lts, struct budget *budget)
 {
     bool reach[MOST_STATES][MOST_STATES], given[MOST_STATES] = {0}, flags[MOST_STATES] = {0};
-    g_autofree struct event_set *through = seed % 2 ? event_set_new((event_id[]){EVENT_TAU, EVENT_TOCK}, 2) : NULL;
+    g_autofree struct event_set *through =
+        seed % 2 ? event_set_new((event_id[]){EVENT_TAU, EVENT_TOCK}, 2) : NULL;
     find_reach(lts, through, reach);
     for (uint32_t state = 0; state < lts->state_count; state++)
         flags[state] = given[state] = g_rand_int_range(random, 0, 5) == 0;
@@ -128,16 +132,21 @@ static void test_graphs_of_small_machines(void)
         struct lts *plain = lts_from_machine(machine, 0, budget, NULL);
         struct state_graph full = state_graph_explore(&(struct exploration){.machine = machine}, budget),
                            thin = state_graph_explore(&(struct exploration){machine, .thin = true}, budget),
-                           watched = state_graph_explore(&(struct exploration){machine, .observer = &observer}, budget),
+                           watched = state_graph_explore(
+                               &(struct exploration){machine, .observer = &observer}, budget),
                            watched_later = state_graph_observe(plain, &observer, SIZE_MAX, budget);
-        EXPECT(full.reached.states == plain->state_count && full.reached.transitions == lts_edge_count(plain) &&
-                   thin.reached.states == plain->state_count && thin.reached.transitions == lts_edge_count(plain),
+        EXPECT(full.reached.states == plain->state_count &&
+                   full.reached.transitions == lts_edge_count(plain) &&
+                   thin.reached.states == plain->state_count &&
+                   thin.reached.transitions == lts_edge_count(plain),
                "seed %u: the sizes differ", seed);
         bool shown = lts_always_reaches(thin.lts, NULL, tock, budget);
-        EXPECT(!shown || lts_always_reaches(plain, NULL, tock, budget), "seed %u: a thin graph hides a timelock", seed);
-        EXPECT(watched.outcome == watched_later.outcome &&
-                   (watched.outcome == GRAPH_STOPPED || watched.reached.states == watched_later.reached.states),
-               "seed %u: the two ways to observe differ", seed);
+        EXPECT(!shown || lts_always_reaches(plain, NULL, tock, budget),
+               "seed %u: a thin graph hides a timelock", seed);
+        EXPECT(
+            watched.outcome == watched_later.outcome &&
+                (watched.outcome == GRAPH_STOPPED || watched.reached.states == watched_later.reached.states),
+            "seed %u: the two ways to observe differ", seed);
         check_skeleton(seed, full.lts, budget);
         broken += watched.outcome == GRAPH_STOPPED;
         thinly_shown += shown;
@@ -175,10 +184,12 @@ static struct lts *explore_cogs(enum orders orders, unsigned threads, struct bud
         event_id first = FIRST + (i < 3 ? i : 4 * i + (i % 5 != 0)); /* the first three mesh */
         g_autofree struct event_set *alphabet = event_set_new((event_id[]){first, first + 1}, 2);
         g_ptr_array_add(systems, cog(first, budget));
-        g_ptr_array_add(elements, element_new(i % 2 ? ELEMENT_BUFFER : ELEMENT_COMPONENT, lts_as_machine(systems->pdata[i]), alphabet, 1, budget));
+        g_ptr_array_add(elements, element_new(i % 2 ? ELEMENT_BUFFER : ELEMENT_COMPONENT,
+                                              lts_as_machine(systems->pdata[i]), alphabet, 1, budget));
     }
     struct observer observer = {0, count_events, NULL};
-    struct composition composition = {elements, {orders, .state_limit = 40000, .threads = threads}, .flat = true};
+    struct composition composition = {
+        elements, {orders, .state_limit = 40000, .threads = threads}, .flat = true};
     composition.search.observer = orders == ORDERS_ALL ? &observer : NULL;
     g_autofree struct event_set *all = topology_scope_events(elements);
     composition.noted = all;
@@ -193,13 +204,16 @@ static void test_threads_change_no_graph(void)
     struct budget *budget = budget_new(0, 0);
     for (enum orders orders = ORDERS_ALL; orders <= ORDERS_FOR_TRACES; orders++) {
         struct lts *one = explore_cogs(orders, 1, budget), *many = explore_cogs(orders, 3, budget);
-        EXPECT(one->state_count > 20000 && one->state_count == many->state_count && lts_edge_count(one) == lts_edge_count(many) &&
+        EXPECT(one->state_count > 20000 && one->state_count == many->state_count &&
+                   lts_edge_count(one) == lts_edge_count(many) &&
                    memcmp(one->edges, many->edges, lts_edge_count(one) * sizeof *one->edges) == 0,
-               "orders %d: %u states on one thread, and %u on three", orders, one->state_count, many->state_count);
+               "orders %d: %u states on one thread, and %u on three", orders, one->state_count,
+               many->state_count);
         lts_free(one);
         lts_free(many);
     }
     budget_free(budget);
 }
 
-SUITE(TEST(test_components_and_closures), TEST(test_graphs_of_small_machines), TEST(test_threads_change_no_graph))
+SUITE(TEST(test_components_and_closures), TEST(test_graphs_of_small_machines),
+      TEST(test_threads_change_no_graph))

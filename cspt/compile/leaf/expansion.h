@@ -48,7 +48,8 @@ bool expansion_defers(const struct expansion *expansion);
 /* Writes the origin's state of that number. No other thread may be using the expansion. */
 void expansion_read_state(const struct expansion *expansion, uint32_t state, uint64_t *words);
 /* The origin's concrete run for a path whose states are numbers. Any thread may call this. */
-bool expansion_concretise(struct expansion *expansion, const struct path *path, struct concrete_run *concrete);
+bool expansion_concretise(struct expansion *expansion, const struct path *path,
+                          struct concrete_run *concrete);
 
 /* Tries to expand all that can be reached by `wanted` events, within `work` states and edges and `depth`
  * steps from the start. Edges on other events may be lost from then on. */

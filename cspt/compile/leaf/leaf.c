@@ -120,8 +120,8 @@ static bool concretise_unreduced(struct leaf *leaf, const struct path *path, str
 }
 
 /* Joins the segments of the lifted path's steps into segments of the reduced path's. */
-static void join_segments(const struct path *path, const struct lifted *lifted, const struct concrete_run *inner,
-                   struct concrete_run *concrete)
+static void join_segments(const struct path *path, const struct lifted *lifted,
+                          const struct concrete_run *inner, struct concrete_run *concrete)
 {
     concrete->lead = lifted->lead + inner->lead * lifted->period;
     concrete->period = lifted->period * inner->period;

@@ -1,5 +1,6 @@
-/* The concrete run for a path through a network: the path is projected on each leaf, each leaf makes its part concrete, and
- * the segments are woven together. A leaf's taus follow at once on the step that led to them. */
+/* The concrete run for a path through a network: the path is projected on each leaf, each leaf makes its part
+ * concrete, and the segments are woven together. A leaf's taus follow at once on the step that led to them.
+ */
 #include "cspt/compile/network/cursor.h"
 
 /* What a leaf does from one reset to the next. */
@@ -155,9 +156,9 @@ static void weave_step(struct concretiser *concretiser, size_t step, struct conc
     size_t count = 0;
     const struct share *shares = shares_of(concretiser, step, &count);
     if (count != 1 || !shares->moves || shares->edge.event != EVENT_TAU)
-        concrete_run_add(concrete,
-                  (struct segment){
-                      &g_array_index(concretiser->steps, struct run_step, path_step(concretiser->path, step)), 1});
+        concrete_run_add(concrete, (struct segment){&g_array_index(concretiser->steps, struct run_step,
+                                                                   path_step(concretiser->path, step)),
+                                                    1});
     for (const struct share *share = shares; count > 0; share++, count--) {
         struct leaf_part *part = &concretiser->parts[share->leaf];
         if (!share->moves) {
@@ -181,27 +182,32 @@ static bool concretise_parts(struct concretiser *concretiser, struct concrete_ru
     size_t leaves = concretiser->network->leaves->len;
     project(concretiser, 0, path->loop_start, true);
     for (size_t i = 0; i < leaves; i++)
-        last_episode(&concretiser->parts[i])->path.loop_start = last_episode(&concretiser->parts[i])->events->len;
+        last_episode(&concretiser->parts[i])->path.loop_start =
+            last_episode(&concretiser->parts[i])->events->len;
     project(concretiser, path->loop_start, path->length, true);
     /* First the leaves that decide how many turns there are; the others then get one turn to spare. */
     for (uint32_t i = 0; i < leaves; i++)
         if (has_story(concretiser->network, i) && !concretiser->parts[i].reset_in_loop &&
             !concretise_episodes(concretiser, i, concrete))
             return false;
-    project(concretiser, path->length, path_unrolled_length(path, concrete->lead + concrete->period + 2), false);
+    project(concretiser, path->length, path_unrolled_length(path, concrete->lead + concrete->period + 2),
+            false);
     for (uint32_t i = 0; i < leaves; i++)
         if (concretiser->parts[i].reset_in_loop && !concretise_episodes(concretiser, i, concrete))
             return false;
     for (uint32_t i = 0; i < leaves; i++)
         if (has_story(concretiser->network, i))
-            concrete_run_add(concrete, concrete_run_opening(&((struct episode *)concretiser->parts[i].episodes->pdata[0])->concrete));
+            concrete_run_add(concrete,
+                             concrete_run_opening(
+                                 &((struct episode *)concretiser->parts[i].episodes->pdata[0])->concrete));
     concrete_run_end_segment(concrete);
     for (size_t step = 0; step < path_unrolled_length(path, concrete->lead + concrete->period); step++)
         weave_step(concretiser, step, concrete);
     return true;
 }
 
-bool network_concretise(const struct rulebook *rulebook, const struct path *path, struct concrete_run *concrete)
+bool network_concretise(const struct rulebook *rulebook, const struct path *path,
+                        struct concrete_run *concrete)
 {
     size_t leaves = rulebook->network->leaves->len;
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct run_step));

@@ -55,5 +55,6 @@ static inline bool bit_is_set(const uint64_t *bits, uint32_t bit)
 }
 
 /* The concrete run for a path through a network. */
-bool network_concretise(const struct rulebook *rulebook, const struct path *path, struct concrete_run *concrete);
+bool network_concretise(const struct rulebook *rulebook, const struct path *path,
+                        struct concrete_run *concrete);
 #endif

@@ -50,7 +50,7 @@ struct network {
     GPtrArray *groups;
     /* Make no tables in advance, since few states of the leaves may be met. */
     bool lazy_rows;
-    bool prefers_triggers; /* as if every large leaf had too many rules for rows; for tests */
+    bool prefers_triggers;          /* as if every large leaf had too many rules for rows; for tests */
     const struct ample_sets *ample; /* NULL to follow every rule; needs `lazy_rows` */
     struct budget *budget;
 };

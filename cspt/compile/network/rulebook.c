@@ -14,7 +14,8 @@ static bool gather_facts(const struct network *network, struct leaf_facts *facts
     for (size_t i = 0; i < network->leaves->len; i++) {
         const struct leaf *leaf = network_leaf(network, i);
         facts[i].mentions = g_array_new(FALSE, FALSE, sizeof(struct trigger));
-        facts[i].has_rows = leaf != NULL && (network->lazy_rows || (mentions[i] <= TABLED_MENTIONS && !network->prefers_triggers));
+        facts[i].has_rows = leaf != NULL && (network->lazy_rows ||
+                                             (mentions[i] <= TABLED_MENTIONS && !network->prefers_triggers));
         if (leaf == NULL || leaf->lts == NULL || network->lazy_rows)
             continue;
         facts[i].labels = labels_new(leaf->lts, network->budget);

@@ -41,7 +41,8 @@ static bool move_without_choice(const struct cursor *cursor, const struct effect
         if (clause->kind != CLAUSE_MOVE || clause->high - clause->low > 1)
             return false;
         struct field field = rulebook->layout.fields[clause->subject];
-        struct edge_span span = leaf_edges(network_leaf(rulebook->network, clause->subject), field_read(field, cursor->state));
+        struct edge_span span =
+            leaf_edges(network_leaf(rulebook->network, clause->subject), field_read(field, cursor->state));
         const struct lts_edge *edge = edge_span_find(span, clause->low);
         uint32_t next = __atomic_load_n(&edge->target, __ATOMIC_ACQUIRE);
         if (next >= EXPANSION_DEFERRED || (edge + 1 != span.end && edge[1].event == edge->event))

@@ -154,7 +154,8 @@ static bool make_compressed(struct compiler *compiler, struct plan_node *node)
 static bool develop(struct compiler *compiler, struct plan_node *node, bool splitting);
 
 /* Whether every step of the menu above `target` that leads to it would resolve `choice`. */
-static bool steps_resolve(struct compiler *compiler, const struct plan_node *target, const struct plan_node *choice)
+static bool steps_resolve(struct compiler *compiler, const struct plan_node *target,
+                          const struct plan_node *choice)
 {
     const struct process *menu = target->parent->term;
     for (size_t i = 0; menu->kind == PROCESS_MENU && i < menu->count; i++)
@@ -165,7 +166,8 @@ static bool steps_resolve(struct compiler *compiler, const struct plan_node *tar
 }
 
 /* Whether `operand` is all that is left of its parent by the time that `node`, within it, is entered. */
-static bool is_left_alone(struct compiler *compiler, const struct plan_node *node, const struct plan_node *operand)
+static bool is_left_alone(struct compiler *compiler, const struct plan_node *node,
+                          const struct plan_node *operand)
 {
     const struct plan_node *parent = operand->parent;
     if (operand->entered || parent == NULL)
@@ -187,7 +189,8 @@ static struct plan_node *find_restarted(struct compiler *compiler, const struct 
     return NULL;
 }
 
-static struct plan_node *new_node(struct compiler *compiler, const struct process *term, struct setting setting)
+static struct plan_node *new_node(struct compiler *compiler, const struct process *term,
+                                  struct setting setting)
 {
     struct plan_node *node = budget_allocate(compiler->options->budget, 1, sizeof *node);
     if (node != NULL)
@@ -196,8 +199,8 @@ static struct plan_node *new_node(struct compiler *compiler, const struct proces
     return node;
 }
 
-static bool add_child(struct compiler *compiler, struct plan_node *node, size_t operand, struct setting setting,
-                      bool splitting)
+static bool add_child(struct compiler *compiler, struct plan_node *node, size_t operand,
+                      struct setting setting, bool splitting)
 {
     const struct process *term = node->term->operands[operand];
     bool entered = is_entered(node->term, operand);

@@ -59,8 +59,8 @@ static struct event_set *find_cuts(const struct plan_node *node)
     return event_set_new((const event_id *)cuts->data, cuts->len);
 }
 
-static void add_leaf_offer(struct rule_maker *maker, const struct plan_node *node, event_id low, event_id high,
-                           GArray *offers)
+static void add_leaf_offer(struct rule_maker *maker, const struct plan_node *node, event_id low,
+                           event_id high, GArray *offers)
 {
     if (!ranges_has(node->wanted, low))
         return;
