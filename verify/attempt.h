@@ -45,9 +45,7 @@ enum graph_outcome attempt_compose(struct verifier *verifier, struct attempt *at
                                    struct composition composition);
 /* Records a pass by a rule of refine/compose/receptive.h on these parts. */
 void attempt_pass_by_receptiveness(struct attempt *attempt, const GPtrArray *parts);
-/* Gives it the run that shows its verdict. If that is NULL, as it could not be confirmed, there is no
- * verdict.
- */
+/* Gives it the run that shows its verdict. NULL, for one that was not confirmed, withdraws the verdict. */
 void attempt_take_run(struct attempt *attempt, struct run *run);
 
 struct obligation *attempt_obligation(const struct verifier *verifier, const struct attempt *attempt);

@@ -149,9 +149,7 @@ static void search_with_marks(struct verifier *verifier, struct attempt *attempt
                         (struct composition){.noted = end, .residue = residue, .marked = goals}, goals);
 }
 
-/* These two ask, in a system free of timelock, whether the group can never fall quiet, not even by
- * terminating.
- */
+/* Given freedom from timelock, these two ask whether the group never falls quiet, not even by ending. */
 static void never_quiet_by_receptiveness(struct verifier *verifier, struct attempt *attempt)
 {
     g_autofree struct event_set *goals = signs_of_life(attempt, false);

@@ -6,9 +6,7 @@
 /* A survey does the work of several goals, so in the first round it gets so many times their limit. Not so in
  * a group of many elements, where a state costs more and the survey is seldom complete. */
 enum { SURVEY_FACTOR = 4, MOST_FAVOURED_ELEMENTS = 32 };
-/* An ordered graph is tried for so many claims or more, and may have half the states that they would need
- * apart.
- */
+/* An ordered graph is tried for at least so many claims, with half the states that they need apart. */
 enum { FEWEST_ORDERED_CLAIMS = 3 };
 
 /* The last search of its kind. */

@@ -145,10 +145,9 @@ static void take_step(const struct explorer *explorer, struct worker *worker, st
         batch->stop = MIN(batch->stop, place);
 }
 
-/* Takes only the steps whose targets this worker has not met lately, and what a thin graph needs beside them.
- * Steps that commute lead to the same states, so that is a small part. Returns the rows of the targets, or
- * NULL.
- */
+/* Takes only the steps whose targets this worker has not met lately, and what a thin graph needs beside
+ * them. Steps that commute lead to the same states, so that is a small part. Returns the rows of the
+ * targets, or NULL. */
 static const uint64_t *take_few_steps(const struct explorer *explorer, struct worker *worker,
                                       const struct steps *steps, struct batch *batch)
 {
