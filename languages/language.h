@@ -73,7 +73,8 @@ struct language_operations {
                        const uint64_t *target);
     /* Optional. */
     struct language_products (*products)(struct language_model *model, const struct search_options *options);
-    /* Optional. */
+    /* Only of a language that makes names at run time. Each state spells those afresh, so the events of two
+     * steps cannot be compared, and refinement is refused. */
     void (*draw_state)(struct language_model *model, const uint64_t *state,
                        const struct state_picture *picture);
     void (*free)(struct language_model *model);

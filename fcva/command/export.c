@@ -82,8 +82,9 @@ static char *export_machine(struct invocation *invocation, const struct process 
 }
 
 /* A language that can draw a state does so, unless its behaviour is asked for. */
-static char *export_model(struct invocation *invocation, struct language_model *model, enum format format)
+static char *export_model(struct invocation *invocation, const struct language_file *file, enum format format)
 {
+    struct language_model *model = file->model;
     struct behaviour_request request = {options_text(&invocation->options, OPTION_OBSERVE),
                                         format != FORMAT_AUT};
     struct machine *machine = model->operations->machine(model, invocation_argument(invocation, 1));
@@ -93,8 +94,7 @@ static char *export_model(struct invocation *invocation, struct language_model *
         return finish_drawing(invocation, language_draw_state(model, machine->initial), NULL, format);
     struct behaviour behaviour;
     char *text = NULL;
-    if (behaviour_explore(&behaviour, model, machine, request, invocation->search.budget,
-                          invocation->diagnostics)) {
+    if (behaviour_explore(&behaviour, model, machine, request, file->budget, invocation->diagnostics)) {
         const struct lts *lts = behaviour.lts;
         record_size(invocation, lts);
         text = format == FORMAT_AUT
@@ -121,8 +121,15 @@ static enum status export_language(struct invocation *invocation, enum format fo
         return STATUS_BAD_INPUT;
     }
     struct language_file *file = language_file_load(invocation, invocation_argument(invocation, 0), NULL);
-    g_autofree char *text = file == NULL ? NULL : export_model(invocation, file->model, format);
+    g_autofree char *text = file == NULL ? NULL : export_model(invocation, file, format);
+    /* A front end that meets a limit of its own has said so in a warning. */
+    bool is_stuck = file != NULL && text == NULL && budget_is_open(file->budget) &&
+                    diagnostics_error_count(invocation->diagnostics) == 0;
     language_file_free(file);
+    if (is_stuck) {
+        json_object_set_new(invocation->answer, "reason", json_string(CHECK_MACHINE_FAILED));
+        return STATUS_UNKNOWN;
+    }
     return text == NULL ? invocation_give_up(invocation) : invocation_deliver(invocation, text);
 }
 

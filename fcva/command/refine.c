@@ -95,6 +95,13 @@ static bool load_operand(struct invocation *invocation, unsigned index, struct a
         operand->machine = operand->lts == NULL ? NULL : lts_as_machine(operand->lts);
     } else if ((operand->file = language_file_load(invocation, path, language_by_ending(path))) != NULL) {
         struct language_model *model = operand->file->model;
+        if (model->operations->draw_state != NULL) {
+            diagnostic_hint(
+                diagnostics_error(invocation->diagnostics, NO_SPAN,
+                                  "'%s' makes names at run time, so its traces cannot be compared", path),
+                "state what it must do as a formula, for 'fcva check'");
+            return false;
+        }
         struct machine *machine = model->operations->machine(model, NULL);
         operand->machine = machine == NULL ? NULL : language_machine_over(model, machine, alphabet);
     }

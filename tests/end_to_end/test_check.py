@@ -79,6 +79,7 @@ class Check(ProgramTest):
     def test_bad_usage(self):
         self.write("lamp.txt", LAMP)
         self.write("empty", "-- nothing")
+        self.write("p.slmc", "defproc P = a!().0; check P |= true;")
         for arguments, message in [
             (["check", "lamp.txt"], "--language"),
             (["check", "lamp.umc", "--language", "uml"], "umc|fmc"),
@@ -89,6 +90,7 @@ class Check(ProgramTest):
             (["check", "lamp.umc", "true", "--set", "n=1"], "does not apply"),
             (["lint", "lamp.umc", "lamp.txt"], "lamp.txt:1:"),
             (["refine", "lamp.umc"], "fcva check"),
+            (["refine", "lamp.umc", "p.slmc"], "makes names at run time"),
             (["export", "lamp.umc", "--to", "cspm"], "aut, dot or svg"),
             (["export", "lamp.umc", "lamp", "--to", "aut"], "no process"),
             (["export", "lamp.umc", "--observe", "clack"], "did you mean 'click'?"),
