@@ -196,8 +196,8 @@ static enum status_of_check derive_direct(const struct auditor *auditor, const s
     enum extent extent = extent_of(auditor, &task->scope);
     bool sees_all = extent == EXTENT_WHOLE || (extent == EXTENT_CLOSED && !statement->sees_others &&
                                                event_set_is_subset(statement->mentioned, events));
-    bool projects = task->kind == TASK_FORMULA && statement->claim->formula->universal &&
-                    is_about_own_component(auditor, task);
+    bool projects =
+        task->kind == TASK_FORMULA && statement->universal && is_about_own_component(auditor, task);
     return sees_all || projects ? with_premises(auditor, task, auditor->traces) : CHECK_BROKEN;
 }
 
@@ -220,7 +220,7 @@ enum status_of_check derive_pass(const struct auditor *auditor, const struct sta
     }
     /* An assumption that is left out adds runs, which a universal formula survives. Whether progress does
      * depends on what the assumption says. */
-    if (auditor->basis->has_unused_assumption && (claim->formula == NULL || !claim->formula->universal))
+    if (auditor->basis->has_unused_assumption && !statement->universal)
         worth = claim->kind == CLAIM_TIMELOCK_FREE || claim->kind == CLAIM_DEADLOCK_FREE
                     ? MIN(worth, CHECK_UNCHECKED)
                     : CHECK_BROKEN;

@@ -2,6 +2,7 @@
 #include "fcva/audit/audit.h"
 
 #include "fcva/audit/auditor.h"
+#include "fcva/report/stored.h"
 
 void audit_note(struct auditor *auditor, enum status_of_check status, const char *subject, const char *format,
                 ...)
@@ -124,8 +125,6 @@ static void audit_results(struct auditor *auditor)
 
 static void audit_evidence(struct auditor *auditor)
 {
-    if (!audit_description(auditor))
-        return;
     g_autoptr(GArray) tasks = auditor->tasks = tasks_read(auditor->basis, auditor->report);
     g_autofree enum status_of_check *traces = auditor->traces =
         g_new0(enum status_of_check, auditor->basis->statement_count);
@@ -135,58 +134,37 @@ static void audit_evidence(struct auditor *auditor)
     audit_results(auditor);
 }
 
-static char *input_path(const struct auditor *auditor, const char *role)
+/* Takes `path`, which may be NULL. */
+static struct source *read_source(char *path)
 {
-    return audit_path(auditor, field_text(field_find(auditor->report, "inputs", "role", role), "path"));
-}
-
-static const char *option_text(const json_t *options, const char *name)
-{
-    return json_string_value(json_object_get(options, name));
+    struct diagnostics *ignored = diagnostics_new();
+    struct source *source = path == NULL ? NULL : source_read(path, NO_SPAN, ignored);
+    diagnostics_free(ignored);
+    g_free(path);
+    return source;
 }
 
 static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
 {
     const json_t *options = json_object_get(auditor->report, "options");
-    struct import_options importing = {.top = option_text(options, "top"),
-                                       .queue = option_text(options, "queue"),
-                                       .latency = option_text(options, "latency"),
-                                       .scheduler = option_text(options, "scheduler"),
-                                       .timers = option_text(options, "timers"),
-                                       .tick = option_text(options, "tick"),
-                                       .budget = budget};
     g_autofree const char **settings = g_new0(const char *, field_count(options, "set") + 1);
     FOR_ITEMS (setting, options, "set")
         settings[setting_index] = text_of(setting);
-    g_autofree char *model_path = input_path(auditor, "model"),
-                    *requirements_path = input_path(auditor, "requirements");
-    struct diagnostics *diagnostics = diagnostics_new();
-    struct source *source = model_path == NULL || requirements_path == NULL
-                                ? NULL
-                                : source_read(requirements_path, NO_SPAN, diagnostics);
-    struct requirements *requirements = source == NULL ? NULL : requirements_parse(source, diagnostics);
-    if (requirements != NULL)
-        requirements_allow_bare_atoms(requirements);
-    struct model *model = model_path == NULL || diagnostics_error_count(diagnostics) > 0
-                              ? NULL
-                              : model_load(model_path, requirements, &importing, settings, diagnostics);
-    if (model != NULL)
-        audit_sources(auditor, model, diagnostics);
-    struct basis *basis = model == NULL ? NULL : basis_new(model, diagnostics);
+    audit_origin(auditor, settings, budget);
+    bool imported = field_has(auditor->report, "model");
+    struct basis_texts texts = {
+        read_source(imported ? audit_path(auditor, MODEL_IMPORTED_PATH) : audit_input_path(auditor, "model")),
+        read_source(audit_path(auditor, SPECIFICATIONS_PATH))};
+    struct basis *basis = basis_new(texts, auditor->report, settings, budget);
     auditor->basis = basis;
+    if (basis != NULL && !imported)
+        audit_sources(auditor, &basis->model, CHECK_BROKEN);
     if (basis != NULL)
         audit_evidence(auditor);
     else if (budget_is_open(budget))
-        audit_note(auditor, CHECK_BROKEN, "inputs", "they cannot be loaded; 'fcva verify' on them says why");
-    if (model != NULL && model->import != NULL)
-        audit_note(auditor, CHECK_UNCHECKED, "the import",
-                   "it was repeated, but by the same code; read " MODEL_IMPORTED_PATH);
-    if (model != NULL && model->requirements != NULL)
-        audit_note(auditor, CHECK_UNCHECKED, "the translation of the requirements",
-                   "it was repeated, but by the same code; read generated/specifications.cspt");
+        audit_note_difference(auditor, "the model and its specifications",
+                              "they cannot be loaded, or lack what the results speak of");
     basis_free(basis);
-    model_free(model);
-    diagnostics_free(diagnostics);
 }
 
 json_t *audit_folder(const char *folder, const json_t *report, struct budget *budget)
@@ -194,6 +172,9 @@ json_t *audit_folder(const char *folder, const json_t *report, struct budget *bu
     struct auditor auditor = {.folder = folder, .report = report, .checks = json_array()};
     audit_hashes(&auditor);
     audit_views(&auditor);
+    g_autofree char *recall = stored_recall(folder, report);
+    if (recall != NULL)
+        audit_note(&auditor, CHECK_UNCHECKED, "the passes must be run again", "%s", recall);
     if (field_has(report, "any") && !field_has(report, "obligations"))
         audit_note(
             &auditor, CHECK_UNCHECKED, "all results",

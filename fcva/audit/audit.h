@@ -4,13 +4,16 @@
 #define FCVA_AUDIT_AUDIT_H
 #include "fcva/model.h"
 
+#define SPECIFICATIONS_PATH "generated/specifications.cspt"
+
 struct certificates {
     json_t *entries;          /* the report's "certificates" */
     GPtrArray *paths, *texts; /* of the files, within the report's folder */
 };
-/* A certificate for each passed obligation of `report` that is small enough. If the reference interpreter
+/* A certificate for each passed obligation of `answer` that is small enough. If the reference interpreter
  * refutes one instead, the program is at fault: that is an error, and the result is NULL. */
-struct certificates *certificates_make(const struct model *model, const json_t *report, struct budget *budget,
+struct certificates *certificates_make(const struct model *model, const json_t *answer,
+                                       const char *specifications, struct budget *budget,
                                        struct diagnostics *diagnostics);
 void certificates_free(struct certificates *certificates);
 

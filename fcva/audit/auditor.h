@@ -22,13 +22,19 @@ char *audit_path(const struct auditor *auditor, const char *path);
 /* The file's text, or NULL. Free both with g_free. */
 char *audit_read(const struct auditor *auditor, const char *path, size_t *length);
 void audit_hashes(struct auditor *auditor);
-/* The model's script must be as it was loaded. */
-void audit_sources(struct auditor *auditor, const struct model *model, struct diagnostics *diagnostics);
-/* The page, and the junit and GSN files, say what report.json does. */
+/* The path of the input that has this role, or NULL. Free with g_free. */
+char *audit_input_path(const struct auditor *auditor, const char *role);
+/* Notes, as `otherwise`, each file that the model has read and the report has no hash for. */
+void audit_sources(struct auditor *auditor, const struct model *model, enum status_of_check otherwise);
+
+/* origin.c. That this release makes something else than the report has is a fault only if it wrote the
+ * report. */
+enum status_of_check audit_worth_of_difference(const struct auditor *auditor);
+void audit_note_difference(struct auditor *auditor, const char *subject, const char *problem);
+/* The page, the junit and GSN files, the list of assumptions and the matrix say what the results do. */
 void audit_views(struct auditor *auditor);
-/* The report's generated texts, model, components, claims and assumptions are those of the inputs. False if
- * its results cannot even be matched with the claims. */
-bool audit_description(struct auditor *auditor);
+/* The report's generated texts, model, components and claims are those of the inputs. */
+void audit_origin(struct auditor *auditor, const char *const *settings, struct budget *budget);
 
 /* argument.c. These need the status of every task. The first sets `traces`, `timelock_free` and
  * `within_bounds`. */

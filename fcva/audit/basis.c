@@ -1,17 +1,5 @@
 #include "fcva/audit/basis.h"
 
-#include "cctl2cspt/monitor.h"
-#include "cctl2cspt/translate.h"
-
-/* What is claimed if there are no requirements. Only an imported model has the last. */
-static const struct claim default_claims[] = {
-    {.role = CLAIM_REQUIRE, .kind = CLAIM_DEADLOCK_FREE, .name = "Deadlock", .written = "deadlock free"},
-    {.role = CLAIM_REQUIRE, .kind = CLAIM_TIMELOCK_FREE, .name = "Timelock", .written = "timelock free"},
-    {.role = CLAIM_REQUIRE,
-     .name = "Bounds",
-     .written = "no queue overflows and no variable leaves its range"},
-};
-
 static void add_events(GArray *events, const struct event_set *more)
 {
     g_array_append_vals(events, more->items, more->count);
@@ -28,67 +16,97 @@ static const struct process *process_named(const struct basis *basis, const char
     return script_process(basis->script, value, NO_SPAN, basis->diagnostics);
 }
 
-static void survey(const struct basis *basis, struct statement *statement)
+struct event_set *basis_events(const struct basis *basis, const json_t *object, const char *field)
 {
-    const struct claim *claim = statement->claim;
-    const struct formula *formulas[] = {claim->formula, claim->from, claim->to};
-    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(event_id));
-    for (size_t i = 0; i < G_N_ELEMENTS(formulas); i++) {
-        if (formulas[i] == NULL)
-            continue;
-        g_autofree struct event_set *named = formula_events(formulas[i]);
-        add_events(events, named);
-        statement->sees_others |= formula_sees_other_events(formulas[i]);
-    }
-    g_autofree struct event_set *named = event_set_new((const event_id *)events->data, events->len);
-    statement->mentioned = event_set_intersection(named, basis->events);
-    statement->alphabet =
-        copy_of(claim->owner == OWNER_COMPONENT ? basis->architecture->components[claim->owner_index].alphabet
-                : statement->sees_others        ? basis->events
-                                                : statement->mentioned);
+    g_autofree event_id *events = g_new0(event_id, field_count(object, field) + 1);
+    FOR_ITEMS (name, object, field)
+        if (!script_find_event(basis->script, text_of(name), &events[name_index]))
+            return NULL;
+    return event_set_new(events, field_count(object, field));
 }
 
-static bool translate(struct basis *basis, struct statement *statement)
+/* A component may be called "system", so the role and the verdict say where to look for the name. */
+static bool find_owner(const struct basis *basis, const json_t *result, GHashTable *shown_names,
+                       struct claim *claim)
 {
-    const struct claim *claim = statement->claim;
-    enum fragment fragment = claim->formula == NULL ? FRAGMENT_NONE : formula_fragment(claim->formula, NULL);
-    if (fragment == FRAGMENT_NONE)
-        return true;
-    struct translation *translation =
-        translate_formula(basis->script, claim->formula, statement->alphabet, claim->name);
-    if (translation == NULL)
-        return false;
-    g_string_append_printf(basis->generated, "%s\n", translation->text);
-    if (script_extend(basis->script, source_from_text("specification", translation->text),
-                      basis->diagnostics)) {
-        statement->specification = process_named(basis, translation->specification);
-        statement->monitor = process_named(basis, translation->monitor);
-        statement->lenient = process_named(basis, translation->lenient);
+    const char *name = field_text(result, "owner");
+    const struct component *component = g_hash_table_lookup(shown_names, name);
+    bool of_system = g_str_equal(name, "system");
+    if (claim->role == CLAIM_GUARANTEE ||
+        (claim->role == CLAIM_ASSUME &&
+         !(of_system && (component == NULL || field_is(result, "verdict", "assumed"))))) {
+        claim->owner = OWNER_COMPONENT;
+        claim->owner_index = component == NULL ? 0 : (size_t)(component - basis->architecture->components);
+        return component != NULL;
     }
-    statement->exact = fragment == FRAGMENT_EXACT;
-    statement->broken_at_start = translation->broken_at_start;
-    translation_free(translation);
+    for (size_t i = 0; !of_system && i < basis->architecture->subsystem_count; i++) {
+        if (g_str_equal(name, basis->architecture->subsystems[i].name.full)) {
+            claim->owner = OWNER_SUBSYSTEM;
+            claim->owner_index = i;
+        }
+    }
+    return of_system || claim->owner == OWNER_SUBSYSTEM;
+}
+
+static enum claim_kind kind_of(const json_t *result)
+{
+    const char *written = field_text(result, "formula");
+    if (field_is(result, "kind", "query"))
+        return g_str_has_prefix(written, "min") ? CLAIM_MIN_DELAY : CLAIM_MAX_DELAY;
+    if (json_object_get(result, "universal") != NULL)
+        return CLAIM_FORMULA;
+    return g_str_has_prefix(written, "deadlock")   ? CLAIM_DEADLOCK_FREE
+           : g_str_has_prefix(written, "timelock") ? CLAIM_TIMELOCK_FREE
+                                                   : CLAIM_FORMULA;
+}
+
+static bool read_processes(const struct basis *basis, const json_t *process, struct statement *statement)
+{
+    statement->specification = process_named(basis, field_text(process, "specification"));
+    statement->monitor = process_named(basis, field_text(process, "monitor"));
+    statement->lenient = process_named(basis, field_text(process, "lenient"));
+    statement->exact = field_has(process, "exact");
+    statement->broken_at_start = field_has(process, "broken_at_start");
+    statement->sees_others = field_has(process, "sees_others");
     return statement->specification != NULL && statement->monitor != NULL && statement->lenient != NULL;
 }
 
-static bool add_statements(struct basis *basis)
+static bool read_statement(const struct basis *basis, const json_t *result, GHashTable *shown_names,
+                           struct statement *statement)
 {
-    const struct model *model = basis->model;
-    basis->claims =
-        claims_bind(model->requirements, basis->script, model_vocabulary(model), basis->diagnostics);
-    if (basis->claims == NULL)
+    struct claim *claim = statement->claim = g_new(struct claim, 1);
+    *claim = (struct claim){.kind = kind_of(result),
+                            .name = field_text(result, "name"),
+                            .written = field_text(result, "formula")};
+    while (claim->role < CLAIM_QUERY && !field_is(result, "kind", claim_role_name(claim->role)))
+        claim->role++;
+    const json_t *process = json_object_get(result, "process");
+    if (!field_is(result, "kind", claim_role_name(claim->role)) ||
+        !find_owner(basis, result, shown_names, claim))
         return false;
-    bool by_default = basis->claims->count == 0;
-    basis->statement_count =
-        by_default ? G_N_ELEMENTS(default_claims) - (model->import == NULL) : basis->claims->count;
+    statement->universal = field_has(result, "universal");
+    statement->about_bounds = claim->kind == CLAIM_FORMULA && json_object_get(result, "universal") == NULL;
+    statement->alphabet = claim->owner == OWNER_COMPONENT
+                              ? copy_of(basis->architecture->components[claim->owner_index].alphabet)
+                              : basis_events(basis, process, "alphabet");
+    if (statement->alphabet == NULL)
+        return false;
+    statement->mentioned = copy_of(statement->alphabet);
+    return process == NULL || read_processes(basis, process, statement);
+}
+
+static bool add_statements(struct basis *basis, const json_t *report)
+{
+    g_autoptr(GHashTable) shown_names = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_ITEMS (component, report, "components")
+        g_hash_table_insert(shown_names, (void *)field_text(component, "name"),
+                            g_hash_table_lookup(basis->component_names, field_text(component, "component")));
+    basis->statement_count = field_count(report, "results");
     basis->statements = g_new0(struct statement, basis->statement_count);
-    for (size_t i = 0; i < basis->statement_count; i++) {
-        struct statement *statement = &basis->statements[i];
-        statement->claim = by_default ? &default_claims[i] : &basis->claims->items[i];
-        statement->about_bounds = by_default && i + 1 == G_N_ELEMENTS(default_claims);
-        g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement);
-        survey(basis, statement);
-        if (!translate(basis, statement))
+    FOR_ITEMS (result, report, "results") {
+        struct statement *statement = &basis->statements[result_index];
+        if (!read_statement(basis, result, shown_names, statement) ||
+            !g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement))
             return false;
         basis->has_unused_assumption |=
             statement_is_of_environment(statement) && !statement_restricts_system(statement);
@@ -96,7 +114,7 @@ static bool add_statements(struct basis *basis)
     return true;
 }
 
-static bool add_components(struct basis *basis)
+static bool add_components(struct basis *basis, const json_t *report)
 {
     basis->architecture = script_architecture(basis->script, basis->diagnostics);
     if (basis->architecture == NULL)
@@ -108,24 +126,29 @@ static bool add_components(struct basis *basis)
     }
     basis->events = scope_events(&system);
     scope_clear(&system);
-    const struct import *import = basis->model->import;
-    const char *text = import == NULL ? "{}" : field_text(import_description(import), "bound_events");
+    const json_t *imported = json_object_get(report, "model");
+    const char *text = imported == NULL ? "{}" : field_text(imported, "bound_events");
     basis->bound_events =
         script_events(basis->script, script_evaluate_text(basis->script, text, basis->diagnostics), NO_SPAN,
                       basis->diagnostics);
     return basis->bound_events != NULL;
 }
 
-struct basis *basis_new(const struct model *model, struct diagnostics *diagnostics)
+struct basis *basis_new(struct basis_texts texts, const json_t *report, const char *const *settings,
+                        struct budget *budget)
 {
     struct basis *basis = g_new(struct basis, 1);
-    *basis = (struct basis){.model = model,
-                            .script = model->script,
-                            .diagnostics = diagnostics,
+    *basis = (struct basis){.diagnostics = diagnostics_new(),
                             .statement_names = g_hash_table_new(g_str_hash, g_str_equal),
-                            .component_names = g_hash_table_new(g_str_hash, g_str_equal),
-                            .generated = g_string_new(NULL)};
-    if (!add_components(basis) || !add_statements(basis))
+                            .component_names = g_hash_table_new(g_str_hash, g_str_equal)};
+    struct script_options options = {.timed = true, .settings = settings, .budget = budget};
+    basis->script = basis->model.script =
+        texts.model == NULL ? NULL : script_load(texts.model, &options, basis->diagnostics);
+    bool loaded = basis->script != NULL && texts.specifications != NULL && add_components(basis, report) &&
+                  script_extend(basis->script, g_steal_pointer(&texts.specifications), basis->diagnostics) &&
+                  add_statements(basis, report);
+    g_clear_pointer(&texts.specifications, source_free);
+    if (!loaded)
         g_clear_pointer(&basis, basis_free);
     return basis;
 }
@@ -135,16 +158,17 @@ void basis_free(struct basis *basis)
     if (basis == NULL)
         return;
     for (size_t i = 0; i < basis->statement_count; i++) {
+        g_free(basis->statements[i].claim);
         g_free(basis->statements[i].alphabet);
         g_free(basis->statements[i].mentioned);
     }
     g_free(basis->statements);
-    g_clear_pointer(&basis->claims, claims_free);
     g_free(basis->events);
     g_free(basis->bound_events);
     g_hash_table_unref(basis->statement_names);
     g_hash_table_unref(basis->component_names);
-    g_string_free(basis->generated, TRUE);
+    g_clear_pointer(&basis->script, script_free);
+    diagnostics_free(basis->diagnostics);
     g_free(basis);
 }
 

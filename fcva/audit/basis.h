@@ -1,4 +1,5 @@
-/* What the evidence is checked against: the components and the claims, derived from the inputs alone. */
+/* What the evidence is checked against: the CSP+T that a report has stored, and its claims as it states them.
+ * Nothing here is imported or translated again, so a report can be checked by any later release. */
 #ifndef FCVA_AUDIT_BASIS_H
 #define FCVA_AUDIT_BASIS_H
 #include "cctl2cspt/claims.h"
@@ -8,31 +9,37 @@
 
 /* A claim with its specification processes, which are NULL if it has none. */
 struct statement {
-    const struct claim *claim;
+    struct claim *claim;
     const struct process *specification, *monitor, *lenient;
     struct event_set *alphabet;  /* of those processes */
-    struct event_set *mentioned; /* the system's events that it names */
-    bool exact, broken_at_start, sees_others;
+    struct event_set *mentioned; /* the system's events that it names, and perhaps more of `alphabet` */
+    bool universal, exact, broken_at_start, sees_others;
     bool about_bounds; /* it is the claim that an imported model keeps within its bounds */
 };
 
 struct basis {
-    const struct model *model;
+    struct model model; /* the script, without import or requirements */
     struct script *script;
     struct diagnostics *diagnostics;
     const struct architecture *architecture;
     struct event_set *events, *bound_events;
-    struct claims *claims;
     struct statement *statements;
     size_t statement_count;
     bool has_unused_assumption; /* about the environment, which no monitor can stand for */
     GHashTable *statement_names, *component_names;
-    GString *generated; /* the text of the specifications */
 };
 
-/* Borrows the model, whose script must be as it was loaded, and extends that. NULL after an error. */
-struct basis *basis_new(const struct model *model, struct diagnostics *diagnostics);
+/* The texts of generated/, or in place of the first the script that the user wrote. */
+struct basis_texts {
+    struct source *model, *specifications;
+};
+
+/* Takes the texts, and borrows the rest. NULL if they cannot be loaded, or do not fit the report. */
+struct basis *basis_new(struct basis_texts texts, const json_t *report, const char *const *settings,
+                        struct budget *budget);
 void basis_free(struct basis *basis);
+/* The events that are listed by name at `field`, or NULL if the script lacks one. Free with g_free. */
+struct event_set *basis_events(const struct basis *basis, const json_t *object, const char *field);
 
 /* An assumption about the environment; and one that the system is taken to keep to. */
 bool statement_is_of_environment(const struct statement *statement);

@@ -72,20 +72,21 @@ static bool certify_all(const struct basis *basis, const struct shelf *shelf, GP
 
 /* The script is loaded afresh, so that the certificates owe nothing to the order in which threads evaluated
  * it. */
-struct certificates *certificates_make(const struct model *model, const json_t *report, struct budget *budget,
+struct certificates *certificates_make(const struct model *model, const json_t *answer,
+                                       const char *specifications, struct budget *budget,
                                        struct diagnostics *diagnostics)
 {
-    struct diagnostics *ignored = diagnostics_new();
     struct budget *share = budget_share(budget, 0, 0);
+    g_autoptr(json_t) report = json_copy((json_t *)answer);
+    if (model->import != NULL)
+        json_object_set(report, "model", (json_t *)import_description(model->import));
     const struct source *source = script_source(model->script, 0);
-    struct model fresh = *model;
-    fresh.script = !field_has(report, "obligations")
-                       ? NULL
-                       : script_load(source_from_bytes(source->path, source->text, source->length),
-                                     &(struct script_options){
-                                         .timed = true, .settings = model->settings, .budget = share},
-                                     ignored);
-    struct basis *basis = fresh.script == NULL ? NULL : basis_new(&fresh, ignored);
+    struct basis *basis =
+        !field_has(report, "obligations")
+            ? NULL
+            : basis_new((struct basis_texts){source_from_bytes(source->path, source->text, source->length),
+                                             source_from_text(SPECIFICATIONS_PATH, specifications)},
+                        report, model->settings, share);
     struct certificates *made = g_new(struct certificates, 1);
     *made = (struct certificates){json_array(), g_ptr_array_new_with_free_func(g_free),
                                   g_ptr_array_new_with_free_func(g_free)};
@@ -102,9 +103,7 @@ struct certificates *certificates_make(const struct model *model, const json_t *
     if (basis != NULL && !certify_all(basis, &(struct shelf){report, made, diagnostics, paths}, pending))
         g_clear_pointer(&made, certificates_free);
     basis_free(basis);
-    script_free(fresh.script);
     budget_free(share);
-    diagnostics_free(ignored);
     return made;
 }
 

@@ -103,21 +103,14 @@ static void audit_alphabets(struct auditor *auditor)
     if (holds == NULL || json_is_null(holds))
         return;
     enum status_of_check status = json_is_true(holds) ? CHECK_HOLDS : CHECK_BROKEN;
-    for (size_t i = 0; i < basis->statement_count; i++) {
-        const struct statement *statement = &basis->statements[i];
-        if (statement->claim->owner == OWNER_COMPONENT &&
-            formula_atom_outside(statement->claim->formula, statement->alphabet, &(event_id){0}) != NULL)
-            status = CHECK_BROKEN;
-    }
     for (size_t i = 0, allowance = STEPS_OF_SYSTEM; i < basis->architecture->component_count; i++) {
         enum status_of_check own = keeps_to_alphabet(basis, &basis->architecture->components[i], &allowance);
         status = MIN(status, own);
     }
     static const char *const details[] = {
-        [CHECK_BROKEN] =
-            "the report is wrong about whether components and contracts keep to their own events",
+        [CHECK_BROKEN] = "the report is wrong about whether components keep to their own events",
         [CHECK_UNCHECKED] = "no stray event was found, but some components are too large to go through alone",
-        [CHECK_HOLDS] = "components and contracts keep to their own events",
+        [CHECK_HOLDS] = "components keep to their own events",
     };
     audit_note(auditor, status, name, "%s", details[status]);
 }
@@ -155,6 +148,6 @@ void audit_side_conditions(struct auditor *auditor)
     audit_alphabets(auditor);
     audit_discharge(auditor);
     audit_behaviour(auditor, "timelock-free", auditor->timelock_free, audit_timelock);
-    if (auditor->basis->model->import != NULL)
+    if (field_has(auditor->report, "model"))
         audit_behaviour(auditor, "bounds-respected", auditor->within_bounds, audit_excess);
 }

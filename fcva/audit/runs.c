@@ -38,15 +38,20 @@ static bool reaches(const struct event_set *events, const GArray *run)
     return false;
 }
 
-/* The readable "trace" must be the visible steps. */
-static bool has_its_trace(const struct basis *basis, const json_t *described, const GArray *run)
+/* The readable "trace" must be the visible steps, by the modeller's names if the step has one. */
+static bool has_its_trace(const json_t *described)
 {
     size_t length = 0;
-    for (size_t i = 0; i < run->len; i++) {
-        event_id event = g_array_index(run, struct run_step, i).event;
-        g_autofree char *name = event == EVENT_TAU ? NULL : model_event_name(basis->model, event);
-        if (name != NULL && strcmp(name, text_of(field_item(described, "trace", length++))) != 0)
-            return false;
+    FOR_ITEMS (step, described, "steps") {
+        const json_t *about = json_object_get(step, "about");
+        const char *name = field_is(step, "kind", "tock")          ? "tock"
+                           : field_is(step, "kind", "termination") ? MODEL_TERMINATION_NAME
+                           : !field_is(step, "kind", "event")      ? NULL
+                           : field_has(about, "name")              ? field_text(about, "name")
+                                                                   : field_text(step, "event");
+        for (int64_t i = 0; name != NULL && i < MAX(1, field_number(step, "repeat")); i++)
+            if (strcmp(name, text_of(field_item(described, "trace", length++))) != 0)
+                return false;
     }
     return length == field_count(described, "trace");
 }
@@ -54,7 +59,7 @@ static bool has_its_trace(const struct basis *basis, const json_t *described, co
 /* What is wrong with the run, or NULL. Free with g_free. */
 static char *problem_of(const struct basis *basis, struct replay *replay, struct counterexample *run)
 {
-    if (!has_its_trace(basis, replay->described, run->run))
+    if (!has_its_trace(replay->described))
         return g_strdup("its trace is not that of its steps");
     if (replay->broken != NULL && !breaks(basis, replay->broken, run->run))
         return g_strdup("it does not break the specification");

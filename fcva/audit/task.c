@@ -25,15 +25,6 @@ static bool read_names(const json_t *obligation, const char *field, GHashTable *
     return true;
 }
 
-static struct event_set *read_events(const struct basis *basis, const json_t *obligation)
-{
-    g_autofree event_id *events = g_new0(event_id, field_count(obligation, "events") + 1);
-    FOR_ITEMS (name, obligation, "events")
-        if (!script_find_event(basis->script, text_of(name), &events[name_index]))
-            return NULL;
-    return event_set_new(events, field_count(obligation, "events"));
-}
-
 /* The component's events that neither another component nor an assumption about the environment can hold up.
  */
 static struct event_set *unshared_events(const struct basis *basis, const struct component *component)
@@ -62,7 +53,8 @@ static bool suits_its_claim(const struct task *task)
                (task->kind == TASK_DEADLOCK || task->scope.components->len == 1);
     if (task->kind == TASK_DELAY)
         return statement->claim->role == CLAIM_QUERY;
-    return task->kind == TASK_FORMULA ? statement->claim->formula != NULL : statement->specification != NULL;
+    return task->kind == TASK_FORMULA ? statement->claim->kind == CLAIM_FORMULA && !statement->about_bounds
+                                      : statement->specification != NULL;
 }
 
 static bool read_task(const struct basis *basis, const json_t *obligation, struct task *task)
@@ -77,7 +69,7 @@ static bool read_task(const struct basis *basis, const json_t *obligation, struc
             return false;
     task->events = task->kind == TASK_DEADLOCK  ? statement_concerned_events(basis, task->statement)
                    : task->kind == TASK_WAITING ? unshared_events(basis, task->scope.components->pdata[0])
-                                                : read_events(basis, obligation);
+                                                : basis_events(basis, obligation, "events");
     return task->events != NULL;
 }
 

@@ -1,5 +1,6 @@
 /* `fcva diff`: what differs between two reports. As with diff(1), the status is 1 if anything does. */
 #include "fcva/command/commands.h"
+#include "fcva/report/assumptions.h"
 #include "fcva/report/stored.h"
 
 /* Each of these reduces one aspect of a report to texts by name. */
@@ -33,18 +34,22 @@ static void summarise_conditions(const json_t *report, json_t *summary)
                             json_string(wording_condition(condition_standing(condition))));
 }
 
+/* These two go by ID, so that a new wording is a change, and not one item gone and another come. The IDs are
+ * made here, since an earlier release wrote none. */
 static void summarise_assumptions(const json_t *report, json_t *summary)
 {
-    FOR_ITEMS (assumption, report, "assumptions")
-        json_object_set_new(summary, field_text(assumption, "text"),
-                            json_string(field_text(assumption, "kind")));
+    g_autoptr(json_t) listed = json_pack("{s:o}", "assumptions", assumptions_list(report));
+    FOR_ITEMS (assumption, listed, "assumptions")
+        json_object_set(summary, field_text(assumption, "id"), json_object_get(assumption, "text"));
 }
 
 static void summarise_findings(const json_t *report, json_t *summary)
 {
-    FOR_ITEMS (finding, report, "findings")
-        json_object_set_new(summary, field_text(finding, "message"),
-                            json_string(field_text(finding, "kind")));
+    g_autoptr(json_t) copy =
+        json_pack("{s:o*}", "findings", json_deep_copy(json_object_get(report, "findings")));
+    findings_identify(copy);
+    FOR_ITEMS (finding, copy, "findings")
+        json_object_set(summary, field_text(finding, "id"), json_object_get(finding, "message"));
 }
 
 static void summarise_inputs(const json_t *report, json_t *summary)
@@ -73,14 +78,15 @@ static const struct aspect {
     const char *key, *title;
     void (*summarise)(const json_t *report, json_t *summary);
     bool changes_only; /* what comes and goes shows under another aspect */
+    bool by_id;
 } aspects[] = {
-    {"verdicts", "Verdicts", summarise_verdicts, false},
-    {"requirements", "Requirements", summarise_requirements, true},
-    {"side_conditions", "Side conditions", summarise_conditions, false},
-    {"assumptions", "Assumptions", summarise_assumptions, false},
-    {"findings", "Warnings about the model", summarise_findings, false},
-    {"inputs", "Inputs", summarise_inputs, false},
-    {"options", "Options", summarise_options, false},
+    {"verdicts", "Verdicts", summarise_verdicts, false, false},
+    {"requirements", "Requirements", summarise_requirements, true, false},
+    {"side_conditions", "Side conditions", summarise_conditions, false, false},
+    {"assumptions", "Assumptions", summarise_assumptions, false, true},
+    {"findings", "Warnings about the model", summarise_findings, false, true},
+    {"inputs", "Inputs", summarise_inputs, false, false},
+    {"options", "Options", summarise_options, false, false},
 };
 
 static void add_difference(struct invocation *invocation, const struct aspect *aspect, const char *name,
@@ -90,8 +96,15 @@ static void add_difference(struct invocation *invocation, const struct aspect *a
         return;
     if (!field_has(invocation->answer, aspect->key))
         terminal_heading(&invocation->terminal, "%s", aspect->title);
+    /* What has an ID is named by its text. If it comes or goes, its value is its kind. */
+    const char *id = aspect->by_id ? name : NULL;
+    g_autoptr(json_t) kind = json_stringn(name, strcspn(name, ":"));
+    if (aspect->by_id && (old == NULL || new == NULL)) {
+        name = text_of(old == NULL ? new : old);
+        *(old == NULL ? &new : &old) = kind;
+    }
     field_append(invocation->answer, aspect->key,
-                 json_pack("{s:s, s:O?, s:O?}", "name", name, "old", old, "new", new));
+                 json_pack("{s:s, s:s*, s:O?, s:O?}", "name", name, "id", id, "old", old, "new", new));
     GString *out = invocation->terminal.text;
     if (old != NULL && new != NULL)
         g_string_append_printf(out, "  changed  %s: %s -> %s\n", name, text_of(old), text_of(new));

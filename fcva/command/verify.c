@@ -79,7 +79,7 @@ enum status command_verify(struct invocation *invocation)
     /* Before any verdict is shown, since making a certificate may refute a pass. */
     struct certificates *certificates =
         verified != NULL && report_folder != NULL
-            ? certificates_make(invocation->model, verified, invocation->search.budget,
+            ? certificates_make(invocation->model, verified, generated->str, invocation->search.budget,
                                 invocation->diagnostics)
             : NULL;
     if (verified == NULL || (report_folder != NULL && certificates == NULL)) {

@@ -193,6 +193,19 @@ static bool replace_entries(const char *fresh, const char *folder, const char *o
     return false;
 }
 
+/* Git must convert no line ending, or the hashes would break. A file of that name that is already there may
+ * be the user's, and stays. */
+static void add_git_attributes(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, ".gitattributes", NULL);
+    g_autoptr(GString) text = g_string_new("# The files of this report are known by their hashes.\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        g_string_append_printf(text, "/%s%s -text\n", entries[i],
+                               strchr(entries[i], '.') == NULL ? "/**" : "");
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        g_file_set_contents(path, text->str, -1, NULL);
+}
+
 bool bundle_write(const struct bundle *bundle, const char *folder, struct diagnostics *diagnostics)
 {
     if (!bundle_may_replace(folder, diagnostics))
@@ -208,7 +221,9 @@ bool bundle_write(const struct bundle *bundle, const char *folder, struct diagno
     g_autofree char *old = g_build_filename(staging, "old", NULL);
     bool written = staged && write_files(bundle, fresh) &&
                    (exists ? replace_entries(fresh, target, old) : g_rename(fresh, target) == 0);
-    if (!written)
+    if (written)
+        add_git_attributes(target);
+    else
         diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "cannot write the report to '%s': %s", folder,
                                           g_strerror(errno)),
                         "make room there, or give --report another folder");

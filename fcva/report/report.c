@@ -4,6 +4,7 @@
 #include "fcva/conform/save.h"
 #include "fcva/output/fields.h"
 #include "fcva/report/argument.h"
+#include "fcva/report/assumptions.h"
 #include "fcva/report/definitions.h"
 #include "fcva/report/inputs.h"
 #include "fcva/report/junit.h"
@@ -52,29 +53,6 @@ static void record_options(const struct options *options, json_t *report)
     json_object_set_new(report, "command", text_value(command->str));
 }
 
-/* Takes `text`. */
-static void add_assumption(json_t *report, const char *kind, char *text)
-{
-    field_append(report, "assumptions", json_pack("{s:s, s:o}", "kind", kind, "text", text_value_take(text)));
-}
-
-static void record_assumptions(json_t *report)
-{
-    json_object_set_new(report, "assumptions", json_array());
-    FOR_ITEMS (result, report, "results")
-        if (field_is(result, "verdict", "assumed"))
-            add_assumption(
-                report, "environment",
-                g_strdup_printf("%s: %s", field_text(result, "name"), field_text(result, "formula")));
-    const json_t *model = json_object_get(report, "model");
-    FOR_ITEMS (assumption, model, "assumptions")
-        add_assumption(report, "model", g_strdup(text_of(assumption)));
-    FOR_ITEMS (abstraction, model, "abstractions")
-        add_assumption(
-            report, "abstraction",
-            g_strdup_printf("%s: %s", field_text(abstraction, "element"), field_text(abstraction, "text")));
-}
-
 /* Takes out of the report all that differs between two runs on the same inputs. */
 static json_t *extract_timings(const struct report_material *material, json_t *report)
 {
@@ -109,8 +87,7 @@ static void add_evidence(const struct report_material *material, json_t *report,
     if (material->model->import != NULL)
         field_append(report, "files",
                      add_text(bundle, MODEL_IMPORTED_PATH, g_strdup(import_text(material->model->import))));
-    field_append(report, "files",
-                 add_text(bundle, "generated/specifications.cspt", g_strdup(material->specifications)));
+    field_append(report, "files", add_text(bundle, SPECIFICATIONS_PATH, g_strdup(material->specifications)));
     const struct certificates *made = material->certificates;
     for (guint i = 0; i < made->paths->len; i++)
         field_append(report, "files",
@@ -159,7 +136,8 @@ bool report_write(const struct report_material *material, const char *folder, st
     if (written) {
         g_autoptr(json_t) timings = extract_timings(material, report);
         record_options(material->options, report);
-        record_assumptions(report);
+        json_object_set_new(report, "assumptions", assumptions_list(report));
+        findings_identify(report);
         add_evidence(material, report, bundle);
         add_logs(report, bundle);
         add_views(material, report, bundle);

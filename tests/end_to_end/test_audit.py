@@ -83,7 +83,7 @@ class AuditTest(ProgramTest):
             report["assumptions"].pop()
             report["model"]["tick"]["text"] = "1 h"
 
-        self.assert_caught(generated_model, r"(?s)generated/model.cspt.*as the import does.*assumptions")
+        self.assert_caught(generated_model, r"(?s)assumptions.*generated/model.cspt.*as the import does")
 
     def test_altered_verdicts(self):
         self.verify()

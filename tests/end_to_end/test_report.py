@@ -73,6 +73,7 @@ class Formats(ReportTest):
         for folder in (self.report("out"), self.crossing_with_markup()):
             files = contents(folder)
             report = json.loads(files.pop("report.json"))
+            del files[".gitattributes"]
             jsonschema.validate(report, schema)
             self.assertEqual(
                 {entry["path"]: entry["sha256"] for entry in report["inputs"] + report["files"]},
@@ -235,7 +236,7 @@ class Folder(ReportTest):
     def test_what_a_killed_run_left_goes(self):
         self.write("out/.fcva-a1B2c3/new/report.html", "half")
         mine = self.write("out/.fcva-config/notes", "mine")
-        self.assertEqual([path.name for path in self.report("out").glob(".*")], [mine.parent.name])
+        self.assertEqual([path.name for path in self.report("out").glob(".fcva*")], [mine.parent.name])
         self.assertTrue(mine.exists())
 
     def test_a_closed_pipe_leaves_the_report(self):

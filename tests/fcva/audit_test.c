@@ -17,7 +17,7 @@ enum { USUAL_SYSTEMS = 25, FORGERIES = 3 };
 /* Calls the first failed local refinement a pass, as a fault in the engine would. Returns 1 if there is one.
  */
 static size_t count_refutations(guint32 seed, const struct model *model, const json_t *honest,
-                                struct budget *budget)
+                                const char *specifications, struct budget *budget)
 {
     g_autoptr(json_t) answer = json_deep_copy(honest);
     FOR_ITEMS (obligation, answer, "obligations") {
@@ -26,7 +26,8 @@ static size_t count_refutations(guint32 seed, const struct model *model, const j
             continue;
         json_object_set_new(obligation, "verdict", json_string("pass"));
         struct diagnostics *diagnostics = diagnostics_new();
-        struct certificates *certificates = certificates_make(model, answer, budget, diagnostics);
+        struct certificates *certificates =
+            certificates_make(model, answer, specifications, budget, diagnostics);
         EXPECT(certificates == NULL && diagnostics_error_count(diagnostics) == 1,
                "seed %u: a wrong pass would be published", seed);
         certificates_free(certificates);
@@ -50,7 +51,8 @@ static json_t *report_on(guint32 seed, const char *folder, struct budget *budget
     struct verify_options options = {
         .search = {budget, .threads = 1, .reduce = true}, .whole = seed % 4 == 0, .version = "test"};
     g_autoptr(json_t) answer = verify_model(&model, &options, generated, diagnostics);
-    struct certificates *certificates = certificates_make(&model, answer, budget, diagnostics);
+    struct certificates *certificates =
+        certificates_make(&model, answer, generated->str, budget, diagnostics);
     struct report_material material = {.model = &model,
                                        .answer = answer,
                                        .options = &(struct options){0},
@@ -62,7 +64,7 @@ static json_t *report_on(guint32 seed, const char *folder, struct budget *budget
     g_autofree char *messages = diagnostics_text(diagnostics);
     EXPECT(report != NULL, "seed %u: %s", seed, messages);
     certificates_free(certificates);
-    *refuted += count_refutations(seed, &model, answer, budget);
+    *refuted += count_refutations(seed, &model, answer, generated->str, budget);
     script_free(model.script);
     requirements_free(model.requirements);
     diagnostics_free(diagnostics);
