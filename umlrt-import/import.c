@@ -49,6 +49,7 @@ static bool for_each_behaviour(struct translation *translation, void (*pass)(str
 static bool analyse(struct translation *translation, const struct requirements *requirements)
 {
     for_each_behaviour(translation, graph_tidy);
+    for_each_behaviour(translation, rule_out_nan);
     add_halts(translation);
     for_each_behaviour(translation, settle_defaults);
     /* Closing the arms that nothing feeds makes constants, and constants make sends unreachable. */

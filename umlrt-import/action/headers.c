@@ -21,6 +21,8 @@ static struct header *read_header(struct headers *headers, const char *folder, c
     header->folder = uml_pool_take(headers->pool, g_path_get_dirname(path));
     header->text = uml_pool_keep(headers->pool, g_utf8_make_valid(text, -1), g_free);
     g_hash_table_insert(headers->read, (char *)uml_pool_text(headers->pool, path), header);
+    if (headers->paths != NULL && !g_ptr_array_find_with_equal_func(headers->paths, path, g_str_equal, NULL))
+        g_ptr_array_add(headers->paths, g_strdup(path));
     return header;
 }
 

@@ -14,6 +14,7 @@ struct headers {
     struct uml_pool *pool;
     const GPtrArray *folders; /* of char; or NULL */
     GHashTable *read;         /* of struct header, by path */
+    GPtrArray *paths;         /* of char, which it owns: gets each path once; or NULL */
     bool has_lost;            /* a header other than the standard ones could not be found */
 };
 

@@ -81,6 +81,8 @@ struct action_expression *grammar_literal(struct reading *reading)
                                               .name = "a character beyond ASCII"};
     else
         literal->value = word->kind == WORD_CHARACTER ? g_utf8_get_char(word->text) : word_is(word, "true");
+    if (word->kind == WORD_CHARACTER && literal->kind == ACTION_INTEGER)
+        literal->type.name = "char";
     reading_next(reading);
     return literal;
 }

@@ -24,6 +24,11 @@ void action_parser_search(struct action_parser *parser, const GPtrArray *folders
     parser->headers.folders = folders;
 }
 
+void action_parser_list_headers(struct action_parser *parser, GPtrArray *paths)
+{
+    parser->headers.paths = paths;
+}
+
 bool action_lacks_header(const struct action_parser *parser)
 {
     return parser->headers.has_lost;

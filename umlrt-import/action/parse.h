@@ -12,6 +12,8 @@ struct action_parser;
 struct action_parser *action_parser_new(void);
 /* From now on #include looks in these folders, which are borrowed. */
 void action_parser_search(struct action_parser *parser, const GPtrArray *folders);
+/* From now on the path of each header that is read goes into the list, once. Free those with g_free. */
+void action_parser_list_headers(struct action_parser *parser, GPtrArray *paths);
 /* Whether a header that may declare anything could not be found. */
 bool action_lacks_header(const struct action_parser *parser);
 void action_parser_free(struct action_parser *parser);

@@ -4,6 +4,8 @@
 #define UMLRT_IMPORT_ANALYSIS_ANALYSIS_H
 #include "umlrt-import/flow/translation.h"
 
+/* Settles IS_A_NUMBER, now that all code has been seen. */
+void rule_out_nan(struct behaviour *behaviour);
 /* An attribute that has no initial value is unknown, and so is a static one that several instances set. */
 void settle_defaults(struct behaviour *behaviour);
 /* If some code may order the controllers to halt, lets each capsule take that command between steps. */
@@ -52,6 +54,9 @@ bool variable_is_guessable(const struct variable *variable);
 GArray *variable_guesses(const struct variable *variable);
 /* The number that stands for a real in a variable that has been split. */
 int64_t variable_region(const struct variable *variable, double real);
+/* Compares a variable that has been split with a constant, which for a real is the number of a region. */
+struct term *compare_regions(struct uml_pool *pool, enum action_operator operation, struct term *left,
+                             struct term *right);
 void variable_add_point(struct variable *variable, double point);
 /* Whether something outside the capsule depends on the field, whatever the receivers do with it. */
 bool field_is_essential(const struct channel *channel, unsigned field);

@@ -256,6 +256,9 @@ static void seed_field(const struct channel *channel, struct variable *field)
         g_autoptr(GArray) guesses = variable_guesses(field);
         for (unsigned i = 0; i < guesses->len; i++)
             values_add(&field->values, g_array_index(guesses, int64_t, i));
+        if (channel->role == ROLE_GUESS && field->sort == SORT_REAL && field->points->len > 0 &&
+            field->behaviour->translation->may_make_nan)
+            values_add(&field->values, NAN_REGION);
     }
 }
 

@@ -56,7 +56,7 @@ void variable_add_point(struct variable *variable, double point)
 static bool is_enumerated(const struct variable *variable)
 {
     return variable->type != NULL && variable->type->kind == UML_TYPE_ENUMERATION &&
-           variable->type->literals->len > 0;
+           variable->type->literals->len > 0 && !variable->is_open;
 }
 
 bool variable_is_guessable(const struct variable *variable)
@@ -203,6 +203,7 @@ static void share_within_classes(struct splitter *splitter)
     UML_EACH (struct variable, variable, variables) {
         struct variable *class = class_of(splitter, variable);
         class->needs_exact |= variable->needs_exact;
+        class->is_open |= variable->is_open;
         class->tells_beyond_ascii |= variable->tells_beyond_ascii;
         for (unsigned i = 0; class != variable && variable->points != NULL && i < variable->points->len; i++)
             variable_add_point(class, g_array_index(variable->points, double, i));
@@ -217,6 +218,7 @@ static void share_within_classes(struct splitter *splitter)
         struct variable *class = class_of(splitter, variable);
         variable->points = points_of(class);
         variable->class = class;
+        variable->is_open = class->is_open;
         variable->is_split =
             variable->sort == SORT_REAL || (variable->sort != SORT_BOOLEAN && !class->needs_exact);
     }
@@ -225,6 +227,35 @@ static void share_within_classes(struct splitter *splitter)
 static struct term *encode(struct uml_pool *pool, const struct variable *variable, double real)
 {
     return term_constant(pool, SORT_REAL, variable_region(variable, real));
+}
+
+struct term *compare_regions(struct uml_pool *pool, enum action_operator operation, struct term *left,
+                             struct term *right)
+{
+    struct term *plain = term_operation(pool, operation, left, right);
+    if (!term_orders_reals(plain) || plain->operation > ACTION_LESS_EQUAL ||
+        !plain->left->variable->behaviour->translation->may_make_nan)
+        return plain;
+    return term_operation(
+        pool, ACTION_AND, plain,
+        term_operation(pool, ACTION_NOT_EQUAL, plain->left, term_constant(pool, SORT_REAL, NAN_REGION)));
+}
+
+static struct term *replace_doubt(struct term *term, void *pool)
+{
+    return term->kind == TERM_UNKNOWN && g_strcmp0(term->text, IS_A_NUMBER) == 0 ? term_boolean(pool, true)
+                                                                                 : NULL;
+}
+
+void rule_out_nan(struct behaviour *behaviour)
+{
+    struct translation *translation = behaviour->translation;
+    if (translation->may_make_nan)
+        return;
+    UML_EACH (struct node, node, behaviour->nodes)
+        if (node->kind == NODE_BRANCH && node->term->kind == TERM_UNKNOWN)
+            node_rewrite_terms(translation->pool, node, replace_doubt, translation->pool);
+    graph_tidy(behaviour);
 }
 
 static const char *real_name(const struct term *term)
@@ -240,8 +271,8 @@ static struct term *replace_real(struct term *term, void *data)
     struct uml_pool *pool = data;
     if (term_is_comparison(term) && term->left->kind == TERM_VARIABLE && term->left->sort == SORT_REAL &&
         term->right->kind == TERM_CONSTANT)
-        return term_operation(pool, term->operation, term->left,
-                              encode(pool, term->left->variable, term->right->real));
+        return compare_regions(pool, term->operation, term->left,
+                               encode(pool, term->left->variable, term->right->real));
     if (term->sort != SORT_REAL || term->kind == TERM_UNKNOWN)
         return NULL;
     return term_unknown(pool, SORT_REAL,

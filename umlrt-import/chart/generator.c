@@ -175,7 +175,8 @@ static void warn_of_stale_history(struct chart *chart, const struct uml_transiti
 static void settle_kind(struct chart *chart, struct uml_transition *transition)
 {
     const struct uml_vertex *state = transition->source, *target = transition->target;
-    if (!chart->has_true_holders || transition->kind == UML_INTERNAL || state->kind != UML_STATE ||
+    if ((!chart->has_true_holders && state->regions->len > 0) || transition->kind == UML_INTERNAL ||
+        state->kind != UML_STATE ||
         (target != state && (target->kind != UML_ENTRY_POINT || target->parent != state)))
         return;
     enum uml_transition_kind kind = transition->holder == state ? UML_LOCAL : UML_EXTERNAL;
@@ -234,11 +235,11 @@ void generator_go_on_from(struct chart *chart, const struct uml_vertex *vertex)
         take_transition(chart, way, NULL);
         chart->builder->at = next;
     }
-    otherwise = otherwise != NULL ? otherwise : find_complement(chart, ways);
     if (otherwise != NULL) {
         take_transition(chart, otherwise, NULL);
         return;
     }
+    take_complement(chart, ways);
     chart->builder->like.span = vertex->span;
     build_note(
         chart->builder, NOTE_WARNING,

@@ -25,13 +25,22 @@ static void add_leaving(struct chart *chart, const GPtrArray *sorted, const stru
             g_ptr_array_add(list, transition);
 }
 
+static int compare_generations(const void *left, const void *right)
+{
+    const struct uml_vertex *one = *(void *const *)left, *other = *(void *const *)right;
+    return (one->generation < other->generation) - (one->generation > other->generation);
+}
+
 /* The transitions that leave a composite state from whatever is active in it. */
 static void add_group(struct chart *chart, const GPtrArray *sorted, const struct uml_vertex *state,
                       GPtrArray *list)
 {
     if (state == NULL)
         return;
-    UML_EACH (const struct uml_vertex, point, state->points)
+    g_autoptr(GPtrArray) points = g_ptr_array_new();
+    g_ptr_array_extend(points, state->points, NULL, NULL);
+    g_ptr_array_sort(points, compare_generations);
+    UML_EACH (const struct uml_vertex, point, points)
         add_leaving(chart, sorted, point, GROUP_ALL, list);
     add_leaving(chart, sorted, state, GROUP_OUTER, list);
     add_group(chart, sorted, state->parent, list);

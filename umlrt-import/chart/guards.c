@@ -316,7 +316,7 @@ static bool are_opposite(const struct test *one, const struct test *other)
     return false;
 }
 
-const struct uml_transition *find_complement(struct chart *chart, const GPtrArray *ways)
+static const struct uml_transition *find_complement(struct chart *chart, const GPtrArray *ways)
 {
     /* With a third guard between them, that one could change what they test. */
     if (ways->len != 2)
@@ -328,4 +328,29 @@ const struct uml_transition *find_complement(struct chart *chart, const GPtrArra
                    read_test(chart, pattern, second->guard, &other) && are_opposite(&one, &other)
                ? second
                : NULL;
+}
+
+static bool orders_reals(const struct term *term)
+{
+    return term != NULL && (term_orders_reals(term) || orders_reals(term->left) || orders_reals(term->right));
+}
+
+void take_complement(struct chart *chart, const GPtrArray *ways)
+{
+    struct builder *builder = chart->builder;
+    const struct uml_transition *way = find_complement(chart, ways);
+    if (way == NULL || is_decided_beforehand(chart, way->target))
+        return;
+    struct node *at = builder->at;
+    unsigned first = builder->built->len;
+    builder->at = build_label(builder, NULL);
+    guard_value(chart, way, way->guard);
+    builder->at = at;
+    bool is_real = false;
+    for (unsigned i = first; i < builder->built->len; i++)
+        is_real |= orders_reals(((const struct node *)builder->built->pdata[i])->term);
+    struct node *neither = build_if(builder, is_real ? term_unknown(chart->pool, SORT_BOOLEAN, IS_A_NUMBER)
+                                                     : term_boolean(chart->pool, true));
+    take_transition(chart, way, NULL);
+    builder->at = neither;
 }

@@ -247,8 +247,8 @@ void rule_out_rivals(struct chart *chart, const struct uml_transition *taken);
 struct term *is_enabled(struct chart *chart, const struct candidate *candidate, struct variable *held);
 /* Whether one of those guards changes an attribute or has an event. */
 bool guards_act(struct chart *chart, const struct candidate *candidate);
-/* Of two of the ways whose guards cannot both fail, the later; or NULL. */
-const struct uml_transition *find_complement(struct chart *chart, const GPtrArray *ways);
+/* No guard of the ways has held. If there are two that cannot both fail, takes the later. */
+void take_complement(struct chart *chart, const GPtrArray *ways);
 /* Whether PSSM has settled the way on from the initial point before the step began; and the end of that. */
 struct variable *default_is_decided(struct chart *chart, const struct uml_vertex *initial);
 void forget_defaults(struct chart *chart);

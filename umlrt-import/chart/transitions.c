@@ -198,9 +198,7 @@ static void choose_way(struct chart *chart, const struct uml_vertex *vertex, con
         strand_yield(chart, strand_of(chart, vertex));
     g_autoptr(GArray) candidates = candidates_of(ways);
     choose_transition(chart, candidates, NULL);
-    const struct uml_transition *last_resort = find_complement(chart, ways);
-    if (last_resort != NULL && !is_decided_beforehand(chart, last_resort->target))
-        take_transition(chart, last_resort, NULL);
+    take_complement(chart, ways);
 }
 
 void go_on_from(struct chart *chart, const struct uml_vertex *vertex)

@@ -93,6 +93,11 @@ bool term_is_comparison(const struct term *term)
     return term->kind == TERM_BINARY && is_comparison(term->operation);
 }
 
+bool term_orders_reals(const struct term *term)
+{
+    return term_is_comparison(term) && term->operation < ACTION_EQUAL && term->left->sort == SORT_REAL;
+}
+
 bool term_reads(const struct term *term, const struct variable *variable)
 {
     return term != NULL && (term->variable == variable || term_reads(term->condition, variable) ||
@@ -147,7 +152,7 @@ struct term *term_not(struct uml_pool *pool, struct term *term)
         return term_boolean(pool, term->value == 0);
     if (term->kind == TERM_NOT)
         return term->left;
-    if (term_is_comparison(term))
+    if (term_is_comparison(term) && !term_orders_reals(term))
         return term_operation(pool, term_opposite(term->operation), term->left, term->right);
     return make(pool, (struct term){.kind = TERM_NOT, .sort = SORT_BOOLEAN, .left = term});
 }

@@ -29,6 +29,7 @@ struct variable {
     const struct uml_class *shared_in;
     bool is_copied;      /* a timer's id, or a pointer to text, that other variables may hold too */
     bool is_overwritten; /* in place, so that another pointer to it would see the change */
+    bool is_open;        /* of an enumeration: a number is cast to it, so it need be none of the literals */
     bool is_volatile;    /* code that we do not see may change it at any time */
     /* It must stay within these. A `range` line sets them and `is_ranged`; otherwise they are the type's,
      * until the variable is found to grow for ever. */
@@ -87,6 +88,11 @@ struct term {
 /* The text of the unknown value that reading the clock gives. */
 #define TIME_OF_DAY "the time of day"
 
+/* The text of an unknown condition that holds unless the model's own code may make a NaN. */
+#define IS_A_NUMBER "whether a real is NaN"
+/* What stands for NaN in a real that has been split. */
+enum { NAN_REGION = -1 };
+
 struct uml_pool;
 struct term *term_constant(struct uml_pool *pool, enum sort sort, int64_t value);
 struct term *term_integer(struct uml_pool *pool, int64_t value);
@@ -122,6 +128,8 @@ struct values term_limits(const struct term *term);
 bool term_fits(const struct term *term, int64_t low, int64_t high);
 bool term_is(const struct term *term, int64_t value);
 bool term_is_comparison(const struct term *term);
+/* `<`, `<=`, `>` or `>=` on reals, which NaN fails together with its opposite. */
+bool term_orders_reals(const struct term *term);
 bool term_reads(const struct term *term, const struct variable *variable);
 /* Whether it reads a variable whose `last_assigned` is later. */
 bool term_is_assigned_since(const struct term *term, size_t moment);

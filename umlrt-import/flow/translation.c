@@ -13,6 +13,7 @@ struct translation *translation_new(struct diagnostics *diagnostics)
                                         .actors = uml_pool_list(pool),
                                         .variables = uml_pool_list(pool),
                                         .strings = uml_pool_list(pool),
+                                        .headers = uml_pool_list(pool),
                                         .string_numbers = pool_table(pool),
                                         .abstractions = uml_pool_list(pool),
                                         .receivers = pool_map(pool),
@@ -20,6 +21,7 @@ struct translation *translation_new(struct diagnostics *diagnostics)
                                         .parsed = pool_map(pool),
                                         .said = pool_table(pool)};
     translation_string(translation, "");
+    g_ptr_array_set_free_func(translation->headers, g_free);
     return translation;
 }
 

@@ -60,6 +60,7 @@ struct translation {
     struct actor **actor_of; /* by instance index; NULL where there is no state machine */
     GPtrArray *variables;    /* of struct variable, fields included */
     GPtrArray *strings;      /* of char */
+    GPtrArray *headers;      /* of char: the paths of those that the code includes */
     GHashTable *string_numbers;
     GPtrArray *abstractions; /* of struct abstraction */
     GHashTable *said;        /* the text of each message so far, to its abstraction or NULL */
@@ -67,6 +68,7 @@ struct translation {
     GHashTable *receivers;   /* see signal_receivers */
     GHashTable *annotations; /* by transition */
     bool drops_logging;
+    bool may_make_nan; /* the model's own code does, so that any guess of a real may be NaN */
     size_t node_count;
     bool has_checked_ranges;
 

@@ -61,6 +61,11 @@ static bool is_float(const struct uml_type *type)
     return type != NULL && is_among(type->name, "float Float EFloat");
 }
 
+static bool is_double(struct builder *builder, const struct operand *operand)
+{
+    return operand_value(builder, operand)->sort == SORT_REAL && !is_float(operand_shape(operand)->type);
+}
+
 static struct term *round_to_float(struct builder *builder, const struct operand *source)
 {
     struct uml_pool *pool = builder->pool;
@@ -109,6 +114,24 @@ struct operand *arithmetic_result(struct builder *builder, struct term *value, c
     return result;
 }
 
+struct operand *arithmetic_either(struct builder *builder, struct term *value, const struct operand *left,
+                                  const struct operand *right)
+{
+    struct operand *result = arithmetic_result(builder, value, left, right);
+    const struct uml_type *one = operand_shape(left)->type, *other = operand_shape(right)->type;
+    if (left->is_address || right->is_address)
+        return result;
+    if (value->sort == SORT_REAL && !is_double(builder, left) && !is_double(builder, right)) {
+        result->type = is_float(one) ? one : other;
+        if (!is_float(one) || !is_float(other))
+            result->value = round_to_float(builder, operand_of(builder, value));
+    } else if (one != NULL && other != NULL && one->kind == UML_TYPE_INTEGER && other->kind == one->kind &&
+               one->minimum == other->minimum && one->maximum == other->maximum) {
+        result->type = one;
+    }
+    return result;
+}
+
 static struct term *is_negative(struct uml_pool *pool, struct term *value)
 {
     return value->has_unknown || term_fits(value, 0, INT64_MAX) ? term_boolean(pool, false)
@@ -139,11 +162,6 @@ static bool is_header_constant(const struct term *term)
            term->text[strspn(term->text, G_CSET_A_2_Z G_CSET_DIGITS "_")] == '\0';
 }
 
-static bool is_double(struct builder *builder, const struct operand *operand)
-{
-    return operand_value(builder, operand)->sort == SORT_REAL && !is_float(operand_shape(operand)->type);
-}
-
 /* What the operand is worth beside a float. Rounding cannot carry a number past a small constant. */
 static struct term *beside_float(struct builder *builder, enum action_operator operation,
                                  const struct operand *operand, const struct term *other)
@@ -167,6 +185,10 @@ static struct operand *apply_to_reals(struct builder *builder, enum action_opera
         second = beside_float(builder, operation, right, first);
     }
     struct operand *result = operand_of(builder, term_operation(builder->pool, operation, first, second));
+    bool overflows = !first->has_unknown && !second->has_unknown && result->value->kind == TERM_UNKNOWN;
+    builder->translation->may_make_nan |=
+        overflows || (operation == ACTION_DIVIDE && !is_header_constant(second) &&
+                      (second->kind != TERM_CONSTANT || second->real == 0));
     if (is_single && result->value->sort == SORT_REAL) {
         result->value = round_to_float(builder, result);
         result->type = uml_type_named(model, "float");

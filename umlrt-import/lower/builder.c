@@ -231,6 +231,7 @@ struct action_parser *builder_new_parser(struct translation *translation)
 {
     struct action_parser *parser = uml_pool_keep(translation->pool, action_parser_new(), free_parser);
     action_parser_search(parser, translation->model->include_folders);
+    action_parser_list_headers(parser, translation->headers);
     return parser;
 }
 

@@ -42,6 +42,10 @@ static struct operand *construct(struct builder *builder, const struct uml_type 
     struct operand *object = storage_new(builder, "value", type, 1, NULL);
     if (object->kind == OPERAND_OPAQUE)
         return NULL;
+    if (type->kind == UML_TYPE_ENUMERATION && arguments->len == 1 &&
+        operand_shape(arguments->pdata[0])->type != type &&
+        operand_value(builder, arguments->pdata[0])->kind != TERM_CONSTANT)
+        open_enumerations(builder, object);
     if (type->kind != UML_TYPE_CLASS && arguments->len > 0)
         operand_store(builder, object,
                       arguments->len == 1 ? arguments->pdata[0] : operand_opaque(builder, type->name));
@@ -261,11 +265,13 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
                                                 "printf fprintf puts putchar fputs fflush perror") &&
                                            library_owns(builder, callee->name);
     builder->like.span = call->span;
+    order_note_call(builder);
     apply_observers(builder, call, arguments);
     if (is_logging)
         return lower_logging(builder, arguments);
     size_t moment = builder->translation->node_count;
     struct operand *result = dispatch(builder, call, object, arguments);
+    order_note_call(builder);
     check_unchanged(builder, object, moment);
     UML_EACH (const struct operand, argument, arguments)
         check_unchanged(builder, argument, moment);

@@ -70,7 +70,7 @@ void lower_body(struct builder *builder, struct frame *frame)
     builder->frame = frame;
     builder->depth++;
     builder->like.span = frame->code->span;
-    if (tree == NULL || may_compare(frame, tree)) {
+    if (tree == NULL || may_compare(frame, tree) || sketch_reads_otherwise(builder, frame->code, tree)) {
         sketch_prose(builder, frame);
     } else if (frame->is_guard && is_bare_expression(tree)) {
         const struct action_statement *statement = tree->statements->pdata[0];
@@ -126,6 +126,12 @@ static struct operand *lower_lone_expression(struct builder *builder, const stru
     /* `1, 2` stands for the arguments of a constructor. */
     if (tree == NULL || tree->operator== ACTION_COMMA ||
                         builder->depth == DEEPEST_CALL || !builder_has_room(builder))
+        return operand_opaque(builder, code_summary(builder, code->text));
+    struct action_statement whole = {.kind = ACTION_EXPRESSION,
+                                     .expression = (struct action_expression *)tree,
+                                     .statements = uml_pool_list(builder->pool),
+                                     .variables = uml_pool_list(builder->pool)};
+    if (sketch_reads_otherwise(builder, code, &whole))
         return operand_opaque(builder, code_summary(builder, code->text));
     struct frame frame = {.outer = builder->frame,
                           .code = code,

@@ -18,6 +18,8 @@ struct frame {
     GHashTable *operands;
     GPtrArray
         *thrown; /* of char: the types that the model's own code throws in the innermost `try`; or NULL */
+    GArray
+        *calls; /* of unsigned: where in the builder's `built` each of its calls begins and ends; or NULL */
     bool is_guard;
     bool is_sketch; /* a name or a phrase that stands for code, so it may do more than it says */
 };
@@ -74,6 +76,8 @@ int64_t size_in_bytes(const struct operand *operand);
 /* Lowers the operands or arguments of `whole`, in every order if that matters. lower_expression then yields
  * each of them without lowering it again. */
 void order_operands(struct builder *builder, const struct action_expression *whole);
+/* A call begins or ends here, so another operand may be evaluated at this place. */
+void order_note_call(struct builder *builder);
 /* Of struct operand. */
 GPtrArray *lower_arguments(struct builder *builder, const struct action_expression *whole);
 
@@ -86,6 +90,8 @@ const char *callee_text(struct builder *builder, const struct action_expression 
 /* Whether an `observe` line fits the call. Its event is built unless `arguments` is NULL. */
 bool apply_observers(struct builder *builder, const struct action_expression *call,
                      const GPtrArray *arguments);
+/* Code that is not written out uses the name, so an `observe` line for it would miss calls. */
+void refuse_if_observed(struct builder *builder, const char *name);
 /* The result of a call, which a `returns` line bounds if it is unknown (result.c). */
 struct operand *apply_returns(struct builder *builder, const struct action_expression *call,
                               struct operand *result);
@@ -103,6 +109,9 @@ struct operand *library_random(struct builder *builder, const struct action_expr
 /* Plain UML's ways to name a signal (sketch.c). */
 /* Whether code may be in another language than C++, or only a phrase. */
 bool sketch_is(const struct builder *builder, const struct action_code *code);
+/* Whether it parses as C++, but may mean something else in its own language. */
+bool sketch_reads_otherwise(const struct builder *builder, const struct action_code *code,
+                            const struct action_statement *tree);
 /* These two send the signal of `send(alarm)` and of `send alarm;`, and tell whether it was that. */
 bool sketch_call(struct builder *builder, const struct action_expression *call);
 bool sketch_declaration(struct builder *builder, const struct action_variable *declared);

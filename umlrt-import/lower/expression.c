@@ -88,9 +88,14 @@ static struct operand *choose(struct builder *builder, struct term *condition, s
     }
     /* The id of a timer must stay one, to be followed as it is copied. */
     bool is_stored = is_record || (shape->type != NULL && shape->type->kind == UML_TYPE_TIMER_ID);
+    /* So must a pointer to text. */
+    if (!is_stored && first->sort == SORT_STRING && second->sort == SORT_STRING) {
+        shape = shape->variable != NULL ? shape : operand_shape(no.value);
+        is_stored = shape->variable != NULL && text_is_pointer(builder, shape->type);
+    }
     struct operand *result =
         is_stored ? storage_new(builder, "value", shape->type, 1, NULL)
-                  : arithmetic_result(builder, term_conditional(builder->pool, condition, first, second),
+                  : arithmetic_either(builder, term_conditional(builder->pool, condition, first, second),
                                       yes.value, no.value);
     result->is_transient = true;
     if (!is_stored && yes.first == yes.last && no.first == no.last)
@@ -189,7 +194,7 @@ static struct operand *lower_step(struct builder *builder, struct operand *targe
         return outside_call(builder, text, target, uml_pool_list(builder->pool), PASSING_UNKNOWN);
     struct term *value = operand_value(builder, target);
     struct operand *result =
-        is_after ? arithmetic_result(builder, build_snapshot(builder, "former", value), target, target)
+        is_after ? arithmetic_either(builder, build_snapshot(builder, "former", value), target, target)
                  : target;
     assign(builder, target,
            arithmetic_apply(builder, goes_up ? ACTION_ADD : ACTION_SUBTRACT, target,
@@ -255,8 +260,11 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
             operand_of(builder, term_integer(pool, -(expression->operator== ACTION_COMPLEMENT))), operand,
             expression_text(builder, expression));
     case ACTION_PLUS:
-        return value->sort == SORT_BOOLEAN ? operand_of(builder, term_convert(pool, value, SORT_INTEGER))
-                                           : operand;
+        if (operand->is_address || operand_shape(operand)->value == NULL || value->sort == SORT_STRING)
+            return operand;
+        return value->sort == SORT_REAL
+                   ? arithmetic_either(builder, value, operand, operand)
+                   : arithmetic_result(builder, term_convert(pool, value, SORT_INTEGER), operand, operand);
     case ACTION_NOT:
         return operand_of(builder, term_not(pool, operand_truth(builder, operand)));
     case ACTION_DEREFERENCE:
@@ -313,6 +321,8 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
                                  : operand->kind == OPERAND_ARRAY && operand->members->len > 0
                                      ? operand_shape(operand->members->pdata[0])->type
                                      : operand->type;
+    if (cast->type.pointers > 0 && own != NULL && own->kind == UML_TYPE_ENUMERATION && own != type)
+        open_enumerations(builder, operand);
     bool is_same = own == type || (own != NULL && own->kind == UML_TYPE_INTEGER && type->kind == own->kind &&
                                    type->maximum == own->maximum && type->minimum == own->minimum);
     bool is_pointed_at = cast->type.pointers > 0 && (operand->is_address || operand->kind == OPERAND_ARRAY) &&
@@ -327,6 +337,13 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
         return operand_of(builder, term_unknown(builder->pool, SORT_REAL, operand->name));
     if (operand->kind == OPERAND_OPAQUE && operand->value != NULL && !operand->is_address)
         operand = operand_of(builder, operand->value);
+    if (!is_pointer && type->kind == UML_TYPE_ENUMERATION && operand_shape(operand)->type != type &&
+        operand_value(builder, operand)->kind != TERM_CONSTANT) {
+        struct operand *number = storage_new(builder, "value", type, 1, NULL);
+        open_enumerations(builder, number);
+        operand_store(builder, number, operand);
+        return number;
+    }
     if (is_pointer || operand_shape(operand)->kind != OPERAND_SCALAR || type->kind >= UML_TYPE_CLASS)
         return operand;
     if (type->kind == UML_TYPE_OTHER) {
@@ -536,6 +553,7 @@ struct operand *lower_expression(struct builder *builder, const struct action_ex
         if (found != NULL)
             return found;
         sketch_stray_word(builder, expression->name);
+        builder->translation->may_make_nan |= standard_makes_nan(expression->name);
         /* Outside code may call a function that it is handed. */
         unfollowed_implicit(builder, expression->name,
                             pool_format(builder->pool, "'%s', which is handed on,", expression->name));

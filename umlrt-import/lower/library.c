@@ -176,7 +176,7 @@ static struct operand *call_arithmetic(struct builder *builder, const char *name
         const struct operand *is_left =
             arithmetic_apply(builder, name[1] == 'i' ? ACTION_LESS : ACTION_GREATER, left, right, name);
         struct operand *chosen =
-            arithmetic_result(builder, term_conditional(pool, is_left->value, first, second), left, right);
+            arithmetic_either(builder, term_conditional(pool, is_left->value, first, second), left, right);
         chosen->is_transient = true;
         return chosen;
     }
@@ -211,12 +211,15 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     if (arguments->len == 0 && standard_constant(name, &limit, &type))
         return operand_of(builder, term_integer(builder->pool, limit));
     name = bare_name(name);
-    if (is_among(name, "longjmp siglongjmp fork pthread_exit")) {
+    if (is_among(name, "longjmp siglongjmp fork pthread_exit execl execle execlp execv execve execvp")) {
         build_refusal(builder, "'%s' changes which code runs next, and has no translation", name);
         return operand_opaque(builder, name);
     }
     if (standard_ends(name))
         return controller_quit(builder);
+    if (standard_signals(name, arguments->len) && !builder->frame->is_sketch)
+        outside_may_end(builder, pool_format(builder->pool, "%s()", name));
+    builder->translation->may_make_nan |= standard_makes_nan(name);
     if (strcmp(name, "assert") == 0 && arguments->len == 1)
         return assertion(builder, operand_truth(builder, arguments->pdata[0]));
     if (is_among(name, "stoi stol stoll stoul stoull stof stod"))

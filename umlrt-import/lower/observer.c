@@ -66,21 +66,55 @@ static void observe(struct builder *builder, struct directive *directive,
     directive->is_applied = true;
 }
 
+/* The call that an `observe` line names. NULL for any other line. */
+static const struct action_expression *pattern_of(struct builder *builder, const struct directive *directive)
+{
+    const struct action_expression *pattern =
+        directive->kind == DIRECTIVE_OBSERVE
+            ? action_parse_expression(builder->parser, &directive->code, NULL)
+            : NULL;
+    return pattern != NULL && pattern->kind == ACTION_CALL ? pattern : NULL;
+}
+
+void refuse_if_observed(struct builder *builder, const char *name)
+{
+    UML_EACH (const struct directive, directive, builder->behaviour->directives) {
+        const struct action_expression *pattern = pattern_of(builder, directive);
+        if (pattern != NULL && pattern->left->name != NULL &&
+            strcmp(bare_name(pattern->left->name), bare_name(name)) == 0)
+            build_refusal(builder, "'%s' is observed, but may be called by code that is not followed", name);
+    }
+}
+
+/* A method of the same name is called on a local or a parameter, which may stand for the observed object. */
+static bool may_be_same(struct builder *builder, const struct action_expression *wanted,
+                        const struct action_expression *callee)
+{
+    if (wanted->kind != ACTION_MEMBER || callee->kind != ACTION_MEMBER ||
+        strcmp(wanted->name, callee->name) != 0 || callee->left->kind != ACTION_NAME)
+        return false;
+    UML_EACH (const struct operand, local, builder->frame->locals)
+        if (g_strcmp0(local->name, callee->left->name) == 0)
+            return true;
+    return false;
+}
+
 bool apply_observers(struct builder *builder, const struct action_expression *call,
                      const GPtrArray *arguments)
 {
     bool is_observed = false;
     UML_EACH (struct directive, directive, builder->behaviour->directives) {
-        const struct action_expression *pattern =
-            directive->kind == DIRECTIVE_OBSERVE
-                ? action_parse_expression(builder->parser, &directive->code, NULL)
-                : NULL;
-        if (pattern == NULL || pattern->kind != ACTION_CALL ||
-            pattern->arguments->len != call->arguments->len)
+        const struct action_expression *pattern = pattern_of(builder, directive);
+        if (pattern == NULL || pattern->arguments->len != call->arguments->len)
             continue;
         const char *wanted = callee_text(builder, pattern);
-        if (strcmp(wanted, callee_text(builder, call)) != 0 && g_strcmp0(wanted, call->left->name) != 0)
+        if (strcmp(wanted, callee_text(builder, call)) != 0 && g_strcmp0(wanted, call->left->name) != 0) {
+            if (arguments != NULL && may_be_same(builder, pattern->left, call->left))
+                build_refusal(builder,
+                              "'%s' may be the observed '%s'; observe '%s' to see it on every object",
+                              callee_text(builder, call), wanted, call->left->name);
             continue;
+        }
         is_observed = true;
         if (arguments != NULL)
             observe(builder, directive, pattern, call, arguments);

@@ -85,6 +85,8 @@ void operand_forget(struct builder *builder, const struct operand *operand, cons
 struct operand *operand_referred(struct builder *builder, const struct operand *operand);
 /* Forgets it, because code has written to it in place. */
 void operand_overwrite(struct builder *builder, const struct operand *operand, const char *why);
+/* A number is cast to it, so an unknown value of it need be no literal. */
+void open_enumerations(struct builder *builder, const struct operand *operand);
 /* It is const, and has got its value. */
 void operand_seal(struct builder *builder, const struct operand *operand);
 /* Code that we do not see has got hold of it. */
@@ -150,6 +152,9 @@ struct operand *arithmetic_apply(struct builder *builder, enum action_operator o
                                  const struct operand *left, const struct operand *right, const char *text);
 /* The value, with the type that C++ gives a result of these two. */
 struct operand *arithmetic_result(struct builder *builder, struct term *value, const struct operand *left,
+                                  const struct operand *right);
+/* The same for a value that is one of the two, and so is not promoted if their types agree. */
+struct operand *arithmetic_either(struct builder *builder, struct term *value, const struct operand *left,
                                   const struct operand *right);
 /* The value as a variable of that type, which may be NULL, would hold it. */
 struct term *arithmetic_convert(struct builder *builder, const struct operand *source,

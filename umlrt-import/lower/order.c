@@ -137,6 +137,50 @@ static bool mark_interfering(struct builder *builder, struct part *parts, unsign
     return is_any;
 }
 
+static void free_places(void *places)
+{
+    g_array_unref(places);
+}
+
+void order_note_call(struct builder *builder)
+{
+    struct frame *frame = builder->frame;
+    if (frame->calls == NULL)
+        frame->calls = uml_pool_keep(builder->pool, g_array_new(FALSE, FALSE, sizeof(unsigned)), free_places);
+    g_array_append_val(frame->calls, builder->built->len);
+}
+
+/* Whether it matters that `other` may run between two calls of the part, as in `f(a(), b()) + c()`. */
+static bool may_be_split(struct builder *builder, const struct part *part, const struct part *other)
+{
+    const GArray *calls = builder->frame->calls;
+    unsigned from = part->code.first_node, clashes = 0;
+    for (unsigned i = 0; calls != NULL && i < calls->len; i++) {
+        unsigned to = g_array_index(calls, unsigned, i);
+        if (to <= from || to > part->code.end_node)
+            continue;
+        struct part piece = {.code = {.first_node = from, .end_node = to}};
+        find_accesses(builder, &piece);
+        clashes += affects(&piece, other) || affects(other, &piece);
+        release_part(&piece);
+        from = to;
+    }
+    return clashes > 1;
+}
+
+static void refuse_splitting(struct builder *builder, const struct part *parts, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned k = 0; k < count && parts[i].interferes; k++)
+            if (i != k && parts[k].interferes && may_be_split(builder, &parts[i], &parts[k])) {
+                build_refusal(builder,
+                              "C++ may evaluate '%s' between the calls in '%s', and they affect one another",
+                              expression_text(builder, parts[k].expression),
+                              expression_text(builder, parts[i].expression));
+                return;
+            }
+}
+
 /* The same operand, whose value is what it is now. */
 static struct operand *read_now(struct builder *builder, const struct operand *operand)
 {
@@ -206,6 +250,11 @@ void order_operands(struct builder *builder, const struct action_expression *who
     for (unsigned i = 0; i < count; i++)
         if (!parts[i].interferes)
             aside_join(builder, &parts[i].code);
+    /* Since C++17, only the operands of other operators than shifts and assignments may interleave. */
+    bool is_sequenced = whole->kind != ACTION_BINARY ||
+                        whole->operator== ACTION_SHIFT_LEFT || whole->operator== ACTION_SHIFT_RIGHT;
+    if (is_open && !is_sequenced)
+        refuse_splitting(builder, parts, count);
     if (is_open)
         run_in_any_order(builder, whole, parts, count);
     for (unsigned i = 0; i < count; i++)

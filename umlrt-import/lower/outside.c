@@ -6,6 +6,7 @@
 
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
+#include "umlrt-import/lower/service.h"
 
 void outside_may_throw(struct builder *builder, const char *text)
 {
@@ -16,6 +17,15 @@ void outside_may_throw(struct builder *builder, const char *text)
         builder,
         term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
         builder->frame->on_throw);
+}
+
+void outside_may_end(struct builder *builder, const char *text)
+{
+    struct uml_pool *pool = builder->pool;
+    struct node *goes_on = build_if(
+        builder, term_unknown(pool, SORT_BOOLEAN, pool_format(pool, "whether %s ends the program", text)));
+    controller_quit(builder);
+    build_at(builder, goes_on);
 }
 
 bool outside_may_bind(struct builder *builder, const struct uml_type *type)
@@ -129,6 +139,10 @@ struct operand *outside_call(struct builder *builder, const char *text, const st
         UML_EACH (const struct uml_variable, declared, builder->behaviour->class->attributes)
             if (!declared->is_constant)
                 operand_forget(builder, operand_member(builder, builder->self, declared->name), text);
+    /* Through a `char **`, as in strtol, it may hand back a pointer into another argument. */
+    UML_EACH (const struct operand, argument, arguments)
+        if (argument->is_address && text_is_pointer(builder, operand_shape(argument)->type))
+            passing.kept |= passing.written;
     for (unsigned i = 0; i < arguments->len; i++) {
         const struct operand *argument = arguments->pdata[i];
         const struct term *value = operand_value(builder, argument);

@@ -25,6 +25,10 @@ bool standard_waits(const char *method);
 /* Whether a function of that name may let time pass; or may end the program. */
 bool standard_takes_time(const char *name);
 bool standard_ends(const char *name);
+/* Whether it sends a signal of the operating system, which may end the program. */
+bool standard_signals(const char *name, unsigned argument_count);
+/* Whether the function or constant may yield NaN, or an infinity that arithmetic can turn into one. */
+bool standard_makes_nan(const char *name);
 /* False if the headers give the name no value that is the same on every target. */
 bool standard_constant(const char *name, int64_t *value, const char **type);
 
@@ -36,6 +40,7 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
                                unsigned argument_count);
 /* Within a `try`, what has just been called may throw. */
 void outside_may_throw(struct builder *builder, const char *text);
+void outside_may_end(struct builder *builder, const char *text);
 /* Whether a variable of this type, which may be NULL, may be a reference, or an object that holds one. */
 bool outside_may_bind(struct builder *builder, const struct uml_type *type);
 /* Code that we do not see has a reference to it. */

@@ -15,6 +15,46 @@ bool sketch_is(const struct builder *builder, const struct action_code *code)
                              g_ascii_strncasecmp(code->language, "C", 1) != 0);
 }
 
+struct dialect {
+    bool divides_as_c, floors; /* whole numbers; a remainder */
+    bool differs;
+};
+
+static bool compares(const struct action_expression *expression)
+{
+    return expression->kind == ACTION_BINARY &&
+           expression->operator>= ACTION_LESS && expression->operator<= ACTION_NOT_EQUAL;
+}
+
+static void find_difference(const struct action_expression *expression, void *data)
+{
+    struct dialect *dialect = data;
+    enum action_operator operation = expression->operator;
+    const struct action_expression *left = expression->left, *right = expression->right;
+    if (expression->kind != ACTION_BINARY && expression->kind != ACTION_ASSIGN)
+        return;
+    /* `0 < n < 5`, `not n == 5` and `n & 1 == 0` */
+    dialect->differs |=
+        compares(expression) && (compares(left) || compares(right) || left->operator== ACTION_NOT);
+    dialect->differs |=
+        (operation == ACTION_BIT_AND || operation == ACTION_BIT_OR) && compares(left) != compares(right);
+    dialect->differs |=
+        ((operation == ACTION_DIVIDE || operation == ACTION_BIT_XOR) && !dialect->divides_as_c) ||
+        (operation == ACTION_REMAINDER && dialect->floors);
+}
+
+bool sketch_reads_otherwise(const struct builder *builder, const struct action_code *code,
+                            const struct action_statement *tree)
+{
+    if (builder->translation->model->runtime != UML_RUNTIME_PLAIN || !sketch_is(builder, code))
+        return false;
+    g_autofree char *language = g_ascii_strdown(code->language, -1);
+    struct dialect dialect = {.divides_as_c = is_among(language, "java alf bean beanshell"),
+                              .floors = is_among(language, "python jython ruby jruby lua matlab")};
+    action_visit(tree, find_difference, &dialect);
+    return dialect.differs || (dialect.floors && strstr(code->text, "//") != NULL);
+}
+
 void sketch_stray_word(struct builder *builder, const char *word)
 {
     if (builder->translation->model->runtime != UML_RUNTIME_PLAIN || builder->frame->is_guard)

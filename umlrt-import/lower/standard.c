@@ -18,7 +18,7 @@ static const char readers[] =
     "clock/0 difftime asctime ctime gmtime localtime to_time_t duration_cast htonl htons ntohl ntohs "
     "inet_addr inet_ntoa getpid getuid isatty pthread_self get_id "
     "printf fprintf dprintf puts putchar putc fputc fputs fflush perror syslog feof ferror fileno clearerr "
-    "to_string setw setfill setprecision setbase flush/1 endl ofstream make_pair make_tuple distance/2";
+    "to_string setw setfill setprecision setbase flush/1 endl ofstream distance/2";
 
 /* They write to what their first argument points to. */
 static const char first_writers[] = "memcpy memmove memset bzero strcpy strncpy strcat strncat sprintf "
@@ -35,7 +35,7 @@ static const char writers[] =
 
 /* They take their arguments by value. */
 static const char others[] =
-    "realloc strtok setenv putenv atexit signal/2 sigaction kill/2 alarm/1 "
+    "make_pair make_tuple realloc strtok setenv putenv atexit signal/2 sigaction kill/2 alarm/1 "
     "fopen fdopen freopen fclose fwrite fseek ftell rewind/1 setbuf setvbuf ungetc popen tmpfile "
     "open/2 open/3 close/1 write/3 pwrite lseek ioctl fcntl stat/2 fstat access/2 unlink/1 mkdir mkfifo "
     "pipe/1 dup "
@@ -129,7 +129,19 @@ bool standard_takes_time(const char *name)
 
 bool standard_ends(const char *name)
 {
-    return is_among(name, "exit _exit _Exit quick_exit abort terminate");
+    return is_among(name, "exit _exit _Exit quick_exit abort terminate errx __builtin_trap");
+}
+
+bool standard_signals(const char *name, unsigned argument_count)
+{
+    return lists("raise/1 kill/2 killpg/2 pthread_kill/2", name, argument_count);
+}
+
+bool standard_makes_nan(const char *name)
+{
+    return is_among(
+        name, "NAN INFINITY HUGE_VAL nan nanf quiet_NaN signaling_NaN infinity sqrt sqrtf log logf log2 "
+              "log10 log1p acos acosf asin asinf acosh atanh pow powf fmod fmodf remainder atof strtod strtof stod stof");
 }
 
 bool standard_constant(const char *name, int64_t *value, const char **type)

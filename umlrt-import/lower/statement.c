@@ -46,6 +46,18 @@ static void lower_if(struct builder *builder, const struct action_statement *sta
     build_at(builder, end);
 }
 
+/* Whether a label of the switch around the statement stands within it. */
+static bool hides_label(const struct action_statement *statement)
+{
+    if (statement == NULL || statement->kind == ACTION_SWITCH)
+        return false;
+    UML_EACH (const struct action_statement, inner, statement->statements)
+        if (hides_label(inner))
+            return true;
+    return statement->kind == ACTION_CASE || hides_label(statement->body) ||
+           hides_label(statement->otherwise);
+}
+
 static void lower_switch(struct builder *builder, const struct action_statement *statement)
 {
     struct frame *frame = builder->frame;
@@ -54,6 +66,9 @@ static void lower_switch(struct builder *builder, const struct action_statement 
         builder, build_snapshot(builder, "value", operand_value(builder, chosen)), chosen, chosen);
     struct node *outer_break = frame->on_break, *fallback = frame->on_break = build_label(builder, NULL);
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    UML_EACH (const struct action_statement, inner, statement->body->statements)
+        if (inner->kind != ACTION_CASE && hides_label(inner))
+            build_refusal(builder, "a case label stands inside another statement, or under an undecided #if");
     UML_EACH (const struct action_statement, inner, statement->body->statements) {
         if (inner->kind != ACTION_CASE)
             continue;

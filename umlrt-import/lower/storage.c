@@ -519,6 +519,13 @@ void operand_escape(struct builder *builder, const struct operand *operand)
         variable->is_volatile |= !variable->is_constant;
 }
 
+void open_enumerations(struct builder *builder, const struct operand *operand)
+{
+    const GPtrArray *variables = operand_variables(builder, operand);
+    UML_EACH (struct variable, variable, variables)
+        variable->is_open = true;
+}
+
 void operand_seal(struct builder *builder, const struct operand *operand)
 {
     const GPtrArray *variables = operand_variables(builder, operand);

@@ -56,8 +56,20 @@ void text_detach(struct builder *builder, const struct operand *storage)
             variable->type = uml_type_named(builder->translation->model, "string");
 }
 
+/* Assigning to a std::string writes to the buffer that it has lent. The first assignment is its construction.
+ */
+static void note_reassigned(struct builder *builder)
+{
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    UML_EACH (const struct node, node, builder->built)
+        if (node->kind == NODE_ASSIGN && node->variable->sort == SORT_STRING &&
+            !text_is_pointer(builder, node->variable->type) && !g_hash_table_add(made, node->variable))
+            node->variable->is_overwritten = true;
+}
+
 void texts_finish(struct builder *builder)
 {
+    note_reassigned(builder);
     bool is_any_overwritten = false;
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
     UML_EACH (struct variable, variable, builder->behaviour->variables) {
@@ -212,6 +224,9 @@ struct operand *text_method(struct builder *builder, struct operand *object, con
         return text_character(builder, object, term_integer(builder->pool, 0), text);
     if (strcmp(name, "at") == 0 && arguments->len == 1 && builder->frame->on_throw == NULL)
         return text_character(builder, object, operand_value(builder, arguments->pdata[0]), text);
+    /* With no `try` around it, a start beyond the end is a fault. */
+    if (strcmp(name, "substr") == 0 && arguments->len > 0 && builder->frame->on_throw == NULL)
+        text_character(builder, object, operand_value(builder, arguments->pdata[0]), text);
     if (strcmp(name, "substr") == 0)
         outside_may_throw(builder, text);
     if (strcmp(name, "clear") == 0)

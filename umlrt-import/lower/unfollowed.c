@@ -75,6 +75,9 @@ static struct reach explore(struct builder *builder, const char *start)
         reach.ends |= standard_ends(name);
         reach.asserts |= strcmp(name, "assert") == 0;
         sketch_stray_word(builder, name);
+        if (strcmp(name, bare) != 0)
+            refuse_if_observed(builder, name);
+        builder->translation->may_make_nan |= standard_makes_nan(name);
         const struct operand *shared = scope_stand_in(builder, name);
         if (shared != NULL)
             operand_escape(builder, shared);
@@ -92,16 +95,13 @@ void unfollowed_call(struct builder *builder, const char *name)
         build_pause(builder, text);
     if (reach.asserts)
         build_requirement(builder, term_unknown(pool, SORT_BOOLEAN, text), "an assertion fails");
-    if (!reach.ends)
-        return;
-    struct node *goes_on = build_if(
-        builder, term_unknown(pool, SORT_BOOLEAN, pool_format(pool, "whether %s ends the program", text)));
-    controller_quit(builder);
-    build_at(builder, goes_on);
+    if (reach.ends)
+        outside_may_end(builder, text);
 }
 
 void unfollowed_implicit(struct builder *builder, const char *name, const char *what)
 {
+    refuse_if_observed(builder, name);
     struct reach reach = explore(builder, name);
     if (reach.takes_time || reach.ends || reach.asserts)
         build_refusal(builder, "%s may %s, and when it runs is not followed", what,

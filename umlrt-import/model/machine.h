@@ -39,6 +39,7 @@ struct uml_vertex {
     const char *id; /* unique in the machine, and the same from run to run */
     struct span span;
     unsigned index;            /* in the machine's list */
+    unsigned generation;       /* as a transition's */
     struct uml_region *region; /* NULL for an entry or exit point */
     /* The state around it, or on whose border an entry or exit point lies; NULL at the top. */
     struct uml_vertex *parent;

@@ -125,7 +125,7 @@ static struct term *binary_term(struct condition *condition, const struct action
             continue;
         if (sides[i]->sort == SORT_REAL)
             sides[1 - i] = term_constant(pool, SORT_REAL, region);
-        return term_operation(pool, expression->operator, sides[0], sides[1]);
+        return compare_regions(pool, expression->operator, sides[0], sides[1]);
     }
     return term_operation(pool, expression->operator, exact(condition, sides[0]), exact(condition, sides[1]));
 }

@@ -347,6 +347,8 @@ json_t *names_description(struct writer *writer)
     UML_EACH (const struct source, source, translation->model->sources)
         json_array_append_new(files,
                               json_string(pool_keep(writer->pool, g_filename_display_name(source->path))));
+    UML_EACH (const char, path, translation->headers)
+        json_array_append_new(files, json_string(pool_keep(writer->pool, g_filename_display_name(path))));
     json_t *description = json_pack(
         "{ss so s{sI ss} s{si ss ss si ss} so}", "top",
         top != NULL ? top->class->name : translation->model->name, "files", files, "tick",

@@ -21,7 +21,9 @@ static void append_real(GString *text, const struct variable *field, int64_t reg
         g_ascii_formatd(high, sizeof high, "%g", g_array_index(points, double, region / 2));
     if (has_low)
         g_ascii_formatd(low, sizeof low, "%g", g_array_index(points, double, region / 2 - 1));
-    if (has_high && region % 2 == 1)
+    if (region == NAN_REGION)
+        g_string_append(text, "= NaN");
+    else if (has_high && region % 2 == 1)
         g_string_append_printf(text, "= %s", high);
     else if (has_high && has_low)
         g_string_append_printf(text, "between %s and %s", low, high);

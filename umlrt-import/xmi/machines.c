@@ -189,6 +189,7 @@ static struct uml_vertex *new_vertex(struct building *building, struct xmi_node 
         .id = unique_id(building, node),
         .span = xmi_last(node->layers)->span,
         .index = building->machine->vertices->len,
+        .generation = node->generation,
         .parent = parent,
         .incoming = uml_pool_list(pool),
         .outgoing = uml_pool_list(pool),
@@ -285,7 +286,7 @@ static enum uml_transition_kind transition_kind(struct building *building, const
     if (!xmi_value_is(layer, "kind", "local") || building->reader->tool == XMI_ENTERPRISE_ARCHITECT)
         return UML_EXTERNAL;
     if (transition->source == transition->target && transition->source->kind == UML_STATE &&
-        source->regions->len == 0)
+        source->regions->len == 0 && building->reader->tool != XMI_PAPYRUS_RT)
         return UML_INTERNAL;
     return source == target || uml_vertex_contains(source, target) || uml_vertex_contains(target, source)
                ? UML_LOCAL

@@ -1,0 +1,105 @@
+"""Code and diagrams that look like something simpler, where that reading would pass wrongly."""
+from xml.sax.saxutils import escape
+
+import test_imported_verdicts as verdicts
+from diagrams import PLAIN, RTIST
+
+CAPSULE = "capsule Top\nport env takes go sends a b\nattribute int n {0}\n"
+MODE = "enum Mode Off On\n"
+NEVER = "AG !Top.env!a"
+ANSWERS = "AG (Top.env?go -> AF[0,0] Top.env!b)"
+
+
+def on_go(code, members=""):
+    return f"{CAPSULE}* -> S\nS -> S on env.go do {{{code}}}\n{members}"
+
+
+class Code(verdicts.VerdictTest):
+    tool = RTIST
+
+    def test_a_lent_buffer_changes_with_its_string(self):
+        for lent in ("s.c_str()", 'n ? "x" : s.c_str()'):
+            self.gives("fail", on_go(f'std::string s = "a"; const char *p = {lent}; s = "b"; if (*p == 98) A;'), NEVER)
+        self.gives("pass", on_go('std::string s = "a"; const char *p = s.c_str(); if (*p == 98) A;'), NEVER)
+
+    def test_the_library_may_hand_a_pointer_back(self):
+        end = "char b[4] = \"12\"; char *e; strtol(b, &e, 10); b[2] = 1; *e = 2; if (b[2] == 2) A;"
+        pair = "int k; auto p = std::make_pair(&k, 1); k = 1; *p.first = 2; if (k == 2) A;"
+        for code in (end, pair):
+            self.gives("fail", on_go(code), NEVER)
+
+    def test_what_is_promoted(self):
+        for value, result in (("+k", 256), ("k++", 0), ("n ? k : k", 0), ("std::max(k, k)", 0)):
+            self.gives("pass", on_go(f"uint8_t k = 255; auto w = {value}; w++; if (w != {result}) A;"), NEVER)
+        self.gives("pass", on_go("int k = 1; const int &c = +k; k = 4; if (c != 1) A;"), NEVER)
+
+    def test_nan_fails_every_comparison(self):
+        tests = "if (!(x > 0) && !(x <= 0)) A;"
+        choice = "attribute double z\nchoice K\n* -> S\nK -> S if {z > 0} do {B;}\nK -> S if {z <= 0} do {B;}\n"
+        for value in ("0.0 / 0.0", "sqrt(-1.0)", "NAN", "1e308 * 10 * 0"):
+            self.gives("fail", on_go(f"double x = {value}; {tests}"), NEVER)
+        self.gives("pass", on_go(f"double x = sensor() / 2.0; {tests}"), NEVER)
+        self.gives("fail", CAPSULE + choice + "S -> K on env.go do {z = sqrt(-1.0);}", ANSWERS)
+        self.gives("pass", CAPSULE + choice + "S -> K on env.go do {z = sensor();}", ANSWERS)
+
+    def test_a_number_that_is_cast_need_be_no_literal(self):
+        for value, verdict in (("(Mode)f()", "fail"), ("Mode(f())", "fail"), ("f()", "pass")):
+            self.gives(verdict, MODE + on_go(f"Mode m = {value}; if (m != Off && m != On) A;"), NEVER)
+
+    def test_calls_that_end_the_program(self):
+        for code in ("raise(9);", "kill(getpid(), 9);", 'errx(1, "x");', "std::string s; s.substr(3);"):
+            self.gives("fail", on_go(code + " B;"), ANSWERS)
+
+    def test_a_nested_label_is_refused(self):
+        for label in ("case 1: if (n) { case 2: A; }", "case 1: break;\n#ifdef X\ncase 2: A;\n#endif\n"):
+            self.says("errors", "a case label", on_go(f"switch (n + 2) {{ {label} }}"), NEVER)
+
+    def test_operands_that_may_interleave_are_refused(self):
+        count = "operation int next() {return n = (n + 1) % 4;}"
+        self.says("errors", "between the calls", on_go("if (std::max(next(), next()) + next()) A;", count), NEVER)
+
+    def test_an_observer_misses_no_call(self):
+        hidden = "attribute H* h\nclass H\noperation void g() {f(3);}"
+        for code, members in (("auto g = [] { f(3); }; g();", ""), ("auto g = f; g(3);", ""), ("h->g();", hidden)):
+            self.says("errors", "is observed", on_go("f(2); " + code, members), "AG !Top.e.3", "observe f(x) as e.x")
+        alias = on_go("m.f(2); auto &k = m; k.f(3);", "attribute Motor m")
+        self.says("errors", "may be the observed", alias, "AG !Top.e.3", "observe m.f(x) as e.x")
+
+    def test_a_report_holds_the_headers(self):
+        self.write("limits_of_n.h", "const int K = 2;")
+        model = on_go("if (K != 2) A;", 'preface {#include "limits_of_n.h"\n}')
+        self.outcome(model, NEVER, options=("--report", "report"))
+        self.assertEqual((self.folder / "report/inputs/limits_of_n.h").read_text(), "const int K = 2;")
+
+
+class OtherLanguages(verdicts.VerdictTest):
+    tool = PLAIN
+
+    def guard(self, verdict, language, guard):
+        edit = f"C++</language><body>{escape(guard)}", f"{language}</language><body>{escape(guard)}"
+        self.gives(verdict, verdicts.MACHINE + f"* -> S\nS -> T on go if {{{guard}}}", "AG !M@T", edits=[edit])
+
+    def test_what_they_read_otherwise_is_unknown(self):
+        for guard in ("7 / 2 > 3", "-7 % 2 == 1", "3 > 2 > 1", "not n == 5", "n // 2 == 0", "n & 1 == 0"):
+            self.guard("fail", "Python", guard)
+        self.guard("pass", "Python", "n + 1 > 1")
+        self.guard("pass", "Java", "7 / 2 > 3")
+
+
+class Generator(verdicts.VerdictTest):
+    def test_a_local_transition_beside_a_simple_state_enters_it_again(self):
+        model = CAPSULE + "state S entry {if (n) A; n = 1;}\n* -> S\nS -> S local %s on env.go"
+        self.gives("fail", model % "beside", NEVER)
+        self.gives("pass", model % "", NEVER)
+
+    def test_an_own_exit_point_comes_before_an_inherited_one(self):
+        states = "state O\ninitial i in O\nstate X in O\n"
+        base = f"capsule Base\nport env takes go sends a b\n{states}exit p in O\n* -> O\ni -> X\n"
+        model = f"{base}p -> O on env.go do {{B;}}\ncapsule Top\nextends Base\nstate O\nexit q in O\n"
+        edits = [
+            ('xmi:id="Top:"', 'xmi:id="Top:" extendedStateMachine="Base:"'),
+            ('xmi:id="Top:None/0"', 'xmi:id="Top:None/0" extendedRegion="Base:None/0"'),
+            ('xmi:id="Top:O"', 'xmi:id="Top:O" redefinedState="Base:O"'),
+            ('"Top.env.go" port="Top.env"', '"Base.env.go" port="Base.env"'),
+        ]
+        self.gives("fail", model + "q -> O on env.go do {A;}", NEVER, edits=edits)
