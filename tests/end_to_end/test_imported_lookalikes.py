@@ -39,7 +39,9 @@ class Code(verdicts.VerdictTest):
         for value in ("0.0 / 0.0", "sqrt(-1.0)", "NAN", "1e308 * 10 * 0"):
             self.gives("fail", on_go(f"double x = {value}; {tests}"), NEVER)
         self.gives("pass", on_go(f"double x = sensor() / 2.0; {tests}"), NEVER)
-        self.gives("fail", CAPSULE + choice + "S -> K on env.go do {z = sqrt(-1.0);}", ANSWERS)
+        root = CAPSULE + choice + "S -> K on env.go do {z = sqrt(-1.0);}"
+        self.gives("unknown", root, ANSWERS)
+        self.says("side_conditions", "no transition", root, ANSWERS)
         self.gives("pass", CAPSULE + choice + "S -> K on env.go do {z = sensor();}", ANSWERS)
 
     def test_a_number_that_is_cast_need_be_no_literal(self):
@@ -47,8 +49,9 @@ class Code(verdicts.VerdictTest):
             self.gives(verdict, MODE + on_go(f"Mode m = {value}; if (m != Off && m != On) A;"), NEVER)
 
     def test_calls_that_end_the_program(self):
-        for code in ("raise(9);", "kill(getpid(), 9);", 'errx(1, "x");', "std::string s; s.substr(3);"):
+        for code in ("raise(9);", "kill(getpid(), 9);", 'errx(1, "x");'):
             self.gives("fail", on_go(code + " B;"), ANSWERS)
+        self.gives("unknown", on_go("std::string s; s.substr(3); B;"), ANSWERS)
 
     def test_a_nested_label_is_refused(self):
         for label in ("case 1: if (n) { case 2: A; }", "case 1: break;\n#ifdef X\ncase 2: A;\n#endif\n"):

@@ -268,9 +268,10 @@ class OutsideValues(VerdictTest):
 
 
 class Characters(VerdictTest):
-    def test_a_plain_char_from_outside_is_assumed_to_be_ascii(self):
+    def test_a_plain_char_is_assumed_to_be_ascii_only_in_a_requirement(self):
         sent = "capsule Top\nport env takes go(char c) sends a\n* -> S\nS -> T on env.go if {c < 0}"
         read = CAPSULE + "* -> S\nS -> S on env.go do {char c = read(); if (c < 0) A;}"
-        for model in (sent, read):
-            self.says("model", "assumed to lie in 0..127", model, "AG true")
+        self.gives("fail", sent, "AG !Top@T")
+        self.gives("fail", read, "AG !Top.env!a")
+        self.says("model", "assumed to lie in 0..127", sent.replace("c < 0", "c == 1"), "AG !Top.env?go(c == 2)")
         self.gives("fail", sent.replace("char", "int8_t"), "AG !Top@T")

@@ -141,7 +141,8 @@ bool standard_makes_nan(const char *name)
 {
     return is_among(
         name, "NAN INFINITY HUGE_VAL nan nanf quiet_NaN signaling_NaN infinity sqrt sqrtf log logf log2 "
-              "log10 log1p acos acosf asin asinf acosh atanh pow powf fmod fmodf remainder atof strtod strtof stod stof");
+              "log10 log1p acos acosf asin asinf acosh atanh pow powf fmod fmodf remainder atof strtod "
+              "strtof stod stof");
 }
 
 bool standard_constant(const char *name, int64_t *value, const char **type)
