@@ -59,6 +59,10 @@ struct language_operations {
     /* `by_product` is only set where `products` exists. */
     struct language_answer (*decide)(struct language_model *model, size_t question, bool by_product,
                                      const struct search_options *options);
+    /* The same in a state of one of the model's machines. */
+    struct language_answer (*decide_at)(struct language_model *model, size_t question,
+                                        struct machine *machine, const uint64_t *state,
+                                        const struct search_options *options);
     /* The model's behaviour, or that of the process called `name` if it is not NULL. A silent step is
      * EVENT_TAU, the other events count from EVENT_FIRST_DECLARED, and no state has the same event and target
      * twice. It belongs to the model. NULL after an error. */

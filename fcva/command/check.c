@@ -2,8 +2,8 @@
 #include <float.h>
 
 #include "fcva/command/commands.h"
+#include "fcva/command/language_file.h"
 #include "fcva/languages/answer.h"
-#include "fcva/languages/file.h"
 #include "refine/reach.h"
 
 /* Leaves the status unknown. */
@@ -121,13 +121,14 @@ static bool options_fit(struct invocation *invocation, const struct language_fil
     return true;
 }
 
-/* Shows what a task has found at once, since the next may take long. One that ran out of memory has left the
- * model full of the states that it met, so the next starts with a new one. False if that cannot be had. */
+/* Shows what a task has found at once, since the next may take long. The model keeps the states that it has
+ * met. If those take room that the next task might miss, that starts with a new one. False if that cannot be
+ * had. */
 static bool conclude_task(struct invocation *invocation, struct language_file *file, bool has_ended)
 {
     diagnostics_move(invocation->diagnostics, file->later);
     invocation_flush(invocation);
-    if ((has_ended && budget_is_open(file->budget)) || !budget_is_open(invocation->search.budget) ||
+    if ((has_ended && language_file_is_fresh(file)) || !budget_is_open(invocation->search.budget) ||
         diagnostics_error_count(invocation->diagnostics) > 0 || language_file_renew(file, invocation))
         return true;
     invocation_give_up(invocation);

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "fcva/command/commands.h"
+#include "fcva/command/language_file.h"
 #include "fcva/explore/explorer.h"
-#include "fcva/languages/file.h"
 #include "fcva/languages/tour.h"
 
 enum { HISTORY_LINES = 500 };
@@ -16,6 +16,12 @@ struct session {
     struct tour *tour;
 };
 
+/* A model of the other languages has a share of its own, which running out of memory ends alone. */
+static bool has_budget(const struct invocation *invocation, const struct session *session)
+{
+    return budget_is_open(session->tour != NULL ? session->tour->search.budget : invocation->search.budget);
+}
+
 static bool execute(struct invocation *invocation, struct session *session, const char *line)
 {
     bool goes_on =
@@ -24,7 +30,7 @@ static bool execute(struct invocation *invocation, struct session *session, cons
                  json_pack("{s:o, s:o}", "command", text_value_take(g_strstrip(g_strdup(line))), "output",
                            text_value(invocation->terminal.text->str)));
     invocation_flush(invocation);
-    return goes_on && budget_is_open(invocation->search.budget);
+    return goes_on && has_budget(invocation, session);
 }
 
 static void read_pipe(struct invocation *invocation, struct session *session)
@@ -102,7 +108,7 @@ static enum status converse(struct invocation *invocation, struct session *sessi
     json_object_set_new(invocation->answer, "run",
                         session->tour != NULL ? tour_describe_run(session->tour)
                                               : explorer_describe_run(session->explorer));
-    if (!budget_is_open(invocation->search.budget))
+    if (!has_budget(invocation, session))
         return invocation_give_up(invocation);
     /* A slip at the prompt has been seen and mended; one in a script of commands has not. */
     return interactive ? STATUS_PASSED : invocation_status(invocation);
@@ -118,7 +124,11 @@ static enum status explore_language(struct invocation *invocation)
     if (machine == NULL) {
         status = invocation_give_up(invocation);
     } else {
-        struct tour tour = {file->model, machine, invocation->search.budget, invocation->diagnostics,
+        struct tour tour = {file->model,
+                            machine,
+                            language_file_search(file, invocation),
+                            file->sources,
+                            invocation->diagnostics,
                             .terminal = &invocation->terminal};
         tour_start(&tour);
         status = converse(invocation, &(struct session){.tour = &tour});

@@ -1,11 +1,11 @@
 /* `fcva export`. */
 #include "cspt/export/export.h"
 #include "fcva/command/commands.h"
+#include "fcva/command/language_file.h"
 #include "fcva/draw/behaviour.h"
 #include "fcva/export/aut.h"
 #include "fcva/export/observe.h"
 #include "fcva/languages/behaviour.h"
-#include "fcva/languages/file.h"
 
 /* In the order of the choices of --to. */
 enum format { FORMAT_CSPM, FORMAT_AUT, FORMAT_DOT, FORMAT_SVG, FORMAT_UNKNOWN };

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "cctl2cspt/requirements.h"
-#include "fcva/languages/file.h"
+#include "fcva/command/language_file.h"
 #include "fcva/output/describe.h"
 
 const char *invocation_argument(const struct invocation *invocation, unsigned index)

@@ -2,10 +2,10 @@
  * languages. */
 #include "fcva/check_script.h"
 #include "fcva/command/commands.h"
+#include "fcva/command/language_file.h"
 #include "fcva/export/aut.h"
 #include "fcva/export/compare.h"
 #include "fcva/languages/events.h"
-#include "fcva/languages/file.h"
 #include "fcva/output/describe.h"
 
 /* Takes `result`. Its verdict is shown at once, since the next may take long. */

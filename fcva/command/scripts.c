@@ -1,7 +1,7 @@
 /* The commands that read a model and check nothing: lint, eval, import and translate. */
 #include "cctl2cspt/claims.h"
 #include "fcva/command/commands.h"
-#include "fcva/languages/file.h"
+#include "fcva/command/language_file.h"
 #include "fcva/verify/verify.h"
 
 enum status command_lint(struct invocation *invocation)

@@ -57,7 +57,7 @@ static void list(struct tour *tour, const char *unused)
         return;
     g_string_append_printf(tour->terminal->text, "After step %zu%s\n", tour->position,
                            steps.first[1] == 0 ? ", nothing can happen." : ":");
-    for (size_t i = 0; i < steps.first[1] && budget_is_open(tour->budget); i++) {
+    for (size_t i = 0; i < steps.first[1] && budget_is_open(tour->search.budget); i++) {
         g_autofree char *text =
             step_text(tour, state, steps.events[i], steps.targets + i * tour->machine->words);
         g_string_append_printf(tour->terminal->text, "  %2zu  %s\n", i + 1, text);
@@ -92,7 +92,7 @@ static void take_silent_path(struct tour *tour, const struct numbering *seen, co
 /* Takes the first step that has this label, after as few silent steps as it needs. */
 static bool perform(struct tour *tour, const char *label)
 {
-    struct numbering *seen = numbering_new(state_bytes(tour), tour->budget);
+    struct numbering *seen = numbering_new(state_bytes(tour), tour->search.budget);
     g_autoptr(GArray) parents =
         g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(uint32_t)), (uint32_t[]){0}, 1);
     bool ok = numbering_add(seen, state_at(tour, tour->position), state_bytes(tour)) != NUMBERING_NONE,
@@ -101,7 +101,7 @@ static bool perform(struct tour *tour, const char *label)
     for (; ok && !found && next < MIN(numbering_count(seen), MOST_SILENT_STATES); next++) {
         g_autofree uint64_t *state = g_memdup2(numbering_key(seen, next, NULL), state_bytes(tour));
         struct steps steps;
-        ok = budget_is_open(tour->budget) && choices_at(tour, state, &steps);
+        ok = budget_is_open(tour->search.budget) && choices_at(tour, state, &steps);
         for (size_t i = 0; ok && !found && i < steps.first[1]; i++) {
             const uint64_t *target = steps.targets + i * tour->machine->words;
             found = has_label(tour, steps.events[i], label);
@@ -216,6 +216,38 @@ static void draw(struct tour *tour, const char *unused)
     g_string_append(tour->terminal->text, text == NULL ? "" : text);
 }
 
+static void decide_here(struct tour *tour, size_t question)
+{
+    struct language_model *model = tour->model;
+    struct search_options options = tour->search;
+    options.budget = budget_share(options.budget, 0, 0);
+    struct language_answer answer = model->operations->decide_at(model, question, tour->machine,
+                                                                 state_at(tour, tour->position), &options);
+    g_autoptr(json_t) result =
+        answer_describe(&g_array_index(model->questions, struct language_question, question), &answer);
+    language_answer_clear(&answer);
+    budget_free(options.budget);
+    answer_write_verdict(tour->terminal, result);
+    answer_write_indented(tour->terminal->text, 2, field_text(result, "reason"));
+    answer_write_story(tour->terminal,
+                       json_object_get(result, field_has(result, "witness") ? "witness" : "counterexample"));
+}
+
+static void check(struct tour *tour, const char *text)
+{
+    struct language_model *model = tour->model;
+    struct source *source = source_from_text("formula", text);
+    g_ptr_array_add(tour->sources, source);
+    size_t first = model->questions->len;
+    if (!model->operations->add_formulas(model, source))
+        return;
+    if (model->questions->len == first)
+        diagnostic_hint(diagnostics_error(tour->diagnostics, NO_SPAN, "there is no formula to check"),
+                        "write it after 'check'");
+    for (size_t question = first; question < model->questions->len; question++)
+        decide_here(tour, question);
+}
+
 static void help(struct tour *tour, const char *unused);
 
 static const struct {
@@ -230,6 +262,7 @@ static const struct {
     {"state", "", "the state, and its labels", show_state},
     {"draw", "", "the threads and names of an SLMC state, in DOT", draw},
     {"trace", "", "the run so far", show_trace},
+    {"check", "FORMULA", "whether it holds in this state, and why", check},
     {"help", "", "this list", help},
     {"quit", "", "leave", NULL},
 };

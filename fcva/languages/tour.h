@@ -7,7 +7,8 @@
 struct tour {
     struct language_model *model;
     struct machine *machine;
-    struct budget *budget;
+    struct search_options search; /* with the model's budget */
+    GPtrArray *sources;           /* outlives the model, and takes the formulas that are typed */
     struct diagnostics *diagnostics;
     struct terminal *terminal;
     /* These belong to the tour. */
@@ -16,7 +17,7 @@ struct tour {
     size_t position;         /* the steps from here on were taken back, and can be taken again */
 };
 
-/* Fill in the first five fields before. */
+/* Fill in the first six fields before. */
 void tour_start(struct tour *tour);
 void tour_clear(struct tour *tour);
 /* Carries out one line. False if it asks to leave. */

@@ -24,7 +24,9 @@ static bool add_step(void *cursor, const struct cows_step *step)
 
 static bool expand(void *model, uint32_t state, struct machine_cursor *cursor)
 {
-    return cows_each_step(&own(model)->space, state, own(model)->base.diagnostics, add_step, cursor);
+    const struct kandisti_model *base = &own(model)->base;
+    return cows_each_step(&own(model)->space, state, base->is_probing ? NULL : base->diagnostics, add_step,
+                          cursor);
 }
 
 static struct machine *machine(struct language_model *model, const char *name)
@@ -89,6 +91,7 @@ static struct language_model *load(const struct source *source, struct budget *b
 {
     static const struct language_operations operations = {.add_formulas = kandisti_add_formulas,
                                                           .decide = kandisti_decide,
+                                                          .decide_at = kandisti_decide_at,
                                                           .machine = machine,
                                                           .event_text = kandisti_event_text,
                                                           .state_text = state_text,

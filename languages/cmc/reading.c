@@ -339,10 +339,7 @@ static void read_replication(struct cows_reader *reader)
 
 static bool sees_activity(const struct scanner *scanner)
 {
-    struct scanner ahead = *scanner;
-    ahead.diagnostics = diagnostics_new();
-    g_free(scan_name(&ahead, "a partner"));
-    diagnostics_free(ahead.diagnostics);
+    struct scanner ahead = scan_beyond(scanner);
     return scan_sees(&ahead, ".") || scan_sees(&ahead, "!") || scan_sees(&ahead, "?");
 }
 

@@ -222,7 +222,7 @@ bool cows_each_step(struct cows_space *space, uint32_t state, struct diagnostics
         if (leaf->tokens->kind == COWS_KILL) {
             goes_on = take(&survey, leaf, NULL, NULL);
         } else if (!has_variable(leaf->tokens) && !is_halted(leaf)) {
-            if (!is_evaluated(leaf->tokens))
+            if (!is_evaluated(leaf->tokens) && diagnostics != NULL)
                 report_sum(space->program, leaf->tokens, diagnostics);
             goes_on = is_evaluated(leaf->tokens) && communicate(&survey, leaf);
         }

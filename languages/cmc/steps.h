@@ -13,7 +13,7 @@ struct cows_step {
 /* NUMBERING_NONE once the budget has ended. */
 uint32_t cows_initial(struct cows_space *space);
 /* The step is gone once `visit` returns, and may come more than once. False if `visit` was false, or after an
- * error, or once the budget has ended. */
+ * error, or once the budget has ended. Without `diagnostics` the error is not told. */
 typedef bool cows_visitor(void *context, const struct cows_step *step);
 bool cows_each_step(struct cows_space *space, uint32_t state, struct diagnostics *diagnostics,
                     cows_visitor *visit, void *context);

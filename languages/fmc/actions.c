@@ -1,6 +1,6 @@
 /* From what a step does to what is seen of it. Each action is worked out once. */
 #include "languages/fmc/system.h"
-#include "languages/kandisti/game/bdd.h"
+#include "languages/game/bdd.h"
 
 enum { OPTIONAL_BIT = 1, INTERNAL_BIT = 2, SIGN_SHIFT = 2, CHANNEL_SHIFT = 4 };
 

@@ -2,7 +2,7 @@
 #ifndef LANGUAGES_FMC_CHOICES_H
 #define LANGUAGES_FMC_CHOICES_H
 #include "languages/fmc/system.h"
-#include "languages/kandisti/game/bdd.h"
+#include "languages/game/bdd.h"
 
 /* Exact up to 2^53. */
 double fmc_count_products(const struct fmc_system *system, const struct bdd_table *table, bdd products);

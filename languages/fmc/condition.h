@@ -2,7 +2,7 @@
 #ifndef LANGUAGES_FMC_CONDITION_H
 #define LANGUAGES_FMC_CONDITION_H
 #include "languages/fmc/system.h"
-#include "languages/kandisti/game/bdd.h"
+#include "languages/game/bdd.h"
 
 /* A short condition on the options, such as `card and not soup`, that is true of `yes` and false of `no`.
  * These two are disjoint and not empty. Free with g_free. */

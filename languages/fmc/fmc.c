@@ -133,6 +133,7 @@ static void free_model(struct language_model *language)
 static const struct language_operations operations = {
     .add_formulas = kandisti_add_formulas,
     .decide = decide,
+    .decide_at = kandisti_decide_at,
     .machine = machine_of,
     .event_text = kandisti_event_text,
     .state_text = state_text,

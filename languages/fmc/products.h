@@ -3,7 +3,7 @@
 #ifndef LANGUAGES_FMC_PRODUCTS_H
 #define LANGUAGES_FMC_PRODUCTS_H
 #include "languages/fmc/system.h"
-#include "languages/kandisti/game/bdd.h"
+#include "languages/game/bdd.h"
 
 /* Explores the whole family. False after an error, beyond `state_limit` states if that is not 0, or once the
  * budget has ended. */

@@ -82,7 +82,7 @@ static void report_fault(struct fmc_system *system)
 {
     const struct arithmetic_fault *fault = &system->network.workspace.fault;
     if (fault->message == NULL || system->has_reported ||
-        (system->is_probing && !system->network.is_ill_formed))
+        (system->model->is_probing && !system->network.is_ill_formed))
         return;
     arithmetic_fault_report(fault, system->model->diagnostics);
     system->has_reported = true;
@@ -118,9 +118,9 @@ static const struct machine_operations operations = {
 
 static void probe(struct fmc_system *system, struct budget *budget)
 {
-    system->is_probing = true;
+    system->model->is_probing = true;
     lts_free(lts_from_machine(&system->machines[FMC_BY_LABELS].base, PROBED_STATES, budget, NULL));
-    system->is_probing = false;
+    system->model->is_probing = false;
 }
 
 struct fmc_system *fmc_system_new(struct kandisti_model *model, const struct fmc_syntax *syntax,

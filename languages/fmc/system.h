@@ -40,7 +40,7 @@ struct fmc_system {
     uint32_t *channel_options; /* FMC_NONE where there is none yet */
     uint64_t *initial;
     GArray *key;
-    bool is_probing, has_reported;
+    bool has_reported;
 };
 
 /* Borrows everything. NULL after an error, or once the budget has ended. */

@@ -68,7 +68,8 @@ char *kandisti_decide_products(struct kandisti_model *model, size_t question, st
                                struct bdd_table *table, const struct search_options *options, bdd *holding)
 {
     struct uctl_checker checker;
-    uctl_checker_init(&checker, model, machine, model->formulas->pdata[question], table, options);
+    uctl_checker_init(&checker, model, machine, machine->initial, model->formulas->pdata[question], table,
+                      options);
     char *reason = run(&checker);
     if (reason == NULL)
         *holding = checker.game.vertices[checker.root].condition;
@@ -80,12 +81,19 @@ struct language_answer kandisti_decide(struct language_model *language, size_t q
                                        const struct search_options *options)
 {
     (void)by_product;
-    struct kandisti_model *model = (struct kandisti_model *)language;
     struct machine *machine = language->operations->machine(language, NULL);
     if (machine == NULL)
         return (struct language_answer){.verdict = VERDICT_UNKNOWN, .reason = g_strdup(CHECK_MACHINE_FAILED)};
+    return kandisti_decide_at(language, question, machine, machine->initial, options);
+}
+
+struct language_answer kandisti_decide_at(struct language_model *language, size_t question,
+                                          struct machine *machine, const uint64_t *state,
+                                          const struct search_options *options)
+{
+    struct kandisti_model *model = (struct kandisti_model *)language;
     struct uctl_checker checker;
-    uctl_checker_init(&checker, model, machine, model->formulas->pdata[question], NULL, options);
+    uctl_checker_init(&checker, model, machine, state, model->formulas->pdata[question], NULL, options);
     struct language_answer answer = {.verdict = VERDICT_UNKNOWN, .reason = run(&checker)};
     answer.reached = checker.space.reached;
     if (answer.reason == NULL) {

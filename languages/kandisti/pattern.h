@@ -2,7 +2,7 @@
 #ifndef LANGUAGES_KANDISTI_PATTERN_H
 #define LANGUAGES_KANDISTI_PATTERN_H
 #include "languages/kandisti/labels.h"
-#include "languages/kandisti/scanner.h"
+#include "languages/scanner.h"
 
 enum { PATTERN_MAXIMUM_VARIABLES = 32 };
 

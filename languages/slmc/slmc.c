@@ -38,7 +38,7 @@ static bool add_questions(struct slmc_model *model)
 static bool add_formulas(struct language_model *base, const struct source *source)
 {
     struct slmc_model *model = own(base);
-    g_assert(model->machines == NULL);
+
     bool added = slmc_read_questions(model->file, source) && add_questions(model);
     g_array_set_size(model->file->checks, model->checks->len);
     return added;
@@ -48,7 +48,19 @@ static struct language_answer decide(struct language_model *model, size_t questi
                                      bool by_product G_GNUC_UNUSED, const struct search_options *options)
 {
     return spatial_decide(own(model)->file,
-                          &g_array_index(own(model)->checks, struct spatial_check, question), options);
+                          &g_array_index(own(model)->checks, struct spatial_check, question), NULL, 0,
+                          options);
+}
+
+/* A check that names its process is about that one, wherever it is asked. */
+static struct language_answer decide_at(struct language_model *base, size_t question,
+                                        struct machine *machine G_GNUC_UNUSED, const uint64_t *state,
+                                        const struct search_options *options)
+{
+    struct slmc_model *model = own(base);
+    const struct spatial_check *check = &g_array_index(model->checks, struct spatial_check, question);
+    return spatial_decide(model->file, check, check->source.names_process ? NULL : model->machines, *state,
+                          options);
 }
 
 static struct machine *machine(struct language_model *base, const char *name)
@@ -99,6 +111,7 @@ static struct language_model *load(const struct source *source, struct budget *b
 {
     static const struct language_operations operations = {.add_formulas = add_formulas,
                                                           .decide = decide,
+                                                          .decide_at = decide_at,
                                                           .machine = machine,
                                                           .event_text = event_text,
                                                           .state_text = state_text,

@@ -8,6 +8,7 @@ enum { FEW_STEPS = 24 };
 /* The trial goes depth first, so that it meets the values that come late, but now and then starts from
  * another state that it has seen. It stops early on a model whose states are dear. */
 enum { TRIAL_STRIDE = 100, TRIAL_SEED = 1, TRIAL_WORK = 20 * 1000 * 1000, TRIAL_BYTES = 16 << 20 };
+enum { PROBE_WORK = 5 * UMC_MOST_WORK };
 
 struct cursor {
     struct umc_machine *machine;
@@ -142,10 +143,18 @@ __attribute__((always_inline)) static inline bool drop_repeats(struct cursor *cu
     return true;
 }
 
+/* All limits but that of integers take long to reach, so a probe may not go on meeting them. */
+static bool keeps_quiet(const struct cursor *cursor, struct umc_fault fault)
+{
+    const struct umc_machine *machine = cursor->machine;
+    return cursor->is_trial || (machine->is_probing != NULL && *machine->is_probing &&
+                                (fault.limit == UMC_LIMIT_INTEGER || machine->store->heap.work < PROBE_WORK));
+}
+
 static bool report(struct cursor *cursor, struct umc_fault fault)
 {
     umc_cache_lock(&cursor->cache);
-    if (!cursor->is_trial && !cursor->machine->has_reported) {
+    if (!keeps_quiet(cursor, fault) && !cursor->machine->has_reported) {
         umc_fault_report(fault, cursor->machine->diagnostics);
         cursor->machine->has_reported = true;
     }

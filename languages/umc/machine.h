@@ -11,6 +11,8 @@ struct umc_machine {
     struct umc_store *store;
     struct diagnostics *diagnostics;
     bool *taken_apart; /* by object; see moves.h */
+    /* Optional. While it is true, a step that passes a limit fails without an error. */
+    const bool *is_probing;
     bool has_reported; /* a fault; under the store's lock */
 };
 

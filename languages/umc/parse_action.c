@@ -192,9 +192,9 @@ static void parse_simple_action(struct umc_parser *parser)
 {
     struct scanner *scanner = parser->scanner, after = *scanner;
     struct span name = scan_next_span(scanner);
-    umc_skip(&after);
+    scan_skip(&after);
     bool indexed = scan_sees(&after, "[");
-    for (size_t open = 0; (open > 0 || scan_sees(&after, "[")) && !scan_at_end(&after); umc_skip(&after))
+    for (size_t open = 0; (open > 0 || scan_sees(&after, "[")) && !scan_at_end(&after); scan_skip(&after))
         open += scan_sees(&after, "[") - scan_sees(&after, "]");
     if (after.failed) {
         *scanner = after;

@@ -24,9 +24,7 @@ static bool sees_state_line(const struct scanner *scanner)
 {
     if (!umc_sees_keyword(scanner, "State"))
         return false;
-    struct scanner after = *scanner;
-    after.failed = true; /* so that it reports nothing */
-    umc_skip(&after);
+    struct scanner after = scan_beyond(scanner);
     if (scan_sees(scanner, "State"))
         umc_accept_colon(&after);
     return scan_sees_name(&after);
@@ -161,7 +159,7 @@ static void parse_end(struct umc_parser *parser)
         return;
     }
     struct scanner after = *scanner;
-    umc_skip(&after);
+    scan_skip(&after);
     if (after.failed || (scan_sees_name(scanner) && !umc_sees_file_keyword(scanner) &&
                          !scan_sees(&after, ":") && !scan_sees(&after, ",")))
         *scanner = after;

@@ -164,7 +164,7 @@ static void parse_sum(struct umc_parser *parser)
     parse_product(parser);
     while (scan_sees(scanner, "+") || (scan_sees(scanner, "-") && !scan_sees(scanner, "->"))) {
         enum umc_opcode opcode = scan_sees(scanner, "+") ? UMC_OP_ADD : UMC_OP_SUBTRACT;
-        umc_skip(scanner);
+        scan_skip(scanner);
         parse_product(parser);
         emit_over(parser, opcode, 0, start);
     }

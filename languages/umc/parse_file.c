@@ -107,7 +107,7 @@ static bool sees_objects(struct file_parser *file)
     struct scanner ahead = *file->parser->scanner;
     ahead.failed = true; /* so that it reports nothing */
     do {
-        umc_skip(&ahead);
+        scan_skip(&ahead);
     } while (scan_accept(&ahead, ","));
     g_autofree char *class = umc_accept_colon(&ahead) ? scan_name(&ahead, "a class") : NULL;
     return class != NULL && g_hash_table_contains(file->classes, umc_intern(file->parser, class));
@@ -117,7 +117,7 @@ static bool sees_objects(struct file_parser *file)
 static void skip_notes(struct scanner *scanner)
 {
     struct span notes = scan_next_span(scanner);
-    for (; !scan_at_end(scanner); umc_skip(scanner)) {
+    for (; !scan_at_end(scanner); scan_skip(scanner)) {
         struct scanner after = *scanner;
         if (umc_accept_keyword(&after, "Abstractions") && scan_sees(&after, "{"))
             scan_fail(scanner, notes, "make it a comment; plain text may only follow the last `Abstractions`",
@@ -134,7 +134,7 @@ static void skip_abstractions(struct file_parser *file)
     scan_expect(scanner, "{");
     g_array_append_vals(file->abstractions, scanner, 1);
     while (!scan_at_end(scanner) && !scan_sees(scanner, "}"))
-        umc_skip(scanner);
+        scan_skip(scanner);
     scan_expect(scanner, "}");
     scan_accept(scanner, ";");
     if (!scan_at_end(scanner) && !umc_sees_file_keyword(scanner) && !sees_objects(file))

@@ -9,7 +9,7 @@ enum { MOST_LOOK_AHEAD = 4096 };
 static bool accept_label(struct scanner *scanner)
 {
     struct scanner after = *scanner;
-    umc_skip(&after);
+    scan_skip(&after);
     if (!scan_sees_name(scanner) || !umc_accept_colon(&after))
         return false;
     *scanner = after;
@@ -26,7 +26,7 @@ bool umc_sees_transition(const struct scanner *scanner)
     do {
         if (!scan_sees_name(&ahead) || ++names > MOST_LOOK_AHEAD)
             return false;
-        umc_skip(&ahead);
+        scan_skip(&ahead);
     } while (scan_accept(&ahead, ".") || (joins && scan_accept(&ahead, ",")));
     return (!joins || scan_accept(&ahead, ")")) && scan_sees(&ahead, "-");
 }
@@ -115,7 +115,7 @@ void umc_parse_transition(struct umc_parser *parser)
     struct span first = scan_next_span(scanner);
     bool from_initial = scan_accept(&ahead, "initial") && !scan_sees(&ahead, ".");
     if (from_initial)
-        umc_skip(scanner);
+        scan_skip(scanner);
     else
         parse_ends(parser, transition->sources);
     bool body_first = !scan_sees(scanner, "->") && scan_accept(scanner, "-");

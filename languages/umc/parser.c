@@ -37,15 +37,9 @@ bool umc_accept_keyword(struct scanner *scanner, const char *word)
 {
     if (!umc_sees_keyword(scanner, word))
         return false;
-    umc_skip(scanner);
+    scan_skip(scanner);
     umc_accept_colon(scanner);
     return true;
-}
-
-void umc_skip(struct scanner *scanner)
-{
-    struct span next = scan_next_span(scanner);
-    scan_take(scanner, next.end - next.start);
 }
 
 bool umc_accept_colon(struct scanner *scanner)

@@ -38,8 +38,7 @@ uint32_t umc_event_number(struct umc_parser *parser, const char *name, uint32_t 
 /* `word` has a capital first letter, which the text may have in either case. To accept also takes a colon. */
 bool umc_sees_keyword(const struct scanner *scanner, const char *word);
 bool umc_accept_keyword(struct scanner *scanner, const char *word);
-/* Takes the next word or character. */
-void umc_skip(struct scanner *scanner);
+
 /* A colon that is not the start of `:=`. */
 bool umc_accept_colon(struct scanner *scanner);
 bool umc_accept_assignment(struct scanner *scanner);

@@ -9,7 +9,6 @@ struct umc_model {
     struct kandisti_model base;
     struct umc_system *system;
     bool asks_final;
-    bool is_unsure; /* the budget ended while the labels of a state were worked out, so they may be wrong */
     struct source *vocabulary;
     struct budget *budget;
     struct umc_machine *machine;   /* made when it is first needed */
@@ -28,32 +27,25 @@ static struct machine *get_machine(struct language_model *base, const char *name
     if (model->machine == NULL)
         model->machine =
             umc_machine_new(model->system, UMC_TRIAL_STATES, model->budget, model->base.diagnostics);
-    return model->machine == NULL ? NULL : &model->machine->base;
+    if (model->machine == NULL)
+        return NULL;
+    model->machine->is_probing = &model->base.is_probing;
+    return &model->machine->base;
 }
 
-static struct language_answer decide(struct language_model *base, size_t question, bool by_product,
-                                     const struct search_options *options)
-{
-    struct umc_model *model = (struct umc_model *)base;
-    struct language_answer answer = kandisti_decide(base, question, by_product, options);
-    if (model->is_unsure && answer.verdict != VERDICT_UNKNOWN) {
-        language_answer_clear(&answer);
-        answer.reason = g_strdup(budget_reason(model->budget));
-    }
-    return answer;
-}
-
-/* A state whose step passes a limit has a step all the same. */
+/* If its steps cannot be worked out, it is not known whether it has any. */
 static bool is_final(struct umc_model *model, const uint64_t *state)
 {
     struct machine *machine = &model->machine->base;
     if (model->cursor == NULL)
         model->cursor = machine->operations->open(machine);
+    bool was_probing = model->base.is_probing;
+    model->base.is_probing = false;
     struct steps steps;
-    if (machine->operations->expand(model->cursor, state, 1, &steps))
-        return steps.first[1] == 0;
-    model->is_unsure |= !budget_is_open(model->budget);
-    return false;
+    bool is_known = machine->operations->expand(model->cursor, state, 1, &steps);
+    model->base.is_probing = was_probing;
+    model->base.is_unsure |= !is_known;
+    return is_known && steps.first[1] == 0;
 }
 
 static struct umc_store *lock_store(void *model)
@@ -70,7 +62,7 @@ static event_id state_event(struct language_model *base, const uint64_t *state)
     struct umc_store *store = lock_store(model);
     umc_load_state(store, state);
     event_id labels = umc_state_labels(model->system, &store->heap, store->cells, final);
-    model->is_unsure |= store->heap.failed;
+    model->base.is_unsure |= store->heap.failed;
     pthread_mutex_unlock(&store->lock);
     return labels;
 }
@@ -122,7 +114,8 @@ static struct language_model *load(const struct source *source, struct budget *b
 {
     static const struct language_operations operations = {
         .add_formulas = kandisti_add_formulas,
-        .decide = decide,
+        .decide = kandisti_decide,
+        .decide_at = kandisti_decide_at,
         .machine = get_machine,
         .event_text = kandisti_event_text,
         .state_text = state_text,

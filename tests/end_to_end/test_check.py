@@ -109,6 +109,34 @@ class Check(ProgramTest):
         for line in "dark", "2", "back":
             self.fcva("explore", "lamp.umc", stdin=line, status=2)
 
+    def checked_while_exploring(self, path, *lines):
+        output = self.fcva("explore", path, stdin="\n".join(lines), status=0).stdout
+        return re.findall(r"^(pass|fail|unknown) ", output, re.MULTILINE)
+
+    def test_the_explorer_checks_in_the_present_state(self):
+        self.write("two.fmc", "P = a.b.P")
+        self.write("two.cows", "let in p.a!<> | p.a?<>. p.b!<> | p.b?<> end")
+        self.write("two.slmc", "defproc P = new n in (c!(n).n!() | d?());")
+        for path, formula in (("lamp.umc", "powered"), ("two.fmc", "<b> true"), ("two.cows", "<b> true"),
+                              ("two.slmc", "<n!> <d?> 0 and not @c")):
+            asked, step = "check " + formula, "c!(n)" if path == "two.slmc" else "1"
+            self.assertEqual(self.checked_while_exploring(path, asked, step, asked, "back", asked),
+                             ["fail", "pass", "fail"], path)
+        self.assertEqual(self.checked_while_exploring("two.slmc", "c!(n)", "check @c", "check P |= @c"),
+                         ["fail", "pass"])
+
+    def test_an_overflow_matters_only_where_the_other_states_do_not_decide(self):
+        self.write("big.umc", "Chart C Vars: x := 1 Transitions: s -> s { - / OUT.v(x); x := x * 2 } end")
+        self.write("big.fmc", "P(x) = v(x).P(x * 2)  SYS = P(1)")
+        self.write("big.cows", "let in p.v!<1> | * [X] p.v?<X>. p.v!<X + X> end")
+        for path in "big.umc", "big.fmc", "big.cows":
+            decided = "EF {v(8)} true", "AG [v(1024)] false", "(AG not FINAL) or EF {v(64)} true"
+            self.assertEqual(verdicts(self.answer("check", path, *decided, status=1)), ["pass", "fail", "pass"])
+            for formula in "AG not FINAL", "EF FINAL", "EF {v(3)} true", "EG true", "AF FINAL":
+                self.assertEqual(verdicts(self.answer("check", path, formula, status=2)), ["unknown"], formula)
+        self.assertEqual(self.answer("check", "big.fmc", "--products", "EF {v(8)} true", status=2)["results"][0]
+                         ["variants"], "all")
+
     def test_exporting(self):
         self.assertEqual(self.fcva("export", "lamp.umc", "--to", "aut", status=0).stdout,
                          aut((0, "tau", 1), (1, "click|lit(1,2)", 2), (2, "dark", 0)))

@@ -1,8 +1,11 @@
 #include "languages/kandisti/uctl/checker.h"
 
-#include "languages/kandisti/game/family.h"
+#include "languages/game/family.h"
 
 enum { REPORT_EVERY = 1 << 16 };
+/* Once a state is stuck, the rest may be endless and still not decide. So the search ends when it has grown
+ * by this factor and so many states more. */
+enum { PATIENCE_FACTOR = 4, PATIENCE_STATES = 1 << 18 };
 
 /* The moves of one player that are being collected. They are the checker's, from `first` on. */
 struct junction {
@@ -143,6 +146,8 @@ static void add_instance(struct uctl_checker *checker, struct junction *junction
             add_instance(checker, junction, uctl_instance_operand(&checker->instances, instance, i), state);
     } else {
         const struct uctl_state *source = &checker->space.states[state];
+        if (source->is_stuck)
+            add_move(checker, junction, checker->assumed != NULL ? !checker->winner : checker->unknown);
         for (uint32_t i = 0; i < source->count && !junction->is_decided; i++)
             add_step(checker, junction, instance, checker->space.edges[source->first + i]);
     }
@@ -201,10 +206,11 @@ static bool expand(void *context, const uint32_t *vertices, size_t count)
     uint32_t states[GAME_BATCH];
     for (size_t i = 0; i < count; i++)
         states[i] = game->vertices[vertices[i]].meaning[1];
-    game->failed |= !uctl_space_expand(&checker->space, states, count) || !budget_is_open(game->budget);
+    game->failed |= !uctl_space_expand(&checker->space, states, count) || !budget_is_open(game->budget) ||
+                    diagnostics_error_count(checker->model->diagnostics) > checker->error_count;
     for (size_t i = 0; i < count && !game->failed; i++) {
         close_position(checker, vertices[i]);
-        game->failed |= checker->instances.failed;
+        game->failed |= checker->instances.failed || checker->model->is_unsure;
     }
     const struct search_options *options = checker->options;
     if (options->report_progress != NULL &&
@@ -212,7 +218,10 @@ static bool expand(void *context, const uint32_t *vertices, size_t count)
         checker->reported = checker->space.reached.states;
         options->report_progress(&checker->space.reached, options->progress_context);
     }
-    return !is_over_limit(checker);
+    uint64_t met = checker->space.reached.states;
+    if (checker->patience == 0 && checker->space.first_stuck != NUMBERING_NONE)
+        checker->patience = PATIENCE_FACTOR * met + PATIENCE_STATES;
+    return !is_over_limit(checker) && (checker->patience == 0 || met <= checker->patience);
 }
 
 static void solve(void *context, const struct game_region *region)
@@ -225,15 +234,17 @@ static void solve(void *context, const struct game_region *region)
 }
 
 void uctl_checker_init(struct uctl_checker *checker, struct kandisti_model *model, struct machine *machine,
-                       const struct uctl *formula, struct bdd_table *products,
+                       const uint64_t *initial, const struct uctl *formula, struct bdd_table *products,
                        const struct search_options *options)
 {
     *checker = (struct uctl_checker){.model = model,
                                      .options = options,
                                      .products = products,
+                                     .error_count = diagnostics_error_count(model->diagnostics),
                                      .option_vertices = g_array_new(false, true, sizeof(uint32_t))};
     game_init(&checker->game, options->budget);
-    checker->game.failed |= !uctl_space_init(&checker->space, machine, options->budget);
+    checker->unknown = game_add(&checker->game, (struct vertex){.stays_open = true});
+    checker->game.failed |= !uctl_space_init(&checker->space, machine, initial, options->budget);
     uctl_instances_init(&checker->instances, model, options->budget);
     checker->formula = uctl_instance_of(&checker->instances, formula, &(struct bindings){0});
     checker->root = position(checker, checker->formula, 0);
@@ -251,7 +262,19 @@ void uctl_checker_clear(struct uctl_checker *checker)
 
 bool uctl_checker_run(struct uctl_checker *checker)
 {
-    return game_settle(&checker->game, checker->root, &(struct game_search){expand, solve, checker});
+    struct uctl_space *space = &checker->space;
+    checker->model->is_unsure = false;
+    checker->model->is_probing = true;
+    bool is_settled =
+        game_settle(&checker->game, checker->root, &(struct game_search){expand, solve, checker});
+    checker->model->is_probing = false;
+    if (!is_settled && !checker->game.failed && space->first_stuck != NUMBERING_NONE) {
+        /* This time the machine says why it fails. */
+        space->machine->operations->expand(space->cursor, uctl_space_words(space, space->first_stuck), 1,
+                                           &(struct steps){0});
+        checker->game.failed = true;
+    }
+    return is_settled;
 }
 
 bool uctl_checker_wins(struct uctl_checker *checker, struct uctl_instance *instance, uint32_t state)

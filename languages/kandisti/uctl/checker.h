@@ -4,8 +4,8 @@
  * state before `done`, and none after. */
 #ifndef LANGUAGES_KANDISTI_UCTL_CHECKER_H
 #define LANGUAGES_KANDISTI_UCTL_CHECKER_H
-#include "languages/kandisti/game/bdd.h"
-#include "languages/kandisti/game/game.h"
+#include "languages/game/bdd.h"
+#include "languages/game/game.h"
 #include "languages/kandisti/uctl/instance.h"
 #include "languages/kandisti/uctl/space.h"
 
@@ -17,6 +17,9 @@ struct uctl_checker {
     struct game game;
     struct uctl_instance *formula;
     uint32_t root;
+    uint32_t unknown;   /* a vertex that stays open, for what is asked of the steps of a stuck state */
+    uint64_t patience;  /* how many states it explores at most; 0 until one is stuck */
+    size_t error_count; /* of the model's diagnostics, before the check */
 
     /* Only for all products at once. An optional step then has the label `may(n)`, where n is its option. */
     struct bdd_table *products;
@@ -32,10 +35,11 @@ struct uctl_checker {
 
 /* Borrows everything. `products` may be NULL. */
 void uctl_checker_init(struct uctl_checker *checker, struct kandisti_model *model, struct machine *machine,
-                       const struct uctl *formula, struct bdd_table *products,
+                       const uint64_t *initial, const struct uctl *formula, struct bdd_table *products,
                        const struct search_options *options);
 void uctl_checker_clear(struct uctl_checker *checker);
-/* Whether the root could be settled. If not, either the game has failed or the limit of states is passed. */
+/* Whether the root could be settled. If not, either the game has failed or the limit of states is passed.
+ * Why a state is stuck is reported as an error only if the others do not decide. */
 bool uctl_checker_run(struct uctl_checker *checker);
 
 /* For an explanation, these tell whether `winner` wins under `assumed`: the instance in an expanded state, or

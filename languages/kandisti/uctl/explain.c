@@ -70,7 +70,7 @@ static void add_step(struct narrator *narrator, struct lts_edge step)
     const uint64_t *target = uctl_space_words(&narrator->checker->space, step.target);
     struct explanation_line line = {.depth = narrator->depth, .is_step = true};
     line.text = operations->step_text != NULL ? operations->step_text(model, source, step.event, target)
-                                              : kandisti_event_text(model, step.event);
+                                              : operations->event_text(model, step.event);
     line.state = operations->state_text(model, target);
     g_array_append_val(narrator->lines, line);
     narrator->state = step.target;

@@ -2,15 +2,17 @@
 
 #include <string.h>
 
-bool uctl_space_init(struct uctl_space *space, struct machine *machine, struct budget *budget)
+bool uctl_space_init(struct uctl_space *space, struct machine *machine, const uint64_t *initial,
+                     struct budget *budget)
 {
     size_t bytes = machine->words * sizeof(uint64_t);
     *space = (struct uctl_space){.machine = machine,
                                  .cursor = machine->operations->open(machine),
                                  .budget = budget,
                                  .keys = numbering_new(bytes, budget),
-                                 .reached.states = 1};
-    if (space->cursor == NULL || numbering_add(space->keys, machine->initial, bytes) == NUMBERING_NONE ||
+                                 .reached.states = 1,
+                                 .first_stuck = NUMBERING_NONE};
+    if (space->cursor == NULL || numbering_add(space->keys, initial, bytes) == NUMBERING_NONE ||
         !budget_reserve(budget, &space->states, 1, sizeof *space->states))
         return false;
     space->states[0] = (struct uctl_state){.labels = UCTL_UNLABELLED};
@@ -59,6 +61,30 @@ static bool number_targets(struct uctl_space *space, const uint64_t *targets, si
            budget_reserve(budget, &space->edges, space->reached.transitions + count, sizeof *space->edges);
 }
 
+/* `words` are those of the states. If the machine fails, it is asked about each of them alone. */
+static bool expand_batch(struct uctl_space *space, const uint32_t *states, const uint64_t *words,
+                         size_t count)
+{
+    struct steps steps;
+    if (space->machine->operations->expand(space->cursor, words, count, &steps)) {
+        if (!number_targets(space, steps.targets, steps.first[count]))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            add_edges(space, states[i], steps.events + steps.first[i], space->numbers + steps.first[i],
+                      steps.first[i + 1] - steps.first[i]);
+        return true;
+    }
+    bool goes_on = budget_is_open(space->budget);
+    if (count == 1) {
+        space->states[*states].is_stuck = true;
+        space->first_stuck = MIN(space->first_stuck, *states);
+        return goes_on;
+    }
+    for (size_t i = 0; i < count && goes_on; i++)
+        goes_on = expand_batch(space, states + i, words + i * space->machine->words, 1);
+    return goes_on;
+}
+
 bool uctl_space_expand(struct uctl_space *space, uint32_t *states, size_t count)
 {
     size_t words = space->machine->words, fresh = 0;
@@ -72,14 +98,5 @@ bool uctl_space_expand(struct uctl_space *space, uint32_t *states, size_t count)
                words * sizeof *space->batch);
         states[fresh++] = states[i];
     }
-    if (fresh == 0)
-        return true;
-    struct steps steps;
-    if (!space->machine->operations->expand(space->cursor, space->batch, fresh, &steps) ||
-        !number_targets(space, steps.targets, steps.first[fresh]))
-        return false;
-    for (size_t i = 0; i < fresh; i++)
-        add_edges(space, states[i], steps.events + steps.first[i], space->numbers + steps.first[i],
-                  steps.first[i + 1] - steps.first[i]);
-    return true;
+    return fresh == 0 || expand_batch(space, states, space->batch, fresh);
 }

@@ -8,8 +8,9 @@
 
 struct uctl_state {
     uint32_t first, count; /* of its edges */
-    uint32_t depth : 31, is_expanded : 1;
-    event_id labels; /* for the user to fill in; UCTL_UNLABELLED at first */
+    uint32_t depth : 30, is_expanded : 1;
+    uint32_t is_stuck : 1; /* the machine has failed on it, so it has no edges */
+    event_id labels;       /* for the user to fill in; UCTL_UNLABELLED at first */
 };
 #define UCTL_UNLABELLED UINT32_MAX
 
@@ -21,14 +22,15 @@ struct uctl_space {
     struct uctl_state *states;
     struct lts_edge *edges;
     struct progress reached;
+    uint32_t first_stuck; /* NUMBERING_NONE while no state is stuck */
     uint64_t *batch;
     uint32_t *numbers;
 };
 
-/* Borrows both. These two return false once the machine has failed or the budget has ended. Clear it then
- * too. */
-bool uctl_space_init(struct uctl_space *space, struct machine *machine, struct budget *budget);
-/* Those of the states that have no edges yet get them. Overwrites `states`. */
+/* Borrows the machine and the budget. These two return false once the budget has ended. Clear it then too. */
+bool uctl_space_init(struct uctl_space *space, struct machine *machine, const uint64_t *initial,
+                     struct budget *budget);
+/* Those of the states that are not expanded yet get their edges, or become stuck. Overwrites `states`. */
 bool uctl_space_expand(struct uctl_space *space, uint32_t *states, size_t count);
 void uctl_space_clear(struct uctl_space *space);
 

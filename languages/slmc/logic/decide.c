@@ -48,6 +48,7 @@ static char *why_unknown(const struct spatial_evaluator *evaluator)
 }
 
 struct language_answer spatial_decide(const struct slmc_file *file, const struct spatial_check *check,
+                                      struct pi_machines *machines, uint64_t at,
                                       const struct search_options *options)
 {
     struct spatial_evaluator *evaluator = spatial_evaluator_new(file, check, options);
@@ -57,7 +58,9 @@ struct language_answer spatial_decide(const struct slmc_file *file, const struct
     struct pi_state state;
     term_id value = TERM_UNKNOWN;
     evaluator->thread_limit = SLMC_MAXIMUM_THREADS;
-    if (pi_start(evaluator->space, &check->source.process, &state))
+    if (machines != NULL)
+        state = pi_machines_state_in(machines, at, evaluator->space);
+    if (machines != NULL || pi_start(evaluator->space, &check->source.process, &state))
         value = evaluate_in_rounds(evaluator, &state, environment);
 
     struct language_answer answer = {.reached = evaluator->reached};

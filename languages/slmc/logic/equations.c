@@ -1,6 +1,6 @@
 #include "languages/slmc/logic/equations.h"
 
-#include "languages/slmc/logic/parity.h"
+#include "languages/game/game.h"
 
 enum {
     FIRST_GAME = 64, /* terms reached; each later game waits for four times as many */
@@ -188,62 +188,54 @@ static bool is_among(const struct equations *equations, term_id term, uint32_t s
     return place >= start && place < end && equations->queue[place] == term;
 }
 
-/* Vertex i is the i-th term of the search. The last one, a loop, stands for all that is unknown or not yet
- * explored. Returns whether any undecided term leads there. */
-static bool write_game(const struct equations *equations, struct search search,
-                       struct parity_vertex *vertices, uint32_t *successors)
+/* The terms that the search has explored are the vertices from FIRST_TERM on, in its order. One more, which
+ * is open and only there if a move leads to it, stands for all that is unknown or not yet explored. */
+enum { FIRST_TERM = VERTEX_TRUE + 1 };
+
+static void write_game(const struct equations *equations, struct search search, struct game *game)
 {
-    uint32_t rest = search.next - search.start, count = 0;
+    uint32_t rest = FIRST_TERM + search.next - search.start, *moves = NULL;
     bool is_open = false;
-    for (uint32_t i = 0; i < rest; i++) {
-        const struct term *term = &equations->terms[equations->queue[search.start + i]];
-        vertices[i] = (struct parity_vertex){
-            .first = count, .priority = term->priority, .owner = !term->is_conjunction};
-        for (uint32_t k = 0; k < term->edge_count && term->decided_at == 0; k++) {
+    for (uint32_t i = search.start; i < search.next && !game->failed; i++) {
+        const struct term *term = &equations->terms[equations->queue[i]];
+        uint32_t vertex = game_add(game, (struct vertex){.priority = term->priority}), count = 0;
+        game->failed |= !budget_reserve(game->budget, &moves, (size_t)term->edge_count + 1, sizeof *moves);
+        for (uint32_t k = 0; k < term->edge_count && term->decided_at == 0 && !game->failed; k++) {
             term_id operand = equations->edges[term->first_edge + k].to;
             if (equations->terms[operand].decided_at != 0)
                 continue;
             bool is_inside = is_among(equations, operand, search.start, search.next);
-            successors[count++] = is_inside ? equations->terms[operand].place - search.start : rest;
+            moves[count++] = is_inside ? FIRST_TERM + equations->terms[operand].place - search.start : rest;
             is_open |= !is_inside;
         }
-        if (count == vertices[i].first)
-            successors[count++] = rest;
+        /* A decided term has no moves, and no move leads to it. An undecided one without any is unknown. */
+        if (count > 0 || term->decided_at != 0)
+            game_close(game, vertex, term->is_conjunction, moves, count);
     }
-    vertices[rest].first = count;
-    successors[count] = rest;
-    vertices[rest + 1].first = count + 1;
-    return is_open;
+    if (is_open)
+        game_add(game, (struct vertex){.kind = VERTEX_OPEN});
+    budget_release(moves);
 }
 
-/* A player has won where it wins although the unknown rest goes to its opponent. */
 static void play(struct equations *equations, struct search search)
 {
-    uint32_t rest = search.next - search.start, start = equations->queue_count, time = ++equations->clock;
-    size_t edges = 1;
-    for (uint32_t i = search.start; i < search.next; i++)
-        edges += 1 + equations->terms[equations->queue[i]].edge_count;
-    struct parity_vertex *vertices = budget_allocate(equations->budget, (size_t)rest + 2, sizeof *vertices);
-    uint32_t *successors = budget_allocate(equations->budget, edges, sizeof *successors);
-    equations->has_stopped |= vertices == NULL || successors == NULL;
-    bool is_open =
-        vertices != NULL && successors != NULL && write_game(equations, search, vertices, successors);
-    for (int player = 0; player <= is_open && !equations->has_stopped; player++) {
-        vertices[rest].priority = player;
-        equations->has_stopped = !parity_solve(vertices, rest + 1, successors, equations->budget);
-        for (uint32_t i = 0; i < rest && !equations->has_stopped; i++) {
-            term_id id = equations->queue[search.start + i];
-            const struct term *term = &equations->terms[id];
-            if (term->decided_at != 0 || (is_open && vertices[i].winner != player))
-                continue;
-            term_id choice = equations->edges[term->first_edge].to;
-            if (!term->is_variable && vertices[i].winner == vertices[i].owner)
-                choice = equations->queue[search.start + vertices[i].choice];
-            decide(equations, id, vertices[i].winner, choice, time);
-        }
+    uint32_t start = equations->queue_count, time = ++equations->clock;
+    struct game game;
+    game_init(&game, equations->budget);
+    write_game(equations, search, &game);
+    game_solve_all(&game);
+    equations->has_stopped |= game.failed;
+    for (uint32_t i = search.start; i < search.next && !equations->has_stopped; i++) {
+        const struct vertex *vertex = &game.vertices[FIRST_TERM + i - search.start];
+        const struct term *term = &equations->terms[equations->queue[i]];
+        if (term->decided_at != 0 || !vertex->is_settled)
+            continue;
+        term_id choice = equations->edges[term->first_edge].to;
+        if (!term->is_variable && vertex->verifier_wins != term->is_conjunction)
+            choice = equations->queue[search.start + vertex->choice - FIRST_TERM];
+        decide(equations, equations->queue[i], vertex->verifier_wins, choice, time);
     }
-    budget_release(vertices);
-    budget_release(successors);
+    game_clear(&game);
     spread(equations, start);
 }
 

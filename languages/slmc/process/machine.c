@@ -2,6 +2,7 @@
 
 #include "languages/interned.h"
 #include "languages/slmc/process/canonical.h"
+#include "languages/slmc/process/forms.h"
 #include "languages/slmc/process/packing.h"
 #include "languages/slmc/process/text.h"
 
@@ -175,6 +176,35 @@ char *pi_machines_state_text(struct pi_machines *machines, uint64_t state)
     pi_namer_free(namer);
     machines->space->pool.top = mark;
     return text;
+}
+
+static pi_name name_in(const struct slmc_file *file, struct pi_namer *namer, pi_name name)
+{
+    uint32_t spelling = pi_spelling(name);
+    bool is_global =
+        !(name & PI_PRIVATE) && g_str_equal(pi_name_text(namer, name), slmc_word(file, spelling));
+    return pi_name_of(spelling, is_global ? spelling : file->words->len + pi_index(name)) |
+           (name & PI_PRIVATE);
+}
+
+struct pi_state pi_machines_state_in(struct pi_machines *machines, uint64_t state, struct pi_space *space)
+{
+    struct pool_mark mark = machines->space->pool.top;
+    struct pi_situation situation = pi_unpack(machines->space, machines->shown[state], true);
+    struct pi_namer *namer = namer_for(machines, &situation);
+    struct pi_state copy = {POOL_TAKE(&space->pool, const struct pi_thread *, situation.state.count),
+                            situation.state.count, space->file->words->len + situation.state.next_index};
+    for (uint32_t i = 0; i < copy.count; i++) {
+        const struct pi_thread *thread = situation.state.threads[i];
+        const struct pi_form *form = thread->form;
+        for (uint32_t k = 0; k < form->variables.count; k++)
+            space->values[form->variables.items[k]->number] =
+                name_in(space->file, namer, thread->names[form->places[k]]);
+        copy.threads[i] = pi_thread_new(space, form->part);
+    }
+    pi_namer_free(namer);
+    machines->space->pool.top = mark;
+    return copy;
 }
 
 char *pi_machines_step_text(struct pi_machines *machines, uint64_t source, event_id event, uint64_t target)

@@ -62,7 +62,7 @@ struct pi_space {
     bool has_stopped;
 };
 
-/* Borrows both. The file must not gain definitions afterwards. */
+/* Borrows both. It cannot run definitions that the file gains afterwards. */
 struct pi_space *pi_space_new(const struct slmc_file *file, struct budget *budget);
 void pi_space_free(struct pi_space *space);
 /* Counts some work, and now and then asks the budget. Once false, it stays so. */

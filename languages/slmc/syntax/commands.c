@@ -81,7 +81,7 @@ static void parse_check(struct slmc_parser *parser, bool names_process)
 {
     struct scanner *scanner = &parser->scanner;
     uint32_t start = scanner->at;
-    struct pi_check check = {.thread_limit = parser->file->thread_limit};
+    struct pi_check check = {.names_process = names_process, .thread_limit = parser->file->thread_limit};
     if (names_process) {
         check.process = parse_instance(parser, true);
         scan_expect(scanner, "|=");

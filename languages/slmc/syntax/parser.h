@@ -2,7 +2,7 @@
  * return something harmless, so a rule need not test after each call. */
 #ifndef LANGUAGES_SLMC_SYNTAX_PARSER_H
 #define LANGUAGES_SLMC_SYNTAX_PARSER_H
-#include "languages/kandisti/scanner.h"
+#include "languages/scanner.h"
 #include "languages/slmc/syntax/syntax.h"
 
 struct slmc_parser {

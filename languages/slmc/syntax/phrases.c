@@ -118,10 +118,7 @@ static bool sees_fixpoint_with_parameters(const struct slmc_parser *parser)
 {
     if (!scan_sees(&parser->scanner, "minfix") && !scan_sees(&parser->scanner, "maxfix"))
         return false;
-    struct slmc_parser ahead = *parser;
-    ahead.scanner.diagnostics = diagnostics_new();
-    g_free(scan_name(&ahead.scanner, "a fixpoint"));
-    diagnostics_free(ahead.scanner.diagnostics);
+    struct slmc_parser ahead = {.scanner = scan_beyond(&parser->scanner)};
     return slmc_sees_after_word(&ahead, "(");
 }
 

@@ -144,6 +144,7 @@ struct pi_instance {
 struct pi_check {
     struct span span;
     struct pi_instance process;
+    bool names_process; /* if not, `process` is the main one */
     const struct phrase *formula;
     uint32_t thread_limit; /* `max_threads` where the check stands, or 0 */
 };

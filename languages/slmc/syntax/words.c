@@ -21,14 +21,8 @@ bool slmc_sees_name(const struct slmc_parser *parser)
 
 bool slmc_sees_after_word(const struct slmc_parser *parser, const char *symbol)
 {
-    if (!scan_sees_name(&parser->scanner))
-        return false;
-    struct scanner ahead = parser->scanner;
-    ahead.diagnostics = diagnostics_new();
-    g_free(scan_name(&ahead, "a name"));
-    bool sees = scan_sees(&ahead, symbol);
-    diagnostics_free(ahead.diagnostics);
-    return sees;
+    struct scanner ahead = scan_beyond(&parser->scanner);
+    return scan_sees_name(&parser->scanner) && scan_sees(&ahead, symbol);
 }
 
 uint32_t slmc_spelling(struct slmc_file *file, const char *word)

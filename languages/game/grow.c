@@ -4,7 +4,7 @@
  * it closes cycles late and gets nowhere deep, so a few depth-first dives go ahead of it. */
 #include <glib.h>
 
-#include "languages/kandisti/game/game.h"
+#include "languages/game/game.h"
 #include "refine/store/hash.h"
 
 enum { FIRST_ROUND = 256, LARGE_ROUND = 1 << 22 };
@@ -23,6 +23,11 @@ struct growth {
 static bool may_expand(const struct growth *growth, size_t until)
 {
     return growth->expanded < until && !growth->stopped && !growth->game->failed;
+}
+
+static bool can_be_closed(const struct vertex *vertex)
+{
+    return vertex->kind == VERTEX_OPEN && !vertex->stays_open;
 }
 
 static void make_room(struct growth *growth)
@@ -79,7 +84,7 @@ static void dive(struct growth *growth, uint32_t root, size_t visits)
     while (stack->len > 0 && growth->region.count < visits && may_expand(growth, SIZE_MAX)) {
         struct descent *top = &g_array_index(stack, struct descent, stack->len - 1);
         const struct vertex *vertex = &game->vertices[top->vertex];
-        if (vertex->kind == VERTEX_OPEN) {
+        if (can_be_closed(vertex)) {
             expand(growth, &top->vertex, 1);
         } else if (top->tried == vertex_live_moves(vertex)) {
             g_array_set_size(stack, stack->len - 1);
@@ -115,7 +120,7 @@ static void spread(struct growth *growth, uint32_t root, size_t until)
     for (uint32_t done = 0; done < region->count && !game->failed;) {
         uint32_t end = MIN(region->count, done + GAME_BATCH), open[GAME_BATCH], open_count = 0;
         for (uint32_t i = done; i < end; i++)
-            if (game->vertices[region->vertices[i]].kind == VERTEX_OPEN)
+            if (can_be_closed(&game->vertices[region->vertices[i]]))
                 open[open_count++] = region->vertices[i];
         if (open_count > 0 && may_expand(growth, until))
             expand(growth, open, open_count);
@@ -128,30 +133,10 @@ static void spread(struct growth *growth, uint32_t root, size_t until)
     }
 }
 
-static bool turn_round(const struct game *game, struct game_region *region)
-{
-    uint32_t *first = budget_allocate(game->budget, (size_t)game->vertex_count + 1, sizeof *first);
-    region->first_entering = first;
-    if (first == NULL)
-        return false;
-    for (uint32_t i = 0; i < region->count; i++)
-        FOR_MOVES (move, game, region->vertices[i])
-            first[*move]++;
-    for (uint32_t vertex = 0; vertex < game->vertex_count; vertex++)
-        first[vertex + 1] += first[vertex];
-    region->entering = budget_allocate(game->budget, first[game->vertex_count], sizeof *region->entering);
-    if (region->entering == NULL)
-        return false;
-    for (uint32_t i = region->count; i-- > 0;)
-        FOR_MOVES (move, game, region->vertices[i])
-            region->entering[--first[*move]] = region->vertices[i];
-    return true;
-}
-
 static void solve(struct growth *growth)
 {
     struct game *game = growth->game;
-    game->failed = game->failed || !turn_round(game, &growth->region);
+    game->failed = game->failed || !game_turn_round(game, &growth->region);
     if (!game->failed)
         growth->search->solve(growth->search->context, &growth->region);
     g_clear_pointer(&growth->region.first_entering, budget_release);
@@ -165,10 +150,12 @@ bool game_settle(struct game *game, uint32_t root, const struct game_search *sea
     make_room(&growth);
     for (unsigned round = 0; !game->failed && !growth.stopped && !game->vertices[root].is_settled; round++) {
         size_t size = MAX(FIRST_ROUND, growth.expanded * (growth.expanded < LARGE_ROUND ? 3 : 1));
+        size_t before = growth.expanded;
         if (round > 1)
             dive_ahead(&growth, root, size);
         spread(&growth, root, growth.expanded + size);
         solve(&growth);
+        growth.stopped |= growth.expanded == before;
     }
     budget_release(growth.region.vertices);
     return !game->failed && game->vertices[root].is_settled;

@@ -1,4 +1,4 @@
-#include "languages/kandisti/scanner.h"
+#include "languages/scanner.h"
 
 #include <string.h>
 
@@ -114,6 +114,20 @@ bool scan_expect(struct scanner *scanner, const char *text)
     g_autofree char *what = g_strdup_printf("`%s`", text);
     g_autofree char *hint = g_strdup_printf("write `%s` here, or mend what comes before", text);
     return scan_expected(scanner, what, hint);
+}
+
+void scan_skip(struct scanner *scanner)
+{
+    struct span next = scan_next_span(scanner);
+    scan_take(scanner, next.end - next.start);
+}
+
+struct scanner scan_beyond(const struct scanner *scanner)
+{
+    struct scanner ahead = *scanner;
+    ahead.failed = true;
+    scan_skip(&ahead);
+    return ahead;
 }
 
 bool scan_sees_name(const struct scanner *scanner)

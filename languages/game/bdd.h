@@ -1,8 +1,8 @@
 /* Sets of products, as reduced ordered binary decision diagrams over the options (Bryant, IEEE Trans.
  * Computers 35(8), 1986). A diagram is a number, and equal sets have equal numbers. Option 0 is tested first.
  * Operations recurse once for each option. One thread at a time may use a table. */
-#ifndef LANGUAGES_KANDISTI_GAME_BDD_H
-#define LANGUAGES_KANDISTI_GAME_BDD_H
+#ifndef LANGUAGES_GAME_BDD_H
+#define LANGUAGES_GAME_BDD_H
 #include <stdint.h>
 
 #include "cspt/base/budget.h"

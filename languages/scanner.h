@@ -1,8 +1,8 @@
-/* Reading the text of the KandISTI languages. There are no tokens: a parser asks whether the symbol that it
+/* Reading the text of all these languages. There are no tokens: a parser asks whether the symbol that it
  * wants comes next, trying the longer of two first, so `[[` may be one symbol here and two there. To go back,
  * restore a copy of the scanner. The first error is the only one: after it the text seems to have ended. */
-#ifndef LANGUAGES_KANDISTI_SCANNER_H
-#define LANGUAGES_KANDISTI_SCANNER_H
+#ifndef LANGUAGES_SCANNER_H
+#define LANGUAGES_SCANNER_H
 #include "cspt/source/diagnostics.h"
 
 enum { SCANNER_MAXIMUM_DEPTH = 500 };
@@ -32,6 +32,11 @@ bool scan_accept_any_case(struct scanner *scanner, const char *word);
 bool scan_expect(struct scanner *scanner, const char *text);
 /* Takes so many bytes, whatever they are. */
 void scan_take(struct scanner *scanner, size_t length);
+
+/* Takes the next word or character. */
+void scan_skip(struct scanner *scanner);
+/* A copy that has passed the next word or character, and reports no error. */
+struct scanner scan_beyond(const struct scanner *scanner);
 
 bool scan_sees_name(const struct scanner *scanner);
 bool scan_sees_number(const struct scanner *scanner);

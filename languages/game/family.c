@@ -1,7 +1,7 @@
 /* The vertices of one priority are one simultaneous fixpoint over sets of products: a greatest one if the
  * priority is even. Those of lower priorities are nested within it, and are solved again only if a vertex
  * that they can move to has changed (Emerson and Lei, LICS 1986). */
-#include "languages/kandisti/game/family.h"
+#include "languages/game/family.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "languages/kandisti/game/bdd.h"
+#include "languages/game/bdd.h"
 
 #include <glib.h>
 

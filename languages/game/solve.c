@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "languages/kandisti/game/game.h"
+#include "languages/game/game.h"
 
 enum place { OUTSIDE, INSIDE, ATTRACTED };
 
@@ -168,7 +168,7 @@ static void settle_wins_of(struct solver *solver, bool verifier)
     }
 }
 
-void game_solve(struct game *game, const struct game_region *region)
+static void solve(struct game *game, const struct game_region *region, bool only_root)
 {
     struct solver solver = {
         .game = game,
@@ -182,10 +182,31 @@ void game_solve(struct game *game, const struct game_region *region)
         solver.order == NULL || solver.queue == NULL || solver.place == NULL || solver.escapes == NULL;
     if (!game->failed)
         settle_wins_of(&solver, true);
-    if (!game->failed && !game->vertices[region->vertices[0]].is_settled)
+    if (!game->failed && region->has_open && !(only_root && game->vertices[region->vertices[0]].is_settled))
         settle_wins_of(&solver, false);
     budget_release(solver.order);
     budget_release(solver.queue);
     budget_release(solver.place);
     budget_release(solver.escapes);
+}
+
+void game_solve(struct game *game, const struct game_region *region)
+{
+    solve(game, region, true);
+}
+
+void game_solve_all(struct game *game)
+{
+    struct game_region region = {budget_allocate(game->budget, game->vertex_count, sizeof *region.vertices),
+                                 .count = game->vertex_count};
+    for (uint32_t i = 0; region.vertices != NULL && i < region.count; i++) {
+        region.vertices[i] = i;
+        region.has_open |= game->vertices[i].kind == VERTEX_OPEN;
+    }
+    game->failed = game->failed || region.vertices == NULL || !game_turn_round(game, &region);
+    if (!game->failed)
+        solve(game, &region, false);
+    budget_release(region.vertices);
+    budget_release(region.first_entering);
+    budget_release(region.entering);
 }

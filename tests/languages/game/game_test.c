@@ -1,5 +1,5 @@
 /* Random parity games that grow on demand, against the nested fixpoint that defines who wins. */
-#include "languages/kandisti/game/family.h"
+#include "languages/game/family.h"
 #include "tests/support/suite.h"
 
 enum { PRIORITIES = 4, MOST_MOVES = 3, OPTIONS = 3, PRODUCTS = 1 << OPTIONS };

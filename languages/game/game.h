@@ -4,8 +4,8 @@
  * checking games", CONCUR 1995).
  *
  * An open vertex has no moves yet. A vertex is settled once its winner is the same whatever those will be. */
-#ifndef LANGUAGES_KANDISTI_GAME_GAME_H
-#define LANGUAGES_KANDISTI_GAME_GAME_H
+#ifndef LANGUAGES_GAME_GAME_H
+#define LANGUAGES_GAME_GAME_H
 #include <stdint.h>
 
 #include "cspt/base/budget.h"
@@ -28,8 +28,9 @@ struct vertex {
     uint16_t priority;
     uint8_t kind;
     bool is_settled : 1, verifier_wins : 1;
-    bool is_inner : 1; /* the builder's mark */
-    bool is_seen : 1;  /* the search's mark */
+    bool is_inner : 1;   /* the builder's mark */
+    bool is_seen : 1;    /* the search's mark */
+    bool stays_open : 1; /* nobody can tell its moves */
 };
 
 struct game {
@@ -69,6 +70,9 @@ struct game_region {
     uint32_t *first_entering, *entering;
 };
 
+/* Makes `first_entering` and `entering`, from the budget. False once that has ended. */
+bool game_turn_round(const struct game *game, struct game_region *region);
+
 enum { GAME_BATCH = 512 };
 
 struct game_search {
@@ -79,8 +83,10 @@ struct game_search {
     void *context;
 };
 
-/* Grows the game until `root` is settled. False if it fails or is stopped first. */
+/* Grows the game until `root` is settled. False if it fails, is stopped or can grow no further first. */
 bool game_settle(struct game *game, uint32_t root, const struct game_search *search);
 /* The solver for one system. If it settles the root, the winner's choices from there are a strategy. */
 void game_solve(struct game *game, const struct game_region *region);
+/* For a game that its builder has grown by itself: settles every vertex that can be settled. */
+void game_solve_all(struct game *game);
 #endif

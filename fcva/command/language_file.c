@@ -1,4 +1,4 @@
-#include "fcva/languages/file.h"
+#include "fcva/command/language_file.h"
 
 #include "fcva/languages/table.h"
 
@@ -74,6 +74,7 @@ struct language_file *language_file_load(struct invocation *invocation, const ch
     };
     g_ptr_array_add(file->sources, source);
     file->model = language->load(source, file->budget, invocation->diagnostics);
+    file->loaded_bytes = budget_used(file->budget);
     invocation_flush(invocation);
     if (file->model == NULL)
         g_clear_pointer(&file, language_file_free);
@@ -90,6 +91,13 @@ void language_file_free(struct language_file *file)
     diagnostics_free(file->later);
     g_ptr_array_unref(file->sources);
     g_free(file);
+}
+
+bool language_file_is_fresh(const struct language_file *file)
+{
+    enum { NEGLIGIBLE_SHARE = 64 };
+    return budget_is_open(file->budget) &&
+           budget_used(file->budget) <= file->loaded_bytes + budget_room(file->budget) / NEGLIGIBLE_SHARE;
 }
 
 bool language_file_renew(struct language_file *file, struct invocation *invocation)

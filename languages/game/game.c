@@ -1,4 +1,4 @@
-#include "languages/kandisti/game/game.h"
+#include "languages/game/game.h"
 
 #include <string.h>
 
@@ -46,4 +46,24 @@ void game_close(struct game *game, uint32_t vertex, bool all, const uint32_t *mo
     if (count > 0)
         memcpy(game->moves + game->move_count, moves, count * sizeof *moves);
     game->move_count += count;
+}
+
+bool game_turn_round(const struct game *game, struct game_region *region)
+{
+    uint32_t *first = budget_allocate(game->budget, (size_t)game->vertex_count + 1, sizeof *first);
+    region->first_entering = first;
+    if (first == NULL)
+        return false;
+    for (uint32_t i = 0; i < region->count; i++)
+        FOR_MOVES (move, game, region->vertices[i])
+            first[*move]++;
+    for (uint32_t vertex = 0; vertex < game->vertex_count; vertex++)
+        first[vertex + 1] += first[vertex];
+    region->entering = budget_allocate(game->budget, first[game->vertex_count], sizeof *region->entering);
+    if (region->entering == NULL)
+        return false;
+    for (uint32_t i = region->count; i-- > 0;)
+        FOR_MOVES (move, game, region->vertices[i])
+            region->entering[--first[*move]] = region->vertices[i];
+    return true;
 }

@@ -1,6 +1,6 @@
 /* A file in one of the modelling languages beside CSP, loaded as the command line asks. */
-#ifndef FCVA_LANGUAGES_FILE_H
-#define FCVA_LANGUAGES_FILE_H
+#ifndef FCVA_COMMAND_LANGUAGE_FILE_H
+#define FCVA_COMMAND_LANGUAGE_FILE_H
 #include "fcva/command/invocation.h"
 #include "languages/language.h"
 
@@ -9,6 +9,7 @@ struct language_file {
     const struct language *language;
     struct language_model *model;
     struct budget *budget;     /* the model's share */
+    size_t loaded_bytes;       /* what it took of that before any search */
     struct diagnostics *later; /* what a model that was loaded again has to say */
     GPtrArray *sources;        /* of the model, and then of its formulas */
     /* Formulas that the command line gives take the place of the file's own, and start at this question. */
@@ -27,6 +28,8 @@ bool language_is_meant(const struct invocation *invocation);
 struct language_file *language_file_load(struct invocation *invocation, const char *path,
                                          const struct language *language);
 void language_file_free(struct language_file *file);
+/* Whether all that the model has stored in searches is next to nothing beside the memory that is left. */
+bool language_file_is_fresh(const struct language_file *file);
 /* Loads the model and its formulas again, which frees all that it has stored in searches. Its warnings are
  * not repeated. False, with no model left, if the budget ends. */
 bool language_file_renew(struct language_file *file, struct invocation *invocation);
