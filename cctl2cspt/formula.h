@@ -7,9 +7,10 @@
 #include "cspt/base/event.h"
 #include "cspt/source/source.h"
 
-#define FORMULA_UNBOUNDED UINT32_MAX
+#define FORMULA_UNBOUNDED UINT64_MAX
+#define FORMULA_MAXIMUM_BOUND INT64_C(1000000000000000)
 #define FORMULA_CLOSED UINT32_MAX
-enum { FORMULA_MAXIMUM_BOUND = 1000000000, FORMULA_MAXIMUM_DEPTH = 400, FORMULA_MAXIMUM_SIZE = 1000000 };
+enum { FORMULA_MAXIMUM_DEPTH = 400, FORMULA_MAXIMUM_SIZE = 1000000 };
 
 enum formula_kind {
     FORMULA_TRUE,
@@ -40,15 +41,16 @@ enum formula_kind {
 struct formula {
     enum formula_kind kind;
     bool all, initially;
+    bool is_least_duration; /* the AG of `lasts at least`, whose `high` is one tock short of the duration */
     const struct formula *left, *right;
-    uint32_t low, high;
+    uint64_t low, high;
     uint32_t variable; /* how many fixpoints enclose the one that binds it */
     const struct event_set *events, *until;
     const char *name; /* of an atom, a variable or the events of FORMULA_AFTER, for people */
     struct span span;
 
     /* The rest is filled in by formula_new. */
-    int64_t tock_nanoseconds; /* 0 if time has no units */
+    int64_t tock_nanoseconds; /* as in struct vocabulary */
     uint32_t depth, size;
     uint32_t oldest_variable; /* the least that is free in it, or FORMULA_CLOSED */
     bool propositional;       /* nothing but atoms and connectives */

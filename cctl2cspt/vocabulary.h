@@ -24,8 +24,10 @@ struct meaning {
 };
 
 struct vocabulary {
-    /* The length of a tock, or 0 if the model's time has no units. */
+    /* The length of a tock. If the model's time has no units it is 0 for one of the model's own, and else
+     * minus its billionths of that. */
     int64_t tock_nanoseconds;
+    bool is_tock_given; /* by the user, so that a requirement may speak of the next one */
     const struct vocabulary_instance *instances;
     size_t instance_count;
     /* In `atom->text`, variables and constants have been replaced by their values, and `atom->instance` is

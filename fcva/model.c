@@ -21,22 +21,26 @@ bool model_path_is_xmi(const char *path)
     return false;
 }
 
-static struct model *model_new(const char *path, struct requirements *requirements)
+static struct model *model_new(const char *path, struct requirements *requirements, const struct import_options *options)
 {
     struct model *model = g_new(struct model, 1);
-    *model = (struct model){.path = path, .requirements = requirements};
+    *model = (struct model){.path = path, .requirements = requirements, .options = *options};
     return model;
+}
+
+static bool import_into(struct model *model, struct import_counts *found, struct diagnostics *diagnostics)
+{
+    model->options.requirements = model->requirements;
+    model->import = import_model(model->path, &model->options, found, diagnostics);
+    return model->import != NULL;
 }
 
 struct model *model_import(const char *path, struct requirements *requirements,
                            const struct import_options *options, struct import_counts *found,
                            struct diagnostics *diagnostics)
 {
-    struct model *model = model_new(path, requirements);
-    struct import_options complete = *options;
-    complete.requirements = model->requirements;
-    model->import = import_model(path, &complete, found, diagnostics);
-    if (model->import == NULL)
+    struct model *model = model_new(path, requirements, options);
+    if (!import_into(model, found, diagnostics))
         g_clear_pointer(&model, model_free);
     return model;
 }
@@ -56,25 +60,44 @@ static struct source *read_script(const struct model *model, struct diagnostics 
     return source_read(model->path, NO_SPAN, diagnostics);
 }
 
-struct model *model_load(const char *path, struct requirements *requirements,
-                         const struct import_options *options, const char *const *settings,
-                         struct diagnostics *diagnostics)
+/* Frees the model, and yields NULL, after an error. */
+static struct model *loaded(struct model *model, const char *const *settings, struct diagnostics *diagnostics)
 {
     struct import_counts found = {0};
-    struct model *model = model_path_is_xmi(path)
-                              ? model_import(path, requirements, options, &found, diagnostics)
-                              : model_new(path, requirements);
-    if (model == NULL)
-        return NULL;
     model->settings = settings;
-    struct source *source = read_script(model, diagnostics);
-    struct script_options script_options = {.timed = model->import != NULL || has_ending(path, ".cspt"),
+    bool is_read = !model_path_is_xmi(model->path) || import_into(model, &found, diagnostics);
+    struct source *source = is_read ? read_script(model, diagnostics) : NULL;
+    struct script_options script_options = {.timed = model->import != NULL || has_ending(model->path, ".cspt"),
                                             .settings = settings,
-                                            .budget = options->budget};
+                                            .budget = model->options.budget};
     model->script = source == NULL ? NULL : script_load(source, &script_options, diagnostics);
     if (model->script == NULL)
         g_clear_pointer(&model, model_free);
     return model;
+}
+
+struct model *model_load(const char *path, struct requirements *requirements,
+                         const struct import_options *options, const char *const *settings,
+                         struct diagnostics *diagnostics)
+{
+    return loaded(model_new(path, requirements, options), settings, diagnostics);
+}
+
+struct model *model_with_options(const struct model *model, const struct import_options *options,
+                                 struct diagnostics *diagnostics)
+{
+    struct model *other = model_new(model->path, model->requirements, options);
+    other->borrows_requirements = true;
+    return loaded(other, model->settings, diagnostics);
+}
+
+void model_swap(struct model *model, struct model *other)
+{
+    struct model before = *model;
+    *model = *other;
+    model->borrows_requirements = before.borrows_requirements;
+    before.borrows_requirements = other->borrows_requirements;
+    *other = before;
 }
 
 void model_free(struct model *model)
@@ -83,7 +106,8 @@ void model_free(struct model *model)
         return;
     g_clear_pointer(&model->script, script_free);
     g_clear_pointer(&model->import, import_free);
-    g_clear_pointer(&model->requirements, requirements_free);
+    if (!model->borrows_requirements)
+        g_clear_pointer(&model->requirements, requirements_free);
     g_free(model);
 }
 

@@ -16,6 +16,8 @@ struct model {
     struct script *script;             /* the file, or the imported text */
     struct requirements *requirements; /* parsed but not bound; NULL if there is no such file */
     const char *const *settings;       /* as in struct script_options */
+    struct import_options options;     /* those that it was loaded with */
+    bool borrows_requirements;
     /* Two .aut files have no script, and only this: the name of each event. */
     const GPtrArray *labels;
 };
@@ -32,6 +34,11 @@ struct model *model_import(const char *path, struct requirements *requirements,
 struct model *model_load(const char *path, struct requirements *requirements,
                          const struct import_options *options, const char *const *settings,
                          struct diagnostics *diagnostics);
+/* The same XMI file with other options. It borrows the requirements of `model`. NULL after an error. */
+struct model *model_with_options(const struct model *model, const struct import_options *options,
+                                 struct diagnostics *diagnostics);
+/* Lets two such models trade what they have imported. */
+void model_swap(struct model *model, struct model *other);
 void model_free(struct model *model);
 
 /* So many tocks in the modeller's units: "4 s", or "4". Free with g_free. */

@@ -76,6 +76,7 @@ static bool analyse(struct translation *translation, const struct requirements *
     analyse_wiring(translation);
     slice(translation);
     choose_tick(translation, requirements != NULL ? requirements_durations(requirements) : NULL);
+    survey_timing(translation);
     directives_check_applied(translation);
     return translation_goes_on(translation);
 }
@@ -144,6 +145,11 @@ const char *import_starter_requirements(const struct import *import)
 const struct vocabulary *import_vocabulary(const struct import *import)
 {
     return import->vocabulary;
+}
+
+const struct import_timing *import_timing(const struct import *import)
+{
+    return &import->translation->timing;
 }
 
 const json_t *import_description(const struct import *import)

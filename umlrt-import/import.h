@@ -5,6 +5,7 @@
 
 #include "cspt/base/budget.h"
 #include "cspt/source/diagnostics.h"
+#include "umlrt-import/timing.h"
 
 struct requirements;
 struct vocabulary;
@@ -12,6 +13,9 @@ struct vocabulary;
 /* The texts of the command's options, or NULL for their defaults. */
 struct import_options {
     const char *top, *queue, *latency, *scheduler, *timers, *tick;
+    /* If not 0, the billionths in a tock: a divisor of the tick that would be chosen. Unlike `tick`, it assumes
+     * nothing. */
+    int64_t grid;
     const char *const *include_folders; /* NULL-ended, or NULL */
     /* Or NULL. Its durations, its `model` block and the attributes it mentions shape the translation. */
     const struct requirements *requirements;
@@ -42,6 +46,7 @@ const char *import_text(const struct import *import);
 const char *import_starter_requirements(const struct import *import);
 /* What the names and durations in requirements mean. */
 const struct vocabulary *import_vocabulary(const struct import *import);
+const struct import_timing *import_timing(const struct import *import);
 /* The model in the modeller's terms, as doc/report-format.md describes under "model". */
 const json_t *import_description(const struct import *import);
 /* What an event of the text (as script_event_name spells it) is to the modeller, as doc/report-format.md

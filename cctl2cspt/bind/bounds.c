@@ -148,11 +148,23 @@ static bool round_to_tocks(struct binder *binder, struct span span, enum roundin
     return rounding != ROUND_NEVER;
 }
 
+/* As in struct vocabulary. */
+static int64_t tock_length(const struct binder *binder)
+{
+    return binder->vocabulary == NULL ? 0 : binder->vocabulary->tock_nanoseconds;
+}
+
+/* How many tocks a bare 1 stands for. */
+static int64_t tocks_in_unit(const struct binder *binder)
+{
+    return tock_length(binder) < 0 ? DURATION_OF_BARE_ONE / -tock_length(binder) : 1;
+}
+
 static bool bind_bound(struct binder *binder, const struct entry *names, struct phrase phrase,
-                       enum rounding rounding, uint32_t *tocks)
+                       enum rounding rounding, uint64_t *tocks)
 {
     struct span span = phrase_span(phrase);
-    bool has_units = binder->vocabulary != NULL && binder->vocabulary->tock_nanoseconds != 0;
+    bool has_units = tock_length(binder) > 0;
     struct quantity quantity;
     if (!measure(binder, names, phrase, 0, &quantity))
         return false;
@@ -171,13 +183,13 @@ static bool bind_bound(struct binder *binder, const struct entry *names, struct 
     }
     if (has_units && !round_to_tocks(binder, span, rounding, &quantity.amount))
         return false;
-    if (quantity.amount > FORMULA_MAXIMUM_BOUND) {
+    if (quantity.amount > FORMULA_MAXIMUM_BOUND / tocks_in_unit(binder)) {
         diagnostic_hint(diagnostics_error(binder->diagnostics, span,
-                                          "a bound can be at most %d units of time", FORMULA_MAXIMUM_BOUND),
+                                          "a bound can be at most %" PRId64 " units of time", FORMULA_MAXIMUM_BOUND),
                         "write inf for no bound");
         return false;
     }
-    *tocks = quantity.amount;
+    *tocks = quantity.amount * tocks_in_unit(binder);
     return true;
 }
 
@@ -195,9 +207,15 @@ bool bind_interval(struct binder *binder, struct context context, const struct n
     enum formula_kind kind = parts->kind;
     bool forbids = kind == FORMULA_ALWAYS || kind == FORMULA_RELEASE;
     parts->low = 0;
-    parts->high = kind >= FORMULA_NEXT ? 1 : FORMULA_UNBOUNDED;
-    if (node->high.first == NULL)
-        return true;
+    parts->high = kind >= FORMULA_NEXT ? (uint64_t)tocks_in_unit(binder) : FORMULA_UNBOUNDED;
+    if (node->high.first == NULL) {
+        if (kind < FORMULA_NEXT || tock_length(binder) <= 0 || binder->vocabulary->is_tock_given)
+            return true;
+        diagnostic_hint(diagnostics_error(binder->diagnostics, node->span,
+                                          "this speaks of the next tick, and the model has none"),
+                        "say how much later, as in AX[10ms], or give --tick");
+        return false;
+    }
     struct phrase finite = kind >= FORMULA_NEXT ? node->high : node->low;
     if (finite.first != NULL && is_infinity(finite)) {
         diagnostics_error(binder->diagnostics, phrase_span(finite),
@@ -213,8 +231,7 @@ bool bind_interval(struct binder *binder, struct context context, const struct n
         return false;
     if (parts->low <= parts->high)
         return true;
-    struct formula clock = {.tock_nanoseconds =
-                                binder->vocabulary == NULL ? 0 : binder->vocabulary->tock_nanoseconds};
+    struct formula clock = {.tock_nanoseconds = tock_length(binder)};
     g_autofree char *low = formula_bound_text(&clock, parts->low),
                     *high = formula_bound_text(&clock, parts->high);
     diagnostic_hint(diagnostics_error(binder->diagnostics,

@@ -76,6 +76,7 @@ static const struct formula *lasts(const struct pattern *pattern)
 {
     struct pattern shorter = *pattern;
     shorter.interval.high -= shorter.interval.high != FORMULA_UNBOUNDED;
+    shorter.interval.is_least_duration = shorter.interval.high != FORMULA_UNBOUNDED;
     return bounded(&shorter, FORMULA_ALWAYS, NULL, pattern->right);
 }
 

@@ -138,7 +138,7 @@ static struct nodes *evaluate_stage(struct evaluator *evaluator, const struct fo
 {
     struct paths *paths = &evaluator->paths;
     bool unbounded = stage->length == FORMULA_UNBOUNDED;
-    uint32_t tocks = unbounded ? PATHS_ANY_TIME : stage->length - 1;
+    uint64_t tocks = unbounded ? PATHS_ANY_TIME : stage->length - 1;
     g_autofree struct nodes *open = nodes_keep(nodes_copy(evaluator->open), sets.hold);
     if (certainty == POSSIBLY)
         nodes_join(sets.goal, open);

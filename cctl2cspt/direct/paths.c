@@ -66,7 +66,7 @@ static void add_layer(const struct graph *graph, struct queue *queue, const uint
 }
 
 struct nodes *paths_reaching(struct paths *paths, const struct nodes *through, const struct nodes *targets,
-                             enum edge_filter filter, uint32_t tocks)
+                             enum edge_filter filter, uint64_t tocks)
 {
     struct graph *graph = paths->graph;
     struct queue queue = {paths->spare, 0, nodes_new(graph->count, false)};
@@ -248,7 +248,7 @@ static void step_back(const struct graph *graph, struct queue *layer, struct que
 
 /* Layer by layer. Brent's method finds the period with which they repeat. */
 static struct nodes *wait_by_layers(struct paths *paths, const struct nodes *through,
-                                    const struct nodes *targets, uint32_t tocks)
+                                    const struct nodes *targets, uint64_t tocks)
 {
     struct graph *graph = paths->graph;
     struct queue layer = {paths->spare, 0, nodes_new(graph->count, false)};
@@ -258,7 +258,7 @@ static struct nodes *wait_by_layers(struct paths *paths, const struct nodes *thr
     g_autofree struct nodes *saved = NULL;
     size_t saved_count = 0;
     bool growing = false;
-    for (uint32_t time = 1, saved_time = 0; time <= tocks && !growing && budget_is_open(graph->budget);
+    for (uint64_t time = 1, saved_time = 0; time <= tocks && !growing && budget_is_open(graph->budget);
          time++) {
         step_back(graph, &layer, &later, through);
         if (saved != NULL && layer.count == saved_count && holds_all(saved, &layer)) {
@@ -280,7 +280,7 @@ static struct nodes *wait_by_layers(struct paths *paths, const struct nodes *thr
 }
 
 struct nodes *paths_waiting(struct paths *paths, const struct nodes *through, const struct nodes *targets,
-                            uint32_t tocks)
+                            uint64_t tocks)
 {
     struct graph *graph = paths->graph;
     if (nodes_are_none(targets))
@@ -292,6 +292,6 @@ struct nodes *paths_waiting(struct paths *paths, const struct nodes *through, co
     struct nodes *waiting = nodes_new(graph->count, false);
     paths_longest(paths, through, targets);
     FOR_NODES (node, through)
-        nodes_put(waiting, node, paths->distance[node] != PATHS_NONE && paths->distance[node] >= tocks);
+        nodes_put(waiting, node, paths->distance[node] != PATHS_NONE && paths->distance[node] >= MIN(tocks, PATHS_ANY_TIME));
     return waiting;
 }

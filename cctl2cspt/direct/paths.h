@@ -32,13 +32,13 @@ static inline bool edge_passes(enum edge_filter filter, event_id event)
 /* The nodes with a path through `through` (NULL for all) into `targets` that takes at most `tocks`. Sets
  * `distance` to the least time, for these nodes alone. */
 struct nodes *paths_reaching(struct paths *paths, const struct nodes *through, const struct nodes *targets,
-                             enum edge_filter filter, uint32_t tocks);
+                             enum edge_filter filter, uint64_t tocks);
 /* Sets `distance` to the greatest time of such a path: a number, PATHS_ENDLESS, or PATHS_NONE if there is
  * none. */
 void paths_longest(struct paths *paths, const struct nodes *through, const struct nodes *targets);
 /* The nodes with a path through `through` whose last edge is its `tocks`-th tock and leads into `targets`. */
 struct nodes *paths_waiting(struct paths *paths, const struct nodes *through, const struct nodes *targets,
-                            uint32_t tocks);
+                            uint64_t tocks);
 
 /* Sets `component` and `order` for the nodes in `within`, and returns their number. Others get PATHS_NONE. */
 uint32_t paths_components(struct paths *paths, const struct nodes *within, enum edge_filter filter);

@@ -163,7 +163,7 @@ static uint32_t search_wait(struct wait *wait, const struct nodes *through, cons
     return wait->queues[tocks].first - 1;
 }
 
-bool trail_wait(struct trail *trail, const struct nodes *through, const struct nodes *targets, uint32_t tocks)
+bool trail_wait(struct trail *trail, const struct nodes *through, const struct nodes *targets, uint64_t tocks)
 {
     if (tocks > TRAIL_LONGEST_WAIT)
         return false;

@@ -27,7 +27,7 @@ bool trail_reach(struct trail *trail, const struct nodes *through, const struct 
                  enum edge_filter filter, bool soonest);
 /* The path of paths_waiting. */
 bool trail_wait(struct trail *trail, const struct nodes *through, const struct nodes *targets,
-                uint32_t tocks);
+                uint64_t tocks);
 /* Through `within` to a cycle of that kind, and once round it. */
 bool trail_loop(struct trail *trail, const struct nodes *within, enum cycle_kind kind, bool soonest);
 /* Whether its loop stands for a machine that does nothing more. */

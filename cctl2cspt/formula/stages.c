@@ -43,7 +43,7 @@ static struct condition condition_of(unsigned table)
     return (struct condition){table == NEVER, sign_of(table, LEFT), sign_of(table, RIGHT)};
 }
 
-static struct stage stage_of(struct row row, bool negated, uint32_t length)
+static struct stage stage_of(struct row row, bool negated, uint64_t length)
 {
     row = negated ? negation(row) : row;
     enum stronger stronger = row.then == NEVER    ? STRONGER_EARLIER

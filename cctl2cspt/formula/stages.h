@@ -19,7 +19,7 @@ enum stronger { STRONGER_NEITHER, STRONGER_EARLIER, STRONGER_LATER };
 
 struct stage {
     struct condition hold, goal; /* `hold` has at most one operand */
-    uint32_t length;             /* at least 1, or FORMULA_UNBOUNDED */
+    uint64_t length;             /* at least 1, or FORMULA_UNBOUNDED */
     struct condition then;       /* of the last stage; any other goes on with the next */
     bool forever;
     enum stronger stronger;

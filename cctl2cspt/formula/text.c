@@ -7,6 +7,17 @@
 
 enum precedence { LOOSEST, PRECEDENCE_IMPLIES, PRECEDENCE_OR, PRECEDENCE_AND, PRECEDENCE_PREFIX };
 
+static char *decimal_text(unsigned __int128 billionths)
+{
+    enum { BILLION = 1000000000 };
+    char *text = g_strdup_printf("%" PRIu64 ".%09u", (uint64_t)(billionths / BILLION), (unsigned)(billionths % BILLION));
+    char *last = text + strlen(text) - 1;
+    while (*last == '0')
+        last--;
+    last[*last != '.'] = '\0';
+    return text;
+}
+
 static char *time_text(int64_t tock_nanoseconds, uint64_t tocks, const char *gap)
 {
     static const struct {
@@ -15,7 +26,9 @@ static char *time_text(int64_t tock_nanoseconds, uint64_t tocks, const char *gap
     } units[] = {{"s", 1000000000}, {"ms", 1000000}, {"us", 1000}, {"ns", 1}};
     if (tock_nanoseconds == 0)
         return g_strdup_printf("%" PRIu64, tocks);
-    unsigned __int128 nanoseconds = (unsigned __int128)tocks * (uint64_t)tock_nanoseconds;
+    unsigned __int128 nanoseconds = (unsigned __int128)tocks * (uint64_t)ABS(tock_nanoseconds);
+    if (tock_nanoseconds < 0)
+        return decimal_text(nanoseconds);
     size_t unit = 0;
     while (nanoseconds % units[unit].nanoseconds != 0)
         unit++;
@@ -195,7 +208,7 @@ static void write_key(const struct key_writer *writer, const struct formula *for
 {
     if (formula == NULL)
         return;
-    g_string_append_printf(writer->out, "(%d %d %d %u %u %u", formula->kind, formula->all, formula->initially,
+    g_string_append_printf(writer->out, "(%d %d %d %" PRIu64 " %" PRIu64 " %u", formula->kind, formula->all, formula->initially,
                            formula->low, formula->high, formula->variable);
     write_set_key(writer, formula->events);
     write_set_key(writer, formula->until);

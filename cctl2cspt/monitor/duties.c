@@ -262,7 +262,7 @@ enum fragment formula_fragment(const struct formula *formula, char **reason)
 bool formula_can_crowd_monitor(const struct formula *formula)
 {
     struct duties *duties = duties_new(formula);
-    uint32_t clocks = 0;
+    uint64_t clocks = 0;
     for (guint i = 0; i < duties->items->len; i++)
         if (duty_at(duties, i)->stronger == STRONGER_NEITHER)
             clocks = MAX(clocks, duty_at(duties, i)->length);

@@ -21,7 +21,7 @@ struct duty {
     bool opening;                  /* the stage before the lower bound */
     /* A stage. */
     const struct formula *ends; /* where this holds, it is over */
-    uint32_t length;
+    uint64_t length;
     enum stronger stronger;
     bool owed;
     GArray *during; /* clauses for each of its positions, the last included */

@@ -10,7 +10,7 @@
 /* A duty is open with each number of tocks from `soonest` to `latest` left; 0 if it has no clock. A state
  * lists these by falling duty, and then by rising time. */
 struct clocks {
-    uint32_t duty, soonest, latest;
+    uint64_t duty, soonest, latest;
 };
 
 struct monitor {
@@ -131,7 +131,7 @@ static void look(struct monitor *monitor, event_id position)
             continue;
         for (guint i = first; i < end; i++)
             keep(monitor, open[i]);
-        uint32_t left = has_clock(duty) ? duty->length : 0;
+        uint64_t left = has_clock(duty) ? duty->length : 0;
         if (begun)
             keep(monitor, (struct clocks){index, left, left});
     }

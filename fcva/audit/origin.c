@@ -275,6 +275,14 @@ static GPtrArray *folders_of_inputs(const struct auditor *auditor)
     return folders;
 }
 
+/* In billionths. `verify` may have gone on to a shorter tick than an import chooses. */
+static int64_t grid_of(const json_t *model)
+{
+    const json_t *tick = json_object_get(model, "tick");
+    double units = json_number_value(json_object_get(tick, "units"));
+    return units > 0 && units < 1 ? (int64_t)(units * DURATION_OF_BARE_ONE + 0.5) : field_number(tick, "nanoseconds");
+}
+
 void audit_origin(struct auditor *auditor, const char *const *settings, struct budget *budget)
 {
     const json_t *options = json_object_get(auditor->report, "options");
@@ -286,6 +294,7 @@ void audit_origin(struct auditor *auditor, const char *const *settings, struct b
         .scheduler = option_text(options, "scheduler"),
         .timers = option_text(options, "timers"),
         .tick = option_text(options, "tick"),
+        .grid = field_has(options, "tick") ? 0 : grid_of(json_object_get(auditor->report, "model")),
         .include_folders = field_has(options, "include") ? (const char *const *)folders->pdata : NULL,
         .budget = budget};
     g_autofree char *model_path = audit_input_path(auditor, "model"),

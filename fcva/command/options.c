@@ -42,7 +42,7 @@ const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_SCHEDULER] = {"scheduler", 0, "any|free|single",
                           "the threads: as deployed, one for each capsule, or one", true},
     [OPTION_TIMERS] = {"timers", 0, "N", "timers that may run at once on a port (default 4)", true},
-    [OPTION_TICK] = {"tick", 0, "DURATION", "the unit of time (default: the largest that fits all durations)",
+    [OPTION_TICK] = {"tick", 0, "DURATION", "assume that everything happens at multiples of this",
                      true},
     [OPTION_SET] = {"set", 0, "NAME=VALUE", "replace a top-level constant; may be repeated", true},
     [OPTION_JSON] = {"json", 0, NULL, "answer with one JSON object", false},

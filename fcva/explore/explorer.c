@@ -89,7 +89,7 @@ static char *time_in_tocks(struct explorer *explorer, const char *time)
         return g_strdup(time);
     g_autofree char *text = g_strdup_printf("AX[%s] true", time);
     const struct formula *next = read_formula(explorer, text);
-    return next == NULL ? NULL : g_strdup_printf("%u", next->high);
+    return next == NULL ? NULL : g_strdup_printf("%" G_GUINT64_FORMAT, next->high);
 }
 
 static void wait_for(struct explorer *explorer, const char *time)

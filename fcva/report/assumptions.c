@@ -18,6 +18,7 @@ static const struct {
     {"Logging takes*", "logging"},
     {"Clients of a service*", "services"},
     {"At most * timers*", "timers"},
+    {"Everything happens at*", "tick"},
 };
 
 /* A line of the model block is in the user's own words, which no release changes. */

@@ -3,6 +3,7 @@
 
 #include "fcva/output/fields.h"
 #include "fcva/verify/answer.h"
+#include "fcva/verify/grid.h"
 
 /* The events of an expression of the script. NULL after an error or once the budget has ended. */
 static struct event_set *events_of(struct script *script, const char *text, struct diagnostics *diagnostics)
@@ -102,17 +103,32 @@ static void system_clear(struct system *system)
     g_free(system->faults);
 }
 
+bool checking_run(struct checking *checking, const struct model *model, const struct verify_options *options,
+                  GString *generated, struct diagnostics *diagnostics)
+{
+    checking->claims = system_open(&checking->system, model, diagnostics);
+    checking->verification = checking->claims == NULL ? NULL
+        : verify_system(&checking->system, checking->claims, options, generated, diagnostics);
+    return checking->verification != NULL;
+}
+
+void checking_clear(struct checking *checking)
+{
+    verification_free(checking->verification);
+    g_clear_pointer(&checking->claims, claims_free);
+    system_clear(&checking->system);
+}
+
 json_t *verify_model(struct model *model, const struct verify_options *options, GString *generated,
                      struct diagnostics *diagnostics)
 {
-    struct system system;
-    struct claims *claims = system_open(&system, model, diagnostics);
-    struct verification *verification =
-        claims == NULL ? NULL : verify_system(&system, claims, options, generated, diagnostics);
-    json_t *answer = verification == NULL ? NULL : answer_of_verification(model, &system, verification);
-    verification_free(verification);
-    g_clear_pointer(&claims, claims_free);
-    system_clear(&system);
+    struct checking checking;
+    json_t *answer = NULL;
+    if (checking_run(&checking, model, options, generated, diagnostics)) {
+        grid_settle(&checking, model, options, generated);
+        answer = answer_of_verification(model, &checking.system, checking.verification);
+    }
+    checking_clear(&checking);
     return answer;
 }
 

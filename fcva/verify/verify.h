@@ -4,9 +4,21 @@
 #include "fcva/model.h"
 #include "verify/verify.h"
 
+/* One verification, and what it points into. */
+struct checking {
+    struct system system;
+    struct claims *claims;
+    struct verification *verification;
+};
+
+/* Verifies the script as it stands. False after an input error. Clear the checking in any case. */
+bool checking_run(struct checking *checking, const struct model *model, const struct verify_options *options,
+                  GString *generated, struct diagnostics *diagnostics);
+void checking_clear(struct checking *checking);
+
 /* Returns the object that doc/report-format.md describes, without "format", "model" and the diagnostics.
  * NULL after an input error. If `generated` is given, the CSP+T that the checks added to the script is
- * appended to it, and each result names its processes there. */
+ * appended to it, and each result names its processes there. An imported model may be left on a finer tick. */
 json_t *verify_model(struct model *model, const struct verify_options *options, GString *generated,
                      struct diagnostics *diagnostics);
 

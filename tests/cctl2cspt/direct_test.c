@@ -157,7 +157,7 @@ static void one_run_settles_a_plain_operator(void)
     }
 }
 
-static const struct formula *temporal(struct trial *trial, enum formula_kind kind, bool all, uint32_t high,
+static const struct formula *temporal(struct trial *trial, enum formula_kind kind, bool all, uint64_t high,
                                       const struct formula *right)
 {
     return formula_new(trial->sample.pool,

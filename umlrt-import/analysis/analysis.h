@@ -38,6 +38,8 @@ void zero_unset(struct behaviour *behaviour);
 void infer_ranges(struct translation *translation);
 /* Chooses the length of a tock. `durations` are those of the requirements, or NULL. */
 void choose_tick(struct translation *translation, const GArray *durations);
+/* Completes the translation's `timing`. */
+void survey_timing(struct translation *translation);
 
 /* Warns if the node, which is about to go, is a check that is assumed to hold. */
 void report_dropped_check(struct behaviour *behaviour, const struct node *node);
@@ -46,6 +48,9 @@ void report_defaults(struct behaviour *behaviour);
 
 /* `count` times `scale` billionths in tocks, rounded down or up. */
 struct term *duration_tocks(struct translation *translation, struct term *count, int64_t scale, bool upwards);
+bool actor_has_queued_messages(const struct actor *actor);
+/* How many timers of the port can run or be due at once: no more than --timers allows. */
+unsigned most_timers(const struct behaviour *behaviour, const struct uml_port *port);
 /* Short-cuts empty nodes and decided tests. */
 void graph_tidy(struct behaviour *behaviour);
 /* Whether one value can be guessed from few. */

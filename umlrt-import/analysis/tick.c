@@ -1,13 +1,12 @@
-/* The length of a tock: the greatest common divisor of all durations, or the one that the user gives. */
+/* The length of a tock: the one that the user gives, or else the greatest common divisor of all durations. That
+ * is only the grid on which the model is searched, so nothing that the model means may depend on it. */
 #include "cctl2cspt/requirements.h"
 #include "umlrt-import/analysis/analysis.h"
 
-enum { MOST_TOCKS = 100000 };
-
 struct survey {
     struct translation *translation;
-    int64_t divisor, longest, shortest;
-    struct span longest_place, shortest_place;
+    int64_t divisor, shortest;
+    struct span shortest_place;
 };
 
 static int64_t gcd(int64_t left, int64_t right)
@@ -61,10 +60,6 @@ static void note(struct survey *survey, int64_t step, int64_t longest, struct sp
     struct translation *translation = survey->translation;
     int64_t tick = translation->settings.tick;
     survey->divisor = gcd(survey->divisor, step);
-    if (longest > survey->longest) {
-        survey->longest = longest;
-        survey->longest_place = span;
-    }
     if (step > 0 && (survey->shortest == 0 || step < survey->shortest)) {
         survey->shortest = step;
         survey->shortest_place = span;
@@ -150,6 +145,14 @@ static bool can_be_kept_waiting(const struct actor *actor)
     return false;
 }
 
+bool actor_has_queued_messages(const struct actor *actor)
+{
+    UML_EACH (const struct link, link, actor->inward)
+        if (link->kind == LINK_QUEUED || link->kind == LINK_INITIAL)
+            return true;
+    return false;
+}
+
 static void set_latency(struct translation *translation, struct actor *actor)
 {
     const struct interval *given = translation->settings.has_latency ? &translation->settings.latency : NULL;
@@ -159,16 +162,9 @@ static void set_latency(struct translation *translation, struct actor *actor)
             directive->is_applied |= can_be_kept_waiting(actor);
         }
     int64_t tick = translation->tick;
-    if (given != NULL)
-        actor->latency = (struct interval){given->low / tick, (given->high + tick - 1) / tick};
-    else
-        actor->latency.high = !translation->has_timers && translation->model->runtime != UML_RUNTIME_PLAIN;
-    /* Here the tick comes from the requirements or the model block, and is no property of the model. */
-    if (given == NULL && actor->latency.high > 0 && translation->has_units && actor->inward->len > 0)
-        translation_say(translation, SEVERITY_WARNING, NO_SPAN,
-                        "the model has no timer, so each message may wait one tick, which is %s here; "
-                        "give --latency to say how long messages really take",
-                        settings_time_text(translation, tick));
+    struct interval latency = given != NULL ? *given : (struct interval){0, translation->usual_latency};
+    actor->latency = (struct interval){latency.low / tick, (latency.high + tick - 1) / tick};
+    translation->timing.lacks_latency |= given == NULL && latency.high > 0 && actor_has_queued_messages(actor);
     if (given != NULL && given->high > 0 && translation->settings.queue == 0)
         translation_say(translation, SEVERITY_WARNING, NO_SPAN,
                         "with --queue 0 a message is taken as it is sent, so a latency delays only timeouts");
@@ -199,52 +195,47 @@ static void check_units(const struct survey *survey)
     }
 }
 
-static void check_length(const struct survey *survey)
+/* The greatest common divisor of the model's own durations, or 0. */
+static int64_t note_model(struct survey *survey)
 {
     struct translation *translation = survey->translation;
-    if (survey->longest / translation->tick <= MOST_TOCKS)
-        return;
-    int64_t better = 1;
-    while (survey->longest / better > MOST_TOCKS / 10)
-        better *= 10;
-    struct diagnostic *error = diagnostics_error(translation->diagnostics, survey->longest_place,
-                                                 "the longest duration, %s, would be over %d ticks of %s",
-                                                 settings_time_text(translation, survey->longest), MOST_TOCKS,
-                                                 settings_time_text(translation, translation->tick));
-    if (survey->shortest_place.source != NULL)
-        diagnostic_note(error, survey->shortest_place, "the shortest is %s",
-                        settings_time_text(translation, survey->shortest));
-    g_auto(GStrv) parts = g_strsplit(settings_time_text(translation, better), " ", -1);
-    if (translation->has_units)
-        diagnostic_hint(error,
-                        "choose a coarser tick, such as --tick %s%s, under which durations that do not fit "
-                        "become intervals; "
-                        "or change the extreme ones with `replace` lines in a model block",
-                        parts[0], parts[1]);
+    UML_EACH (const struct behaviour, behaviour, translation->behaviours)
+        UML_EACH (struct node, node, behaviour->nodes)
+            note_node(survey, node);
+    note_interval(survey, translation->settings.latency, NO_SPAN);
+    UML_EACH (const struct directive, directive, translation->directives)
+        if (directive->kind == DIRECTIVE_LATENCY)
+            note_interval(survey, directive->interval, directive->span);
+    return survey->divisor;
 }
 
 void choose_tick(struct translation *translation, const GArray *durations)
 {
+    const struct settings *settings = &translation->settings;
     struct survey survey = {.translation = translation};
+    int64_t own = note_model(&survey);
     for (unsigned i = 0; durations != NULL && i < durations->len; i++) {
         const struct written_duration *duration = &g_array_index(durations, struct written_duration, i);
         translation_note_time(translation, true, duration->span);
-        if (translation->settings.tick == 0)
+        if (settings->tick == 0)
             note(&survey, duration->nanoseconds, duration->nanoseconds, duration->span);
     }
-    UML_EACH (const struct behaviour, behaviour, translation->behaviours)
-        UML_EACH (struct node, node, behaviour->nodes)
-            note_node(&survey, node);
-    note_interval(&survey, translation->settings.latency, NO_SPAN);
-    UML_EACH (const struct directive, directive, translation->directives)
-        if (directive->kind == DIRECTIVE_LATENCY)
-            note_interval(&survey, directive->interval, directive->span);
-    translation->tick = translation->settings.tick != 0                 ? translation->settings.tick
-                        : translation->has_units && survey.divisor != 0 ? survey.divisor
-                                                                        : ONE_UNIT;
+    int64_t coarsest = settings->tick != 0                             ? settings->tick
+                       : translation->has_units && survey.divisor != 0 ? survey.divisor
+                                                                       : ONE_UNIT;
+    translation->tick = settings->grid > 0 ? gcd(coarsest, settings->grid) : coarsest;
+    /* Without timers messages take time, or nothing would. If the model has no duration at all, how much makes
+     * no difference to a claim without bounds, and the others ask for --latency. */
+    if (!translation->has_timers && translation->model->runtime != UML_RUNTIME_PLAIN)
+        translation->usual_latency = settings->tick == 0 && own != 0 ? own : coarsest;
     check_units(&survey);
-    if (translation_goes_on(translation))
-        check_length(&survey);
+    translation->timing = (struct import_timing){.tick = translation->tick, .is_tick_given = settings->tick != 0};
     UML_EACH (struct actor, actor, translation->actors)
         set_latency(translation, actor);
+    if (translation->timing.lacks_latency && translation->has_units)
+        translation_say(translation, SEVERITY_WARNING, NO_SPAN,
+                        "the model has no timer, so each message may wait up to %s here; give --latency to say how "
+                        "long messages really take",
+                        settings_time_text(translation, translation->usual_latency));
+    translation->timing.period = (translation->timing.lacks_latency ? translation->usual_latency : own) / translation->tick;
 }

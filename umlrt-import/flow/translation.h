@@ -5,6 +5,7 @@
 #include "umlrt-import/flow/allocate.h"
 #include "umlrt-import/flow/graph.h"
 #include "umlrt-import/settings/settings.h"
+#include "umlrt-import/timing.h"
 
 /* A way in which the CSP+T departs from the code. */
 struct abstraction {
@@ -72,10 +73,12 @@ struct translation {
     size_t node_count;
     bool has_checked_ranges;
 
-    /* Time. Without units a tock is one of the model's own. */
+    /* Time. */
     struct span with_unit, without_unit; /* a duration of each kind, if there is one */
     bool has_units, has_bare_times;
     int64_t tick;
+    int64_t usual_latency; /* the most, in billionths, where the user gives none */
+    struct import_timing timing;
     bool has_timers;
     bool rounds; /* some timer does not fit the tick */
 };

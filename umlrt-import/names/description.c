@@ -212,9 +212,8 @@ static void add_probes(struct writer *writer, json_t *probes, const struct actor
 static const char *latency_text(const struct translation *translation)
 {
     struct interval latency = translation->settings.latency;
-    if (!translation->settings.has_latency && !translation->has_timers &&
-        translation->model->runtime != UML_RUNTIME_PLAIN)
-        latency.high = translation->tick;
+    if (!translation->settings.has_latency)
+        latency.high = translation->usual_latency;
     return pool_format(translation->pool, "%s..%s", settings_time_text(translation, latency.low),
                        settings_time_text(translation, latency.high));
 }
@@ -300,6 +299,9 @@ static json_t *describe_assumptions(const struct writer *writer)
         json_array_append_new(assumptions,
                               json_string("Clients of a service that start in one instant register "
                                           "in the order in which one thread would start them."));
+    if (settings->tick != 0)
+        json_array_append_new(assumptions, json_sprintf("Everything happens at multiples of %s, as --tick says.",
+                                                        settings_time_text(translation, settings->tick)));
     if (writer->has_timers)
         json_array_append_new(assumptions,
                               json_sprintf("At most %u timers run at once on a port.", settings->timers));
@@ -350,10 +352,11 @@ json_t *names_description(struct writer *writer)
     UML_EACH (const char, path, translation->headers)
         json_array_append_new(files, json_string(pool_keep(writer->pool, g_filename_display_name(path))));
     json_t *description = json_pack(
-        "{ss so s{sI ss} s{si ss ss si ss} so}", "top",
+        "{ss so s{so ss} s{si ss ss si ss} so}", "top",
         top != NULL ? top->class->name : translation->model->name, "files", files, "tick",
         translation->has_units ? "nanoseconds" : "units",
-        (json_int_t)(translation->has_units ? translation->tick : 1), "text", tick, "options", "queue",
+        translation->has_units ? json_integer(translation->tick)
+        : translation->tick == ONE_UNIT ? json_integer(1) : json_real((double)translation->tick / ONE_UNIT), "text", tick, "options", "queue",
         (int)settings->queue, "latency", latency_text(translation), "scheduler",
         settings->single_scheduler ? "single"
         : settings->free_scheduler ? "free"

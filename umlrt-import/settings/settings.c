@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cctl2cspt/formula.h"
 #include "umlrt-import/flow/translation.h"
 #include "umlrt-import/import.h"
 
@@ -23,7 +24,7 @@ int64_t settings_unit(const char *name)
 char *settings_time_string(const struct translation *translation, int64_t billionths)
 {
     if (!translation->has_units || billionths == 0)
-        return g_strdup_printf("%" PRId64, billionths / ONE_UNIT);
+        return formula_time_text(&(struct formula){.tock_nanoseconds = -1}, billionths);
     size_t unit = 2;
     while (billionths % UNITS[unit].nanoseconds != 0)
         unit++;
@@ -102,6 +103,7 @@ bool settings_read(struct translation *translation, const struct import_options 
     if (text != NULL &&
         (!settings_read_interval(translation, &text, NO_SPAN, &settings->latency) || *text != '\0'))
         reject(translation, "latency", options->latency, "an interval such as 0..2ms");
+    settings->grid = options->grid;
     text = options->tick;
     if (text != NULL && (!read_duration(translation, &text, NO_SPAN, &settings->tick) || *text != '\0' ||
                          settings->tick == 0))

@@ -77,11 +77,13 @@ static void write_heading(struct writer *writer)
 {
     const struct translation *translation = writer->translation;
     const struct source *source = translation->model->sources->pdata[0];
+    const char *tick = settings_time_text(translation, translation->tick);
     g_autofree char *file = g_filename_display_basename(source->path);
     g_string_append_printf(writer->out, "-- Imported by fcva from %s (%s). One tock is %s.\n",
                            comment_text(writer, file), translation->model->tool,
-                           translation->has_units ? settings_time_text(translation, translation->tick)
-                                                  : "one unit of the model's time");
+                           translation->has_units ? tick
+                           : translation->tick == ONE_UNIT ? "one unit of the model's time"
+                           : pool_format(writer->pool, "%s units of the model's time", tick));
     UML_EACH (const struct directive, directive, translation->directives)
         g_string_append_printf(writer->out, "-- Assumed: %s\n", comment_text(writer, directive->text));
     UML_EACH (const struct abstraction, abstraction, translation->abstractions)

@@ -1,0 +1,173 @@
+#include "fcva/verify/doubt.h"
+
+#include "cctl2cspt/digitisation.h"
+
+struct assessment {
+    const struct checking *checking;
+    const struct import_timing *timing;
+    const struct verify_options *options;
+    struct model_clocks clocks;
+    /* Of the assumptions about the environment. */
+    uint64_t period;              /* in tocks, or 0 if they have no bounds */
+    const struct claim *strict;   /* one that the rounding of a run may break, or NULL */
+    const struct claim *lenient;  /* one that a run on ticks may meet only there, or NULL */
+    struct claim *closed_claims;  /* all claims, with the closure in place of each such assumption */
+    struct verification *closure; /* of those claims, once it is needed */
+};
+
+/* What has been found on ticks. */
+struct finding {
+    enum verdict verdict;
+    bool rests_on_a_run, rests_on_all_runs; /* with neither, on both */
+    unsigned cuts;
+    uint64_t period; /* of its own bounds */
+};
+
+static void read_assumptions(struct assessment *assessment)
+{
+    const struct claims *claims = assessment->checking->claims;
+    assessment->closed_claims = g_new(struct claim, claims->count + 1);
+    for (size_t i = 0; i < claims->count; i++) {
+        const struct claim *claim = &claims->items[i];
+        assessment->closed_claims[i] = *claim;
+        if (claim->role != CLAIM_ASSUME || claim->owner != OWNER_SYSTEM)
+            continue;
+        assessment->period = formula_period(claim->formula, assessment->period);
+        bool is_kept = assumption_keeps_grid_runs(claim->formula);
+        if (!is_kept)
+            assessment->lenient = claim;
+        if (!is_kept || !assessment->timing->is_punctual)
+            assessment->closed_claims[i].formula = assumption_closure(claims->pool, claim->formula);
+        if (assessment->closed_claims[i].formula != claim->formula)
+            assessment->strict = claim;
+    }
+}
+
+static void drop_findings_not_in(struct verification *verification, const struct verification *other)
+{
+    g_autoptr(GHashTable) messages = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < other->findings->len; i++)
+        g_hash_table_add(messages, g_array_index(other->findings, struct probe_finding, i).message);
+    for (guint i = verification->findings->len; i-- > 0;) {
+        const struct probe_finding *finding = &g_array_index(verification->findings, struct probe_finding, i);
+        if ((finding->kind == FINDING_UNREACHABLE_STATE || finding->kind == FINDING_DEAD_TRANSITION) &&
+            !g_hash_table_contains(messages, finding->message))
+            g_array_remove_index(verification->findings, i);
+    }
+}
+
+static void verify_closure(struct assessment *assessment)
+{
+    const struct checking *checking = assessment->checking;
+    struct claims claims = {assessment->closed_claims, checking->claims->count, checking->claims->pool};
+    struct diagnostics *repeated = diagnostics_new();
+    assessment->closure = verify_system(&checking->system, &claims, assessment->options, NULL, repeated);
+    diagnostics_free(repeated);
+    if (assessment->closure != NULL)
+        drop_findings_not_in(checking->verification, assessment->closure);
+}
+
+static struct doubt doubt_of(const struct assessment *assessment, struct finding found, bool closure_agrees)
+{
+    const struct import_timing *timing = assessment->timing;
+    if (found.verdict == VERDICT_UNKNOWN)
+        return (struct doubt){DOUBT_NONE, 0, NULL};
+    if (timing->lacks_latency && (found.period != 0 || assessment->period != 0))
+        return (struct doubt){DOUBT_LATENCY, 0, NULL};
+    if (timing->tick == 1)
+        return (struct doubt){DOUBT_NONE, 0, NULL};
+    uint64_t period = period_of_both(period_of_both(found.period, assessment->period), timing->period);
+    if (found.cuts >= CUTS_NEVER_ENOUGH)
+        return (struct doubt){DOUBT_TICKS, 0, NULL};
+    /* With no duration anywhere, one tick is as good as many. */
+    if (period != 0 && period < found.cuts)
+        return (struct doubt){DOUBT_TICKS, MAX((int64_t)period * timing->tick / found.cuts, 1), NULL};
+    if (!found.rests_on_all_runs && assessment->lenient != NULL)
+        return (struct doubt){DOUBT_ASSUMPTION, 0, assessment->lenient};
+    if (!found.rests_on_a_run && assessment->strict != NULL && !(found.rests_on_all_runs && closure_agrees))
+        return (struct doubt){DOUBT_ASSUMPTION, found.rests_on_all_runs ? timing->tick / 2 : 0, assessment->strict};
+    return (struct doubt){DOUBT_NONE, 0, NULL};
+}
+
+/* Of deadlock, timelock or an exceeded bound. */
+static struct finding finding_of_safety(const struct assessment *assessment, enum verdict verdict, bool is_timelock)
+{
+    bool passes = verdict == VERDICT_PASS;
+    return (struct finding){verdict, !passes, passes, is_timelock && passes && assessment->timing->has_windows ? 2 : 1, 0};
+}
+
+static struct finding finding_of_result(const struct assessment *assessment, const struct result *result)
+{
+    const struct claim *claim = result->claim;
+    const struct formula *formula = claim->formula;
+    bool passes = result->verdict == VERDICT_PASS;
+    if (claim->role == CLAIM_QUERY) {
+        /* A delay is a bound in the answer. */
+        bool is_plain = claim->from->propositional && claim->to->propositional;
+        return (struct finding){result->verdict, false, true, is_plain ? 1 : CUTS_NEVER_ENOUGH, 1};
+    }
+    if (formula == NULL)
+        return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE);
+    return (struct finding){result->verdict, passes ? formula->existential : formula->universal,
+                            passes ? formula->universal : formula->existential,
+                            formula_cuts(formula, passes, assessment->clocks), formula_period(formula, 0)};
+}
+
+static struct doubt doubt_of_result(const struct assessment *assessment, size_t index)
+{
+    const struct result *result = &assessment->checking->verification->results[index];
+    const struct result *closed = assessment->closure != NULL ? &assessment->closure->results[index] : NULL;
+    if (result->proof.rule == RULE_ASSUMED)
+        return (struct doubt){DOUBT_NONE, 0, NULL};
+    return doubt_of(assessment, finding_of_result(assessment, result),
+                    closed != NULL && closed->verdict == result->verdict && closed->delay == result->delay);
+}
+
+static struct doubt doubt_of_condition(const struct assessment *assessment, size_t index)
+{
+    const struct side_condition *condition =
+        &g_array_index(assessment->checking->verification->side_conditions, struct side_condition, index);
+    if (condition->proof.rule == RULE_NONE)
+        return (struct doubt){DOUBT_NONE, 0, NULL};
+    const GArray *closed = assessment->closure != NULL ? assessment->closure->side_conditions : NULL;
+    return doubt_of(assessment,
+                    finding_of_safety(assessment, condition->holds, g_str_equal(condition->name, "timelock-free")),
+                    closed != NULL && g_array_index(closed, struct side_condition, index).holds == condition->holds);
+}
+
+/* Tells whether the closure of the assumptions might remove one of the doubts. */
+static bool assess(const struct assessment *assessment, struct doubt *doubts)
+{
+    const struct verification *verification = assessment->checking->verification;
+    size_t results = verification->result_count, count = results + verification->side_conditions->len;
+    bool wants_closure = false, doubts_condition = false;
+    for (size_t i = count; i-- > 0;) {
+        doubts[i] = i < results ? doubt_of_result(assessment, i) : doubt_of_condition(assessment, i - results);
+        wants_closure |= doubts[i].kind == DOUBT_ASSUMPTION && doubts[i].tick != 0;
+        doubts_condition |= i >= results && doubts[i].kind != DOUBT_NONE;
+        if (i < results && doubts_condition && doubts[i].kind == DOUBT_NONE &&
+            verification->results[i].verdict == VERDICT_PASS && verification->results[i].proof.needs_bounds)
+            doubts[i].kind = DOUBT_CONDITION;
+    }
+    return wants_closure;
+}
+
+struct doubt *doubts_find(const struct checking *checking, const struct import_timing *timing,
+                          const struct verify_options *options)
+{
+    struct assessment assessment = {.checking = checking, .timing = timing, .options = options};
+    read_assumptions(&assessment);
+    /* An assumption with a bound has clocks too, and may have any number. */
+    bool is_timed = assessment.period != 0;
+    assessment.clocks = (struct model_clocks){is_timed ? CUTS_NEVER_ENOUGH : timing->clocks,
+                                              is_timed || timing->has_waits, timing->is_punctual};
+    const struct verification *verification = checking->verification;
+    struct doubt *doubts = g_new0(struct doubt, verification->result_count + verification->side_conditions->len);
+    if (assess(&assessment, doubts)) {
+        verify_closure(&assessment);
+        assess(&assessment, doubts);
+    }
+    verification_free(assessment.closure);
+    g_free(assessment.closed_claims);
+    return doubts;
+}

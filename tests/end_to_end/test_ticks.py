@@ -1,0 +1,152 @@
+"""An imported model means nanoseconds, whatever ticks it is searched on."""
+import collections
+import random
+import re
+
+from diagrams import PAPYRUS_RT, PLAIN, RTIST
+from imported import SCALE, expand
+from verifying import VerifyTest
+
+PRESSES = expand(
+    """capsule Top
+    port env takes press
+    timer t
+    attribute int n {0}
+    * -> Run do {t.informEvery(3s);}
+    Run -> Run internal on t.timeout do {n = 0;}
+    Run -> Run internal on env.press if {return n < 2;} do {n++;}
+    Run -> Overrun on env.press if {return n >= 2;}
+    Overrun -> Overrun on env.press t.timeout"""
+)
+# Only timeouts that fall due together can come in either order, and so lead to Met.
+PHASES = expand(
+    """capsule Top
+    port env takes go
+    timer t
+    timer u
+    * -> Idle do {t.informEvery(1s);}
+    Idle -> A on env.go do {u.informEvery(1s);}
+    A -> T on t.timeout
+    A -> U on u.timeout
+    T -> U on u.timeout
+    U -> T on t.timeout
+    T -> Met on t.timeout
+    U -> Met on u.timeout"""
+)
+RELAY = """capsule A
+    port p sends ping
+    * -> Done do {p.ping().send();}
+    capsule B
+    port p takes ping
+    * -> Wait
+    Wait -> Got on p.ping
+    capsule Top
+    part a A
+    part b B
+    connect a.p b.p"""
+PARTS = 4  # nanoseconds in the divisor of a random model
+
+
+def verdicts(answer):
+    return {result["name"]: result.get("value_text", result["verdict"]) for result in answer["results"]}
+
+
+def random_case(chance):
+    """A diagram and requirements, in which `<3>` stands for three times the divisor."""
+
+    def time(least=1):
+        return f"<{chance.randint(least, 2)}>"
+
+    lines = ["capsule Top", "port env takes go sends a b", "timer t", "timer u"]
+    lines.append(f"* -> S0 do {{t.informEvery({time()});}}")
+    for state in range(3):
+        start = f"u.informIn({time()});" * (state == 0)
+        lines.append(f"S{state} -> S{state + 1} on {'env.go' if state == 0 else 'u.timeout'} do {{{start}}}")
+    lines[-1] = f"S2 -> S{chance.choice([0, 0, 3])} on {chance.choice(['env.go', 't.timeout'])} do {{env.b().send();}}"
+    lines += [f"S{state} -> S{state} internal on t.timeout do {{env.a().send();}}" for state in (0, 1)]
+    lines.append(f"S3 -> S{chance.choice([0, 3])} on t.timeout")
+
+    def atom():
+        return chance.choice(["Top.env?go", "Top.env!a", "Top.env!b", "Top.u?timeout", "Top@S0", "Top@S1", "Top@S2"])
+
+    def bound():
+        low = chance.randint(0, 1)
+        return f"[<{low}>,<{low + chance.randint(0, 2)}>]"
+
+    shapes = [
+        lambda: f"AG ({atom()} -> AF{bound()} {atom()})",
+        lambda: f"AG ({atom()} -> AG{bound()} !{atom()})",
+        lambda: f"AG ({atom()} -> A[!{atom()} {chance.choice('UWR')}{bound()} {atom()}])",
+        lambda: f"AG ({atom()} -> (AF{bound()} {atom()} | AF{bound()} {atom()}))",
+        lambda: f"AG ({atom()} -> EF{chance.choice(['', bound()])} {atom()})",
+        lambda: f"EF ({atom()} & {chance.choice('AE')}G{bound()} !{atom()})",
+        lambda: f"AG ({atom()} -> AX[{time()}] !Top@S1)",
+        lambda: f"Top@S{chance.randint(1, 2)} lasts at {chance.choice(['least', 'most'])} {time()}",
+    ]
+    claims = [f"require R{index}: {shape()}" for index, shape in enumerate(chance.sample(shapes, 5))]
+    claims += [f"query Q: {chance.choice(['min', 'max'])} delay from Top.env?go to {atom()}"]
+    claims += [f"assume Slow: AG [Top.env?go] AG[0,{time()}] !Top.env?go"] * (chance.random() < 0.3)
+    return "\n".join(lines), "system {\n" + "\n".join(claims) + "\nrequire Live: deadlock free\n}"
+
+
+class Ticks(VerifyTest):
+    def test_the_environment_acts_between_ticks(self):
+        for gap, verdict in ("1s", "fail"), ("2s", "pass"), ("1500ms", "unknown"):
+            claims = f"""system {{ assume Slow: AG [Top.env?press] AG[0,{gap}] !Top.env?press
+                require Safe: never Top@Overrun }}"""
+            answer = self.verify(PRESSES, claims)
+            self.assertEqual(verdicts(answer)["Safe"], verdict)
+            self.assertEqual(answer["model"]["tick"]["text"], "1 s" if verdict == "pass" else "500 ms")
+        answer = self.verify(PRESSES, claims, ["--tick", "500ms"])
+        self.assertEqual(verdicts(answer)["Safe"], "pass")
+        self.assertIn("multiples of 500 ms", " ".join(answer["model"]["assumptions"]))
+
+    def test_timers_can_be_out_of_phase(self):
+        self.expect(PHASES, {"AG EF Top@Met": "fail", "EF Top@Met": "pass"})
+        self.expect(PHASES, {"AG EF Top@Met": "pass"}, options=["--tick", "1s"])
+
+    def test_a_window_can_be_missed_on_both_sides(self):
+        claim = "AG (Top.env?go -> AF[1s,1s] Top.t?timeout)"
+        self.expect(PHASES, {claim: "fail"})
+        self.expect(PHASES, {claim: "pass"}, options=["--tick", "1s"])
+
+    def test_time_without_units_is_divided_too(self):
+        model = "signal go\nmachine M\n* -> A\nA -> B on go\nA -> C on after{2}\nB -> D on after{1}"
+        claims = "system { assume Late: AG[0,0] !M?go\n require Slow: AX[2] !M@D\n require Early: AG[0,1] !M@C }"
+        # After a `go` at 0.5, the machine is in D before the time becomes 2.
+        answer = self.verify(model, claims, tool=PLAIN)
+        self.assertEqual(verdicts(answer), {"Late": "assumed", "Slow": "fail", "Early": "pass"})
+        self.assertEqual(answer["model"]["tick"], {"units": 0.5, "text": "0.5"})
+
+    def test_no_requirement_decides_the_latency(self):
+        claims = """system { require Soon: AF[0,1h] b@Got
+            require Ever: AF b@Got
+            query Q: max delay from a.p!ping to b@Got }"""
+        answer = self.verify(RELAY, claims)
+        self.assertEqual(verdicts(answer), {"Soon": "unknown", "Ever": "pass", "Q": "unknown"})
+        self.assertIn("--latency", answer["results"][0]["reason"])
+        answer = self.verify(RELAY, claims, ["--latency", "0..30min"])
+        self.assertEqual(verdicts(answer), {"Soon": "pass", "Ever": "pass", "Q": "1800 s"})
+
+    def test_random_machines_have_the_verdicts_of_nanoseconds(self):
+        seen = collections.Counter()
+        for seed in range(8 * SCALE):
+            chance = random.Random(seed)
+            model, claims = random_case(chance)
+            tool = chance.choice([PAPYRUS_RT, RTIST])
+            spelling = "UMLRTTimespec" if tool == PAPYRUS_RT else "RTTimespec"
+
+            def found(unit, more="", options=()):
+                code = re.sub(r"<(\d)>", lambda match: f"{spelling}(0, {int(match[1]) * unit})", model)
+                bounds = re.sub(r"<(\d)>", lambda match: f"{int(match[1]) * unit}ns", claims)
+                return verdicts(self.verify(code, bounds + more, options, tool))
+
+            with self.subTest(seed=seed, model=model, claims=claims):
+                exact = found(PARTS, options=["--tick", "1ns"])
+                unrelated = found(PARTS, "\nsystem { require Other: AG[0,2ns] true }")
+                larger = {name: text.replace(" us", " ns") for name, text in found(1000 * PARTS).items()}
+                for others in found(PARTS), unrelated, larger:
+                    decided = {name: others[name] for name in exact if others[name] != "unknown"}
+                    self.assertEqual(decided, {name: exact[name] for name in decided})
+                seen.update(larger.values())
+        self.assertGreater(min(seen["pass"], seen["fail"]), seen["unknown"])
