@@ -37,7 +37,7 @@ const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "write to this file instead of standard output", false},
     [OPTION_TOP] = {"top", 0, "NAME", "the top capsule of an XMI model", true},
     [OPTION_INCLUDE] = {"include", 0, "DIR", "also look for C++ headers here; may be repeated", true},
-    [OPTION_QUEUE] = {"queue", 0, "N", "places in each message queue (default 8; 0 is rendezvous)", true},
+    [OPTION_QUEUE] = {"queue", 0, "N", "places in each queue (default 8, or one for each sender; 0 is rendezvous)", true},
     [OPTION_LATENCY] = {"latency", 0, "MIN..MAX", "how long a message waits at the head of its queue", true},
     [OPTION_SCHEDULER] = {"scheduler", 0, "any|free|single",
                           "the threads: as deployed, one for each capsule, or one", true},

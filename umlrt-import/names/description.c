@@ -362,6 +362,10 @@ json_t *names_description(struct writer *writer)
         : settings->free_scheduler ? "free"
                                    : "any",
         "timers", (int)settings->timers, "tick", tick, "connections", describe_connections(translation));
+    json_t *plain = json_object();
+    UML_EACH (const char, queue, writer->plain_queues)
+        json_object_set_new(plain, queue, json_integer(settings->queue));
+    json_object_set_new(description, "plain_queues", plain);
     describe_instances(translation, description);
     describe_behaviour(writer, description);
     return description;

@@ -88,6 +88,7 @@ bool settings_read(struct translation *translation, const struct import_options 
 {
     struct settings *settings = &translation->settings;
     settings->queue = read_count(translation, "queue", options->queue, 0, 8);
+    settings->has_queue = options->queue != NULL;
     settings->timers = read_count(translation, "timers", options->timers, 1, 4);
     settings->single_scheduler = g_strcmp0(options->scheduler, "single") == 0;
     settings->free_scheduler = g_strcmp0(options->scheduler, "free") == 0;

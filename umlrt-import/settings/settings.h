@@ -18,7 +18,7 @@ struct settings {
     unsigned queue, timers;
     /* All capsules on one thread, or each on its own. With neither, as the model may be deployed. */
     bool single_scheduler, free_scheduler;
-    bool has_latency;
+    bool has_queue, has_latency; /* the option was given */
     struct interval latency;
     int64_t tick, grid; /* 0 unless given */
 };

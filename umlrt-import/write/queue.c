@@ -95,6 +95,7 @@ struct queue {
     struct alphabet alphabet;
     GPtrArray *links, *first, *defers, *recalls, *remote; /* of sets, but for `first` */
     GPtrArray *pauses, *resumes, *varied, *halts, *local; /* of prefixes */
+    unsigned priorities;                                  /* a bit for each that its links have */
 };
 
 /* A controller looks at what other threads have sent only between steps, and Papyrus-RT's only between
@@ -121,17 +122,23 @@ static bool is_local(const struct link *link)
 
 void queues_plan(struct writer *writer)
 {
-    const struct translation *translation = writer->translation;
+    struct translation *translation = writer->translation;
     bool is_single = translation->settings.single_scheduler;
+    writer->plain_queues = uml_pool_list(writer->pool);
     UML_EACH (struct actor, actor, translation->actors) {
         bool has_queue = is_single, has_local = false, has_remote = false;
         unsigned priorities = 0;
+        g_autoptr(GHashTable) senders = g_hash_table_new(NULL, NULL);
         UML_EACH (const struct link, link, actor->inward) {
+            if (link->kind == LINK_QUEUED)
+                g_hash_table_add(senders, (void *)link->from.actor);
             has_queue |= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
             has_local |= is_local(link);
             priorities |= link->kind == LINK_QUEUED ? 1U << link->from.channel->priority : 0;
             has_remote |= is_remote(link);
         }
+        if (!translation->settings.has_queue)
+            translation->settings.queue = MAX(translation->settings.queue, g_hash_table_size(senders));
         actor->queue = has_queue ? "queue" : NULL;
         writer->has_queues |= has_queue;
         writer->has_overtaking |=
@@ -202,6 +209,7 @@ static void add_link(struct writer *writer, struct queue *queue, const struct li
         return;
     }
     g_ptr_array_add(queue->alphabet.inputs, (char *)endpoint_text(writer, &link->from));
+    queue->priorities |= 1U << priority_of_link(link);
     if (is_local(link))
         g_ptr_array_add(queue->local, taken);
     if (link->from.channel->role == ROLE_DEFER)
@@ -278,6 +286,15 @@ static void add_actor(struct writer *writer, struct queue *queue, const struct a
     }
 }
 
+static bool is_plain(const struct writer *writer, const struct queue *queue, const struct actor *reader)
+{
+    const struct settings *settings = &writer->translation->settings;
+    guint features = queue->first->len + queue->defers->len + queue->recalls->len + queue->pauses->len +
+                     queue->halts->len + (queue->remote->len > 0 ? queue->local->len : 0);
+    return features == 0 && (queue->priorities & (queue->priorities - 1)) == 0 && reader->latency.high == 0 &&
+           settings->queue > 0 && !settings->single_scheduler && !writer->has_quit;
+}
+
 void write_queue(struct writer *writer, const char *name, const GPtrArray *actors)
 {
     struct uml_pool *pool = writer->pool;
@@ -290,6 +307,8 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
         *lists[i] = uml_pool_list(pool);
     UML_EACH (const struct actor, actor, actors)
         add_actor(writer, &queue, actor);
+    if (is_plain(writer, &queue, first))
+        g_ptr_array_add(writer->plain_queues, (char *)name);
     g_ptr_array_extend(queue.alphabet.inputs, queue.pauses, NULL, NULL);
     g_ptr_array_extend(queue.alphabet.inputs, queue.resumes, NULL, NULL);
     char *full = (char *)own_prefix(writer, first, ROLE_OVERFLOW, "queue");
