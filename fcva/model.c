@@ -21,7 +21,8 @@ bool model_path_is_xmi(const char *path)
     return false;
 }
 
-static struct model *model_new(const char *path, struct requirements *requirements, const struct import_options *options)
+static struct model *model_new(const char *path, struct requirements *requirements,
+                               const struct import_options *options)
 {
     struct model *model = g_new(struct model, 1);
     *model = (struct model){.path = path, .requirements = requirements, .options = *options};
@@ -67,7 +68,8 @@ static struct model *loaded(struct model *model, const char *const *settings, st
     model->settings = settings;
     bool is_read = !model_path_is_xmi(model->path) || import_into(model, &found, diagnostics);
     struct source *source = is_read ? read_script(model, diagnostics) : NULL;
-    struct script_options script_options = {.timed = model->import != NULL || has_ending(model->path, ".cspt"),
+    struct script_options script_options = {.timed =
+                                                model->import != NULL || has_ending(model->path, ".cspt"),
                                             .settings = settings,
                                             .budget = model->options.budget};
     model->script = source == NULL ? NULL : script_load(source, &script_options, diagnostics);

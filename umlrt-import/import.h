@@ -13,8 +13,8 @@ struct vocabulary;
 /* The texts of the command's options, or NULL for their defaults. */
 struct import_options {
     const char *top, *queue, *latency, *scheduler, *timers, *tick;
-    /* If not 0, the billionths in a tock: a divisor of the tick that would be chosen. Unlike `tick`, it assumes
-     * nothing. */
+    /* If not 0, the billionths in a tock: a divisor of the tick that would be chosen. Unlike `tick`, it
+     * assumes nothing. */
     int64_t grid;
     const char *const *include_folders; /* NULL-ended, or NULL */
     /* Or NULL. Its durations, its `model` block and the attributes it mentions shape the translation. */

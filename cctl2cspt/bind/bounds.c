@@ -185,7 +185,8 @@ static bool bind_bound(struct binder *binder, const struct entry *names, struct 
         return false;
     if (quantity.amount > FORMULA_MAXIMUM_BOUND / tocks_in_unit(binder)) {
         diagnostic_hint(diagnostics_error(binder->diagnostics, span,
-                                          "a bound can be at most %" PRId64 " units of time", FORMULA_MAXIMUM_BOUND),
+                                          "a bound can be at most %" PRId64 " units of time",
+                                          FORMULA_MAXIMUM_BOUND),
                         "write inf for no bound");
         return false;
     }

@@ -292,6 +292,7 @@ struct nodes *paths_waiting(struct paths *paths, const struct nodes *through, co
     struct nodes *waiting = nodes_new(graph->count, false);
     paths_longest(paths, through, targets);
     FOR_NODES (node, through)
-        nodes_put(waiting, node, paths->distance[node] != PATHS_NONE && paths->distance[node] >= MIN(tocks, PATHS_ANY_TIME));
+        nodes_put(waiting, node,
+                  paths->distance[node] != PATHS_NONE && paths->distance[node] >= MIN(tocks, PATHS_ANY_TIME));
     return waiting;
 }

@@ -1,10 +1,11 @@
-/* Digitisation (Henzinger, Manna and Pnueli, ICALP 1992), with roundings that may jump more than once in a period.
- * Throughout, `holds` says whether the formula is to be true or false. */
+/* Digitisation (Henzinger, Manna and Pnueli, ICALP 1992), with roundings that may jump more than once in a
+ * period. Throughout, `holds` says whether the formula is to be true or false. */
 #include "cctl2cspt/digitisation.h"
 
 struct setting {
     struct model_clocks clocks;
-    bool is_linear; /* the formula speaks of one run, whether it says A or E */
+    bool is_linear;    /* the formula speaks of one run, whether it says A or E */
+    bool is_monitored; /* as in formula_cuts */
 };
 
 static unsigned plus(unsigned left, unsigned right)
@@ -98,13 +99,25 @@ static struct demands demands_of(const struct formula *formula, bool holds)
     case FORMULA_WEAK_UNTIL:
         return holds ? (struct demands){left, right, closes} : (struct demands){right, left, opens};
     case FORMULA_AFTER:
-        return (struct demands){NULL, right, event_set_has(formula->events, EVENT_TOCK) ? CUTS_NEVER_ENOUGH : 0};
+        return (struct demands){NULL, right,
+                                event_set_has(formula->events, EVENT_TOCK) ? CUTS_NEVER_ENOUGH : 0};
     default:
-        return (struct demands){NULL, right, left != NULL && !left->propositional ? CUTS_NEVER_ENOUGH : formula->high > 0};
+        return (struct demands){NULL, right,
+                                left != NULL && !left->propositional ? CUTS_NEVER_ENOUGH : formula->high > 0};
     }
 }
 
-static unsigned cuts_to_lift(const struct formula *formula, bool holds, struct setting setting, bool is_at_start);
+/* A monitor reads `f U (p & g)` as "g at the first p", so a run that breaks it needs g false at one position.
+ */
+static bool goes_by_first(const struct formula *formula, bool holds, struct setting setting)
+{
+    return setting.is_monitored && !holds && formula->all && !is_condition(formula->right) &&
+           (formula->kind == FORMULA_UNTIL || formula->kind == FORMULA_WEAK_UNTIL ||
+            formula->kind == FORMULA_EVENTUALLY);
+}
+
+static unsigned cuts_to_lift(const struct formula *formula, bool holds, struct setting setting,
+                             bool is_at_start);
 
 /* The cuts that a rounding needs, so that what holds at a position also holds at its image on the grid. */
 static unsigned cuts_to_round(const struct formula *formula, bool holds, struct setting setting)
@@ -122,22 +135,26 @@ static unsigned cuts_to_round(const struct formula *formula, bool holds, struct 
         return cuts_to_round(formula->right, holds, setting) == 0 ? 0 : CUTS_NEVER_ENOUGH;
     if (formula->all != holds || setting.is_linear) {
         struct demands demands = demands_of(formula, holds);
-        return cuts_to_round(demands.throughout, holds, setting) > 0
-                   ? CUTS_NEVER_ENOUGH
-                   : plus(cuts_to_round(demands.once, holds, setting), demands.ends);
+        unsigned throughout = cuts_to_round(demands.throughout, holds, setting),
+                 once = plus(cuts_to_round(demands.once, holds, setting), demands.ends);
+        if (throughout > 0 && !goes_by_first(formula, holds, setting))
+            return CUTS_NEVER_ENOUGH;
+        return throughout > 0 ? MAX(once, plus(throughout, formula->low > 0)) : once;
     }
     /* That no run exists from a state carries over if the rounding keeps the state's clocks apart. */
     if (is_untimed_possibility(formula, !holds))
         return setting.clocks.has_waits ? setting.clocks.count : 0;
     bool is_closed = (holds ? formula->universal : formula->existential) &&
-                     formula->oldest_variable == FORMULA_CLOSED && cuts_to_round(formula, !holds, setting) == 0;
+                     formula->oldest_variable == FORMULA_CLOSED &&
+                     cuts_to_round(formula, !holds, setting) == 0;
     return is_closed && cuts_to_lift(formula, !holds, setting, false) == 1 ? plus(setting.clocks.count, 1)
                                                                            : CUTS_NEVER_ENOUGH;
 }
 
 /* The same, so that what holds at a position of the grid also holds there in the finer time. A rounding must
  * leave that position where it is, and anywhere but at the start only those with one cut in each tock do. */
-static unsigned cuts_to_lift(const struct formula *formula, bool holds, struct setting setting, bool is_at_start)
+static unsigned cuts_to_lift(const struct formula *formula, bool holds, struct setting setting,
+                             bool is_at_start)
 {
     if (formula == NULL || is_condition(formula))
         return 1;
@@ -148,7 +165,10 @@ static unsigned cuts_to_lift(const struct formula *formula, bool holds, struct s
     }
     if ((is_path(formula) || formula->kind == FORMULA_AFTER) && formula->all != holds) {
         struct demands demands = demands_of(formula, holds);
-        return demands.ends < CUTS_NEVER_ENOUGH && is_untimed_possibility(demands.throughout, holds)
+        bool fills_waits = is_untimed_possibility(demands.throughout, holds) ||
+                           (goes_by_first(formula, holds, setting) &&
+                            cuts_to_lift(demands.throughout, holds, setting, false) == 1);
+        return demands.ends < CUTS_NEVER_ENOUGH && fills_waits
                    ? cuts_to_lift(demands.once, holds, setting, false)
                    : CUTS_NEVER_ENOUGH;
     }
@@ -165,44 +185,57 @@ static bool is_momentary(const struct formula *formula)
     return formula->kind == FORMULA_EVENTS;
 }
 
-/* Whether each bound counts from the start or from an event, and so from the grid if all events fall on it. */
-static bool counts_from_events(const struct formula *formula, bool is_on_grid)
+static bool is_untimed(const struct formula *formula)
 {
-    if (formula == NULL || is_condition(formula))
-        return true;
-    if (formula->kind == FORMULA_AFTER)
-        return is_on_grid && !event_set_has(formula->events, EVENT_TOCK) && counts_from_events(formula->right, true);
-    if (formula->kind <= FORMULA_IFF) {
-        bool is_triggered = (formula->kind == FORMULA_AND || formula->kind == FORMULA_IMPLIES) && is_momentary(formula->left);
-        return counts_from_events(formula->left, is_on_grid) &&
-               counts_from_events(formula->right, is_on_grid || is_triggered);
-    }
-    /* Between ticks [e] is true and <e> is false, which tells AG and EF nothing. */
-    bool looks_for_events = formula->kind == (formula->all ? FORMULA_ALWAYS : FORMULA_EVENTUALLY) &&
-                            formula->right->kind == FORMULA_AFTER && formula->right->all == formula->all;
-    return (is_on_grid || !has_bound(formula)) && counts_from_events(formula->left, false) &&
-           counts_from_events(formula->right, looks_for_events);
+    return formula == NULL || (!has_bound(formula) && formula->kind != FORMULA_AFTER &&
+                               is_untimed(formula->left) && is_untimed(formula->right));
 }
 
-unsigned formula_cuts(const struct formula *formula, bool verdict, struct model_clocks clocks)
+/* Where all events fall on the grid: whether each bound that matters counts from a position of the grid, and
+ * not from within a wait. */
+static bool counts_from_grid(const struct formula *formula, bool holds, bool is_on_grid)
 {
-    if (clocks.is_punctual && counts_from_events(formula, true))
+    if (formula == NULL || is_condition(formula) || formula->kind == FORMULA_VARIABLE)
+        return true;
+    if (is_connective(formula)) {
+        bool is_triggered =
+            formula->kind != FORMULA_OR && formula->left != NULL && is_momentary(formula->left);
+        return counts_from_grid(formula->left, left_holds(formula, holds), is_on_grid) &&
+               counts_from_grid(formula->right, right_holds(formula, holds), is_on_grid || is_triggered);
+    }
+    if (formula->kind == FORMULA_LEAST || formula->kind == FORMULA_GREATEST)
+        return counts_from_grid(formula->right, holds, false);
+    if (formula->kind == FORMULA_IFF)
+        return is_untimed(formula);
+    struct demands demands = demands_of(formula, holds);
+    /* Within a wait no event comes next, so [e] is true and <e> is false. */
+    bool is_safe = formula->kind == FORMULA_AFTER ? formula->all == holds : !has_bound(formula);
+    return (is_on_grid || is_safe) && demands.ends < CUTS_NEVER_ENOUGH &&
+           counts_from_grid(demands.throughout, holds, false) && counts_from_grid(demands.once, holds, true);
+}
+
+unsigned formula_cuts(const struct formula *formula, bool verdict, bool is_monitored,
+                      struct model_clocks clocks)
+{
+    if (clocks.is_punctual && counts_from_grid(formula, verdict, true))
         return 1;
-    return cuts_to_lift(formula, verdict, (struct setting){clocks, false}, true);
+    return cuts_to_lift(formula, verdict, (struct setting){clocks, false, is_monitored}, true);
 }
 
 bool assumption_keeps_grid_runs(const struct formula *formula)
 {
-    return counts_from_events(formula, true) ||
-           cuts_to_round(formula, false, (struct setting){.is_linear = true}) + has_least_duration(formula) <= 1;
+    return counts_from_grid(formula, true, true) ||
+           cuts_to_round(formula, false, (struct setting){.is_linear = true}) + has_least_duration(formula) <=
+               1;
 }
 
-const struct formula *assumption_closure(struct formula_pool *pool, const struct formula *formula)
+static const struct formula *closure_of(struct formula_pool *pool, const struct formula *formula)
 {
-    if (!formula_sees_other_events(formula) && cuts_to_round(formula, true, (struct setting){.is_linear = true}) == 0)
+    if (cuts_to_round(formula, true, (struct setting){.is_linear = true}) == 0)
         return formula;
     struct formula parts = *formula;
-    bool keeps_shape = parts.kind == FORMULA_AND || (parts.kind == FORMULA_ALWAYS && !parts.is_least_duration) ||
+    bool keeps_shape = parts.kind == FORMULA_AND ||
+                       (parts.kind == FORMULA_ALWAYS && !parts.is_least_duration) ||
                        (parts.kind == FORMULA_IMPLIES && parts.left->propositional) ||
                        (parts.kind == FORMULA_AFTER && !event_set_has(parts.events, EVENT_TOCK));
     if (parts.kind == FORMULA_ALWAYS) {
@@ -210,10 +243,17 @@ const struct formula *assumption_closure(struct formula_pool *pool, const struct
         keeps_shape &= parts.low < parts.high;
         parts.high -= parts.high != FORMULA_UNBOUNDED;
     }
-    if (!keeps_shape || formula_sees_other_events(formula))
+    if (!keeps_shape)
         return formula_connect(pool, FORMULA_TRUE, NULL, NULL);
     if (parts.kind == FORMULA_AND)
-        parts.left = assumption_closure(pool, parts.left);
-    parts.right = assumption_closure(pool, parts.right);
+        parts.left = closure_of(pool, parts.left);
+    parts.right = closure_of(pool, parts.right);
     return formula_new(pool, parts);
+}
+
+const struct formula *assumption_closure(struct formula_pool *pool, const struct formula *formula)
+{
+    /* A rounding may remove the tock between two events, so that one comes next after the other. */
+    return formula_sees_other_events(formula) ? formula_connect(pool, FORMULA_TRUE, NULL, NULL)
+                                              : closure_of(pool, formula);
 }

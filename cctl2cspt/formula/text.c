@@ -10,7 +10,8 @@ enum precedence { LOOSEST, PRECEDENCE_IMPLIES, PRECEDENCE_OR, PRECEDENCE_AND, PR
 static char *decimal_text(unsigned __int128 billionths)
 {
     enum { BILLION = 1000000000 };
-    char *text = g_strdup_printf("%" PRIu64 ".%09u", (uint64_t)(billionths / BILLION), (unsigned)(billionths % BILLION));
+    char *text = g_strdup_printf("%" PRIu64 ".%09u", (uint64_t)(billionths / BILLION),
+                                 (unsigned)(billionths % BILLION));
     char *last = text + strlen(text) - 1;
     while (*last == '0')
         last--;
@@ -208,8 +209,8 @@ static void write_key(const struct key_writer *writer, const struct formula *for
 {
     if (formula == NULL)
         return;
-    g_string_append_printf(writer->out, "(%d %d %d %" PRIu64 " %" PRIu64 " %u", formula->kind, formula->all, formula->initially,
-                           formula->low, formula->high, formula->variable);
+    g_string_append_printf(writer->out, "(%d %d %d %" PRIu64 " %" PRIu64 " %u", formula->kind, formula->all,
+                           formula->initially, formula->low, formula->high, formula->variable);
     write_set_key(writer, formula->events);
     write_set_key(writer, formula->until);
     write_key(writer, formula->left);

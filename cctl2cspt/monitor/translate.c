@@ -153,7 +153,8 @@ static void add_bounded_stage(struct writer *writer, const struct duty *duty, st
 {
     static const char *const merges[] = {[STRONGER_EARLIER] = "soonest", [STRONGER_LATER] = "latest"};
     const char *open = names->open, *on = names->on;
-    g_string_append_printf(writer->locals, "      %s = %s(%s(%s, {0}), if %s then {%" G_GUINT64_FORMAT "} else {})\n", on,
+    g_string_append_printf(writer->locals,
+                           "      %s = %s(%s(%s, {0}), if %s then {%" G_GUINT64_FORMAT "} else {})\n", on,
                            CALL(UNION), CALL(DIFF), open, any_of(writer, names->causes), duty->length);
     const char *merged = duty->stronger == STRONGER_NEITHER
                              ? on

@@ -280,7 +280,8 @@ static int64_t grid_of(const json_t *model)
 {
     const json_t *tick = json_object_get(model, "tick");
     double units = json_number_value(json_object_get(tick, "units"));
-    return units > 0 && units < 1 ? (int64_t)(units * DURATION_OF_BARE_ONE + 0.5) : field_number(tick, "nanoseconds");
+    return units > 0 && units < 1 ? (int64_t)(units * DURATION_OF_BARE_ONE + 0.5)
+                                  : field_number(tick, "nanoseconds");
 }
 
 void audit_origin(struct auditor *auditor, const char *const *settings, struct budget *budget)

@@ -1,6 +1,7 @@
 #include "fcva/verify/doubt.h"
 
 #include "cctl2cspt/digitisation.h"
+#include "cctl2cspt/monitor.h"
 
 struct assessment {
     const struct checking *checking;
@@ -85,15 +86,18 @@ static struct doubt doubt_of(const struct assessment *assessment, struct finding
     if (!found.rests_on_all_runs && assessment->lenient != NULL)
         return (struct doubt){DOUBT_ASSUMPTION, 0, assessment->lenient};
     if (!found.rests_on_a_run && assessment->strict != NULL && !(found.rests_on_all_runs && closure_agrees))
-        return (struct doubt){DOUBT_ASSUMPTION, found.rests_on_all_runs ? timing->tick / 2 : 0, assessment->strict};
+        return (struct doubt){DOUBT_ASSUMPTION, found.rests_on_all_runs ? timing->tick / 2 : 0,
+                              assessment->strict};
     return (struct doubt){DOUBT_NONE, 0, NULL};
 }
 
 /* Of deadlock, timelock or an exceeded bound. */
-static struct finding finding_of_safety(const struct assessment *assessment, enum verdict verdict, bool is_timelock)
+static struct finding finding_of_safety(const struct assessment *assessment, enum verdict verdict,
+                                        bool is_timelock)
 {
     bool passes = verdict == VERDICT_PASS;
-    return (struct finding){verdict, !passes, passes, is_timelock && passes && assessment->timing->has_windows ? 2 : 1, 0};
+    return (struct finding){verdict, !passes, passes,
+                            is_timelock && passes && assessment->timing->has_windows ? 2 : 1, 0};
 }
 
 static struct finding finding_of_result(const struct assessment *assessment, const struct result *result)
@@ -108,9 +112,12 @@ static struct finding finding_of_result(const struct assessment *assessment, con
     }
     if (formula == NULL)
         return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE);
+    bool is_monitored =
+        (passes && result->proof.about_traces) || formula_fragment(formula, NULL) == FRAGMENT_EXACT;
     return (struct finding){result->verdict, passes ? formula->existential : formula->universal,
                             passes ? formula->universal : formula->existential,
-                            formula_cuts(formula, passes, assessment->clocks), formula_period(formula, 0)};
+                            formula_cuts(formula, passes, is_monitored, assessment->clocks),
+                            formula_period(formula, 0)};
 }
 
 static struct doubt doubt_of_result(const struct assessment *assessment, size_t index)
@@ -130,9 +137,10 @@ static struct doubt doubt_of_condition(const struct assessment *assessment, size
     if (condition->proof.rule == RULE_NONE)
         return (struct doubt){DOUBT_NONE, 0, NULL};
     const GArray *closed = assessment->closure != NULL ? assessment->closure->side_conditions : NULL;
-    return doubt_of(assessment,
-                    finding_of_safety(assessment, condition->holds, g_str_equal(condition->name, "timelock-free")),
-                    closed != NULL && g_array_index(closed, struct side_condition, index).holds == condition->holds);
+    return doubt_of(
+        assessment,
+        finding_of_safety(assessment, condition->holds, g_str_equal(condition->name, "timelock-free")),
+        closed != NULL && g_array_index(closed, struct side_condition, index).holds == condition->holds);
 }
 
 /* Tells whether the closure of the assumptions might remove one of the doubts. */
@@ -142,7 +150,8 @@ static bool assess(const struct assessment *assessment, struct doubt *doubts)
     size_t results = verification->result_count, count = results + verification->side_conditions->len;
     bool wants_closure = false, doubts_condition = false;
     for (size_t i = count; i-- > 0;) {
-        doubts[i] = i < results ? doubt_of_result(assessment, i) : doubt_of_condition(assessment, i - results);
+        doubts[i] =
+            i < results ? doubt_of_result(assessment, i) : doubt_of_condition(assessment, i - results);
         wants_closure |= doubts[i].kind == DOUBT_ASSUMPTION && doubts[i].tick != 0;
         doubts_condition |= i >= results && doubts[i].kind != DOUBT_NONE;
         if (i < results && doubts_condition && doubts[i].kind == DOUBT_NONE &&
@@ -162,7 +171,8 @@ struct doubt *doubts_find(const struct checking *checking, const struct import_t
     assessment.clocks = (struct model_clocks){is_timed ? CUTS_NEVER_ENOUGH : timing->clocks,
                                               is_timed || timing->has_waits, timing->is_punctual};
     const struct verification *verification = checking->verification;
-    struct doubt *doubts = g_new0(struct doubt, verification->result_count + verification->side_conditions->len);
+    struct doubt *doubts =
+        g_new0(struct doubt, verification->result_count + verification->side_conditions->len);
     if (assess(&assessment, doubts)) {
         verify_closure(&assessment);
         assess(&assessment, doubts);

@@ -17,8 +17,8 @@ struct doubt {
     const struct claim *assumption;
 };
 
-/* One for each result, and then one for each side condition. Free with g_free. It may have to verify once more,
- * with weaker assumptions, and then drops the findings that hold only without those. */
+/* One for each result, and then one for each side condition. Free with g_free. It may have to verify once
+ * more, with weaker assumptions, and then drops the findings that hold only without those. */
 struct doubt *doubts_find(const struct checking *checking, const struct import_timing *timing,
                           const struct verify_options *options);
 #endif

@@ -23,7 +23,8 @@ static size_t doubt_count(const struct attempt *attempt)
 static struct side_condition *condition_at(const struct attempt *attempt, size_t index)
 {
     const struct verification *verification = attempt->checking->verification;
-    return &g_array_index(verification->side_conditions, struct side_condition, index - verification->result_count);
+    return &g_array_index(verification->side_conditions, struct side_condition,
+                          index - verification->result_count);
 }
 
 static struct result *result_at(const struct attempt *attempt, size_t index)
@@ -66,7 +67,8 @@ static bool agree(const struct attempt *one, const struct attempt *other, size_t
     const struct result *result = result_at(one, index), *same = result_at(other, index);
     if (verdict_at(one, index) != verdict_at(other, index))
         return false;
-    return result == NULL || !result->has_delay || (result->delay == same->delay && result->delay == DELAY_INFINITE) ||
+    return result == NULL || !result->has_delay ||
+           (result->delay == same->delay && result->delay == DELAY_INFINITE) ||
            result->delay * tick_of(one) == same->delay * tick_of(other);
 }
 
@@ -86,7 +88,8 @@ static bool confirm(const struct attempt *attempt, const struct attempt *other)
         attempt->doubts[i] = other->doubts[i];
         if (result_at(attempt, i) != NULL)
             result_add_note(result_at(attempt, i),
-                            "It was also checked on ticks of %s, which decide it for every nanosecond.", tick);
+                            "It was also checked on ticks of %s, which decide it for every nanosecond.",
+                            tick);
     }
     return is_refuted;
 }
@@ -104,7 +107,8 @@ static void exchange(struct attempt *attempt, struct attempt *other)
     other->checking->system.context = other->model;
 }
 
-static void try_tick(struct attempt *attempt, int64_t tick, const struct verify_options *options, GString *generated)
+static void try_tick(struct attempt *attempt, int64_t tick, const struct verify_options *options,
+                     GString *generated)
 {
     struct diagnostics *repeated = diagnostics_new();
     struct import_options importing = attempt->model->options;
@@ -136,18 +140,25 @@ static char *reason_for(const struct attempt *attempt, size_t index)
     const struct doubt *doubt = &attempt->doubts[index];
     const struct result *result = result_at(attempt, index);
     if (doubt->kind == DOUBT_LATENCY)
-        return g_strdup("the model has no timer, so nothing says how long a message takes; give --latency, such as "
-                        "--latency 0..1ms");
+        return g_strdup(
+            "the model has no timer, so nothing says how long a message takes; give --latency, such as "
+            "--latency 0..1ms");
     if (doubt->kind == DOUBT_CONDITION)
         return g_strdup("a side condition is not established between ticks");
     g_autofree char *tick = model_time_text(attempt->model, 1),
                     *delay = result != NULL && result->has_delay && result->delay != DELAY_INFINITE
-                                 ? model_time_text(attempt->model, (int64_t)result->delay) : NULL,
+                                 ? model_time_text(attempt->model, (int64_t)result->delay)
+                                 : NULL,
                     *cause = doubt->assumption == NULL
                                  ? g_strdup("its formula can tell what happens between them")
-                                 : g_strdup_printf("the assumption %s means something else between them", doubt->assumption->name);
-    return g_strdup_printf("on ticks of %s the answer is '%s', but %s; give --tick if nothing happens there", tick,
-                           delay != NULL ? delay : result != NULL && result->has_delay ? "inf" : verdict_name(verdict_at(attempt, index)), cause);
+                                 : g_strdup_printf("the assumption %s means something else between them",
+                                                   doubt->assumption->name);
+    return g_strdup_printf("on ticks of %s the answer is '%s', but %s; give --tick if nothing happens there",
+                           tick,
+                           delay != NULL                         ? delay
+                           : result != NULL && result->has_delay ? "inf"
+                                                                 : verdict_name(verdict_at(attempt, index)),
+                           cause);
 }
 
 static void withdraw_condition(struct side_condition *condition, char *detail)

@@ -108,7 +108,8 @@ bool checking_run(struct checking *checking, const struct model *model, const st
 {
     checking->claims = system_open(&checking->system, model, diagnostics);
     checking->verification = checking->claims == NULL ? NULL
-        : verify_system(&checking->system, checking->claims, options, generated, diagnostics);
+                                                      : verify_system(&checking->system, checking->claims,
+                                                                      options, generated, diagnostics);
     return checking->verification != NULL;
 }
 

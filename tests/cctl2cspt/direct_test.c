@@ -173,7 +173,7 @@ static const struct formula *event_atom(struct trial *trial, event_id event)
 }
 
 /* Whether b always follows a within the bound, or sometimes does. */
-static bool follows_within(struct trial *trial, bool always, uint32_t bound)
+static bool follows_within(struct trial *trial, bool always, uint64_t bound)
 {
     const struct formula *follows =
         temporal(trial, FORMULA_EVENTUALLY, always, bound, event_atom(trial, SAMPLE_A + 1));

@@ -25,7 +25,7 @@ static struct meaning resolve(const struct vocabulary *vocabulary, const struct 
 
 static const struct vocabulary_instance instances[] = {
     {"door.the lock", "one"}, {"lock[0]", "many(0)"}, {"lock[1]", "many(1)"}};
-static const struct vocabulary imported = {100000000, instances, G_N_ELEMENTS(instances), resolve};
+static const struct vocabulary imported = {100000000, true, instances, G_N_ELEMENTS(instances), resolve};
 
 /* A line for each claim, and then the diagnostics. */
 static char *outcome_of(const char *text, const struct vocabulary *vocabulary)
@@ -119,7 +119,7 @@ static void mistakes_are_placed_and_explained(void)
         {"AF[3,1] a", "r:2:4: error: the interval [3,1] is empty*"},
         {"AF[-1] a", "r:2:4: error: a bound cannot be negative*"},
         {"AF[inf,inf] a", "r:2:4: error: only the upper end*"},
-        {"AF[2000000000] a", "r:2:4: error: a bound can be at most*"},
+        {"AF[2000000000000000] a", "r:2:4: error: a bound can be at most*"},
         {"AF[3s] a", "r:2:4: error: time has no units*"},
         {"AX[1,2] a", "r:2:5: error: X, C and S take one number*"},
         {"AF tock", "r:2:4: error: 'tock' has no position*"},

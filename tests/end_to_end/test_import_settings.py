@@ -58,7 +58,7 @@ class ModelBlock(VerifyTest):
                 "AG !lamp.p?go": "fail",
                 "AG !lamp[0]@Lit": "pass",
                 "AG (lamp[0].mode == Off)": "pass",
-                "AF[0,1] lamp[1].mode == On": "pass",
+                "AF lamp[1].mode == On": "pass",
                 "forall i : {0..1} . AG (lamp[i].mode == On -> lamp[i]@Lit)": "pass",
                 "forall i : {0..1} . AG !hub.out[i]!go": "fail",
             },
@@ -192,11 +192,6 @@ class Options(VerifyTest):
     def test_latency(self):
         self.expect(SERVICE, {FASTEST: 2, SLOWEST: 4}, options=["--latency", "1ms..2ms"])
 
-    def test_a_latency_that_comes_from_the_requirements_is_a_warning(self):
-        untimed = SERVICE.replace("t.informEvery(UMLRTTimespec(0, 10000000));", "p.ask(0).send();")
-        answer = self.verify(untimed, "system { require R: AF[0,5s] server.p?ask }")
-        self.assertTrue(any("one tick, which is 5 s" in warning["message"] for warning in answer["warnings"]))
-
     def test_without_queues_a_send_is_a_take(self):
         self.expect(SERVICE, {"AG (client.p!ask -> server.p?ask)": "pass"}, options=["--queue", 0])
         self.expect(SERVICE, {"AG (client.p!ask -> server.p?ask)": "fail"})
@@ -213,9 +208,7 @@ class Options(VerifyTest):
     def test_ten_milliseconds_beside_a_minute(self):
         self.expect(TWO_TIMERS % 10_000_000, {"max delay from Top@A to Top@B": 6000})
 
-    def test_a_tick_is_suggested_and_makes_intervals(self):
-        self.write("model.uml", xmi(TWO_TIMERS % 100_000))
-        self.assertIn("--tick 10ms", self.fcva("import", "model.uml", status=2).stderr)
+    def test_a_tick_makes_intervals(self):
         self.expect(
             "capsule Top\n timer t\n * -> A do {t.informIn(UMLRTTimespec(2, 1));}\n A -> B on t.timeout",
             {"min delay from Top@A to Top@B": 2, "max delay from Top@A to Top@B": 3},

@@ -147,6 +147,7 @@ class Misreadings(VerifyTest):
         self.expect(
             PAIR % "p.z().send(); p.x().send();",
             {"AF[0,2] b@X": "pass", "AG !b.dropped": "fail", "AG (a@S -> !b@A)": "fail"},
+            options=["--latency", "0..1"],
         )
 
     def test_a_full_queue_is_reported(self):
@@ -165,6 +166,7 @@ class Misreadings(VerifyTest):
         self.expect(
             PAIR % '/* p.x().send(); */ puts("p.x().send();"); if (p.y().send()) {} // p.x().send();',
             {"AG !a.p!x": "pass", "AF[0,1] b@Y": "pass"},
+            options=["--latency", "0..1"],
         )
 
     def test_a_composite_state_resumes_and_a_self_transition_enters_again(self):

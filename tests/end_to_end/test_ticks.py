@@ -91,12 +91,12 @@ def random_case(chance):
 
 class Ticks(VerifyTest):
     def test_the_environment_acts_between_ticks(self):
-        for gap, verdict in ("1s", "fail"), ("2s", "pass"), ("1500ms", "unknown"):
+        for gap, verdict, tick in ("1s", "fail", "500 ms"), ("2s", "pass", "1 s"), ("1500ms", "unknown", "1500 ms"):
             claims = f"""system {{ assume Slow: AG [Top.env?press] AG[0,{gap}] !Top.env?press
                 require Safe: never Top@Overrun }}"""
             answer = self.verify(PRESSES, claims)
             self.assertEqual(verdicts(answer)["Safe"], verdict)
-            self.assertEqual(answer["model"]["tick"]["text"], "1 s" if verdict == "pass" else "500 ms")
+            self.assertEqual(answer["model"]["tick"]["text"], tick)
         answer = self.verify(PRESSES, claims, ["--tick", "500ms"])
         self.assertEqual(verdicts(answer)["Safe"], "pass")
         self.assertIn("multiples of 500 ms", " ".join(answer["model"]["assumptions"]))

@@ -1,5 +1,5 @@
-/* The length of a tock: the one that the user gives, or else the greatest common divisor of all durations. That
- * is only the grid on which the model is searched, so nothing that the model means may depend on it. */
+/* The length of a tock: the one that the user gives, or else the greatest common divisor of all durations.
+ * That is only the grid on which the model is searched, so nothing that the model means may depend on it. */
 #include "cctl2cspt/requirements.h"
 #include "umlrt-import/analysis/analysis.h"
 
@@ -164,7 +164,8 @@ static void set_latency(struct translation *translation, struct actor *actor)
     int64_t tick = translation->tick;
     struct interval latency = given != NULL ? *given : (struct interval){0, translation->usual_latency};
     actor->latency = (struct interval){latency.low / tick, (latency.high + tick - 1) / tick};
-    translation->timing.lacks_latency |= given == NULL && latency.high > 0 && actor_has_queued_messages(actor);
+    translation->timing.lacks_latency |=
+        given == NULL && latency.high > 0 && actor_has_queued_messages(actor);
     if (given != NULL && given->high > 0 && translation->settings.queue == 0)
         translation_say(translation, SEVERITY_WARNING, NO_SPAN,
                         "with --queue 0 a message is taken as it is sent, so a latency delays only timeouts");
@@ -224,18 +225,21 @@ void choose_tick(struct translation *translation, const GArray *durations)
                        : translation->has_units && survey.divisor != 0 ? survey.divisor
                                                                        : ONE_UNIT;
     translation->tick = settings->grid > 0 ? gcd(coarsest, settings->grid) : coarsest;
-    /* Without timers messages take time, or nothing would. If the model has no duration at all, how much makes
-     * no difference to a claim without bounds, and the others ask for --latency. */
+    /* Without timers messages take time, or nothing would. If the model has no duration at all, how much
+     * makes no difference to a claim without bounds, and the others ask for --latency. */
     if (!translation->has_timers && translation->model->runtime != UML_RUNTIME_PLAIN)
         translation->usual_latency = settings->tick == 0 && own != 0 ? own : coarsest;
     check_units(&survey);
-    translation->timing = (struct import_timing){.tick = translation->tick, .is_tick_given = settings->tick != 0};
+    translation->timing =
+        (struct import_timing){.tick = translation->tick, .is_tick_given = settings->tick != 0};
     UML_EACH (struct actor, actor, translation->actors)
         set_latency(translation, actor);
     if (translation->timing.lacks_latency && translation->has_units)
-        translation_say(translation, SEVERITY_WARNING, NO_SPAN,
-                        "the model has no timer, so each message may wait up to %s here; give --latency to say how "
-                        "long messages really take",
-                        settings_time_text(translation, translation->usual_latency));
-    translation->timing.period = (translation->timing.lacks_latency ? translation->usual_latency : own) / translation->tick;
+        translation_say(
+            translation, SEVERITY_WARNING, NO_SPAN,
+            "the model has no timer, so each message may wait up to %s here; give --latency to say how "
+            "long messages really take",
+            settings_time_text(translation, translation->usual_latency));
+    translation->timing.period =
+        (translation->timing.lacks_latency ? translation->usual_latency : own) / translation->tick;
 }

@@ -12,7 +12,8 @@ unsigned most_timers(const struct behaviour *behaviour, const struct uml_port *p
     unsigned limit = behaviour->translation->settings.timers, most = 0;
     bool repeats = false;
     UML_EACH (const struct channel, channel, behaviour->channels)
-        repeats |= channel->is_used && channel->role == ROLE_SET && channel->port == port && channel->is_periodic;
+        repeats |=
+            channel->is_used && channel->role == ROLE_SET && channel->port == port && channel->is_periodic;
     g_autofree unsigned *before = g_new0(unsigned, behaviour->nodes->len);
     for (bool has_grown = true; has_grown && most < limit;) {
         has_grown = false;
@@ -21,8 +22,10 @@ unsigned most_timers(const struct behaviour *behaviour, const struct uml_port *p
             most = MAX(most, running);
             struct node **next;
             for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++) {
-                const struct arm *arm = node->kind == NODE_WAIT && i < node->arms->len ? node->arms->pdata[i] : NULL;
-                bool ends = arm != NULL && !repeats && running > 0 && has_role(arm->event, ROLE_TIMEOUT, port);
+                const struct arm *arm =
+                    node->kind == NODE_WAIT && i < node->arms->len ? node->arms->pdata[i] : NULL;
+                bool ends =
+                    arm != NULL && !repeats && running > 0 && has_role(arm->event, ROLE_TIMEOUT, port);
                 has_grown |= running - ends > before[(*next)->number];
                 before[(*next)->number] = MAX(before[(*next)->number], running - ends);
             }
@@ -46,7 +49,8 @@ static bool is_dictated(const struct arm *arm)
 /* Yields the clocks that each instance of the behaviour has by itself. */
 static unsigned survey_behaviour(struct import_timing *timing, const struct behaviour *behaviour)
 {
-    g_autoptr(GHashTable) markers = g_hash_table_new(g_str_hash, g_str_equal), ports = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) markers = g_hash_table_new(g_str_hash, g_str_equal),
+                          ports = g_hash_table_new(NULL, NULL);
     unsigned timers = 0;
     bool pauses = false;
     UML_EACH (const struct node, node, behaviour->nodes) {

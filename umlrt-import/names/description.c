@@ -300,8 +300,9 @@ static json_t *describe_assumptions(const struct writer *writer)
                               json_string("Clients of a service that start in one instant register "
                                           "in the order in which one thread would start them."));
     if (settings->tick != 0)
-        json_array_append_new(assumptions, json_sprintf("Everything happens at multiples of %s, as --tick says.",
-                                                        settings_time_text(translation, settings->tick)));
+        json_array_append_new(assumptions,
+                              json_sprintf("Everything happens at multiples of %s, as --tick says.",
+                                           settings_time_text(translation, settings->tick)));
     if (writer->has_timers)
         json_array_append_new(assumptions,
                               json_sprintf("At most %u timers run at once on a port.", settings->timers));
@@ -355,9 +356,11 @@ json_t *names_description(struct writer *writer)
         "{ss so s{so ss} s{si ss ss si ss} so}", "top",
         top != NULL ? top->class->name : translation->model->name, "files", files, "tick",
         translation->has_units ? "nanoseconds" : "units",
-        translation->has_units ? json_integer(translation->tick)
-        : translation->tick == ONE_UNIT ? json_integer(1) : json_real((double)translation->tick / ONE_UNIT), "text", tick, "options", "queue",
-        (int)settings->queue, "latency", latency_text(translation), "scheduler",
+        translation->has_units          ? json_integer(translation->tick)
+        : translation->tick == ONE_UNIT ? json_integer(1)
+                                        : json_real((double)translation->tick / ONE_UNIT),
+        "text", tick, "options", "queue", (int)settings->queue, "latency", latency_text(translation),
+        "scheduler",
         settings->single_scheduler ? "single"
         : settings->free_scheduler ? "free"
                                    : "any",

@@ -465,9 +465,10 @@ const struct vocabulary *names_vocabulary(struct writer *writer)
         const struct actor *actor = translation->actors->pdata[i];
         instances[i] = (struct vocabulary_instance){actor->instance->path, actor->component};
     }
-    int64_t tock = translation->has_units ? translation->tick : translation->tick == ONE_UNIT ? 0 : -translation->tick;
+    int64_t tock = translation->has_units          ? translation->tick
+                   : translation->tick == ONE_UNIT ? 0
+                                                   : -translation->tick;
     *own = (struct own_vocabulary){
-        {tock, translation->settings.tick != 0, instances, translation->actors->len, resolve},
-        writer};
+        {tock, translation->settings.tick != 0, instances, translation->actors->len, resolve}, writer};
     return &own->vocabulary;
 }

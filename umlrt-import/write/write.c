@@ -82,8 +82,9 @@ static void write_heading(struct writer *writer)
     g_string_append_printf(writer->out, "-- Imported by fcva from %s (%s). One tock is %s.\n",
                            comment_text(writer, file), translation->model->tool,
                            translation->has_units ? tick
-                           : translation->tick == ONE_UNIT ? "one unit of the model's time"
-                           : pool_format(writer->pool, "%s units of the model's time", tick));
+                           : translation->tick == ONE_UNIT
+                               ? "one unit of the model's time"
+                               : pool_format(writer->pool, "%s units of the model's time", tick));
     UML_EACH (const struct directive, directive, translation->directives)
         g_string_append_printf(writer->out, "-- Assumed: %s\n", comment_text(writer, directive->text));
     UML_EACH (const struct abstraction, abstraction, translation->abstractions)

@@ -25,8 +25,8 @@ struct writer {
     bool has_slots;      /* a stale timer id may name the timer of another capsule */
     GPtrArray *bounds;   /* of char: the prefixes of the events that report a broken bound */
     GPtrArray *stops;    /* of char: the event that ends each component */
-    /* Of char: the queues that are first in, first out, with one priority and no latency, and do nothing else.
-     * The verifier relies on that: see `plain_places` in cspt/system.h. */
+    /* Of char: the queues that are first in, first out, with one priority and no latency, and do nothing
+     * else. The verifier relies on that: see `plain_places` in cspt/system.h. */
     GPtrArray *plain_queues;
     const char *text;
 };
