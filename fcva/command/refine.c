@@ -85,6 +85,24 @@ static bool is_aut(const char *path)
     return path_has_ending(path, ".aut");
 }
 
+static bool open_model(struct operand *operand, struct alphabet *alphabet)
+{
+    struct language_model *model = operand->file->model;
+    struct machine *machine = model->operations->machine(model, NULL);
+    operand->machine = machine == NULL ? NULL : language_machine_over(model, machine, alphabet);
+    return machine != NULL;
+}
+
+/* A model keeps the states that it has met, whose memory the next comparison may need. */
+static bool start_afresh(struct invocation *invocation, struct operand *operand, struct alphabet *alphabet)
+{
+    if (operand->file == NULL || language_file_is_fresh(operand->file) ||
+        !budget_is_open(invocation->search.budget))
+        return true;
+    g_clear_pointer(&operand->machine, machine_free);
+    return language_file_renew(operand->file, invocation) && open_model(operand, alphabet);
+}
+
 /* Here --language is only for a file whose ending says nothing, since the two may differ. */
 static bool load_operand(struct invocation *invocation, unsigned index, struct alphabet *alphabet,
                          struct operand *operand)
@@ -94,16 +112,14 @@ static bool load_operand(struct invocation *invocation, unsigned index, struct a
         operand->lts = aut_read(path, alphabet, invocation->search.budget, invocation->diagnostics);
         operand->machine = operand->lts == NULL ? NULL : lts_as_machine(operand->lts);
     } else if ((operand->file = language_file_load(invocation, path, language_by_ending(path))) != NULL) {
-        struct language_model *model = operand->file->model;
-        if (model->operations->draw_state != NULL) {
+        if (operand->file->model->operations->draw_state != NULL) {
             diagnostic_hint(
                 diagnostics_error(invocation->diagnostics, NO_SPAN,
                                   "'%s' makes names at run time, so its traces cannot be compared", path),
                 "state what it must do as a formula, for 'fcva check'");
             return false;
         }
-        struct machine *machine = model->operations->machine(model, NULL);
-        operand->machine = machine == NULL ? NULL : language_machine_over(model, machine, alphabet);
+        return open_model(operand, alphabet);
     }
     return operand->machine != NULL;
 }
@@ -126,6 +142,8 @@ static void compare_in_model(struct invocation *invocation, const struct lts *sp
                                         : language_file_search(implementation->file, invocation);
     struct decision decision = {.result =
                                     compare_systems(specification, implementation->machine, model, &options)};
+    if (implementation->file != NULL)
+        diagnostics_move(invocation->diagnostics, implementation->file->later);
     g_autofree char *name = g_strjoin(" ", invocation_argument(invocation, 0), operators[model],
                                       invocation_argument(invocation, 1), NULL);
     announce(invocation, check_describe(&(struct model){.labels = alphabet->names}, name, &decision, false));
@@ -149,9 +167,13 @@ static bool refine_pair(struct invocation *invocation)
     if (ready && specification.lts == NULL)
         ready = (specification.lts =
                      lts_from_machine(specification.machine, 0, invocation->search.budget, NULL)) != NULL;
-    for (unsigned i = MODEL_TRACES; ready && i <= MODEL_FAILURES_DIVERGENCES; i++)
-        if (model != G_MAXUINT ? model == i : position == 0 || position == i + 1)
+    for (unsigned i = MODEL_TRACES; ready && i <= MODEL_FAILURES_DIVERGENCES; i++) {
+        if (model != G_MAXUINT ? model != i : position != 0 && position != i + 1)
+            continue;
+        ready = start_afresh(invocation, &implementation, &alphabet);
+        if (ready)
             compare_in_model(invocation, specification.lts, &implementation, &alphabet, i);
+    }
     clear_operand(&specification);
     clear_operand(&implementation);
     alphabet_clear(&alphabet);

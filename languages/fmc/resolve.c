@@ -1,3 +1,4 @@
+#include "cspt/base/scc.h"
 #include "languages/fmc/parser.h"
 
 const struct fmc_definition *fmc_find_definition(const struct fmc_syntax *syntax, const char *name,
@@ -34,55 +35,52 @@ static bool find_callee(struct fmc_parser *parser, const struct fmc_call *call)
     return true;
 }
 
-/* A definition in the search for a cycle of calls that no action guards. Its calls are together in the list.
- */
-struct visit {
-    guint next_call;
-    enum { UNSEEN, ON_PATH, DONE } stage;
+/* The calls that no action guards. Those of one definition are together in the list. */
+struct call_graph {
+    const GArray *calls;
+    uint32_t *first; /* by definition */
 };
 
-/* The call that closes a cycle, or NULL. */
-static const struct fmc_call *find_cycle_from(const GArray *calls, struct visit *visits, uint32_t start)
+static uint32_t next_unguarded_callee(const void *context, uint32_t caller, uint32_t *position)
 {
-    g_autoptr(GArray) path = g_array_new(false, false, sizeof start);
-    g_array_append_val(path, start);
-    while (path->len > 0) {
-        uint32_t number = g_array_index(path, uint32_t, path->len - 1);
-        struct visit *visit = &visits[number];
-        const struct fmc_call *call = &g_array_index(calls, struct fmc_call, visit->next_call);
-        bool has_call = visit->next_call < calls->len && call->caller->number == number;
-        visit->stage = has_call ? ON_PATH : DONE;
-        if (!has_call) {
-            g_array_set_size(path, path->len - 1);
-            continue;
-        }
-        visit->next_call++;
-        uint32_t callee = call->term->callee->number;
-        if (!call->is_guarded && visits[callee].stage == ON_PATH)
-            return call;
-        if (!call->is_guarded && visits[callee].stage == UNSEEN)
-            g_array_append_val(path, callee);
+    const struct call_graph *graph = context;
+    while (graph->first[caller] + *position < graph->calls->len) {
+        const struct fmc_call *call =
+            &g_array_index(graph->calls, struct fmc_call, graph->first[caller] + (*position)++);
+        if (call->caller->number != caller)
+            break;
+        if (!call->is_guarded)
+            return call->term->callee->number;
     }
-    return NULL;
+    return SCC_NONE;
 }
 
 static bool recursion_is_guarded(struct fmc_parser *parser)
 {
     const GArray *calls = parser->calls;
-    g_autofree struct visit *visits = g_new0(struct visit, parser->syntax->definitions->len);
+    size_t count = parser->syntax->definitions->len;
+    g_autofree uint32_t *words = g_new0(uint32_t, (4 + SCC_SPARE_WORDS) * count);
+    struct call_graph graph = {calls, words};
     for (guint i = calls->len; i-- > 0;)
-        visits[g_array_index(calls, struct fmc_call, i).caller->number].next_call = i;
-    for (guint i = 0; i < calls->len; i++) {
-        uint32_t caller = g_array_index(calls, struct fmc_call, i).caller->number;
-        const struct fmc_call *call =
-            visits[caller].stage == UNSEEN ? find_cycle_from(calls, visits, caller) : NULL;
-        if (call != NULL && call->caller->net != NULL)
+        graph.first[g_array_index(calls, struct fmc_call, i).caller->number] = i;
+    struct scc_search search = {.successor = next_unguarded_callee,
+                                .graph = &graph,
+                                .count = count,
+                                .component = words + count,
+                                .order = words + 2 * count,
+                                .stack = words + 3 * count,
+                                .spare = words + 4 * count};
+    scc_find(&search);
+    for (guint i = calls->len; i-- > 0;) {
+        const struct fmc_call *call = &g_array_index(calls, struct fmc_call, i);
+        if (call->is_guarded ||
+            search.component[call->caller->number] != search.component[call->term->callee->number])
+            continue;
+        if (call->caller->net != NULL)
             return scan_fail(&parser->scanner, call->term->span, "only terms may be recursive",
                              "the net `%s` is a part of itself", call->name);
-        if (call != NULL)
-            return scan_fail(&parser->scanner, call->term->span,
-                             "put an action before the call; `tau` will do",
-                             "`%s` can call itself before any action", call->name);
+        return scan_fail(&parser->scanner, call->term->span, "put an action before the call; `tau` will do",
+                         "`%s` can call itself before any action", call->name);
     }
     return true;
 }

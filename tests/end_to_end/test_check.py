@@ -165,6 +165,11 @@ class Refinement(ProgramTest):
         self.assertEqual(self.compare("family.aut", "family.vmc"), ["pass"] * 3)
         self.assertEqual(self.compare("family.vmc", "product.fmc"), ["pass", "fail", "fail"])
 
+    def test_a_comparison_that_runs_out_of_memory_leaves_the_next_to_start_afresh(self):
+        self.write("any.fmc", "S = a.S + b.S")
+        self.write("endless.fmc", "P(x) = a.P(x + 1) + b.nil  S = P(0)")
+        self.assertEqual(self.compare("any.fmc", "endless.fmc", "--memory", "10M"), ["unknown", "fail", "fail"])
+
     def test_a_finite_part_refutes_an_endless_implementation(self):
         self.write("endless.txt", "Chart C is Vars: n  s -> s { - / n++ }  s -> s { - [n = 5] / OUT.bad }")
         self.write("good.aut", aut((0, "good", 0)))
