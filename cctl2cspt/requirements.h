@@ -32,6 +32,8 @@ struct written_atom {
     const char *text;
     /* The instance path of the enclosing `component` block, or NULL. */
     const char *instance;
+    /* It stands in an assumption about the environment. Only binding knows that, and sets it. */
+    bool is_about_environment;
 };
 
 /* A `const` or a `prop`. */

@@ -5,7 +5,11 @@
 #include "umlrt-import/chart/chart.h"
 #include "umlrt-import/names/atom.h"
 #include "umlrt-import/names/names.h"
+#include "umlrt-import/names/rest.h"
+#include "umlrt-import/settings/advice.h"
 #include "umlrt-import/xmi/xmi.h"
+
+enum { MOST_TRIALS = 6 };
 
 struct import {
     struct translation *translation;
@@ -14,7 +18,8 @@ struct import {
     json_t *description;
 };
 
-static bool read_system(struct translation *translation, struct source *source,
+/* `trial` has further lines for the model block, or is NULL. */
+static bool read_system(struct translation *translation, struct source *source, const struct source *trial,
                         const struct import_options *options, struct import_counts *found)
 {
     struct xmi_counts counts = {0};
@@ -26,11 +31,19 @@ static bool read_system(struct translation *translation, struct source *source,
     uml_add_include_folders(translation->model, options->include_folders);
     translation->watches_all_states = options->watches_all_states;
     translation->watches_steps = options->watches_steps;
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct span));
     if (options->requirements != NULL) {
+        const GArray *written = requirements_model_lines(options->requirements);
         atoms_collect(translation, options->requirements);
-        if (!directives_read(translation, requirements_model_lines(options->requirements)))
-            return false;
+        g_array_append_vals(lines, written->data, written->len);
     }
+    for (unsigned line = 1; trial != NULL && line <= trial->line_count; line++) {
+        struct span span = source_line(trial, line);
+        g_array_append_val(lines, span);
+    }
+    if (!directives_read(translation, lines))
+        return false;
+    rest_collect_atoms(translation);
     translation->system = uml_instantiate(translation->model, options->top, translation->diagnostics);
     if (translation->system == NULL)
         return false;
@@ -90,14 +103,15 @@ static struct writer *translate(struct translation *translation, const struct im
     return write_script(translation);
 }
 
-struct import *import_source(struct source *source, const struct import_options *options,
-                             struct import_counts *found, struct diagnostics *diagnostics)
+static struct import *import_once(struct source *source, const struct source *trial,
+                                  const struct import_options *options, struct import_counts *found,
+                                  struct diagnostics *diagnostics)
 {
     /* The stages stop at the first error in their list, so it must hold none of the caller's. */
     struct translation *translation = translation_new(diagnostics_new());
     translation->budget = options->budget;
     struct writer *writer =
-        read_system(translation, source, options, found) ? translate(translation, options) : NULL;
+        read_system(translation, source, trial, options, found) ? translate(translation, options) : NULL;
     if (writer == NULL && diagnostics_error_count(translation->diagnostics) == 0)
         diagnostics_error(translation->diagnostics, NO_SPAN, "the import stopped: %s",
                           options->budget != NULL && !budget_is_open(options->budget)
@@ -112,6 +126,39 @@ struct import *import_source(struct source *source, const struct import_options 
     }
     struct import *import = g_new(struct import, 1);
     *import = (struct import){translation, writer, names_vocabulary(writer), names_description(writer)};
+    return import;
+}
+
+/* A stage that fails hides what the later ones would refuse. So the import is tried again with the lines that the
+ * errors suggest, until that brings up nothing new. */
+static void find_further_errors(const char *path, const struct import_options *options,
+                                struct diagnostics *diagnostics)
+{
+    struct source *trial = NULL;
+    bool has_more = true;
+    for (unsigned round = 0; has_more && round < MOST_TRIALS && (trial = advice_trial_lines(diagnostics)) != NULL; round++) {
+        struct diagnostics *later = diagnostics_new();
+        struct source *source = source_read(path, NO_SPAN, later);
+        struct import_counts found;
+        has_more = source != NULL;
+        import_free(has_more ? import_once(source, trial, options, &found, later) : NULL);
+        has_more = has_more && advice_adopt_errors(diagnostics, later, trial);
+        diagnostics_free(later);
+        source_free(trial);
+    }
+    advice_add_block(diagnostics);
+}
+
+struct import *import_source(struct source *source, const struct import_options *options,
+                             struct import_counts *found, struct diagnostics *diagnostics)
+{
+    g_autofree char *path = g_strdup(source->path);
+    struct diagnostics *own = diagnostics_new();
+    struct import *import = import_once(source, NULL, options, found, own);
+    if (import == NULL)
+        find_further_errors(path, options, own);
+    diagnostics_move(diagnostics, own);
+    diagnostics_free(own);
     return import;
 }
 
@@ -160,4 +207,9 @@ const json_t *import_description(const struct import *import)
 json_t *import_describe_event(const struct import *import, const char *event)
 {
     return names_describe_event(import->writer, event);
+}
+
+char *import_describe_growth(const struct import *import, const char *component, const char *states)
+{
+    return names_describe_growth(import->writer, component, states);
 }

@@ -10,6 +10,8 @@
 struct requirements;
 struct vocabulary;
 
+enum { IMPORT_MOST_PLACES = 1000 };
+
 /* The texts of the command's options, or NULL for their defaults. */
 struct import_options {
     const char *top, *queue, *latency, *scheduler, *timers, *tick;
@@ -52,4 +54,8 @@ const json_t *import_description(const struct import *import);
 /* What an event of the text (as script_event_name spells it) is to the modeller, as doc/report-format.md
  * describes under "steps". The caller owns the result. NULL for an event that the import did not make. */
 json_t *import_describe_event(const struct import *import, const char *event);
+/* Sentences on what makes the system large, and on the lines and options that would shrink it. `component` is
+ * that of the text in which a search has met the most states, and `states` says how many; it is NULL if none
+ * stands out. Free with g_free. */
+char *import_describe_growth(const struct import *import, const char *component, const char *states);
 #endif

@@ -1,5 +1,7 @@
 #include "verify/entries.h"
 
+#include "verify/only.h"
+
 static const struct claim basic_claims[] = {
     {.role = CLAIM_REQUIRE, .kind = CLAIM_DEADLOCK_FREE, .name = "Deadlock", .written = "deadlock free"},
     {.role = CLAIM_REQUIRE, .kind = CLAIM_TIMELOCK_FREE, .name = "Timelock", .written = "timelock free"},
@@ -152,15 +154,21 @@ bool entries_prepare(struct verifier *verifier, GString *generated)
     verifier->can_end = members_can_end(verifier, NULL);
 
     bool basic = verifier->claims->count == 0;
-    verifier->entry_count =
+    size_t count =
         basic ? G_N_ELEMENTS(basic_claims) - (verifier->system->faults == NULL) : verifier->claims->count;
+    g_autoptr(GPtrArray) claims = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(claims, (void *)(basic ? &basic_claims[i] : &verifier->claims->items[i]));
+    if (verifier->options != NULL && verifier->options->only != NULL && !only_select(verifier, claims))
+        return false;
+    verifier->entry_count = claims->len;
     verifier->entries = g_new0(struct entry, verifier->entry_count);
     verifier->verification->results = g_new0(struct result, verifier->entry_count);
     verifier->verification->result_count = verifier->entry_count;
     bool ok = true;
     for (size_t i = 0; i < verifier->entry_count; i++) {
         struct entry *entry = &verifier->entries[i];
-        entry->claim = basic ? &basic_claims[i] : &verifier->claims->items[i];
+        entry->claim = claims->pdata[i];
         entry->result = &verifier->verification->results[i];
         entry->result->claim = entry->claim;
         survey_formulas(verifier, entry);

@@ -41,6 +41,7 @@ struct verification *verification_new(void)
     *verification =
         (struct verification){.side_conditions = g_array_new(FALSE, FALSE, sizeof(struct side_condition)),
                               .findings = g_array_new(FALSE, FALSE, sizeof(struct probe_finding)),
+                              .component_states = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                               .obligations = g_ptr_array_new(),
                               .element_names = g_ptr_array_new_with_free_func(g_free),
                               .all_runs = g_ptr_array_new_with_free_func(free_run),
@@ -66,6 +67,7 @@ void verification_free(struct verification *verification)
     g_free(verification->results);
     g_array_unref(verification->side_conditions);
     g_array_unref(verification->findings);
+    g_array_unref(verification->component_states);
     g_ptr_array_unref(verification->obligations);
     g_ptr_array_unref(verification->element_names);
     g_ptr_array_unref(verification->all_runs);

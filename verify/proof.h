@@ -104,6 +104,8 @@ struct result {
     enum verdict verdict;
     enum method method;
     char *reason; /* why it is unknown */
+    bool is_too_large; /* that is the reason */
+    bool before_fault; /* a pass of freedom from deadlock covers only the runs that exceed no bound */
     uint64_t states, transitions;
     bool reused;
     const struct run *run; /* the counterexample of a fail, or a witness of a pass; or NULL */
@@ -116,6 +118,8 @@ struct result {
     bool has_local, has_local_failures;
     enum verdict local, local_failures;
     const struct run *local_run, *stuck_run;
+    /* Under the option `only`, a component's guarantee has no verdict on the system, and its assumption none. */
+    bool is_alone, is_unasked;
 };
 
 struct side_condition {
@@ -149,6 +153,8 @@ struct verification {
     GArray *side_conditions, *findings;
     GPtrArray *obligations;
     GPtrArray *element_names; /* of the components, and then of the environment's assumptions */
+
+    GArray *component_states; /* of uint64_t: how many states of each component the searches have met */
 
     pthread_mutex_t lock;
     GPtrArray *all_runs, *all_obligations; /* also those that nothing came to rest on */

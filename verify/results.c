@@ -1,6 +1,7 @@
 #include "verify/results.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cctl2cspt/decide.h"
 #include "verify/contracts.h"
@@ -184,12 +185,28 @@ static const struct entry *missed_assumption(const struct verifier *verifier, co
     return unusable_assumption(verifier, verdict == VERDICT_PASS && is_about_progress(claim));
 }
 
+/* A fault is an event that goes on for ever, so no run with one counts as a deadlock of the whole system. */
+static bool holds_before_fault(const struct verifier *verifier, const struct entry *entry,
+                               const struct conclusion *conclusion)
+{
+    return entry->claim->kind == CLAIM_DEADLOCK_FREE && entry->claim->owner == OWNER_SYSTEM &&
+           conclusion->verdict == VERDICT_PASS && verifier->bounds.verdict == VERDICT_FAIL;
+}
+
+static bool is_outgrown(const struct verifier *verifier, const struct inquiry *inquiry)
+{
+    return inquiry != NULL && inquiry->verdict == VERDICT_UNKNOWN && inquiry->states > 0 &&
+           (inquiry->reason == NULL || !budget_is_open(verifier->search.budget) ||
+            strstr(inquiry->reason, "memory") != NULL);
+}
+
 /* Why the conclusion is not the verdict, or NULL. */
 static char *objection(const struct verifier *verifier, const struct entry *entry,
                        const struct conclusion *conclusion)
 {
     char *reason = NULL;
-    if (conclusion->verdict != VERDICT_FAIL && !entry_is_about_bounds(entry)) {
+    if (conclusion->verdict != VERDICT_FAIL && !entry_is_about_bounds(entry) &&
+        !holds_before_fault(verifier, entry, conclusion)) {
         reason = unmet(verifier, &verifier->bounds);
         if (reason == NULL && !is_about_progress(entry->claim))
             reason = unmet(verifier, &verifier->timelock);
@@ -245,8 +262,14 @@ static void conclude_entry(struct verifier *verifier, struct entry *entry)
     if (conclusion.verdict == VERDICT_PASS && !entry_is_about_bounds(entry)) {
         result->proof.needs_timelock_free |=
             entry->claim->formula != NULL || entry->claim->role == CLAIM_QUERY;
-        result->proof.needs_bounds = verifier->system->faults != NULL;
+        result->before_fault = result->reason == NULL && holds_before_fault(verifier, entry, &conclusion);
+        result->proof.needs_bounds = verifier->system->faults != NULL && !result->before_fault;
     }
+    if (result->before_fault)
+        result_add_note(result, "This covers only the runs up to where a bound is exceeded (see bounds-respected).");
+    result->is_too_large = result->reason != NULL && (is_outgrown(verifier, conclusion.inquiry) ||
+                                                      is_outgrown(verifier, &verifier->bounds) ||
+                                                      is_outgrown(verifier, &verifier->timelock));
     if (conclusion.verdict == VERDICT_FAIL && result->reason != NULL) {
         g_clear_pointer(&result->proof.obligations, g_ptr_array_unref);
         result->proof = (struct proof){.rule = RULE_NONE};

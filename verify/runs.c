@@ -155,12 +155,23 @@ struct run *runs_confirm_standstill(struct verifier *verifier, const struct walk
     return run;
 }
 
+/* Leaves the walk as it was. */
+static struct run *confirm_endless_instant(struct verifier *verifier, struct walk *walk)
+{
+    size_t length = walk->steps->len;
+    if (!walk_close_loop(walk))
+        return NULL;
+    struct run *run = runs_confirm_walk(verifier, walk, COUNTEREXAMPLE_TIMELOCK, (struct run_purpose){0});
+    walk->loop_start = COUNTEREXAMPLE_NO_LOOP;
+    walk_truncate(walk, length);
+    return run;
+}
+
 struct run *runs_confirm_timelock(struct verifier *verifier, struct walk *walk)
 {
     walk_free(verifier->locked);
     verifier->locked = walk;
-    /* Going on until nothing urgent can happen shows who waits for whom. */
-    if (walk != NULL)
-        walk_settle(walk, true);
-    return runs_confirm_standstill(verifier, walk, COUNTEREXAMPLE_TIMELOCK);
+    /* Going on until nothing urgent can happen shows who waits for whom. Or else it shows what goes round. */
+    struct run *run = walk == NULL || walk_settle(walk, true) ? NULL : confirm_endless_instant(verifier, walk);
+    return run != NULL ? run : runs_confirm_standstill(verifier, walk, COUNTEREXAMPLE_TIMELOCK);
 }

@@ -11,6 +11,8 @@
 #include "verify/fingerprint.h"
 #include "verify/local.h"
 #include "verify/neighbourhood.h"
+#include "verify/only.h"
+#include "verify/pump.h"
 #include "verify/results.h"
 #include "verify/shared.h"
 #include "verify/strategies.h"
@@ -66,7 +68,11 @@ static unsigned worthwhile_round(const struct verifier *verifier, unsigned round
 
 static void pursue_side_conditions(struct verifier *verifier, unsigned round)
 {
+    const struct verify_options *options = verifier->options;
+    bool within_bounds = verifier->bounds.verdict != VERDICT_FAIL;
     inquiry_pursue(verifier, &verifier->bounds, round);
+    if (within_bounds && verifier->bounds.verdict == VERDICT_FAIL && options->gives_up != NULL)
+        verifier->is_given_up = options->gives_up(options->context, verifier->bounds.run->steps);
     /* A system stops time where it exceeds a bound, so the same run serves, and says more. */
     if (verifier->bounds.verdict == VERDICT_FAIL && verifier->timelock.verdict == VERDICT_UNKNOWN) {
         verifier->timelock.verdict = VERDICT_FAIL;
@@ -139,6 +145,8 @@ static void pursue_all(struct verifier *verifier)
     /* With only one way to go, each search runs to its end at once. */
     for (unsigned round = verifier->composing ? 0 : LAST_ROUND; round <= LAST_ROUND; round++) {
         pursue_side_conditions(verifier, round);
+        if (verifier->is_given_up)
+            return;
         pursue_traces(verifier, CLAIM_ASSUME, round);
         pursue_traces(verifier, CLAIM_GUARANTEE, round);
         pursue_traces(verifier, CLAIM_REQUIRE, round);
@@ -156,6 +164,8 @@ static void check(struct verifier *verifier)
     verifier->shared = shared_new(verifier);
     assembly_warn_of_input_deadlines(verifier);
     local_check_all(verifier);
+    if (verifier->is_alone)
+        return;
     if (verifier->composing) {
         contracts_reason(verifier);
         neighbourhood_sweep(verifier, round_limit(verifier, 0));
@@ -184,9 +194,8 @@ static void verifier_clear(struct verifier *verifier)
     budget_free(verifier->budget);
 }
 
-struct verification *verify_system(const struct system *system, struct claims *claims,
-                                   const struct verify_options *options, GString *generated,
-                                   struct diagnostics *diagnostics)
+static struct verifier verifier_make(const struct system *system, struct claims *claims,
+                                     const struct verify_options *options, struct diagnostics *diagnostics)
 {
     struct verifier verifier = {
         .system = system,
@@ -208,18 +217,49 @@ struct verification *verify_system(const struct system *system, struct claims *c
     /* Ranks that may find different things in the cache cannot share a search. */
     if (!options->whole)
         verifier.search.cluster = NULL;
+    return verifier;
+}
+
+static void count_component_states(const struct verifier *verifier)
+{
+    for (size_t i = 0; verifier->topology != NULL && i < verifier->architecture->component_count; i++) {
+        uint64_t states = element_states_met(topology_element(verifier->topology, i));
+        g_array_append_val(verifier->verification->component_states, states);
+    }
+}
+
+struct verification *verify_system(const struct system *system, struct claims *claims,
+                                   const struct verify_options *options, GString *generated,
+                                   struct diagnostics *diagnostics)
+{
+    struct verifier verifier = verifier_make(system, claims, options, diagnostics);
     if (entries_prepare(&verifier, generated)) {
         pose_goals(&verifier);
         check(&verifier);
     }
-    if (!verifier_has_errors(&verifier)) {
+    count_component_states(&verifier);
+    if (!verifier_has_errors(&verifier) && verifier.is_alone) {
+        only_conclude_alone(&verifier);
+    } else if (!verifier_has_errors(&verifier) && !verifier.is_given_up) {
         results_conclude(&verifier);
         if (verifier.topology != NULL)
             advice_add(&verifier);
         findings_add(&verifier);
     }
     verifier_clear(&verifier);
-    if (verifier_has_errors(&verifier))
+    if (verifier_has_errors(&verifier) || verifier.is_given_up)
         g_clear_pointer(&verifier.verification, verification_free);
     return verifier.verification;
+}
+
+bool verify_queue_grows_for_ever(const struct system *system, struct claims *claims,
+                                 const struct verify_options *options, const GPtrArray *trace)
+{
+    struct diagnostics *ignored = diagnostics_new();
+    struct verifier verifier = verifier_make(system, claims, options, ignored);
+    bool grows = entries_prepare(&verifier, NULL) && assembly_build(&verifier) && pump_overflows(&verifier, trace);
+    verifier_clear(&verifier);
+    verification_free(verifier.verification);
+    diagnostics_free(ignored);
+    return grows;
 }

@@ -11,6 +11,11 @@ struct verify_options {
     bool witnesses;           /* a run for each passed response, however large the system */
     const char *cache_folder; /* NULL for no cache */
     const char *version;      /* of the program, for the cache's keys */
+    /* NULL, or the name of the one claim to check, or of the one component to check alone. */
+    const char *only;
+    /* If given, it is shown the first run that exceeds a bound, and may have the verification given up. */
+    bool (*gives_up)(void *context, const struct counterexample *excess);
+    void *context;
     /* If not 0, how many states the first attempt at a goal may use. Tests set it low. */
     size_t first_limit;
     /* If not 0, a component with more states counts in the cache by its text. Tests set it low. */
@@ -18,11 +23,17 @@ struct verify_options {
 };
 
 /* Without claims, the basic ones are checked: no deadlock, no timelock and no exceeded bound. The result
- * points into the claims and the script, and is NULL after an input error. If `generated` is given, every
+ * points into the claims and the script, and is NULL after an input error or if it was given up. If `generated` is given, every
  * specification process is added to the script, and its text is appended there. */
 struct verification *verify_system(const struct system *system, struct claims *claims,
                                    const struct verify_options *options, GString *generated,
                                    struct diagnostics *diagnostics);
+
+/* `trace` has the names of the events of a run that overflows a queue, in a system that differs from this one
+ * only in having far shorter queues. Says whether a part of that run can be repeated until one of these
+ * overflows too, with each repetition leaving all but the queues as it found them. */
+bool verify_queue_grows_for_ever(const struct system *system, struct claims *claims,
+                                 const struct verify_options *options, const GPtrArray *trace);
 
 /* A script with the system, each specification process and its assertions. NULL after an error. Free with
  * g_free. */

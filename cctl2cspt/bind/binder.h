@@ -34,6 +34,7 @@ struct context {
     unsigned depth, fixpoints;
     unsigned negations, equivalences; /* how many enclose it; an assumption counts as a negation */
     bool in_modality;
+    bool is_about_environment; /* the claim is an `assume` of the system */
 };
 
 /* NULL if the name is left to the script. */

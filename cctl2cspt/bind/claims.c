@@ -153,7 +153,7 @@ static bool bind_claim(struct bound_claims *bound, const struct block *block,
         .written = keep_text(bound, phrase_text(written->body)),
     };
     struct context context = {
-        .names = names, .instance = member->instance, .negations = claim.role == CLAIM_ASSUME};
+        .names = names, .instance = member->instance, .negations = claim.role == CLAIM_ASSUME, .is_about_environment = claim.role == CLAIM_ASSUME && claim.owner == OWNER_SYSTEM};
     if (!claim_name(bound, claim.name, written->name) ||
         !bind_part_once(bound, context, written->formula, &claim.formula) ||
         !bind_part_once(bound, context, written->from, &claim.from) ||

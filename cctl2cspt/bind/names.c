@@ -196,7 +196,7 @@ static const struct formula *bind_model_atom(struct binder *binder, struct conte
 {
     g_autofree char *name = binder_spell(binder, context.names, phrase);
     struct formula parts = {.name = name, .span = phrase_span(phrase)};
-    struct written_atom atom = {parts.span, name, context.instance};
+    struct written_atom atom = {parts.span, name, context.instance, context.is_about_environment};
     struct meaning meaning = {MEANING_NONE};
     if (binder->vocabulary != NULL)
         meaning = binder->vocabulary->resolve(binder->vocabulary, &atom, binder->diagnostics);

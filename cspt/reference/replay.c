@@ -94,7 +94,7 @@ static const char *check_trace(struct replay *replay)
     if (!kind_suits(assertion, kind))
         return "its kind does not suit the property";
     if (has_loop(counterexample) ? counterexample->loop_start >= replay->length ||
-                                       (kind != COUNTEREXAMPLE_RUN && kind != COUNTEREXAMPLE_DIVERGENCE)
+                                       (kind != COUNTEREXAMPLE_RUN && kind != COUNTEREXAMPLE_DIVERGENCE && kind != COUNTEREXAMPLE_TIMELOCK)
                                  : kind == COUNTEREXAMPLE_DIVERGENCE)
         return "its loop is missing or out of place";
     for (size_t i = counterexample->loop_start; kind == COUNTEREXAMPLE_DIVERGENCE && i < replay->length; i++)
@@ -226,10 +226,12 @@ static bool enter(struct replay *replay, struct visit visit)
     if (seen && on_path == NULL)
         return false;
     set_on_path(replay, visit, visit.position < replay->length);
-    if (visit.position == replay->length && (replay->problem = check_end(replay, visit.state)) != NULL)
+    /* A run with a loop ends where that closes. */
+    bool ends = seen || visit.position == replay->length;
+    if (ends && (replay->problem = check_end(replay, visit.state)) != NULL)
         return false;
     g_array_append_val(replay->path, (struct level){.visit = visit});
-    return seen || visit.position == replay->length;
+    return ends;
 }
 
 static bool find_path(struct replay *replay)

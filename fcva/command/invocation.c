@@ -7,6 +7,7 @@
 #include "cctl2cspt/requirements.h"
 #include "fcva/command/language_file.h"
 #include "fcva/output/describe.h"
+#include "fcva/output/messages.h"
 
 const char *invocation_argument(const struct invocation *invocation, unsigned index)
 {
@@ -87,9 +88,9 @@ void invocation_flush(struct invocation *invocation)
 {
     progress_line_erase(&invocation->progress);
     g_autoptr(GString) messages = g_string_new(NULL);
-    while (invocation->diagnostics_shown < diagnostics_count(invocation->diagnostics))
-        diagnostic_write(diagnostics_get(invocation->diagnostics, invocation->diagnostics_shown++),
-                         terminal_wants_colour(stderr), messages);
+    messages_write(invocation->diagnostics, invocation->diagnostics_shown, terminal_wants_colour(stderr),
+                   invocation->terminal.verbose, messages);
+    invocation->diagnostics_shown = diagnostics_count(invocation->diagnostics);
     if (invocation->speaks)
         terminal_print(messages->str, stderr);
     if (prints_text(invocation)) {

@@ -8,6 +8,7 @@ enum { MOST_THREADS = 256 };
 
 const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_REPORT] = {"report", 0, "DIR", "write the evidence to this folder", false},
+    [OPTION_ONLY] = {"only", 0, "NAME", "check only this claim, or this component alone", true},
     [OPTION_WHOLE] = {"whole", 0, NULL, "explore the whole system instead of composing", true},
     [OPTION_ANY] = {"any", 0, "CONSTANT", "decide for every number of replicas, which this constant counts",
                     true},
@@ -37,8 +38,7 @@ const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "write to this file instead of standard output", false},
     [OPTION_TOP] = {"top", 0, "NAME", "the top capsule of an XMI model", true},
     [OPTION_INCLUDE] = {"include", 0, "DIR", "also look for C++ headers here; may be repeated", true},
-    [OPTION_QUEUE] = {"queue", 0, "N",
-                      "places in each queue (default 8, or one for each sender; 0 is rendezvous)", true},
+    [OPTION_QUEUE] = {"queue", 0, "N", "places in each queue (default 8, or as verify needs; 0 is rendezvous)", true},
     [OPTION_LATENCY] = {"latency", 0, "MIN..MAX", "how long a message waits at the head of its queue", true},
     [OPTION_SCHEDULER] = {"scheduler", 0, "any|free|single",
                           "the threads: as deployed, one for each capsule, or one", true},
@@ -47,7 +47,7 @@ const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_SET] = {"set", 0, "NAME=VALUE", "replace a top-level constant; may be repeated", true},
     [OPTION_JSON] = {"json", 0, NULL, "answer with one JSON object", false},
     [OPTION_VERBOSE] = {"verbose", 'v', NULL,
-                        "show every step of a run, and the runs behind passes and warnings", false},
+                        "show every warning, every step of a run, and the runs behind passes", false},
     [OPTION_THREADS] = {"threads", 0, "N", "threads to use (default: all cores)", false},
     [OPTION_MEMORY] = {"memory", 0, "SIZE",
                        "give up beyond this, as in 500M or 8G (default: 80% of the machine's)", true},

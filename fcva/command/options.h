@@ -5,6 +5,7 @@
 
 enum option {
     OPTION_REPORT,
+    OPTION_ONLY,
     OPTION_WHOLE,
     OPTION_ANY,
     OPTION_WITNESSES,

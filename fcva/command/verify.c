@@ -7,6 +7,7 @@
 #include "fcva/report/bundle.h"
 #include "fcva/report/report.h"
 #include "fcva/traceability/matrix.h"
+#include "fcva/verify/queues.h"
 #include "fcva/version.h"
 
 static char *cache_folder(const struct options *options)
@@ -26,6 +27,25 @@ static char *build_version(void)
     return g_strdup_printf("%s %jd %jd", FCVA_VERSION, (intmax_t)program.st_size, (intmax_t)program.st_mtime);
 }
 
+/* If the queues had to be longer, it is from then on as if --queue had been given, so that a report records it. */
+static json_t *verify_with_enough_places(struct invocation *invocation, const struct verify_options *options,
+                                         GString *generated)
+{
+    struct import_options importing = invocation_import_options(invocation);
+    unsigned first = queues_places(invocation->model);
+    json_t *answer = queues_verify(&invocation->model, &importing, options, generated, invocation->diagnostics);
+    unsigned places = queues_places(invocation->model);
+    if (places == first)
+        return answer;
+    invocation->options.given[OPTION_QUEUE] = true;
+    invocation->options.values[OPTION_QUEUE] = g_new0(char *, 2);
+    invocation->options.values[OPTION_QUEUE][0] = g_strdup_printf("%u", places);
+    diagnostics_warning(invocation->diagnostics, NO_SPAN,
+                        "each queue is given %u places, as with --queue %u, since one overflows with fewer", places,
+                        places);
+    return answer;
+}
+
 /* NULL, if a limit or an error left no verdicts. `generated` may be NULL. */
 static json_t *load_and_verify(struct invocation *invocation, GString *generated)
 {
@@ -39,8 +59,11 @@ static json_t *load_and_verify(struct invocation *invocation, GString *generated
         .witnesses = invocation->options.given[OPTION_WITNESSES],
         .cache_folder = folder,
         .version = version,
+        .only = options_text(&invocation->options, OPTION_ONLY),
     };
     const char *constant = options_text(&invocation->options, OPTION_ANY);
+    if (constant == NULL && invocation->model->import != NULL && !invocation->options.given[OPTION_QUEUE])
+        return verify_with_enough_places(invocation, &options, generated);
     return constant != NULL ? replicas_verify(invocation->model, constant, &options, invocation->diagnostics)
                             : verify_model(invocation->model, &options, generated, invocation->diagnostics);
 }
@@ -62,8 +85,25 @@ static bool has_unmet_condition(const json_t *answer)
     return false;
 }
 
+/* These options are about all claims together. */
+static bool suits_only(struct invocation *invocation)
+{
+    static const enum option others[] = {OPTION_REPORT, OPTION_TRACE, OPTION_ANY};
+    for (size_t i = 0; invocation->options.given[OPTION_ONLY] && i < G_N_ELEMENTS(others); i++)
+        if (invocation->options.given[others[i]]) {
+            diagnostic_hint(diagnostics_error(invocation->diagnostics, NO_SPAN,
+                                              "--%s is about all claims, and does not go with --only",
+                                              option_table[others[i]].name),
+                            "put the claims that you want in a file of their own");
+            return false;
+        }
+    return true;
+}
+
 enum status command_verify(struct invocation *invocation)
 {
+    if (!suits_only(invocation))
+        return STATUS_BAD_INPUT;
     gint64 start = g_get_monotonic_time();
     const char *report_folder = invocation->speaks ? options_text(&invocation->options, OPTION_REPORT) : NULL;
     /* Before the work, which may take long. */

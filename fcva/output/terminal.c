@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-enum { WIDEST_NAME_COLUMN = 40, RUNS_SHOWN_UNASKED = 12, UNCOVERED_SHOWN_UNASKED = 12 };
+enum { WIDEST_NAME_COLUMN = 40, RUNS_SHOWN_UNASKED = 12, UNCOVERED_SHOWN_UNASKED = 12, LIKE_FINDINGS_SHOWN = 4 };
 
 bool terminal_wants_colour(FILE *stream)
 {
@@ -50,6 +50,10 @@ void terminal_verdict(struct terminal *terminal, const json_t *result, int name_
     if (field_number(result, "states") > 0)
         json_array_append_new(remarks,
                               text_value_take(wording_count(field_number(result, "states"), "state")));
+    if (result_is_alone(result))
+        json_array_append_new(remarks, json_string("the component alone"));
+    if (field_has(result, "before_fault"))
+        json_array_append_new(remarks, json_string("UP TO THE FAULT"));
     if (field_has(result, "reused"))
         json_array_append_new(remarks, json_string("reused"));
     if (field_has(result, "vacuous"))
@@ -157,17 +161,34 @@ static void add_conditions(struct details *details, const json_t *answer)
     }
 }
 
+static void add_like_findings(struct details *details, const json_t *answer, const char *kind)
+{
+    size_t count = 0, shown = 0;
+    FOR_ITEMS (finding, answer, "findings")
+        count += field_is(finding, "kind", kind);
+    size_t most = details->terminal->verbose || count == LIKE_FINDINGS_SHOWN + 1 ? count : LIKE_FINDINGS_SHOWN;
+    FOR_ITEMS (finding, answer, "findings") {
+        if (!field_is(finding, "kind", kind) || shown++ >= most)
+            continue;
+        terminal_standing(details->terminal, STANDING_UNKNOWN, "warning");
+        g_string_append_printf(details->terminal->text, "%s\n", field_text(finding, "message"));
+        add_run(details, finding, "counterexample", "How it comes about");
+    }
+    if (count > most)
+        g_string_append_printf(details->terminal->text, "         ... %zu more like these; --verbose shows them\n",
+                               count - most);
+}
+
 static void add_findings(struct details *details, const json_t *answer)
 {
     if (!field_has(answer, "findings"))
         return;
     terminal_heading(details->terminal, "Warnings about the model");
     details->among_findings = true;
-    FOR_ITEMS (finding, answer, "findings") {
-        terminal_standing(details->terminal, STANDING_UNKNOWN, "warning");
-        g_string_append_printf(details->terminal->text, "%s\n", field_text(finding, "message"));
-        add_run(details, finding, "counterexample", "How it comes about");
-    }
+    g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_ITEMS (finding, answer, "findings")
+        if (g_hash_table_add(kinds, (char *)field_text(finding, "kind")))
+            add_like_findings(details, answer, field_text(finding, "kind"));
 }
 
 static void add_traceability(struct terminal *terminal, const json_t *matrix)

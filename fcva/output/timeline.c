@@ -1,37 +1,24 @@
 /* A run as lines of text, one for each step, under the time at which it happens. */
+#include "fcva/output/lines.h"
 #include "fcva/output/terminal.h"
 
-/* Unless everything is asked for, a long run shows its two ends, and a brief one only its last lines. */
-enum { FIRST_LINES = 15, LAST_LINES = 45, BRIEF_LINES = 10, FEWEST_SKIPPED = 10 };
-enum { MOST_PARTS = 12, LAST_DEEDS = 8, WIDEST_STEP_COLUMN = 36 };
-
-static bool is_shown(const struct terminal *terminal, const json_t *run, size_t index)
-{
-    const json_t *step = field_item(run, "steps", index);
-    /* The end of a run is its point, and a loop must not look empty. */
-    if (index + 1 == field_count(run, "steps") || terminal->verbose)
-        return true;
-    bool in_loop = field_has(run, "loop_start") && (int64_t)index >= field_number(run, "loop_start");
-    return field_is(step, "kind", "tock") ? in_loop : !step_is_quiet(step);
-}
+enum { MOST_PARTS = 12, LAST_DEEDS = 8, WIDEST_STEP_COLUMN = 36, MOST_NAMED_ASIDE = 4 };
 
 struct columns {
     int time, step;
-    size_t lines;
 };
 
-static struct columns measure(const struct terminal *terminal, const json_t *run)
+static struct columns measure(const json_t *run, const enum line *lines)
 {
     struct columns columns = {0};
     bool timed = false;
     FOR_ITEMS (step, run, "steps") {
         timed |= field_is(step, "kind", "tock") || field_has(step, "about");
-        if (!is_shown(terminal, run, step_index))
+        if (lines[step_index] != LINE_SHOWN)
             continue;
         g_autofree char *text = wording_step(step);
         columns.time = MAX(columns.time, (int)strlen(field_text(step, "at")));
         columns.step = MAX(columns.step, (int)MIN(strlen(text), WIDEST_STEP_COLUMN));
-        columns.lines++;
     }
     if (!timed)
         columns.time = 0;
@@ -55,40 +42,63 @@ static void add_step(GString *out, const json_t *step, const char *time, struct 
         g_string_append_printf(out, "%s\n", text);
 }
 
-static void add_steps(struct terminal *terminal, const json_t *run)
+static void add_steps(GString *out, const json_t *run, const enum line *lines)
 {
-    struct columns columns = measure(terminal, run);
-    bool brief = terminal->brief;
-    size_t line = 0, first = brief ? 0 : FIRST_LINES, kept = first + (brief ? BRIEF_LINES : LAST_LINES);
-    size_t skipped = terminal->verbose || columns.lines < kept + FEWEST_SKIPPED ? 0 : columns.lines - kept;
-    const char *last_time = "";
+    struct columns columns = measure(run, lines);
+    size_t folded = 0;
+    const char *last_time = NULL;
     FOR_ITEMS (step, run, "steps") {
-        if (field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index)
-            g_string_append(terminal->text, "    and then, again and again:\n");
-        if (!is_shown(terminal, run, step_index))
-            continue;
-        if (++line == first + 1 && skipped > 0) {
-            g_string_append_printf(terminal->text, "    ... %zu steps; --verbose shows them ...\n", skipped);
+        bool starts_loop = field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index;
+        if (folded > 0 && (starts_loop || lines[step_index] == LINE_SHOWN)) {
+            g_string_append_printf(out, "    ... %zu steps; --verbose shows them ...\n", folded);
+            folded = 0;
             last_time = "";
         }
-        if (line > first && line <= first + skipped)
+        if (starts_loop)
+            g_string_append_printf(out, "    and then, again and again%s:\n",
+                                   field_is(run, "kind", "timelock") ? ", with no time passing" : "");
+        folded += lines[step_index] == LINE_FOLDED;
+        if (lines[step_index] != LINE_SHOWN)
             continue;
         const char *time = field_text(step, "at");
-        add_step(terminal->text, step, g_str_equal(time, last_time) ? "" : time, columns);
+        add_step(out, step, g_strcmp0(time, last_time) == 0 ? "" : time, columns);
         last_time = time;
     }
-    if (columns.lines == 0)
-        g_string_append(terminal->text, "    (at the start)\n");
+    if (folded > 0)
+        g_string_append_printf(out, "    ... %zu steps; --verbose shows them ...\n", folded);
+    if (last_time == NULL)
+        g_string_append(out, "    (at the start)\n");
 }
 
-/* The footnotes of the steps, also of those that were left out. */
-static void add_abstractions(GString *out, const json_t *run, const json_t *model)
+static void add_aside(GString *out, const json_t *run, const enum line *lines)
 {
-    g_autoptr(GArray) passed = run_abstractions(run);
-    for (guint i = 0; i < passed->len; i++) {
-        size_t index = g_array_index(passed, size_t, i);
-        g_string_append_printf(out, "  [%zu] An abstraction: %s\n", index + 1,
-                               field_text(field_item(model, "abstractions", index), "text"));
+    g_autoptr(json_t) names = json_array(), seen = json_object();
+    size_t count = 0;
+    FOR_ITEMS (step, run, "steps") {
+        const char *instance = field_text(json_object_get(step, "about"), "instance");
+        if (lines[step_index] != LINE_ASIDE)
+            continue;
+        count++;
+        if (!field_has(seen, instance) && json_object_size(seen) <= MOST_NAMED_ASIDE)
+            json_array_append_new(names, text_value(json_object_size(seen) < MOST_NAMED_ASIDE ? instance : "..."));
+        json_object_set_new(seen, instance, json_true());
+    }
+    g_autofree char *steps = wording_count(count, "step"), *joined = texts_joined(names, ", ");
+    if (count > 0)
+        g_string_append_printf(out, "  Left out as unrelated: %s of %s; --verbose shows all.\n", steps, joined);
+}
+
+/* The footnotes of the steps that bear on the run, also of those that were folded. */
+static void add_abstractions(GString *out, const json_t *run, const enum line *lines, const json_t *model)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_ITEMS (step, run, "steps") {
+        const json_t *about = json_object_get(step, "about");
+        size_t index = (size_t)field_number(about, "abstraction");
+        if (lines[step_index] >= LINE_FOLDED && field_has(about, "abstraction") &&
+            g_hash_table_add(seen, GSIZE_TO_POINTER(index)))
+            g_string_append_printf(out, "  [%zu] An abstraction: %s\n", index + 1,
+                                   field_text(field_item(model, "abstractions", index), "text"));
     }
 }
 
@@ -141,11 +151,14 @@ void terminal_parts(struct terminal *terminal, const json_t *parts, const json_t
 
 void terminal_run(struct terminal *terminal, const json_t *run, const json_t *model)
 {
-    add_steps(terminal, run);
+    g_autofree enum line *lines =
+        lines_choose(run, terminal->verbose ? DETAIL_ALL : terminal->brief ? DETAIL_END : DETAIL_CAUSE);
+    add_steps(terminal->text, run, lines);
     g_autoptr(json_t) ending = wording_ending(run);
     for (size_t i = 0; i < json_array_size(ending); i++)
         g_string_append_printf(terminal->text, "  %s\n", text_of(json_array_get(ending, i)));
-    add_abstractions(terminal->text, run, model);
+    add_aside(terminal->text, run, lines);
+    add_abstractions(terminal->text, run, lines, model);
     /* The parts of an imported model are generated text, and its timeline already names the states. */
     if (field_has(run, "parts") && (model == NULL || terminal->verbose)) {
         g_string_append(terminal->text, "  At the end:\n");

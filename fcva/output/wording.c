@@ -35,12 +35,17 @@ const char *standing_name(enum standing standing)
     return names[standing];
 }
 
+bool result_is_alone(const json_t *result)
+{
+    return field_has(result, "local") && !field_has(result, "verdict");
+}
+
 enum standing result_standing(const json_t *result)
 {
     if (field_has(result, "value") && !field_is(result, "verdict", "unknown"))
         return STANDING_VALUE;
     for (enum standing standing = STANDING_PASS; standing < STANDING_VALUE; standing++)
-        if (field_is(result, "verdict", standing_name(standing)))
+        if (field_is(result, result_is_alone(result) ? "local" : "verdict", standing_name(standing)))
             return standing;
     return STANDING_UNKNOWN;
 }

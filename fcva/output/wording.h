@@ -20,6 +20,8 @@ enum standing {
     STANDING_VALUE,
     STANDING_COUNT
 };
+/* Whether it is about a component alone, and says nothing of the system. It then stands as `local` does. */
+bool result_is_alone(const json_t *result);
 enum standing result_standing(const json_t *result);
 /* "pass", "fail", "unknown", "assumed" or "value". Not to be freed. */
 const char *standing_name(enum standing standing);

@@ -1,8 +1,10 @@
 #include "fcva/verify/answer.h"
 
 #include "cctl2cspt/decide.h"
+#include "fcva/output/cause.h"
 #include "fcva/output/describe.h"
 #include "fcva/output/fields.h"
+#include "fcva/verify/remedies.h"
 
 enum { MOST_LISTED_NAMES = 4 };
 
@@ -211,6 +213,25 @@ static json_t *describe_claim(const struct writer *writer, const struct claim *c
     return described;
 }
 
+/* Marks the steps that have nothing to do with the instances whose events the claim mentions. */
+static void mark_steps_aside(const struct writer *writer, const struct claim *claim, json_t *run)
+{
+    const struct architecture *architecture = writer->system->architecture;
+    if (writer->model->import == NULL || run == NULL)
+        return;
+    g_autoptr(json_t) instances = json_object();
+    const struct formula *formulas[] = {claim->formula, claim->from, claim->to};
+    for (size_t i = 0; i < G_N_ELEMENTS(formulas); i++) {
+        g_autofree struct event_set *events = formulas[i] != NULL ? formula_events(formulas[i]) : NULL;
+        for (size_t k = 0; events != NULL && k < architecture->component_count; k++) {
+            g_autofree struct event_set *own = event_set_intersection(events, architecture->components[k].alphabet);
+            if (own->count > 0)
+                json_object_set_new(instances, writer->system->components[k].name, json_true());
+        }
+    }
+    cause_mark(run, instances);
+}
+
 static void describe_verdict(const struct writer *writer, const struct result *result, json_t *described)
 {
     static const char *const methods[] = {[METHOD_COMPOSITIONAL] = "compositional",
@@ -222,7 +243,15 @@ static void describe_verdict(const struct writer *writer, const struct result *r
                              (json_int_t)result->transitions, "reused", result->reused));
     if (result->reason != NULL)
         json_object_set_new(described, "reason", text_value(result->reason));
-    set_run(writer, described, result->verdict == VERDICT_FAIL ? "counterexample" : "witness", result->run);
+    if (result->is_too_large) {
+        g_autofree char *growth = remedy_for_growth(writer->model, writer->system, writer->verification);
+        json_object_set_new(described, "reason", text_value_take(g_strdup_printf("%s. %s", result->reason, growth)));
+    }
+    if (result->before_fault)
+        json_object_set_new(described, "before_fault", json_true());
+    const char *key = result->verdict == VERDICT_FAIL ? "counterexample" : "witness";
+    set_run(writer, described, key, result->run);
+    mark_steps_aside(writer, result->claim, json_object_get(described, key));
     if (result->vacuity != VACUITY_NOT_ASKED)
         json_object_set_new(described, "vacuous",
                             result->vacuity == VACUITY_UNKNOWN
@@ -251,9 +280,12 @@ static json_t *describe_result(const struct writer *writer, const struct result 
     set_run(writer, described, "stuck_counterexample", result->stuck_run);
     if (result->proof.rule == RULE_ASSUMED)
         json_object_set_new(described, "verdict", json_string("assumed"));
-    else
+    else if (!result->is_alone)
         describe_verdict(writer, result, described);
-    json_object_set_new(described, "proof", describe_proof(&result->proof));
+    else if (result->reason != NULL)
+        json_object_set_new(described, "reason", text_value(result->reason));
+    if (!result->is_alone)
+        json_object_set_new(described, "proof", describe_proof(&result->proof));
     append_texts(described, "notes", result->notes);
     return described;
 }
@@ -266,6 +298,7 @@ static json_t *describe_condition(const struct writer *writer, const struct side
         "detail", text_value(condition->detail), "proof",
         condition->proof.rule != RULE_NONE ? describe_proof(&condition->proof) : NULL);
     set_run(writer, described, "counterexample", condition->run);
+    mark_steps_aside(writer, &(struct claim){0}, json_object_get(described, "counterexample"));
     return described;
 }
 
@@ -280,6 +313,10 @@ static json_t *describe_finding(const struct writer *writer, const struct probe_
         json_pack("{s:s, s:s*, s:s*, s:o}", "kind", kinds[finding->kind], "instance", finding->instance,
                   "element", finding->element, "message", text_value(finding->message));
     set_run(writer, described, "counterexample", finding->run);
+    if (finding->run != NULL && finding->instance != NULL) {
+        g_autoptr(json_t) instances = json_pack("{s:b}", finding->instance, true);
+        cause_mark(json_object_get(described, "counterexample"), instances);
+    }
     return described;
 }
 
@@ -314,6 +351,7 @@ json_t *answer_of_verification(const struct model *model, const struct system *s
                                verification->composable, "side_conditions", "components", "subsystems",
                                "obligations", "findings");
     for (size_t i = 0; i < verification->result_count; i++)
+        if (!verification->results[i].is_unasked)
         field_append(answer, "results", describe_result(&writer, &verification->results[i]));
     for (guint i = 0; i < verification->side_conditions->len; i++)
         field_append(answer, "side_conditions",
@@ -327,5 +365,6 @@ json_t *answer_of_verification(const struct model *model, const struct system *s
         field_append(
             answer, "findings",
             describe_finding(&writer, &g_array_index(verification->findings, struct probe_finding, i)));
+    remedy_rest(model, answer);
     return answer;
 }

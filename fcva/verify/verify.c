@@ -133,6 +133,18 @@ json_t *verify_model(struct model *model, const struct verify_options *options, 
     return answer;
 }
 
+bool verify_model_grows_for_ever(struct model *model, const struct verify_options *options, const GPtrArray *trace)
+{
+    struct diagnostics *ignored = diagnostics_new();
+    struct system system;
+    struct claims *claims = system_open(&system, model, ignored);
+    bool grows = claims != NULL && verify_queue_grows_for_ever(&system, claims, options, trace);
+    g_clear_pointer(&claims, claims_free);
+    system_clear(&system);
+    diagnostics_free(ignored);
+    return grows;
+}
+
 char *verify_translation(struct model *model, struct diagnostics *diagnostics)
 {
     struct system system;

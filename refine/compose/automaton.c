@@ -275,3 +275,9 @@ bool automaton_explain(const struct automaton *automaton, const struct lts_edge 
     }
     return machine_explain(automaton->machine, states, events, length, run, index_in_run);
 }
+
+size_t automaton_state_count(const struct automaton *automaton)
+{
+    const struct leaf *leaf = &automaton->leaf;
+    return leaf->lts != NULL ? leaf->lts->state_count : leaf->expansion != NULL ? expansion_size(leaf->expansion) : 0;
+}

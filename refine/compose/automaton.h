@@ -35,6 +35,8 @@ void automaton_free(struct automaton *automaton);
 
 /* NULL if it is on demand. */
 const struct lts *automaton_lts(const struct automaton *automaton);
+/* On demand, of those met so far. */
+size_t automaton_state_count(const struct automaton *automaton);
 /* The automaton as the leaf of a network, which must not free it. NULL once the budget has ended. */
 struct leaf *automaton_leaf(struct automaton *automaton);
 /* An event outside the alphabet that has been met so far, or EVENT_TAU. */

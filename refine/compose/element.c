@@ -107,3 +107,9 @@ struct part *element_part(struct element *element, const struct concealment *con
     g_ptr_array_add(element->parts, g_memdup2(&made, sizeof made));
     return part;
 }
+
+size_t element_states_met(const struct element *element)
+{
+    const struct automaton *automaton = element->whole != NULL ? element->whole : element->on_demand;
+    return automaton != NULL ? automaton_state_count(automaton) : 0;
+}

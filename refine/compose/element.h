@@ -32,6 +32,8 @@ void element_free(struct element *element);
 
 /* Whole if it has at most `state_limit` or `least_limit` states, and else on demand. */
 struct automaton *element_automaton(struct element *element, size_t state_limit);
+/* How many of its states have been met so far. */
+size_t element_states_met(const struct element *element);
 /* An event outside the alphabet that it has been seen to offer, or EVENT_TAU. */
 event_id element_stray_event(const struct element *element);
 

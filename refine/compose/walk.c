@@ -6,7 +6,7 @@
 
 /* Passes over a group: how many favour urgent elements, and how many are made at most. */
 enum { DIRECT_PASSES = 256, AWAIT_PASSES = 100000, SETTLE_PASSES = 256 };
-enum { STUCK_STEPS_PER_ELEMENT = 16 };
+enum { STUCK_STEPS_PER_ELEMENT = 16, LOOP_PASSES = 2048, MOST_FOLLOWED_TAUS = 64 };
 
 struct walk *walk_new(const struct topology *topology)
 {
@@ -92,6 +92,43 @@ uint32_t walk_refuser(const struct walk *walk, event_id event)
             return holders.items[i];
     }
     return UINT32_MAX;
+}
+
+static struct walk_move first_move_on(const struct walk *walk, uint32_t element, event_id event)
+{
+    return (struct walk_move){element,
+                              automaton_target(walk->automata[element], offered(walk, element, event).items)};
+}
+
+static bool get_ready(struct walk *walk, uint32_t element, event_id event)
+{
+    for (unsigned taus = 0; offered(walk, element, event).count == 0; taus++) {
+        if (taus == MOST_FOLLOWED_TAUS || offered(walk, element, EVENT_TAU).count == 0)
+            return false;
+        struct walk_move move = first_move_on(walk, element, EVENT_TAU);
+        if (move.target == EXPANSION_FAILED)
+            return false;
+        walk_add_step(walk, EVENT_TAU, &move, 1);
+    }
+    return true;
+}
+
+bool walk_follow(struct walk *walk, event_id event)
+{
+    struct holders holders = event == EVENT_TOCK ? (struct holders){NULL, walk->topology->elements->len}
+                                                 : sharing_holders(&walk->topology->sharing, event);
+    g_autofree struct walk_move *moves = g_new(struct walk_move, holders.count + 1);
+    for (uint32_t i = 0; i < holders.count; i++) {
+        uint32_t element = holders.items != NULL ? holders.items[i] : i;
+        if (!get_ready(walk, element, event))
+            return false;
+        moves[i] = first_move_on(walk, element, event);
+        if (moves[i].target == EXPANSION_FAILED)
+            return false;
+    }
+    if (holders.count > 0)
+        walk_add_step(walk, event, moves, holders.count);
+    return holders.count > 0;
 }
 
 /* Knuth's linear congruential generator: GRand is too slow to seed once for every tock. */
@@ -194,6 +231,29 @@ bool walk_settle(struct walk *walk, bool urgent_only)
     for (unsigned pass = 0; pass < SETTLE_PASSES; pass++) {
         if (!move_each(walk, walk->topology->elements, urgent_only, &chance))
             return true;
+    }
+    walk_truncate(walk, length);
+    return false;
+}
+
+bool walk_close_loop(struct walk *walk)
+{
+    const GPtrArray *elements = walk->topology->elements;
+    /* From the states of the elements to how many steps the walk had there. */
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    size_t length = walk->steps->len;
+    uint64_t chance = 0;
+    for (unsigned pass = 0; pass < LOOP_PASSES; pass++) {
+        g_autoptr(GBytes) states = g_bytes_new(walk->states, elements->len * sizeof *walk->states);
+        void *earlier = NULL;
+        if (g_hash_table_lookup_extended(seen, states, NULL, &earlier)) {
+            walk->loop_start = GPOINTER_TO_SIZE(earlier);
+            return true;
+        }
+        g_hash_table_insert(seen, g_bytes_ref(states), GSIZE_TO_POINTER(walk->steps->len));
+        if (!move_each(walk, elements, true, &chance))
+            break;
     }
     walk_truncate(walk, length);
     return false;

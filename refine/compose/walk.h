@@ -34,7 +34,11 @@ bool walk_is_intact(const struct walk *walk);
 /* The first holder of `event` that does not offer it now, or UINT32_MAX. */
 uint32_t walk_refuser(const struct walk *walk, event_id event);
 
-/* The next three choose their steps by a fixed pseudo-random sequence, so that they depend on the state
+/* Makes a step on a visible event or tock, after the taus that its holders need to get there. Of several ways
+ * it takes the first. False if it finds none; some taus may then have been made. */
+bool walk_follow(struct walk *walk, event_id event);
+
+/* The next four choose their steps by a fixed pseudo-random sequence, so that they depend on the state
  * alone. They leave the groups that are flagged in `busy` (which may be NULL) where they are. */
 
 /* Moves until every element offers tock, and appends those tocks to `tocks` (of struct walk_move) for the
@@ -43,6 +47,9 @@ bool walk_await_tock(struct walk *walk, const bool *busy, GArray *tocks);
 /* Moves without tocks until no element can, or with `urgent_only` until none that refuses tock can. If that
  * does not come soon, it takes the steps back and returns false. */
 bool walk_settle(struct walk *walk, bool urgent_only);
+/* Lets the elements that refuse tock move until the walk is where it has been, and sets `loop_start`. If that
+ * does not come soon, it takes the steps back and returns false. */
+bool walk_close_loop(struct walk *walk);
 /* Makes about `length` steps of any kind. False if it stopped early, a few steps after time would not pass.
  */
 bool walk_wander(struct walk *walk, size_t length, uint32_t seed);

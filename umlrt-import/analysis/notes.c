@@ -18,7 +18,8 @@ static void report_calls(struct translation *translation, const struct origin *o
         g_string_append_printf(text, "%s %s", i > 0 ? "," : "", (const char *)origin->calls->pdata[i]);
     if (origin->calls->len > MOST_CALLS_NAMED)
         g_string_append_printf(text, " and %u more", origin->calls->len - MOST_CALLS_NAMED);
-    attach(origin, translation_abstract(translation, origin, span, pool_finish(translation->pool, text)));
+    /* No run gets a footnote for it: this assumption can spoil a pass, but is no guess. */
+    translation_abstract(translation, origin, span, pool_finish(translation->pool, text));
 }
 
 void report_notes(struct behaviour *behaviour)

@@ -88,6 +88,7 @@ static void build_machine(struct behaviour *behaviour)
                           .acting = pool_map(pool),
                           .labels = pool_table(pool),
                           .jobs = uml_pool_list(pool)};
+    chart_disarm_joins(&chart);
     chart_survey(&chart);
     if (!chart_vet(&chart))
         return;

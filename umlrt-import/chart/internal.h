@@ -146,6 +146,8 @@ const char *transition_text(struct chart *chart, const struct uml_transition *tr
 
 /* Refuses what has no meaning, and warns of what is surely a slip (vet.c). False after an error. */
 bool chart_vet(struct chart *chart);
+/* Comes before the survey. */
+void chart_disarm_joins(struct chart *chart);
 
 /* Pieces of the graph that are built once, later, and jumped to (jobs.c). */
 typedef void job_function(struct chart *chart, const void *subject);

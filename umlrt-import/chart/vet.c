@@ -78,6 +78,30 @@ static void vet_capsule_vertex(struct chart *chart, const struct uml_vertex *ver
                 "leads nowhere, so its state is not left and resumes its history", NULL);
 }
 
+static bool joins_alternatives(const struct uml_vertex *vertex)
+{
+    UML_EACH (const struct uml_transition, one, vertex->incoming)
+        UML_EACH (const struct uml_transition, other, vertex->incoming)
+            if (vertex->kind == UML_JOIN && one != other && !are_orthogonal(one->source, other->source))
+                return true;
+    return false;
+}
+
+/* Such a join has no meaning, so it becomes a choice with no way on, which is a fault once it is reached. */
+void chart_disarm_joins(struct chart *chart)
+{
+    UML_EACH (struct uml_vertex, vertex, chart->machine->vertices)
+        if (chart->runtime == UML_RUNTIME_PLAIN && joins_alternatives(vertex)) {
+            say(chart, SEVERITY_WARNING, vertex->span, vertex_text(chart, vertex),
+                "connects states that are not in different regions of one state, so reaching it is a fault",
+                "for alternatives, use a junction or a choice");
+            vertex->kind = UML_CHOICE;
+            if (*vertex->name == '\0')
+                vertex->name = "the ill-formed join";
+            g_ptr_array_set_size(vertex->outgoing, 0);
+        }
+}
+
 static void vet_fork_or_join(struct chart *chart, const struct uml_vertex *vertex)
 {
     bool is_join = vertex->kind == UML_JOIN;

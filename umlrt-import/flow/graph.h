@@ -55,7 +55,7 @@ enum role {
     ROLE_CRASH,
     ROLE_CALL,    /* an `observe` line */
     ROLE_PUBLISH, /* the attributes that requirements speak of have changed */
-    ROLE_REST,    /* a step has ended; only with `watches_steps` */
+    ROLE_REST,    /* a step has ended, with `watches_steps`; with a subject, see write/rest.c */
     ROLE_RANDOM,
     ROLE_GUESS,
     ROLE_OVERFLOW,

@@ -15,7 +15,7 @@ void outside_may_throw(struct builder *builder, const char *text)
     builder->throws++;
     build_unless(
         builder,
-        term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text)),
+        term_not(builder->pool, term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text))),
         builder->frame->on_throw);
 }
 

@@ -101,16 +101,20 @@ static void note_computation(const struct action_expression *expression, void *d
         translation_string(translation, expression->name);
 }
 
+void atoms_add(struct translation *translation, const struct written_atom *written)
+{
+    struct atom *atom = atom_read(translation, written);
+    g_ptr_array_add(translation->atoms, atom);
+    if (atom->condition != NULL || atom->whole != NULL)
+        action_visit_expression(atom->condition != NULL ? atom->condition : atom->whole, note_computation,
+                                translation);
+}
+
 void atoms_collect(struct translation *translation, const struct requirements *requirements)
 {
     const GArray *written = requirements_atoms(requirements);
-    for (unsigned i = 0; i < written->len; i++) {
-        struct atom *atom = atom_read(translation, &g_array_index(written, struct written_atom, i));
-        g_ptr_array_add(translation->atoms, atom);
-        if (atom->condition != NULL || atom->whole != NULL)
-            action_visit_expression(atom->condition != NULL ? atom->condition : atom->whole, note_computation,
-                                    translation);
-    }
+    for (unsigned i = 0; i < written->len; i++)
+        atoms_add(translation, &g_array_index(written, struct written_atom, i));
 }
 
 static bool may_start_with(const struct atom *atom, const GPtrArray *path, const struct behaviour *behaviour,

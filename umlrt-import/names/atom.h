@@ -33,6 +33,8 @@ GPtrArray *atom_operand_path(struct translation *translation, const struct actio
 /* Whether a condition's name means the field: by its whole name, or by what follows a dot in it. */
 bool atom_names_field(const char *written, const struct variable *field);
 
+/* Adds to the translation's. `written` must last as long as that. */
+void atoms_add(struct translation *translation, const struct written_atom *written);
 void atoms_collect(struct translation *translation, const struct requirements *requirements);
 bool atoms_mention_state(const struct behaviour *behaviour, const struct uml_vertex *state);
 /* These mark what must not be sliced away. The first also gives ROLE_PUBLISH its fields. */

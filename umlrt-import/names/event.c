@@ -187,6 +187,26 @@ static void append_name(const struct occurrence *occurrence, GString *text)
     }
 }
 
+static void add_particulars(const struct occurrence *occurrence, json_t *about)
+{
+    const struct channel *channel = occurrence->channel;
+    if (channel->role == ROLE_BUSY)
+        json_object_set_new(about, "holds_up", json_true());
+    if (channel->role == ROLE_OVERFLOW)
+        json_object_set_new(about, "bound", json_string(channel->subject));
+    if (channel->role == ROLE_HAZARD ||
+        (channel->role == ROLE_OVERFLOW && occurrence->translation->settings.single_scheduler))
+        json_object_set_new(about, "of_all", json_true());
+    if (channel->role == ROLE_ENTER) {
+        /* The translation's own pool is not for other threads. */
+        struct uml_pool *pool = uml_pool_new();
+        json_object_set_new(
+            about, "atom",
+            json_sprintf("%s@%s", words_quote_path(pool, occurrence->actor->instance->path), channel->subject));
+        uml_pool_free(pool);
+    }
+}
+
 static json_t *describe(const struct occurrence *occurrence)
 {
     const struct channel *channel = occurrence->channel;
@@ -209,6 +229,7 @@ static json_t *describe(const struct occurrence *occurrence)
         json_object_set_new(about, "abstraction", json_integer(channel->abstraction->index));
     if (is_quiet)
         json_object_set_new(about, "quiet", json_true());
+    add_particulars(occurrence, about);
     return about;
 }
 

@@ -11,6 +11,8 @@ const char *names_starter_requirements(struct writer *writer);
 /* The caller owns these. */
 json_t *names_description(struct writer *writer);
 json_t *names_describe_event(const struct writer *writer, const char *event);
+/* See import_describe_growth (growth.c). */
+char *names_describe_growth(struct writer *writer, const char *component, const char *states);
 
 struct atom;
 

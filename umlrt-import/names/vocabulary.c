@@ -158,6 +158,15 @@ static void check_message(struct lookup *lookup, const struct uml_port *port, co
              name, names);
 }
 
+/* What is assumed of the environment restricts what it sends, and not the recalling of what it has sent. */
+static bool is_beyond_assumption(const struct lookup *lookup, const struct channel *channel)
+{
+    if (!lookup->atom->written->is_about_environment || channel->role != ROLE_RETAKE)
+        return false;
+    const struct channel *arrival = behaviour_find_channel(channel->behaviour, ROLE_TAKE, channel->subject);
+    return arrival != NULL && arrival->is_from_outside;
+}
+
 static void resolve_message(struct lookup *lookup, const struct actor *actor, unsigned words)
 {
     const struct atom *atom = lookup->atom;
@@ -169,7 +178,7 @@ static void resolve_message(struct lookup *lookup, const struct actor *actor, un
     if (!is_alarm && !lookup->has_failed)
         check_message(lookup, port, name);
     UML_EACH (struct channel, channel, actor->behaviour->channels)
-        if (channel->is_used && channel->port == port &&
+        if (channel->is_used && channel->port == port && !is_beyond_assumption(lookup, channel) &&
             role_passes_message(channel->role, atom->kind == ATOM_SEND) &&
             (channel->message != NULL ? strcmp(channel->message->name, name) == 0
                                       : is_alarm && channel->role == ROLE_TIMEOUT))

@@ -13,6 +13,7 @@ static const struct {
     [DIRECTIVE_OBSERVE] = {"observe", NULL, "observe digitalWrite(Motor, level) as motor.level"},
     [DIRECTIVE_CRASH] = {"may", "crash", "may crash server"},
     [DIRECTIVE_LOSE] = {"may", "lose", "may lose server.port.message"},
+    [DIRECTIVE_REST] = {"may", "rest", "may rest tester@Done & server.count == 0"},
     [DIRECTIVE_SET] = {"set", NULL, "set server.limit = 3"},
     [DIRECTIVE_REPLICATE] = {"replicate", NULL, "replicate Top.client : 2"},
     [DIRECTIVE_RETURNS] = {"returns", NULL, "returns sensor.read : 0..3"},
@@ -67,6 +68,12 @@ static GPtrArray *read_callee(struct translation *translation, struct directive 
 static bool read_rest(struct translation *translation, struct directive *directive, const char *text)
 {
     struct interval *interval = &directive->interval;
+    if (directive->kind == DIRECTIVE_REST) {
+        directive->code.text = text;
+        directive->target = uml_pool_list(translation->pool);
+        g_ptr_array_add(directive->target, (char *)text);
+        return *text != '\0';
+    }
     if (directive->kind == DIRECTIVE_OBSERVE) {
         const char *as = g_strrstr(text, " as ");
         if (as == NULL)
@@ -115,7 +122,7 @@ static void read_line(struct translation *translation, struct span line, char *w
     diagnostic_hint(
         diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
         "a line starts with range, takes, latency, set, replicate, replace, observe, returns, ignore, may "
-        "crash or may lose");
+        "crash, may lose or may rest");
 }
 
 /* A plain state machine may go by the name of the class that owns it. */
@@ -160,7 +167,7 @@ static void read_lines(struct translation *translation, const GArray *lines)
 static bool names_no_owner(const struct directive *directive)
 {
     return directive->kind == DIRECTIVE_OBSERVE || directive->kind == DIRECTIVE_RETURNS ||
-           directive->kind == DIRECTIVE_IGNORE;
+           directive->kind == DIRECTIVE_IGNORE || directive->kind == DIRECTIVE_REST;
 }
 
 bool directives_read(struct translation *translation, const GArray *lines)
@@ -260,7 +267,7 @@ bool directives_bind(struct translation *translation)
 bool directive_covers(const struct directive *directive, const struct uml_instance *instance)
 {
     if (names_no_owner(directive))
-        return directive->kind != DIRECTIVE_IGNORE;
+        return directive->kind != DIRECTIVE_IGNORE && directive->kind != DIRECTIVE_REST;
     bool is_whole = directive->kind == DIRECTIVE_LATENCY || directive->kind == DIRECTIVE_CRASH;
     if (is_whole && *directive->member != '\0')
         return false;
@@ -286,6 +293,7 @@ void directives_check_applied(struct translation *translation)
         [DIRECTIVE_OBSERVE] = "call that the action code makes",
         [DIRECTIVE_CRASH] = "capsule with a state machine",
         [DIRECTIVE_LOSE] = "port or message that this instance sends",
+        [DIRECTIVE_REST] = "condition",
         [DIRECTIVE_SET] = "attribute",
         [DIRECTIVE_REPLICATE] = "part or port of the system",
         [DIRECTIVE_RETURNS] = "outside function that the action code calls",

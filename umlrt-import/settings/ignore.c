@@ -38,7 +38,6 @@ void directives_check_unread(struct translation *translation)
         }
         g_ptr_array_add(alike, unread);
     }
-    g_autoptr(GString) block = g_string_new(NULL);
     UML_EACH (const GPtrArray, alike, groups) {
         const struct uml_unread *first = alike->pdata[0];
         const char *name = words_quote_path(pool, first->name);
@@ -48,9 +47,5 @@ void directives_check_unread(struct translation *translation)
                               others > 0 ? pool_format(pool, " (and %u more like it)", others) : "");
         diagnostic_hint(error, "if that cannot matter, say so in the requirements file: model { ignore %s }",
                         name);
-        g_string_append_printf(block, "\n        ignore %s", name);
-        if (groups->len > 1 && alike_at == groups->len - 1)
-            diagnostic_note(error, NO_SPAN, "this block would settle them all:\n    model {%s\n    }",
-                            block->str);
     }
 }

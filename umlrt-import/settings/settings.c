@@ -5,8 +5,6 @@
 #include "umlrt-import/flow/translation.h"
 #include "umlrt-import/import.h"
 
-enum { MOST_PLACES = 1000 };
-
 static const struct {
     const char *name;
     int64_t nanoseconds;
@@ -78,9 +76,9 @@ static unsigned read_count(struct translation *translation, const char *option, 
                            unsigned least, unsigned usual)
 {
     guint64 count = usual;
-    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, least, MOST_PLACES, &count, NULL))
+    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, least, IMPORT_MOST_PLACES, &count, NULL))
         reject(translation, option, text,
-               pool_format(translation->pool, "a number from %u to %d", least, MOST_PLACES));
+               pool_format(translation->pool, "a number from %u to %d", least, IMPORT_MOST_PLACES));
     return count;
 }
 

@@ -47,6 +47,7 @@ enum directive_kind {
     DIRECTIVE_SET,       /* target = code; once it is read, it is a DIRECTIVE_REPLACE with `is_value` */
     DIRECTIVE_REPLICATE, /* target : interval.low */
     DIRECTIVE_RETURNS,   /* code : interval */
+    DIRECTIVE_REST,      /* code: a condition; it covers no instance */
     DIRECTIVE_IGNORE,    /* member; it covers no instance */
 };
 

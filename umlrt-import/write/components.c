@@ -47,6 +47,8 @@ static void plan_stops(struct writer *writer)
     }
     if (writer->has_threads)
         plan_channel(first->behaviour, ROLE_STOP, "threads");
+    if (writer->has_rest)
+        plan_channel(first->behaviour, ROLE_STOP, "rest");
     if (writer->has_registry)
         plan_channel(first->behaviour, ROLE_STOP, "registry");
     if (writer->has_slots)
@@ -64,6 +66,7 @@ void components_plan(struct writer *writer)
     timers_plan(writer);
     threads_plan(writer);
     registry_plan(writer);
+    rest_plan(writer);
     if (writer->has_quit)
         plan_stops(writer);
 }
@@ -136,7 +139,11 @@ static void add_inward(struct writer *writer, const struct interface *interface,
 static GPtrArray *set_of(const struct writer *writer, const struct alphabet *alphabet,
                          const struct actor *actor, const struct channel *channel)
 {
+    if (rest_watches(writer, channel))
+        return alphabet->outputs;
     switch (channel->role) {
+    case ROLE_REST:
+        return *channel->subject == '\0' ? alphabet->labels : NULL;
     case ROLE_START:
         return alphabet->inputs;
     case ROLE_HOLD:
@@ -256,6 +263,8 @@ void write_components(struct writer *writer)
         write_registry(writer);
     if (writer->has_slots)
         write_slots(writer);
+    if (writer->has_rest)
+        write_rest(writer);
     if (writer->has_quit)
         write_program(writer);
     if (translation->actors->len == 0)

@@ -247,6 +247,14 @@ static void write_delay(const struct scribe *scribe, const struct node *node, co
          own(scribe, node->event->channel));
 }
 
+static void write_end(const struct scribe *scribe, unsigned indent)
+{
+    const struct channel *end = behaviour_used_channel(scribe->behaviour, ROLE_REST, "end");
+    if (end != NULL)
+        line(scribe, indent, "D(0).%s ->", own(scribe, end));
+    line(scribe, indent, "SKIP");
+}
+
 /* Tells whether it has opened a bracket. */
 static bool write_assignment(const struct scribe *scribe, const struct node *node, const char **names,
                              unsigned indent)
@@ -306,7 +314,7 @@ static void write_body(struct scribe *scribe, struct node *node, const char **na
         line(scribe, indent, "Fault(%s)", own(scribe, node->event->channel));
         return;
     default:
-        line(scribe, indent, "SKIP");
+        write_end(scribe, indent);
         return;
     }
     write_from(scribe, node->next, names, indent + is_open, depth);

@@ -48,5 +48,6 @@ void write_runtime(struct writer *writer)
     write_timer_library(writer);
     write_thread_library(writer);
     write_registry_library(writer);
+    write_rest_library(writer);
     g_string_append(writer->out, "}\n");
 }

@@ -23,6 +23,7 @@ struct writer {
     bool has_threads;    /* a busy capsule may hold up others, and the scheduler is not single */
     bool has_registry;   /* some capsule asks whether its peer is there */
     bool has_slots;      /* a stale timer id may name the timer of another capsule */
+    bool has_rest;       /* the model block says where the system may rest */
     GPtrArray *bounds;   /* of char: the prefixes of the events that report a broken bound */
     GPtrArray *stops;    /* of char: the event that ends each component */
     /* Of char: the queues that are first in, first out, with one priority and no latency, and do nothing
@@ -123,4 +124,11 @@ void write_thread_library(struct writer *writer);
 void registry_plan(struct writer *writer);
 void write_registry(struct writer *writer);
 void write_registry_library(struct writer *writer);
+
+/* Where the system may rest (rest.c). */
+void rest_plan(struct writer *writer);
+/* Whether that component takes part in the events of a capsule's channel. */
+bool rest_watches(const struct writer *writer, const struct channel *channel);
+void write_rest(struct writer *writer);
+void write_rest_library(struct writer *writer);
 #endif

@@ -52,6 +52,11 @@ static uint32_t number_state(struct expansion *expansion, const uint64_t *state)
     return number;
 }
 
+size_t expansion_size(const struct expansion *expansion)
+{
+    return numbering_count(expansion->states);
+}
+
 struct expansion *expansion_new(struct origin *origin, struct budget *budget)
 {
     struct expansion *expansion = g_new0(struct expansion, 1);

@@ -43,6 +43,8 @@ static inline uint32_t expansion_target(struct expansion *expansion, const struc
     uint32_t target = __atomic_load_n(&edge->target, __ATOMIC_ACQUIRE);
     return G_LIKELY(target < EXPANSION_DEFERRED) ? target : expansion_settle(expansion, edge);
 }
+/* How many states have been numbered. No other thread may be using the expansion. */
+size_t expansion_size(const struct expansion *expansion);
 /* Whether an edge's target may be deferred. */
 bool expansion_defers(const struct expansion *expansion);
 /* Writes the origin's state of that number. No other thread may be using the expansion. */

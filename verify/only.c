@@ -1,0 +1,134 @@
+#include "verify/only.h"
+
+#include <string.h>
+
+#include "verify/entries.h"
+#include "verify/safety.h"
+
+/* The search for a component's own faults may have as many states as this round has. */
+enum { FAULT_ROUND = 1 };
+
+/* The name of a family covers its members, `Polite(0)` and `lock[2]`. */
+static bool covers(const char *wanted, const char *name)
+{
+    return g_str_has_prefix(name, wanted) && strchr("([", name[strlen(wanted)]) != NULL;
+}
+
+static const char *owner_of(const struct verifier *verifier, const struct claim *claim)
+{
+    return claim->owner == OWNER_COMPONENT ? verifier->system->components[claim->owner_index].name : NULL;
+}
+
+static bool is_asked_alone(const struct verifier *verifier, const struct claim *claim)
+{
+    return claim->owner == OWNER_COMPONENT && covers(verifier->options->only, owner_of(verifier, claim));
+}
+
+static void refuse(const struct verifier *verifier, const GPtrArray *claims)
+{
+    const char *wanted = verifier->options->only;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < claims->len; i++) {
+        const struct claim *claim = claims->pdata[i];
+        g_ptr_array_add(names, (char *)claim->name);
+        if (claim->role == CLAIM_GUARANTEE)
+            g_ptr_array_add(names, (char *)owner_of(verifier, claim));
+    }
+    const char *near = diagnostics_near_name(wanted, (const char *const *)names->pdata, names->len);
+    struct diagnostic *error = diagnostics_error(
+        verifier->diagnostics, NO_SPAN, "--only: '%s' is no claim to check, and no component with a guarantee",
+        wanted);
+    if (near != NULL && !g_str_equal(near, wanted))
+        diagnostic_hint(error, "did you mean '%s'?", near);
+}
+
+static bool is_about_environment(const struct claim *claim)
+{
+    return claim->role == CLAIM_ASSUME && claim->owner == OWNER_SYSTEM;
+}
+
+bool only_select(struct verifier *verifier, GPtrArray *claims)
+{
+    const char *wanted = verifier->options->only;
+    /* The components whose assumptions are needed. */
+    g_autofree bool *is_guarantor = g_new0(bool, verifier->architecture->component_count);
+    bool names_claim = false;
+    for (guint i = 0; i < claims->len; i++) {
+        const struct claim *claim = claims->pdata[i];
+        bool is_named = covers(wanted, claim->name) && !is_about_environment(claim);
+        names_claim |= is_named;
+        if (claim->role == CLAIM_GUARANTEE) {
+            is_guarantor[claim->owner_index] |= is_named;
+            verifier->is_alone |= is_asked_alone(verifier, claim);
+        }
+    }
+    verifier->is_alone &= !names_claim;
+    if (!names_claim && !verifier->is_alone) {
+        refuse(verifier, claims);
+        return false;
+    }
+    for (guint i = claims->len; i-- > 0;) {
+        const struct claim *claim = claims->pdata[i];
+        bool is_premise = claim->role == CLAIM_ASSUME &&
+                          (claim->owner == OWNER_SYSTEM || is_guarantor[claim->owner_index]);
+        if (!(verifier->is_alone ? is_asked_alone(verifier, claim) : is_premise || covers(wanted, claim->name)))
+            g_ptr_array_remove_index(claims, i);
+    }
+    return true;
+}
+
+/* Why a pass of the component under these assumptions is no evidence, or NULL. After a fault of its own it
+ * does nothing more, and so breaks no claim. */
+static const char *doubt_about(struct verifier *verifier, size_t index, const GPtrArray *assumptions)
+{
+    struct element *element = topology_element(verifier->topology, index);
+    const struct event_set *all = verifier->system->faults;
+    g_autofree struct event_set *faults = all != NULL ? event_set_intersection(all, element->alphabet) : NULL;
+    if (faults == NULL || faults->count == 0)
+        return NULL;
+    g_autoptr(GPtrArray) scope = g_ptr_array_new();
+    g_ptr_array_add(scope, element);
+    for (guint i = 0; i < assumptions->len; i++)
+        if (entry_can_restrict(assumptions->pdata[i]))
+            g_ptr_array_add(scope, ((const struct entry *)assumptions->pdata[i])->element);
+    struct attempt attempt = attempt_probe(verifier, "traces", safety_search,
+                                           (struct attempt){&(struct goal){GOAL_BOUNDS, .events = faults}, scope,
+                                                            .limit = round_limit(verifier, FAULT_ROUND)});
+    enum verdict verdict = attempt.check.verdict;
+    attempt_clear(&attempt);
+    return verdict == VERDICT_PASS   ? NULL
+           : verdict == VERDICT_FAIL ? "alone, the component can exceed a bound of its own, and the model says "
+                                       "nothing of what follows; an `assume` may rule that out"
+                                     : "the component is too large to show that it keeps to its own bounds";
+}
+
+static void conclude_guarantee(struct verifier *verifier, const struct entry *entry, const GPtrArray *assumptions)
+{
+    struct result *result = entry->result;
+    const char *doubt =
+        result->local == VERDICT_PASS ? doubt_about(verifier, entry->claim->owner_index, assumptions) : NULL;
+    result->has_local = result->is_alone = true;
+    if (doubt != NULL) {
+        result->local = VERDICT_UNKNOWN;
+        result->has_local_failures = false;
+        result->reason = g_strdup(doubt);
+    }
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < assumptions->len; i++)
+        if (entry_can_restrict(assumptions->pdata[i]))
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "",
+                                   ((const struct entry *)assumptions->pdata[i])->claim->name);
+    if (names->len > 0)
+        result_add_note(result, "This assumes %s, which the system may not keep.", names->str);
+}
+
+void only_conclude_alone(struct verifier *verifier)
+{
+    g_autoptr(GPtrArray) assumptions = entries_by_component(verifier, CLAIM_ASSUME);
+    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count; entry++)
+        if (entry->claim->role == CLAIM_GUARANTEE)
+            conclude_guarantee(verifier, entry, assumptions->pdata[entry->claim->owner_index]);
+        else
+            entry->result->is_unasked = true;
+    g_array_set_size(verifier->verification->side_conditions, 0);
+}
