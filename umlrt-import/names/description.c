@@ -218,17 +218,6 @@ static const char *latency_text(const struct translation *translation)
                        settings_time_text(translation, latency.high));
 }
 
-static bool has_orthogonal_regions(const struct translation *translation)
-{
-    UML_EACH (const struct behaviour, behaviour, translation->behaviours) {
-        const struct uml_machine *machine = behaviour->class->machine;
-        UML_EACH (const struct uml_region, region, machine->all_regions)
-            if ((region->state != NULL ? region->state->regions : machine->regions)->len > 1)
-                return true;
-    }
-    return false;
-}
-
 static const char *wait_text(const struct translation *translation)
 {
     const char *latency = latency_text(translation);
@@ -289,9 +278,6 @@ static json_t *describe_assumptions(const struct writer *writer)
                                                  "message waits %s at its head.",
                                                  settings->queue, wait_text(translation)));
     }
-    if (has_orthogonal_regions(translation))
-        json_array_append_new(assumptions, json_string("Orthogonal regions are entered, left and completed "
-                                                       "in the order of the file, which UML leaves open."));
     if (translation->drops_logging)
         json_array_append_new(assumptions,
                               json_string("Logging takes no time and has no effect, so it is left out."));
