@@ -31,9 +31,8 @@ static char *build_version(void)
 static json_t *verify_with_enough_places(struct invocation *invocation, const struct verify_options *options,
                                          GString *generated)
 {
-    struct import_options importing = invocation_import_options(invocation);
     unsigned first = queues_places(invocation->model);
-    json_t *answer = queues_verify(&invocation->model, &importing, options, generated, invocation->diagnostics);
+    json_t *answer = queues_verify(invocation->model, options, generated, invocation->diagnostics);
     unsigned places = queues_places(invocation->model);
     if (places == first)
         return answer;

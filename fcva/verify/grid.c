@@ -116,6 +116,7 @@ static void try_tick(struct attempt *attempt, int64_t tick, const struct verify_
     struct checking checking;
     struct attempt finer = {&checking, model_with_options(attempt->model, &importing, repeated), NULL};
     struct verify_options limited = *options;
+    limited.gives_up = NULL;
     limited.search.budget = budget_share(options->search.budget, FINER_BYTES, 0);
     g_autoptr(GString) finer_text = generated != NULL ? g_string_new(NULL) : NULL;
     if (finer.model != NULL && checking_run(&checking, finer.model, &limited, finer_text, repeated)) {

@@ -1,6 +1,5 @@
 #include "fcva/verify/queues.h"
 
-#include "cctl2cspt/requirements.h"
 #include "fcva/output/fields.h"
 
 /* A queue is taken to grow without end if repeating part of a run overflows this many times its places. */
@@ -8,7 +7,6 @@ enum { TRIAL_FACTOR = 8 };
 
 struct sizing {
     const struct model *model;
-    const struct import_options *importing;
     const struct verify_options *options;
     struct model *larger; /* to start again with, or NULL */
     bool grows_for_ever;
@@ -22,17 +20,12 @@ unsigned queues_places(const struct model *model)
 /* Its warnings have been given. NULL if a limit is reached. */
 static struct model *load_with_places(const struct sizing *sizing, unsigned places)
 {
-    const struct model *model = sizing->model;
     g_autofree char *queue = g_strdup_printf("%u", MIN(places, IMPORT_MOST_PLACES));
-    struct import_options importing = *sizing->importing;
-    importing.queue = queue;
+    struct import_options importing = sizing->model->options;
+    /* A model keeps its options. */
+    importing.queue = g_intern_string(queue);
     struct diagnostics *ignored = diagnostics_new();
-    const struct source *source = model->requirements != NULL ? requirements_source(model->requirements) : NULL;
-    struct requirements *requirements =
-        source != NULL ? requirements_parse(source_from_text(source->path, source->text), ignored) : NULL;
-    struct model *loaded = source != NULL && requirements == NULL
-                               ? NULL
-                               : model_load(model->path, requirements, &importing, model->settings, ignored);
+    struct model *loaded = model_with_options(sizing->model, &importing, ignored);
     diagnostics_free(ignored);
     return loaded;
 }
@@ -70,16 +63,16 @@ static void say_it_grows(json_t *answer, const char *key)
     }
 }
 
-json_t *queues_verify(struct model **model, const struct import_options *importing,
+json_t *queues_verify(struct model *model,
                       const struct verify_options *options, GString *generated, struct diagnostics *diagnostics)
 {
-    struct sizing sizing = {*model, importing, options, NULL, false};
+    struct sizing sizing = {model, options, NULL, false};
     struct verify_options watched = *options;
     watched.gives_up = needs_more_places;
     watched.context = &sizing;
     for (;;) {
         struct diagnostics *own = diagnostics_new();
-        json_t *answer = verify_model(*model, &watched, generated, own);
+        json_t *answer = verify_model(model, &watched, generated, own);
         if (sizing.larger == NULL)
             diagnostics_move(diagnostics, own);
         diagnostics_free(own);
@@ -89,8 +82,8 @@ json_t *queues_verify(struct model **model, const struct import_options *importi
         }
         if (sizing.larger == NULL)
             return answer;
-        model_free(*model);
-        sizing.model = *model = g_steal_pointer(&sizing.larger);
+        model_swap(model, sizing.larger);
+        g_clear_pointer(&sizing.larger, model_free);
         if (generated != NULL)
             g_string_truncate(generated, 0);
     }

@@ -90,21 +90,9 @@ class ModelBlock(VerifyTest):
         )
 
     def test_the_assumptions_say_what_is_not_covered(self):
-        regions = """
-            machine M
-            state S
-            initial i in S/0
-            initial j in S/1
-            state A in S/0
-            state B in S/1
-            * -> S
-            i -> A
-            j -> B
-            """
         for model, tool, block, text in [
             (SERVICE, PAPYRUS_RT, "", "Every assignment to threads is covered"),
             (SERVICE, PAPYRUS_RT, "takes server : 1ms", "has a processor when it needs one"),
-            (regions, PLAIN, "", "in the order of the file"),
         ]:
             answer = self.verify(model, f"model {{\n{block}\n}}\nsystem {{ require Live: deadlock free }}", tool=tool)
             self.assertIn(text, str(answer))

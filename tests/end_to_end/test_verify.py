@@ -189,7 +189,7 @@ class Scale(VerifyTest):
 
 
 class Imported(VerifyTest):
-    def answer_for(self, diagram, requirements, status):
+    def answer_for(self, diagram, requirements, *options, status):
         return self.answer(
             "verify",
             self.write("model.uml", xmi(diagram)),
@@ -198,6 +198,7 @@ class Imported(VerifyTest):
             "Top",
             "--timeout",
             60,
+            *options,
             status=status,
         )
 
@@ -219,7 +220,8 @@ class Imported(VerifyTest):
 
     def test_a_burst_overflows_the_next_queue(self):
         diagram, requirements = systems.conveyor(6, 3, "for (int i = 0; i < 9; i++) out.item().send();")
-        answer = self.answer_for(diagram, requirements.replace("require Live: deadlock free", ""), status=1)
+        requirements = requirements.replace("require Live: deadlock free", "")
+        answer = self.answer_for(diagram, requirements, "--queue", 8, status=1)
         bounds = next(c for c in answer["side_conditions"] if c["name"] == "bounds-respected")
         self.assertIn("overflow", bounds["counterexample"]["trace"][-1])
         self.assertNotIn("pass", [result["verdict"] for result in answer["results"]])
