@@ -129,14 +129,15 @@ static struct import *import_once(struct source *source, const struct source *tr
     return import;
 }
 
-/* A stage that fails hides what the later ones would refuse. So the import is tried again with the lines that the
- * errors suggest, until that brings up nothing new. */
+/* A stage that fails hides what the later ones would refuse. So the import is tried again with the lines that
+ * the errors suggest, until that brings up nothing new. */
 static void find_further_errors(const char *path, const struct import_options *options,
                                 struct diagnostics *diagnostics)
 {
     struct source *trial = NULL;
     bool has_more = true;
-    for (unsigned round = 0; has_more && round < MOST_TRIALS && (trial = advice_trial_lines(diagnostics)) != NULL; round++) {
+    for (unsigned round = 0;
+         has_more && round < MOST_TRIALS && (trial = advice_trial_lines(diagnostics)) != NULL; round++) {
         struct diagnostics *later = diagnostics_new();
         struct source *source = source_read(path, NO_SPAN, later);
         struct import_counts found;

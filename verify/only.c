@@ -35,9 +35,9 @@ static void refuse(const struct verifier *verifier, const GPtrArray *claims)
             g_ptr_array_add(names, (char *)owner_of(verifier, claim));
     }
     const char *near = diagnostics_near_name(wanted, (const char *const *)names->pdata, names->len);
-    struct diagnostic *error = diagnostics_error(
-        verifier->diagnostics, NO_SPAN, "--only: '%s' is no claim to check, and no component with a guarantee",
-        wanted);
+    struct diagnostic *error =
+        diagnostics_error(verifier->diagnostics, NO_SPAN,
+                          "--only: '%s' is no claim to check, and no component with a guarantee", wanted);
     if (near != NULL && !g_str_equal(near, wanted))
         diagnostic_hint(error, "did you mean '%s'?", near);
 }
@@ -69,9 +69,10 @@ bool only_select(struct verifier *verifier, GPtrArray *claims)
     }
     for (guint i = claims->len; i-- > 0;) {
         const struct claim *claim = claims->pdata[i];
-        bool is_premise = claim->role == CLAIM_ASSUME &&
-                          (claim->owner == OWNER_SYSTEM || is_guarantor[claim->owner_index]);
-        if (!(verifier->is_alone ? is_asked_alone(verifier, claim) : is_premise || covers(wanted, claim->name)))
+        bool is_premise =
+            claim->role == CLAIM_ASSUME && (claim->owner == OWNER_SYSTEM || is_guarantor[claim->owner_index]);
+        if (!(verifier->is_alone ? is_asked_alone(verifier, claim)
+                                 : is_premise || covers(wanted, claim->name)))
             g_ptr_array_remove_index(claims, i);
     }
     return true;
@@ -91,18 +92,21 @@ static const char *doubt_about(struct verifier *verifier, size_t index, const GP
     for (guint i = 0; i < assumptions->len; i++)
         if (entry_can_restrict(assumptions->pdata[i]))
             g_ptr_array_add(scope, ((const struct entry *)assumptions->pdata[i])->element);
-    struct attempt attempt = attempt_probe(verifier, "traces", safety_search,
-                                           (struct attempt){&(struct goal){GOAL_BOUNDS, .events = faults}, scope,
-                                                            .limit = round_limit(verifier, FAULT_ROUND)});
+    struct attempt attempt =
+        attempt_probe(verifier, "traces", safety_search,
+                      (struct attempt){&(struct goal){GOAL_BOUNDS, .events = faults}, scope,
+                                       .limit = round_limit(verifier, FAULT_ROUND)});
     enum verdict verdict = attempt.check.verdict;
     attempt_clear(&attempt);
-    return verdict == VERDICT_PASS   ? NULL
-           : verdict == VERDICT_FAIL ? "alone, the component can exceed a bound of its own, and the model says "
-                                       "nothing of what follows; an `assume` may rule that out"
-                                     : "the component is too large to show that it keeps to its own bounds";
+    return verdict == VERDICT_PASS ? NULL
+           : verdict == VERDICT_FAIL
+               ? "alone, the component can exceed a bound of its own, and the model says "
+                 "nothing of what follows; an `assume` may rule that out"
+               : "the component is too large to show that it keeps to its own bounds";
 }
 
-static void conclude_guarantee(struct verifier *verifier, const struct entry *entry, const GPtrArray *assumptions)
+static void conclude_guarantee(struct verifier *verifier, const struct entry *entry,
+                               const GPtrArray *assumptions)
 {
     struct result *result = entry->result;
     const char *doubt =
@@ -125,7 +129,8 @@ static void conclude_guarantee(struct verifier *verifier, const struct entry *en
 void only_conclude_alone(struct verifier *verifier)
 {
     g_autoptr(GPtrArray) assumptions = entries_by_component(verifier, CLAIM_ASSUME);
-    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count; entry++)
+    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count;
+         entry++)
         if (entry->claim->role == CLAIM_GUARANTEE)
             conclude_guarantee(verifier, entry, assumptions->pdata[entry->claim->owner_index]);
         else

@@ -103,7 +103,7 @@ struct result {
     struct proof proof;
     enum verdict verdict;
     enum method method;
-    char *reason; /* why it is unknown */
+    char *reason;      /* why it is unknown */
     bool is_too_large; /* that is the reason */
     bool before_fault; /* a pass of freedom from deadlock covers only the runs that exceed no bound */
     uint64_t states, transitions;
@@ -118,7 +118,8 @@ struct result {
     bool has_local, has_local_failures;
     enum verdict local, local_failures;
     const struct run *local_run, *stuck_run;
-    /* Under the option `only`, a component's guarantee has no verdict on the system, and its assumption none. */
+    /* Under the option `only`, a component's guarantee has no verdict on the system, and its assumption none.
+     */
     bool is_alone, is_unasked;
 };
 

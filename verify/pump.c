@@ -1,7 +1,7 @@
-/* A producer that sends twelve messages in one step overflows eight places, but no two of its states on the way
- * are equal. One that sends a message every tock to a consumer that takes one every other tock is soon where
- * it was before, and so is the consumer. The steps in between are then repeated, to see whether the queue goes
- * on filling. */
+/* A producer that sends twelve messages in one step overflows eight places, but no two of its states on the
+ * way are equal. One that sends a message every tock to a consumer that takes one every other tock is soon
+ * where it was before, and so is the consumer. The steps in between are then repeated, to see whether the
+ * queue goes on filling. */
 #include "verify/pump.h"
 
 #include <string.h>
@@ -33,7 +33,8 @@ static GArray *events_named(const struct verifier *verifier, const GPtrArray *tr
     GArray *events = g_array_new(FALSE, FALSE, sizeof(event_id));
     for (guint i = 0; i + 1 < trace->len; i++) {
         event_id event = EVENT_TOCK;
-        if (!g_str_equal(trace->pdata[i], "tock") && !script_find_event(verifier->script, trace->pdata[i], &event))
+        if (!g_str_equal(trace->pdata[i], "tock") &&
+            !script_find_event(verifier->script, trace->pdata[i], &event))
             break;
         g_array_append_val(events, event);
     }
@@ -69,7 +70,8 @@ static bool fills_buffers(const struct verifier *verifier, const GArray *events,
             gain += event_set_has(component->inputs, g_array_index(events, event_id, k)) -
                     event_set_has(component->outputs, g_array_index(events, event_id, k));
         /* A buffer with no bound, such as the scheduler, holds no messages. */
-        g_autofree struct event_set *bounds = event_set_intersection(component->labels, verifier->system->faults);
+        g_autofree struct event_set *bounds =
+            event_set_intersection(component->labels, verifier->system->faults);
         if (gain < 0 && bounds->count > 0)
             return false;
         fills |= gain > 0;

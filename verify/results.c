@@ -266,7 +266,8 @@ static void conclude_entry(struct verifier *verifier, struct entry *entry)
         result->proof.needs_bounds = verifier->system->faults != NULL && !result->before_fault;
     }
     if (result->before_fault)
-        result_add_note(result, "This covers only the runs up to where a bound is exceeded (see bounds-respected).");
+        result_add_note(result,
+                        "This covers only the runs up to where a bound is exceeded (see bounds-respected).");
     result->is_too_large = result->reason != NULL && (is_outgrown(verifier, conclusion.inquiry) ||
                                                       is_outgrown(verifier, &verifier->bounds) ||
                                                       is_outgrown(verifier, &verifier->timelock));

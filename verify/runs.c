@@ -172,6 +172,7 @@ struct run *runs_confirm_timelock(struct verifier *verifier, struct walk *walk)
     walk_free(verifier->locked);
     verifier->locked = walk;
     /* Going on until nothing urgent can happen shows who waits for whom. Or else it shows what goes round. */
-    struct run *run = walk == NULL || walk_settle(walk, true) ? NULL : confirm_endless_instant(verifier, walk);
+    struct run *run =
+        walk == NULL || walk_settle(walk, true) ? NULL : confirm_endless_instant(verifier, walk);
     return run != NULL ? run : runs_confirm_standstill(verifier, walk, COUNTEREXAMPLE_TIMELOCK);
 }

@@ -78,8 +78,8 @@ struct verifier {
     const struct verify_options *options;
     struct search_options search; /* without the cluster, unless every rank makes the same checks */
     bool composing;
-    bool is_alone;    /* nothing is to be checked but the guarantees, on their components */
-    bool is_given_up; /* by the option `gives_up` */
+    bool is_alone;         /* nothing is to be checked but the guarantees, on their components */
+    bool is_given_up;      /* by the option `gives_up` */
     struct budget *budget; /* the share of the elements and monitors */
     struct diagnostics *diagnostics;
     /* For errors in states that a component reaches alone, and the system perhaps never. */

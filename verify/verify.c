@@ -257,7 +257,8 @@ bool verify_queue_grows_for_ever(const struct system *system, struct claims *cla
 {
     struct diagnostics *ignored = diagnostics_new();
     struct verifier verifier = verifier_make(system, claims, options, ignored);
-    bool grows = entries_prepare(&verifier, NULL) && assembly_build(&verifier) && pump_overflows(&verifier, trace);
+    bool grows =
+        entries_prepare(&verifier, NULL) && assembly_build(&verifier) && pump_overflows(&verifier, trace);
     verifier_clear(&verifier);
     verification_free(verifier.verification);
     diagnostics_free(ignored);

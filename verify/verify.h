@@ -23,8 +23,9 @@ struct verify_options {
 };
 
 /* Without claims, the basic ones are checked: no deadlock, no timelock and no exceeded bound. The result
- * points into the claims and the script, and is NULL after an input error or if it was given up. If `generated` is given, every
- * specification process is added to the script, and its text is appended there. */
+ * points into the claims and the script, and is NULL after an input error or if it was given up. If
+ * `generated` is given, every specification process is added to the script, and its text is appended there.
+ */
 struct verification *verify_system(const struct system *system, struct claims *claims,
                                    const struct verify_options *options, GString *generated,
                                    struct diagnostics *diagnostics);

@@ -152,8 +152,11 @@ static bool bind_claim(struct bound_claims *bound, const struct block *block,
             written->description == NULL ? NULL : keep_text(bound, token_unquoted(written->description)),
         .written = keep_text(bound, phrase_text(written->body)),
     };
-    struct context context = {
-        .names = names, .instance = member->instance, .negations = claim.role == CLAIM_ASSUME, .is_about_environment = claim.role == CLAIM_ASSUME && claim.owner == OWNER_SYSTEM};
+    struct context context = {.names = names,
+                              .instance = member->instance,
+                              .negations = claim.role == CLAIM_ASSUME,
+                              .is_about_environment =
+                                  claim.role == CLAIM_ASSUME && claim.owner == OWNER_SYSTEM};
     if (!claim_name(bound, claim.name, written->name) ||
         !bind_part_once(bound, context, written->formula, &claim.formula) ||
         !bind_part_once(bound, context, written->from, &claim.from) ||

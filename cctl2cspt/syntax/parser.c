@@ -169,7 +169,8 @@ const struct node *cctl_atom(struct cctl_parser *parser, enum expression_reach r
     } else {
         g_autofree char *text = phrase_text(node.phrase);
         struct written_atom atom = {phrase_span(node.phrase),
-                                    g_string_chunk_insert_const(parser->file->texts, text), parser->instance, false};
+                                    g_string_chunk_insert_const(parser->file->texts, text), parser->instance,
+                                    false};
         g_array_append_val(parser->file->atoms, atom);
     }
     return cctl_node(parser, node.phrase.first, node);

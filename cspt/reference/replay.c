@@ -94,7 +94,8 @@ static const char *check_trace(struct replay *replay)
     if (!kind_suits(assertion, kind))
         return "its kind does not suit the property";
     if (has_loop(counterexample) ? counterexample->loop_start >= replay->length ||
-                                       (kind != COUNTEREXAMPLE_RUN && kind != COUNTEREXAMPLE_DIVERGENCE && kind != COUNTEREXAMPLE_TIMELOCK)
+                                       (kind != COUNTEREXAMPLE_RUN && kind != COUNTEREXAMPLE_DIVERGENCE &&
+                                        kind != COUNTEREXAMPLE_TIMELOCK)
                                  : kind == COUNTEREXAMPLE_DIVERGENCE)
         return "its loop is missing or out of place";
     for (size_t i = counterexample->loop_start; kind == COUNTEREXAMPLE_DIVERGENCE && i < replay->length; i++)

@@ -27,7 +27,8 @@ static char *build_version(void)
     return g_strdup_printf("%s %jd %jd", FCVA_VERSION, (intmax_t)program.st_size, (intmax_t)program.st_mtime);
 }
 
-/* If the queues had to be longer, it is from then on as if --queue had been given, so that a report records it. */
+/* If the queues had to be longer, it is from then on as if --queue had been given, so that a report records
+ * it. */
 static json_t *verify_with_enough_places(struct invocation *invocation, const struct verify_options *options,
                                          GString *generated)
 {
@@ -40,8 +41,8 @@ static json_t *verify_with_enough_places(struct invocation *invocation, const st
     invocation->options.values[OPTION_QUEUE] = g_new0(char *, 2);
     invocation->options.values[OPTION_QUEUE][0] = g_strdup_printf("%u", places);
     diagnostics_warning(invocation->diagnostics, NO_SPAN,
-                        "each queue is given %u places, as with --queue %u, since one overflows with fewer", places,
-                        places);
+                        "each queue is given %u places, as with --queue %u, since one overflows with fewer",
+                        places, places);
     return answer;
 }
 

@@ -22,7 +22,8 @@ void conform_prepare(const struct run_log *log, struct requirements *requirement
 {
     for (guint i = 0; i < log->atoms->len; i++) {
         const struct log_atom *atom = &g_array_index(log->atoms, struct log_atom, i);
-        requirements_add_atom(requirements, (struct written_atom){atom->span, atom->formula->text, NULL, false});
+        requirements_add_atom(requirements,
+                              (struct written_atom){atom->span, atom->formula->text, NULL, false});
     }
     /* This says that time has units, and asks nothing of the tick. */
     if (log->has_units)

@@ -1,7 +1,7 @@
-/* A client asks, and no answer comes in time. What the client did matters, and so does whatever was sent to it.
- * But the cause may be that the server dropped the question, which sends nothing to anybody. So there are two
- * sweeps. Going forwards, all whom the client's messages reach are drawn in. Going backwards, so are all who
- * have sent to those, up to their last such message. */
+/* A client asks, and no answer comes in time. What the client did matters, and so does whatever was sent to
+ * it. But the cause may be that the server dropped the question, which sends nothing to anybody. So there are
+ * two sweeps. Going forwards, all whom the client's messages reach are drawn in. Going backwards, so are all
+ * who have sent to those, up to their last such message. */
 #include "fcva/output/cause.h"
 
 #include <string.h>
@@ -16,7 +16,8 @@ bool cause_names_time(const json_t *run, const json_t *step)
     const char *time = field_text(step, "at");
     size_t length = strlen(time);
     FOR_ITEMS (sentence, run, "explanation")
-        for (const char *text = text_of(sentence), *at = text; length > 0 && (at = strstr(at, time)) != NULL; at++)
+        for (const char *text = text_of(sentence), *at = text; length > 0 && (at = strstr(at, time)) != NULL;
+             at++)
             if (at > text && at[-1] == ' ' && !g_ascii_isalnum(at[length]))
                 return true;
     return false;
@@ -25,7 +26,8 @@ bool cause_names_time(const json_t *run, const json_t *step)
 /* A step of these kinds acts on others without sending them anything. */
 static bool acts_on_all(const json_t *about)
 {
-    return field_is(about, "kind", "incarnate") || field_is(about, "kind", "quit") || field_has(about, "holds_up");
+    return field_is(about, "kind", "incarnate") || field_is(about, "kind", "quit") ||
+           field_has(about, "holds_up");
 }
 
 static void draw_in(json_t *instances, const char *instance)

@@ -1,5 +1,5 @@
-/* A long run is long because it repeats itself, and its cause may lie anywhere. So what is folded is repetition:
- * each kind of step is shown the first and the last time that it occurs. */
+/* A long run is long because it repeats itself, and its cause may lie anywhere. So what is folded is
+ * repetition: each kind of step is shown the first and the last time that it occurs. */
 #include "fcva/output/lines.h"
 
 #include "fcva/output/cause.h"
@@ -60,7 +60,9 @@ static void show_named_times(const json_t *run, enum line *lines)
     for (size_t first = 0, end = 0, count = field_count(run, "steps"); first < count; first = end) {
         const json_t *step = field_item(run, "steps", first);
         size_t length = 0;
-        for (; end < count && field_number(field_item(run, "steps", end), "time") == field_number(step, "time"); end++)
+        for (;
+             end < count && field_number(field_item(run, "steps", end), "time") == field_number(step, "time");
+             end++)
             length += lines[end] >= LINE_FOLDED;
         if (length <= MOST_LINES_AT_NAMED_TIME && cause_names_time(run, step))
             show_all(lines, first, end);

@@ -2,9 +2,9 @@
 
 enum { LIKE_WARNINGS_SHOWN = 3 };
 
-/* What a warning says, less where, and less the names, code and numbers in it. Of "in the entry action of state
- * 'On' in 'Lamp': outside code is assumed to take no time: blink()" there remains "outside code is assumed to take
- * no time". Free with g_free. */
+/* What a warning says, less where, and less the names, code and numbers in it. Of "in the entry action of
+ * state 'On' in 'Lamp': outside code is assumed to take no time: blink()" there remains "outside code is
+ * assumed to take no time". Free with g_free. */
 static char *gist_of(const GRegex *particulars, const struct diagnostic *warning)
 {
     return g_regex_replace_literal(particulars, warning->message, -1, 0, "", 0, NULL);
@@ -16,10 +16,12 @@ static void write_like(const GPtrArray *warnings, bool colour, bool verbose, GSt
     for (guint i = 0; i < shown; i++)
         diagnostic_write(warnings->pdata[i], colour, out);
     if (shown < warnings->len)
-        g_string_append_printf(out, "... %u more warnings like these; --verbose shows them\n", warnings->len - shown);
+        g_string_append_printf(out, "... %u more warnings like these; --verbose shows them\n",
+                               warnings->len - shown);
 }
 
-void messages_write(const struct diagnostics *diagnostics, size_t first, bool colour, bool verbose, GString *out)
+void messages_write(const struct diagnostics *diagnostics, size_t first, bool colour, bool verbose,
+                    GString *out)
 {
     size_t count = diagnostics_count(diagnostics);
     if (first == count)

@@ -5,5 +5,6 @@
 
 /* Appends those from `first` on. Like warnings stand together, and unless `verbose` all but a few of them are
  * only counted. The errors come last, where they are seen. */
-void messages_write(const struct diagnostics *diagnostics, size_t first, bool colour, bool verbose, GString *out);
+void messages_write(const struct diagnostics *diagnostics, size_t first, bool colour, bool verbose,
+                    GString *out);
 #endif

@@ -2,7 +2,12 @@
 
 #include <unistd.h>
 
-enum { WIDEST_NAME_COLUMN = 40, RUNS_SHOWN_UNASKED = 12, UNCOVERED_SHOWN_UNASKED = 12, LIKE_FINDINGS_SHOWN = 4 };
+enum {
+    WIDEST_NAME_COLUMN = 40,
+    RUNS_SHOWN_UNASKED = 12,
+    UNCOVERED_SHOWN_UNASKED = 12,
+    LIKE_FINDINGS_SHOWN = 4
+};
 
 bool terminal_wants_colour(FILE *stream)
 {
@@ -166,7 +171,8 @@ static void add_like_findings(struct details *details, const json_t *answer, con
     size_t count = 0, shown = 0;
     FOR_ITEMS (finding, answer, "findings")
         count += field_is(finding, "kind", kind);
-    size_t most = details->terminal->verbose || count == LIKE_FINDINGS_SHOWN + 1 ? count : LIKE_FINDINGS_SHOWN;
+    size_t most =
+        details->terminal->verbose || count == LIKE_FINDINGS_SHOWN + 1 ? count : LIKE_FINDINGS_SHOWN;
     FOR_ITEMS (finding, answer, "findings") {
         if (!field_is(finding, "kind", kind) || shown++ >= most)
             continue;
@@ -175,8 +181,8 @@ static void add_like_findings(struct details *details, const json_t *answer, con
         add_run(details, finding, "counterexample", "How it comes about");
     }
     if (count > most)
-        g_string_append_printf(details->terminal->text, "         ... %zu more like these; --verbose shows them\n",
-                               count - most);
+        g_string_append_printf(details->terminal->text,
+                               "         ... %zu more like these; --verbose shows them\n", count - most);
 }
 
 static void add_findings(struct details *details, const json_t *answer)

@@ -48,7 +48,8 @@ static void add_steps(GString *out, const json_t *run, const enum line *lines)
     size_t folded = 0;
     const char *last_time = NULL;
     FOR_ITEMS (step, run, "steps") {
-        bool starts_loop = field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index;
+        bool starts_loop =
+            field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index;
         if (folded > 0 && (starts_loop || lines[step_index] == LINE_SHOWN)) {
             g_string_append_printf(out, "    ... %zu steps; --verbose shows them ...\n", folded);
             folded = 0;
@@ -80,12 +81,14 @@ static void add_aside(GString *out, const json_t *run, const enum line *lines)
             continue;
         count++;
         if (!field_has(seen, instance) && json_object_size(seen) <= MOST_NAMED_ASIDE)
-            json_array_append_new(names, text_value(json_object_size(seen) < MOST_NAMED_ASIDE ? instance : "..."));
+            json_array_append_new(names,
+                                  text_value(json_object_size(seen) < MOST_NAMED_ASIDE ? instance : "..."));
         json_object_set_new(seen, instance, json_true());
     }
     g_autofree char *steps = wording_count(count, "step"), *joined = texts_joined(names, ", ");
     if (count > 0)
-        g_string_append_printf(out, "  Left out as unrelated: %s of %s; --verbose shows all.\n", steps, joined);
+        g_string_append_printf(out, "  Left out as unrelated: %s of %s; --verbose shows all.\n", steps,
+                               joined);
 }
 
 /* The footnotes of the steps that bear on the run, also of those that were folded. */
@@ -151,8 +154,9 @@ void terminal_parts(struct terminal *terminal, const json_t *parts, const json_t
 
 void terminal_run(struct terminal *terminal, const json_t *run, const json_t *model)
 {
-    g_autofree enum line *lines =
-        lines_choose(run, terminal->verbose ? DETAIL_ALL : terminal->brief ? DETAIL_END : DETAIL_CAUSE);
+    g_autofree enum line *lines = lines_choose(run, terminal->verbose ? DETAIL_ALL
+                                                    : terminal->brief ? DETAIL_END
+                                                                      : DETAIL_CAUSE);
     add_steps(terminal->text, run, lines);
     g_autoptr(json_t) ending = wording_ending(run);
     for (size_t i = 0; i < json_array_size(ending); i++)

@@ -224,7 +224,8 @@ static void mark_steps_aside(const struct writer *writer, const struct claim *cl
     for (size_t i = 0; i < G_N_ELEMENTS(formulas); i++) {
         g_autofree struct event_set *events = formulas[i] != NULL ? formula_events(formulas[i]) : NULL;
         for (size_t k = 0; events != NULL && k < architecture->component_count; k++) {
-            g_autofree struct event_set *own = event_set_intersection(events, architecture->components[k].alphabet);
+            g_autofree struct event_set *own =
+                event_set_intersection(events, architecture->components[k].alphabet);
             if (own->count > 0)
                 json_object_set_new(instances, writer->system->components[k].name, json_true());
         }
@@ -245,7 +246,8 @@ static void describe_verdict(const struct writer *writer, const struct result *r
         json_object_set_new(described, "reason", text_value(result->reason));
     if (result->is_too_large) {
         g_autofree char *growth = remedy_for_growth(writer->model, writer->system, writer->verification);
-        json_object_set_new(described, "reason", text_value_take(g_strdup_printf("%s. %s", result->reason, growth)));
+        json_object_set_new(described, "reason",
+                            text_value_take(g_strdup_printf("%s. %s", result->reason, growth)));
     }
     if (result->before_fault)
         json_object_set_new(described, "before_fault", json_true());
@@ -352,7 +354,7 @@ json_t *answer_of_verification(const struct model *model, const struct system *s
                                "obligations", "findings");
     for (size_t i = 0; i < verification->result_count; i++)
         if (!verification->results[i].is_unasked)
-        field_append(answer, "results", describe_result(&writer, &verification->results[i]));
+            field_append(answer, "results", describe_result(&writer, &verification->results[i]));
     for (guint i = 0; i < verification->side_conditions->len; i++)
         field_append(answer, "side_conditions",
                      describe_condition(

@@ -62,7 +62,9 @@ static void verify_closure(struct assessment *assessment)
     const struct checking *checking = assessment->checking;
     struct claims claims = {assessment->closed_claims, checking->claims->count, checking->claims->pool};
     struct diagnostics *repeated = diagnostics_new();
-    assessment->closure = verify_system(&checking->system, &claims, assessment->options, NULL, repeated);
+    struct verify_options options = *assessment->options;
+    options.gives_up = NULL;
+    assessment->closure = verify_system(&checking->system, &claims, &options, NULL, repeated);
     diagnostics_free(repeated);
     if (assessment->closure != NULL)
         drop_findings_not_in(checking->verification, assessment->closure);

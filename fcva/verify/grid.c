@@ -178,6 +178,7 @@ static void withdraw_result(struct result *result, char *reason)
     result->reason = reason;
     result->run = NULL;
     result->has_delay = false;
+    result->before_fault = false;
     result->vacuity = VACUITY_NOT_ASKED;
 }
 

@@ -63,8 +63,8 @@ static void say_it_grows(json_t *answer, const char *key)
     }
 }
 
-json_t *queues_verify(struct model *model,
-                      const struct verify_options *options, GString *generated, struct diagnostics *diagnostics)
+json_t *queues_verify(struct model *model, const struct verify_options *options, GString *generated,
+                      struct diagnostics *diagnostics)
 {
     struct sizing sizing = {model, options, NULL, false};
     struct verify_options watched = *options;

@@ -6,8 +6,8 @@
 /* How many places each queue of an imported model has. */
 unsigned queues_places(const struct model *model);
 
-/* As verify_model. Whenever a queue overflows that does not grow without end, the model is imported again with
- * twice the places, and the verification starts again. */
-json_t *queues_verify(struct model *model,
-                      const struct verify_options *options, GString *generated, struct diagnostics *diagnostics);
+/* As verify_model. Whenever a queue overflows that does not grow without end, the model is imported again
+ * with twice the places, and the verification starts again. */
+json_t *queues_verify(struct model *model, const struct verify_options *options, GString *generated,
+                      struct diagnostics *diagnostics);
 #endif

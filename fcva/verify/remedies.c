@@ -23,17 +23,19 @@ static const struct component *largest_family(const struct architecture *archite
 }
 
 /* `largest` may be NULL. */
-static char *growth_of_script(const struct architecture *architecture, const char *largest, const char *states)
+static char *growth_of_script(const struct architecture *architecture, const char *largest,
+                              const char *states)
 {
     size_t size = 0;
     const struct component *family = largest_family(architecture, &size);
     GString *text = g_string_new(NULL);
     if (largest != NULL)
-        g_string_printf(text,
-                        "What grew most is component %s, to %s: narrow its parameters and delays, as with --set.",
-                        largest, states);
+        g_string_printf(
+            text, "What grew most is component %s, to %s: narrow its parameters and delays, as with --set.",
+            largest, states);
     else
-        g_string_printf(text, "No component is large, but the states of all %zu multiply: contracts avoid that.",
+        g_string_printf(text,
+                        "No component is large, but the states of all %zu multiply: contracts avoid that.",
                         architecture->component_count);
     if (family != NULL)
         g_string_append_printf(text, " There are %zu replicas of %s: try fewer with --set, or --any.", size,
@@ -84,16 +86,18 @@ static char *resting_condition(const json_t *description, const json_t *run)
 void remedy_rest(const struct model *model, json_t *answer)
 {
     /* Where time can stop, a standstill may be that and no rest. */
-    if (model->import == NULL || !field_has(field_find(answer, "side_conditions", "name", "timelock-free"), "holds"))
+    if (model->import == NULL ||
+        !field_has(field_find(answer, "side_conditions", "name", "timelock-free"), "holds"))
         return;
     FOR_ITEMS (result, answer, "results") {
         json_t *run = json_object_get(result, "counterexample");
         if (!field_is(run, "kind", "deadlock"))
             continue;
         g_autofree char *condition = resting_condition(import_description(model->import), run);
-        field_append(run, "explanation",
-                     text_value_take(g_strdup_printf("The system comes to rest. If it is meant to stop here, say "
-                                                     "so in the requirements file: model { may rest %s }",
-                                                     condition)));
+        field_append(
+            run, "explanation",
+            text_value_take(g_strdup_printf("The system comes to rest. If it is meant to stop here, say "
+                                            "so in the requirements file: model { may rest %s }",
+                                            condition)));
     }
 }

@@ -8,7 +8,7 @@
 char *remedy_for_growth(const struct model *model, const struct system *system,
                         const struct verification *verification);
 
-/* Adds to each deadlock in the answer, where an imported system merely comes to rest, the `may rest` line that
- * would allow it. */
+/* Adds to each deadlock in the answer, where an imported system merely comes to rest, the `may rest` line
+ * that would allow it. */
 void remedy_rest(const struct model *model, json_t *answer);
 #endif

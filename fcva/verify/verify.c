@@ -133,7 +133,8 @@ json_t *verify_model(struct model *model, const struct verify_options *options, 
     return answer;
 }
 
-bool verify_model_grows_for_ever(struct model *model, const struct verify_options *options, const GPtrArray *trace)
+bool verify_model_grows_for_ever(struct model *model, const struct verify_options *options,
+                                 const GPtrArray *trace)
 {
     struct diagnostics *ignored = diagnostics_new();
     struct system system;

@@ -24,7 +24,8 @@ json_t *verify_model(struct model *model, const struct verify_options *options, 
                      struct diagnostics *diagnostics);
 
 /* verify_queue_grows_for_ever for a model. */
-bool verify_model_grows_for_ever(struct model *model, const struct verify_options *options, const GPtrArray *trace);
+bool verify_model_grows_for_ever(struct model *model, const struct verify_options *options,
+                                 const GPtrArray *trace);
 
 /* A script with the model, each specification process and its assertions. Free with g_free. */
 char *verify_translation(struct model *model, struct diagnostics *diagnostics);

@@ -279,5 +279,7 @@ bool automaton_explain(const struct automaton *automaton, const struct lts_edge 
 size_t automaton_state_count(const struct automaton *automaton)
 {
     const struct leaf *leaf = &automaton->leaf;
-    return leaf->lts != NULL ? leaf->lts->state_count : leaf->expansion != NULL ? expansion_size(leaf->expansion) : 0;
+    return leaf->lts != NULL         ? leaf->lts->state_count
+           : leaf->expansion != NULL ? expansion_size(leaf->expansion)
+                                     : 0;
 }

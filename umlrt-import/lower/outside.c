@@ -13,10 +13,10 @@ void outside_may_throw(struct builder *builder, const char *text)
     if (builder->frame->on_throw == NULL)
         return;
     builder->throws++;
-    build_unless(
-        builder,
-        term_not(builder->pool, term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s throws", text))),
-        builder->frame->on_throw);
+    build_unless(builder,
+                 term_not(builder->pool, term_unknown(builder->pool, SORT_BOOLEAN,
+                                                      pool_format(builder->pool, "whether %s throws", text))),
+                 builder->frame->on_throw);
 }
 
 void outside_may_end(struct builder *builder, const char *text)

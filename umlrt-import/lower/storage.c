@@ -507,16 +507,18 @@ void operand_overwrite(struct builder *builder, const struct operand *operand, c
     operand_forget(builder, operand, why);
 }
 
-/* RTist's way for another thread to reach a capsule: it has an external port, and its operations only raise that. */
+/* RTist's way for another thread to reach a capsule: it has an external port, and its operations only raise
+ * that. */
 static bool is_made_to_be_raised(const struct uml_class *class)
 {
     unsigned raising = 0;
     UML_EACH (const struct uml_operation, operation, class->operations) {
         g_autoptr(GRegex) pattern = g_regex_new("^\\s*(\\w+)\\.raise\\(\\);\\s*$", 0, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
-        g_autofree char *name = operation->body != NULL && g_regex_match(pattern, operation->body->text, 0, &match)
-                                    ? g_match_info_fetch(match, 1)
-                                    : NULL;
+        g_autofree char *name =
+            operation->body != NULL && g_regex_match(pattern, operation->body->text, 0, &match)
+                ? g_match_info_fetch(match, 1)
+                : NULL;
         const struct uml_port *port = name != NULL ? uml_class_port(class, name) : NULL;
         if (port != NULL && port->protocol->kind == UML_PROTOCOL_EXTERNAL)
             raising++;
@@ -529,9 +531,10 @@ static bool is_made_to_be_raised(const struct uml_class *class)
 void operand_escape(struct builder *builder, const struct operand *operand)
 {
     if (operand->kind == OPERAND_CAPSULE && is_made_to_be_raised(builder->behaviour->class)) {
-        build_note(builder, NOTE_ABSTRACTION,
-                   "outside code that is handed the capsule is assumed only to call its operations, which raise an "
-                   "external port");
+        build_note(
+            builder, NOTE_ABSTRACTION,
+            "outside code that is handed the capsule is assumed only to call its operations, which raise an "
+            "external port");
         UML_EACH (struct variable, attribute, builder->behaviour->attributes)
             attribute->is_volatile |= !attribute->is_constant;
         return;

@@ -200,9 +200,9 @@ static void add_particulars(const struct occurrence *occurrence, json_t *about)
     if (channel->role == ROLE_ENTER) {
         /* The translation's own pool is not for other threads. */
         struct uml_pool *pool = uml_pool_new();
-        json_object_set_new(
-            about, "atom",
-            json_sprintf("%s@%s", words_quote_path(pool, occurrence->actor->instance->path), channel->subject));
+        json_object_set_new(about, "atom",
+                            json_sprintf("%s@%s", words_quote_path(pool, occurrence->actor->instance->path),
+                                         channel->subject));
         uml_pool_free(pool);
     }
 }

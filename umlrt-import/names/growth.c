@@ -1,5 +1,5 @@
-/* What makes a system too large to search. The search tells which component grew most; what can grow within that
- * component is known from the translation. */
+/* What makes a system too large to search. The search tells which component grew most; what can grow within
+ * that component is known from the translation. */
 #include "umlrt-import/analysis/analysis.h"
 #include "umlrt-import/names/names.h"
 
@@ -24,8 +24,9 @@ static void consider_wait(struct writer *writer, struct suspect *largest, const 
     int64_t ticks = duration_tocks(translation, term_integer(writer->pool, count), scale, true)->value;
     consider(largest, MAX(ticks, 0),
              pool_format(writer->pool,
-                         "%s of %s counts up to %" PRId64 " ticks of %s; a coarser --tick would shrink that", what,
-                         actor->instance->path, ticks, settings_time_text(translation, translation->tick)));
+                         "%s of %s counts up to %" PRId64 " ticks of %s; a coarser --tick would shrink that",
+                         what, actor->instance->path, ticks,
+                         settings_time_text(translation, translation->tick)));
 }
 
 static void consider_resting(struct writer *writer, struct suspect *largest, const struct actor *actor,
@@ -38,7 +39,8 @@ static void consider_resting(struct writer *writer, struct suspect *largest, con
                      pool_format(writer->pool,
                                  "the variable %s.%s has up to %" PRIu64
                                  " values; model { range %s.%s : LOW..HIGH } would shrink that",
-                                 actor->instance->path, attribute->name, (uint64_t)values_size(&attribute->values),
+                                 actor->instance->path, attribute->name,
+                                 (uint64_t)values_size(&attribute->values),
                                  behaviour_selector(actor->behaviour), attribute->name));
     UML_EACH (const struct arm, arm, wait->arms)
         if (arm->marker != NULL && arm->duration->kind == TERM_CONSTANT)
@@ -52,8 +54,9 @@ static void consider_capsule(struct writer *writer, struct suspect *largest, con
             consider_resting(writer, largest, actor, node);
     UML_EACH (const struct channel, channel, actor->behaviour->channels)
         if (channel->is_used && channel->role == ROLE_SET)
-            consider_wait(writer, largest, actor, pool_format(writer->pool, "the timer '%s'", channel->port->name),
-                          values_high(&((const struct variable *)channel->fields->pdata[0])->values), channel->scale);
+            consider_wait(
+                writer, largest, actor, pool_format(writer->pool, "the timer '%s'", channel->port->name),
+                values_high(&((const struct variable *)channel->fields->pdata[0])->values), channel->scale);
 }
 
 static void consider_payloads(struct writer *writer, struct suspect *largest, const struct actor *actor)
@@ -78,19 +81,21 @@ static void append_replicas(struct writer *writer, GString *text)
             (most == NULL || instance->part->count > most->part->count))
             most = instance;
     if (most != NULL)
-        g_string_append_printf(text, " The part '%s' has %u replicas; model { replicate %s.%s : 2 } would shrink that.",
-                               most->part->name, most->part->count,
-                               words_quote(writer->pool, most->container->class->name),
-                               words_quote(writer->pool, most->part->name));
+        g_string_append_printf(
+            text, " The part '%s' has %u replicas; model { replicate %s.%s : 2 } would shrink that.",
+            most->part->name, most->part->count, words_quote(writer->pool, most->container->class->name),
+            words_quote(writer->pool, most->part->name));
 }
 
 char *names_describe_growth(struct writer *writer, const char *component, const char *states)
 {
     const struct translation *translation = writer->translation;
-    bool has_scheduler = translation->model->runtime != UML_RUNTIME_PLAIN && !translation->settings.single_scheduler;
+    bool has_scheduler =
+        translation->model->runtime != UML_RUNTIME_PLAIN && !translation->settings.single_scheduler;
     const struct actor *blamed = NULL;
     UML_EACH (const struct actor, actor, translation->actors)
-        if (component != NULL && (g_strcmp0(actor->component, component) == 0 || g_strcmp0(actor->queue, component) == 0))
+        if (component != NULL &&
+            (g_strcmp0(actor->component, component) == 0 || g_strcmp0(actor->queue, component) == 0))
             blamed = actor;
     bool is_queue = blamed != NULL && g_strcmp0(blamed->queue, component) == 0;
     bool is_of_all = blamed == NULL || (is_queue && translation->settings.single_scheduler);
@@ -108,11 +113,13 @@ char *names_describe_growth(struct writer *writer, const char *component, const 
     else
         g_string_printf(text, "What grew most is %s%s, to %s", is_queue ? "the queue of " : "",
                         is_of_all ? "the controller" : blamed->instance->path, states);
-    g_string_append_printf(text, "%s%s.", largest.text != NULL ? ": " : "", largest.text != NULL ? largest.text : "");
+    g_string_append_printf(text, "%s%s.", largest.text != NULL ? ": " : "",
+                           largest.text != NULL ? largest.text : "");
     append_replicas(writer, text);
     if (is_queue && !is_of_all)
-        g_string_append(text, " Each order of its messages is a state; a smaller --queue or a `takes` line for their "
-                              "senders would shrink that.");
+        g_string_append(
+            text, " Each order of its messages is a state; a smaller --queue or a `takes` line for their "
+                  "senders would shrink that.");
     if (has_scheduler && (is_queue || blamed == NULL))
         g_string_append(text, " --scheduler single runs the steps in one order.");
     if (blamed == NULL)

@@ -20,7 +20,8 @@ static const char *skip(const char *at)
         is_quoted ^= *at == '"';
         depth += is_quoted ? 0 : (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         at += is_quoted && *at == '\\' && at[1] != '\0' ? 2 : 1;
-    } while (*at != '\0' && (is_quoted || depth > 0 || (g_ascii_isalnum(at[-1]) && (g_ascii_isalnum(*at) || *at == '_'))));
+    } while (*at != '\0' &&
+             (is_quoted || depth > 0 || (g_ascii_isalnum(at[-1]) && (g_ascii_isalnum(*at) || *at == '_'))));
     return at;
 }
 
@@ -65,8 +66,8 @@ const char *rest_condition(struct translation *translation, rest_speller *spell,
             continue;
         directive->is_applied = true;
         if (strlen(directive->code.text) > LONGEST_CONDITION) {
-            translation_say(translation, SEVERITY_ERROR, directive->span, "this condition has over %d characters",
-                            LONGEST_CONDITION);
+            translation_say(translation, SEVERITY_ERROR, directive->span,
+                            "this condition has over %d characters", LONGEST_CONDITION);
             continue;
         }
         const char *own = read_condition(&(struct reader){translation, directive->span, spell, context},
@@ -84,5 +85,6 @@ static const char *collect(void *translation, const struct written_atom *atom)
 
 void rest_collect_atoms(struct translation *translation)
 {
-    translation->may_rest = rest_condition(translation, collect, translation) != NULL && !translation->watches_steps;
+    translation->may_rest =
+        rest_condition(translation, collect, translation) != NULL && !translation->watches_steps;
 }

@@ -1,4 +1,5 @@
-/* The conditions of the `may rest` lines: states and comparisons of attributes, with `&`, `|`, `!` and brackets. */
+/* The conditions of the `may rest` lines: states and comparisons of attributes, with `&`, `|`, `!` and
+ * brackets. */
 #ifndef UMLRT_IMPORT_NAMES_REST_H
 #define UMLRT_IMPORT_NAMES_REST_H
 #include "umlrt-import/names/atom.h"

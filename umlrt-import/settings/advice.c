@@ -38,14 +38,16 @@ struct source *advice_trial_lines(const struct diagnostics *diagnostics)
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < lines->len; i++) {
         g_autoptr(GString) line = g_string_new(lines->pdata[i]);
-        g_string_replace(line, TO_BE_WRITTEN, strstr(line->str, ".guard with") != NULL ? "\"return true;\"" : "\";\"", 0);
+        g_string_replace(line, TO_BE_WRITTEN,
+                         strstr(line->str, ".guard with") != NULL ? "\"return true;\"" : "\";\"", 0);
         g_string_replace(line, "LOW..HIGH", "0..1", 0);
         g_string_append_printf(text, "%s%s", i > 0 ? "\n" : "", g_strdelimit(line->str, "\r\n", ' '));
     }
     return lines->len > 0 ? source_from_text("the suggested lines", text->str) : NULL;
 }
 
-bool advice_adopt_errors(struct diagnostics *diagnostics, const struct diagnostics *later, const struct source *trial)
+bool advice_adopt_errors(struct diagnostics *diagnostics, const struct diagnostics *later,
+                         const struct source *trial)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     size_t count = diagnostics_count(diagnostics);
@@ -54,9 +56,9 @@ bool advice_adopt_errors(struct diagnostics *diagnostics, const struct diagnosti
     for (size_t i = 0; i < diagnostics_count(later); i++) {
         const struct diagnostic *error = diagnostics_get(later, i);
         /* A line of the user's may seem to have no effect only because the trial has taken its code away. */
-        if (error->severity != SEVERITY_ERROR || error->path == NULL || g_str_equal(error->path, trial->path) ||
-            g_str_has_prefix(error->message, "this line names no") || g_str_has_prefix(error->message, "a later line") ||
-            g_hash_table_contains(known, error->message))
+        if (error->severity != SEVERITY_ERROR || error->path == NULL ||
+            g_str_equal(error->path, trial->path) || g_str_has_prefix(error->message, "this line names no") ||
+            g_str_has_prefix(error->message, "a later line") || g_hash_table_contains(known, error->message))
             continue;
         struct diagnostic *copy = diagnostics_error(diagnostics, NO_SPAN, "%s", error->message);
         copy->hint = g_strdup(error->hint);

@@ -15,7 +15,8 @@ static const char RESERVED[] =
     "emptyMap mapDelete mapFromList mapLookup mapMember mapToList mapUpdate mapUpdateMultiple "
     "normal normalise sbisim wbisim dbisim diamond explicate chase prioritise timed_priority model_compress "
     "tau_loop_factor "
-    "Fault Queue Timers Slots Turns Threads Registry Rest may_rest Program quot rem bit_and bit_or bit_xor power self "
+    "Fault Queue Timers Slots Turns Threads Registry Rest may_rest Program quot rem bit_and bit_or bit_xor "
+    "power self "
     "event "
     "Instance";
 

@@ -45,11 +45,13 @@ void rest_plan(struct writer *writer)
 bool rest_watches(const struct writer *writer, const struct channel *channel)
 {
     const struct behaviour *behaviour = channel->behaviour;
-    for (unsigned i = 0; writer->has_rest && channel->role == ROLE_ENTER && i < behaviour->class->machine->vertices->len; i++)
+    for (unsigned i = 0;
+         writer->has_rest && channel->role == ROLE_ENTER && i < behaviour->class->machine->vertices->len; i++)
         if (behaviour->enters[i] == channel)
             return behaviour->exits[i] != NULL;
-    return writer->has_rest && (channel->role == ROLE_EXIT || channel->role == ROLE_PUBLISH || channel->role == ROLE_CRASH ||
-                                (channel->role == ROLE_REST && g_str_equal(channel->subject, "end")));
+    return writer->has_rest &&
+           (channel->role == ROLE_EXIT || channel->role == ROLE_PUBLISH || channel->role == ROLE_CRASH ||
+            (channel->role == ROLE_REST && g_str_equal(channel->subject, "end")));
 }
 
 struct watch {
@@ -77,7 +79,8 @@ static const char *spell_one(struct watch *watch, const struct written_atom *wri
         return add_fluent(watch, from, until, meaning.initially);
     if (meaning.kind != MEANING_ERROR)
         diagnostic_hint(diagnostics_error(translation->diagnostics, written->span,
-                                          "'%s' is no state, and no condition on an attribute", written->text),
+                                          "'%s' is no state, and no condition on an attribute",
+                                          written->text),
                         "write it like: may rest tester@Done & server.count == 0");
     return "false";
 }
