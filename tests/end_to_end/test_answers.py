@@ -98,7 +98,8 @@ class Queues(AnswerTest):
         self.assertIn("grows without end", answer["results"][2]["counterexample"]["explanation"][0])
 
     def test_an_assumption_can_bound_the_growth(self):
-        model = PAIR.replace("part sink", "port env takes go\npart sink").replace("connect", "connect env source.e\nconnect")
+        model = PAIR.replace("part sink", "port env takes go\npart sink")
+        model = model.replace("connect", "connect env source.e\nconnect")
         model += "port e takes go\n* -> S\nS -> S on e.go do {p.item().send();p.item().send();p.item().send();}"
         self.assertFalse(respects_bounds(self.verify(model)))
         few = "AG [source.e?go] AG [source.e?go] AG [source.e?go] AG [source.e?go] AG !source.e?go"

@@ -1,5 +1,5 @@
 """What a user adds to an imported model, by options and the model block, and what verify says with no requirements."""
-from diagrams import PAPYRUS_RT, PLAIN, xmi
+from diagrams import PAPYRUS_RT, xmi
 from verifying import VerifyTest, respects_bounds
 
 SERVICE = """

@@ -319,7 +319,10 @@ class PlainUml(TableTest):
                 machine("history that nothing enters", NESTED + "history H in P", "", says=("by no transition",)),
                 machine("a fork as a choice", "fork F\n* -> F\nF -> S\nF -> T", None, says=("different regions",)),
                 machine(
-                    "a join as a merge", "join K\n* -> S\nS -> K\nT -> K\nK -> U", "no transition leads on from choice 'K'", says=("different regions",)
+                    "a join as a merge",
+                    "join K\n* -> S\nS -> K\nT -> K\nK -> U",
+                    "no transition leads on from choice 'K'",
+                    says=("different regions",),
                 ),
             ]
         )
