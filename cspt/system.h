@@ -16,6 +16,9 @@ enum component_kind {
 struct system_component {
     enum component_kind kind;
     char *name; /* as the modeller calls it */
+    /* If not 0, it is a queue with so many places that is first in, first out, and does nothing else: see
+     * refine/crowd/plain_queue.h. Its maker vouches for that. */
+    uint32_t plain_places;
 };
 
 /* Events whose occurrence says something about one instance of a state machine. */

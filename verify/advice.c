@@ -3,6 +3,7 @@
 #include "verify/branching.h"
 #include "verify/strategies.h"
 #include "verify/survey.h"
+#include "verify/symmetry.h"
 
 /* A run of a larger system is long and slow to make, so it is given only on request. */
 enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, WITNESS_ROUND = 2, MOST_ADVISED_ENTRIES = 16 };
@@ -33,7 +34,7 @@ static const struct event_set *trigger_of(const struct verifier *verifier, const
 static bool wants_witnesses(const struct verifier *verifier)
 {
     return verifier->options->witnesses ||
-           verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS;
+           (verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS && !symmetry_leads(verifier));
 }
 
 static void set_vacuous(struct result *result, enum verdict triggered)
@@ -102,7 +103,7 @@ static void add_vacuity(struct verifier *verifier)
         uint64_t allowance = !is_simple                  ? VACUITY_ALLOWANCE
                              : wants_witnesses(verifier) ? WITNESS_ALLOWANCE
                                                          : 0;
-        if (spent < allowance || verifier->options->witnesses)
+        if ((spent < allowance && !symmetry_leads(verifier)) || verifier->options->witnesses)
             triggered = exercise(verifier, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)
             g_ptr_array_add(simple, entry);
@@ -179,7 +180,8 @@ static void add_sentence(struct result *result, char *sentence)
 
 void advice_add(struct verifier *verifier)
 {
-    unsigned advised = 0;
+    /* Advice comes from searches of the real replicas. */
+    unsigned advised = symmetry_leads(verifier) ? MOST_ADVISED_ENTRIES : 0;
     add_vacuity(verifier);
     for (size_t i = 0; i < verifier->entry_count; i++) {
         const struct entry *entry = &verifier->entries[i];

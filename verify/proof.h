@@ -38,6 +38,7 @@ enum technique {
     BY_RECEPTIVENESS,
     BY_WAITING,
     BY_CONJUNCTION,
+    BY_SYMMETRY,
 };
 
 /* How a check ended. It has no pointers, so it can be cached and sent to other ranks as it is. */

@@ -6,6 +6,7 @@
 #include "verify/random_runs.h"
 #include "verify/safety.h"
 #include "verify/shared.h"
+#include "verify/symmetry.h"
 #include "verify/whole.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
     FOR_TIMELOCK = 1 << GOAL_TIMELOCK,
     FOR_DEADLOCK = 1 << GOAL_DEADLOCK,
     FOR_BRANCHING = 1 << GOAL_FORMULA | 1 << GOAL_DELAY,
+    FOR_ALL_RUNS = FOR_SAFETY | FOR_TIMELOCK | FOR_DEADLOCK | 1 << GOAL_DELAY,
     EVERY_ROUND = -1,
 };
 
@@ -23,6 +25,7 @@ static const struct strategy {
     int round;
     void (*try)(struct verifier *verifier, struct inquiry *inquiry, size_t limit);
 } strategies[] = {
+    {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_first},
     {FOR_SAFETY, EVERY_ROUND, shared_prove_safety},
     {FOR_SAFETY, EVERY_ROUND, safety_decide},
     {FOR_SAFETY, EVERY_ROUND, neighbourhood_prove_safety},
@@ -30,6 +33,7 @@ static const struct strategy {
     {FOR_DEADLOCK, EVERY_ROUND, progress_prove_by_waiting},
     {FOR_DEADLOCK, EVERY_ROUND, progress_decide_deadlock},
     {FOR_BRANCHING, EVERY_ROUND, branching_decide},
+    {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_last},
     /* Not before the second round, since a search finds shorter runs. */
     {FOR_SAFETY, 1, random_runs_refute_safety},
     {FOR_TIMELOCK, 1, random_runs_find_timelock},

@@ -5,8 +5,11 @@
 #include "refine/compose/extend.h"
 #include "verify/runs.h"
 #include "verify/shared.h"
+#include "verify/symmetry.h"
 
 enum { WANDERED_STEPS = 20000, WANDERED_STEPS_PER_ELEMENT = 200 };
+/* Where symmetry leads, a search of the real replicas gets no further than their first steps. */
+enum { CROWDED_LIMIT = 2000 };
 
 struct survey survey_make(struct verifier *verifier, const struct event_set *wanted, size_t limit)
 {
@@ -14,7 +17,8 @@ struct survey survey_make(struct verifier *verifier, const struct event_set *wan
     struct survey survey = {verifier, g_ptr_array_new(),
                             g_ptr_array_new_with_free_func((GDestroyNotify)product_free), NULL,
                             g_hash_table_new(NULL, NULL)};
-    bool complete = true;
+    bool complete = true, crowded = symmetry_leads(verifier);
+    limit = crowded ? MIN(limit, CROWDED_LIMIT) : limit;
     for (guint i = 0; i < topology->groups->len; i++) {
         g_autofree struct event_set *own = topology_scope_events(topology->groups->pdata[i]);
         g_autofree struct event_set *events = event_set_intersection(own, wanted);
@@ -23,7 +27,7 @@ struct survey survey_make(struct verifier *verifier, const struct event_set *wan
             {ORDERS_FOR_TRACES, .state_limit = limit, .threads = verifier->search.threads},
             events,
             .flat = true};
-        const struct product *product = events->count == 0 ? NULL : shared_survey(verifier, i);
+        const struct product *product = events->count == 0 || crowded ? NULL : shared_survey(verifier, i);
         if (product == NULL && events->count > 0)
             g_ptr_array_add(survey.own, (void *)(product = compose(&composition, verifier->search.budget)));
         g_ptr_array_add(survey.products, (void *)product);
@@ -65,7 +69,8 @@ enum verdict survey_finds(const struct survey *survey, const struct event_set *e
         const struct product *product = product_with(survey, events->items[i]);
         if (g_hash_table_contains(survey->occurred, GUINT_TO_POINTER(events->items[i])))
             return VERDICT_PASS;
-        if (product != NULL && product->graph.outcome != GRAPH_COMPLETE)
+        if (product != NULL && product->graph.outcome != GRAPH_COMPLETE &&
+            !symmetry_rules_out(survey->verifier, events->items[i]))
             verdict = VERDICT_UNKNOWN;
     }
     return verdict;

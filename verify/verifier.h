@@ -100,6 +100,7 @@ struct verifier {
     struct cache *cache;
     struct fingerprints *fingerprints;
     struct shared *shared;
+    struct symmetry *symmetry;
     struct whole *whole;
 };
 

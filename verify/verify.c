@@ -16,6 +16,7 @@
 #include "verify/results.h"
 #include "verify/shared.h"
 #include "verify/strategies.h"
+#include "verify/symmetry.h"
 #include "verify/whole.h"
 
 /* Once a side condition is broken, the model has to be mended anyway: a search is worth only so many states.
@@ -166,10 +167,11 @@ static void check(struct verifier *verifier)
     local_check_all(verifier);
     if (verifier->is_alone)
         return;
-    if (verifier->composing) {
+    symmetry_prepare(verifier);
+    if (verifier->composing)
         contracts_reason(verifier);
+    if (verifier->composing && !symmetry_leads(verifier))
         neighbourhood_sweep(verifier, round_limit(verifier, 0));
-    }
     pursue_all(verifier);
     assembly_respects_alphabets(verifier);
 }
@@ -184,6 +186,7 @@ static void verifier_clear(struct verifier *verifier)
     }
     walk_free(verifier->locked);
     whole_free(verifier->whole);
+    symmetry_free(verifier->symmetry);
     shared_free(verifier->shared);
     topology_free(verifier->topology);
     entries_clear(verifier);

@@ -12,6 +12,7 @@ const struct option_description option_table[OPTION_COUNT] = {
     [OPTION_WHOLE] = {"whole", 0, NULL, "explore the whole system instead of composing", true},
     [OPTION_ANY] = {"any", 0, "CONSTANT", "decide for every number of replicas, which this constant counts",
                     true},
+    [OPTION_SYMMETRY] = {"symmetry", 0, "N", "count alike replicas first if there are N or more (default 6)", true},
     [OPTION_WITNESSES] = {"witnesses", 0, NULL,
                           "find a run that exercises each passed response, however large the system", true},
     [OPTION_TRACE] = {"trace", 0, "FILE", "match the claims to this list of requirements, in ReqIF or CSV",

@@ -61,6 +61,9 @@ static json_t *load_and_verify(struct invocation *invocation, GString *generated
         .version = version,
         .only = options_text(&invocation->options, OPTION_ONLY),
     };
+    if (!options_number(&invocation->options, OPTION_SYMMETRY, G_MAXINT, &options.least_replicas,
+                        invocation->diagnostics))
+        return NULL;
     const char *constant = options_text(&invocation->options, OPTION_ANY);
     if (constant == NULL && invocation->model->import != NULL && !invocation->options.given[OPTION_QUEUE])
         return verify_with_enough_places(invocation, &options, generated);
