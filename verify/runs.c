@@ -125,6 +125,31 @@ struct run *runs_confirm_violation(struct verifier *verifier, const struct walk 
         (struct run_purpose){.broken = goal->kind == GOAL_TRACES ? goal->entry : NULL});
 }
 
+/* How many steps of the walk it takes to go wrong; 0 if it never does. */
+static size_t steps_to_failure(const struct goal *goal, const struct walk *walk)
+{
+    struct monitor *monitor = goal->kind == GOAL_TRACES ? goal->entry->monitor : NULL;
+    uint32_t state = monitor != NULL ? monitor_start(monitor) : 0;
+    for (guint i = 0; i < walk->steps->len && state < MONITOR_BROKEN; i++) {
+        event_id event = g_array_index(walk->steps, struct walk_step, i).event;
+        state = monitor != NULL                      ? monitor_step(monitor, state, event)
+                : event_set_has(goal->events, event) ? MONITOR_BROKEN
+                                                     : 0;
+        if (state == MONITOR_BROKEN)
+            return i + 1;
+    }
+    return 0;
+}
+
+struct run *runs_confirm_if_violated(struct verifier *verifier, struct walk *walk, const struct goal *goal)
+{
+    size_t length = steps_to_failure(goal, walk);
+    if (length == 0)
+        return NULL;
+    walk_truncate(walk, length);
+    return runs_confirm_violation(verifier, walk, goal);
+}
+
 /* NULL unless the element refuses tock, and others refuse all that it offers. */
 static char *why_stuck(const struct verifier *verifier, const struct walk *walk, uint32_t index)
 {

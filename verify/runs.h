@@ -19,6 +19,8 @@ struct run *runs_confirm_walk(struct verifier *verifier, const struct walk *walk
 /* A walk that ends by breaking a GOAL_TRACES or a GOAL_BOUNDS. */
 struct run *runs_confirm_violation(struct verifier *verifier, const struct walk *walk,
                                    const struct goal *goal);
+/* Any walk, but not NULL. It is cut after the first step that breaks such a goal; NULL if none does. */
+struct run *runs_confirm_if_violated(struct verifier *verifier, struct walk *walk, const struct goal *goal);
 /* A walk that ends where nothing can happen. The explanation says who waits for whom. */
 struct run *runs_confirm_standstill(struct verifier *verifier, const struct walk *walk,
                                     enum counterexample_kind kind);

@@ -10,6 +10,8 @@
 enum { USUAL_LEAST_REPLICAS = 6, LEADING_FACTOR = 64, HUB_FRACTION = 4 };
 /* How many replicas may be fixed in turn because a run did not carry over to them. */
 enum { MOST_SUSPECTS = 2 };
+/* How often a run that breaks some replica's claim is retraced, until it breaks that of the replica in hand. */
+enum { CASTS_PER_REPLICA = 12 };
 
 /* The search without an observer, which answers for the bounds, timelock and deadlock at once. */
 struct census {
@@ -24,7 +26,7 @@ struct census {
 struct gathering {
     struct crowd *crowd; /* NULL if a hub is too large */
     size_t hub_limit;
-    GHashTable *passes; /* from the key of a claim about each replica to its struct check_summary */
+    GHashTable *twins; /* from the key of a claim about each replica to its struct check_summary */
 };
 
 struct symmetry {
@@ -41,7 +43,7 @@ static void free_gathering(void *data)
 {
     struct gathering *gathering = data;
     crowd_free(gathering->crowd);
-    g_hash_table_unref(gathering->passes);
+    g_hash_table_unref(gathering->twins);
     g_free(gathering);
 }
 
@@ -52,7 +54,7 @@ static struct gathering *gather(struct verifier *verifier, const bool *fixed, si
     struct gathering *gathering = g_hash_table_lookup(symmetry->gatherings, key);
     if (gathering == NULL) {
         gathering = g_new0(struct gathering, 1);
-        gathering->passes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        gathering->twins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         g_hash_table_insert(symmetry->gatherings, g_bytes_ref(key), gathering);
     }
     if (gathering->crowd != NULL || gathering->hub_limit >= limit / HUB_FRACTION)
@@ -150,7 +152,7 @@ static struct check_summary summary_of(const struct crowd_graph *graph)
 static struct walk *retrace(const struct crowd_graph *graph, GArray *path, bool *fixed, bool *again)
 {
     uint32_t suspect = CROWD_NONE;
-    struct walk *walk = path != NULL ? crowd_walk(graph, path, &suspect) : NULL;
+    struct walk *walk = path != NULL ? crowd_walk(graph, path, 0, &suspect) : NULL;
     g_clear_pointer(&path, g_array_unref);
     *again = walk == NULL && suspect != CROWD_NONE;
     if (*again)
@@ -163,10 +165,7 @@ static struct run *run_to_stop(struct verifier *verifier, const struct crowd_gra
                                bool *fixed, bool *again)
 {
     struct walk *walk = retrace(graph, crowd_stop_path(graph), fixed, again);
-    bool ends_well = walk != NULL &&
-                     (goal->kind != GOAL_BOUNDS ||
-                      event_set_has(goal->events, g_array_index(walk->steps, struct walk_step, walk->steps->len - 1).event));
-    struct run *run = ends_well ? runs_confirm_violation(verifier, walk, goal) : NULL;
+    struct run *run = walk != NULL ? runs_confirm_if_violated(verifier, walk, goal) : NULL;
     walk_free(walk);
     return run;
 }
@@ -181,7 +180,7 @@ static struct walk *walk_to_standstill(struct verifier *verifier, struct crowd_g
     bool *hopeless = lts != NULL ? lts_never_reaching(lts, wanted, verifier->search.budget) : NULL;
     g_autoptr(GArray) path = hopeless != NULL ? lts_earliest_path(lts, hopeless, verifier->search.budget) : NULL;
     budget_release(hopeless);
-    return path != NULL ? crowd_walk(graph, path, &(uint32_t){0}) : NULL;
+    return path != NULL ? crowd_walk(graph, path, 0, &(uint32_t){0}) : NULL;
 }
 
 static void judge_progress(struct verifier *verifier, struct census *census, struct crowd_graph *graph)
@@ -281,8 +280,25 @@ static uint32_t action_number(event_id event, void *crowd)
     return crowd_action_of(crowd, event);
 }
 
-/* A claim about one replica is checked of all at once, which settles its twins as well. */
-static bool holds_of_each(struct verifier *verifier, struct attempt *attempt, const struct observer *observer)
+/* The graph has stopped where the claim of some replica is broken. A run that breaks the goal's, or NULL. */
+static struct run *recast(struct verifier *verifier, const struct crowd_graph *graph, const struct goal *goal)
+{
+    g_autoptr(GArray) path = crowd_stop_path(graph);
+    for (uint32_t seed = 0; seed < CASTS_PER_REPLICA * verifier->symmetry->replica_count; seed++) {
+        struct walk *walk = crowd_walk(graph, path, seed, &(uint32_t){0});
+        if (walk == NULL)
+            break;
+        struct run *run = runs_confirm_if_violated(verifier, walk, goal);
+        walk_free(walk);
+        if (run != NULL)
+            return run;
+    }
+    return NULL;
+}
+
+/* A claim about one replica is checked of all at once, which settles its twins as well. Returns whether there is
+ * no use in fixing that replica. */
+static bool watch_each(struct verifier *verifier, struct attempt *attempt, const struct observer *observer)
 {
     g_autofree bool *none = g_new0(bool, verifier->symmetry->replica_count + 1);
     struct gathering *gathering = gather(verifier, none, attempt->limit);
@@ -292,17 +308,24 @@ static bool holds_of_each(struct verifier *verifier, struct attempt *attempt, co
         return false;
     g_autofree char *statement = formula_key(attempt->goal->formula, action_number, crowd);
     g_autofree char *key = g_strdup_printf("%u %zu %s", crowd_size(crowd), attempt->limit, statement);
-    struct check_summary *known = g_hash_table_lookup(gathering->passes, key);
-    if (known == NULL) {
+    const struct check_summary *known = g_hash_table_lookup(gathering->twins, key);
+    if (known != NULL) {
+        attempt->check = *known;
+    } else {
         struct crowd_graph *graph =
             crowd_explore(crowd, &(struct crowd_watch){attempt->goal->events, observer, subject}, attempt->limit);
-        struct check_summary check = summary_of(graph);
+        enum graph_outcome outcome = crowd_outcome(graph);
+        attempt->check = summary_of(graph);
+        if (outcome == GRAPH_COMPLETE || outcome == GRAPH_TOO_LARGE)
+            g_hash_table_insert(gathering->twins, g_steal_pointer(&key),
+                                g_memdup2(&attempt->check, sizeof attempt->check));
+        if (outcome == GRAPH_STOPPED && !crowd_stopped_at_fault(graph) &&
+            (attempt->run = recast(verifier, graph, attempt->goal)) != NULL)
+            attempt->check.verdict = VERDICT_FAIL;
         crowd_graph_free(graph);
-        g_hash_table_insert(gathering->passes, g_steal_pointer(&key), known = g_memdup2(&check, sizeof check));
     }
-    attempt->check = *known;
-    attempt->too_large = known->verdict != VERDICT_PASS && known->states > attempt->limit;
-    return known->verdict == VERDICT_PASS || attempt->too_large;
+    attempt->too_large = attempt->check.verdict == VERDICT_UNKNOWN && attempt->check.states > attempt->limit;
+    return attempt->check.verdict != VERDICT_UNKNOWN || attempt->too_large;
 }
 
 /* No run is slower than the slowest in the graph, so one that follows it attains the delay. */
@@ -338,7 +361,7 @@ static void watch_claim(struct verifier *verifier, struct attempt *attempt)
     const struct goal *goal = attempt->goal;
     bool is_delay = goal->kind == GOAL_DELAY;
     struct observer observer = is_delay ? (struct observer){0} : safety_observer(goal->entry->monitor);
-    if (observer.start >= OBSERVER_BROKEN || (!is_delay && holds_of_each(verifier, attempt, &observer)))
+    if (observer.start >= OBSERVER_BROKEN || (!is_delay && watch_each(verifier, attempt, &observer)))
         return;
     g_autofree bool *fixed = g_new0(bool, verifier->symmetry->replica_count + 1);
     bool again = true;

@@ -71,6 +71,7 @@ bool crowd_goes_on(const struct crowd_graph *graph, bool events);
 const struct lts *crowd_lts(struct crowd_graph *graph);
 
 /* A run of the real elements along a path (of struct lts_edge) from the initial state. If none is found it is
- * NULL, and `*suspect` receives a replica that should not have been counted, or CROWD_NONE. */
-struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t *suspect);
+ * NULL, and `*suspect` receives a replica that should not have been counted, or CROWD_NONE. Another `seed`
+ * gives the steps to other replicas. */
+struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t seed, uint32_t *suspect);
 #endif

@@ -161,13 +161,13 @@ static bool take_path(struct retracing *retracing, const GArray *path)
     return true;
 }
 
-struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t *suspect)
+struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t seed, uint32_t *suspect)
 {
     const struct crowd *crowd = graph->crowd;
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct walk_move));
     struct retracing retracing = {graph, crowd, crowd->roster, .moves = moves, .suspect = CROWD_NONE};
     for (unsigned try = 0; retracing.walk == NULL && try < MOST_TRIES && budget_is_open(graph->budget); try++) {
-        g_autoptr(GRand) random = try > 0 ? g_rand_new_with_seed(try) : NULL;
+        g_autoptr(GRand) random = seed + try > 0 ? g_rand_new_with_seed(seed * MOST_TRIES + try) : NULL;
         g_autofree uint32_t *tallies = g_new0(uint32_t, crowd->roster->size * crowd->roster->tally_count + 1);
         retracing.random = random;
         retracing.tallies = tallies;

@@ -1,0 +1,128 @@
+"""Counting replicas gives the verdicts of the unreduced whole, whether the replicas are alike or only nearly so."""
+import collections
+import os
+import random
+
+from verifying import VerifyTest
+
+ROUNDS = 12 * int(os.environ.get("FCVA_TEST_SCALE", 1))
+FIRST = int(os.environ.get("FCVA_TEST_SEED", 0))
+WHO = "msg->sapIndex0_"
+
+
+def timer(seconds, verb="In"):
+    return f"t.inform{verb}(UMLRTTimespec({seconds}, 0));"
+
+
+def hub_machine(chance, count):
+    """It asks all clients or some, and collects their answers. It may remember one, or have a favourite."""
+    favourite = chance.randrange(count)
+    each = f"for (int i = 0; i < {count}; i++)"
+    ask = chance.choice(
+        ["p.ask().send();"] * 4
+        + [
+            f"{each} if (i != last) p.ask().sendAt(i);",
+            f"p.ask().sendAt(rand() % {count});",
+            f"p.ask().send(); p.ack().sendAt({favourite});",
+        ]
+    )
+    reply = chance.choice(["", "", f"p.ack().sendAt({WHO});", f"last = {WHO};", "p.ack().sendAt(last);"])
+    wanted = chance.choice([count, count, count - 1, 1])
+    odd = chance.choice(
+        ["on p.no", f"on p.no if {{got == {chance.randrange(count)}}}", f"on p.yes if {{{WHO} == last && got == 1}}"]
+        + [f"on p.yes if {{{WHO} == {favourite} && got == {chance.randrange(count)}}}"]
+    )
+    return [
+        f"* -> Idle do {{{timer(3, 'Every')}}}",
+        f"Idle -> Asking on t.timeout do {{got = 0; {ask}}}",
+        f"Asking -> Odd {odd}",
+        f"Asking -> Asking internal on p.yes if {{got < {wanted - 1}}} do {{got++; {reply}}}",
+        f"Asking -> Idle on p.yes if {{got == {wanted - 1}}} do {{{reply}}}",
+        *chance.choice([[], ["Asking -> Idle on t.timeout"]]),
+        "Odd -> Idle on t.timeout",
+    ]
+
+
+def client_machine(chance):
+    """It answers at once or later, and may be told something meanwhile."""
+    yes, no = "p.yes().send();", "p.no().send();"
+    answer = chance.choice([yes] * 3 + [f"if (rand() % 2) {yes} else {no}", f"if (rand() % 2) {yes}", yes + no])
+    delay = chance.choice([None, None, 1, 3, "1 + rand() % 2"])
+    told = chance.choice(["", "", "", no, yes])
+    if delay is None:
+        work = [f"Ready -> Ready internal on p.ask do {{{answer}}}"]
+    else:
+        work = [f"Ready -> Busy on p.ask do {{{timer(delay)}}}", f"Busy -> Ready on t.timeout do {{{answer}}}"]
+    return ["* -> Ready", *work, f"Ready -> Told on p.ack do {{{told}}}", "Told -> Ready on p.ask", "Busy -> Told on p.ack"]
+
+
+def nearly(chance, machine):
+    """The same ports, states and transitions, with one difference in what they do."""
+    changes = [("p.yes()", "p.no()"), ("(1,", "(2,"), ("(3,", "(2,"), ("if (rand() % 2)", "if (rand() % 1)")]
+    old, new = chance.choice([change for change in changes if any(change[0] in line for line in machine)])
+    return [line.replace(old, new) for line in machine]
+
+
+def claims(chance, count, client):
+    first, second = chance.sample(range(count), 2)
+    time = chance.randint(0, 3)
+    return [
+        "never hub@Odd",
+        f"AG (hub@Asking -> AF[0s,{time}s] !hub@Asking)",
+        f"hub.p[{first}]?yes precedes hub.p[{second}]?yes",
+        f"AG (hub.p[{first}]!ask -> AF[0s,{time}s] hub.p[{first}]?yes)",
+        *(f"AG ({client(i)}.p?ask -> AF[0s,{time}s] {client(i)}.p!yes)" for i in (first, second)),
+        f"never {client(second)}@Told",
+        f"never {client(first)}.dropped",
+        "never hub.dropped",
+        f"AG (hub.p?no -> AG[0s,{time}s] !hub.p?yes)",
+        f"AG ({client(first)}.p!yes -> AG[0s,0s] !{client(second)}.p?ask)",
+        "deadlock free",
+    ]
+
+
+def network(chance):
+    """A diagram, its requirements and its options."""
+    count = 3
+    machine = client_machine(chance)
+    machines = {"Client": machine}
+    if chance.random() < 0.4:
+        machines["Other"], odd = nearly(chance, machine), chance.randrange(count)
+        parts = [f"part c{i} {'Other' if i == odd else 'Client'}" for i in range(count)]
+        parts += [f"connect hub.p c{i}.p" for i in range(count)]
+        client = "c{}".format
+    else:
+        parts, client = [f"part c[{count}] Client", "connect hub.p c.p"], "c[{}]".format
+    diagram = ["capsule Top", "part hub Hub", *parts]
+    diagram += ["capsule Hub", f"port p[{count}] takes yes no sends ask ack", "timer t"]
+    diagram += ["attribute int got {0}", "attribute int last {0}", *hub_machine(chance, count)]
+    for name, lines in machines.items():
+        diagram += [f"capsule {name}", "port p takes ask ack sends yes no", "timer t", *lines]
+    lines = [f"require C{i}: {claim}" for i, claim in enumerate(claims(chance, count, client))]
+    lines.append("query Worst: max delay from hub.p!ask to hub.t?timeout | hub.p?yes")
+    options = ["--queue", chance.choice([2, 3, 6, 6, 8]), "--tick", "1s", "--timers", 2]
+    return "\n".join(diagram) + "\n", "system {\n" + "\n".join(lines) + "\n}\n", options
+
+
+def outcomes(answer):
+    conditions = {condition["name"]: condition["holds"] for condition in answer["side_conditions"]}
+    if not conditions["bounds-respected"]:
+        return conditions
+    return conditions | {result["name"]: (result["verdict"], result.get("value")) for result in answer["results"]}
+
+
+def by_symmetry(answer):
+    return [each["verdict"] for each in answer["obligations"] if each["by"] == "symmetry"]
+
+
+class RandomNetworks(VerifyTest):
+    def test_counting_agrees_with_the_unreduced_whole(self):
+        seen = collections.Counter()
+        for seed in range(FIRST, FIRST + ROUNDS):
+            diagram, requirements, options = network(random.Random(seed))
+            with self.subTest(seed=seed):
+                counted = self.verify(diagram, requirements, [*options, "--symmetry", 1])
+                whole = self.verify(diagram, requirements, [*options, "--whole", "--no-reduce"])
+                self.assertEqual(outcomes(counted), outcomes(whole))
+                seen.update(by_symmetry(counted))
+        self.assertGreater(min(seen["pass"], seen["fail"]), ROUNDS)
