@@ -34,7 +34,8 @@ static const struct event_set *trigger_of(const struct verifier *verifier, const
 static bool wants_witnesses(const struct verifier *verifier)
 {
     return verifier->options->witnesses ||
-           (verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS && !symmetry_leads(verifier));
+           (verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS &&
+            !symmetry_leads(verifier));
 }
 
 static void set_vacuous(struct result *result, enum verdict triggered)

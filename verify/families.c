@@ -28,7 +28,8 @@ static void enrol(GHashTable *by_start, GPtrArray *families, const char *name, u
         struct family *family = g_hash_table_lookup(by_start, start);
         if (family == NULL) {
             family = g_new(struct family, 1);
-            *family = (struct family){g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(struct member))};
+            *family = (struct family){g_hash_table_new(NULL, NULL),
+                                      g_array_new(FALSE, FALSE, sizeof(struct member))};
             g_ptr_array_add(families, family);
         }
         g_hash_table_insert(by_start, start, family);
@@ -70,7 +71,8 @@ static bool attach(const struct topology *topology, const struct family *largest
     for (guint i = 0; g_hash_table_size(family->replicas) > 1 && i < family->members->len; i++) {
         struct member member = g_array_index(family->members, struct member, i);
         uint32_t replica = replica_in(largest, member.number);
-        if (replica_of[member.element] != CROWD_NONE || !belongs_with(topology, replica_of, member.element, replica))
+        if (replica_of[member.element] != CROWD_NONE ||
+            !belongs_with(topology, replica_of, member.element, replica))
             continue;
         replica_of[member.element] = replica;
         any = true;

@@ -10,7 +10,8 @@
 enum { USUAL_LEAST_REPLICAS = 6, LEADING_FACTOR = 64, HUB_FRACTION = 4 };
 /* How many replicas may be fixed in turn because a run did not carry over to them. */
 enum { MOST_SUSPECTS = 2 };
-/* How often a run that breaks some replica's claim is retraced, until it breaks that of the replica in hand. */
+/* How often a run that breaks some replica's claim is retraced, until it breaks that of the replica in hand.
+ */
 enum { CASTS_PER_REPLICA = 12 };
 
 /* The search without an observer, which answers for the bounds, timelock and deadlock at once. */
@@ -59,7 +60,8 @@ static struct gathering *gather(struct verifier *verifier, const bool *fixed, si
     }
     if (gathering->crowd != NULL || gathering->hub_limit >= limit / HUB_FRACTION)
         return gathering;
-    g_autofree uint32_t *replica_of = g_memdup2(symmetry->replica_of, symmetry->element_count * sizeof *replica_of);
+    g_autofree uint32_t *replica_of =
+        g_memdup2(symmetry->replica_of, symmetry->element_count * sizeof *replica_of);
     for (guint i = 0; i < symmetry->element_count; i++)
         if (replica_of[i] != CROWD_NONE && fixed[replica_of[i]])
             replica_of[i] = CROWD_NONE;
@@ -110,7 +112,8 @@ void symmetry_prepare(struct verifier *verifier)
         symmetry->has_queues |= verifier->system->components[i].plain_places > 0;
     for (size_t i = 0; i < verifier->entry_count; i++)
         symmetry->asks_deadlock |= verifier->entries[i].claim->kind == CLAIM_DEADLOCK_FREE;
-    unsigned least = verifier->options->least_replicas != 0 ? verifier->options->least_replicas : USUAL_LEAST_REPLICAS;
+    unsigned least =
+        verifier->options->least_replicas != 0 ? verifier->options->least_replicas : USUAL_LEAST_REPLICAS;
     symmetry->leads = least == 1 || symmetry->replica_count >= least;
     if (!symmetry->leads || least == 1)
         return;
@@ -152,7 +155,7 @@ static struct check_summary summary_of(const struct crowd_graph *graph)
 static struct walk *retrace(const struct crowd_graph *graph, GArray *path, bool *fixed, bool *again)
 {
     uint32_t suspect = CROWD_NONE;
-    struct walk *walk = path != NULL ? crowd_walk(graph, path, 0, &suspect) : NULL;
+    struct walk *walk = path != NULL ? crowd_walk(graph, path, 1, &suspect) : NULL;
     g_clear_pointer(&path, g_array_unref);
     *again = walk == NULL && suspect != CROWD_NONE;
     if (*again)
@@ -161,8 +164,8 @@ static struct walk *retrace(const struct crowd_graph *graph, GArray *path, bool 
 }
 
 /* A confirmed run to where the search has stopped, or NULL. */
-static struct run *run_to_stop(struct verifier *verifier, const struct crowd_graph *graph, const struct goal *goal,
-                               bool *fixed, bool *again)
+static struct run *run_to_stop(struct verifier *verifier, const struct crowd_graph *graph,
+                               const struct goal *goal, bool *fixed, bool *again)
 {
     struct walk *walk = retrace(graph, crowd_stop_path(graph), fixed, again);
     struct run *run = walk != NULL ? runs_confirm_if_violated(verifier, walk, goal) : NULL;
@@ -170,15 +173,17 @@ static struct run *run_to_stop(struct verifier *verifier, const struct crowd_gra
     return run;
 }
 
-/* A walk to a state after which a complete graph has no tock, or with `events` no declared event; or NULL. The
- * real components have no more runs from there than the graph has. */
+/* A walk to a state after which a complete graph has no tock, or with `events` no declared event; or NULL.
+ * The real components have no more runs from there than the graph has. */
 static struct walk *walk_to_standstill(struct verifier *verifier, struct crowd_graph *graph, bool events)
 {
     const struct lts *lts = crowd_lts(graph);
-    g_autofree struct event_set *wanted = sharing_union((const struct event_set *[]){events ? verifier->events : NULL}, 1);
+    g_autofree struct event_set *wanted =
+        sharing_union((const struct event_set *[]){events ? verifier->events : NULL}, 1);
     sharing_add_event(&wanted, events ? EVENT_OTHER : EVENT_TOCK);
     bool *hopeless = lts != NULL ? lts_never_reaching(lts, wanted, verifier->search.budget) : NULL;
-    g_autoptr(GArray) path = hopeless != NULL ? lts_earliest_path(lts, hopeless, verifier->search.budget) : NULL;
+    g_autoptr(GArray) path =
+        hopeless != NULL ? lts_earliest_path(lts, hopeless, verifier->search.budget) : NULL;
     budget_release(hopeless);
     return path != NULL ? crowd_walk(graph, path, 0, &(uint32_t){0}) : NULL;
 }
@@ -230,7 +235,9 @@ static void ask_census(struct verifier *verifier, struct attempt *attempt)
     enum goal_kind kind = attempt->goal->kind;
     attempt->check = census->check;
     attempt->too_large = census->too_large;
-    attempt->run = kind == GOAL_BOUNDS ? census->overflow : kind == GOAL_TIMELOCK ? census->timelock : census->deadlock;
+    attempt->run = kind == GOAL_BOUNDS     ? census->overflow
+                   : kind == GOAL_TIMELOCK ? census->timelock
+                                           : census->deadlock;
     if (attempt->run != NULL)
         attempt->check.verdict = VERDICT_FAIL;
     else if (kind != GOAL_BOUNDS && !(kind == GOAL_TIMELOCK ? census->time_goes_on : census->events_go_on))
@@ -250,7 +257,8 @@ static void find_singled_out(const struct crowd *crowd, const struct formula *fo
 }
 
 /* The gathering whose counted replicas the claim does not tell apart. It fixes more of them as needed. */
-static struct crowd *crowd_for_claim(struct verifier *verifier, const struct claim *claim, bool *fixed, size_t limit)
+static struct crowd *crowd_for_claim(struct verifier *verifier, const struct claim *claim, bool *fixed,
+                                     size_t limit)
 {
     for (struct crowd *crowd = NULL, *last = NULL;; last = crowd) {
         crowd = gather(verifier, fixed, limit)->crowd;
@@ -284,7 +292,7 @@ static uint32_t action_number(event_id event, void *crowd)
 static struct run *recast(struct verifier *verifier, const struct crowd_graph *graph, const struct goal *goal)
 {
     g_autoptr(GArray) path = crowd_stop_path(graph);
-    for (uint32_t seed = 0; seed < CASTS_PER_REPLICA * verifier->symmetry->replica_count; seed++) {
+    for (uint32_t seed = 1; seed <= CASTS_PER_REPLICA * verifier->symmetry->replica_count; seed++) {
         struct walk *walk = crowd_walk(graph, path, seed, &(uint32_t){0});
         if (walk == NULL)
             break;
@@ -296,8 +304,8 @@ static struct run *recast(struct verifier *verifier, const struct crowd_graph *g
     return NULL;
 }
 
-/* A claim about one replica is checked of all at once, which settles its twins as well. Returns whether there is
- * no use in fixing that replica. */
+/* A claim about one replica is checked of all at once, which settles its twins as well. Returns whether there
+ * is no use in fixing that replica. */
 static bool watch_each(struct verifier *verifier, struct attempt *attempt, const struct observer *observer)
 {
     g_autofree bool *none = g_new0(bool, verifier->symmetry->replica_count + 1);
@@ -312,8 +320,8 @@ static bool watch_each(struct verifier *verifier, struct attempt *attempt, const
     if (known != NULL) {
         attempt->check = *known;
     } else {
-        struct crowd_graph *graph =
-            crowd_explore(crowd, &(struct crowd_watch){attempt->goal->events, observer, subject}, attempt->limit);
+        struct crowd_graph *graph = crowd_explore(
+            crowd, &(struct crowd_watch){attempt->goal->events, observer, subject}, attempt->limit);
         enum graph_outcome outcome = crowd_outcome(graph);
         attempt->check = summary_of(graph);
         if (outcome == GRAPH_COMPLETE || outcome == GRAPH_TOO_LARGE)
@@ -329,8 +337,8 @@ static bool watch_each(struct verifier *verifier, struct attempt *attempt, const
 }
 
 /* No run is slower than the slowest in the graph, so one that follows it attains the delay. */
-static void measure(struct verifier *verifier, struct attempt *attempt, struct crowd_graph *graph, bool *fixed,
-                    bool *again)
+static void measure(struct verifier *verifier, struct attempt *attempt, struct crowd_graph *graph,
+                    bool *fixed, bool *again)
 {
     const struct lts *lts = crowd_lts(graph);
     attempt->check.verdict = VERDICT_UNKNOWN;
@@ -369,8 +377,9 @@ static void watch_claim(struct verifier *verifier, struct attempt *attempt)
         struct crowd *crowd = crowd_for_claim(verifier, goal->entry->claim, fixed, attempt->limit);
         if (crowd == NULL)
             return;
-        struct crowd_graph *graph = crowd_explore(
-            crowd, &(struct crowd_watch){goal->events, is_delay ? NULL : &observer, CROWD_NONE}, attempt->limit);
+        struct crowd_graph *graph =
+            crowd_explore(crowd, &(struct crowd_watch){goal->events, is_delay ? NULL : &observer, CROWD_NONE},
+                          attempt->limit);
         attempt->check = summary_of(graph);
         attempt->too_large = crowd_outcome(graph) == GRAPH_TOO_LARGE;
         again = false;
@@ -390,8 +399,9 @@ static void decide(struct verifier *verifier, struct inquiry *inquiry, size_t li
     if ((is_claim && goal->sees_others) || goal->members != NULL)
         return;
     read_queues(verifier);
-    struct attempt attempt = attempt_make(verifier, "symmetry", is_claim ? watch_claim : ask_census,
-                                          (struct attempt){goal, verifier->topology->elements, .limit = limit});
+    struct attempt attempt =
+        attempt_make(verifier, "symmetry", is_claim ? watch_claim : ask_census,
+                     (struct attempt){goal, verifier->topology->elements, .limit = limit});
     if (attempt.check.verdict != VERDICT_UNKNOWN)
         attempt_conclude(verifier, &attempt, inquiry, METHOD_REDUCED);
     else

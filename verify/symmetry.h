@@ -1,5 +1,6 @@
-/* Goals decided by counting replicas, and by knowing what queues do: see refine/crowd/crowd.h. That search may
- * add runs, so it proves what holds of every run, and refutes only by a run that the real components follow. */
+/* Goals decided by counting replicas, and by knowing what queues do: see refine/crowd/crowd.h. That search
+ * may add runs, so it proves what holds of every run, and refutes only by a run that the real components
+ * follow. */
 #ifndef VERIFY_SYMMETRY_H
 #define VERIFY_SYMMETRY_H
 #include "verify/attempt.h"

@@ -2,6 +2,7 @@
  * growing effort, so that a limit or an interrupt leaves as many verdicts as can be. */
 #include "verify/verify.h"
 
+#include "cctl2cspt/decide.h"
 #include "verify/advice.h"
 #include "verify/assembly.h"
 #include "verify/cache.h"
@@ -105,6 +106,13 @@ static void pursue_deadlock(struct verifier *verifier, struct inquiry *inquiry, 
                    overflows || verifier->composing ? worthwhile_round(verifier, round) : round);
 }
 
+/* The direct checker would need the real replicas, so a run that breaks the formula as well has to do. */
+static bool is_refuted_in_crowd(const struct verifier *verifier, const struct entry *entry)
+{
+    return symmetry_leads(verifier) &&
+           trace_refutes(entry->claim->formula, entry->on_traces.run->steps->run, verifier->search.budget);
+}
+
 static void pursue_meaning(struct verifier *verifier, struct entry *entry, unsigned round)
 {
     if (entry->claim->kind == CLAIM_DEADLOCK_FREE) {
@@ -112,7 +120,8 @@ static void pursue_meaning(struct verifier *verifier, struct entry *entry, unsig
         return;
     }
     bool left_open = entry->fragment == FRAGMENT_NONE ||
-                     (entry->fragment == FRAGMENT_SUFFICIENT && entry->on_traces.verdict == VERDICT_FAIL) ||
+                     (entry->fragment == FRAGMENT_SUFFICIENT && entry->on_traces.verdict == VERDICT_FAIL &&
+                      !is_refuted_in_crowd(verifier, entry)) ||
                      (entry->crowds_monitor && entry->on_traces.verdict == VERDICT_UNKNOWN);
     if (entry->claim->role == CLAIM_QUERY ||
         (entry->claim->formula != NULL && left_open && !is_settled_alone(entry))) {

@@ -16,7 +16,8 @@ struct verify_options {
     /* If given, it is shown the first run that exceeds a bound, and may have the verification given up. */
     bool (*gives_up)(void *context, const struct counterexample *excess);
     void *context;
-    /* If not 0, from how many alike replicas on counting them is the first thing to try. With 1 it always is. */
+    /* If not 0, from how many alike replicas on counting them is the first thing to try. With 1 it always is.
+     */
     unsigned least_replicas;
     /* If not 0, how many states the first attempt at a goal may use. Tests set it low. */
     size_t first_limit;

@@ -43,8 +43,8 @@ static bool read_import(struct system *system, const json_t *description, struct
                 ? COMPONENT_REACTIVE
                 : COMPONENT_BUFFER;
     for (size_t i = 0; i < system->architecture->component_count; i++)
-        system->components[i].plain_places =
-            field_number(json_object_get(description, "plain_queues"), system->architecture->components[i].name.full);
+        system->components[i].plain_places = field_number(json_object_get(description, "plain_queues"),
+                                                          system->architecture->components[i].name.full);
     system->abstracted = field_has(description, "abstractions");
     if (field_has(description, "timelock_hint"))
         system->timelock_hint = field_text(description, "timelock_hint");

@@ -35,7 +35,8 @@ static bool assemble(struct crowd *crowd)
 struct crowd *crowd_new(const struct crowd_plan *plan, struct budget *budget)
 {
     struct crowd *crowd = g_new(struct crowd, 1);
-    *crowd = (struct crowd){*plan, budget_share(budget, 0, 0), .counted = g_new0(bool, plan->replica_count + 1)};
+    *crowd =
+        (struct crowd){*plan, budget_share(budget, 0, 0), .counted = g_new0(bool, plan->replica_count + 1)};
     uint32_t elements = plan->topology->elements->len;
     crowd->plan.replica_of = g_memdup2(plan->replica_of, elements * sizeof *plan->replica_of);
     for (uint32_t i = 0; i < elements; i++)
@@ -79,13 +80,15 @@ void crowd_find_singled_out(const struct crowd *crowd, const struct event_set *e
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; roster != NULL && i < events->count; i++) {
         uint32_t number = roster_action(roster, events->items[i]), count = 0;
-        if (roster_place(roster, events->items[i]) == CROWD_NONE || !g_hash_table_add(met, GUINT_TO_POINTER(number)))
+        if (roster_place(roster, events->items[i]) == CROWD_NONE ||
+            !g_hash_table_add(met, GUINT_TO_POINTER(number)))
             continue;
         const event_id *alike = roster->actions[number].events;
         for (uint32_t place = 0; place < roster->size; place++)
             count += event_set_has(events, alike[place]);
         for (uint32_t place = 0; place < roster->size; place++)
-            flags[roster->replicas[place]] |= event_set_has(events, alike[place]) != (2 * count > roster->size);
+            flags[roster->replicas[place]] |=
+                event_set_has(events, alike[place]) != (2 * count > roster->size);
     }
 }
 
@@ -115,7 +118,8 @@ static bool has_no_cycle(const struct crowd_graph *graph, enum cycle_steps steps
         if (entries[state] == 0)
             order[freed++] = state;
     for (uint32_t next = 0; next < freed; next++)
-        for (uint32_t i = graph->nodes[order[next]].first_step; i < graph->nodes[order[next] + 1].first_step; i++)
+        for (uint32_t i = graph->nodes[order[next]].first_step; i < graph->nodes[order[next] + 1].first_step;
+             i++)
             if (is_among(graph, order[next], i, steps) && --entries[graph->steps[i].target] == 0)
                 order[freed++] = graph->steps[i].target;
     budget_release(entries);
@@ -206,7 +210,8 @@ GArray *crowd_stop_path(const struct crowd_graph *graph)
     GArray *path = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct lts_edge)), length);
     const struct crowd_step *step = &graph->steps[graph->step_count - 1];
     for (uint32_t state = graph->expanded; length-- > 0; state = graph->nodes[state].parent) {
-        g_array_index(path, struct lts_edge, length) = (struct lts_edge){graph_event(graph, step), step->target};
+        g_array_index(path, struct lts_edge, length) =
+            (struct lts_edge){graph_event(graph, step), step->target};
         step = &graph->steps[graph->nodes[graph->nodes[state].parent].first_step];
         while (state != 0 && step->target != state)
             step++;

@@ -1,11 +1,11 @@
-/* Symmetry reduction by counting. Replicas that are alike form a crowd, and a state says only how many of them
- * are in each local state. The other elements are the centre. They need not be symmetric: a hub that serves
- * the replicas in the order of their indices is taken to serve them in any order. So the graph has every run
- * of the system and perhaps more, and a path in it counts only once crowd_walk has followed it.
+/* Symmetry reduction by counting. Replicas that are alike form a crowd, and a state says only how many of
+ * them are in each local state. The other elements are the centre. They need not be symmetric: a hub that
+ * serves the replicas in the order of their indices is taken to serve them in any order. So the graph has
+ * every run of the system and perhaps more, and a path in it counts only once crowd_walk has followed it.
  *
- * Plain queues are modelled directly, and independent steps are explored in one order, so the search is of use
- * even where no two replicas are alike. doc/symmetry.md has the conditions and the proofs. One thread at a time
- * may use a crowd. */
+ * Plain queues are modelled directly, and independent steps are explored in one order, so the search is of
+ * use even where no two replicas are alike. doc/symmetry.md has the conditions and the proofs. One thread at
+ * a time may use a crowd. */
 #ifndef REFINE_CROWD_CROWD_H
 #define REFINE_CROWD_CROWD_H
 #include "refine/compose/walk.h"
@@ -44,8 +44,8 @@ void crowd_find_singled_out(const struct crowd *crowd, const struct event_set *e
 struct crowd_watch {
     const struct event_set *observed; /* whose order is kept; may be NULL */
     const struct observer *observer;  /* may be NULL */
-    /* CROWD_NONE if what is observed singles out no counted replica. Otherwise it mentions this one alone, and
-     * every replica gets an observer of its own, which reads its events as if they were this one's. */
+    /* CROWD_NONE if what is observed singles out no counted replica. Otherwise it mentions this one alone,
+     * and every replica gets an observer of its own, which reads its events as if they were this one's. */
     uint32_t subject;
 };
 
@@ -71,7 +71,9 @@ bool crowd_goes_on(const struct crowd_graph *graph, bool events);
 const struct lts *crowd_lts(struct crowd_graph *graph);
 
 /* A run of the real elements along a path (of struct lts_edge) from the initial state. If none is found it is
- * NULL, and `*suspect` receives a replica that should not have been counted, or CROWD_NONE. Another `seed`
- * gives the steps to other replicas. */
-struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t seed, uint32_t *suspect);
+ * NULL, and `*suspect` receives a replica that should not have been counted, or CROWD_NONE. With `seed` 0 it
+ * ends in a state that the path's end stands for. With another it only has corresponding events, of replicas
+ * that depend on the seed. */
+struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t seed,
+                        uint32_t *suspect);
 #endif

@@ -49,7 +49,8 @@ static uint32_t *roles_in(const struct hub *hub, uint32_t state)
 }
 
 /* Gathers for each state the signs of the replica's own steps that can come before any other of its own. */
-static void gather_signs(const struct hub *hub, uint32_t place, uint64_t *signs, uint32_t *stack, bool *stacked)
+static void gather_signs(const struct hub *hub, uint32_t place, uint64_t *signs, uint32_t *stack,
+                         bool *stacked)
 {
     uint32_t depth = 0;
     for (uint32_t state = 0; state < hub->real->state_count; state++) {
@@ -140,8 +141,9 @@ static uint32_t shown_action(const struct hub *hub, event_id event)
 {
     uint32_t number = roster_action(hub->roster, event);
     const struct action *action = &hub->roster->actions[number];
-    bool quiet = number >= FIRST_DECLARED_ACTION && action->reach == REACH_CENTRE && action->holder_count == 1 &&
-                 action->queue == CROWD_NONE && !action->is_fault && !event_set_has(hub->plan->noted, event);
+    bool quiet = number >= FIRST_DECLARED_ACTION && action->reach == REACH_CENTRE &&
+                 action->holder_count == 1 && action->queue == CROWD_NONE && !action->is_fault &&
+                 !event_set_has(hub->plan->noted, event);
     return quiet ? ACTION_QUIET : number;
 }
 
@@ -173,7 +175,8 @@ static bool label_edges(struct hub *hub, uint32_t state, struct flow *flows, str
         }
         if (!describe_changes(hub, roles_in(hub, state), roles_in(hub, edge->target), place, flows, step))
             return false;
-        uint32_t number = numbering_add(hub->steps, step, sizeof *step + step->count * sizeof step->changes[0]);
+        uint32_t number =
+            numbering_add(hub->steps, step, sizeof *step + step->count * sizeof step->changes[0]);
         if (number == NUMBERING_NONE)
             return false;
         hub->labels[edge - hub->real->edges] = EVENT_FIRST_DECLARED + number;
@@ -217,9 +220,11 @@ static bool sign_deviants(struct hub *hub, uint32_t state, const struct lts_edge
         own[count] = edges_with(edges_of(hub->real, state), action->events[place]);
         if (own[count].count == 0 || roles_in(hub, state)[place] != model->partner.from)
             continue;
-        for (const struct lts_edge *edge = own[count].items; edge < own[count].items + own[count].count; edge++) {
+        for (const struct lts_edge *edge = own[count].items; edge < own[count].items + own[count].count;
+             edge++) {
             seen[edge - hub->real->edges] = true;
-            effects[count] += (uint64_t)hub->labels[edge - hub->real->edges] << 32 | hub->classes[edge->target];
+            effects[count] +=
+                (uint64_t)hub->labels[edge - hub->real->edges] << 32 | hub->classes[edge->target];
         }
         count++;
     }

@@ -1,9 +1,9 @@
 /* An element of the centre that takes part in the replicas' own events, with their identities forgotten.
  *
- * In each of its states it gives each replica a role, such as "has not been asked yet" or "is owed the reply".
- * A step then names no replica, but only roles, and any replica in the role may take part. That adds runs and
- * loses none, however the roles are chosen. Here two replicas have the same role if the hub may next do the
- * same things with each, and to the same effect. */
+ * In each of its states it gives each replica a role, such as "has not been asked yet" or "is owed the
+ * reply". A step then names no replica, but only roles, and any replica in the role may take part. That adds
+ * runs and loses none, however the roles are chosen. Here two replicas have the same role if the hub may next
+ * do the same things with each, and to the same effect. */
 #ifndef REFINE_CROWD_HUB_H
 #define REFINE_CROWD_HUB_H
 #include "refine/crowd/roster.h"

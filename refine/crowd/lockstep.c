@@ -21,7 +21,8 @@ struct lockstep {
     uint32_t edge_count;
 };
 
-struct lockstep *lockstep_new(const struct roster *roster, uint32_t slot, bool *counted, struct budget *budget)
+struct lockstep *lockstep_new(const struct roster *roster, uint32_t slot, bool *counted,
+                              struct budget *budget)
 {
     uint32_t copies = roster->slots[slot].copies;
     struct lockstep *lockstep = g_new(struct lockstep, 1);

@@ -1,6 +1,7 @@
 /* The corresponding elements of all counted replicas, explored side by side. A state stands for one state of
  * each, and has edges only if all offer corresponding events. That is the condition that the replicas behave
- * alike, checked for just the states that a search reaches. An element of the centre is the case of one copy. */
+ * alike, checked for just the states that a search reaches. An element of the centre is the case of one copy.
+ */
 #ifndef REFINE_CROWD_LOCKSTEP_H
 #define REFINE_CROWD_LOCKSTEP_H
 #include "refine/crowd/roster.h"
@@ -13,7 +14,8 @@ struct edge_range {
 };
 
 /* Borrows all its arguments. It clears the flag in `counted` of each replica that it finds to differ. */
-struct lockstep *lockstep_new(const struct roster *roster, uint32_t slot, bool *counted, struct budget *budget);
+struct lockstep *lockstep_new(const struct roster *roster, uint32_t slot, bool *counted,
+                              struct budget *budget);
 void lockstep_free(struct lockstep *lockstep);
 
 /* State 0 is the initial one. False if the replicas differ there, or an automaton has failed. */

@@ -15,6 +15,7 @@ struct retracing {
     GArray *moves;
     uint32_t *tallies; /* by replica, as in its local state */
     uint32_t suspect;
+    bool keeps_roles;
 };
 
 static uint32_t first_choice(const struct retracing *retracing, uint32_t count)
@@ -28,13 +29,15 @@ static uint32_t element_at(const struct retracing *retracing, uint32_t slot, uin
 }
 
 /* Whether a real state of a slot's element is one that `wanted` stands for. */
-static bool matches(const struct retracing *retracing, uint32_t slot, uint32_t place, uint32_t real, uint32_t wanted)
+static bool matches(const struct retracing *retracing, uint32_t slot, uint32_t place, uint32_t real,
+                    uint32_t wanted)
 {
     const struct crowd *crowd = retracing->crowd;
     if (crowd->hubs[slot] != NULL)
         return hub_class(crowd->hubs[slot], real) == wanted;
     return crowd->locksteps[slot] == NULL ||
-           lockstep_state_of(crowd->locksteps[slot], wanted, slot < retracing->roster->centre_count ? 0 : place) == real;
+           lockstep_state_of(crowd->locksteps[slot], wanted,
+                             slot < retracing->roster->centre_count ? 0 : place) == real;
 }
 
 static uint32_t *tallies_of(const struct retracing *retracing, uint32_t place)
@@ -49,9 +52,11 @@ static bool is_in_local_state(const struct retracing *retracing, uint32_t place,
     for (uint32_t slot = 0; slot < roster->slot_count; slot++) {
         uint32_t real = retracing->walk->states[element_at(retracing, slot, place)];
         const struct hub *hub = retracing->crowd->hubs[slot];
-        if (hub != NULL && hub_role(hub, real, place) != words[retracing->graph->roles_at + roster->slots[slot].hub])
+        if (hub != NULL && retracing->keeps_roles &&
+            hub_role(hub, real, place) != words[retracing->graph->roles_at + roster->slots[slot].hub])
             return false;
-        if (slot >= roster->centre_count && !matches(retracing, slot, place, real, words[slot - roster->centre_count]))
+        if (slot >= roster->centre_count &&
+            !matches(retracing, slot, place, real, words[slot - roster->centre_count]))
             return false;
     }
     return memcmp(tallies_of(retracing, place), words + retracing->graph->tallies_at,
@@ -60,7 +65,8 @@ static bool is_in_local_state(const struct retracing *retracing, uint32_t place,
 
 /* Adds the move of one element to those of the step in hand, and returns its event; or EVENT_TICK if it has
  * none. `wanted` may be CROWD_NONE, for any state. */
-static event_id add_move(struct retracing *retracing, uint32_t slot, uint32_t place, event_id event, uint32_t wanted)
+static event_id add_move(struct retracing *retracing, uint32_t slot, uint32_t place, event_id event,
+                         uint32_t wanted)
 {
     uint32_t element = element_at(retracing, slot, place);
     struct edges edges = walk_edges(retracing->walk, element);
@@ -83,7 +89,8 @@ static event_id add_move(struct retracing *retracing, uint32_t slot, uint32_t pl
 
 static void make_step(struct retracing *retracing, event_id event)
 {
-    walk_add_step(retracing->walk, event, (const struct walk_move *)retracing->moves->data, retracing->moves->len);
+    walk_add_step(retracing->walk, event, (const struct walk_move *)retracing->moves->data,
+                  retracing->moves->len);
     g_array_set_size(retracing->moves, 0);
 }
 
@@ -116,12 +123,13 @@ static bool take_step_with(struct retracing *retracing, const struct crowd_step 
             for (uint32_t each = 0; event != EVENT_TICK && each < roster->size; each++)
                 event = add_move(retracing, slot, each, event, CROWD_NONE);
     }
-    if (event == EVENT_TICK ||
-        (action->queue != CROWD_NONE && add_move(retracing, action->queue, place, event, CROWD_NONE) == EVENT_TICK))
+    if (event == EVENT_TICK || (action->queue != CROWD_NONE &&
+                                add_move(retracing, action->queue, place, event, CROWD_NONE) == EVENT_TICK))
         return false;
     make_step(retracing, event);
     if (step->after != CROWD_NONE)
-        memcpy(tallies_of(retracing, place), graph_local(retracing->graph, step->after) + retracing->graph->tallies_at,
+        memcpy(tallies_of(retracing, place),
+               graph_local(retracing->graph, step->after) + retracing->graph->tallies_at,
                roster->tally_count * sizeof *retracing->tallies);
     if (action->queue != CROWD_NONE)
         settle_queue(retracing, action->queue, place);
@@ -145,6 +153,27 @@ static bool take_step(struct retracing *retracing, const struct crowd_step *step
     return false;
 }
 
+/* A step may change the role of a replica that has taken no step since. */
+static bool has_arrived(const struct retracing *retracing, uint32_t state)
+{
+    size_t bytes = 0;
+    const uint32_t *words = numbering_key(retracing->graph->states, state, &bytes);
+    const struct group *end = (const struct group *)(words + bytes / sizeof *words);
+    g_autofree bool *placed = g_new0(bool, retracing->roster->size + 1);
+    for (const struct group *group = (const struct group *)(words + retracing->roster->centre_count + 1);
+         group < end; group++) {
+        uint32_t missing = group->count;
+        for (uint32_t place = 0; missing > 0 && place < retracing->roster->size; place++) {
+            bool fits = !placed[place] && is_in_local_state(retracing, place, group->local);
+            placed[place] |= fits;
+            missing -= fits;
+        }
+        if (missing > 0)
+            return false;
+    }
+    return true;
+}
+
 static bool take_path(struct retracing *retracing, const GArray *path)
 {
     const struct crowd_graph *graph = retracing->graph;
@@ -158,16 +187,18 @@ static bool take_path(struct retracing *retracing, const GArray *path)
             return false;
         state = edge.target;
     }
-    return true;
+    return !retracing->keeps_roles || has_arrived(retracing, state);
 }
 
 struct walk *crowd_walk(const struct crowd_graph *graph, const GArray *path, uint32_t seed, uint32_t *suspect)
 {
     const struct crowd *crowd = graph->crowd;
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct walk_move));
-    struct retracing retracing = {graph, crowd, crowd->roster, .moves = moves, .suspect = CROWD_NONE};
-    for (unsigned try = 0; retracing.walk == NULL && try < MOST_TRIES && budget_is_open(graph->budget); try++) {
-        g_autoptr(GRand) random = seed + try > 0 ? g_rand_new_with_seed(seed * MOST_TRIES + try) : NULL;
+    struct retracing retracing = {
+        graph, crowd, crowd->roster, .moves = moves, .suspect = CROWD_NONE, .keeps_roles = seed == 0};
+    for (unsigned try = 0; retracing.walk == NULL && try < MOST_TRIES && budget_is_open(graph->budget);
+         try++) {
+        g_autoptr(GRand) random = seed > 1 || try > 0 ? g_rand_new_with_seed(seed * MOST_TRIES + try) : NULL;
         g_autofree uint32_t *tallies = g_new0(uint32_t, crowd->roster->size * crowd->roster->tally_count + 1);
         retracing.random = random;
         retracing.tallies = tallies;

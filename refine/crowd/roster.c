@@ -7,7 +7,7 @@ struct muster {
     const struct crowd_plan *plan;
     const struct sharing *sharing;
     bool *counted;
-    bool changed; /* a replica has been dismissed, so the muster must start again */
+    bool changed;                      /* a replica has been dismissed, so the muster must start again */
     const struct plain_queue **queues; /* by element: those that are modelled directly */
     /* By event from the lowest on. A replica's events are numbered in the order in which they are met. */
     uint32_t *owners, *numbers, *queue_of;
@@ -293,7 +293,8 @@ static void add_slots(struct roster *roster, const struct muster *muster, uint32
                             muster->queues[g_array_index(first, uint32_t, i)], CROWD_NONE};
         for (uint32_t place = 0; place < roster->size; place++)
             slot.elements[place] = topology_element(
-                topology, g_array_index((GArray *)muster->members->pdata[roster->replicas[place]], uint32_t, i));
+                topology,
+                g_array_index((GArray *)muster->members->pdata[roster->replicas[place]], uint32_t, i));
         slot_of[g_array_index(first, uint32_t, i)] = roster->slot_count;
         roster->slots[roster->slot_count++] = slot;
     }

@@ -18,7 +18,7 @@ enum reach {
 struct action {
     enum reach reach;
     bool is_fault;
-    event_id *events; /* by replica for REACH_ONE, and else just one */
+    event_id *events;                /* by replica for REACH_ONE, and else just one */
     uint32_t *holders, holder_count; /* slots, ascending, but for the queue */
     uint32_t queue;                  /* the slot of the plain queue that it enters or leaves, or CROWD_NONE */
     uint32_t message;                /* if it enters one: the action by which it will leave */
@@ -31,7 +31,8 @@ struct slot {
     struct element **elements;
     uint32_t copies;
     const struct plain_queue *queue; /* of the first; or NULL */
-    uint32_t hub; /* if it is in the centre and takes part in the replicas' own events: its place among those */
+    uint32_t
+        hub; /* if it is in the centre and takes part in the replicas' own events: its place among those */
 };
 
 struct roster {
@@ -46,7 +47,8 @@ struct roster {
     uint32_t range, *action_of, *place_of;
 };
 
-/* Counts those of the replicas flagged in `counted` that meet the conditions, and clears the others' flags. */
+/* Counts those of the replicas flagged in `counted` that meet the conditions, and clears the others' flags.
+ */
 struct roster *roster_new(const struct crowd_plan *plan, bool *counted);
 void roster_free(struct roster *roster);
 

@@ -35,7 +35,8 @@ static void find_readers(struct search *search)
 {
     const struct roster *roster = search->roster;
     g_autofree bool *met = g_new0(bool, roster->slot_count);
-    for (const struct action *action = roster->actions; action < roster->actions + roster->action_count; action++) {
+    for (const struct action *action = roster->actions; action < roster->actions + roster->action_count;
+         action++) {
         if (action->queue == CROWD_NONE || action->message != CROWD_NONE)
             continue;
         uint32_t *reader = &search->readers[action->queue];
@@ -57,13 +58,13 @@ struct choice {
 static bool is_at_disposal(const struct search *search, uint32_t number)
 {
     const struct action *action = &search->roster->actions[number];
-    return number < ACTION_TOCK ||
-           (action->holder_count == 1 && action->reach != REACH_ALL &&
-            (action->queue == CROWD_NONE || (search->crowd->presumptions[action->queue] & PRESUME_NO_RACE) != 0));
+    return number < ACTION_TOCK || (action->holder_count == 1 && action->reach != REACH_ALL &&
+                                    (action->queue == CROWD_NONE ||
+                                     (search->crowd->presumptions[action->queue] & PRESUME_NO_RACE) != 0));
 }
 
-/* Whether no later arrival can change what the reader of the queue may take. A message of a replica in a queue
- * of the centre is no such thing: it stands for that of any replica, also of one that sends later. */
+/* Whether no later arrival can change what the reader of the queue may take. A message of a replica in a
+ * queue of the centre is no such thing: it stands for that of any replica, also of one that sends later. */
 static bool is_settled(const struct search *search, uint32_t queue, uint32_t head)
 {
     unsigned presumptions = search->crowd->presumptions[queue];
@@ -84,7 +85,8 @@ static struct choice judge(const struct search *search, struct mover mover)
         bool takes = action->queue != CROWD_NONE && action->message == CROWD_NONE;
         if (takes && queue == CROWD_NONE && search->readers[action->queue] == mover.slot) {
             queue = action->queue;
-            head = contents_head(search->stepper->graph->contents, stepper_slot_state(search->stepper, mover, queue));
+            head = contents_head(search->stepper->graph->contents,
+                                 stepper_slot_state(search->stepper, mover, queue));
         }
         may_wait |= number == ACTION_TOCK;
         if (number == ACTION_TOCK || (takes && action->queue == queue && number != head))
@@ -116,13 +118,15 @@ static uint32_t mover_count(const struct search *search)
 static struct mover mover_at(const struct search *search, uint32_t number)
 {
     uint32_t centre = search->roster->centre_count, members = search->roster->slot_count - centre;
-    return number < centre ? (struct mover){number, CROWD_NONE}
-                           : (struct mover){centre + (number - centre) % members, (number - centre) / members};
+    return number < centre
+               ? (struct mover){number, CROWD_NONE}
+               : (struct mover){centre + (number - centre) % members, (number - centre) / members};
 }
 
 static bool choose(struct search *search, struct choice *best)
 {
-    for (uint32_t i = 0; !search->crowd->in_every_order && best->actions != 1 && i < mover_count(search); i++) {
+    for (uint32_t i = 0; !search->crowd->in_every_order && best->actions != 1 && i < mover_count(search);
+         i++) {
         if (!list_offers(search, mover_at(search, i)))
             return false;
         struct choice choice = judge(search, mover_at(search, i));
@@ -163,7 +167,8 @@ static bool expand(struct search *search, uint32_t state)
             ok = follow(search, mover_at(search, i), false, &certain);
         ok = ok && stepper_follow(stepper, (struct mover){0, CROWD_NONE}, ACTION_TOCK, &certain);
     }
-    stepper->graph->nodes[state].flags = (choice.actions > 0 ? STATE_REDUCED : 0) | (certain ? STATE_MOVES : 0);
+    stepper->graph->nodes[state].flags =
+        (choice.actions > 0 ? STATE_REDUCED : 0) | (certain ? STATE_MOVES : 0);
     return ok;
 }
 

@@ -159,14 +159,16 @@ bool stepper_list_offers(struct stepper *stepper, struct mover mover, GArray *ac
         return false;
     for (uint32_t edge = edges.first; edge < edges.end; edge++) {
         uint32_t action = lockstep_action(lockstep, edge);
-        g_array_append_vals(actions, &action, edge == edges.first || lockstep_action(lockstep, edge - 1) != action);
+        g_array_append_vals(actions, &action,
+                            edge == edges.first || lockstep_action(lockstep, edge - 1) != action);
     }
     return true;
 }
 
 static uint32_t *slot_word(const struct stepper *stepper, uint32_t *centre, uint32_t *local, uint32_t slot)
 {
-    return slot < stepper->roster->centre_count ? &centre[slot] : &local[slot - stepper->roster->centre_count];
+    return slot < stepper->roster->centre_count ? &centre[slot]
+                                                : &local[slot - stepper->roster->centre_count];
 }
 
 static void stop(struct crowd_graph *graph, bool at_fault)
@@ -217,8 +219,9 @@ static bool place_others(struct stepper *stepper, struct others others, bool tol
         if (group.count == 0)
             continue;
         uint32_t observer = told ? graph_local(graph, group.local)[graph->observer_at] : 0;
-        if (told && (!observe(stepper, &stepper->roster->actions[stepper->step.action], &observer) ||
-                     (group.local = local_with(stepper, group.local, graph->observer_at, observer)) == CROWD_NONE))
+        if (told &&
+            (!observe(stepper, &stepper->roster->actions[stepper->step.action], &observer) ||
+             (group.local = local_with(stepper, group.local, graph->observer_at, observer)) == CROWD_NONE))
             return false;
         *count = insert_group(target_groups(stepper), *count, group);
     }
@@ -245,8 +248,10 @@ static bool finish_step(struct stepper *stepper, struct others others)
         stop(graph, true);
     bool told = graph->watch.observer != NULL && stepper->observed[stepper->step.action];
     bool all_told = told && stepper->subject != CROWD_NONE && action->reach != REACH_ONE;
-    uint32_t *observer = stepper->subject != CROWD_NONE ? &partner[graph->observer_at] : &stepper->target[centre];
-    if ((told && !all_told && !observe(stepper, action, observer)) || !place_others(stepper, others, all_told, &count))
+    uint32_t *observer =
+        stepper->subject != CROWD_NONE ? &partner[graph->observer_at] : &stepper->target[centre];
+    if ((told && !all_told && !observe(stepper, action, observer)) ||
+        !place_others(stepper, others, all_told, &count))
         return false;
     struct crowd_step step = stepper->step;
     if (step.before != CROWD_NONE) {
@@ -261,7 +266,8 @@ static bool finish_step(struct stepper *stepper, struct others others)
     return graph->outcome != GRAPH_STOPPED;
 }
 
-/* The holders that are still to move, and whether the step so far is possible for any replica of its group. */
+/* The holders that are still to move, and whether the step so far is possible for any replica of its group.
+ */
 struct joining {
     const uint32_t *holders;
     uint32_t count;
@@ -285,13 +291,15 @@ static bool change_roles(struct stepper *stepper, struct joining joining, struct
                 (struct group){local_with(stepper, groups[i].local, word, step->changes[change].to), 1};
             groups[i].count--;
             if (groups[others.count].local == CROWD_NONE ||
-                !change_roles(stepper, joining, (struct others){groups, others.count + 1}, word, step, change + 1))
+                !change_roles(stepper, joining, (struct others){groups, others.count + 1}, word, step,
+                              change + 1))
                 return false;
             groups[i].count++;
         }
         for (uint32_t k = change; change == step->picks && k < step->count; k++)
             if (role == step->changes[k].from &&
-                (groups[i].local = local_with(stepper, groups[i].local, word, step->changes[k].to)) == CROWD_NONE)
+                (groups[i].local = local_with(stepper, groups[i].local, word, step->changes[k].to)) ==
+                    CROWD_NONE)
                 return false;
     }
     return change < step->picks || join(stepper, joining, (struct others){groups, others.count});
@@ -310,7 +318,8 @@ static bool move_hub(struct stepper *stepper, struct joining rest, struct others
         stepper->centre[slot] = edge->target;
         stepper->partner[word] = step->partner.to;
         struct joining next = {rest.holders, rest.count, rest.is_certain && (!has_partner || step->with_any)};
-        ok = step->count == 0 ? join(stepper, next, others) : change_roles(stepper, next, others, word, step, 0);
+        ok = step->count == 0 ? join(stepper, next, others)
+                              : change_roles(stepper, next, others, word, step, 0);
     }
     stepper->centre[slot] = state;
     stepper->partner[word] = role;
@@ -325,7 +334,8 @@ static bool move_element(struct stepper *stepper, struct joining rest, struct ot
     bool ok = lockstep_edges(lockstep, state, &edges);
     for (uint32_t edge = edges.first; ok && edge < edges.end; edge++)
         if (lockstep_action(lockstep, edge) == stepper->step.action)
-            ok = (*word = lockstep_target(lockstep, state, edge)) != CROWD_NONE && join(stepper, rest, others);
+            ok =
+                (*word = lockstep_target(lockstep, state, edge)) != CROWD_NONE && join(stepper, rest, others);
     *word = state;
     return ok;
 }
@@ -339,8 +349,8 @@ static bool let_queue_wait(struct stepper *stepper, struct joining rest, struct 
     return ok;
 }
 
-/* Sets `*state` to where a replica's slot gets by an action of all, or to CROWD_NONE if it refuses. Fails if it
- * has a choice, since the replicas of a group would then part in too many ways. */
+/* Sets `*state` to where a replica's slot gets by an action of all, or to CROWD_NONE if it refuses. Fails if
+ * it has a choice, since the replicas of a group would then part in too many ways. */
 static bool move_in_unison(struct stepper *stepper, uint32_t slot, uint32_t *state)
 {
     struct lockstep *lockstep = stepper->graph->crowd->locksteps[slot];
@@ -410,8 +420,9 @@ static bool follow_with(struct stepper *stepper, struct mover mover, uint32_t nu
         (contents_head(graph->contents, stepper_slot_state(stepper, mover, action->queue)) != number ||
          (action->tally != CROWD_NONE && stepper->partner[graph->tallies_at + action->tally] == 0)))
         return true;
-    struct joining joining = number < ACTION_TOCK ? (struct joining){&mover.slot, 1, true}
-                                                  : (struct joining){action->holders, action->holder_count, true};
+    struct joining joining = number < ACTION_TOCK
+                                 ? (struct joining){&mover.slot, 1, true}
+                                 : (struct joining){action->holders, action->holder_count, true};
     if (group != NULL)
         group->count--;
     bool ok = join(stepper, joining, (struct others){stepper->groups, stepper->group_count});
@@ -441,7 +452,8 @@ bool stepper_follow(struct stepper *stepper, struct mover mover, uint32_t number
     bool ok = true;
     stepper->is_certain = false;
     if (action->reach != REACH_ONE || mover.group != CROWD_NONE) {
-        ok = follow_with(stepper, action->reach == REACH_ALL ? (struct mover){mover.slot, CROWD_NONE} : mover, number);
+        ok = follow_with(stepper, action->reach == REACH_ALL ? (struct mover){mover.slot, CROWD_NONE} : mover,
+                         number);
     } else {
         bool *took_part = g_newa(bool, stepper->group_count + 1);
         for (uint32_t group = 0; ok && group < stepper->group_count; group++) {
