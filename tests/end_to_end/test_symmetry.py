@@ -53,7 +53,8 @@ def client_machine(chance):
         work = [f"Ready -> Ready internal on p.ask do {{{answer}}}"]
     else:
         work = [f"Ready -> Busy on p.ask do {{{timer(delay)}}}", f"Busy -> Ready on t.timeout do {{{answer}}}"]
-    return ["* -> Ready", *work, f"Ready -> Told on p.ack do {{{told}}}", "Told -> Ready on p.ask", "Busy -> Told on p.ack"]
+    work += [f"Ready -> Told on p.ack do {{{told}}}", "Told -> Ready on p.ask", "Busy -> Told on p.ack"]
+    return ["* -> Ready", *work]
 
 
 def nearly(chance, machine):
