@@ -27,10 +27,24 @@ struct counterexample {
     event_id event;
     struct event_set *offered; /* or NULL */
     GPtrArray *needed;         /* of struct event_set: the specification's minimal acceptances */
+    /* Of int64_t, or NULL if each tock stands for one: for each step, how many tocks it is, or else 1. */
+    GArray *waits;
 };
+
+static inline int64_t counterexample_wait(const struct counterexample *counterexample, size_t step)
+{
+    return counterexample->waits == NULL ? 1 : g_array_index(counterexample->waits, int64_t, step);
+}
 
 /* With an empty run, no loop, and nothing needed. */
 struct counterexample *counterexample_new(enum counterexample_kind kind);
 void counterexample_free(struct counterexample *counterexample);
+/* Appends a step, which is `count` tocks or else has a count of 1. Tocks in a row become one step, unless the
+ * loop starts between them. The run must be empty or have its `waits`. */
+void counterexample_add(struct counterexample *counterexample, struct run_step step, int64_t count);
+/* The run with a step for each tock; NULL if that makes more than `most` tocks. */
+GArray *counterexample_ticks(const struct counterexample *counterexample, int64_t most);
+/* Does away with the waits, if they are short. */
+void counterexample_spell_out(struct counterexample *counterexample);
 const char *counterexample_kind_name(enum counterexample_kind kind);
 #endif

@@ -124,6 +124,32 @@ static int64_t textual_cap(struct script *script, const struct marker_reads *rea
     return result.cap;
 }
 
+static const struct marker_reads *reads_of(struct script *script, const struct symbol *marker)
+{
+    script_lock(script);
+    const struct marker_reads *reads = g_hash_table_lookup(script->markers->reads, marker);
+    script_unlock(script);
+    return reads;
+}
+
+bool marker_is_ever_read(struct script *script, const struct symbol *marker)
+{
+    return reads_of(script, marker) != NULL;
+}
+
+static void try_textual_cap(struct script *script, void *argument)
+{
+    attempt(script, EVALUATION_FUEL, find_textual_cap, argument);
+}
+
+bool marker_textual_cap(struct script *script, const struct symbol *marker, int64_t *cap)
+{
+    struct textual_cap result = {reads_of(script, marker)->timings, NO_CAP};
+    bool found = runtime_enter(script, NO_SPAN, NULL, try_textual_cap, &result);
+    *cap = result.cap;
+    return found;
+}
+
 /* Valid until the next call. */
 static struct entry *entry_of(struct script *script, const struct symbol *marker,
                               const struct process *process)

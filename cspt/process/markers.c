@@ -76,12 +76,12 @@ static const struct value *with_marker_set(struct script *script, const struct v
     return value_from(script, VALUE_TUPLE, 0, NULL, items);
 }
 
-static const struct value *one_unit_older(struct script *script, const struct value *markers)
+static const struct value *older(struct script *script, const struct value *markers, int64_t tocks)
 {
     struct list *items = list_open(script);
     list_add_all(script, items, markers->items, markers->count);
     for (size_t i = 1; i < items->count; i += 2)
-        items->at[i] = value_integer(integer_of(items->values[i]) + 1);
+        items->at[i] = value_integer(integer_of(items->values[i]) + tocks);
     return value_from(script, VALUE_TUPLE, 0, NULL, items);
 }
 
@@ -144,7 +144,13 @@ const struct process *term_after_tock(struct script *script, const struct proces
 {
     if (!is_lazy(waiting, LAZY_AGED))
         return waiting;
-    return waiting_with(script, lazy_body(waiting), one_unit_older(script, lazy_items(waiting)[1]));
+    return waiting_with(script, lazy_body(waiting), older(script, lazy_items(waiting)[1], 1));
+}
+
+const struct process *term_older(struct script *script, const struct process *lazy, const struct process *body,
+                                 int64_t tocks)
+{
+    return aged(script, body, older(script, lazy_items(lazy)[1], tocks));
 }
 
 static const struct process *menu_with(struct script *script, const struct process *menu,
@@ -152,7 +158,7 @@ static const struct process *menu_with(struct script *script, const struct proce
 {
     struct list *steps = list_open(script);
     for (size_t i = 0; i < menu->count; i++) {
-        const struct value *then = menu->events[i] == EVENT_TOCK ? one_unit_older(script, markers) : markers;
+        const struct value *then = menu->events[i] == EVENT_TOCK ? older(script, markers, 1) : markers;
         add_step(script, steps, menu->events[i], handed_on(script, menu->operands[i], then));
     }
     const struct process *result = term_menu(script, steps);

@@ -48,6 +48,16 @@ void interpreter_rest(struct interpreter *interpreter);
 
 const struct process *state_of(struct interpreter *interpreter, const struct process *process);
 bool state_can(struct interpreter *interpreter, const struct process *state, event_id event);
+/* The state after that many tocks, at a cost that does not grow with them while its offers stay the same. NULL
+ * unless each of them can happen in just one way. */
+const struct process *state_after_waiting(struct interpreter *interpreter, const struct process *state,
+                                          int64_t tocks);
+/* How many tocks, from 1 to `most`, it can take at once: each in one way, and with the same offers after each but
+ * perhaps the last. 0 unless it has just one step on tock. */
+int64_t state_stride(struct interpreter *interpreter, const struct process *state, int64_t most);
+/* The state after that many, or fewer. */
+const struct process *state_after_stride(struct interpreter *interpreter, const struct process *state,
+                                         int64_t tocks);
 /* The events that it can do, tau among them. Free with g_free. */
 struct event_set *state_initials(struct interpreter *interpreter, const struct process *state);
 /* Of struct reference_step, by ascending event. */
@@ -62,6 +72,9 @@ struct subset {
 };
 struct subset *subset_of(struct interpreter *interpreter, const struct process *state);
 struct subset *subset_after(struct interpreter *interpreter, struct subset *subset, event_id event);
+/* After `count` of the event in a row; a count above 1 is for tock. */
+struct subset *subset_after_all(struct interpreter *interpreter, struct subset *subset, event_id event,
+                                int64_t count);
 /* Whether one of its stable states offers nothing outside `offered`. */
 bool subset_can_offer_only(struct interpreter *interpreter, const struct subset *subset,
                            const struct event_set *offered);

@@ -68,7 +68,8 @@ static event_id next_in_trace(const struct replay *replay)
     size_t done = 0;
     for (size_t i = 0; i < replay->length; i++)
         if (replay->run[i].event != EVENT_TAU &&
-            (done == assertion->trace_length || assertion->trace[done++] != replay->run[i].event))
+            (done == assertion->trace_length || counterexample_wait(replay->counterexample, i) > 1 ||
+             assertion->trace[done++] != replay->run[i].event))
             return EVENT_TAU;
     return done < assertion->trace_length ? assertion->trace[done] : EVENT_TAU;
 }
@@ -81,7 +82,8 @@ static struct subset *follow(struct replay *replay, const struct process *proces
         assertion->property == PROPERTY_REFINEMENT && assertion->model == MODEL_FAILURES_DIVERGENCES;
     struct subset *subset = subset_of(replay->interpreter, process);
     for (size_t i = 0; i < length && !(chaotic && subset->diverges); i++)
-        subset = subset_after(replay->interpreter, subset, replay->run[i].event);
+        subset = subset_after_all(replay->interpreter, subset, replay->run[i].event,
+                                  counterexample_wait(replay->counterexample, i));
     return chaotic && subset->diverges ? NULL : subset;
 }
 
@@ -198,6 +200,9 @@ static const struct process *next_target(struct replay *replay, struct level *le
     struct interpreter *interpreter = replay->interpreter;
     struct run_step step = replay->run[level->visit.position];
     interpreter_rest(interpreter);
+    int64_t tocks = counterexample_wait(replay->counterexample, level->visit.position);
+    if (tocks > 1)
+        return level->tried++ == 0 ? state_after_waiting(interpreter, level->visit.state, tocks) : NULL;
     const struct moves *moves = moves_on(interpreter, level->visit.state, step.event);
     bool ambiguous = step.event == EVENT_TAU && moves->count > 1;
     event_id next = ambiguous ? next_named_event(replay, level->visit.position) : EVENT_TAU;

@@ -3,6 +3,9 @@
 
 #include "cspt/reference/interpreter.h"
 
+/* As often as a search may take this, no age overflows. */
+#define LONGEST_STRIDE (INT64_C(1) << 42)
+
 void subset_free(void *subset)
 {
     g_ptr_array_unref(((struct subset *)subset)->states);
@@ -140,6 +143,39 @@ struct subset *subset_after(struct interpreter *interpreter, struct subset *subs
     return after;
 }
 
+/* How many tocks, from 1 to `most`, all of its states that can take one can take at once. */
+static int64_t subset_stride(struct interpreter *interpreter, const struct subset *subset, int64_t most)
+{
+    for (size_t i = 0; i < subset->states->len && most > 1; i++) {
+        if (state_can(interpreter, subset->states->pdata[i], EVENT_TOCK)) {
+            int64_t stride = state_stride(interpreter, subset->states->pdata[i], most);
+            most = MAX(stride, 1);
+        }
+    }
+    return most;
+}
+
+struct subset *subset_after_all(struct interpreter *interpreter, struct subset *subset, event_id event,
+                                int64_t count)
+{
+    while (count > 0 && !interpreter->failed) {
+        struct subset *after = subset_after(interpreter, subset, event);
+        if (after == subset)
+            break;
+        int64_t stride = subset_stride(interpreter, subset, count);
+        if (stride > 1) {
+            struct states states = states_new();
+            for (size_t i = 0; i < subset->states->len; i++)
+                if (state_can(interpreter, subset->states->pdata[i], EVENT_TOCK))
+                    states_add(&states, state_after_stride(interpreter, subset->states->pdata[i], stride));
+            after = remembered_closure_of(interpreter, &states);
+        }
+        subset = after;
+        count -= stride;
+    }
+    return subset;
+}
+
 bool subset_can_offer_only(struct interpreter *interpreter, const struct subset *subset,
                            const struct event_set *offered)
 {
@@ -191,6 +227,17 @@ const struct process *reference_flatten(struct script *script, const struct proc
                                  (const struct process *const *)targets->pdata, events->len);
 }
 
+/* For a state that can do nothing but tock: the last of the states after it that are known to be like it, or
+ * NULL if there are none. */
+static const struct process *after_idling(struct interpreter *interpreter, const struct process *state)
+{
+    int64_t stride = state_stride(interpreter, state, LONGEST_STRIDE);
+    if (stride <= 1)
+        return NULL;
+    g_autofree struct event_set *next = state_initials(interpreter, state_after_stride(interpreter, state, 1));
+    return next->count == 1 ? state_after_stride(interpreter, state, stride) : NULL;
+}
+
 enum verdict can_progress(struct interpreter *interpreter, const struct process *state,
                           enum property property, size_t limit)
 {
@@ -202,7 +249,11 @@ enum verdict can_progress(struct interpreter *interpreter, const struct process 
         for (size_t j = 0; j < initials->count; j++)
             if (is_progress(property, initials->items[j]))
                 verdict = VERDICT_PASS;
-        for (size_t j = 0; j < initials->count && verdict == VERDICT_FAIL; j++)
+        bool idles = verdict == VERDICT_FAIL && initials->count == 1 && initials->items[0] == EVENT_TOCK;
+        const struct process *later = idles ? after_idling(interpreter, states.list->pdata[i]) : NULL;
+        if (later != NULL)
+            states_add(&states, later);
+        for (size_t j = 0; j < initials->count && verdict == VERDICT_FAIL && later == NULL; j++)
             add_targets(interpreter, &states, states.list->pdata[i], initials->items[j], NULL);
         if (interpreter->failed || states.list->len > limit)
             verdict = VERDICT_UNKNOWN;

@@ -1,0 +1,12 @@
+/* An assertion of a timed script on zones. */
+#ifndef REFINE_ZONES_ASSERTION_H
+#define REFINE_ZONES_ASSERTION_H
+#include "refine/zones/zones.h"
+
+/* Whether zones can decide assertions of its kind. */
+bool zones_suit_assertion(const struct assertion *assertion);
+/* As zones_decide. */
+struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, const struct assertion *assertion,
+                                          const struct search_options *options,
+                                          struct diagnostics *diagnostics);
+#endif
