@@ -41,6 +41,8 @@ json_t *check_describe(const struct model *model, const char *name, const struct
                   (json_int_t)result->reached.transitions, "depth", (json_int_t)result->reached.depth);
     if (verdict == VERDICT_UNKNOWN && result->reason != NULL)
         json_object_set_new(described, "reason", text_value(result->reason));
+    if (result->by_zones)
+        json_object_set_new(described, "by", json_string("zones"));
     for (size_t i = 0; result->rank_states != NULL && i < result->rank_states->len; i++)
         field_append(described, "rank_states",
                      json_integer((json_int_t)g_array_index(result->rank_states, uint64_t, i)));

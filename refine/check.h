@@ -43,6 +43,7 @@ struct check_result {
     struct counterexample *counterexample; /* a shortest one, exactly if the verdict is fail */
     GArray *rank_states; /* of uint64_t: each rank's states, if a cluster split the search */
     GPtrArray *replayed; /* the terms along its run, if the reference confirmed it */
+    bool by_zones;       /* then its states are zones, and its counterexample need not be a shortest one */
 };
 
 /* A shortest counterexample has the fewest visible events. The result does not depend on the number of

@@ -339,7 +339,20 @@ static void describe_monitor(G_GNUC_UNUSED struct timed_automaton *automaton, st
     }
 }
 
-static const struct location_kind MONITOR = {expand_monitor, NULL, monitor_stops_time, describe_monitor};
+/* T(phi) may refuse everything unless something is owed, and then all but any one event. */
+static bool demands_more(struct location *location, struct location *process, struct cases *cases)
+{
+    struct timed_automaton *automaton = cases->automaton;
+    bool owes = false;
+    for (size_t i = 0; i < open_count(location); i++)
+        owes |= duty_at(monitor_of(location)->duties, first_open(location)[i].duty)->owed;
+    return owes && !ends_duty(location, cases, automaton->identity + process->clock_count, 0) &&
+           !cases_enable(cases, timed_edges_of(automaton, process), automaton->identity) &&
+           process->kind->stops_time(automaton, process, cases, automaton->identity);
+}
+
+static const struct location_kind MONITOR = {expand_monitor, NULL, monitor_stops_time, describe_monitor,
+                                             demands_more};
 
 struct location *clocked_monitor_watch(struct timed_automaton *automaton, struct clocked_monitor *monitor,
                                        struct location *process)

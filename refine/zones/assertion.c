@@ -2,6 +2,7 @@
 
 #include "cspt/compile/timed/process.h"
 #include "cspt/compile/timed/watch.h"
+#include "cspt/reference/interpreter.h"
 
 bool zones_suit_assertion(const struct assertion *assertion)
 {
@@ -29,4 +30,33 @@ struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, con
                                                                                      : ZONES_DEADLOCK_FREE,
                                      start_of, .context = assertion};
     return zones_decide(automaton, &question, options, diagnostics);
+}
+
+/* Takes `acceptance`, and keeps only the minimal ones. */
+static void add_acceptance(GPtrArray *needed, struct event_set *acceptance)
+{
+    for (guint i = needed->len; i-- > 0;) {
+        if (event_set_is_subset(needed->pdata[i], acceptance)) {
+            g_free(acceptance);
+            return;
+        }
+        if (event_set_is_subset(acceptance, needed->pdata[i]))
+            g_ptr_array_remove_index(needed, i);
+    }
+    g_ptr_array_add(needed, acceptance);
+}
+
+void zones_describe_refusal(struct script *script, const struct assertion *assertion, struct check_result *result)
+{
+    struct counterexample *refusal = result->counterexample;
+    struct interpreter *interpreter = interpreter_new(script, NULL);
+    struct subset *subset = subset_of(interpreter, assertion->specification);
+    for (guint i = 0; i < refusal->run->len; i++)
+        subset = subset_after_all(interpreter, subset, g_array_index(refusal->run, struct run_step, i).event,
+                                  counterexample_wait(refusal, i));
+    for (guint i = 0; i < subset->states->len; i++)
+        if (!state_can(interpreter, subset->states->pdata[i], EVENT_TAU))
+            add_acceptance(refusal->needed, state_initials(interpreter, subset->states->pdata[i]));
+    refusal->offered = state_initials(interpreter, result->replayed->pdata[result->replayed->len - 1]);
+    interpreter_free(interpreter);
 }

@@ -9,4 +9,6 @@ bool zones_suit_assertion(const struct assertion *assertion);
 struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, const struct assertion *assertion,
                                           const struct search_options *options,
                                           struct diagnostics *diagnostics);
+/* Adds to a refusal that has been replayed what is on offer at its end, and what the specification needs. */
+void zones_describe_refusal(struct script *script, const struct assertion *assertion, struct check_result *result);
 #endif

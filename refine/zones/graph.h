@@ -54,7 +54,7 @@ struct zone_graph {
     struct zone_node **nodes;
     size_t node_count, expanded_count;
     struct progress reached; /* `states` leaves out the nodes that later ones have covered */
-    uint64_t comparisons;
+    uint64_t comparisons, entries; /* of zones; and in those stored */
     size_t most_stored; /* at any one place */
     bool joined;        /* most_zones has had an effect */
     bool *occurs;       /* by event: whether it was seen enabled */
@@ -83,10 +83,10 @@ static inline bool zone_graph_is_complete(const struct zone_graph *graph)
     return graph->last_edge == NULL && graph->expanded_count == graph->node_count;
 }
 
-/* In units of about what a node costs. */
+/* In units of about what a node with a few clocks costs. */
 static inline uint64_t zone_graph_effort(const struct zone_graph *graph)
 {
-    return graph->node_count + graph->comparisons / 128;
+    return graph->node_count + graph->comparisons / 128 + graph->entries / 256;
 }
 
 /* NULL if it has not been reached. */

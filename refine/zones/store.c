@@ -93,6 +93,7 @@ static struct zone_node *add_node(struct zone_graph *graph, const struct zone_no
     zone_copy(node->zone, zone, size);
     timed_reserve(graph->automaton, &graph->nodes, graph->node_count + 1, sizeof *graph->nodes);
     graph->reached.states++;
+    graph->entries += size * size;
     return graph->nodes[graph->node_count++] = node;
 }
 

@@ -198,6 +198,7 @@ struct zone_answer zones_decide(struct timed_automaton *automaton, const struct 
                                   : automaton->obstacle != NULL ? automaton->obstacle
                                                                 : limit);
     }
+    result->by_zones = true;
     zone_graph_free(deciding.exact);
     zone_graph_free(deciding.abstract);
     return deciding.answer;

@@ -56,7 +56,7 @@ static void describe_end(G_GNUC_UNUSED struct timed_automaton *automaton,
 
 bool timed_try(struct timed_automaton *automaton, void (*work)(void *argument), void *argument)
 {
-    static const struct location_kind END = {expand_end, NULL, end_stops_time, describe_end};
+    static const struct location_kind END = {expand_end, .stops_time = end_stops_time, .describe = describe_end};
     jmp_buf escape;
     g_assert(automaton->escape == NULL);
     automaton->escape = &escape;

@@ -81,6 +81,9 @@ struct location_kind {
                        const clock_source *clocks);
     /* Fills in uses[1] up to uses[clock_count]. */
     void (*describe)(struct timed_automaton *automaton, struct location *location, struct clock_use *uses);
+    /* Only of a watcher of failures: whether, in the present case, it forbids a stable `process` to offer as
+     * little as it does. Its clocks come after those of `process`. */
+    bool (*demands_more)(struct location *location, struct location *process, struct cases *cases);
 };
 
 /* Equal locations are equal pointers. */

@@ -425,4 +425,4 @@ static void describe_leaf(struct timed_automaton *automaton, struct location *le
     }
 }
 
-static const struct location_kind LEAF = {expand_leaf, follow_leaf, leaf_stops_time, describe_leaf};
+static const struct location_kind LEAF = {expand_leaf, follow_leaf, leaf_stops_time, describe_leaf, NULL};

@@ -480,4 +480,4 @@ static void describe_operator(struct timed_automaton *automaton, struct location
 }
 
 static const struct location_kind OPERATOR = {expand_operator, follow_operator, operator_stops_time,
-                                              describe_operator};
+                                              describe_operator, NULL};

@@ -217,14 +217,6 @@ static void describe_specification(struct timed_automaton *automaton, struct loc
     }
 }
 
-static const struct location_kind SPECIFICATION = {expand_specification, NULL, specification_stops_time,
-                                                   describe_specification};
-
-struct location *timed_specification(struct timed_automaton *automaton, struct location *process)
-{
-    return timed_location(automaton, &SPECIFICATION, NULL, &process, sizeof process, process->clock_count, 0);
-}
-
 static bool offers_more(struct cases *cases, struct member member, struct location *process)
 {
     struct timed_automaton *automaton = cases->automaton;
@@ -238,10 +230,9 @@ static bool offers_more(struct cases *cases, struct member member, struct locati
            member_stops_time(cases, (struct member){process, automaton->identity});
 }
 
-bool timed_specification_offers_more(struct timed_automaton *automaton, struct location *specification,
-                                     struct location *process, struct cases *cases)
+static bool demands_more(struct location *specification, struct location *process, struct cases *cases)
 {
-    const clock_source *clocks = automaton->identity + process->clock_count;
+    const clock_source *clocks = cases->automaton->identity + process->clock_count;
     if (awaits_tock(cases, specification, clocks))
         return false;
     struct members closure;
@@ -250,4 +241,12 @@ bool timed_specification_offers_more(struct timed_automaton *automaton, struct l
         if (!offers_more(cases, closure.at[i], process))
             return false;
     return true;
+}
+
+static const struct location_kind SPECIFICATION = {expand_specification, NULL, specification_stops_time,
+                                                   describe_specification, demands_more};
+
+struct location *timed_specification(struct timed_automaton *automaton, struct location *process)
+{
+    return timed_location(automaton, &SPECIFICATION, NULL, &process, sizeof process, process->clock_count, 0);
 }

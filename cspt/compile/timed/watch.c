@@ -74,7 +74,7 @@ static void add_refusals(struct timed_automaton *automaton, struct location *loc
     cases_start(&cases, automaton, location->clock_count);
     do {
         if (!cases_enable(&cases, taus, automaton->identity) &&
-            timed_specification_offers_more(automaton, timed_watcher(location), process, &cases))
+            timed_watcher(location)->kind->demands_more(timed_watcher(location), process, &cases))
             timed_add_edge(automaton, (struct timed_edge){EVENT_TAU, CAUSE_REFUSAL, cases_box(&cases),
                                                           automaton->broken, .sources = automaton->identity});
     } while (cases_next(&cases));
@@ -146,4 +146,4 @@ static void describe_watch(struct timed_automaton *automaton, struct location *l
         clock_use_both_ways(&uses[i]);
 }
 
-static const struct location_kind WATCH = {expand_watch, follow_watch, watch_stops_time, describe_watch};
+static const struct location_kind WATCH = {expand_watch, follow_watch, watch_stops_time, describe_watch, NULL};

@@ -10,8 +10,7 @@
 enum watch {
     WATCH_RESTRICTS, /* what would break the watcher cannot happen */
     WATCH_TRACES,    /* it leads to the broken location */
-    /* So does a tau whose cause is CAUSE_REFUSAL, from a stable state that refuses more than the watcher, which
-     * is a timed_specification, may. */
+    /* So does a tau whose cause is CAUSE_REFUSAL, from a stable state that refuses more than the watcher allows. */
     WATCH_FAILURES,
 };
 
@@ -21,11 +20,7 @@ struct location *timed_watch(struct timed_automaton *automaton, enum watch watch
 struct location *timed_watched(const struct location *location);
 struct location *timed_watcher(const struct location *location);
 
-/* The watcher that allows the traces of a closed process. It follows all the states that the process may be
+/* The watcher that allows the traces and failures of a closed process. It follows all the states that the process may be
  * in, so it gives up if those have ever more clocks. */
 struct location *timed_specification(struct timed_automaton *automaton, struct location *process);
-/* Whether, in the present case, none of its stable states offers as little as `process`. Its clocks come after
- * those of `process`. */
-bool timed_specification_offers_more(struct timed_automaton *automaton, struct location *specification,
-                                     struct location *process, struct cases *cases);
 #endif
