@@ -1,0 +1,299 @@
+/* A goal is tried on the whole system if that is quick, then on its independent groups, then on neighbourhoods,
+ * and then on the whole system in earnest. */
+#include "verify/zones/strategy.h"
+
+#include "verify/entries.h"
+#include "verify/runs.h"
+#include "verify/zones/groups.h"
+
+/* Above the first constant, zones go before the compositional rules. Above the second, ticks get no turn while
+ * zones can still go on; below it, they get theirs from TICKS_ROUND on. */
+enum { LARGE_CONSTANT = 500, HOPELESS_CONSTANT = 100000, TICKS_ROUND = 2 };
+/* Zones for each state of a round where they go first, and states for each zone where they do not. */
+enum { ZONES_PER_STATE = 8, STATES_PER_ZONE = 16 };
+enum { QUICK_LIMIT = 4000, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
+
+struct zoning {
+    struct zone_searcher *searcher; /* NULL if only ticks may be used */
+    int64_t largest_bound;          /* in the claims */
+    GPtrArray *groups;              /* or NULL */
+    size_t grouping_limit;          /* with which none were found; SIZE_MAX if none will be */
+    /* Events that the system can do; and some among which are all that it can, or NULL. */
+    struct event_set *seen, *possible;
+    bool surveyed;
+};
+
+static int64_t largest_bound(const struct formula *formula)
+{
+    if (formula == NULL || formula->propositional)
+        return 0;
+    uint64_t own = formula->high == FORMULA_UNBOUNDED ? formula->low : formula->high;
+    int64_t left = largest_bound(formula->left), right = largest_bound(formula->right);
+    return MAX((int64_t)own, MAX(left, right));
+}
+
+struct zoning *zoning_new(const struct verifier *verifier)
+{
+    struct zoning *zoning = g_new0(struct zoning, 1);
+    if (verifier->search.reduce && verifier->search.cluster == NULL && script_is_timed(verifier->script))
+        zoning->searcher = zone_searcher_new(verifier);
+    zoning->seen = event_set_new(NULL, 0);
+    for (size_t i = 0; i < verifier->entry_count; i++) {
+        int64_t bound = largest_bound(verifier->entries[i].claim->formula);
+        zoning->largest_bound = MAX(zoning->largest_bound, bound);
+    }
+    /* The look for constants is made now, since later several threads may ask. */
+    if (zoning->searcher != NULL)
+        zone_searcher_largest_constant(zoning->searcher);
+    return zoning;
+}
+
+void zoning_free(struct zoning *zoning)
+{
+    if (zoning == NULL)
+        return;
+    zone_searcher_free(zoning->searcher);
+    g_clear_pointer(&zoning->groups, g_ptr_array_unref);
+    g_free(zoning->seen);
+    g_free(zoning->possible);
+    g_free(zoning);
+}
+
+static int64_t largest_constant(const struct zoning *zoning)
+{
+    if (zoning == NULL || zoning->searcher == NULL)
+        return 0;
+    int64_t in_model = zone_searcher_largest_constant(zoning->searcher);
+    return MAX(in_model, zoning->largest_bound);
+}
+
+bool zones_go_first(const struct verifier *verifier)
+{
+    return largest_constant(verifier->zoning) > (verifier->composing ? LARGE_CONSTANT : LARGEST_SMALL_CONSTANT);
+}
+
+static void add_events(struct event_set **set, const struct event_set *events)
+{
+    g_autofree struct event_set *old = *set;
+    *set = sharing_union((const struct event_set *[]){old, events}, 2);
+}
+
+static struct run *take_run(struct verifier *verifier, struct zone_task task, struct check_result *result)
+{
+    struct zoning *zoning = verifier->zoning;
+    if (!zone_task_confirm(verifier, task, result->counterexample, &result->replayed))
+        return NULL;
+    struct run *run = NULL;
+    if (task.scope->len == verifier->topology->elements->len) {
+        run = verification_add_run(verifier->verification, g_steal_pointer(&result->counterexample),
+                                   g_steal_pointer(&result->replayed));
+    } else {
+        struct counterexample *whole = zone_groups_extend(verifier, zoning->searcher, zoning->groups, task.scope,
+                                                          result->counterexample, task.limit);
+        run = whole == NULL ? NULL : verification_add_run(verifier->verification, whole, NULL);
+    }
+    if (run != NULL && task.goal->kind == GOAL_TRACES)
+        runs_explain_trace(verifier, run, task.goal->formula);
+    return run;
+}
+
+/* Searches the whole system or a union of groups, and makes the outcome the attempt's. Adds the events that the
+ * scope may do to `*possible`. */
+static void search_scope(struct verifier *verifier, struct attempt *attempt, const GPtrArray *scope, size_t limit,
+                         struct event_set **possible)
+{
+    struct zoning *zoning = verifier->zoning;
+    g_autofree struct event_set *shared = topology_boundary(verifier->topology, scope);
+    struct zone_task task = {attempt->goal, scope, shared, limit};
+    struct zone_answer answer = zone_searcher_ask(zoning->searcher, task, verifier->diagnostics);
+    attempt->check.verdict = answer.result.verdict;
+    attempt->check.states += answer.result.reached.states;
+    attempt->check.transitions += answer.result.reached.transitions;
+    attempt->check.abstraction = MAX(attempt->check.abstraction, answer.abstraction);
+    attempt->too_large = answer.too_large;
+    g_autofree struct event_set *seen = event_set_difference(answer.seen, shared);
+    add_events(&zoning->seen, seen);
+    if (answer.enabled != NULL) {
+        g_autofree struct event_set *enabled = event_set_difference(answer.enabled, shared);
+        add_events(possible, enabled);
+    }
+    if (answer.result.verdict == VERDICT_FAIL && (attempt->run = take_run(verifier, task, &answer.result)) == NULL)
+        attempt->check.verdict = VERDICT_UNKNOWN;
+    zone_answer_clear(&answer);
+}
+
+static bool is_decided(const struct attempt *attempt)
+{
+    return attempt->check.verdict != VERDICT_UNKNOWN;
+}
+
+/* Each of the scopes must pass, and together they are the system. */
+static void search_all(struct verifier *verifier, struct attempt *attempt, const GPtrArray *const *scopes,
+                       size_t count, size_t limit)
+{
+    struct event_set *possible = NULL;
+    attempt->check = (struct check_summary){VERDICT_PASS, .by = BY_ZONES};
+    for (size_t i = 0; i < count && attempt->check.verdict == VERDICT_PASS; i++)
+        search_scope(verifier, attempt, scopes[i], limit, &possible);
+    if (attempt->check.verdict == VERDICT_PASS && verifier->zoning->possible == NULL)
+        verifier->zoning->possible = g_steal_pointer(&possible);
+    g_free(possible);
+}
+
+static void search_whole(struct verifier *verifier, struct attempt *attempt, size_t limit)
+{
+    search_all(verifier, attempt, (const GPtrArray *const *)&verifier->topology->elements, 1, limit);
+}
+
+/* Where time never stops, a group that can always go on does so whatever the others do. */
+static void prove_deadlock_free(struct verifier *verifier, struct attempt *attempt)
+{
+    const struct zoning *zoning = verifier->zoning;
+    if (verifier->timelock.verdict != VERDICT_PASS || members_can_end(verifier, attempt->goal->members))
+        return;
+    for (guint i = 0; i < zoning->groups->len && !is_decided(attempt); i++) {
+        g_autofree struct event_set *shared = topology_boundary(verifier->topology, zoning->groups->pdata[i]);
+        struct zone_answer answer = zone_searcher_ask(
+            zoning->searcher, (struct zone_task){attempt->goal, zoning->groups->pdata[i], shared, attempt->limit},
+            NULL);
+        if (answer.result.verdict == VERDICT_PASS)
+            attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
+                                                    answer.result.reached.transitions, answer.abstraction};
+        zone_answer_clear(&answer);
+    }
+}
+
+static void search_groups(struct verifier *verifier, struct attempt *attempt)
+{
+    const GPtrArray *groups = verifier->zoning->groups;
+    const struct goal *goal = attempt->goal;
+    if (goal->kind == GOAL_DEADLOCK) {
+        prove_deadlock_free(verifier, attempt);
+    } else if (goal->kind != GOAL_TRACES) {
+        search_all(verifier, attempt, (const GPtrArray *const *)groups->pdata, groups->len, attempt->limit);
+    } else if (!goal->sees_others) {
+        g_autoptr(GPtrArray) scope = zone_groups_around(verifier, groups, goal->events);
+        g_autofree struct event_set *possible = NULL;
+        attempt->check = (struct check_summary){.by = BY_ZONES};
+        if (scope->len < verifier->topology->elements->len)
+            search_scope(verifier, attempt, scope, attempt->limit, &possible);
+    }
+}
+
+static void find_groups(const struct verifier *verifier, size_t limit)
+{
+    struct zoning *zoning = verifier->zoning;
+    bool too_large = false;
+    if (zoning->groups != NULL || (limit == 0 ? SIZE_MAX : limit) <= zoning->grouping_limit)
+        return;
+    zoning->groups = zone_groups_find(verifier, zoning->searcher, limit, &too_large);
+    zoning->grouping_limit = too_large ? limit : SIZE_MAX;
+}
+
+/* Without the others, the components near the claim's events can only do more. So can they without assumptions.
+ */
+static void prove_nearby(struct verifier *verifier, struct attempt *attempt)
+{
+    for (unsigned distance = 0, last = 0; distance <= FARTHEST_NEIGHBOURS && !is_decided(attempt); distance++) {
+        g_autoptr(GPtrArray) scope = topology_around(verifier->topology, attempt->goal->events, distance);
+        while (scope->len > 0 && g_hash_table_contains(verifier->monitored, scope->pdata[scope->len - 1]))
+            g_ptr_array_set_size(scope, (int)scope->len - 1);
+        if (scope->len == last || scope->len == verifier->architecture->component_count)
+            continue;
+        last = scope->len;
+        struct zone_task task = {attempt->goal, scope, .limit = attempt->limit / NEIGHBOURHOOD_FRACTION};
+        struct zone_answer answer = zone_searcher_ask(verifier->zoning->searcher, task, NULL);
+        if (answer.result.verdict == VERDICT_PASS)
+            attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
+                                                    answer.result.reached.transitions, answer.abstraction};
+        zone_answer_clear(&answer);
+    }
+}
+
+static void attempt_on_zones(struct verifier *verifier, struct attempt *attempt)
+{
+    const struct goal *goal = attempt->goal;
+    bool hasty = verifier->composing && (attempt->limit == 0 || attempt->limit > QUICK_LIMIT);
+    if (verifier->zoning->groups == NULL) {
+        search_whole(verifier, attempt, hasty ? QUICK_LIMIT : attempt->limit);
+        if (!hasty || !attempt->too_large)
+            return;
+        find_groups(verifier, attempt->limit);
+    }
+    if (verifier->zoning->groups != NULL)
+        search_groups(verifier, attempt);
+    if (goal->kind == GOAL_TRACES && !goal->sees_others && attempt->limit != 0)
+        prove_nearby(verifier, attempt);
+    if (!is_decided(attempt) && !verifier_has_errors(verifier))
+        search_whole(verifier, attempt, attempt->limit);
+    attempt->too_large &= !is_decided(attempt);
+}
+
+static void take_turn(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
+{
+    enum goal_kind kind = inquiry->goal.kind;
+    inquiry->zones_spent |= kind == GOAL_FORMULA || kind == GOAL_DELAY;
+    if (inquiry->zones_spent)
+        return;
+    struct attempt attempt =
+        attempt_make(verifier, "zones", attempt_on_zones,
+                     (struct attempt){&inquiry->goal, verifier->topology->elements, .limit = limit});
+    inquiry->zones_spent = !attempt.too_large;
+    if (is_decided(&attempt) || zones_go_first(verifier))
+        attempt_conclude(verifier, &attempt, inquiry, METHOD_WHOLE);
+    attempt_clear(&attempt);
+}
+
+bool zones_try_first(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
+{
+    if (!zones_go_first(verifier))
+        return false;
+    take_turn(verifier, inquiry, inquiry->rounds_done == LAST_ROUND ? 0 : ZONES_PER_STATE * limit);
+    return !inquiry->zones_spent && (!verifier->composing || inquiry->rounds_done < TICKS_ROUND ||
+                                     largest_constant(verifier->zoning) > HOPELESS_CONSTANT);
+}
+
+void zones_try_afterwards(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
+{
+    int64_t constant = largest_constant(verifier->zoning);
+    unsigned first_round = constant > LARGEST_SMALL_CONSTANT ? 0 : 1;
+    if (verifier->composing && verifier->zoning->searcher != NULL && !zones_go_first(verifier) &&
+        inquiry->rounds_done >= first_round && inquiry->rounds_done < LAST_ROUND)
+        take_turn(verifier, inquiry, MAX(1, limit / STATES_PER_ZONE / (constant > 1 ? 1 : STATES_PER_ZONE)));
+}
+
+static struct attempt seek(struct verifier *verifier, const struct event_set *events)
+{
+    struct goal goal = {GOAL_BOUNDS, .events = events};
+    struct attempt attempt = {&goal, verifier->topology->elements, .limit = SURVEY_LIMIT};
+    attempt_on_zones(verifier, &attempt);
+    attempt.goal = NULL;
+    return attempt;
+}
+
+static bool has_any(const struct event_set *set, const struct event_set *events)
+{
+    for (size_t i = 0; i < events->count; i++)
+        if (event_set_has(set, events->items[i]))
+            return true;
+    return false;
+}
+
+enum verdict zones_find(struct verifier *verifier, const struct event_set *events)
+{
+    struct zoning *zoning = verifier->zoning;
+    if (zoning->possible == NULL && !zoning->surveyed)
+        seek(verifier, NULL);
+    zoning->surveyed = true;
+    return has_any(zoning->seen, events)                                    ? VERDICT_PASS
+           : zoning->possible == NULL || has_any(zoning->possible, events) ? VERDICT_UNKNOWN
+                                                                            : VERDICT_FAIL;
+}
+
+struct run *zones_run_to_event(struct verifier *verifier, const struct event_set *events)
+{
+    struct run *run = seek(verifier, events).run;
+    if (run != NULL)
+        run->steps->kind = COUNTEREXAMPLE_RUN;
+    return run;
+}
