@@ -34,6 +34,8 @@ uint32_t monitor_start(struct monitor *monitor);
 /* Tau and tick change nothing. Nor does an event that the formula does not mention, unless
  * formula_sees_other_events. */
 uint32_t monitor_step(struct monitor *monitor, uint32_t state, event_id event);
+/* So many tocks, at a cost that does not grow with them while no duty ends. */
+uint32_t monitor_wait(struct monitor *monitor, uint32_t state, uint64_t tocks);
 /* Whether something is still owed: a bounded until, eventually or next is open. */
 bool monitor_owes(struct monitor *monitor, uint32_t state);
 

@@ -4,6 +4,7 @@
 #include "verify/strategies.h"
 #include "verify/survey.h"
 #include "verify/symmetry.h"
+#include "verify/zones/strategy.h"
 
 /* A run of a larger system is long and slow to make, so it is given only on request. */
 enum { MOST_WITNESSED_COMPONENTS = 32, ADVICE_ROUND = 1, WITNESS_ROUND = 2, MOST_ADVISED_ENTRIES = 16 };
@@ -104,7 +105,7 @@ static void add_vacuity(struct verifier *verifier)
         uint64_t allowance = !is_simple                  ? VACUITY_ALLOWANCE
                              : wants_witnesses(verifier) ? WITNESS_ALLOWANCE
                                                          : 0;
-        if ((spent < allowance && !symmetry_leads(verifier)) || verifier->options->witnesses)
+        if ((spent < allowance && !symmetry_leads(verifier) && !zones_go_first(verifier)) || verifier->options->witnesses)
             triggered = exercise(verifier, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)
             g_ptr_array_add(simple, entry);
@@ -193,7 +194,7 @@ void advice_add(struct verifier *verifier)
             result_add_note(result,
                             "It holds in this system, but not of the component alone: the contract lacks "
                             "an assumption that rules out the run below.");
-            if (advised++ < MOST_ADVISED_ENTRIES && result->local_run != NULL)
+            if (advised++ < MOST_ADVISED_ENTRIES && result->local_run != NULL && !zones_go_first(verifier))
                 add_sentence(result, first_impossible_step(verifier, entry));
         }
         if (result->verdict == VERDICT_PASS && !entry->claim->formula->universal &&
@@ -201,7 +202,7 @@ void advice_add(struct verifier *verifier)
             result_add_note(result, "The formula is not universal, so this pass rests on the model's "
                                     "abstractions: the real code may lack the runs that it needs.");
         if (result->verdict == VERDICT_FAIL && entry->fragment != FRAGMENT_NONE &&
-            verifier_is_well_behaved(verifier) && advised++ < MOST_ADVISED_ENTRIES)
+            verifier_is_well_behaved(verifier) && !zones_go_first(verifier) && advised++ < MOST_ADVISED_ENTRIES)
             add_sentence(result, branching_advise_bound(verifier, entry));
     }
 }

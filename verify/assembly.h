@@ -9,6 +9,8 @@ bool assembly_build(struct verifier *verifier);
 
 /* Reports each component that has been seen to offer an event outside its alphabet. False if any has. */
 bool assembly_respects_alphabets(const struct verifier *verifier);
+void assembly_report_stray(const struct verifier *verifier, const struct component *component, event_id stray,
+                           struct diagnostics *diagnostics);
 /* Warns of each component that can refuse to let time pass while it offers nothing but inputs. */
 void assembly_warn_of_input_deadlines(const struct verifier *verifier);
 /* Adds the three conditions of disjointness to the verification, and returns whether all hold. */

@@ -116,7 +116,7 @@ enum graph_outcome attempt_compose(struct verifier *verifier, struct attempt *at
 
 void attempt_pass_by_receptiveness(struct attempt *attempt, const GPtrArray *parts)
 {
-    attempt->check = (struct check_summary){VERDICT_PASS, BY_RECEPTIVENESS, 0, 0};
+    attempt->check = (struct check_summary){VERDICT_PASS, .by = BY_RECEPTIVENESS};
     for (guint i = 0; i < parts->len; i++) {
         const struct lts *lts = automaton_lts(((const struct part *)parts->pdata[i])->automaton);
         attempt->check.states += lts == NULL ? 0 : lts->state_count;

@@ -15,9 +15,11 @@
 #include "verify/fingerprint.h"
 #include "verify/local_product.h"
 #include "verify/runs.h"
+#include "verify/zones/scope.h"
+#include "verify/zones/strategy.h"
 
 /* A component may be infinite alone and finite in the system, which is then asked instead. */
-enum { PROCESS_LIMIT = 2000000, REACTIVE_LIMIT = 200000 };
+enum { PROCESS_LIMIT = 2000000, REACTIVE_LIMIT = 200000, STATES_PER_ZONE = 4 };
 /* Trying to do without an assumption is worth this many times the check with it, and then some. */
 enum { SPARING_FACTOR = 16, SPARING_MARGIN = 5000, MOST_SPARED_SINGLY = 8 };
 
@@ -80,7 +82,7 @@ static struct local_check summarise(const struct job *job, struct check_result *
                                     struct diagnostics *errors)
 {
     struct local_check check = {
-        .summary = {result->verdict, by, result->reached.states, result->reached.transitions}};
+        .summary = {result->verdict, by, result->reached.states, result->reached.transitions, 0}};
     if (diagnostics_error_count(errors) > 0)
         check.reason = g_strdup(diagnostics_get(errors, 0)->message);
     else if (result->verdict == VERDICT_UNKNOWN)
@@ -156,10 +158,47 @@ static struct local_check check_processes(const struct job *job, enum refinement
     return check;
 }
 
+/* BY_NOTHING if zones cannot be used. They know no lenient monitors. */
+static struct local_check check_on_zones(const struct job *job, enum refinement refinement,
+                                         const GPtrArray *assumptions, size_t limit)
+{
+    const struct verifier *verifier = job->verifier;
+    const struct entry *entry = job->entry;
+    if (refinement == REFINEMENT_STRICT)
+        return (struct local_check){.summary.by = BY_ZONES};
+    g_autoptr(GPtrArray) scope = g_ptr_array_new();
+    g_ptr_array_add(scope, topology_element(verifier->topology, entry->claim->owner_index));
+    for (guint i = 0; i < assumptions->len; i++)
+        g_ptr_array_add(scope, ((struct entry *)assumptions->pdata[i])->element);
+    struct goal goal = {refinement == REFINEMENT_FAILURES ? GOAL_FAILURES : GOAL_TRACES, entry,
+                        .formula = entry->claim->formula};
+    struct zone_task task = {&goal, scope, .limit = limit / STATES_PER_ZONE + 1};
+    struct zone_searcher *searcher = zone_searcher_new(verifier);
+    struct zone_answer answer = zone_searcher_ask(searcher, task, NULL);
+    zone_searcher_free(searcher);
+    struct check_result *result = &answer.result;
+    struct local_check check = {0};
+    if (result->verdict == VERDICT_FAIL ? zone_task_confirm(verifier, task, result->counterexample, &result->replayed)
+                                        : result->verdict == VERDICT_PASS || answer.too_large) {
+        check = summarise(job, result, BY_ZONES, diagnostics_new());
+        check.summary.abstraction = answer.abstraction;
+    }
+    if (check.run != NULL && check.run->steps->kind == COUNTEREXAMPLE_REFUSAL)
+        check.run->steps->offered = event_set_new(NULL, 0);
+    else if (check.run != NULL)
+        runs_explain_trace(verifier, check.run, entry->claim->formula);
+    zone_answer_clear(&answer);
+    return check;
+}
+
 /* Unless `explained`, a failure need not come with a counterexample. */
 static struct local_check check_refinement(const struct job *job, enum refinement refinement,
                                            const GPtrArray *assumptions, size_t limit, bool explained)
 {
+    struct local_check on_zones = {0};
+    if (zones_go_first(job->verifier) &&
+        (on_zones = check_on_zones(job, refinement, assumptions, limit)).summary.by != BY_NOTHING)
+        return on_zones;
     if (job->product == NULL)
         return check_processes(job, refinement, assumptions, limit);
     struct check_result result = local_product_check(job->product, refinement, assumptions, limit);
@@ -243,7 +282,7 @@ static void run_checks(struct job *job)
     size_t limit = verifier->system->components[entry->claim->owner_index].kind == COMPONENT_PROCESS
                        ? PROCESS_LIMIT
                        : REACTIVE_LIMIT;
-    if (verifier->search.reduce && entry_can_restrict(entry))
+    if (verifier->search.reduce && entry_can_restrict(entry) && !zones_go_first(verifier))
         job->product = local_product_new(verifier, entry);
     struct local_check local = {0};
     if (entry->fragment != FRAGMENT_NONE)
@@ -401,7 +440,7 @@ static void adopt(struct verifier *verifier, const struct job *job)
 {
     struct local *local = &job->entry->local;
     const struct outcome *outcome = job->outcome;
-    local->by_traces = passed(outcome->local) && outcome->local.by == BY_REFINEMENT;
+    local->by_traces = passed(outcome->local) && outcome->local.by != BY_DIRECT_CHECK;
     local->uses = g_ptr_array_new();
     for (guint i = 0; i < job->assumptions->len; i++)
         if (outcome->uses[i])

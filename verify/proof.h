@@ -39,6 +39,7 @@ enum technique {
     BY_WAITING,
     BY_CONJUNCTION,
     BY_SYMMETRY,
+    BY_ZONES,
 };
 
 /* How a check ended. It has no pointers, so it can be cached and sent to other ranks as it is. */
@@ -46,6 +47,8 @@ struct check_summary {
     enum verdict verdict;
     enum technique by;
     uint64_t states, transitions;
+    /* By zones, `states` counts those. If a location kept only so many apart and joined the rest: that number. */
+    uint64_t abstraction;
 };
 
 /* One check, of some components in parallel with the monitors of some claims. */

@@ -6,6 +6,7 @@
 #include "cctl2cspt/decide.h"
 #include "verify/contracts.h"
 #include "verify/entries.h"
+#include "verify/runs.h"
 
 /* What has been shown of a claim, before the side conditions have their say. */
 struct conclusion {
@@ -76,7 +77,7 @@ static bool traces_decide(const struct verifier *verifier, const struct entry *e
         return entry->fragment == FRAGMENT_EXACT;
     if (entry->on_traces.verdict == VERDICT_UNKNOWN || entry->on_meaning.verdict != VERDICT_UNKNOWN)
         return entry->on_traces.verdict == VERDICT_UNKNOWN;
-    return trace_refutes(entry->claim->formula, entry->on_traces.run->steps->run, verifier->search.budget);
+    return runs_refute(verifier, entry->on_traces.run, entry->claim->formula);
 }
 
 static struct conclusion conclude_formula(struct verifier *verifier, const struct entry *entry)

@@ -9,10 +9,14 @@
 
 /* Showing that nothing more can happen means exploring the system's term, which only few components allow. */
 enum { MOST_EXPLORED_COMPONENTS = 8, MOST_REPLAY_WORK = 2000000, MOST_EXPLAINED_ELEMENTS = 4 };
+/* The direct checker reads a run tock by tock. */
+enum { MOST_EXPLAINED_TOCKS = 200000 };
 
 void runs_explain_trace(const struct verifier *verifier, struct run *run, const struct formula *formula)
 {
-    g_autoptr(GPtrArray) sentences = explain_broken_trace(formula, run->steps->run, verifier->search.budget);
+    g_autoptr(GArray) ticks = counterexample_ticks(run->steps, MOST_EXPLAINED_TOCKS);
+    g_autoptr(GPtrArray) sentences =
+        ticks == NULL ? NULL : explain_broken_trace(formula, ticks, verifier->search.budget);
     run_explain(run, sentences);
 }
 
@@ -24,17 +28,25 @@ void runs_note_monitor(const struct verifier *verifier, struct run *run, const s
     script_unlock(verifier->script);
 }
 
-static uint32_t monitor_after(struct monitor *monitor, const GArray *run)
+bool runs_refute(const struct verifier *verifier, const struct run *run, const struct formula *formula)
+{
+    g_autoptr(GArray) ticks = counterexample_ticks(run->steps, MOST_EXPLAINED_TOCKS);
+    return ticks != NULL && trace_refutes(formula, ticks, verifier->search.budget);
+}
+
+uint32_t runs_monitor_after(struct monitor *monitor, const struct counterexample *run)
 {
     uint32_t state = monitor_start(monitor);
-    for (guint i = 0; i < run->len && state < MONITOR_BROKEN; i++)
-        state = monitor_step(monitor, state, g_array_index(run, struct run_step, i).event);
+    for (guint i = 0; i < run->run->len && state < MONITOR_BROKEN; i++) {
+        event_id event = g_array_index(run->run, struct run_step, i).event;
+        state = event == EVENT_TOCK ? monitor_wait(monitor, state, counterexample_wait(run, i))
+                                    : monitor_step(monitor, state, event);
+    }
     return state;
 }
 
-/* Checks what `kind` claims of the run's end as well, if that is a deadlock or a timelock. */
-static GPtrArray *replay(const struct verifier *verifier, const struct process *process,
-                         const struct counterexample *run, enum counterexample_kind kind)
+GPtrArray *runs_replay(const struct verifier *verifier, const struct process *process,
+                       const struct counterexample *run, enum counterexample_kind kind, char **problem)
 {
     struct counterexample claimed = *run;
     claimed.kind =
@@ -43,10 +55,10 @@ static GPtrArray *replay(const struct verifier *verifier, const struct process *
                                               : kind == COUNTEREXAMPLE_TIMELOCK ? PROPERTY_TIMELOCK_FREE
                                                                                 : PROPERTY_FORMULA,
                                   .implementation = process};
-    g_autofree char *problem = NULL;
+    g_autofree char *ignored = NULL;
     return process == NULL
                ? NULL
-               : reference_replay(verifier->script, &assertion, &claimed, &problem, verifier->diagnostics);
+               : reference_replay(verifier->script, &assertion, &claimed, problem != NULL ? problem : &ignored, verifier->diagnostics);
 }
 
 static bool replay_shares(const struct verifier *verifier, const struct counterexample *run,
@@ -71,7 +83,7 @@ static bool replay_shares(const struct verifier *verifier, const struct countere
     }
     for (guint i = 0; i < shares->len; i++) {
         g_autoptr(GPtrArray) replayed =
-            replay(verifier, terms_of_element(verifier, i), shares->pdata[i], COUNTEREXAMPLE_RUN);
+            runs_replay(verifier, terms_of_element(verifier, i), shares->pdata[i], COUNTEREXAMPLE_RUN, NULL);
         if (replayed == NULL)
             return false;
     }
@@ -86,7 +98,7 @@ static bool is_confirmed(struct verifier *verifier, const struct counterexample 
     bool few = movers == NULL || count <= MOST_EXPLORED_COMPONENTS;
     if (!few && count * count * (steps->run->len + 1) > MOST_REPLAY_WORK)
         return replay_shares(verifier, steps, movers);
-    *terms = replay(verifier, terms_of_system(verifier), steps, few ? steps->kind : COUNTEREXAMPLE_RUN);
+    *terms = runs_replay(verifier, terms_of_system(verifier), steps, few ? steps->kind : COUNTEREXAMPLE_RUN, NULL);
     return *terms != NULL;
 }
 
@@ -96,7 +108,7 @@ struct run *runs_confirm(struct verifier *verifier, struct counterexample *steps
     struct run *run = verification_add_run(verifier->verification, steps, NULL);
     run->movers = movers;
     if (!is_confirmed(verifier, steps, movers, &run->terms) ||
-        (purpose.broken != NULL && monitor_after(purpose.broken->monitor, steps->run) != MONITOR_BROKEN))
+        (purpose.broken != NULL && runs_monitor_after(purpose.broken->monitor, steps) != MONITOR_BROKEN))
         return NULL;
     for (size_t i = 0; i < verifier->entry_count; i++)
         if (entry_is_environment(&verifier->entries[i]))

@@ -8,6 +8,7 @@
 #include "verify/shared.h"
 #include "verify/symmetry.h"
 #include "verify/whole.h"
+#include "verify/zones/strategy.h"
 
 enum {
     FOR_SAFETY = 1 << GOAL_TRACES | 1 << GOAL_BOUNDS,
@@ -65,9 +66,13 @@ void inquiry_pursue(struct verifier *verifier, struct inquiry *inquiry, unsigned
     for (; inquiry->rounds_done <= round && may_go_on(verifier, inquiry); inquiry->rounds_done++) {
         size_t limit = round_limit(verifier, inquiry->rounds_done);
         inquiry->reduced_spent |= !verifier->composing || inquiry->rounds_done == LAST_ROUND;
+        if (zones_try_first(verifier, inquiry, limit))
+            continue;
         for (size_t i = 0; i < G_N_ELEMENTS(strategies) && may_go_on(verifier, inquiry); i++)
             if (applies(&strategies[i], inquiry))
                 strategies[i].try(verifier, inquiry, limit);
+        if (may_go_on(verifier, inquiry))
+            zones_try_afterwards(verifier, inquiry, limit);
         /* With nothing else to try, there is no point in stopping the whole system's search to begin again.
          */
         bool only_hope = inquiry->reduced_spent && round == LAST_ROUND;

@@ -6,6 +6,7 @@
 #include "verify/runs.h"
 #include "verify/shared.h"
 #include "verify/symmetry.h"
+#include "verify/zones/strategy.h"
 
 enum { WANDERED_STEPS = 20000, WANDERED_STEPS_PER_ELEMENT = 200 };
 /* Where symmetry leads, a search of the real replicas gets no further than their first steps. */
@@ -16,7 +17,9 @@ struct survey survey_make(struct verifier *verifier, const struct event_set *wan
     const struct topology *topology = verifier->topology;
     struct survey survey = {verifier, g_ptr_array_new(),
                             g_ptr_array_new_with_free_func((GDestroyNotify)product_free), NULL,
-                            g_hash_table_new(NULL, NULL)};
+                            g_hash_table_new(NULL, NULL), zones_go_first(verifier)};
+    if (survey.by_zones)
+        return survey;
     bool complete = true, crowded = symmetry_leads(verifier);
     limit = crowded ? MIN(limit, CROWDED_LIMIT) : limit;
     for (guint i = 0; i < topology->groups->len; i++) {
@@ -64,6 +67,8 @@ static const struct product *product_with(const struct survey *survey, event_id 
 
 enum verdict survey_finds(const struct survey *survey, const struct event_set *events)
 {
+    if (survey->by_zones)
+        return zones_find(survey->verifier, events);
     enum verdict verdict = VERDICT_FAIL;
     for (size_t i = 0; i < events->count; i++) {
         const struct product *product = product_with(survey, events->items[i]);
@@ -107,6 +112,8 @@ static struct run *wandered_run(const struct survey *survey, const struct event_
 
 struct run *survey_run_to_event(const struct survey *survey, const struct event_set *events)
 {
+    if (survey->by_zones)
+        return zones_run_to_event(survey->verifier, events);
     for (size_t i = 0; i < events->count; i++) {
         const struct product *product = product_with(survey, events->items[i]);
         if (product == NULL || !g_hash_table_contains(survey->occurred, GUINT_TO_POINTER(events->items[i])))

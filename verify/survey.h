@@ -11,6 +11,7 @@ struct survey {
     GPtrArray *own;       /* those of them that are not shared */
     struct walk *walk;    /* a long run, made if some product is incomplete; or NULL */
     GHashTable *occurred; /* the events that were seen */
+    bool by_zones;        /* then it has none of these, and asks the zones */
 };
 
 /* The wanted events are among those of the claims and the probes. */

@@ -21,7 +21,7 @@ struct goal {
 struct inquiry {
     struct goal goal;
     unsigned rounds_done;
-    bool reduced_spent, whole_spent; /* more effort on that route would not help */
+    bool reduced_spent, whole_spent, zones_spent; /* more effort on that route would not help */
 
     enum verdict verdict;
     enum method method;
@@ -102,6 +102,7 @@ struct verifier {
     struct shared *shared;
     struct symmetry *symmetry;
     struct whole *whole;
+    struct zoning *zoning; /* zones/strategy.c */
 };
 
 /* Goals are pursued in rounds of growing effort. Effort is counted in states and never in time, so the same

@@ -19,6 +19,7 @@
 #include "verify/strategies.h"
 #include "verify/symmetry.h"
 #include "verify/whole.h"
+#include "verify/zones/strategy.h"
 
 /* Once a side condition is broken, the model has to be mended anyway: a search is worth only so many states.
  */
@@ -172,6 +173,7 @@ static void check(struct verifier *verifier)
     if (!assembly_build(verifier) || !assembly_respects_alphabets(verifier))
         return;
     verifier->shared = shared_new(verifier);
+    verifier->zoning = zoning_new(verifier);
     assembly_warn_of_input_deadlines(verifier);
     local_check_all(verifier);
     if (verifier->is_alone)
@@ -179,7 +181,7 @@ static void check(struct verifier *verifier)
     symmetry_prepare(verifier);
     if (verifier->composing)
         contracts_reason(verifier);
-    if (verifier->composing && !symmetry_leads(verifier))
+    if (verifier->composing && !symmetry_leads(verifier) && !zones_go_first(verifier))
         neighbourhood_sweep(verifier, round_limit(verifier, 0));
     pursue_all(verifier);
     assembly_respects_alphabets(verifier);
@@ -196,6 +198,7 @@ static void verifier_clear(struct verifier *verifier)
     walk_free(verifier->locked);
     whole_free(verifier->whole);
     symmetry_free(verifier->symmetry);
+    zoning_free(verifier->zoning);
     shared_free(verifier->shared);
     topology_free(verifier->topology);
     entries_clear(verifier);

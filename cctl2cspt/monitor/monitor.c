@@ -229,6 +229,49 @@ uint32_t monitor_step(struct monitor *monitor, uint32_t state, event_id event)
     return target;
 }
 
+/* If a tock has led from `before` to `*state` by counting down and nothing else, goes on so for up to `most`
+ * tocks, and returns for how many. A count that stays is one that each tock begins anew. */
+static uint64_t count_down(struct monitor *monitor, uint32_t before, uint32_t *state, uint64_t most)
+{
+    load(monitor, before);
+    g_autoptr(GArray) earlier = g_array_copy(monitor->open);
+    load(monitor, *state);
+    const struct clocks *old = (const struct clocks *)earlier->data;
+    struct clocks *now = (struct clocks *)monitor->open->data;
+    if (earlier->len != monitor->open->len)
+        return 0;
+    for (guint i = 0; i < earlier->len; i++) {
+        if (old[i].duty != now[i].duty || old[i].soonest - now[i].soonest > 1 || old[i].latest - now[i].latest > 1)
+            return 0;
+        if (now[i].soonest < old[i].soonest)
+            most = MIN(most, now[i].soonest - 1);
+        if (now[i].latest < old[i].latest)
+            most = MIN(most, now[i].latest - 1);
+    }
+    for (guint i = 0; i < earlier->len; i++) {
+        now[i].soonest -= most * (old[i].soonest - now[i].soonest);
+        now[i].latest -= most * (old[i].latest - now[i].latest);
+    }
+    *state = store(monitor);
+    return most;
+}
+
+uint32_t monitor_wait(struct monitor *monitor, uint32_t state, uint64_t tocks)
+{
+    /* The first tock may still end what the last event has left. */
+    for (bool first = true; tocks > 0 && state < MONITOR_BROKEN; first = false) {
+        uint32_t before = state;
+        state = monitor_step(monitor, state, EVENT_TOCK);
+        tocks = state == before ? 0 : tocks - 1;
+        if (first || tocks == 0 || state >= MONITOR_BROKEN)
+            continue;
+        pthread_mutex_lock(&monitor->lock);
+        tocks -= count_down(monitor, before, &state, tocks);
+        pthread_mutex_unlock(&monitor->lock);
+    }
+    return state;
+}
+
 bool monitor_owes(struct monitor *monitor, uint32_t state)
 {
     pthread_mutex_lock(&monitor->lock);

@@ -16,14 +16,15 @@ struct replay {
     bool partly;                     /* the rest of the claim cannot be checked */
 };
 
-static bool breaks(const struct basis *basis, const struct statement *statement, const GArray *run)
+static bool breaks(const struct basis *basis, const struct statement *statement, const struct counterexample *whole)
 {
+    const GArray *run = whole->run;
     struct interpreter *interpreter = interpreter_new(basis->script, basis->diagnostics);
     struct subset *subset = subset_of(interpreter, statement->specification);
     for (size_t i = 0; i < run->len; i++) {
         event_id event = g_array_index(run, struct run_step, i).event;
         if (event == EVENT_TOCK || event_set_has(statement->alphabet, event))
-            subset = subset_after(interpreter, subset, event);
+            subset = subset_after_all(interpreter, subset, event, counterexample_wait(whole, i));
     }
     bool broken = statement->broken_at_start || (subset->states->len == 0 && !interpreter->failed);
     interpreter_free(interpreter);
@@ -49,7 +50,8 @@ static bool has_its_trace(const json_t *described)
                            : !field_is(step, "kind", "event")      ? NULL
                            : field_has(about, "name")              ? field_text(about, "name")
                                                                    : field_text(step, "event");
-        for (int64_t i = 0; name != NULL && i < MAX(1, field_number(step, "repeat")); i++)
+        int64_t count = json_is_true(json_object_get(described, "folded")) ? 1 : field_number(step, "repeat");
+        for (int64_t i = 0; name != NULL && i < MAX(1, count); i++)
             if (strcmp(name, text_of(field_item(described, "trace", length++))) != 0)
                 return false;
     }
@@ -61,7 +63,7 @@ static char *problem_of(const struct basis *basis, struct replay *replay, struct
 {
     if (!has_its_trace(replay->described))
         return g_strdup("its trace is not that of its steps");
-    if (replay->broken != NULL && !breaks(basis, replay->broken, run->run))
+    if (replay->broken != NULL && !breaks(basis, replay->broken, run))
         return g_strdup("it does not break the specification");
     if (replay->reached != NULL && !reaches(replay->reached, run->run))
         return g_strdup("it exceeds no bound");

@@ -2,9 +2,11 @@
 #include "cspt/reference/reference.h"
 #include "fcva/output/describe.h"
 #include "fcva/output/fields.h"
+#include "fcva/output/repeats.h"
 
 /* A stored run that unfolds to more steps than this is not read back. */
 enum { LONGEST_READ_RUN = 50 * 1000 * 1000 };
+#define LATEST_READ_TIME (INT64_C(1) << 59)
 
 /* Naming every part after every step is worth this much work, in parts times steps. */
 enum { MOST_FOLLOWED_PARTS = 200 * 1000 };
@@ -118,6 +120,24 @@ static void name_what_is_dropped(json_t *run)
     }
 }
 
+/* The steps that the run repeats from `first` on, as one. Returns the time after them. */
+static int64_t add_repeat(const struct model *model, const struct counterexample *counterexample, size_t first,
+                          struct repeat repeat, int64_t time, json_t *described)
+{
+    int64_t period = 0;
+    for (size_t i = first; i < first + repeat.length; i++)
+        if (g_array_index(counterexample->run, struct run_step, i).event == EVENT_TOCK)
+            period += counterexample_wait(counterexample, i);
+    int64_t end = time + period * (int64_t)repeat.times;
+    field_append(described, "steps",
+                 json_pack("{s:I, s:o, s:s, s:I, s:I, s:o, s:o}", "time", (json_int_t)time, "at",
+                           text_value_take(model_time_text(model, time)), "kind", "repeat", "length",
+                           (json_int_t)repeat.length, "repeat", (json_int_t)repeat.times, "period",
+                           text_value_take(model_time_text(model, period)), "until",
+                           text_value_take(model_time_text(model, end))));
+    return end;
+}
+
 static void add_steps(const struct model *model, const struct counterexample *counterexample,
                       const GPtrArray *replayed, json_t *described)
 {
@@ -128,7 +148,17 @@ static void add_steps(const struct model *model, const struct counterexample *co
     GArray *before = NULL;
     bool follows_moves = length * field_count(described, "parts") <= MOST_FOLLOWED_PARTS;
     int64_t time = 0;
-    for (size_t i = 0, next = 0; i < length; i = next) {
+    bool folded = counterexample->waits != NULL;
+    if (folded)
+        json_object_set_new(described, "folded", json_true());
+    for (size_t i = 0, next = 0, plain_since = 0; i < length; i = next) {
+        struct repeat repeat = folded ? repeat_at(counterexample, i, i - plain_since) : (struct repeat){0};
+        if (repeat.times > 0) {
+            time = add_repeat(model, counterexample, i, repeat, time, described);
+            plain_since = next = i + repeat.length * repeat.times;
+            g_clear_pointer(&before, g_array_unref);
+            continue;
+        }
         if (i == counterexample->loop_start)
             json_object_set_new(described, "loop_start",
                                 json_integer((json_int_t)field_count(described, "steps")));
@@ -136,11 +166,13 @@ static void add_steps(const struct model *model, const struct counterexample *co
         field_append(described, "steps", step);
         next = i + 1;
         if (run[i].event == EVENT_TOCK) {
-            while (next < length && run[next].event == EVENT_TOCK && next != counterexample->loop_start)
+            while (!folded && next < length && run[next].event == EVENT_TOCK && next != counterexample->loop_start)
                 next++;
-            for (size_t k = i; k < next; k++, time++)
+            for (size_t k = i; k < next; k++)
                 field_append(described, "trace", json_incref(tock));
-            json_object_set_new(step, "repeat", json_integer((json_int_t)(next - i)));
+            int64_t tocks = folded ? counterexample_wait(counterexample, i) : (int64_t)(next - i);
+            time += tocks;
+            json_object_set_new(step, "repeat", json_integer(tocks));
             json_object_set_new(step, "until", text_value_take(model_time_text(model, time)));
             g_clear_pointer(&before, g_array_unref);
             continue;
@@ -204,8 +236,11 @@ static struct event_set *read_set(struct script *script, const json_t *names, bo
     return event_set_new(events, count);
 }
 
-static bool read_step(struct script *script, const json_t *described, GArray *run)
+/* `*time` is that of the run so far. */
+static bool read_step(struct script *script, const json_t *described, bool folded,
+                      struct counterexample *counterexample, int64_t *time)
 {
+    GArray *run = counterexample->run;
     struct run_step step = {0};
     bool known = false;
     for (size_t i = 0; i < G_N_ELEMENTS(nameless) && !known; i++) {
@@ -220,11 +255,28 @@ static bool read_step(struct script *script, const json_t *described, GArray *ru
         step.event = hidden ? EVENT_TAU : step.cause;
     }
     int64_t repeat = step.event == EVENT_TOCK ? field_number(described, "repeat") : 1;
-    if (repeat < 1 || repeat > LONGEST_READ_RUN - (int64_t)run->len)
+    if (repeat < 1 || repeat > LATEST_READ_TIME - *time ||
+        (folded ? 1 : repeat) > LONGEST_READ_RUN - (int64_t)run->len)
         return false;
-    for (; repeat > 0; repeat--)
+    *time += step.event == EVENT_TOCK ? repeat : 0;
+    if (folded)
+        counterexample_add(counterexample, step, repeat);
+    for (; !folded && repeat > 0; repeat--)
         g_array_append_val(run, step);
     return true;
+}
+
+/* The step at `index`, which stands for those before it again and again. */
+static bool read_repeat(struct script *script, const json_t *described, size_t index,
+                        struct counterexample *counterexample, int64_t *time)
+{
+    const json_t *step = field_item(described, "steps", index);
+    int64_t length = field_number(step, "length"), times = field_number(step, "repeat");
+    bool ok = length >= 1 && length <= (int64_t)index && times >= 1 && times <= LONGEST_READ_RUN / length;
+    for (int64_t i = 0; ok && i < length * times; i++)
+        ok = read_step(script, field_item(described, "steps", index - length + i % length), true, counterexample,
+                       time);
+    return ok;
 }
 
 struct counterexample *describe_read_counterexample(struct script *script, const json_t *described)
@@ -234,11 +286,14 @@ struct counterexample *describe_read_counterexample(struct script *script, const
         kind++;
     struct counterexample *counterexample = counterexample_new(kind);
     bool ok = field_is(described, "kind", counterexample_kind_name(kind));
-    bool loops = field_has(described, "loop_start");
+    bool loops = field_has(described, "loop_start"), folded = json_is_true(json_object_get(described, "folded"));
+    int64_t time = 0;
     FOR_ITEMS (step, described, "steps") {
         if (loops && field_number(described, "loop_start") == (int64_t)step_index)
             counterexample->loop_start = counterexample->run->len;
-        ok = ok && read_step(script, step, counterexample->run);
+        ok = ok && (folded && field_is(step, "kind", "repeat")
+                        ? read_repeat(script, described, step_index, counterexample, &time)
+                        : read_step(script, step, folded, counterexample, &time));
     }
     ok = ok && loops == (counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP);
     if (field_has(described, "event"))

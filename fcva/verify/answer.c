@@ -159,7 +159,8 @@ static json_t *describe_obligation(const struct writer *writer, const struct obl
                                              [BY_RECEPTIVENESS] = "receptiveness",
                                              [BY_WAITING] = "waiting",
                                              [BY_CONJUNCTION] = "conjunction",
-                                             [BY_SYMMETRY] = "symmetry"};
+                                             [BY_SYMMETRY] = "symmetry",
+ [BY_ZONES] = "zones"};
     const struct check_summary *check = &obligation->check;
     json_t *described =
         json_pack("{s:s, s:[], s:[], s:o*, s:s, s:s, s:I, s:I, s:b, s:o*, s:o*, s:I, s:o}", "kind",
@@ -170,6 +171,8 @@ static json_t *describe_obligation(const struct writer *writer, const struct obl
                   obligation->reused, "strict", obligation->local ? json_boolean(obligation->strict) : NULL,
                   "same_as", obligation->same_as != NULL ? text_value(obligation->same_as->name) : NULL, "id",
                   (json_int_t)obligation->id, "text", text_value_take(obligation_text(writer, obligation)));
+    if (check->abstraction > 0)
+        json_object_set_new(described, "zones_kept_apart", json_integer((json_int_t)check->abstraction));
     for (guint i = 0; i < obligation->components->len; i++)
         field_append(described, "components",
                      text_value(writer->system->architecture

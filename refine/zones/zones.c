@@ -50,16 +50,21 @@ static const struct zone_node *find_trap(const struct deciding *deciding, struct
     return NULL;
 }
 
+static struct event_set *enabled_events(const struct zone_graph *graph)
+{
+    g_autoptr(GArray) enabled = g_array_new(FALSE, FALSE, sizeof(event_id));
+    for (event_id event = EVENT_FIRST_DECLARED; event < graph->event_count; event++)
+        if (graph->occurs[event])
+            g_array_append_val(enabled, event);
+    return event_set_new((const event_id *)enabled->data, enabled->len);
+}
+
 static void pass(struct deciding *deciding, const struct zone_graph *graph)
 {
     struct zone_answer *answer = &deciding->answer;
     answer->result = (struct check_result){VERDICT_PASS, .reached = graph->reached};
     answer->abstraction = graph->joined ? graph->rules.most_zones : 0;
-    g_autoptr(GArray) enabled = g_array_new(FALSE, FALSE, sizeof(event_id));
-    for (event_id event = EVENT_OTHER; event < graph->event_count; event++)
-        if (graph->occurs[event])
-            g_array_append_val(enabled, event);
-    answer->enabled = event_set_new((const event_id *)enabled->data, enabled->len);
+    answer->enabled = enabled_events(graph);
 }
 
 static void fail(struct deciding *deciding, enum counterexample_kind kind, const struct zone_node *node,
@@ -199,6 +204,7 @@ struct zone_answer zones_decide(struct timed_automaton *automaton, const struct 
                                                                 : limit);
     }
     result->by_zones = true;
+    deciding.answer.seen = enabled_events(deciding.exact);
     zone_graph_free(deciding.exact);
     zone_graph_free(deciding.abstract);
     return deciding.answer;
@@ -208,5 +214,6 @@ void zone_answer_clear(struct zone_answer *answer)
 {
     check_result_clear(&answer->result);
     g_free(answer->enabled);
+    g_free(answer->seen);
     *answer = (struct zone_answer){0};
 }

@@ -31,6 +31,7 @@ struct zone_answer {
     size_t abstraction; /* how many zones a location kept apart for a pass; 0 if all */
     /* After a pass: the events that are ever enabled, and with an abstraction perhaps more. */
     struct event_set *enabled;
+    struct event_set *seen; /* those that the exact search has found enabled; never NULL */
     /* If not tau, this operand of a timed_system can perform this event outside its alphabet. */
     event_id stray;
     size_t stray_operand;

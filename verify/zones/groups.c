@@ -45,8 +45,6 @@ static void unite_assumptions(struct grouping *grouping)
         const struct event_set *alphabet = topology_element(grouping->verifier->topology, i)->alphabet;
         for (size_t k = 0; k < alphabet->count; k++)
             unite_holders(grouping, alphabet->items[k]);
-        for (size_t k = 1; k < alphabet->count; k++)
-            unite(grouping, i, holders_of(grouping, alphabet->items[k]).items[0]);
         if (grouping->leader[i] >= grouping->verifier->architecture->component_count)
             unite(grouping, 0, i);
     }

@@ -4,6 +4,7 @@
 #include "cspt/compile/timed/process.h"
 #include "cspt/process/process.h"
 #include "cspt/reference/reference.h"
+#include "verify/assembly.h"
 #include "verify/entries.h"
 #include "verify/runs.h"
 
@@ -170,10 +171,16 @@ static struct location *start_of_components(struct zone_searcher *searcher)
         const struct component *component = components->pdata[i];
         add_operand(searcher, component->process, sharing_union(&component->alphabet, 1));
     }
-    GBytes *key = g_bytes_new(searcher->operands->pdata, searcher->operands->len * sizeof(void *));
-    struct location *start = g_hash_table_lookup(searcher->systems, key);
-    g_hash_table_insert(searcher->systems, g_bytes_ref(key), start);
+    GBytes *key = g_bytes_new(components->pdata, components->len * sizeof *components->pdata);
+    struct location *start = ending ? NULL : g_hash_table_lookup(searcher->systems, key);
     g_bytes_unref(key);
+    if (start != NULL)
+        return start;
+    start = timed_system(searcher->automaton, (struct location *const *)searcher->operands->pdata,
+                         (const struct event_set *const *)searcher->alphabets->pdata, searcher->operands->len);
+    if (!ending)
+        g_hash_table_insert(searcher->systems,
+                            g_bytes_new(components->pdata, components->len * sizeof *components->pdata), start);
     return start;
 }
 

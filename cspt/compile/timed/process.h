@@ -8,7 +8,7 @@
 struct location *timed_process(struct timed_automaton *automaton, const struct process *process);
 
 /* Closed processes in parallel, each on its alphabet and tock. An operand's event outside its alphabet has an
- * edge on EVENT_TIMEOUT to the broken location, whose cause it is. Borrows the alphabets. */
+ * edge on EVENT_TIMEOUT to the broken location, whose cause it is, and whose index is the operand. */
 struct location *timed_system(struct timed_automaton *automaton, struct location *const *operands,
                               const struct event_set *const *alphabets, size_t count);
 #endif
