@@ -23,6 +23,7 @@ struct verify_options {
     size_t first_limit;
     /* If not 0, a component with more states counts in the cache by its text. Tests set it low. */
     size_t explicit_limit;
+    bool prefers_zones; /* for tests: however small the constants */
 };
 
 /* Without claims, the basic ones are checked: no deadlock, no timelock and no exceeded bound. The result

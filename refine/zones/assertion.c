@@ -21,15 +21,12 @@ static struct location *start_of(struct timed_automaton *automaton, const void *
                        timed_specification(automaton, timed_process(automaton, assertion->specification)));
 }
 
-struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, const struct assertion *assertion,
-                                          const struct search_options *options,
-                                          struct diagnostics *diagnostics)
+struct zone_question zones_question_for(const struct assertion *assertion)
 {
-    struct zone_question question = {assertion->property == PROPERTY_REFINEMENT      ? ZONES_SAFE
+    return (struct zone_question){assertion->property == PROPERTY_REFINEMENT      ? ZONES_SAFE
                                      : assertion->property == PROPERTY_TIMELOCK_FREE ? ZONES_TIMELOCK_FREE
                                                                                      : ZONES_DEADLOCK_FREE,
                                      start_of, .context = assertion};
-    return zones_decide(automaton, &question, options, diagnostics);
 }
 
 /* Takes `acceptance`, and keeps only the minimal ones. */

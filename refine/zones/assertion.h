@@ -5,10 +5,8 @@
 
 /* Whether zones can decide assertions of its kind. */
 bool zones_suit_assertion(const struct assertion *assertion);
-/* As zones_decide. */
-struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, const struct assertion *assertion,
-                                          const struct search_options *options,
-                                          struct diagnostics *diagnostics);
+/* For one that they suit, which it borrows. */
+struct zone_question zones_question_for(const struct assertion *assertion);
 /* Adds to a refusal that has been replayed what is on offer at its end, and what the specification needs. */
 void zones_describe_refusal(struct script *script, const struct assertion *assertion, struct check_result *result);
 #endif

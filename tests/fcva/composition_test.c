@@ -42,6 +42,7 @@ struct setting {
     bool whole;
     const char *cache_folder;
     size_t memory; /* for the checks, or 0 */
+    bool zones;
 };
 
 /* NULL only if the memory did not suffice. */
@@ -64,6 +65,7 @@ static json_t *verify_random(guint32 seed, struct setting setting)
                                      .whole = whole,
                                      .cache_folder = setting.cache_folder,
                                      .version = "test",
+ .prefers_zones = setting.zones,
                                      .first_limit = whole ? 0 : limits[seed % G_N_ELEMENTS(limits)]};
     json_t *report = model.script != NULL && model.requirements != NULL
                          ? verify_model(&model, &options, NULL, diagnostics)
@@ -249,5 +251,25 @@ static void test_dropping_the_timelock_condition_is_noticed(void)
            "no system needs the timelock condition");
 }
 
-SUITE(TEST(test_composing_agrees_with_the_whole_system), TEST(test_running_out_of_memory_gives_no_verdict),
+static void zones_agree_with_ticks(void)
+{
+    static const char *const fields[][2] = {
+        {"results", "verdict"}, {"results", "local"}, {"results", "local_failures"}, {"side_conditions", "holds"}};
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS / 2); seed++) {
+        g_autoptr(json_t) zones = verify_random(seed, (struct setting){.zones = true}),
+                          ticks = verify_random(seed, (struct setting){.whole = true});
+        count_use(seen, zones);
+        for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+            g_autofree char *differs = difference(zones, ticks, fields[i][0], fields[i][1]);
+            EXPECT(differs == NULL, "seed %u: %s", seed, differs);
+        }
+    }
+    static const char *const uses[] = {"traces by zones", "failures by zones", "timelock by zones",
+                                       "deadlock by zones"};
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        EXPECT(g_hash_table_contains(seen, uses[i]), "no case has %s", uses[i]);
+}
+
+SUITE(TEST(zones_agree_with_ticks), TEST(test_composing_agrees_with_the_whole_system), TEST(test_running_out_of_memory_gives_no_verdict),
       TEST(test_a_weaker_rule_for_cycles_is_noticed), TEST(test_dropping_the_timelock_condition_is_noticed))

@@ -11,7 +11,7 @@
 enum { LARGE_CONSTANT = 500, HOPELESS_CONSTANT = 100000, TICKS_ROUND = 2 };
 /* Zones for each state of a round where they go first, and states for each zone where they do not. */
 enum { ZONES_PER_STATE = 8, STATES_PER_ZONE = 16 };
-enum { QUICK_LIMIT = 4000, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
+enum { QUICK_FRACTION = 8, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
 
 struct zoning {
     struct zone_searcher *searcher; /* NULL if only ticks may be used */
@@ -69,7 +69,7 @@ static int64_t largest_constant(const struct zoning *zoning)
 
 bool zones_go_first(const struct verifier *verifier)
 {
-    return largest_constant(verifier->zoning) > (verifier->composing ? LARGE_CONSTANT : LARGEST_SMALL_CONSTANT);
+    return verifier->options->prefers_zones || largest_constant(verifier->zoning) > (verifier->composing ? LARGE_CONSTANT : LARGEST_SMALL_CONSTANT);
 }
 
 static void add_events(struct event_set **set, const struct event_set *events)
@@ -201,7 +201,7 @@ static void prove_nearby(struct verifier *verifier, struct attempt *attempt)
         if (scope->len == last || scope->len == verifier->architecture->component_count)
             continue;
         last = scope->len;
-        struct zone_task task = {attempt->goal, scope, .limit = attempt->limit / NEIGHBOURHOOD_FRACTION};
+        struct zone_task task = {attempt->goal, scope, .limit = attempt->limit / NEIGHBOURHOOD_FRACTION + 1};
         struct zone_answer answer = zone_searcher_ask(verifier->zoning->searcher, task, NULL);
         if (answer.result.verdict == VERDICT_PASS)
             attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
@@ -213,9 +213,10 @@ static void prove_nearby(struct verifier *verifier, struct attempt *attempt)
 static void attempt_on_zones(struct verifier *verifier, struct attempt *attempt)
 {
     const struct goal *goal = attempt->goal;
-    bool hasty = verifier->composing && (attempt->limit == 0 || attempt->limit > QUICK_LIMIT);
+    size_t quick = MAX(1, round_limit(verifier, 0) / QUICK_FRACTION);
+    bool hasty = verifier->composing && (attempt->limit == 0 || attempt->limit > quick);
     if (verifier->zoning->groups == NULL) {
-        search_whole(verifier, attempt, hasty ? QUICK_LIMIT : attempt->limit);
+        search_whole(verifier, attempt, hasty ? quick : attempt->limit);
         if (!hasty || !attempt->too_large)
             return;
         find_groups(verifier, attempt->limit);
