@@ -11,6 +11,7 @@ struct zone_graph *zone_graph_new(struct timed_automaton *automaton, struct zone
     memset(graph, 0, offsetof(struct zone_graph, scratch));
     graph->automaton = automaton;
     graph->rules = rules;
+    graph->earlier_work = automaton->subset_work;
     graph->budget = automaton->budget;
     graph->buckets = numbering_new(2 * sizeof(uint64_t), graph->budget);
     return graph;

@@ -55,6 +55,7 @@ struct zone_graph {
     size_t node_count, expanded_count;
     struct progress reached; /* `states` leaves out the nodes that later ones have covered */
     uint64_t comparisons, entries; /* of zones; and in those stored */
+    uint64_t earlier_work;         /* of the automaton, when the graph was made */
     size_t most_stored; /* at any one place */
     bool joined;        /* most_zones has had an effect */
     bool *occurs;       /* by event: whether it was seen enabled */
@@ -86,7 +87,8 @@ static inline bool zone_graph_is_complete(const struct zone_graph *graph)
 /* In units of about what a node with a few clocks costs. */
 static inline uint64_t zone_graph_effort(const struct zone_graph *graph)
 {
-    return graph->node_count + graph->comparisons / 128 + graph->entries / 256;
+    return graph->node_count + graph->comparisons / 128 + graph->entries / 256 +
+ (graph->automaton->subset_work - graph->earlier_work) / 512;
 }
 
 /* NULL if it has not been reached. */

@@ -80,21 +80,23 @@ static void choose_before(struct zone_graph *graph, struct leg *leg)
     choose(leg - 1, zone);
 }
 
-static void choose_end(struct zone_graph *graph, struct leg *leg, const struct zone_list *ends,
+static bool choose_end(struct zone_graph *graph, struct leg *leg, const struct zone_list *ends,
                        const struct timed_edge *edge)
 {
     size_t size = size_of(leg);
     int64_t *best = departure(leg, edge, graph->scratch[0]), *zone = graph->scratch[1], *end = graph->scratch[2];
-    for (bool found = false; ends != NULL; ends = ends->next) {
+    bool found = ends == NULL;
+    for (; ends != NULL; ends = ends->next) {
         if (zone_before_copies(ends->zone, size - 1, end, size, graph->automaton->identity) &&
             zone_intersect(departure(leg, edge, zone), end, size) &&
             (!found || zone[size - 1] > best[size - 1])) {
             zone_copy(best, zone, size);
             found = true;
         }
-        g_assert(found || ends->next != NULL);
     }
-    choose(leg, best);
+    if (found)
+        choose(leg, best);
+    return found;
 }
 
 static void add_edge(struct counterexample *run, const struct timed_edge *edge)
@@ -140,7 +142,7 @@ static void add_steps(struct counterexample *run, const struct leg *legs, size_t
     }
 }
 
-void zone_graph_run(struct zone_graph *graph, const struct zone_node *node, const struct zone_list *ends,
+bool zone_graph_run(struct zone_graph *graph, const struct zone_node *node, const struct zone_list *ends,
                     const struct timed_edge *edge, struct counterexample *run)
 {
     size_t count = 0;
@@ -151,9 +153,11 @@ void zone_graph_run(struct zone_graph *graph, const struct zone_node *node, cons
         legs[i].node = node;
     for (size_t i = 0; i < count; i++)
         find_arrival(graph, &legs[i]);
-    choose_end(graph, &legs[count - 1], ends, edge);
+    if (!choose_end(graph, &legs[count - 1], ends, edge))
+        return false;
     for (size_t i = count; i-- > 1;)
         choose_before(graph, &legs[i]);
     add_steps(run, legs, count);
     add_edge(run, edge);
+    return true;
 }

@@ -72,8 +72,12 @@ static void fail(struct deciding *deciding, enum counterexample_kind kind, const
 {
     struct check_result *result = &deciding->answer.result;
     result->counterexample = counterexample_new(kind);
-    if (node != NULL)
-        zone_graph_run(deciding->exact, node, ends, edge, result->counterexample);
+    if (node != NULL && !zone_graph_run(deciding->exact, node, ends, edge, result->counterexample)) {
+        /* In a complete graph, states that resemble each other are all trapped or none is. */
+        g_assert(!zone_graph_is_complete(deciding->exact));
+        g_clear_pointer(&result->counterexample, counterexample_free);
+        return;
+    }
     counterexample_spell_out(result->counterexample);
     result->verdict = VERDICT_FAIL;
 }

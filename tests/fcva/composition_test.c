@@ -215,7 +215,7 @@ static void test_running_out_of_memory_gives_no_verdict(void)
         g_autoptr(json_t) whole = verify_random(seed, (struct setting){.whole = true});
         /* Each run also meets whatever the one before left in the cache. */
         for (size_t memory = 2000 + 37 * (seed % 50); memory < 400000; memory += memory / 2) {
-            g_autoptr(json_t) limited = verify_random(seed, (struct setting){false, cache_folder, memory});
+            g_autoptr(json_t) limited = verify_random(seed, (struct setting){false, cache_folder, memory, false});
             lost += expect_same_or_unknown(seed, limited, whole);
         }
     }
@@ -251,7 +251,7 @@ static void test_dropping_the_timelock_condition_is_noticed(void)
            "no system needs the timelock condition");
 }
 
-static void zones_agree_with_ticks(void)
+static void test_zones_agree_with_ticks(void)
 {
     static const char *const fields[][2] = {
         {"results", "verdict"}, {"results", "local"}, {"results", "local_failures"}, {"side_conditions", "holds"}};
@@ -271,5 +271,5 @@ static void zones_agree_with_ticks(void)
         EXPECT(g_hash_table_contains(seen, uses[i]), "no case has %s", uses[i]);
 }
 
-SUITE(TEST(zones_agree_with_ticks), TEST(test_composing_agrees_with_the_whole_system), TEST(test_running_out_of_memory_gives_no_verdict),
+SUITE(TEST(test_zones_agree_with_ticks), TEST(test_composing_agrees_with_the_whole_system), TEST(test_running_out_of_memory_gives_no_verdict),
       TEST(test_a_weaker_rule_for_cycles_is_noticed), TEST(test_dropping_the_timelock_condition_is_noticed))

@@ -107,6 +107,7 @@ struct timed_automaton {
     clock_source identity[MOST_CLOCKS + 1];
     
     int64_t largest_constant; /* of the guards so far */
+    uint64_t subset_work;     /* the effort that has gone into the subsets of specifications */
 
     /* Why it last gave up: a construct that it lacks, or NULL if the budget has ended. */
     const char *obstacle;

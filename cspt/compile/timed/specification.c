@@ -7,7 +7,7 @@
 #include "cspt/compile/timed/cases.h"
 #include "cspt/compile/timed/watch.h"
 
-enum { MOST_MEMBERS = 512 };
+enum { MOST_MEMBERS = 512, WORK_OF_A_MEMBER = 16, MOST_WORK_FOR_AN_EVENT = 1 << 18 };
 
 static const struct location_kind SPECIFICATION;
 /* As the details of a location. */
@@ -36,6 +36,7 @@ static bool is_same(struct member first, struct member second)
 
 static void add_member(struct timed_automaton *automaton, struct members *members, struct member member)
 {
+    automaton->subset_work += WORK_OF_A_MEMBER + members->count;
     for (size_t i = 0; i < members->count; i++)
         if (is_same(members->at[i], member))
             return;
@@ -105,9 +106,18 @@ static void add_edge_to(const struct cases *cases, struct timed_edge edge, struc
     timed_add_edge(automaton, edge);
 }
 
+/* `work` is what had been done when the cases began. */
+static bool next_case(struct cases *cases, uint64_t work)
+{
+    if (cases->automaton->subset_work - work > MOST_WORK_FOR_AN_EVENT)
+        timed_give_up(cases->automaton, "the specification can be in too many states at once");
+    return cases_next(cases);
+}
+
 static void add_edges_on(struct timed_automaton *automaton, struct location *location, event_id event)
 {
     struct members closure, targets;
+    uint64_t work = automaton->subset_work;
     struct cases cases;
     cases_start(&cases, automaton, location->clock_count);
     do {
@@ -118,7 +128,7 @@ static void add_edges_on(struct timed_automaton *automaton, struct location *loc
         for (size_t i = 0; i < closure.count; i++)
             add_targets(&cases, &targets, closure.at[i], event);
         add_edge_to(&cases, (struct timed_edge){event, .cause = event}, &targets, false);
-    } while (cases_next(&cases));
+    } while (next_case(&cases, work));
 }
 
 static bool member_stops_time(struct cases *cases, struct member member)
@@ -142,6 +152,7 @@ static bool specification_stops_time(G_GNUC_UNUSED struct timed_automaton *autom
 static void add_edges_for_time(struct timed_automaton *automaton, struct location *location)
 {
     struct members closure, survivors;
+    uint64_t work = automaton->subset_work;
     struct cases cases;
     cases_start(&cases, automaton, location->clock_count);
     do {
@@ -156,7 +167,7 @@ static void add_edges_for_time(struct timed_automaton *automaton, struct locatio
         bool commits = survivors.count > 0;
         add_edge_to(&cases, (struct timed_edge){commits ? EVENT_TAU : EVENT_TOCK, .cause = CAUSE_SILENT},
                     &survivors, commits);
-    } while (cases_next(&cases));
+    } while (next_case(&cases, work));
 }
 
 /* The locations that taus may lead to, whatever the clocks. */
