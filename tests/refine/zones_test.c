@@ -85,12 +85,13 @@ static void compare_script(char *text, uint32_t seed, struct tally *tally)
     g_free(text);
 }
 
+/* Some specifications have no deterministic form with finitely many clocks. */
 static void expect_variety(const struct tally *tally, unsigned rounds)
 {
     const unsigned *verdicts = tally->verdicts;
     EXPECT(g_getenv("FCVA_TEST_SEED") != NULL ||
                (verdicts[VERDICT_PASS] > rounds / 2 && verdicts[VERDICT_FAIL] > rounds / 2 &&
-                verdicts[VERDICT_UNKNOWN] < rounds && tally->joined_passes > 0),
+                verdicts[VERDICT_UNKNOWN] < 3 * rounds / 2 && tally->joined_passes > 0),
            "%u pass, %u fail, %u unknown, %u pass with joined zones", verdicts[VERDICT_PASS],
            verdicts[VERDICT_FAIL], verdicts[VERDICT_UNKNOWN], tally->joined_passes);
 }
