@@ -57,7 +57,8 @@ void counterexample_spell_out(struct counterexample *counterexample)
     if (ticks == NULL)
         return;
     size_t loop_start = 0;
-    for (size_t i = 0; counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP && i < counterexample->loop_start; i++)
+    for (size_t i = 0; counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP && i < counterexample->loop_start;
+         i++)
         loop_start += counterexample_wait(counterexample, i);
     if (counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP)
         counterexample->loop_start = loop_start;

@@ -118,12 +118,14 @@ static void run_ticks(struct race *race, uint64_t limit)
         cluster_gather(own.cluster, NULL, own.budget, &(size_t){0});
         result.reason = reason_for_stopping(own.budget, race->found);
     }
-    if (last || result.verdict != VERDICT_UNKNOWN || result.reached.states < limit || !budget_is_open(own.budget))
+    if (last || result.verdict != VERDICT_UNKNOWN || result.reached.states < limit ||
+        !budget_is_open(own.budget))
         release_ticks(race);
     keep_result(race, result, own.budget);
 }
 
-static struct zone_answer search_zones(const struct race *race, uint64_t limit, struct diagnostics *diagnostics)
+static struct zone_answer search_zones(const struct race *race, uint64_t limit,
+                                       struct diagnostics *diagnostics)
 {
     struct search_options own = *race->options;
     bool last = limit_turn(&own, limit);
@@ -140,7 +142,8 @@ static void run_zones(struct race *race, uint64_t limit)
     if (race->zones_spent)
         g_clear_pointer(&race->automaton, timed_automaton_free);
     /* Where zones cannot be used at all, what ticks have said is the better reason. */
-    if (answer.result.verdict != VERDICT_UNKNOWN || !race->ticks_spent || !budget_is_open(race->zone_budget)) {
+    if (answer.result.verdict != VERDICT_UNKNOWN || !race->ticks_spent ||
+        !budget_is_open(race->zone_budget)) {
         keep_result(race, answer.result, race->zone_budget);
         answer.result = (struct check_result){0};
     }
@@ -186,7 +189,8 @@ struct check_result check_assertion(struct script *script, const struct assertio
                                   .trace_length = assertion->trace_length},
                         .tick_budget = budget_share(options->budget, 0, 0),
                         .zone_budget = budget_share(options->budget, 0, 0)};
-    if (script_is_timed(script) && options->reduce && options->cluster == NULL && zones_suit_assertion(assertion)) {
+    if (script_is_timed(script) && options->reduce && options->cluster == NULL &&
+        zones_suit_assertion(assertion)) {
         race.automaton = timed_automaton_new(script, race.zone_budget);
         take_turns(&race);
     } else {

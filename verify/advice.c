@@ -105,7 +105,9 @@ static void add_vacuity(struct verifier *verifier)
         uint64_t allowance = !is_simple                  ? VACUITY_ALLOWANCE
                              : wants_witnesses(verifier) ? WITNESS_ALLOWANCE
                                                          : 0;
-        if ((spent < allowance && !symmetry_leads(verifier) && !zones_go_first(verifier)) || verifier->options->witnesses)
+        if ((spent < allowance && !symmetry_leads(verifier) &&
+             !zones_go_first(verifier, entry->claim->formula)) ||
+            verifier->options->witnesses)
             triggered = exercise(verifier, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)
             g_ptr_array_add(simple, entry);
@@ -194,7 +196,8 @@ void advice_add(struct verifier *verifier)
             result_add_note(result,
                             "It holds in this system, but not of the component alone: the contract lacks "
                             "an assumption that rules out the run below.");
-            if (advised++ < MOST_ADVISED_ENTRIES && result->local_run != NULL && !zones_go_first(verifier))
+            if (advised++ < MOST_ADVISED_ENTRIES && result->local_run != NULL &&
+                !zones_go_first(verifier, entry->claim->formula))
                 add_sentence(result, first_impossible_step(verifier, entry));
         }
         if (result->verdict == VERDICT_PASS && !entry->claim->formula->universal &&
@@ -202,7 +205,8 @@ void advice_add(struct verifier *verifier)
             result_add_note(result, "The formula is not universal, so this pass rests on the model's "
                                     "abstractions: the real code may lack the runs that it needs.");
         if (result->verdict == VERDICT_FAIL && entry->fragment != FRAGMENT_NONE &&
-            verifier_is_well_behaved(verifier) && !zones_go_first(verifier) && advised++ < MOST_ADVISED_ENTRIES)
+            verifier_is_well_behaved(verifier) && !zones_go_first(verifier, entry->claim->formula) &&
+            advised++ < MOST_ADVISED_ENTRIES)
             add_sentence(result, branching_advise_bound(verifier, entry));
     }
 }

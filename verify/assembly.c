@@ -97,10 +97,10 @@ bool assembly_build(struct verifier *verifier)
 void assembly_report_stray(const struct verifier *verifier, const struct component *component, event_id stray,
                            struct diagnostics *diagnostics)
 {
-        diagnostic_hint(diagnostics_error(diagnostics, component->name.span,
-                                          "component '%s' can perform '%s', which is not among its events",
-                                          component->name.full, script_event_name(verifier->script, stray)),
-                        "list it under the component's inputs, outputs or labels, or hide it");
+    diagnostic_hint(diagnostics_error(diagnostics, component->name.span,
+                                      "component '%s' can perform '%s', which is not among its events",
+                                      component->name.full, script_event_name(verifier->script, stray)),
+                    "list it under the component's inputs, outputs or labels, or hide it");
 }
 
 bool assembly_respects_alphabets(const struct verifier *verifier)

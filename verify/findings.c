@@ -231,7 +231,8 @@ static const char *inspect(struct verifier *verifier)
         inspect_drops(&inspection, probe);
     if (exhaustive)
         inspect_elements(&inspection);
-    bool by_zones = inspection.survey.by_zones, complete = exhaustive && !by_zones && inspect_groups(&inspection);
+    bool by_zones = inspection.survey.by_zones,
+         complete = exhaustive && !by_zones && inspect_groups(&inspection);
     survey_clear(&inspection.survey);
     if (exhaustive && by_zones)
         return "with constants this large, the system is surveyed only in part";

@@ -178,8 +178,9 @@ static struct local_check check_on_zones(const struct job *job, enum refinement 
     zone_searcher_free(searcher);
     struct check_result *result = &answer.result;
     struct local_check check = {0};
-    if (result->verdict == VERDICT_FAIL ? zone_task_confirm(verifier, task, result->counterexample, &result->replayed)
-                                        : result->verdict == VERDICT_PASS || answer.too_large) {
+    if (result->verdict == VERDICT_FAIL
+            ? zone_task_confirm(verifier, task, result->counterexample, &result->replayed)
+            : result->verdict == VERDICT_PASS || answer.too_large) {
         check = summarise(job, result, BY_ZONES, diagnostics_new());
         check.summary.abstraction = answer.abstraction;
     }
@@ -196,7 +197,7 @@ static struct local_check check_refinement(const struct job *job, enum refinemen
                                            const GPtrArray *assumptions, size_t limit, bool explained)
 {
     struct local_check on_zones = {0};
-    if (zones_go_first(job->verifier) &&
+    if (zones_go_first(job->verifier, job->entry->claim->formula) &&
         (on_zones = check_on_zones(job, refinement, assumptions, limit)).summary.by != BY_NOTHING)
         return on_zones;
     if (job->product == NULL)
@@ -282,7 +283,8 @@ static void run_checks(struct job *job)
     size_t limit = verifier->system->components[entry->claim->owner_index].kind == COMPONENT_PROCESS
                        ? PROCESS_LIMIT
                        : REACTIVE_LIMIT;
-    if (verifier->search.reduce && entry_can_restrict(entry) && !zones_go_first(verifier))
+    if (verifier->search.reduce && entry_can_restrict(entry) &&
+        !zones_go_first(verifier, entry->claim->formula))
         job->product = local_product_new(verifier, entry);
     struct local_check local = {0};
     if (entry->fragment != FRAGMENT_NONE)

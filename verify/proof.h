@@ -47,7 +47,8 @@ struct check_summary {
     enum verdict verdict;
     enum technique by;
     uint64_t states, transitions;
-    /* By zones, `states` counts those. If a location kept only so many apart and joined the rest: that number. */
+    /* By zones, `states` counts those. If a location kept only so many apart and joined the rest: that
+     * number. */
     uint64_t abstraction;
 };
 

@@ -56,9 +56,9 @@ GPtrArray *runs_replay(const struct verifier *verifier, const struct process *pr
                                                                                 : PROPERTY_FORMULA,
                                   .implementation = process};
     g_autofree char *ignored = NULL;
-    return process == NULL
-               ? NULL
-               : reference_replay(verifier->script, &assertion, &claimed, problem != NULL ? problem : &ignored, verifier->diagnostics);
+    return process == NULL ? NULL
+                           : reference_replay(verifier->script, &assertion, &claimed,
+                                              problem != NULL ? problem : &ignored, verifier->diagnostics);
 }
 
 static bool replay_shares(const struct verifier *verifier, const struct counterexample *run,
@@ -98,7 +98,8 @@ static bool is_confirmed(struct verifier *verifier, const struct counterexample 
     bool few = movers == NULL || count <= MOST_EXPLORED_COMPONENTS;
     if (!few && count * count * (steps->run->len + 1) > MOST_REPLAY_WORK)
         return replay_shares(verifier, steps, movers);
-    *terms = runs_replay(verifier, terms_of_system(verifier), steps, few ? steps->kind : COUNTEREXAMPLE_RUN, NULL);
+    *terms =
+        runs_replay(verifier, terms_of_system(verifier), steps, few ? steps->kind : COUNTEREXAMPLE_RUN, NULL);
     return *terms != NULL;
 }
 

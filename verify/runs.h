@@ -27,8 +27,8 @@ struct run *runs_confirm_standstill(struct verifier *verifier, const struct walk
 /* Takes a walk into a timelock, and keeps it as the verifier's `locked`. */
 struct run *runs_confirm_timelock(struct verifier *verifier, struct walk *walk);
 
-/* As reference_replay, for a process that may be NULL. It checks what `kind` claims of the run's end as well, if
- * that is a deadlock or a timelock. `problem` may be NULL. */
+/* As reference_replay, for a process that may be NULL. It checks what `kind` claims of the run's end as well,
+ * if that is a deadlock or a timelock. `problem` may be NULL. */
 GPtrArray *runs_replay(const struct verifier *verifier, const struct process *process,
                        const struct counterexample *run, enum counterexample_kind kind, char **problem);
 uint32_t runs_monitor_after(struct monitor *monitor, const struct counterexample *run);

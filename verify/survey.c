@@ -15,9 +15,12 @@ enum { CROWDED_LIMIT = 2000 };
 struct survey survey_make(struct verifier *verifier, const struct event_set *wanted, size_t limit)
 {
     const struct topology *topology = verifier->topology;
-    struct survey survey = {verifier, g_ptr_array_new(),
-                            g_ptr_array_new_with_free_func((GDestroyNotify)product_free), NULL,
-                            g_hash_table_new(NULL, NULL), zones_go_first(verifier)};
+    struct survey survey = {verifier,
+                            g_ptr_array_new(),
+                            g_ptr_array_new_with_free_func((GDestroyNotify)product_free),
+                            NULL,
+                            g_hash_table_new(NULL, NULL),
+                            zones_go_first(verifier, NULL)};
     if (survey.by_zones)
         return survey;
     bool complete = true, crowded = symmetry_leads(verifier);

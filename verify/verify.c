@@ -181,7 +181,7 @@ static void check(struct verifier *verifier)
     symmetry_prepare(verifier);
     if (verifier->composing)
         contracts_reason(verifier);
-    if (verifier->composing && !symmetry_leads(verifier) && !zones_go_first(verifier))
+    if (verifier->composing && !symmetry_leads(verifier) && !zones_go_first(verifier, NULL))
         neighbourhood_sweep(verifier, round_limit(verifier, 0));
     pursue_all(verifier);
     assembly_respects_alphabets(verifier);

@@ -2,7 +2,8 @@
  * tock that ends a duty is followed by a silent edge.
  *
  * While a condition on the state holds, each tock may begin a duty anew. If only the latest run through that
- * duty matters, it is `held`: it never ends by time, and gets its clock once the condition no longer holds. */
+ * duty matters, it is `held`: it never ends by time, and gets its clock once the condition no longer holds.
+ */
 #include "cctl2cspt/monitor/clocked.h"
 
 #include <string.h>
@@ -91,7 +92,8 @@ static enum stronger stronger_of(const struct duty *duty)
 /* The clauses that fall due when time ends the duty, or NULL. */
 static GArray *after_time(const struct duty *duty)
 {
-    bool none = duty->afterwards->len == 0 || (duty->events != NULL && !event_set_has(duty->events, EVENT_TOCK));
+    bool none =
+        duty->afterwards->len == 0 || (duty->events != NULL && !event_set_has(duty->events, EVENT_TOCK));
     return none ? NULL : duty->afterwards;
 }
 
@@ -109,8 +111,10 @@ static void apply(struct clocked_monitor *monitor, event_id position, const GArr
     }
 }
 
-/* Adds a run through a duty that begins now to the `others` of that duty, which are the last of those kept. */
-static void begin(struct clocked_monitor *monitor, struct cases *cases, uint32_t index, size_t others, bool again)
+/* Adds a run through a duty that begins now to the `others` of that duty, which are the last of those kept.
+ */
+static void begin(struct clocked_monitor *monitor, struct cases *cases, uint32_t index, size_t others,
+                  bool again)
 {
     const struct duty *duty = duty_at(monitor->duties, index);
     struct open_duty fresh = {index, .length = length_of(duty)};
@@ -136,7 +140,8 @@ static void take_kept(struct clocked_monitor *monitor)
     monitor->kept = emptied;
 }
 
-/* `position` is an event, or EVENT_TAU for a state position. Looking `again` is what every further tock does. */
+/* `position` is an event, or EVENT_TAU for a state position. Looking `again` is what every further tock does.
+ */
 static void look(struct clocked_monitor *monitor, struct cases *cases, event_id position, bool again)
 {
     guint end = 0;
@@ -207,8 +212,8 @@ static struct location *store(struct timed_automaton *automaton, struct clocked_
         open.clock = open.length == 0 || open.held ? 0 : sources_add(automaton, sources, open.clock);
         g_byte_array_append(monitor->data, (const guint8 *)&open, sizeof open);
     }
-    return timed_location(automaton, &MONITOR, monitor, monitor->data->data, monitor->data->len, sources->count,
-                          0);
+    return timed_location(automaton, &MONITOR, monitor, monitor->data->data, monitor->data->len,
+                          sources->count, 0);
 }
 
 static void take_event(const struct location *location, struct cases *cases, event_id event)
@@ -234,8 +239,8 @@ static void take_event(const struct location *location, struct cases *cases, eve
 static bool ends_duty(const struct location *location, struct cases *cases, const clock_source *clocks,
                       int64_t ahead)
 {
-    for (const struct open_duty *open = first_open(location); open < first_open(location) + open_count(location);
-         open++)
+    for (const struct open_duty *open = first_open(location);
+         open < first_open(location) + open_count(location); open++)
         if (open->clock != 0 && cases_reach(cases, clocks[open->clock], open->length - ahead))
             return true;
     return false;
@@ -252,8 +257,9 @@ static void end_duties(const struct location *location, struct cases *cases, con
         struct open_duty open = first_open(location)[i];
         /* One that was held was last begun a tock ago. */
         open.length -= open.held;
-        bool ends = open.held ? open.length == 0
-                              : open.clock != 0 && cases_reach(cases, clocks[open.clock], open.length - ahead);
+        bool ends = open.held
+                        ? open.length == 0
+                        : open.clock != 0 && cases_reach(cases, clocks[open.clock], open.length - ahead);
         open.held = false;
         open.clock = open.clock == 0 ? 0 : clocks[open.clock];
         if (ends)
@@ -327,15 +333,15 @@ static void describe_monitor(G_GNUC_UNUSED struct timed_automaton *automaton, st
                              struct clock_use *uses)
 {
     const struct clocked_monitor *monitor = monitor_of(location);
-    for (const struct open_duty *open = first_open(location); open < first_open(location) + open_count(location);
-         open++) {
+    for (const struct open_duty *open = first_open(location);
+         open < first_open(location) + open_count(location); open++) {
         const struct duty *duty = duty_at(monitor->duties, open->duty);
         /* Where only a violation is sought, being nearer to a deadline is never a loss. */
         bool is_deadline = monitor->watch != WATCH_RESTRICTS && stronger_of(duty) == STRONGER_EARLIER &&
                            always_breaks(after_time(duty));
         if (open->clock != 0)
-            uses[open->clock] =
-                (struct clock_use){open->length, is_deadline ? -1 : open->length - 1, .deadline = open->length};
+            uses[open->clock] = (struct clock_use){open->length, is_deadline ? -1 : open->length - 1,
+                                                   .deadline = open->length};
     }
 }
 

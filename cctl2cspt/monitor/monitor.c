@@ -241,7 +241,8 @@ static uint64_t count_down(struct monitor *monitor, uint32_t before, uint32_t *s
     if (earlier->len != monitor->open->len)
         return 0;
     for (guint i = 0; i < earlier->len; i++) {
-        if (old[i].duty != now[i].duty || old[i].soonest - now[i].soonest > 1 || old[i].latest - now[i].latest > 1)
+        if (old[i].duty != now[i].duty || old[i].soonest - now[i].soonest > 1 ||
+            old[i].latest - now[i].latest > 1)
             return 0;
         if (now[i].soonest < old[i].soonest)
             most = MIN(most, now[i].soonest - 1);

@@ -147,8 +147,8 @@ const struct process *term_after_tock(struct script *script, const struct proces
     return waiting_with(script, lazy_body(waiting), older(script, lazy_items(waiting)[1], 1));
 }
 
-const struct process *term_older(struct script *script, const struct process *lazy, const struct process *body,
-                                 int64_t tocks)
+const struct process *term_older(struct script *script, const struct process *lazy,
+                                 const struct process *body, int64_t tocks)
 {
     return aged(script, body, older(script, lazy_items(lazy)[1], tocks));
 }

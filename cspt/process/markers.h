@@ -36,8 +36,8 @@ const struct process *term_mark(struct script *script, const struct symbol *mark
 const struct process *term_started(struct script *script, const struct process *process);
 const struct process *term_after_tock(struct script *script, const struct process *waiting);
 /* A LAZY_AGED with another body, and its markers so much older. They are capped once it is shaped. */
-const struct process *term_older(struct script *script, const struct process *lazy, const struct process *body,
-                                 int64_t tocks);
+const struct process *term_older(struct script *script, const struct process *lazy,
+                                 const struct process *body, int64_t tocks);
 
 const struct process *shape_window(struct script *script, const struct process *lazy);
 const struct process *shape_aged(struct script *script, const struct process *lazy);
@@ -56,8 +56,8 @@ void note_start(struct script *script, const struct process *process);
 /* The least age from which on `process` treats all ages of the marker alike, or some age above that. */
 int64_t marker_cap(struct script *script, const struct symbol *marker, const struct process *process);
 bool marker_is_ever_read(struct script *script, const struct symbol *marker);
-/* For a marker that is: a cap for every term, from the text alone. Fails only once the budget has ended. Unlike
- * the others, these two take the lock and do not unwind. */
+/* For a marker that is: a cap for every term, from the text alone. Fails only once the budget has ended.
+ * Unlike the others, these two take the lock and do not unwind. */
 bool marker_textual_cap(struct script *script, const struct symbol *marker, int64_t *cap);
 /* Says that the marker of a LAZY_READ is not set, and by which calls it is reached so. */
 _Noreturn void fail_unset(struct script *script, const struct process *read);

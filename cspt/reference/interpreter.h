@@ -48,12 +48,12 @@ void interpreter_rest(struct interpreter *interpreter);
 
 const struct process *state_of(struct interpreter *interpreter, const struct process *process);
 bool state_can(struct interpreter *interpreter, const struct process *state, event_id event);
-/* The state after that many tocks, at a cost that does not grow with them while its offers stay the same. NULL
- * unless each of them can happen in just one way. */
+/* The state after that many tocks, at a cost that does not grow with them while its offers stay the same.
+ * NULL unless each of them can happen in just one way. */
 const struct process *state_after_waiting(struct interpreter *interpreter, const struct process *state,
                                           int64_t tocks);
-/* How many tocks, from 1 to `most`, it can take at once: each in one way, and with the same offers after each but
- * perhaps the last. 0 unless it has just one step on tock. */
+/* How many tocks, from 1 to `most`, it can take at once: each in one way, and with the same offers after each
+ * but perhaps the last. 0 unless it has just one step on tock. */
 int64_t state_stride(struct interpreter *interpreter, const struct process *state, int64_t most);
 /* The state after that many, or fewer. */
 const struct process *state_after_stride(struct interpreter *interpreter, const struct process *state,

@@ -234,7 +234,8 @@ static const struct process *after_idling(struct interpreter *interpreter, const
     int64_t stride = state_stride(interpreter, state, LONGEST_STRIDE);
     if (stride <= 1)
         return NULL;
-    g_autofree struct event_set *next = state_initials(interpreter, state_after_stride(interpreter, state, 1));
+    g_autofree struct event_set *next =
+        state_initials(interpreter, state_after_stride(interpreter, state, 1));
     return next->count == 1 ? state_after_stride(interpreter, state, stride) : NULL;
 }
 

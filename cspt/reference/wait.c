@@ -1,5 +1,5 @@
-/* Long waits. The rules decide the first tock, and whether the state after it can go on; the tocks that follow
- * while nothing opens or closes are taken together. */
+/* Long waits. The rules decide the first tock, and whether the state after it can go on; the tocks that
+ * follow while nothing opens or closes are taken together. */
 #include "cspt/process/waiting.h"
 #include "cspt/reference/interpreter.h"
 
@@ -10,7 +10,8 @@ int64_t state_stride(struct interpreter *interpreter, const struct process *stat
     if (moves->count != 1 || interpreter->failed)
         return 0;
     const struct process *next = move_target(interpreter, moves->at[0]);
-    if (most == 1 || moves_on(interpreter, next, EVENT_TOCK)->count != 1 || state_can(interpreter, next, EVENT_TAU))
+    if (most == 1 || moves_on(interpreter, next, EVENT_TOCK)->count != 1 ||
+        state_can(interpreter, next, EVENT_TAU))
         return 1;
     int64_t steady = process_steady_for(interpreter->script, state);
     return 1 + MIN(most - 1, steady);

@@ -16,7 +16,8 @@ struct replay {
     bool partly;                     /* the rest of the claim cannot be checked */
 };
 
-static bool breaks(const struct basis *basis, const struct statement *statement, const struct counterexample *whole)
+static bool breaks(const struct basis *basis, const struct statement *statement,
+                   const struct counterexample *whole)
 {
     const GArray *run = whole->run;
     struct interpreter *interpreter = interpreter_new(basis->script, basis->diagnostics);

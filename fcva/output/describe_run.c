@@ -121,8 +121,8 @@ static void name_what_is_dropped(json_t *run)
 }
 
 /* The steps that the run repeats from `first` on, as one. Returns the time after them. */
-static int64_t add_repeat(const struct model *model, const struct counterexample *counterexample, size_t first,
-                          struct repeat repeat, int64_t time, json_t *described)
+static int64_t add_repeat(const struct model *model, const struct counterexample *counterexample,
+                          size_t first, struct repeat repeat, int64_t time, json_t *described)
 {
     int64_t period = 0;
     for (size_t i = first; i < first + repeat.length; i++)
@@ -166,7 +166,8 @@ static void add_steps(const struct model *model, const struct counterexample *co
         field_append(described, "steps", step);
         next = i + 1;
         if (run[i].event == EVENT_TOCK) {
-            while (!folded && next < length && run[next].event == EVENT_TOCK && next != counterexample->loop_start)
+            while (!folded && next < length && run[next].event == EVENT_TOCK &&
+                   next != counterexample->loop_start)
                 next++;
             for (size_t k = i; k < next; k++)
                 field_append(described, "trace", json_incref(tock));
@@ -274,8 +275,8 @@ static bool read_repeat(struct script *script, const json_t *described, size_t i
     int64_t length = field_number(step, "length"), times = field_number(step, "repeat");
     bool ok = length >= 1 && length <= (int64_t)index && times >= 1 && times <= LONGEST_READ_RUN / length;
     for (int64_t i = 0; ok && i < length * times; i++)
-        ok = read_step(script, field_item(described, "steps", index - length + i % length), true, counterexample,
-                       time);
+        ok = read_step(script, field_item(described, "steps", index - length + i % length), true,
+                       counterexample, time);
     return ok;
 }
 
@@ -286,7 +287,8 @@ struct counterexample *describe_read_counterexample(struct script *script, const
         kind++;
     struct counterexample *counterexample = counterexample_new(kind);
     bool ok = field_is(described, "kind", counterexample_kind_name(kind));
-    bool loops = field_has(described, "loop_start"), folded = json_is_true(json_object_get(described, "folded"));
+    bool loops = field_has(described, "loop_start"),
+         folded = json_is_true(json_object_get(described, "folded"));
     int64_t time = 0;
     FOR_ITEMS (step, described, "steps") {
         if (loops && field_number(described, "loop_start") == (int64_t)step_index)

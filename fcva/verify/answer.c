@@ -152,15 +152,10 @@ static char *obligation_text(const struct writer *writer, const struct obligatio
 
 static json_t *describe_obligation(const struct writer *writer, const struct obligation *obligation)
 {
-    static const char *const techniques[] = {[BY_REFINEMENT] = "refinement",
-                                             [BY_DIRECT_CHECK] = "direct",
-                                             [BY_SEARCH] = "search",
-                                             [BY_REDUCTION] = "reduction",
-                                             [BY_RECEPTIVENESS] = "receptiveness",
-                                             [BY_WAITING] = "waiting",
-                                             [BY_CONJUNCTION] = "conjunction",
-                                             [BY_SYMMETRY] = "symmetry",
- [BY_ZONES] = "zones"};
+    static const char *const techniques[] = {
+        [BY_REFINEMENT] = "refinement",   [BY_DIRECT_CHECK] = "direct",         [BY_SEARCH] = "search",
+        [BY_REDUCTION] = "reduction",     [BY_RECEPTIVENESS] = "receptiveness", [BY_WAITING] = "waiting",
+        [BY_CONJUNCTION] = "conjunction", [BY_SYMMETRY] = "symmetry",           [BY_ZONES] = "zones"};
     const struct check_summary *check = &obligation->check;
     json_t *described =
         json_pack("{s:s, s:[], s:[], s:o*, s:s, s:s, s:I, s:I, s:b, s:o*, s:o*, s:I, s:o}", "kind",

@@ -24,9 +24,9 @@ static struct location *start_of(struct timed_automaton *automaton, const void *
 struct zone_question zones_question_for(const struct assertion *assertion)
 {
     return (struct zone_question){assertion->property == PROPERTY_REFINEMENT      ? ZONES_SAFE
-                                     : assertion->property == PROPERTY_TIMELOCK_FREE ? ZONES_TIMELOCK_FREE
-                                                                                     : ZONES_DEADLOCK_FREE,
-                                     start_of, .context = assertion};
+                                  : assertion->property == PROPERTY_TIMELOCK_FREE ? ZONES_TIMELOCK_FREE
+                                                                                  : ZONES_DEADLOCK_FREE,
+                                  start_of, .context = assertion};
 }
 
 /* Takes `acceptance`, and keeps only the minimal ones. */
@@ -43,7 +43,8 @@ static void add_acceptance(GPtrArray *needed, struct event_set *acceptance)
     g_ptr_array_add(needed, acceptance);
 }
 
-void zones_describe_refusal(struct script *script, const struct assertion *assertion, struct check_result *result)
+void zones_describe_refusal(struct script *script, const struct assertion *assertion,
+                            struct check_result *result)
 {
     struct counterexample *refusal = result->counterexample;
     struct interpreter *interpreter = interpreter_new(script, NULL);

@@ -105,8 +105,8 @@ static void take_delays(struct zone_graph *graph, const struct zone_node *node)
     struct place *place = node->place;
     for (int32_t i = 0; i < (int32_t)place->delay_count; i++) {
         int64_t *zone = graph->scratch[0];
-        if (i == node->delay || !zone_restrict(zone_copy(zone, node->zone, place->size), place->size,
-                                               place->delays[i]))
+        if (i == node->delay ||
+            !zone_restrict(zone_copy(zone, node->zone, place->size), place->size, place->delays[i]))
             continue;
         zone_add_future(zone, place->size, place->delays[i]);
         zone_graph_store(graph, &(struct zone_node){place, node, .delay = i}, zone);
@@ -161,7 +161,8 @@ void zone_graph_explore(struct zone_graph *graph, struct location *start, uint64
     if (graph->node_count == 0)
         arrive(graph, NULL, NULL, start, memset(graph->scratch[1], 0, zone_bytes(start->clock_count + 1)));
     for (size_t level_end = graph->expanded_count; graph->expanded_count < graph->node_count &&
-                                                   graph->last_edge == NULL && zone_graph_effort(graph) <= limit;) {
+                                                   graph->last_edge == NULL &&
+                                                   zone_graph_effort(graph) <= limit;) {
         if (graph->expanded_count == level_end) {
             level_end = graph->node_count;
             graph->reached.depth++;

@@ -6,8 +6,8 @@
 #include "refine/zones/zone.h"
 
 struct zone_rules {
-    /* Every reachable state must lie in a stored zone, as questions about what stays reachable need. Otherwise
-     * it is enough that a stored state simulates it. */
+    /* Every reachable state must lie in a stored zone, as questions about what stays reachable need.
+     * Otherwise it is enough that a stored state simulates it. */
     bool keeps_all_states;
     /* If not 0, a location keeps only this many zones apart. It joins all later ones into one, and lets go of
      * each bound of that which has moved this often. So the graph gains states that cannot be reached. */
@@ -53,12 +53,12 @@ struct zone_graph {
     size_t place_count, known_locations;
     struct zone_node **nodes;
     size_t node_count, expanded_count;
-    struct progress reached; /* `states` leaves out the nodes that later ones have covered */
+    struct progress reached;       /* `states` leaves out the nodes that later ones have covered */
     uint64_t comparisons, entries; /* of zones; and in those stored */
     uint64_t earlier_work;         /* of the automaton, when the graph was made */
-    size_t most_stored; /* at any one place */
-    bool joined;        /* most_zones has had an effect */
-    bool *occurs;       /* by event: whether it was seen enabled */
+    size_t most_stored;            /* at any one place */
+    bool joined;                   /* most_zones has had an effect */
+    bool *occurs;                  /* by event: whether it was seen enabled */
     size_t event_count;
 
     /* The edge to the broken location or on a forbidden event that has stopped the search, and its source. */
@@ -74,8 +74,8 @@ struct zone_graph {
 struct zone_graph *zone_graph_new(struct timed_automaton *automaton, struct zone_rules rules);
 void zone_graph_free(struct zone_graph *graph);
 
-/* Goes on from where it was, or else starts at `start` with all clocks zero. It stops once it is complete, has
- * its last edge, or its effort has passed `limit`. `options` is only for reports of progress. */
+/* Goes on from where it was, or else starts at `start` with all clocks zero. It stops once it is complete,
+ * has its last edge, or its effort has passed `limit`. `options` is only for reports of progress. */
 void zone_graph_explore(struct zone_graph *graph, struct location *start, uint64_t limit,
                         const struct search_options *options);
 
@@ -88,7 +88,7 @@ static inline bool zone_graph_is_complete(const struct zone_graph *graph)
 static inline uint64_t zone_graph_effort(const struct zone_graph *graph)
 {
     return graph->node_count + graph->comparisons / 128 + graph->entries / 256 +
- (graph->automaton->subset_work - graph->earlier_work) / 512;
+           (graph->automaton->subset_work - graph->earlier_work) / 512;
 }
 
 /* NULL if it has not been reached. */

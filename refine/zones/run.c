@@ -1,5 +1,5 @@
-/* The zones along the path are worked out again, exactly, and with one more clock that is never reset. Then one
- * valuation is chosen in the last, and followed backwards. */
+/* The zones along the path are worked out again, exactly, and with one more clock that is never reset. Then
+ * one valuation is chosen in the last, and followed backwards. */
 #include "refine/zones/run.h"
 
 /* A node of the path. */
@@ -45,8 +45,8 @@ static void find_arrival(struct zone_graph *graph, struct leg *leg)
     find_sources(leg, sources);
     zone_after_copies(leg->arrival, size_of(leg), departure(leg - 1, node->edge, graph->scratch[0]),
                       size_of(leg - 1), sources);
-    bool possible =
-        node->delay == NO_DELAY || zone_restrict(leg->arrival, size_of(leg), node->place->delays[node->delay]);
+    bool possible = node->delay == NO_DELAY ||
+                    zone_restrict(leg->arrival, size_of(leg), node->place->delays[node->delay]);
     g_assert(possible);
     if (leg->arrival[size_of(leg) - 1] < -4 * LARGEST_CONSTANT)
         timed_give_up(graph->automaton, "a run lasts for 2^58 units");
@@ -54,7 +54,8 @@ static void find_arrival(struct zone_graph *graph, struct leg *leg)
 
 static void fix_clock(int64_t *zone, size_t size, size_t clock, int64_t value)
 {
-    bool possible = zone_constrain(zone, size, clock, 0, value) && zone_constrain(zone, size, 0, clock, -value);
+    bool possible =
+        zone_constrain(zone, size, clock, 0, value) && zone_constrain(zone, size, 0, clock, -value);
     g_assert(possible);
 }
 
@@ -84,7 +85,8 @@ static bool choose_end(struct zone_graph *graph, struct leg *leg, const struct z
                        const struct timed_edge *edge)
 {
     size_t size = size_of(leg);
-    int64_t *best = departure(leg, edge, graph->scratch[0]), *zone = graph->scratch[1], *end = graph->scratch[2];
+    int64_t *best = departure(leg, edge, graph->scratch[0]), *zone = graph->scratch[1],
+            *end = graph->scratch[2];
     bool found = ends == NULL;
     for (; ends != NULL; ends = ends->next) {
         if (zone_before_copies(ends->zone, size - 1, end, size, graph->automaton->identity) &&
@@ -101,9 +103,10 @@ static bool choose_end(struct zone_graph *graph, struct leg *leg, const struct z
 
 static void add_edge(struct counterexample *run, const struct timed_edge *edge)
 {
-    if (edge != NULL && (edge->event != EVENT_TAU || (edge->cause != CAUSE_SILENT && edge->cause != CAUSE_REFUSAL)))
-        counterexample_add(run, (struct run_step){edge->event, edge->event == EVENT_TAU ? edge->cause : edge->event},
-                           1);
+    if (edge != NULL &&
+        (edge->event != EVENT_TAU || (edge->cause != CAUSE_SILENT && edge->cause != CAUSE_REFUSAL)))
+        counterexample_add(
+            run, (struct run_step){edge->event, edge->event == EVENT_TAU ? edge->cause : edge->event}, 1);
 }
 
 /* `timed_out` says by clock whether its folded timeout is in the run already. */

@@ -18,7 +18,7 @@ struct zone_space {
     struct entering {
         const struct place *source;
         const struct timed_edge *edge;
-    } *entering;
+    } * entering;
     struct zone_list *unused[MOST_CLOCKS + 2]; /* by size */
     uint64_t work;
 };

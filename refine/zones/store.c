@@ -1,12 +1,12 @@
 /* The zones of each place, of which none covers another as far as it has looked.
  *
  * Timers that drift against each other give a place thousands of zones, each with its own exact differences
- * between their clocks, and so none covering another. Beyond the first few, zones therefore go into buckets by
- * those differences. That may miss a covering, but only finitely often.
+ * between their clocks, and so none covering another. Beyond the first few, zones therefore go into buckets
+ * by those differences. That may miss a covering, but only finitely often.
  *
  * With `most_zones`, those thousands become one zone instead: their convex hull, widened as in abstract
- * interpretation (Mine, PADO 2001). The hull forgets the phases between periodic timers, and widening stops it
- * from counting a long timer down in steps of a short one. */
+ * interpretation (Mine, PADO 2001). The hull forgets the phases between periodic timers, and widening stops
+ * it from counting a long timer down in steps of a short one. */
 #include "cspt/base/numbering.h"
 #include "refine/store/hash.h"
 #include "refine/zones/graph.h"
@@ -80,7 +80,8 @@ static uint32_t retire_covered(struct zone_graph *graph, struct zone_node **list
     return count;
 }
 
-static struct zone_node *add_node(struct zone_graph *graph, const struct zone_node *origin, const int64_t *zone)
+static struct zone_node *add_node(struct zone_graph *graph, const struct zone_node *origin,
+                                  const int64_t *zone)
 {
     size_t size = origin->place->size;
     bool overflows = false;

@@ -1,5 +1,6 @@
-/* A backward search from the goal, which takes what it reaches out of the graph's states. Most places soon have
- * none left, and then stand for all valuations, so that little more than guards is ever computed with. */
+/* A backward search from the goal, which takes what it reaches out of the graph's states. Most places soon
+ * have none left, and then stand for all valuations, so that little more than guards is ever computed with.
+ */
 #include "refine/zones/trap.h"
 
 struct trap_search {
@@ -22,7 +23,8 @@ static void add_found(struct trap_search *search, const struct place *place, con
         return;
     }
     if (search->found[number] == NULL)
-        search->pending[(search->next_pending + search->pending_count++) % search->space->graph->place_count] =
+        search
+            ->pending[(search->next_pending + search->pending_count++) % search->space->graph->place_count] =
             number;
     zone_list_add(search->space, &search->found[number], zone, place->size);
 }

@@ -119,8 +119,9 @@ bool zone_before_copies(const int64_t *to, size_t to_size, int64_t *from, size_t
     return zone_close(from, from_size);
 }
 
-/* A simulating valuation may have y as small as min(y, lower(y)), and must keep x from growing unless x is past
- * upper(x). So y - x may be held to the lesser of y - x and lower(y) - x, which is greatest where x is least.
+/* A simulating valuation may have y as small as min(y, lower(y)), and must keep x from growing unless x is
+ * past upper(x). So y - x may be held to the lesser of y - x and lower(y) - x, which is greatest where x is
+ * least.
  */
 static inline int64_t need(const int64_t *zone, size_t size, const struct clock_use *uses, size_t y, size_t x)
 {
@@ -138,7 +139,8 @@ bool zone_covers(const int64_t *outer, const int64_t *inner, size_t size, const 
 {
     for (size_t y = 0; y < size; y++)
         for (size_t x = 0; x < size; x++)
-            if (outer[y * size + x] < inner[y * size + x] && outer[y * size + x] < need(inner, size, uses, y, x))
+            if (outer[y * size + x] < inner[y * size + x] &&
+                outer[y * size + x] < need(inner, size, uses, y, x))
                 return false;
     return true;
 }
@@ -150,7 +152,8 @@ void zone_extrapolate(int64_t *zone, size_t size, const struct clock_use *uses)
         bool past = -zone[i] > uses[i].upper;
         for (size_t j = 0; j < size; j++) {
             int64_t *entry = &zone[i * size + j];
-            if (i != j && *entry != NO_BOUND && (past || *entry > uses[i].upper || -zone[j] > uses[j].upper)) {
+            if (i != j && *entry != NO_BOUND &&
+                (past || *entry > uses[i].upper || -zone[j] > uses[j].upper)) {
                 *entry = NO_BOUND;
                 changed = true;
             }

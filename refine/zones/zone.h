@@ -1,6 +1,6 @@
 /* Zones of whole numbers, as difference-bound matrices. With `size` one more than the number of clocks,
- * zone[i * size + j] is the greatest value of clock i minus clock j, or NO_BOUND. No bound is strict, since in
- * discrete time x < c is x <= c - 1.
+ * zone[i * size + j] is the greatest value of clock i minus clock j, or NO_BOUND. No bound is strict, since
+ * in discrete time x < c is x <= c - 1.
  *
  * Invariant: a zone is not empty, and every entry is as tight as the others imply. A function that returns
  * false has found the result empty, and leaves the matrix meaningless. */
@@ -55,9 +55,9 @@ bool zone_before_copies(const int64_t *to, size_t to_size, int64_t *from, size_t
                         const clock_source *sources);
 
 /* A valuation simulates another if each clock that is smaller in it still meets every lower bound, and each
- * that is greater in it was already past every upper bound. A zone covers another if it has, for each valuation
- * of that, one that simulates it (Herbreteau, Srivathsan and Walukiewicz, LICS 2012). That is so exactly if it
- * zone_includes the other's `needs`, which are no zone. */
+ * that is greater in it was already past every upper bound. A zone covers another if it has, for each
+ * valuation of that, one that simulates it (Herbreteau, Srivathsan and Walukiewicz, LICS 2012). That is so
+ * exactly if it zone_includes the other's `needs`, which are no zone. */
 void zone_needs(int64_t *needs, const int64_t *zone, size_t size, const struct clock_use *uses);
 /* The same test, for a zone that is tested only once. */
 bool zone_covers(const int64_t *outer, const int64_t *inner, size_t size, const struct clock_use *uses);

@@ -1,6 +1,6 @@
-/* The exact search goes on in rounds of growing effort. Where zones pile up in its locations, each round gives as
- * much to an abstraction that joins them. That only adds states, so its pass stands; anything else makes way for
- * a finer one. Every failure comes from the exact search. */
+/* The exact search goes on in rounds of growing effort. Where zones pile up in its locations, each round
+ * gives as much to an abstraction that joins them. That only adds states, so its pass stands; anything else
+ * makes way for a finer one. Every failure comes from the exact search. */
 #include "refine/zones/zones.h"
 
 #include "cspt/process/process.h"
@@ -27,9 +27,9 @@ static struct zone_graph *new_graph(const struct deciding *deciding, size_t most
 {
     const struct zone_question *question = deciding->question;
     bool safety = question->property == ZONES_SAFE;
-    return zone_graph_new(deciding->automaton, (struct zone_rules){!safety, most_zones,
-                                                                   safety ? question->events : NULL,
-                                                                   question->withheld});
+    return zone_graph_new(
+        deciding->automaton,
+        (struct zone_rules){!safety, most_zones, safety ? question->events : NULL, question->withheld});
 }
 
 /* The first node that has a state from which no progress can be made, or NULL. */
@@ -37,8 +37,8 @@ static const struct zone_node *find_trap(const struct deciding *deciding, struct
                                          const struct zone_list **trapped)
 {
     const struct zone_question *question = deciding->question;
-    struct zone_list **traps =
-        zone_graph_traps(graph, (struct progress_goal){question->property == ZONES_TIMELOCK_FREE, question->events});
+    struct zone_list **traps = zone_graph_traps(
+        graph, (struct progress_goal){question->property == ZONES_TIMELOCK_FREE, question->events});
     for (size_t i = 0; i < graph->node_count; i++) {
         const struct zone_node *node = graph->nodes[i];
         size_t size = node->place->size;
@@ -109,11 +109,12 @@ static void search_exactly(void *argument)
     enum zone_property property = deciding->question->property;
     bool complete = zone_graph_is_complete(graph);
     const struct zone_list *trapped = NULL;
-    const struct zone_node *node =
-        property != ZONES_SAFE && (complete || round->seeks_traps) ? find_trap(deciding, graph, &trapped) : NULL;
+    const struct zone_node *node = property != ZONES_SAFE && (complete || round->seeks_traps)
+                                       ? find_trap(deciding, graph, &trapped)
+                                       : NULL;
     if (node != NULL)
-        fail(deciding, property == ZONES_TIMELOCK_FREE ? COUNTEREXAMPLE_TIMELOCK : COUNTEREXAMPLE_DEADLOCK, node,
-             trapped, NULL);
+        fail(deciding, property == ZONES_TIMELOCK_FREE ? COUNTEREXAMPLE_TIMELOCK : COUNTEREXAMPLE_DEADLOCK,
+             node, trapped, NULL);
     else if (complete)
         pass(deciding, graph);
 }
@@ -142,7 +143,8 @@ static void search_abstraction(void *argument)
  * only the abstraction has. */
 static void search_abstractions(struct deciding *deciding, uint64_t effort)
 {
-    while (deciding->answer.result.verdict == VERDICT_UNKNOWN && budget_is_open(deciding->automaton->budget) &&
+    while (deciding->answer.result.verdict == VERDICT_UNKNOWN &&
+           budget_is_open(deciding->automaton->budget) &&
            deciding->most_zones < deciding->exact->most_stored) {
         if (deciding->abstract == NULL)
             deciding->abstract = new_graph(deciding, deciding->most_zones);
@@ -196,10 +198,12 @@ struct zone_answer zones_decide(struct timed_automaton *automaton, const struct 
     } else if (going) {
         going = run_rounds(&deciding);
     }
-    if (!going && automaton->faulty != NULL && (reachable || deciding.exact->following) && diagnostics != NULL)
+    if (!going && automaton->faulty != NULL && (reachable || deciding.exact->following) &&
+        diagnostics != NULL)
         process_unfold(automaton->script, automaton->faulty, diagnostics);
     if (result->verdict == VERDICT_UNKNOWN) {
-        const char *limit = budget_is_open(automaton->budget) ? "out of memory" : budget_reason(automaton->budget);
+        const char *limit =
+            budget_is_open(automaton->budget) ? "out of memory" : budget_reason(automaton->budget);
         deciding.answer.too_large = going && budget_is_open(automaton->budget);
         g_clear_pointer(&result->counterexample, counterexample_free);
         result->reached = deciding.exact->reached;

@@ -24,8 +24,8 @@ struct zone_question {
 };
 
 struct zone_answer {
-    /* It counts zones as states. A counterexample takes each step as early as its path allows, but need not be
-     * a shortest one; it is not yet replayed. */
+    /* It counts zones as states. A counterexample takes each step as early as its path allows, but need not
+     * be a shortest one; it is not yet replayed. */
     struct check_result result;
     bool too_large;     /* it is unknown because of the limit */
     size_t abstraction; /* how many zones a location kept apart for a pass; 0 if all */

@@ -56,7 +56,8 @@ static bool allows(struct walker *walker, event_id event)
     if (event == EVENT_TOCK) {
         struct cases cases;
         pin(walker, &cases);
-        happens = !walker->location->kind->stops_time(automaton, walker->location, &cases, automaton->identity);
+        happens =
+            !walker->location->kind->stops_time(automaton, walker->location, &cases, automaton->identity);
         for (size_t i = 1; i <= walker->location->clock_count; i++)
             walker->values[i]++;
         if (happens)

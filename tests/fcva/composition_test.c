@@ -65,7 +65,7 @@ static json_t *verify_random(guint32 seed, struct setting setting)
                                      .whole = whole,
                                      .cache_folder = setting.cache_folder,
                                      .version = "test",
- .prefers_zones = setting.zones,
+                                     .prefers_zones = setting.zones,
                                      .first_limit = whole ? 0 : limits[seed % G_N_ELEMENTS(limits)]};
     json_t *report = model.script != NULL && model.requirements != NULL
                          ? verify_model(&model, &options, NULL, diagnostics)
@@ -215,7 +215,8 @@ static void test_running_out_of_memory_gives_no_verdict(void)
         g_autoptr(json_t) whole = verify_random(seed, (struct setting){.whole = true});
         /* Each run also meets whatever the one before left in the cache. */
         for (size_t memory = 2000 + 37 * (seed % 50); memory < 400000; memory += memory / 2) {
-            g_autoptr(json_t) limited = verify_random(seed, (struct setting){false, cache_folder, memory, false});
+            g_autoptr(json_t) limited =
+                verify_random(seed, (struct setting){false, cache_folder, memory, false});
             lost += expect_same_or_unknown(seed, limited, whole);
         }
     }
@@ -253,8 +254,10 @@ static void test_dropping_the_timelock_condition_is_noticed(void)
 
 static void test_zones_agree_with_ticks(void)
 {
-    static const char *const fields[][2] = {
-        {"results", "verdict"}, {"results", "local"}, {"results", "local_failures"}, {"side_conditions", "holds"}};
+    static const char *const fields[][2] = {{"results", "verdict"},
+                                            {"results", "local"},
+                                            {"results", "local_failures"},
+                                            {"side_conditions", "holds"}};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS / 2); seed++) {
         g_autoptr(json_t) zones = verify_random(seed, (struct setting){.zones = true}),
@@ -271,5 +274,6 @@ static void test_zones_agree_with_ticks(void)
         EXPECT(g_hash_table_contains(seen, uses[i]), "no case has %s", uses[i]);
 }
 
-SUITE(TEST(test_zones_agree_with_ticks), TEST(test_composing_agrees_with_the_whole_system), TEST(test_running_out_of_memory_gives_no_verdict),
-      TEST(test_a_weaker_rule_for_cycles_is_noticed), TEST(test_dropping_the_timelock_condition_is_noticed))
+SUITE(TEST(test_zones_agree_with_ticks), TEST(test_composing_agrees_with_the_whole_system),
+      TEST(test_running_out_of_memory_gives_no_verdict), TEST(test_a_weaker_rule_for_cycles_is_noticed),
+      TEST(test_dropping_the_timelock_condition_is_noticed))

@@ -25,7 +25,8 @@ static bool is_chosen(uint32_t seed, const char *text)
 }
 
 /* A failure has been replayed. */
-static struct zone_answer on_zones(const struct loaded *loaded, size_t index, size_t abstraction, uint32_t seed)
+static struct zone_answer on_zones(const struct loaded *loaded, size_t index, size_t abstraction,
+                                   uint32_t seed)
 {
     const struct assertion *assertion = script_assertion(loaded->script, index);
     struct timed_automaton *automaton = timed_automaton_new(loaded->script, loaded->budget);
@@ -37,17 +38,17 @@ static struct zone_answer on_zones(const struct loaded *loaded, size_t index, si
     if (answer.result.verdict != VERDICT_FAIL)
         return answer;
     g_autofree char *problem = NULL;
-    answer.result.replayed =
-        reference_replay(loaded->script, assertion, answer.result.counterexample, &problem, loaded->diagnostics);
+    answer.result.replayed = reference_replay(loaded->script, assertion, answer.result.counterexample,
+                                              &problem, loaded->diagnostics);
     EXPECT(answer.result.replayed != NULL, "seed %u, %s: %s", seed, assertion->text, problem);
     return answer;
 }
 
 static enum verdict on_ticks(const struct loaded *loaded, size_t index)
 {
-    struct check_result result =
-        check_assertion(loaded->script, script_assertion(loaded->script, index),
-                        &(struct search_options){loaded->budget, 1, .state_limit = MOST_TICKS}, loaded->diagnostics);
+    struct check_result result = check_assertion(
+        loaded->script, script_assertion(loaded->script, index),
+        &(struct search_options){loaded->budget, 1, .state_limit = MOST_TICKS}, loaded->diagnostics);
     enum verdict verdict = result.verdict;
     check_result_clear(&result);
     return verdict;
@@ -60,7 +61,8 @@ static void compare_assertion(const struct loaded *loaded, size_t index, uint32_
     enum verdict verdict = exact.result.verdict;
     /* A failure has been confirmed already. */
     enum verdict expected = verdict == VERDICT_PASS ? on_ticks(loaded, index) : verdict;
-    EXPECT(expected == verdict || expected == VERDICT_UNKNOWN, "seed %u: %s passes on zones alone", seed, text);
+    EXPECT(expected == verdict || expected == VERDICT_UNKNOWN, "seed %u: %s passes on zones alone", seed,
+           text);
     tally->verdicts[expected]++;
     for (size_t abstraction = 1; abstraction <= 2 && verdict != VERDICT_UNKNOWN; abstraction++) {
         struct zone_answer rough = on_zones(loaded, index, abstraction, seed);
@@ -114,7 +116,8 @@ static void networks_agree_with_ticks(void)
     struct tally tally = {0};
     unsigned rounds = suite_rounds(120);
     for (uint32_t seed = 0; seed < rounds; seed++)
-        compare_script(random_clocks_text(seed, (struct clock_shape){1 + (seed % 5 == 0), false}), seed, &tally);
+        compare_script(random_clocks_text(seed, (struct clock_shape){1 + (seed % 5 == 0), false}), seed,
+                       &tally);
     expect_variety(&tally, rounds);
 }
 
@@ -165,7 +168,8 @@ static bool compare_waits(struct interpreter *interpreter, const struct process 
                "seed %u, turn %d", seed, turn);
         g_autoptr(GArray) steps = state_steps(interpreter, stepped != NULL ? stepped : state);
         if (steps->len > 0)
-            state = g_array_index(steps, struct reference_step, g_rand_int_range(random, 0, steps->len)).target;
+            state =
+                g_array_index(steps, struct reference_step, g_rand_int_range(random, 0, steps->len)).target;
     }
     return strode;
 }
@@ -174,12 +178,14 @@ static void a_long_wait_is_as_many_tocks(void)
 {
     unsigned strides = 0, rounds = suite_rounds(60);
     for (uint32_t seed = 0; seed < rounds; seed++) {
-        g_autofree char *text = seed % 2 == 0 ? random_clocks_text(seed / 2, (struct clock_shape){7, false})
-                                              : random_script_text(seed, (struct random_shape){true, .depth = 2});
+        g_autofree char *text = seed % 2 == 0
+                                    ? random_clocks_text(seed / 2, (struct clock_shape){7, false})
+                                    : random_script_text(seed, (struct random_shape){true, .depth = 2});
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         struct loaded loaded = loaded_new(text, true, 0);
         struct interpreter *interpreter = interpreter_new(loaded.script, loaded.diagnostics);
-        strides += compare_waits(interpreter, state_of(interpreter, loaded_process(&loaded, "IMPL")), random, seed);
+        strides +=
+            compare_waits(interpreter, state_of(interpreter, loaded_process(&loaded, "IMPL")), random, seed);
         interpreter_free(interpreter);
         loaded_clear(&loaded);
     }
@@ -197,8 +203,8 @@ static void memory_may_run_out_anywhere(void)
         for (size_t bytes = 1000; bytes < 400000; bytes += bytes / 4) {
             struct budget *budget = budget_new(bytes, 0);
             struct timed_automaton *automaton = timed_automaton_new(loaded.script, budget);
-            struct zone_answer answer =
-                zones_decide(automaton, &question, &(struct search_options){budget, 1, .state_limit = MOST_ZONES}, NULL);
+            struct zone_answer answer = zones_decide(
+                automaton, &question, &(struct search_options){budget, 1, .state_limit = MOST_ZONES}, NULL);
             EXPECT(answer.result.verdict == expected.result.verdict ||
                        g_strcmp0(answer.result.reason, "out of memory") == 0,
                    "assertion %zu in %zu bytes: %s", index, bytes, answer.result.reason);

@@ -19,7 +19,8 @@ static void add_bounds(struct writer *writer, char form)
     g_string_append_printf(writer->text, "%c(%d * K", form, below(writer, LARGEST_CONSTANT));
     int marker = below(writer, 3);
     if (marker < 2)
-        g_string_append_printf(writer->text, ", %c + %d * K", "uv"[marker], below(writer, 2) * below(writer, 4));
+        g_string_append_printf(writer->text, ", %c + %d * K", "uv"[marker],
+                               below(writer, 2) * below(writer, 4));
     g_string_append_c(writer->text, ')');
 }
 
@@ -75,9 +76,11 @@ static void add_observer(struct writer *writer)
 char *random_clocks_text(uint32_t seed, struct clock_shape shape)
 {
     static const char *const wrappers[] = {"Net", "Net \\ {e.0}", "Net \\ {e.1, ownA, ownB}",
-                                           "prioritise(Net, <{}, {e.0}, {e.1, e.2}>)", "Net [[e.0 <- e.1]] \\ {e.2}"};
-    static const char *const specifications[] = {"A ||| RUN({ownB, ownC, e.2, e.3})", "A ||| B ||| CHAOS({ownC})",
-                                                 "IMPL", "A ||| CHAOS(diff(Events, {ownA, tock}))"};
+                                           "prioritise(Net, <{}, {e.0}, {e.1, e.2}>)",
+                                           "Net [[e.0 <- e.1]] \\ {e.2}"};
+    static const char *const specifications[] = {"A ||| RUN({ownB, ownC, e.2, e.3})",
+                                                 "A ||| B ||| CHAOS({ownC})", "IMPL",
+                                                 "A ||| CHAOS(diff(Events, {ownA, tock}))"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     struct writer writer = {random, g_string_new(NULL), .gentle = seed % 2 == 0};
     g_string_append_printf(writer.text,
@@ -92,7 +95,8 @@ char *random_clocks_text(uint32_t seed, struct clock_shape shape)
                                                   : "A [| {e.0, e.1} |] B");
     g_string_append_printf(writer.text, "IMPL = %s\n",
                            wrappers[shape.closed ? 0 : below(&writer, G_N_ELEMENTS(wrappers))]);
-    g_string_append_printf(writer.text, "SPEC = %s\n", specifications[below(&writer, G_N_ELEMENTS(specifications))]);
+    g_string_append_printf(writer.text, "SPEC = %s\n",
+                           specifications[below(&writer, G_N_ELEMENTS(specifications))]);
     g_string_append(writer.text, "assert SPEC [T= IMPL\nassert SPEC [F= IMPL\nassert IMPL :[deadlock free]\n"
                                  "assert IMPL :[timelock free]\n"
                                  "assert RUN(diff(Events, {bad})) [T= IMPL [| {| e |} |] Calm\n");

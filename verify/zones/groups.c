@@ -1,6 +1,6 @@
-/* Each component starts as a group of its own, and is searched with the events that it shares withheld. If all
- * the groups that hold such an event can offer it, they become one. Once that is so of no event, none can be the
- * first to happen, and so none ever does.
+/* Each component starts as a group of its own, and is searched with the events that it shares withheld. If
+ * all the groups that hold such an event can offer it, they become one. Once that is so of no event, none can
+ * be the first to happen, and so none ever does.
  *
  * A group that still lacks some input may offer what it never would with it, as a watchdog barks without its
  * heartbeat. So the outputs of the groups that lack none go first. */
@@ -38,7 +38,8 @@ static void unite_holders(struct grouping *grouping, event_id event)
         unite(grouping, holders.items[0], holders.items[i]);
 }
 
-/* An assumption stays with all that it speaks of, and one that speaks only of time with the first component. */
+/* An assumption stays with all that it speaks of, and one that speaks only of time with the first component.
+ */
 static void unite_assumptions(struct grouping *grouping)
 {
     for (guint i = grouping->verifier->architecture->component_count; i < grouping->count; i++) {
@@ -59,7 +60,8 @@ static GPtrArray *scope_of(const struct grouping *grouping, guint leader)
     return scope;
 }
 
-static bool search_groups(struct grouping *grouping, struct zone_searcher *searcher, size_t limit, bool *too_large)
+static bool search_groups(struct grouping *grouping, struct zone_searcher *searcher, size_t limit,
+                          bool *too_large)
 {
     const struct verifier *verifier = grouping->verifier;
     for (guint i = 0; i < grouping->count; i++) {
@@ -193,7 +195,8 @@ static int64_t add_timed_steps(GArray *steps, const struct counterexample *run)
 
 static int by_time(const void *first, const void *second)
 {
-    int64_t left = ((const struct timed_step *)first)->time, right = ((const struct timed_step *)second)->time;
+    int64_t left = ((const struct timed_step *)first)->time,
+            right = ((const struct timed_step *)second)->time;
     return (left > right) - (left < right);
 }
 

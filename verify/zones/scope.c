@@ -89,6 +89,7 @@ static void look_for_constants(struct zone_searcher *searcher)
 {
     const struct verifier *verifier = searcher->verifier;
     const struct component *components = verifier->architecture->components;
+    searcher->has_looked = true;
     for (size_t i = 0, spent = 0; i < verifier->architecture->component_count && spent < LOOK_AT_ALL; i++) {
         if (i >= LOOKED_AT_MEMBERS &&
             g_str_equal(components[i].name.family, components[i - LOOKED_AT_MEMBERS].name.family))
@@ -105,7 +106,6 @@ int64_t zone_searcher_largest_constant(struct zone_searcher *searcher)
 {
     if (!searcher->has_looked)
         look_for_constants(searcher);
-    searcher->has_looked = true;
     return MAX(searcher->largest_constant, searcher->automaton->largest_constant);
 }
 
@@ -124,7 +124,8 @@ static void list_components(const struct verifier *verifier, const GPtrArray *sc
     }
 }
 
-static void add_operand(struct zone_searcher *searcher, const struct process *process, struct event_set *alphabet)
+static void add_operand(struct zone_searcher *searcher, const struct process *process,
+                        struct event_set *alphabet)
 {
     g_ptr_array_add(searcher->alphabets, alphabet);
     if (process == NULL)
@@ -139,10 +140,12 @@ static void add_ending_members(struct zone_searcher *searcher)
     const struct verifier *verifier = searcher->verifier;
     const struct goal *goal = searcher->task.goal;
     struct script *script = verifier->script;
-    size_t count = goal->members != NULL ? goal->members->member_count : verifier->architecture->component_count;
+    size_t count =
+        goal->members != NULL ? goal->members->member_count : verifier->architecture->component_count;
     const struct component **members = timed_allocate(searcher->automaton, count * sizeof *members);
     for (size_t i = 0; i < count; i++) {
-        members[i] = &verifier->architecture->components[goal->members != NULL ? goal->members->members[i] : i];
+        members[i] =
+            &verifier->architecture->components[goal->members != NULL ? goal->members->members[i] : i];
         g_ptr_array_remove(searcher->components, (void *)members[i]);
     }
     struct event_set *signal = event_set_new((event_id[]){EVENT_TOCK, EVENT_OTHER}, 2),
@@ -176,11 +179,13 @@ static struct location *start_of_components(struct zone_searcher *searcher)
     g_bytes_unref(key);
     if (start != NULL)
         return start;
-    start = timed_system(searcher->automaton, (struct location *const *)searcher->operands->pdata,
-                         (const struct event_set *const *)searcher->alphabets->pdata, searcher->operands->len);
+    start =
+        timed_system(searcher->automaton, (struct location *const *)searcher->operands->pdata,
+                     (const struct event_set *const *)searcher->alphabets->pdata, searcher->operands->len);
     if (!ending)
         g_hash_table_insert(searcher->systems,
-                            g_bytes_new(components->pdata, components->len * sizeof *components->pdata), start);
+                            g_bytes_new(components->pdata, components->len * sizeof *components->pdata),
+                            start);
     return start;
 }
 
@@ -207,9 +212,9 @@ static struct location *start_of_task(struct timed_automaton *automaton, const v
             start = watched(searcher, start, assumption->claim->formula, WATCH_RESTRICTS);
     }
     enum goal_kind kind = task->goal->kind;
-    return kind > GOAL_FAILURES
-               ? start
-               : watched(searcher, start, task->goal->formula, kind == GOAL_TRACES ? WATCH_TRACES : WATCH_FAILURES);
+    return kind > GOAL_FAILURES ? start
+                                : watched(searcher, start, task->goal->formula,
+                                          kind == GOAL_TRACES ? WATCH_TRACES : WATCH_FAILURES);
 }
 
 static void report_stray(const struct zone_searcher *searcher, const struct zone_answer *answer,
@@ -233,10 +238,7 @@ struct zone_answer zone_searcher_ask(struct zone_searcher *searcher, struct zone
     struct zone_question question = {goal->kind == GOAL_TIMELOCK   ? ZONES_TIMELOCK_FREE
                                      : goal->kind == GOAL_DEADLOCK ? ZONES_DEADLOCK_FREE
                                                                    : ZONES_SAFE,
-                                     start_of_task,
-                                     searcher,
-                                     events,
-                                     .withheld = task.withheld};
+                                     start_of_task, searcher, events, .withheld = task.withheld};
     struct search_options options = searcher->verifier->search;
     options.state_limit = task.limit;
     searcher->task = task;
@@ -251,8 +253,8 @@ struct zone_answer zone_searcher_ask(struct zone_searcher *searcher, struct zone
     return answer;
 }
 
-bool zone_task_confirm(const struct verifier *verifier, struct zone_task task, const struct counterexample *run,
-                       GPtrArray **terms)
+bool zone_task_confirm(const struct verifier *verifier, struct zone_task task,
+                       const struct counterexample *run, GPtrArray **terms)
 {
     g_autoptr(GPtrArray) components = g_ptr_array_new();
     list_components(verifier, task.scope, components);
@@ -265,10 +267,12 @@ bool zone_task_confirm(const struct verifier *verifier, struct zone_task task, c
         runs_monitor_after(task.goal->entry->monitor, run) != MONITOR_BROKEN)
         return false;
     /* What cannot happen at the end may be ruled out by an assumption, or by events that are withheld. */
-    bool is_closed = components->len == task.scope->len && (task.withheld == NULL || task.withheld->count == 0);
+    bool is_closed =
+        components->len == task.scope->len && (task.withheld == NULL || task.withheld->count == 0);
     const struct process *process = process_system(
         verifier->script, (const struct component *const *)components->pdata, components->len, false);
-    bool ends_stuck = is_closed && (run->kind == COUNTEREXAMPLE_DEADLOCK || run->kind == COUNTEREXAMPLE_TIMELOCK);
+    bool ends_stuck =
+        is_closed && (run->kind == COUNTEREXAMPLE_DEADLOCK || run->kind == COUNTEREXAMPLE_TIMELOCK);
     g_autofree char *problem = NULL;
     *terms = runs_replay(verifier, process, run, ends_stuck ? run->kind : COUNTEREXAMPLE_RUN, &problem);
     if (g_strcmp0(problem, REFERENCE_TOO_LARGE) == 0)

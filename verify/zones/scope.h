@@ -23,6 +23,6 @@ struct zone_answer zone_searcher_ask(struct zone_searcher *searcher, struct zone
                                      struct diagnostics *diagnostics);
 /* Whether the reference interpreter and the monitors confirm the task's counterexample. `*terms` receives the
  * components' terms along it. */
-bool zone_task_confirm(const struct verifier *verifier, struct zone_task task, const struct counterexample *run,
-                       GPtrArray **terms);
+bool zone_task_confirm(const struct verifier *verifier, struct zone_task task,
+                       const struct counterexample *run, GPtrArray **terms);
 #endif

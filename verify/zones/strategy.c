@@ -1,13 +1,13 @@
-/* A goal is tried on the whole system if that is quick, then on its independent groups, then on neighbourhoods,
- * and then on the whole system in earnest. */
+/* A goal is tried on the whole system if that is quick, then on its independent groups, then on
+ * neighbourhoods, and then on the whole system in earnest. */
 #include "verify/zones/strategy.h"
 
 #include "verify/entries.h"
 #include "verify/runs.h"
 #include "verify/zones/groups.h"
 
-/* Above the first constant, zones go before the compositional rules. Above the second, ticks get no turn while
- * zones can still go on; below it, they get theirs from TICKS_ROUND on. */
+/* Above the first constant, zones go before the compositional rules. Above the second, ticks get no turn
+ * while zones can still go on; below it, they get theirs from TICKS_ROUND on. */
 enum { LARGE_CONSTANT = 500, HOPELESS_CONSTANT = 100000, TICKS_ROUND = 2 };
 /* Zones for each state of a round where they go first, and states for each zone where they do not. */
 enum { ZONES_PER_STATE = 8, STATES_PER_ZONE = 16 };
@@ -15,7 +15,7 @@ enum { QUICK_FRACTION = 8, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FA
 
 struct zoning {
     struct zone_searcher *searcher; /* NULL if only ticks may be used */
-    int64_t largest_bound;          /* in the claims */
+    int64_t largest_bound;          /* in the assumptions about the environment */
     GPtrArray *groups;              /* or NULL */
     size_t grouping_limit;          /* with which none were found; SIZE_MAX if none will be */
     /* Events that the system can do; and some among which are all that it can, or NULL. */
@@ -39,7 +39,8 @@ struct zoning *zoning_new(const struct verifier *verifier)
         zoning->searcher = zone_searcher_new(verifier);
     zoning->seen = event_set_new(NULL, 0);
     for (size_t i = 0; i < verifier->entry_count; i++) {
-        int64_t bound = largest_bound(verifier->entries[i].claim->formula);
+        const struct entry *entry = &verifier->entries[i];
+        int64_t bound = entry_is_environment(entry) ? largest_bound(entry->claim->formula) : 0;
         zoning->largest_bound = MAX(zoning->largest_bound, bound);
     }
     /* The look for constants is made now, since later several threads may ask. */
@@ -59,17 +60,19 @@ void zoning_free(struct zoning *zoning)
     g_free(zoning);
 }
 
-static int64_t largest_constant(const struct zoning *zoning)
+static int64_t largest_constant(const struct zoning *zoning, const struct formula *formula)
 {
     if (zoning == NULL || zoning->searcher == NULL)
         return 0;
-    int64_t in_model = zone_searcher_largest_constant(zoning->searcher);
-    return MAX(in_model, zoning->largest_bound);
+    int64_t in_model = zone_searcher_largest_constant(zoning->searcher), in_formula = largest_bound(formula);
+    return MAX(MAX(in_model, in_formula), zoning->largest_bound);
 }
 
-bool zones_go_first(const struct verifier *verifier)
+bool zones_go_first(const struct verifier *verifier, const struct formula *formula)
 {
-    return verifier->options->prefers_zones || largest_constant(verifier->zoning) > (verifier->composing ? LARGE_CONSTANT : LARGEST_SMALL_CONSTANT);
+    return verifier->options->prefers_zones ||
+           largest_constant(verifier->zoning, formula) >
+               (verifier->composing ? LARGE_CONSTANT : LARGEST_SMALL_CONSTANT);
 }
 
 static void add_events(struct event_set **set, const struct event_set *events)
@@ -88,8 +91,8 @@ static struct run *take_run(struct verifier *verifier, struct zone_task task, st
         run = verification_add_run(verifier->verification, g_steal_pointer(&result->counterexample),
                                    g_steal_pointer(&result->replayed));
     } else {
-        struct counterexample *whole = zone_groups_extend(verifier, zoning->searcher, zoning->groups, task.scope,
-                                                          result->counterexample, task.limit);
+        struct counterexample *whole = zone_groups_extend(verifier, zoning->searcher, zoning->groups,
+                                                          task.scope, result->counterexample, task.limit);
         run = whole == NULL ? NULL : verification_add_run(verifier->verification, whole, NULL);
     }
     if (run != NULL && task.goal->kind == GOAL_TRACES)
@@ -97,10 +100,10 @@ static struct run *take_run(struct verifier *verifier, struct zone_task task, st
     return run;
 }
 
-/* Searches the whole system or a union of groups, and makes the outcome the attempt's. Adds the events that the
- * scope may do to `*possible`. */
-static void search_scope(struct verifier *verifier, struct attempt *attempt, const GPtrArray *scope, size_t limit,
-                         struct event_set **possible)
+/* Searches the whole system or a union of groups, and makes the outcome the attempt's. Adds the events that
+ * the scope may do to `*possible`. */
+static void search_scope(struct verifier *verifier, struct attempt *attempt, const GPtrArray *scope,
+                         size_t limit, struct event_set **possible)
 {
     struct zoning *zoning = verifier->zoning;
     g_autofree struct event_set *shared = topology_boundary(verifier->topology, scope);
@@ -117,7 +120,8 @@ static void search_scope(struct verifier *verifier, struct attempt *attempt, con
         g_autofree struct event_set *enabled = event_set_difference(answer.enabled, shared);
         add_events(possible, enabled);
     }
-    if (answer.result.verdict == VERDICT_FAIL && (attempt->run = take_run(verifier, task, &answer.result)) == NULL)
+    if (answer.result.verdict == VERDICT_FAIL &&
+        (attempt->run = take_run(verifier, task, &answer.result)) == NULL)
         attempt->check.verdict = VERDICT_UNKNOWN;
     zone_answer_clear(&answer);
 }
@@ -154,8 +158,8 @@ static void prove_deadlock_free(struct verifier *verifier, struct attempt *attem
     for (guint i = 0; i < zoning->groups->len && !is_decided(attempt); i++) {
         g_autofree struct event_set *shared = topology_boundary(verifier->topology, zoning->groups->pdata[i]);
         struct zone_answer answer = zone_searcher_ask(
-            zoning->searcher, (struct zone_task){attempt->goal, zoning->groups->pdata[i], shared, attempt->limit},
-            NULL);
+            zoning->searcher,
+            (struct zone_task){attempt->goal, zoning->groups->pdata[i], shared, attempt->limit}, NULL);
         if (answer.result.verdict == VERDICT_PASS)
             attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
                                                     answer.result.reached.transitions, answer.abstraction};
@@ -190,11 +194,13 @@ static void find_groups(const struct verifier *verifier, size_t limit)
     zoning->grouping_limit = too_large ? limit : SIZE_MAX;
 }
 
-/* Without the others, the components near the claim's events can only do more. So can they without assumptions.
+/* Without the others, the components near the claim's events can only do more. So can they without
+ * assumptions.
  */
 static void prove_nearby(struct verifier *verifier, struct attempt *attempt)
 {
-    for (unsigned distance = 0, last = 0; distance <= FARTHEST_NEIGHBOURS && !is_decided(attempt); distance++) {
+    for (unsigned distance = 0, last = 0; distance <= FARTHEST_NEIGHBOURS && !is_decided(attempt);
+         distance++) {
         g_autoptr(GPtrArray) scope = topology_around(verifier->topology, attempt->goal->events, distance);
         while (scope->len > 0 && g_hash_table_contains(verifier->monitored, scope->pdata[scope->len - 1]))
             g_ptr_array_set_size(scope, (int)scope->len - 1);
@@ -240,26 +246,28 @@ static void take_turn(struct verifier *verifier, struct inquiry *inquiry, size_t
         attempt_make(verifier, "zones", attempt_on_zones,
                      (struct attempt){&inquiry->goal, verifier->topology->elements, .limit = limit});
     inquiry->zones_spent = !attempt.too_large;
-    if (is_decided(&attempt) || zones_go_first(verifier))
+    if (is_decided(&attempt) || zones_go_first(verifier, inquiry->goal.formula))
         attempt_conclude(verifier, &attempt, inquiry, METHOD_WHOLE);
     attempt_clear(&attempt);
 }
 
 bool zones_try_first(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
-    if (!zones_go_first(verifier))
+    if (!zones_go_first(verifier, inquiry->goal.formula))
         return false;
     take_turn(verifier, inquiry, inquiry->rounds_done == LAST_ROUND ? 0 : ZONES_PER_STATE * limit);
-    return !inquiry->zones_spent && (!verifier->composing || inquiry->rounds_done < TICKS_ROUND ||
-                                     largest_constant(verifier->zoning) > HOPELESS_CONSTANT);
+    return !inquiry->zones_spent &&
+           (!verifier->composing || inquiry->rounds_done < TICKS_ROUND ||
+            largest_constant(verifier->zoning, inquiry->goal.formula) > HOPELESS_CONSTANT);
 }
 
 void zones_try_afterwards(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
-    int64_t constant = largest_constant(verifier->zoning);
+    int64_t constant = largest_constant(verifier->zoning, inquiry->goal.formula);
     unsigned first_round = constant > LARGEST_SMALL_CONSTANT ? 0 : 1;
-    if (verifier->composing && verifier->zoning->searcher != NULL && !zones_go_first(verifier) &&
-        inquiry->rounds_done >= first_round && inquiry->rounds_done < LAST_ROUND)
+    if (verifier->composing && verifier->zoning->searcher != NULL &&
+        !zones_go_first(verifier, inquiry->goal.formula) && inquiry->rounds_done >= first_round &&
+        inquiry->rounds_done < LAST_ROUND)
         take_turn(verifier, inquiry, MAX(1, limit / STATES_PER_ZONE / (constant > 1 ? 1 : STATES_PER_ZONE)));
 }
 
@@ -286,9 +294,9 @@ enum verdict zones_find(struct verifier *verifier, const struct event_set *event
     if (zoning->possible == NULL && !zoning->surveyed)
         seek(verifier, NULL);
     zoning->surveyed = true;
-    return has_any(zoning->seen, events)                                    ? VERDICT_PASS
+    return has_any(zoning->seen, events)                                   ? VERDICT_PASS
            : zoning->possible == NULL || has_any(zoning->possible, events) ? VERDICT_UNKNOWN
-                                                                            : VERDICT_FAIL;
+                                                                           : VERDICT_FAIL;
 }
 
 struct run *zones_run_to_event(struct verifier *verifier, const struct event_set *events)

@@ -7,11 +7,11 @@
 struct zoning *zoning_new(const struct verifier *verifier);
 void zoning_free(struct zoning *zoning);
 
-/* Whether the constants met so far are so large that zones go first, and optional searches on ticks are not
- * worth making. */
-bool zones_go_first(const struct verifier *verifier);
-/* Gives zones their turn in the inquiry's present round, which has `limit` states: either before the strategies
- * on ticks, or after them. The first returns whether those should sit this round out. */
+/* Whether the constants met so far, and those of `formula` (which may be NULL), are so large that zones go
+ * first, and optional searches on ticks are not worth making. */
+bool zones_go_first(const struct verifier *verifier, const struct formula *formula);
+/* Gives zones their turn in the inquiry's present round, which has `limit` states: either before the
+ * strategies on ticks, or after them. The first returns whether those should sit this round out. */
 bool zones_try_first(struct verifier *verifier, struct inquiry *inquiry, size_t limit);
 void zones_try_afterwards(struct verifier *verifier, struct inquiry *inquiry, size_t limit);
 

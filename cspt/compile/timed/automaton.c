@@ -56,7 +56,8 @@ static void describe_end(G_GNUC_UNUSED struct timed_automaton *automaton,
 
 bool timed_try(struct timed_automaton *automaton, void (*work)(void *argument), void *argument)
 {
-    static const struct location_kind END = {expand_end, .stops_time = end_stops_time, .describe = describe_end};
+    static const struct location_kind END = {expand_end, .stops_time = end_stops_time,
+                                             .describe = describe_end};
     jmp_buf escape;
     g_assert(automaton->escape == NULL);
     automaton->escape = &escape;
@@ -157,7 +158,8 @@ struct location *timed_location(struct timed_automaton *automaton, const struct 
     if (clock_count > MOST_CLOCKS)
         timed_give_up(automaton, "too many clocks run at once");
     struct location *location = timed_allocate(automaton, sizeof *location + size);
-    *location = (struct location){kind, details, automaton->location_count++, size, clock_count, depth, 0, NULL};
+    *location =
+        (struct location){kind, details, automaton->location_count++, size, clock_count, depth, 0, NULL};
     memcpy(location->data, data, size);
     automaton->slots[place] = (struct location_slot){hash, location};
     return location;

@@ -50,7 +50,8 @@ static inline void clock_use_both_ways(struct clock_use *use)
     use->upper = use->lower - 1;
 }
 
-/* Causes of taus that are no steps of the process. A silent edge is a change that a tock has brought about. */
+/* Causes of taus that are no steps of the process. A silent edge is a change that a tock has brought about.
+ */
 enum { CAUSE_SILENT = EVENT_TOCK, CAUSE_REFUSAL = EVENT_OTHER };
 
 struct timed_edge {
@@ -105,7 +106,7 @@ struct timed_automaton {
     struct location *terminated;
     struct location *broken; /* where a watcher goes once it has seen a violation */
     clock_source identity[MOST_CLOCKS + 1];
-    
+
     int64_t largest_constant; /* of the guards so far */
     uint64_t subset_work;     /* the effort that has gone into the subsets of specifications */
 

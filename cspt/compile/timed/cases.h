@@ -7,8 +7,8 @@
  *             use(cases_box(&cases));
  *     } while (cases_next(&cases));
  *
- * A question that the present case leaves open splits it. So the body runs once for each of some disjoint boxes
- * that cover all valuations. It must ask the same questions after the same answers. */
+ * A question that the present case leaves open splits it. So the body runs once for each of some disjoint
+ * boxes that cover all valuations. It must ask the same questions after the same answers. */
 #ifndef CSPT_COMPILE_TIMED_CASES_H
 #define CSPT_COMPILE_TIMED_CASES_H
 #include "cspt/compile/timed/automaton.h"

@@ -1,5 +1,6 @@
-/* Sequential processes. A leaf is an external choice of branches, each a menu under a window, which share their
- * clocks: one for each marker that is still to be read, and one for the time since the leaf was entered. */
+/* Sequential processes. A leaf is an external choice of branches, each a menu under a window, which share
+ * their clocks: one for each marker that is still to be read, and one for the time since the leaf was
+ * entered. */
 #include <string.h>
 
 #include "cspt/compile/timed/cases.h"
@@ -37,7 +38,8 @@ static const struct branch *branch_after(const struct branch *branch)
 
 #define FOR_BRANCHES(branch, leaf)                                                                           \
     for (const struct branch *branch = (const struct branch *)(leaf)->data;                                  \
-         (const char *)(branch) < (const char *)(leaf)->data + (leaf)->size; (branch) = branch_after(branch))
+         (const char *)(branch) < (const char *)(leaf)->data + (leaf)->size;                                 \
+         (branch) = branch_after(branch))
 
 static void set_marker(struct timed_automaton *automaton, struct scoped_term *scoped,
                        const struct symbol *marker)
@@ -108,8 +110,8 @@ static struct branch branch_of_menu(struct timed_automaton *automaton, const str
     return (struct branch){menu, .closes = 0, .stops = 1, .next = later};
 }
 
-/* A timeout that decides nothing, and leads to a menu that just waits, is confluent. So its guard can go on that
- * menu's events instead, which spares telling apart the orders in which such timeouts fall. */
+/* A timeout that decides nothing, and leads to a menu that just waits, is confluent. So its guard can go on
+ * that menu's events instead, which spares telling apart the orders in which such timeouts fall. */
 static const struct process *folded_menu(struct timed_automaton *automaton, const struct process *timeout)
 {
     if (timeout->count != 1 || timeout->events[0] != EVENT_TIMEOUT)
@@ -153,7 +155,8 @@ static struct branch branch_of(struct timed_automaton *automaton, const struct p
 
 static bool needs_clock(const struct branch *branch)
 {
-    return branch->opens > 0 || branch->closes != NO_BOUND || (branch->stops > 0 && branch->stops != NO_BOUND);
+    return branch->opens > 0 || branch->closes != NO_BOUND ||
+           (branch->stops > 0 && branch->stops != NO_BOUND);
 }
 
 static bool add_future_use(struct timed_automaton *automaton, const struct branch *branch,
@@ -163,7 +166,8 @@ static bool add_future_use(struct timed_automaton *automaton, const struct branc
     return (branch->next != NULL && timed_marker_use(automaton, marker, branch->next, use)) || by_menu;
 }
 
-/* A leaf in the making. Its data is in the automaton's arena, where it is left behind if it outgrows `few`. */
+/* A leaf in the making. Its data is in the automaton's arena, where it is left behind if it outgrows `few`.
+ */
 struct draft {
     struct timed_automaton *automaton;
     char *data;

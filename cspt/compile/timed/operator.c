@@ -1,5 +1,5 @@
-/* The operators of cspt/process/process.h over locations. The data of such a location is its operands, and its
- * clocks are theirs in turn. All active operands share tock. */
+/* The operators of cspt/process/process.h over locations. The data of such a location is its operands, and
+ * its clocks are theirs in turn. All active operands share tock. */
 #include "cspt/compile/leaf/term_steps.h"
 #include "cspt/compile/timed/cases.h"
 #include "cspt/compile/timed/process.h"
@@ -64,7 +64,8 @@ static void index_alphabets(struct timed_automaton *automaton, struct operation 
             operation->event_count =
                 MAX(operation->event_count, alphabets[i]->items[alphabets[i]->count - 1] + 1);
     }
-    uint32_t *first = operation->first = timed_allocate(automaton, (operation->event_count + 1) * sizeof *first);
+    uint32_t *first = operation->first =
+        timed_allocate(automaton, (operation->event_count + 1) * sizeof *first);
     operation->holders = timed_allocate(automaton, total * sizeof *operation->holders);
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < alphabets[i]->count; k++)
@@ -99,8 +100,9 @@ static const struct operation *operation_for(struct timed_automaton *automaton, 
     if (operation != NULL)
         return operation;
     if (!keeps_time(term))
-        timed_give_up(automaton, term->kind == PROCESS_CHASE ? "it uses chase"
-                                                             : "an operator treats tock as an ordinary event");
+        timed_give_up(automaton, term->kind == PROCESS_CHASE
+                                     ? "it uses chase"
+                                     : "an operator treats tock as an ordinary event");
     operation = timed_allocate(automaton, sizeof *operation);
     *operation = (struct operation){term->kind, term, term->details->set,
                                     .negates_guards = timed_negates_guards(term)};
@@ -183,7 +185,8 @@ struct location *location_of_operator(struct timed_automaton *automaton, const s
     for (size_t i = 0; i < term->count; i++) {
         struct scoped_term inner = *scoped;
         inner.term = term->operands[i];
-        inner.timeouts_decide |= term->kind == PROCESS_CHOICE || (term->kind == PROCESS_INTERRUPT && i == 1) ||
+        inner.timeouts_decide |= term->kind == PROCESS_CHOICE ||
+                                 (term->kind == PROCESS_INTERRUPT && i == 1) ||
                                  (term->kind == PROCESS_SLIDING && i == 0);
         operands[i] = term->kind >= PROCESS_SEQUENCE && i > 0 ? location_waiting(automaton, &inner, sources)
                                                               : location_of_term(automaton, inner, sources);
@@ -236,7 +239,8 @@ static void add_joint_edges(struct expansion *expansion, size_t done)
                    (struct timed_edge){event, event, guard, .via = moves, .index = done, .form = FORM_JOINT});
 }
 
-static void add_lone_edge(struct expansion *expansion, size_t operand, struct timed_edge *edge, enum form form)
+static void add_lone_edge(struct expansion *expansion, size_t operand, struct timed_edge *edge,
+                          enum form form)
 {
     const struct box *guard =
         box_with(expansion->automaton, &BOX_EVERYTHING, edge->guard, expansion->offsets[operand]);
@@ -322,7 +326,8 @@ static bool is_outranked(struct timed_automaton *automaton, struct location *loc
         if (cases_enable(cases, urgent, clocks))
             return true;
         for (size_t i = 0; rule->higher->count > 0 && i < edges.count; i++)
-            if (event_set_has(rule->higher, edges.at[i].event) && cases_hold(cases, edges.at[i].guard, clocks))
+            if (event_set_has(rule->higher, edges.at[i].event) &&
+                cases_hold(cases, edges.at[i].guard, clocks))
                 return true;
         if (event_set_has(rule->higher, EVENT_TOCK) &&
             !operand->kind->stops_time(automaton, operand, cases, clocks))
@@ -430,8 +435,8 @@ static void follow_operator(struct timed_automaton *automaton, struct location *
     struct location *target = NULL;
     struct timed_edge *inner = edge->via;
     if (edge->form == FORM_HANDS_OVER) {
-        target =
-            location_activated(automaton, operand_at(location, 1), clocks_of(automaton, location, 1), &sources);
+        target = location_activated(automaton, operand_at(location, 1), clocks_of(automaton, location, 1),
+                                    &sources);
     } else if (edge->form == FORM_RESOLVES) {
         target = timed_follow(automaton, operand_at(location, edge->index), inner);
         sources_add_all(automaton, &sources, inner->sources, target->clock_count,

@@ -1,9 +1,9 @@
-/* The subset construction with clocks. A location lists the states that the specification may be in, each with
- * clocks of its own, and each edge closes them under tau in the case at hand.
+/* The subset construction with clocks. A location lists the states that the specification may be in, each
+ * with clocks of its own, and each edge closes them under tau in the case at hand.
  *
- * A tock drops the members that stop time, and yet it must not change the location. So where some member stops
- * time, a silent edge first commits to a tock: it keeps the survivors, and adds a last clock, which must reach 1
- * before the next event. */
+ * A tock drops the members that stop time, and yet it must not change the location. So where some member
+ * stops time, a silent edge first commits to a tock: it keeps the survivors, and adds a last clock, which
+ * must reach 1 before the next event. */
 #include "cspt/compile/timed/cases.h"
 #include "cspt/compile/timed/watch.h"
 
@@ -180,9 +180,9 @@ static void find_all_closures(struct timed_automaton *automaton, const struct lo
     for (size_t i = 0; i < all->count; i++) {
         struct timed_edges taus = timed_edges_on(automaton, all->at[i].location, EVENT_TAU);
         for (size_t k = 0; k < taus.count; k++)
-            add_member(
-                automaton, all,
-                (struct member){timed_follow(automaton, all->at[i].location, &taus.at[k]), automaton->identity});
+            add_member(automaton, all,
+                       (struct member){timed_follow(automaton, all->at[i].location, &taus.at[k]),
+                                       automaton->identity});
     }
 }
 

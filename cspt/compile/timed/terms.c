@@ -32,10 +32,10 @@ struct term_notes {
     struct visit {
         const struct process *term;
         uint32_t entry;
-    } *visits;
+    } * visits;
     struct link {
         uint32_t visit, heir; /* the heir is an entry */
-    } *links;
+    } * links;
     size_t visit_count, link_count;
 };
 

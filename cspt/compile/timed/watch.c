@@ -62,7 +62,8 @@ static void add_breaking_tocks(struct timed_automaton *automaton, struct locatio
     do {
         if (!process->kind->stops_time(automaton, process, &cases, automaton->identity))
             add_with_watcher(automaton, location,
-                             (struct timed_edge){EVENT_TOCK, EVENT_TOCK, .guard = cases_box(&cases)}, breaking);
+                             (struct timed_edge){EVENT_TOCK, EVENT_TOCK, .guard = cases_box(&cases)},
+                             breaking);
     } while (cases_next(&cases));
 }
 
@@ -86,7 +87,7 @@ static void expand_watch(struct timed_automaton *automaton, struct location *loc
     struct timed_edges edges = timed_edges_of(automaton, timed_watched(location)),
                        others = timed_edges_on(automaton, watcher, EVENT_OTHER);
     for (struct timed_edge *inner = edges.at; inner < edges.at + edges.count; inner++) {
-        struct timed_edge edge = {inner->event, inner->cause,         inner->guard,
+        struct timed_edge edge = {inner->event, inner->cause,          inner->guard,
                                   .via = inner, .index = inner->index, .form = PROCESS_MOVES};
         if (edge.event == EVENT_TAU || edge.event == EVENT_TIMEOUT) {
             timed_add_edge(automaton, edge);
@@ -103,7 +104,8 @@ static void expand_watch(struct timed_automaton *automaton, struct location *loc
         add_refusals(automaton, location);
 }
 
-static void follow_watch(struct timed_automaton *automaton, struct location *location, struct timed_edge *edge)
+static void follow_watch(struct timed_automaton *automaton, struct location *location,
+                         struct timed_edge *edge)
 {
     struct location *process = timed_watched(location), *watcher = timed_watcher(location);
     const clock_source *own = automaton->identity, *other = automaton->identity;
@@ -128,8 +130,8 @@ static void follow_watch(struct timed_automaton *automaton, struct location *loc
     timed_arrive(automaton, edge, target, &sources);
 }
 
-static bool watch_stops_time(struct timed_automaton *automaton, struct location *location, struct cases *cases,
-                             const clock_source *clocks)
+static bool watch_stops_time(struct timed_automaton *automaton, struct location *location,
+                             struct cases *cases, const clock_source *clocks)
 {
     struct location *process = timed_watched(location), *watcher = timed_watcher(location);
     return process->kind->stops_time(automaton, process, cases, clocks) ||
@@ -146,4 +148,5 @@ static void describe_watch(struct timed_automaton *automaton, struct location *l
         clock_use_both_ways(&uses[i]);
 }
 
-static const struct location_kind WATCH = {expand_watch, follow_watch, watch_stops_time, describe_watch, NULL};
+static const struct location_kind WATCH = {expand_watch, follow_watch, watch_stops_time, describe_watch,
+                                           NULL};

@@ -82,7 +82,7 @@ static void add_changes(const json_t *step, const json_t *outline, json_t *chang
 static json_t *row_of(const json_t *step, json_t *diagram)
 {
     const json_t *about = json_object_get(step, "about");
-    const char *style = field_has(step, "until") ? "time"
+    const char *style = field_has(step, "until")           ? "time"
                         : field_is(about, "kind", "enter") ? "state"
                                                            : "event";
     g_autofree char *text = wording_step(step);
