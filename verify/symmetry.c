@@ -147,7 +147,7 @@ static struct check_summary summary_of(const struct crowd_graph *graph)
 {
     struct progress reached = crowd_reached(graph);
     return (struct check_summary){crowd_outcome(graph) == GRAPH_COMPLETE ? VERDICT_PASS : VERDICT_UNKNOWN,
-                                  BY_SYMMETRY, reached.states, reached.transitions};
+                                  BY_SYMMETRY, reached.states, .transitions = reached.transitions};
 }
 
 /* Takes `path`, which may be NULL. If the real components cannot follow it, a replica may be `fixed` for the
@@ -213,7 +213,7 @@ static const struct census *take_census(struct verifier *verifier, size_t limit)
     bool again = true;
     for (unsigned try = 0; again && try <= MOST_SUSPECTS; try++) {
         struct crowd *crowd = gather(verifier, fixed, limit)->crowd;
-        *census = (struct census){limit, {VERDICT_UNKNOWN, BY_SYMMETRY, 0, 0}, .too_large = true};
+        *census = (struct census){limit, {VERDICT_UNKNOWN, .by = BY_SYMMETRY}, .too_large = true};
         if (crowd == NULL)
             break;
         struct crowd_graph *graph = crowd_explore(crowd, &(struct crowd_watch){.subject = CROWD_NONE}, limit);
