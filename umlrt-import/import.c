@@ -84,7 +84,7 @@ static bool analyse(struct translation *translation, const struct requirements *
     for_each_behaviour(translation, substitute_temporaries);
     slice(translation);
     infer_ranges(translation);
-    if (!translation_goes_on(translation))
+    if (!translation_goes_on(translation) || !for_each_behaviour(translation, limit_loops))
         return false;
     analyse_wiring(translation);
     slice(translation);

@@ -227,6 +227,8 @@ class Writer:
         if not is_wired:
             is_provider = str(words[-2] == "provides").lower()
             properties |= {"isWired": "false", "registrationOverride": words[-1], "isPublish": is_provider}
+            if f"{name}.registerS" in repr(owner):
+                properties["registration"] = "application"
         if any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers):
             properties["isNotification"] = "true"
         if properties:

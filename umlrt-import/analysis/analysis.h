@@ -36,6 +36,8 @@ void substitute_temporaries(struct behaviour *behaviour);
 void zero_unset(struct behaviour *behaviour);
 /* Finds the values of each variable and field, and checks those that could leave their range. */
 void infer_ranges(struct translation *translation);
+/* Makes a fault of a loop that goes round and round with no event. */
+void limit_loops(struct behaviour *behaviour);
 /* Chooses the length of a tock. `durations` are those of the requirements, or NULL. */
 void choose_tick(struct translation *translation, const GArray *durations);
 /* Completes the translation's `timing`. */

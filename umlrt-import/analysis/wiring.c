@@ -43,6 +43,20 @@ static enum link_kind kind_between(const struct actor *sender, const struct acto
                                                                                     : LINK_DIRECT;
 }
 
+/* Whether code would run for a message that the port's protocol does not have. */
+static bool heeds_strangers(const struct uml_end *end)
+{
+    const struct uml_class *class = end->instance->class;
+    UML_EACH (const struct uml_transition, transition, class->machine->transitions)
+        UML_EACH (const struct uml_trigger, trigger, transition->triggers)
+            if (trigger->kind == UML_ON_ANY && trigger->port == end->port)
+                return true;
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        if (strcmp(operation->name, "unexpectedMessage") == 0)
+            return true;
+    return false;
+}
+
 static void link_through_port(struct translation *translation, struct endpoint from)
 {
     const struct channel *channel = from.channel;
@@ -60,6 +74,12 @@ static void link_through_port(struct translation *translation, struct endpoint f
                  (struct endpoint){peer, target, end->index});
     else if (end->kind == UML_END_ENVIRONMENT)
         add_link(LINK_OUTSIDE, from, (struct endpoint){0});
+    else if (peer != NULL && role == ROLE_TAKE && heeds_strangers(end))
+        translation_say(translation, SEVERITY_ERROR, channel->port->span,
+                        "'%s' sends '%s' to port '%s' of '%s', whose protocol lacks it, and a wildcard or "
+                        "unexpectedMessage would see it there",
+                        from.actor->instance->path, channel->message->name, end->port->name,
+                        end->instance->path);
     else if (end->kind == UML_END_PEER)
         link_lost(from, peer == NULL ? "the capsule at the other end has no state machine"
                                      : "the other end has no such message");

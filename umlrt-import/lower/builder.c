@@ -254,6 +254,7 @@ struct builder *builder_new(struct behaviour *behaviour)
                                 .named_flags = pool_table(pool),
                                 .receptions = uml_pool_list(pool),
                                 .timer_starts = uml_pool_list(pool),
+.unset_pointers = uml_pool_list(pool),
                                 .payloads = uml_pool_list(pool),
                                 .flags = uml_pool_list(pool)};
     builder->like.origin =
@@ -274,6 +275,7 @@ void builder_finish(struct builder *builder)
 {
     timers_finish(builder);
     texts_finish(builder);
+    nulls_finish(builder);
     builder->at = builder->prologue;
     builder->like.name = "start";
     UML_EACH (struct variable, flag, builder->flags)

@@ -106,6 +106,10 @@ static struct operand *call_function(struct builder *builder, const char *name, 
         result = library_call(builder, name, arguments);
     if (result != NULL)
         return result;
+    g_autofree char *qualifier = name_qualifier(name);
+    if (is_among(qualifier, "UMLRTController UMLRTCapsuleToControllerMap UMLRTFrameService UMLRTProtocol "
+                            "RTController RTLayerConnector"))
+        build_refusal(builder, "'%s()' is a service of the run-time library that has no translation", name);
     for (const struct uml_class *own = builder->behaviour->class; bare_name(name) != name && own != NULL;
          own = own->base)
         if (g_str_has_prefix(name, own->name) || g_str_has_prefix(name, "SUPER"))
@@ -253,6 +257,8 @@ struct operand *lower_call(struct builder *builder, const struct action_expressi
         callee->kind == ACTION_NAME
             ? NULL
             : lower_expression(builder, callee->kind == ACTION_MEMBER ? callee->left : callee);
+    if (object != NULL && (callee->operator== ACTION_ARROW || callee->kind != ACTION_MEMBER))
+        object = null_check(builder, object);
     if (object != NULL && callee->operator== ACTION_ARROW && operand_shape(object)->kind == OPERAND_ARRAY)
         object = operand_element(builder, object, term_integer(builder->pool, 0));
     else if (object != NULL && callee->operator== ACTION_ARROW && object->kind == OPERAND_OPAQUE &&

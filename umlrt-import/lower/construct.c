@@ -24,6 +24,11 @@ static void zero(struct builder *builder, const struct operand *storage, bool is
 {
     if (object_class(storage) != NULL) {
         object_initialise(builder, storage, is_default ? NULL : uml_pool_list(builder->pool));
+    } else if (storage->null_flag != NULL) {
+        if (is_default)
+            null_leave_unset(builder, storage);
+        else
+            null_set(builder, storage, term_boolean(builder->pool, true));
     } else if (storage->variable != NULL) {
         struct variable *variable = storage->variable;
         enum uml_type_kind kind = variable->type != NULL ? variable->type->kind : UML_TYPE_OTHER;

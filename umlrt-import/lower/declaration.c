@@ -114,7 +114,7 @@ static void declare_unknown(struct builder *builder, const struct action_variabl
     if (declared->type.pointers > 0 || declared->type.is_reference)
         return;
     if (g_str_has_prefix(bare_name(type), "lock_guard") || g_str_has_prefix(bare_name(type), "unique_lock") ||
-        g_str_has_prefix(bare_name(type), "scoped_lock"))
+        g_str_has_prefix(bare_name(type), "scoped_lock") || g_str_has_prefix(bare_name(type), "shared_lock"))
         build_pause(builder, type);
     if (standard_type(type) || builder->depth == 0 || is_among(type, "RTMessage UMLRTInMessage"))
         return;
@@ -125,6 +125,15 @@ static void declare_unknown(struct builder *builder, const struct action_variabl
     sketch_stray_word(builder, declared->name);
     outside_call(builder, pool_format(builder->pool, "%s %s", type, declared->name), NULL,
                  uml_pool_list(builder->pool), PASSING_UNKNOWN);
+}
+
+/* `pointer` is new, and leads to nothing that is followed. */
+static struct operand *declare_pointer(struct builder *builder, const struct action_variable *declared,
+                                       struct operand *pointer, struct term *is_null)
+{
+    if (declared->dimensions->len == 0)
+        null_set(builder, null_follow(builder, pointer), is_null);
+    return pointer;
 }
 
 static struct operand *new_local(struct builder *builder, const struct action_variable *declared)
@@ -150,7 +159,8 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         value = operand_referred(builder, value);
     if (is_pointer && value != NULL && term_is(operand_value(builder, value), 0) && value->variable == NULL &&
         value->kind == OPERAND_SCALAR)
-        return operand_opaque(builder, declared->name);
+        return declare_pointer(builder, declared, operand_opaque(builder, declared->name),
+                               null_test(builder, value));
     if (is_pointer && declared->dimensions->len > 0 && value != NULL) {
         operand_escape(builder, value);
         return operand_opaque(builder, declared->name);
@@ -166,12 +176,15 @@ static struct operand *new_local(struct builder *builder, const struct action_va
         alias->name = declared->name;
         alias->is_address |= is_data && is_pointer;
         alias->is_pointer = alias->is_address || (is_pointer && alias->kind != OPERAND_OPAQUE);
-        return alias;
+        return is_pointer && !alias->is_pointer && !declared->type.is_reference
+                   ? declare_pointer(builder, declared, alias, null_test(builder, value))
+                   : alias;
     }
     if (is_among(declared->type.name, "RTMessage UMLRTInMessage") && value == NULL && !is_pointer)
         return reply_buffer(builder, declared);
     if (is_pointer)
-        return operand_opaque(builder, declared->name);
+        return declare_pointer(builder, declared, operand_opaque(builder, declared->name),
+                               term_boolean(builder->pool, true));
     struct operand *storage = declared->dimensions->len > 0
                                   ? declare_array(builder, declared, type, value)
                                   : storage_new(builder, declared->name,

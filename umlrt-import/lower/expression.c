@@ -214,6 +214,7 @@ static struct operand *dereference(struct builder *builder, const struct operand
 {
     if (pointer->kind == OPERAND_DATA)
         return payload_data(builder, NULL);
+    pointer = null_check(builder, pointer);
     if (operand_shape(pointer)->kind == OPERAND_ARRAY && !pointer->is_address)
         return operand_element(builder, pointer, term_integer(builder->pool, 0));
     if (pointer->kind == OPERAND_OPAQUE && pointer->is_address && pointer->offset != NULL)
@@ -370,6 +371,8 @@ static struct operand *lower_cast(struct builder *builder, const struct action_e
 static struct operand *lower_member(struct builder *builder, const struct action_expression *expression)
 {
     struct operand *object = lower_expression(builder, expression->left);
+    if (expression->operator== ACTION_ARROW)
+        object = null_check(builder, object);
     if ((operand_shape(object)->kind == OPERAND_ARRAY || object->offset != NULL) &&
         expression->operator== ACTION_ARROW)
         object = dereference(builder, object);
@@ -410,6 +413,8 @@ static struct operand *lower_index(struct builder *builder, const struct action_
         array = subscript;
         subscript = number;
     }
+    if (!wants_address)
+        array = null_check(builder, array);
     struct term *index = operand_value(builder, subscript);
     struct operand *place = operand_advance(builder, array, index);
     if (place != NULL)

@@ -255,6 +255,16 @@ static struct term *wanted_index(struct builder *builder, const GPtrArray *argum
     return value->kind == TERM_CONSTANT ? value : builder_read(builder, index);
 }
 
+/* The instances were made from a search of the code (model/dynamics.c), which must have found this call. */
+static bool is_foreseen(const struct birth *birth, const struct operand *part, const struct term *index)
+{
+    UML_EACH (const struct uml_instance, child, birth->creator->children)
+        if (child->part == part->part)
+            return strcmp(part->name, child->part->name) == 0 &&
+                   (term_is(index, -1) || !child->is_filled_in_order);
+    return false;
+}
+
 struct operand *frame_incarnate(struct builder *builder, const GPtrArray *arguments)
 {
     struct uml_pool *pool = builder->pool;
@@ -264,6 +274,11 @@ struct operand *frame_incarnate(struct builder *builder, const GPtrArray *argume
         return NULL;
     struct birth birth = birth_of(builder);
     struct term *index = wanted_index(builder, arguments);
+    if (!is_foreseen(&birth, arguments->pdata[0], index))
+        build_refusal(builder,
+                      "part '%s' is incarnated where the structure is not read; name it plainly, in an action "
+                      "or an operation",
+                      part->name);
     struct variable *is_valid = builder_temporary(builder, "valid", SORT_BOOLEAN);
     struct node *end = build_label(builder, NULL);
     build_set(builder, is_valid, true);

@@ -14,7 +14,7 @@ bool library_owns(struct builder *builder, const char *name)
     g_autofree char *outermost = g_strndup(name, strcspn(name, ":"));
     return is_among(outermost,
                     "std boost chrono this_thread system_clock steady_clock high_resolution_clock SUPER "
-                    "numeric_limits RTActor RTMemoryUtil RTTimespec UMLRTCapsule UMLRTTimespec") ||
+                    "numeric_limits RTActor RTDiag RTMemoryUtil RTTimespec UMLRTCapsule UMLRTTimespec") ||
            uml_class_is_a(builder->behaviour->class, scope_named(builder, name));
 }
 
@@ -204,6 +204,52 @@ static struct operand *call_capsule(struct builder *builder, const char *name)
     return NULL;
 }
 
+static struct term *whether_succeeds(struct builder *builder, const char *name)
+{
+    return term_unknown(builder->pool, SORT_BOOLEAN, pool_format(builder->pool, "whether %s() throws", name));
+}
+
+static void check_conversion(struct builder *builder, const char *name, const GPtrArray *arguments)
+{
+    if (g_str_has_prefix(name, "any_cast") || g_str_has_prefix(name, "lexical_cast"))
+        outside_throws(builder, whether_succeeds(builder, name), "bad_cast");
+    if (!is_among(name, "stoi stol stoll stoul stoull stof stod stold"))
+        return;
+    const struct term *text = argument_value(builder, arguments, 0);
+    if (arguments->len == 1 && text->kind == TERM_CONSTANT && text->sort == SORT_STRING &&
+        g_regex_match_simple("^-?\\d{1,9}(\\.\\d*)?$", builder->translation->strings->pdata[text->value], 0, 0))
+        return;
+    outside_throws(builder, whether_succeeds(builder, name), "invalid_argument");
+    outside_throws(builder, whether_succeeds(builder, name), "out_of_range");
+}
+
+/* Its `get` waits, and so may its destructor. */
+static struct operand *future_of(struct builder *builder, struct operand *result)
+{
+    result->type = uml_type_named(builder->translation->model, "std::future");
+    return result;
+}
+
+/* The methods of the standard library's classes that throw or wait. NULL unless that is all they do. */
+static struct operand *call_standard_method(struct builder *builder, const struct operand *object,
+                                            const char *name, const GPtrArray *arguments)
+{
+    const struct uml_type *type = operand_shape(object)->type;
+    const char *text = pool_format(builder->pool, "%s.%s()", object->name, name);
+    bool is_future = type != NULL && strstr(type->name, "future") != NULL;
+    if (arguments->len == 0 && (strcmp(name, "get_future") == 0 || (is_future && strcmp(name, "share") == 0)))
+        return future_of(builder, operand_opaque(builder, text));
+    if (is_future && strcmp(name, "get") == 0)
+        build_pause(builder, text);
+    if (type == NULL || !standard_type(type->name))
+        return NULL;
+    if (strcmp(name, "at") == 0)
+        outside_throws(builder, whether_succeeds(builder, name), "out_of_range");
+    if (strcmp(name, "value") == 0)
+        outside_throws(builder, whether_succeeds(builder, name), "bad_optional_access");
+    return NULL;
+}
+
 struct operand *library_call(struct builder *builder, const char *name, const GPtrArray *arguments)
 {
     int64_t limit;
@@ -222,8 +268,12 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     builder->translation->may_make_nan |= standard_makes_nan(name);
     if (strcmp(name, "assert") == 0 && arguments->len == 1)
         return assertion(builder, operand_truth(builder, arguments->pdata[0]));
-    if (is_among(name, "stoi stol stoll stoul stoull stof stod"))
-        outside_may_throw(builder, name);
+    check_conversion(builder, name, arguments);
+    if (strcmp(name, "async") == 0 && arguments->len > 0)
+        return future_of(builder, outside_call(builder, "async()", NULL, arguments,
+                                               (struct passing){.written = UINT64_MAX,
+                                                                .kept = UINT64_MAX,
+                                                                .waits = true}));
     if (strcmp(name, "now") == 0 && arguments->len == 0)
         return operand_timespec(builder, term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY),
                                 term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY));
@@ -249,6 +299,15 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
     const struct operand *shape = operand_shape(object);
     if (object->kind == OPERAND_RUNTIME && is_among(name, "abort exit"))
         return controller_halt(builder);
+    /* RTist has a variable for the controller of each logical thread. */
+    if (object->kind == OPERAND_OPAQUE && shape->type == NULL && strcmp(name, "abort") == 0 &&
+        arguments->len == 0 && builder->behaviour->class->is_capsule) {
+        struct node *other = build_if(
+            builder, term_unknown(builder->pool, SORT_BOOLEAN,
+                                  pool_format(builder->pool, "whether %s is a controller", object->name)));
+        controller_halt(builder);
+        build_at(builder, other);
+    }
     if (object->kind == OPERAND_RUNTIME && is_among(name, "name getName slotName getError strerror perror"))
         return operand_opaque(builder, name);
     bool is_log_file = shape->type != NULL && is_among(bare_name(shape->type->name), "ofstream ostream");
@@ -271,5 +330,5 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
     }
     return shape->kind == OPERAND_SCALAR && shape->value->sort == SORT_STRING
                ? text_method(builder, object, name, arguments)
-               : NULL;
+               : call_standard_method(builder, object, name, arguments);
 }

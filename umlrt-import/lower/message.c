@@ -391,19 +391,50 @@ struct operand *signal_method(struct builder *builder, const struct operand *sig
     return operand_of(builder, sending.replies != NULL ? builder_read(builder, sending.reply_count) : sent);
 }
 
+/* `out` of `this->out` and `self.out`. */
+static const char *own_way(const char *way)
+{
+    static const char *const prefixes[] = {"this->", "this.", "self->", "self."};
+    for (size_t i = 0; way != NULL && i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(way, prefixes[i]))
+            return way + strlen(prefixes[i]);
+    return way;
+}
+
+static bool is_routed(const struct uml_class *sender, const char *way)
+{
+    UML_EACH (const struct uml_route, route, sender->routes)
+        if (strcmp(route->way, way) == 0)
+            return true;
+    return false;
+}
+
+static void raise_by(struct builder *builder, const char *way, const struct uml_message *signal,
+                     const GPtrArray *arguments)
+{
+    const GPtrArray *receivers = signal_receivers(builder->translation, signal);
+    if (way != NULL && receivers->len > 1 && !is_routed(builder->behaviour->class, way))
+        build_refusal(builder,
+                      "'%s' is sent to '%s', which is no port or part that is known, and several machines take it",
+                      signal->name, way);
+    pass_to_all(builder, &(struct sending){.message = signal,
+                                           .way = way,
+                                           .payload = pack(builder, signal, arguments),
+                                           .priority = PRIORITY_NORMAL,
+                                           .count = MAX(receivers->len, 1)});
+    /* A call lasts until the machine that it triggers has finished that step. */
+    if (signal->operation != NULL && receivers->len > 0)
+        build_pause(builder, pool_format(builder->pool, "the call of %s()", signal->name));
+}
+
 bool signal_raise(struct builder *builder, const char *way, const char *name, const GPtrArray *arguments)
 {
-    struct translation *translation = builder->translation;
-    if (translation->model->runtime != UML_RUNTIME_PLAIN || builder->frame->is_guard)
+    const struct uml_model *model = builder->translation->model;
+    if (model->runtime != UML_RUNTIME_PLAIN || builder->frame->is_guard)
         return false;
-    UML_EACH (const struct uml_message, signal, translation->model->signals)
+    UML_EACH (const struct uml_message, signal, model->signals)
         if (strcmp(signal->name, name) == 0) {
-            pass_to_all(builder,
-                        &(struct sending){.message = signal,
-                                          .way = way,
-                                          .payload = pack(builder, signal, arguments),
-                                          .priority = PRIORITY_NORMAL,
-                                          .count = MAX(signal_receivers(translation, signal)->len, 1)});
+            raise_by(builder, own_way(way), signal, arguments);
             return true;
         }
     return false;

@@ -109,6 +109,8 @@ static struct operand *capsule_member(struct builder *builder, const char *name)
     struct operand *attribute = operand_member(builder, builder->self, name);
     if (attribute != NULL)
         return attribute;
+    if (strcmp(name, "slot") == 0 && builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT)
+        return service(builder, OPERAND_RUNTIME, name);
     return strcmp(name, "msg") == 0 ? service(builder, OPERAND_MESSAGE, name) : NULL;
 }
 

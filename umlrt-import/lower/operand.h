@@ -35,6 +35,7 @@ struct operand {
     const struct uml_part *part;
     struct node *node;
     const char *message; /* of a signal */
+    struct variable *null_flag; /* of an opaque pointer: whether it is null; or NULL */
     /* The array or string that it is an element of, all of which its address gives access to. */
     const struct operand *array;
     struct term *offset; /* its place in `array`, or NULL if that is not known */
@@ -91,6 +92,20 @@ void open_enumerations(struct builder *builder, const struct operand *operand);
 void operand_seal(struct builder *builder, const struct operand *operand);
 /* Code that we do not see has got hold of it. */
 void operand_escape(struct builder *builder, const struct operand *operand);
+
+/* Null pointers (null.c). */
+/* Gives the opaque pointer a flag of its own, and yields it. */
+struct operand *null_follow(struct builder *builder, struct operand *pointer);
+/* Whether it is known to be null. */
+struct term *null_test(struct builder *builder, const struct operand *operand);
+void null_set(struct builder *builder, const struct operand *pointer, struct term *is_null);
+/* It has no initial value. That counts as null, unless the model leaves setting it to outside code. */
+void null_leave_unset(struct builder *builder, const struct operand *pointer);
+/* Outside code may have set it, or the pointers within it. */
+void null_forget(struct builder *builder, const struct operand *operand);
+/* It is followed, which is a fault if it is null. Yields it without its flag. */
+struct operand *null_check(struct builder *builder, const struct operand *pointer);
+void nulls_finish(struct builder *builder);
 
 /* Strings (text.c). The calls yield NULL unless they know the function. */
 struct operand *text_call(struct builder *builder, const char *name, const GPtrArray *arguments);

@@ -85,6 +85,11 @@ struct operand *operator_apply(struct builder *builder, const char *text, enum a
         if (operands[i]->kind == OPERAND_DATA && term_is(operand_value(builder, operands[1 - i]), 0))
             return operand_of(builder,
                               term_with(builder->pool, operand_truth(builder, operands[i]), operation, 0));
+    for (size_t i = 0; i < 2 && (operation == ACTION_EQUAL || operation == ACTION_NOT_EQUAL); i++)
+        if (operands[i]->null_flag != NULL && term_is(operand_value(builder, operands[1 - i]), 0)) {
+            struct term *truth = operand_truth(builder, operands[i]);
+            return operand_of(builder, operation == ACTION_EQUAL ? term_not(builder->pool, truth) : truth);
+        }
     for (size_t i = 0; i < 2 && operation < ACTION_LESS; i++)
         if (is_pointer_arithmetic(builder, operands[i], operands[1 - i]))
             operand_escape(builder, operands[i]);

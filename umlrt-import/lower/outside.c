@@ -19,6 +19,18 @@ void outside_may_throw(struct builder *builder, const char *text)
                  builder->frame->on_throw);
 }
 
+void outside_throws(struct builder *builder, struct term *is_safe, const char *type)
+{
+    struct frame *frame = builder->frame;
+    if (frame->on_throw == NULL) {
+        build_requirement(builder, is_safe, pool_format(builder->pool, "std::%s is not caught", type));
+    } else if (!term_is(is_safe, true)) {
+        builder->throws++;
+        g_ptr_array_add(frame->thrown, (char *)type);
+        build_unless(builder, is_safe, frame->on_throw);
+    }
+}
+
 void outside_may_end(struct builder *builder, const char *text)
 {
     struct uml_pool *pool = builder->pool;
@@ -62,6 +74,7 @@ void outside_bind(struct builder *builder, const struct operand *operand)
         UML_EACH (const struct operand, member, operand->members)
             outside_bind(builder, member);
     } else if (operand->is_address || !is_payload(builder, operand)) {
+        null_forget(builder, operand);
         operand_escape(builder, operand);
     }
 }

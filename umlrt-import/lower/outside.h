@@ -25,7 +25,7 @@ bool standard_waits(const char *method);
 /* Whether a function of that name may let time pass; or may end the program. */
 bool standard_takes_time(const char *name);
 bool standard_ends(const char *name);
-/* Whether it sends a signal of the operating system, which may end the program. */
+/* Whether it may end the program: it sends a signal of the operating system, or reports a fatal error. */
 bool standard_signals(const char *name, unsigned argument_count);
 /* Whether the function or constant may yield NaN, or an infinity that arithmetic can turn into one. */
 bool standard_makes_nan(const char *name);
@@ -40,6 +40,8 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
                                unsigned argument_count);
 /* Within a `try`, what has just been called may throw. */
 void outside_may_throw(struct builder *builder, const char *text);
+/* A function of the standard library throws an exception of that type, unless `is_safe` holds. */
+void outside_throws(struct builder *builder, struct term *is_safe, const char *type);
 void outside_may_end(struct builder *builder, const char *text);
 /* Whether a variable of this type, which may be NULL, may be a reference, or an object that holds one. */
 bool outside_may_bind(struct builder *builder, const struct uml_type *type);

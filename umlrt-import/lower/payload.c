@@ -93,11 +93,23 @@ static struct operand *find_holder(struct builder *builder, const char *name, in
     return found;
 }
 
+static bool has_parameter(const struct uml_message *message, const char *name)
+{
+    UML_EACH (const struct uml_variable, parameter, message->parameters)
+        if (strcmp(parameter->name, name) == 0)
+            return true;
+    return false;
+}
+
 struct operand *payload_named(struct builder *builder, const char *name)
 {
     bool is_ambiguous;
     const char *bare = g_str_has_prefix(name, "umlrtparam_") ? name + strlen("umlrtparam_") : name;
     struct operand *found = find_holder(builder, bare, 0, NULL, &is_ambiguous);
+    /* With a message that lacks the parameter, the name means the attribute. */
+    if (found != NULL && uml_class_attribute(builder->behaviour->class, name) != NULL)
+        UML_EACH (const struct reception, reception, receptions_here(builder))
+            is_ambiguous |= !has_parameter(reception->message, name);
     return is_ambiguous ? operand_opaque(builder, name) : found;
 }
 

@@ -23,7 +23,15 @@ const struct uml_class *scope_class(const struct operand *self)
 const struct uml_class *scope_named(struct builder *builder, const char *name)
 {
     g_autofree char *qualifier = name_qualifier(name);
-    return uml_type_named(builder->translation->model, qualifier)->class;
+    struct uml_model *model = builder->translation->model;
+    const struct uml_class *class = uml_type_named(model, qualifier)->class;
+    if (class != NULL || model->runtime == UML_RUNTIME_PLAIN)
+        return class;
+    /* The class that is generated for a capsule `Top` is `Capsule_Top`, or in RTist `Top_Actor`. */
+    if (g_str_has_suffix(qualifier, "_Actor"))
+        qualifier[strlen(qualifier) - strlen("_Actor")] = '\0';
+    class = uml_type_named(model, qualifier + (g_str_has_prefix(qualifier, "Capsule_") ? strlen("Capsule_") : 0))->class;
+    return class != NULL && class->is_capsule ? class : NULL;
 }
 
 static struct operand *constant_value(struct builder *builder, const struct uml_class *class,

@@ -8,6 +8,16 @@ struct variable *port_enabled(struct builder *builder, const struct uml_port *po
     return builder_named_flag(builder, pool_format(builder->pool, "%s enabled", port->name), SORT_BOOLEAN);
 }
 
+/* The wiring was made from a search of the code (model/dynamics.c), which must have found this call. */
+static bool is_foreseen(struct builder *builder, const struct uml_port *port, const char *method,
+                        const GPtrArray *arguments)
+{
+    const struct term *service = arguments->len == 1 ? operand_value(builder, arguments->pdata[0]) : NULL;
+    return port->has_registering_call && port->is_published == (strcmp(method, "registerSPP") == 0) &&
+           service != NULL && service->kind == TERM_CONSTANT && service->sort == SORT_STRING &&
+           strcmp(builder->translation->strings->pdata[service->value], port->service) == 0;
+}
+
 static struct operand *service_method(struct builder *builder, const struct uml_port *port, const char *name,
                                       const GPtrArray *arguments)
 {
@@ -30,6 +40,13 @@ static struct operand *service_method(struct builder *builder, const struct uml_
         return operand_opaque(builder, name);
     }
     if (is_among(name, "registerSAP registerSPP")) {
+        if (port->is_wired)
+            return operand_of(builder, term_boolean(builder->pool, false));
+        if (!is_foreseen(builder, port, name, arguments))
+            build_refusal(builder,
+                          "port '%s' registers where the structure is not read; name it and its service plainly, "
+                          "in an action or an operation",
+                          port->name);
         frame_register(builder, port);
         return operand_of(builder, term_boolean(builder->pool, true));
     }

@@ -55,7 +55,11 @@ static const char waiters[] =
     "select/5 "
     "pselect poll/3 ppoll epoll_wait pause/0 sigwait sigsuspend wait/1 waitpid system/1 pclose getaddrinfo "
     "gethostbyname flock lockf pthread_join pthread_mutex_lock pthread_cond_wait pthread_cond_timedwait "
-    "pthread_barrier_wait sem_wait sem_timedwait mq_receive msgrcv clock_nanosleep delay/1 delayMicroseconds";
+    "pthread_barrier_wait sem_wait sem_timedwait mq_receive msgrcv clock_nanosleep delay/1 delayMicroseconds "
+    "pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_spin_lock pthread_mutex_timedlock mtx_lock cnd_wait "
+    "cnd_timedwait thrd_join thrd_sleep lock/2 lock/3 call_once sigtimedwait sigwaitinfo waitid epoll_pwait "
+    "mq_timedreceive semop aio_suspend tcdrain WaitForSingleObject WaitForMultipleObjects waitForInterrupt "
+    "serialGetchar";
 
 static bool lists(const char *list, const char *name, unsigned argument_count)
 {
@@ -112,7 +116,9 @@ bool standard_type(const char *name)
 
 bool standard_waits(const char *method)
 {
-    return is_among(method, "accept join lock acquire readLine readline") ||
+    return is_among(method, "accept join lock lock_shared acquire arrive_and_wait readLine readline") ||
+           (g_str_has_prefix(method, "try_") &&
+            (g_str_has_suffix(method, "_for") || g_str_has_suffix(method, "_until"))) ||
            g_str_has_prefix(method, "recv") || g_str_has_prefix(method, "receive") ||
            g_str_has_prefix(method, "wait") || g_str_has_prefix(method, "acceptConnection");
 }
@@ -121,7 +127,7 @@ bool standard_takes_time(const char *name)
 {
     enum { MOST_ARGUMENTS = 5 };
     bool waits =
-        is_among(name, "cin wcin sleep Sleep usleep sleep_for sleep_until nanosleep") || standard_waits(name);
+        is_among(name, "async future get_future cin wcin sleep Sleep usleep sleep_for sleep_until nanosleep") || standard_waits(name);
     for (unsigned count = 0; count <= MOST_ARGUMENTS; count++)
         waits |= lists(waiters, name, count);
     return waits;
@@ -134,7 +140,8 @@ bool standard_ends(const char *name)
 
 bool standard_signals(const char *name, unsigned argument_count)
 {
-    return lists("raise/1 kill/2 killpg/2 pthread_kill/2", name, argument_count);
+    return lists("raise/1 kill/2 killpg/2 pthread_kill/2 err/2 err/3 err/4 verr verrx FATAL panic", name,
+                 argument_count);
 }
 
 bool standard_makes_nan(const char *name)

@@ -103,7 +103,9 @@ static bool is_caught(const struct action_statement *statement, const char *type
         if (caught == NULL ||
             (handler->caught.pointers == (strcmp(type, "char") == 0) && strcmp(caught, type) == 0) ||
             (strcmp(caught, "exception") == 0 &&
-             is_among(type, "runtime_error logic_error out_of_range invalid_argument")))
+             is_among(type, "runtime_error logic_error out_of_range invalid_argument bad_cast "
+                            "bad_optional_access")) ||
+            (strcmp(caught, "logic_error") == 0 && is_among(type, "out_of_range invalid_argument")))
             return true;
     }
     return false;

@@ -80,9 +80,12 @@ static struct operand *allocate_scalar(struct allocation *allocation, const char
 static struct operand *allocate_declared(struct allocation *allocation, const struct uml_variable *declared,
                                          const char *name)
 {
-    if (declared->is_pointer)
-        return operand_opaque(allocation->builder, name);
-    return allocate(allocation, name, declared->type, declared->count);
+    if (!declared->is_pointer)
+        return allocate(allocation, name, declared->type, declared->count);
+    struct operand *pointer = operand_opaque(allocation->builder, name);
+    return allocation->channel == NULL && declared->count == 1 && !declared->is_static
+               ? null_follow(allocation->builder, pointer)
+               : pointer;
 }
 
 static struct operand *allocate_record(struct allocation *allocation, const char *name,
@@ -280,6 +283,9 @@ struct term *operand_value(struct builder *builder, const struct operand *operan
 struct term *operand_truth(struct builder *builder, const struct operand *operand)
 {
     struct term *truth = term_convert(builder->pool, operand_value(builder, operand), SORT_BOOLEAN);
+    if (operand->null_flag != NULL)
+        return term_operation(builder->pool, ACTION_AND, term_not(builder->pool, null_test(builder, operand)),
+                              truth);
     /* In early versions of Papyrus-RT, rtdata is the value, and in later ones a pointer to it. */
     return operand->kind == OPERAND_DATA
                ? term_operation(builder->pool, ACTION_OR, truth,
@@ -422,12 +428,16 @@ void operand_store(struct builder *builder, const struct operand *target, const 
     if (shape->kind == OPERAND_SCALAR) {
         store_scalar(builder, target, source);
     } else if (shape->kind != OPERAND_RECORD && shape->kind != OPERAND_ARRAY) {
+        struct term *is_null = null_test(builder, source);
+        if (source->null_flag != NULL)
+            is_null = build_snapshot(builder, "is null", is_null);
         if (source->is_address || source->kind == OPERAND_ARRAY || source->kind >= OPERAND_PORT ||
             (source->kind == OPERAND_OPAQUE && source->value == NULL) ||
             scope_is_reference(builder, shape->type))
             operand_escape(builder, source);
         if (shape->kind == OPERAND_OPAQUE)
             operand_overwrite(builder, target, target->name);
+        null_set(builder, target, is_null);
     } else if (source->kind == OPERAND_DATA && shape->type != NULL) {
         operand_store(builder, target, payload_data(builder, shape->type));
     } else if (source->kind == OPERAND_ARRAY && shape->type != NULL && shape->type->class != NULL) {
@@ -487,6 +497,7 @@ void operand_fix(struct builder *builder, struct operand *storage, const struct 
 
 void operand_forget(struct builder *builder, const struct operand *operand, const char *why)
 {
+    null_forget(builder, operand);
     const GPtrArray *variables = operand_variables(builder, operand);
     UML_EACH (struct variable, variable, variables)
         if (!variable->is_constant)
@@ -544,6 +555,8 @@ void operand_escape(struct builder *builder, const struct operand *operand)
                       operand->name);
         return;
     }
+    if (operand->is_address || operand->null_flag == NULL)
+        null_forget(builder, operand);
     const GPtrArray *variables = operand_variables(builder, operand);
     UML_EACH (struct variable, variable, variables)
         variable->is_volatile |= !variable->is_constant;

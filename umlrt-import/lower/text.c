@@ -203,6 +203,20 @@ struct operand *text_call(struct builder *builder, const char *name, const GPtrA
     return first;
 }
 
+/* `at` and `substr` throw unless the position stands to the length as `comparison` says. */
+static void check_position(struct builder *builder, const struct operand *text, struct term *position,
+                           enum action_operator comparison)
+{
+    struct uml_pool *pool = builder->pool;
+    if (comparison == ACTION_LESS_EQUAL && term_is(position, 0))
+        return;
+    struct term *length = operand_value(builder, characters_length(builder, text, text->name));
+    outside_throws(builder,
+                   term_operation(pool, ACTION_AND, term_with(pool, position, ACTION_GREATER_EQUAL, 0),
+                                  term_operation(pool, comparison, position, length)),
+                   "out_of_range");
+}
+
 struct operand *text_method(struct builder *builder, struct operand *object, const char *name,
                             const GPtrArray *arguments)
 {
@@ -222,13 +236,12 @@ struct operand *text_method(struct builder *builder, struct operand *object, con
         return characters_length(builder, object, text);
     if (strcmp(name, "front") == 0)
         return text_character(builder, object, term_integer(builder->pool, 0), text);
-    if (strcmp(name, "at") == 0 && arguments->len == 1 && builder->frame->on_throw == NULL)
-        return text_character(builder, object, operand_value(builder, arguments->pdata[0]), text);
-    /* With no `try` around it, a start beyond the end is a fault. */
-    if (strcmp(name, "substr") == 0 && arguments->len > 0 && builder->frame->on_throw == NULL)
-        text_character(builder, object, operand_value(builder, arguments->pdata[0]), text);
-    if (strcmp(name, "substr") == 0)
-        outside_may_throw(builder, text);
+    if (is_among(name, "at substr") && arguments->len > 0) {
+        struct term *index = term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER);
+        check_position(builder, object, index, name[0] == 'a' ? ACTION_LESS : ACTION_LESS_EQUAL);
+        if (name[0] == 'a')
+            return text_character(builder, object, index, text);
+    }
     if (strcmp(name, "clear") == 0)
         operand_store(builder, object, nothing);
     else if (is_among(name, "append assign push_back pop_back resize"))

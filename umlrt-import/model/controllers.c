@@ -63,6 +63,18 @@ static void warn_of_unused(struct assembly *assembly, GHashTable *assigned)
     }
 }
 
+/* Java would join such a line to the next, or read another letter there. */
+static void refuse_escapes(struct assembly *assembly, const struct source *source)
+{
+    for (unsigned number = 1; number <= source->line_count; number++) {
+        g_autofree char *text = g_strstrip(span_text(source_line(source, number)));
+        if (*text != '#' && *text != '!' && strchr(text, '\\') != NULL)
+            diagnostic_hint(diagnostics_error(assembly->diagnostics, source_line(source, number),
+                                              "a backslash in this file is not understood"),
+                            "write each assignment on one line, with no escapes");
+    }
+}
+
 static void deploy_papyrus_rt(struct assembly *assembly)
 {
     struct uml_model *model = assembly->model;
@@ -76,6 +88,7 @@ static void deploy_papyrus_rt(struct assembly *assembly)
     g_ptr_array_add(model->sources, source);
     model->deployment = source;
     model->threads = uml_pool_table(model->pool, g_str_hash, g_str_equal);
+    refuse_escapes(assembly, source);
     GHashTable *assigned = read_assignments(model->pool, source);
     UML_EACH (struct uml_instance, instance, assembly->system->instances) {
         instance->controller = controller_of(assembly, instance, assigned);

@@ -91,25 +91,53 @@ static void read_incarnation(const struct search *search, const struct action_ex
                     "name one capsule of the model, if need be with a `replace` line in a `model` block");
 }
 
+/* Whether the port would find a peer as its capsule starts, before any call. */
+static bool has_automatic_peer(const struct uml_model *model, const struct uml_port *port)
+{
+    UML_EACH (const struct uml_class, class, model->classes)
+        UML_EACH (const struct uml_port, other, class->ports)
+            if (!other->is_wired && other->protocol->kind == UML_PROTOCOL_USER &&
+                other->is_published != port->is_published && strcmp(other->service, port->service) == 0)
+                return true;
+    return false;
+}
+
+static void refuse_registration(const struct search *search, const struct action_expression *call,
+                                const struct uml_port *port, const char *fault, const char *hint)
+{
+    diagnostic_hint(diagnostics_error(search->assembly->diagnostics, call->span, "port '%s' of '%s' %s",
+                                      port->name, search->class->name, fault),
+                    "%s", hint);
+}
+
 static void read_registration(const struct search *search, const struct action_expression *call)
 {
+    struct uml_model *model = search->assembly->model;
     struct uml_port *port = (struct uml_port *)uml_class_port(search->class, member_name(call->left->left));
     if (port == NULL || port->is_wired)
         return;
-    /* The call decides, whatever the port's properties say. */
-    port->is_registered_by_code = true;
-    port->is_published = strcmp(call->left->name, "registerSPP") == 0;
     const struct action_expression *service = call->arguments->pdata[0];
     const char *earlier = g_hash_table_lookup(search->assembly->registered, port);
-    if (service->kind == ACTION_STRING && (earlier == NULL || strcmp(earlier, service->name) == 0)) {
-        g_hash_table_insert(search->assembly->registered, (void *)port,
-                            (char *)uml_pool_text(search->assembly->model->pool, service->name));
+    bool provides = strcmp(call->left->name, "registerSPP") == 0;
+    if (service->kind != ACTION_STRING || *service->name == '\0' ||
+        (earlier != NULL && strcmp(earlier, service->name) != 0)) {
+        refuse_registration(search, call, port, "does not register under one fixed name",
+                            "use one string literal, if need be with a `replace` line in a `model` block");
         return;
     }
-    struct diagnostic *error = diagnostics_error(search->assembly->diagnostics, call->span,
-                                                 "port '%s' of '%s' does not register under one fixed name",
-                                                 port->name, search->class->name);
-    diagnostic_hint(error, "use one string literal, if need be with a `replace` line in a `model` block");
+    bool is_repeat = provides == port->is_published && strcmp(service->name, port->service) == 0;
+    if (provides != port->is_published && model->runtime == UML_RUNTIME_PAPYRUS_RT)
+        refuse_registration(search, call, port, "is of the other kind, so Papyrus-RT lets this call fail",
+                            "call registerSAP on an SAP, and registerSPP on an SPP");
+    else if (!port->is_registered_by_code && !is_repeat && has_automatic_peer(model, port))
+        refuse_registration(search, call, port, "registers by itself, and this call moves it to another service",
+                            "set its registration to `application`");
+    /* A port that has registered by itself stays as it is. Otherwise the call decides. */
+    port->is_registered_by_code |= !is_repeat;
+    port->has_registering_call = true;
+    port->is_published = provides;
+    port->service = uml_pool_text(model->pool, service->name);
+    g_hash_table_insert(search->assembly->registered, (void *)port, (char *)port->service);
 }
 
 static void look_at(const struct action_expression *call, void *search)
@@ -125,7 +153,7 @@ static void look_at(const struct action_expression *call, void *search)
 
 static void note_super(const struct action_expression *expression, void *calls_super)
 {
-    *(bool *)calls_super |= expression->kind == ACTION_NAME && strcmp(expression->name, "CALLSUPER") == 0;
+    *(bool *)calls_super |= expression->kind == ACTION_NAME && (strcmp(expression->name, "CALLSUPER") == 0 || strcmp(expression->name, "SUPERMETHOD") == 0);
 }
 
 static void read_code(struct search *search, const struct action_code *code)

@@ -134,6 +134,23 @@ static size_t generated_count(const GPtrArray *one, const GPtrArray *other)
     return smaller - smaller % (sizes[0] >= sizes[1] ? one : other)->len;
 }
 
+/* Papyrus-RT's generator relays through any service port with a connector inside, whatever else it is. */
+static void check_relay(struct wiring *wiring, const struct uml_instance *container,
+                        const struct uml_connector *connector)
+{
+    for (size_t i = 0; i < 2 && container->container != NULL; i++) {
+        const struct uml_connector_end *end = &connector->ends[i];
+        const struct uml_port *port = end->part == NULL ? uml_class_port(container->class, end->port) : NULL;
+        if (port != NULL && port->is_behaviour && port->is_service &&
+            wiring->assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT &&
+            g_hash_table_add(wiring->reported, (void *)connector))
+            diagnostic_hint(diagnostics_error(wiring->assembly->diagnostics, connector->span,
+                                              "behaviour port '%s' of '%s' has connectors both inside and outside",
+                                              port->name, container->class->name),
+                            "make it a relay port, or delete one of them");
+    }
+}
+
 static void join_ends(struct wiring *wiring, const struct uml_instance *container,
                       const struct uml_connector *connector)
 {
@@ -144,6 +161,8 @@ static void join_ends(struct wiring *wiring, const struct uml_instance *containe
     size_t count = MIN(MIN(free_sockets(first_rows), free_sockets(second_rows)), UML_MAXIMUM_PORT_INSTANCES);
     if (first_rows->pdata[0] == second_rows->pdata[0])
         count /= 2;
+    if (count == 0)
+        check_relay(wiring, container, connector);
     if (count == 0 && g_hash_table_add(wiring->reported, (void *)connector))
         diagnostic_hint(diagnostics_warning(wiring->assembly->diagnostics, connector->span,
                                             "the connector of '%s' between ports '%s' and '%s' joins "
@@ -214,6 +233,21 @@ static const char *service_of(const struct wiring *wiring, const struct uml_port
                                        : port->service;
 }
 
+static void check_bindable(struct wiring *wiring, const struct row *client, const struct row *provider)
+{
+    const struct uml_port *sap = client->port, *spp = provider->port;
+    const char *fault = sap->count > 1 ? "the client's port is replicated, which ends the program"
+                        : strcmp(sap->protocol->name, spp->protocol->name) != 0 ? "their protocols differ"
+                        : sap->protocol == spp->protocol && sap->is_conjugated == spp->is_conjugated
+                            ? "exactly one of them must be conjugated"
+                            : NULL;
+    if (fault != NULL && wiring->assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT &&
+        g_hash_table_add(wiring->reported, (void *)sap))
+        diagnostics_error(wiring->assembly->diagnostics, sap->span,
+                          "Papyrus-RT does not bind port '%s' of '%s' to port '%s' of '%s': %s", sap->name,
+                          client->instance->path, spp->name, provider->instance->path, fault);
+}
+
 static void bind_client(struct wiring *wiring, struct row *client, const GPtrArray *providers)
 {
     if (providers->len > 1) {
@@ -227,6 +261,7 @@ static void bind_client(struct wiring *wiring, struct row *client, const GPtrArr
         return;
     }
     struct row *provider = providers->pdata[0];
+    check_bindable(wiring, client, provider);
     for (unsigned i = 0; i < client->port->count; i++)
         if (provider->taken == provider->port->count) {
             client->instance->ends[client->port->index][i].kind = UML_END_NO_PLACE;

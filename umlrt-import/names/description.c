@@ -251,13 +251,9 @@ static json_t *describe_threads(const struct writer *writer)
     if (translation->settings.free_scheduler)
         return json_string("Each capsule has a thread of its own.");
     g_autofree char *file = deployment != NULL ? g_filename_display_basename(deployment->path) : NULL;
-    bool keeps_order = file == NULL && translation->model->runtime == UML_RUNTIME_PAPYRUS_RT;
-    return json_sprintf("%s%s is covered. Each thread has a processor when it needs one.%s",
+    return json_sprintf("%s%s is covered. Each thread has a processor when it needs one.",
                         file != NULL ? "The assignment to threads in " : "Every assignment to threads",
-                        file != NULL ? file : "",
-                        keeps_order ? " Messages from different senders reach a queue in the order in which "
-                                      "they were sent, unless its thread is busy."
-                                    : "");
+                        file != NULL ? file : "");
 }
 
 static json_t *describe_assumptions(const struct writer *writer)

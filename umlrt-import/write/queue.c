@@ -108,16 +108,9 @@ static bool is_remote(const struct link *link)
            actors_may_run_apart(link->from.actor, link->to.actor);
 }
 
-/* Where the model says nothing of threads, any sender could be local. To allow for that would let an effect
- * arrive before its cause, which no deployment does, so only the capsule itself counts. */
 static bool is_local(const struct link *link)
 {
-    const struct uml_model *model = link->to.actor->behaviour->translation->model;
-    if (link->kind != LINK_QUEUED)
-        return false;
-    return model->deployment == NULL && model->runtime == UML_RUNTIME_PAPYRUS_RT
-               ? link->from.actor == link->to.actor
-               : actors_may_share_thread(link->from.actor, link->to.actor);
+    return link->kind == LINK_QUEUED && actors_may_share_thread(link->from.actor, link->to.actor);
 }
 
 void queues_plan(struct writer *writer)

@@ -1,5 +1,7 @@
 /* The component that knows which optional parts have been incarnated and which ports have registered, for the
  * capsules that cannot know it themselves. A fact is (instance, 0), or (instance, 1 + the port's index). */
+#include <string.h>
+
 #include "umlrt-import/lower/builder.h"
 #include "umlrt-import/write/write.h"
 
@@ -53,6 +55,20 @@ static bool is_addressed(const struct translation *translation, const struct uml
     return false;
 }
 
+/* A client for which no place is left would get one if it came before these. */
+static void add_placed_clients(struct writer *writer, GPtrArray *facts, const struct uml_instance *client,
+                               const struct uml_port *port)
+{
+    const struct translation *translation = writer->translation;
+    UML_EACH (const struct actor, rival, translation->actors)
+        UML_EACH (const struct uml_port, other, rival->instance->class->ports)
+            if (uml_port_registers(other) && !other->is_published && strcmp(other->service, port->service) == 0 &&
+                uml_far_end(rival->instance, other, 0)->kind == UML_END_PEER &&
+                (port->is_registered_by_code || other->is_registered_by_code ||
+                 actors_may_run_apart(rival, translation->actor_of[client->index])))
+                add_fact(writer, facts, rival->instance, other);
+}
+
 /* What must hold before a client registers, if it is to get the index that the wiring has given it. Clients
  * that register by themselves race only as they start on different threads. That counts if the
  * provider names an index. */
@@ -62,6 +78,8 @@ static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instan
     GPtrArray *facts = uml_pool_list(writer->pool);
     const struct translation *translation = writer->translation;
     const struct uml_end *provider = uml_far_end(client, port, 0);
+    if (provider->kind == UML_END_NO_PLACE)
+        add_placed_clients(writer, facts, client, port);
     for (unsigned i = 0; !port->is_published && provider->kind == UML_END_PEER && i < provider->index; i++) {
         const struct uml_end *earlier = uml_far_end(provider->instance, provider->port, i);
         const struct actor *rival = translation->actor_of[earlier->instance->index];

@@ -182,6 +182,15 @@ static void check_classifier_behaviour(struct xmi_reader *reader, const struct x
         xmi_dismiss(child);
 }
 
+void xmi_doubt_constructors(struct xmi_reader *reader, const struct uml_class *class, struct uml_class *user)
+{
+    UML_EACH (const struct uml_operation, operation, class->operations)
+        if (operation->is_constructor && operation->body != NULL)
+            uml_add_unread(reader->model, user->unread, operation->span, operation->name,
+                           xmi_format(reader, "'%s' has no state machine, so its constructor is not run",
+                                      class->name));
+}
+
 static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pending)
 {
     struct uml_class *class = pending->class;
@@ -215,6 +224,8 @@ static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pend
         class->machine = xmi_read_machine(reader, class, members, pending->machine, NULL);
     else if (xmi_is_real_time(reader))
         read_real_time_machine(reader, class, members, lineage);
+    if (class->is_capsule && class->machine == NULL)
+        xmi_doubt_constructors(reader, class, class);
 }
 
 void xmi_read_classes(struct xmi_reader *reader)

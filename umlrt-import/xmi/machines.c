@@ -313,6 +313,17 @@ static const struct uml_vertex *holder_of(const struct xmi_outline *outline,
     return node != NULL ? node->vertex : state;
 }
 
+/* Enterprise Architect's extension has the guard and the effect of a transition too. */
+static void check_extended_label(struct xmi_reader *reader, const struct xmi_element *transition)
+{
+    static const char *const places[][2] = {{"privatedata2", "guard"}, {"privatedata3", "effect"}};
+    const struct xmi_element *label = xmi_peek_child(xmi_extension(reader, transition), "extendedProperties");
+    for (size_t i = 0; label != NULL && i < G_N_ELEMENTS(places); i++)
+        if (!xmi_is_blank(xmi_peek(label, places[i][0])) && !xmi_has(transition, places[i][1]))
+            xmi_doubt(reader, transition, "extendedProperties", "has its %s only in the tool's extension",
+                      places[i][1]);
+}
+
 static void build_transition(struct building *building, const struct xmi_outline *outline,
                              const struct xmi_node *node, const struct uml_vertex *state)
 {
@@ -342,6 +353,7 @@ static void build_transition(struct building *building, const struct xmi_outline
     xmi_read_guard(&site, transition);
     transition->effect = xmi_behaviour(reader, node->layers, "effect",
                                        xmi_format(reader, "the effect of %s", site.description));
+    check_extended_label(reader, xmi_last(node->layers));
     if (!can_fire)
         return;
     g_ptr_array_add(building->machine->transitions, transition);

@@ -98,8 +98,10 @@ static void add_runner(struct survey *survey, struct xmi_element *machine, struc
 /* How many objects the part holds: one, with a doubt, where the model leaves that open. */
 static unsigned count_of(struct xmi_reader *reader, const struct xmi_element *part)
 {
-    const struct action_code *lower = xmi_feature_text(reader, part, "lowerValue", "a multiplicity"),
-                             *upper = xmi_feature_text(reader, part, "upperValue", "a multiplicity");
+    const struct action_code *lower = xmi_feature_text(reader, part, xmi_has(part, "lower") ? "lower" : "lowerValue", "a multiplicity"),
+                             *upper = xmi_feature_text(reader, part, xmi_has(part, "upper") ? "upper" : "upperValue", "a multiplicity");
+    if (lower != NULL && strcmp(lower->text, "0") == 0 && (upper == NULL || strcmp(upper->text, "1") == 0))
+        xmi_doubt(reader, part, "lowerValue", "may be empty, and its state machine is run all the same");
     guint64 count = 1;
     if (upper == NULL ||
         (g_ascii_string_to_unsigned(upper->text, 10, 1, UML_MAXIMUM_INSTANCES, &count, NULL) &&
@@ -192,6 +194,36 @@ static struct xmi_element *owning_class(struct xmi_element *machine)
     return xmi_is_type(machine->parent) ? machine->parent : NULL;
 }
 
+/* A role that is not composite makes no object, so no signal would follow a connector to its port. */
+static void check_roles(struct xmi_reader *reader, const struct xmi_element *connector)
+{
+    XMI_CHILDREN (end, connector) {
+        const struct xmi_element *role = xmi_target(reader, end, "partWithPort");
+        struct xmi_element *type = role != NULL && !is_part(role) ? xmi_target(reader, role, "type") : NULL;
+        if (is_structured(type))
+            UML_EACH (struct xmi_element, machine, nature_of(reader, type, 0)->machines)
+                xmi_doubt(reader, machine, "aggregation",
+                          "does not run for '%s', which has a connector at its port but is not composite",
+                          xmi_name(reader, role));
+    }
+}
+
+/* An heir that fills no part does not run the machines that it inherits, though it may change what they do. */
+static void check_heir(struct xmi_reader *reader, struct xmi_element *heir)
+{
+    bool has_code = false;
+    XMI_CHILDREN (member, heir)
+        has_code |= xmi_has_tag(member, "ownedOperation") || xmi_has(member, "redefinedProperty");
+    UML_EACH (struct xmi_object, object, reader->objects)
+        has_code &= !g_ptr_array_find((GPtrArray *)object->lineage, heir, NULL);
+    if (has_code && is_structured(heir))
+        UML_EACH (struct xmi_element, machine, nature_of(reader, heir, 0)->machines)
+            if (machine->parent != heir)
+                xmi_doubt(reader, machine, "generalization",
+                          "is not run with the members of '%s', which inherits it but fills no part",
+                          xmi_name(reader, heir));
+}
+
 static void declare_signal(struct xmi_reader *reader, struct xmi_element *element)
 {
     xmi_signal(reader, xmi_name(reader, element), element);
@@ -251,6 +283,11 @@ void xmi_declare_plain_machines(struct xmi_reader *reader, const GPtrArray *defi
         g_ptr_array_add(machines, element);
         g_hash_table_insert(twins, (char *)name, g_hash_table_contains(twins, name) ? element : NULL);
     }
+    UML_EACH (struct xmi_element, element, definitions)
+        if (xmi_is(element, "Connector"))
+            check_roles(reader, element);
+        else if (xmi_is_type(element) && xmi_has(element, "generalization"))
+            check_heir(reader, element);
     /* A part may have its class, and so its machine, in another file. */
     UML_EACH (struct xmi_object, object, reader->objects)
         if (object->class != NULL)

@@ -263,6 +263,8 @@ struct xmi_object {
     GPtrArray *parts;               /* of struct xmi_object */
     GPtrArray *machines;            /* of struct xmi_pending_class */
 };
+/* Only a class with a state machine runs code, so the constructors of `class` stop the import of `user`. */
+void xmi_doubt_constructors(struct xmi_reader *reader, const struct uml_class *class, struct uml_class *user);
 /* Unfolds the structure into objects, and declares a class for each state machine of each. */
 void xmi_declare_plain_machines(struct xmi_reader *reader, const GPtrArray *definitions);
 /* Whether an object of that type has a state machine, or has parts that do. */

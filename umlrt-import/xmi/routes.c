@@ -69,6 +69,16 @@ static void add_route(const struct journey *journey, const struct xmi_pending_cl
     }
 }
 
+static void add_broadcast(const struct journey *journey)
+{
+    GPtrArray *routes = journey->machine->class->routes;
+    UML_EACH (struct xmi_pending_class, receiver, journey->reader->classes)
+        if (receiver->machine != NULL) {
+            add_route(journey, receiver, "");
+            g_ptr_array_set_size(((struct uml_route *)routes->pdata[routes->len - 1])->unheard, 0);
+        }
+}
+
 static void deliver(struct journey *journey, const struct xmi_object *object, const struct xmi_element *port)
 {
     struct arrival arrival = {object, port};
@@ -112,6 +122,17 @@ static void arrive(struct journey *journey, const struct xmi_object *owner, cons
             deliver(journey, object, port);
 }
 
+static bool is_redefined(struct xmi_reader *reader, const struct xmi_object *owner,
+                         const struct xmi_element *connector)
+{
+    UML_EACH (struct xmi_element, heir, owner->lineage)
+        if (heir != connector->parent)
+            XMI_CHILDREN (other, heir)
+                if (xmi_is(other, "Connector") && xmi_has(other, "end") && xmi_redefined(reader, other) == connector)
+                    return true;
+    return false;
+}
+
 /* Goes along each connector in `owner` that has an end at that part and port. False if there is none. */
 static bool follow(struct journey *journey, const struct xmi_object *owner, const struct xmi_element *part,
                    const struct xmi_element *port)
@@ -120,7 +141,7 @@ static bool follow(struct journey *journey, const struct xmi_object *owner, cons
     bool is_connected = false;
     UML_EACH (struct xmi_element, ancestor, owner->lineage)
         XMI_CHILDREN (connector, ancestor) {
-            if (!xmi_is(connector, "Connector"))
+            if (!xmi_is(connector, "Connector") || is_redefined(reader, owner, connector))
                 continue;
             const GPtrArray *ends = xmi_targets(reader, connector, "end");
             UML_EACH (struct xmi_element, near, ends) {
@@ -192,6 +213,23 @@ static bool leave_by_attribute(struct journey *journey, const struct xmi_element
     return true;
 }
 
+/* Whether the object is an argument of a call, or a method is called on it that neither sends nor asks. */
+static bool may_change_unseen(const struct journey *journey, const struct uml_class *other)
+{
+    bool has_variables = false;
+    UML_EACH (struct uml_variable, attribute, other->attributes)
+        has_variables |= !attribute->is_constant && attribute->type->kind != UML_TYPE_OTHER;
+    g_autoptr(GString) harmless = g_string_new("(?!(send\\w*|raise|fire|GEN|get\\w*|is[A-Z]\\w*");
+    UML_EACH (struct uml_message, signal, journey->reader->model->signals) {
+        g_autofree char *name = g_regex_escape_string(signal->name, -1);
+        g_string_append_printf(harmless, "|%s", name);
+    }
+    g_autofree char *pattern = g_strdup_printf(
+        "\\b<1>\\s*(\\.|->)\\s*%s)\\b)\\w+\\s*\\(|\\b%s|if|while)\\b)\\w+\\s*\\(([^();]*,)?\\s*&?<1>\\s*[,)]",
+        harmless->str, harmless->str);
+    return has_variables && code_matches(journey->machine, pattern, journey->way, "");
+}
+
 /* Each machine has attributes of its own, so only a signal can reach another's. */
 static void check_reach(const struct journey *journey, const struct xmi_element *place,
                         const struct uml_class *other)
@@ -206,6 +244,12 @@ static void check_reach(const struct journey *journey, const struct xmi_element 
         if (operation->body != NULL && !g_hash_table_contains(journey->reader->signals, operation->name) &&
             code_matches(journey->machine, "\\b<1>\\s*(\\.|->)\\s*<2>\\b", journey->way, operation->name))
             member = operation->name;
+    if (member == NULL && !xmi_is(place, "Port") && may_change_unseen(journey, other))
+        doubt(journey, place, journey->way,
+              xmi_format(journey->reader,
+                         "hands '%s' to code that may change the attributes of '%s', and only signals pass "
+                         "between machines",
+                         journey->way, other->name));
     if (member != NULL)
         doubt(journey, place, xmi_format(journey->reader, "%s.%s", journey->way, member),
               xmi_format(journey->reader,
@@ -226,11 +270,14 @@ static void add_way(struct xmi_reader *reader, const struct xmi_object *sender,
     g_autoptr(GHashTable) passed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) arrivals = g_array_new(FALSE, FALSE, sizeof(struct arrival));
     struct journey journey = {reader, sender, machine, way, arrivals, passed};
-    if (object != NULL)
+    if (object != NULL) {
         deliver(&journey, object, NULL);
-    else if (xmi_is(property, "Port") ? !leave_by_port(&journey, property)
-                                      : !leave_by_attribute(&journey, property))
+    } else if (xmi_is(property, "Port") && !leave_by_port(&journey, property)) {
+        add_broadcast(&journey);
         return;
+    } else if (!xmi_is(property, "Port") && !leave_by_attribute(&journey, property)) {
+        return;
+    }
     add_route(&journey, NULL, "");
     const struct xmi_element *place = property != NULL ? property : machine->machine;
     for (guint i = 0; i < arrivals->len; i++) {
@@ -361,6 +408,9 @@ void xmi_find_routes(struct xmi_reader *reader, const GPtrArray *definitions)
             if (!xmi_may_copy(reader, machine->class->span, 1 + reader->objects->len / 128))
                 return;
             link_structure(reader, object, machine->machine);
+            for (const struct xmi_object *outer = object->container; outer != NULL; outer = outer->container)
+                if (outer->machines->len == 0 && outer->class->class != NULL)
+                    xmi_doubt_constructors(reader, outer->class->class, machine->class);
             check_shared_attributes(reader, object, machine);
             route_machine(reader, object, machine);
         }

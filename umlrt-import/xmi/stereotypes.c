@@ -37,9 +37,9 @@ static void index_extension(struct xmi_reader *reader, const struct xmi_element 
 {
     XMI_CHILDREN (child, holder) {
         const char *id = xmi_peek(child, "idref");
-        if (id != NULL && xmi_is_among(child->tag, "element operation"))
+        if (id != NULL && xmi_is_among(child->tag, "element operation connector"))
             g_hash_table_insert(reader->extensions, (char *)id, child);
-        if (xmi_is_among(child->tag, "elements element operations"))
+        if (xmi_is_among(child->tag, "elements element operations connectors"))
             index_extension(reader, child);
     }
 }

@@ -266,6 +266,25 @@ static void skip_trigger(struct trigger_list *list, const struct xmi_element *wr
                            : "goes on from a pseudostate, where it cannot wait for its trigger");
 }
 
+/* People type a whole label, such as `go [n > 0] / n = 0`, as the name of a trigger. */
+static void check_label(const struct xmi_trigger_site *site, const struct xmi_element *written,
+                        const struct xmi_element *event)
+{
+    struct xmi_reader *reader = site->reader;
+    const char *name = xmi_format(reader, "%s %s", xmi_name(reader, written), xmi_name(reader, event));
+    if (xmi_is_among(event != NULL ? event->type : "", "TimeEvent ChangeEvent"))
+        return;
+    bool has_guard = false, has_effect = false;
+    UML_EACH (struct xmi_element, layer, site->layers) {
+        has_guard |= xmi_has(layer, "guard");
+        has_effect |= xmi_has(layer, "effect");
+    }
+    if ((!has_guard && g_regex_match_simple("\\[.+\\]", name, 0, 0)) ||
+        (!has_effect && g_regex_match_simple("/.*(=|\\(|\\+\\+|--)", name, 0, 0)))
+        xmi_doubt(reader, xmi_last(site->layers), "Trigger.name",
+                  "has a condition or an action that stands only in the name of its trigger");
+}
+
 static void read_trigger(struct trigger_list *list, struct xmi_element *written)
 {
     struct xmi_reader *reader = list->site->reader;
@@ -289,6 +308,7 @@ static void read_trigger(struct trigger_list *list, struct xmi_element *written)
         read_real_time_trigger(list, written, event, trigger);
         return;
     }
+    check_label(list->site, written, event);
     list->ports = port_names(reader, written);
     if (event == NULL || event->id == NULL || g_hash_table_add(list->events, (char *)event->id) ||
         trigger.guard != NULL || *list->ports != '\0')
