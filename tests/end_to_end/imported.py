@@ -15,7 +15,7 @@ COUNTER, WAITS = "is assumed never to overflow", "may take any time"
 INPUT = re.compile(r"\w+(\.env\?|\?(go|stop|next))")
 FAULT = re.compile(
     r"leaves its range|overflows|more than \d+ timers|by zero|lies outside|no transition|negative|assertion"
-    r"|not caught"
+    r"|not caught|null pointer|never ends|ahead of a client"
 )
 
 

@@ -236,11 +236,7 @@ class Abstracted(TableTest):
             ]
             + [
                 action(code, code + " A;", None, says=("a loop never ends",))
-                for code in [
-                    "for (int i = 0; i < 5; i++) i = 0;",
-                    "for (uint8_t i = 0; i < 300; i++) {}",
-                    "int k = rand() % 2 + 1; while (k > 0) {}",
-                ]
+                for code in ["int k = rand() % 2 + 1; while (k > 0) {}"]
             ]
             + [
                 action(

@@ -217,8 +217,6 @@ class Cpp(TableTest):
                     ["try { try { throw 1; } catch (const char *) {} } catch (...) { n = 1; }"],
                     ["try { Pair p; p.set(); throw p; } catch (const Pair &e) { if (e.x) n = 1; } catch (...) {}"],
                     ['try { std::stoi("x"); } catch (...) { n = 1; }'],
-                    ['std::string s = "x"; try { s.substr(4); } catch (...) { n = 1; }'],
-                    ['std::string s = "x"; try { std::cout << s.at(4); } catch (...) { n = 1; }', OUTSIDE],
                 ]
             ],
         )

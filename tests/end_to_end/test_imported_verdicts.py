@@ -215,8 +215,9 @@ class Services(VerdictTest):
         self.gives("pass", host, "AF client@Served", options=["--scheduler", "single"])
         self.says("side_conditions", "ahead of a client", host, "AF client@Served")
 
-    def test_the_call_that_registers_decides_the_name_and_the_role(self):
+    def test_in_rtist_the_call_that_registers_decides_the_name_and_the_role(self):
         peers = self.PEERS.replace("provides clock", "uses other").replace("t.inf", 'p.registerSPP("clock"); t.inf')
+        self.tool = RTIST
         self.gives("fail", "capsule Top\n" + self.PARTS + peers, "AG !client@Served")
 
     def test_a_provider_outside_the_system_is_an_assumption(self):
