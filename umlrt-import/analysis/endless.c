@@ -41,10 +41,11 @@ static struct node *next_round(struct behaviour *behaviour, struct node *head, s
     struct uml_pool *pool = behaviour->translation->pool;
     struct node *check = graph_add_node(behaviour, NODE_CHECK, head);
     check->term = term_with(pool, term_variable(pool, rounds), ACTION_LESS, MOST_ROUNDS);
-    check->event = event_new(behaviour_channel(
-        behaviour, ROLE_FAULT,
-        pool_format(pool, "a loop in %s never ends, or not within %d rounds", head->origin->owner, MOST_ROUNDS),
-        NULL));
+    check->event =
+        event_new(behaviour_channel(behaviour, ROLE_FAULT,
+                                    pool_format(pool, "a loop in %s never ends, or not within %d rounds",
+                                                head->origin->owner, MOST_ROUNDS),
+                                    NULL));
     check->is_kept = true;
     check->next = head;
     assign_on(behaviour, &check->next, rounds, term_with(pool, term_variable(pool, rounds), ACTION_ADD, 1));

@@ -254,7 +254,7 @@ struct builder *builder_new(struct behaviour *behaviour)
                                 .named_flags = pool_table(pool),
                                 .receptions = uml_pool_list(pool),
                                 .timer_starts = uml_pool_list(pool),
-.unset_pointers = uml_pool_list(pool),
+                                .unset_pointers = uml_pool_list(pool),
                                 .payloads = uml_pool_list(pool),
                                 .flags = uml_pool_list(pool)};
     builder->like.origin =

@@ -35,7 +35,7 @@ struct builder {
     unsigned throws; /* how many ways to a handler have been built */
     GPtrArray *timer_starts;
     GPtrArray *unset_pointers; /* of struct node: see null_leave_unset */
-    GPtrArray *payloads; /* of struct operand: what holds the data of a message */
+    GPtrArray *payloads;       /* of struct operand: what holds the data of a message */
     GHashTable *named_flags;
     GPtrArray *flags; /* of struct variable: all that start at zero */
     /* The open end of the code that initialises static locals, and what is to follow it. */

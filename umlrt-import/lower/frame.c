@@ -275,10 +275,11 @@ struct operand *frame_incarnate(struct builder *builder, const GPtrArray *argume
     struct birth birth = birth_of(builder);
     struct term *index = wanted_index(builder, arguments);
     if (!is_foreseen(&birth, arguments->pdata[0], index))
-        build_refusal(builder,
-                      "part '%s' is incarnated where the structure is not read; name it plainly, in an action "
-                      "or an operation",
-                      part->name);
+        build_refusal(
+            builder,
+            "part '%s' is incarnated where the structure is not read; name it plainly, in an action "
+            "or an operation",
+            part->name);
     struct variable *is_valid = builder_temporary(builder, "valid", SORT_BOOLEAN);
     struct node *end = build_label(builder, NULL);
     build_set(builder, is_valid, true);

@@ -217,7 +217,8 @@ static void check_conversion(struct builder *builder, const char *name, const GP
         return;
     const struct term *text = argument_value(builder, arguments, 0);
     if (arguments->len == 1 && text->kind == TERM_CONSTANT && text->sort == SORT_STRING &&
-        g_regex_match_simple("^-?\\d{1,9}(\\.\\d*)?$", builder->translation->strings->pdata[text->value], 0, 0))
+        g_regex_match_simple("^-?\\d{1,9}(\\.\\d*)?$", builder->translation->strings->pdata[text->value], 0,
+                             0))
         return;
     outside_throws(builder, whether_succeeds(builder, name), "invalid_argument");
     outside_throws(builder, whether_succeeds(builder, name), "out_of_range");
@@ -270,10 +271,10 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
         return assertion(builder, operand_truth(builder, arguments->pdata[0]));
     check_conversion(builder, name, arguments);
     if (strcmp(name, "async") == 0 && arguments->len > 0)
-        return future_of(builder, outside_call(builder, "async()", NULL, arguments,
-                                               (struct passing){.written = UINT64_MAX,
-                                                                .kept = UINT64_MAX,
-                                                                .waits = true}));
+        return future_of(
+            builder,
+            outside_call(builder, "async()", NULL, arguments,
+                         (struct passing){.written = UINT64_MAX, .kept = UINT64_MAX, .waits = true}));
     if (strcmp(name, "now") == 0 && arguments->len == 0)
         return operand_timespec(builder, term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY),
                                 term_unknown(builder->pool, SORT_INTEGER, TIME_OF_DAY));

@@ -414,9 +414,10 @@ static void raise_by(struct builder *builder, const char *way, const struct uml_
 {
     const GPtrArray *receivers = signal_receivers(builder->translation, signal);
     if (way != NULL && receivers->len > 1 && !is_routed(builder->behaviour->class, way))
-        build_refusal(builder,
-                      "'%s' is sent to '%s', which is no port or part that is known, and several machines take it",
-                      signal->name, way);
+        build_refusal(
+            builder,
+            "'%s' is sent to '%s', which is no port or part that is known, and several machines take it",
+            signal->name, way);
     pass_to_all(builder, &(struct sending){.message = signal,
                                            .way = way,
                                            .payload = pack(builder, signal, arguments),

@@ -20,7 +20,8 @@ struct term *null_test(struct builder *builder, const struct operand *operand)
     if (is_flagged(operand))
         return builder_read(builder, operand->null_flag);
     return term_boolean(builder->pool, operand->kind == OPERAND_SCALAR && !operand->is_address &&
-                                           operand->value->sort == SORT_INTEGER && term_is(operand->value, 0));
+                                           operand->value->sort == SORT_INTEGER &&
+                                           term_is(operand->value, 0));
 }
 
 void null_set(struct builder *builder, const struct operand *pointer, struct term *is_null)

@@ -34,7 +34,7 @@ struct operand {
     const struct uml_port *port;
     const struct uml_part *part;
     struct node *node;
-    const char *message; /* of a signal */
+    const char *message;        /* of a signal */
     struct variable *null_flag; /* of an opaque pointer: whether it is null; or NULL */
     /* The array or string that it is an element of, all of which its address gives access to. */
     const struct operand *array;

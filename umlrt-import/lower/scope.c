@@ -30,7 +30,9 @@ const struct uml_class *scope_named(struct builder *builder, const char *name)
     /* The class that is generated for a capsule `Top` is `Capsule_Top`, or in RTist `Top_Actor`. */
     if (g_str_has_suffix(qualifier, "_Actor"))
         qualifier[strlen(qualifier) - strlen("_Actor")] = '\0';
-    class = uml_type_named(model, qualifier + (g_str_has_prefix(qualifier, "Capsule_") ? strlen("Capsule_") : 0))->class;
+    class =
+        uml_type_named(model, qualifier + (g_str_has_prefix(qualifier, "Capsule_") ? strlen("Capsule_") : 0))
+            ->class;
     return class != NULL && class->is_capsule ? class : NULL;
 }
 

@@ -43,10 +43,11 @@ static struct operand *service_method(struct builder *builder, const struct uml_
         if (port->is_wired)
             return operand_of(builder, term_boolean(builder->pool, false));
         if (!is_foreseen(builder, port, name, arguments))
-            build_refusal(builder,
-                          "port '%s' registers where the structure is not read; name it and its service plainly, "
-                          "in an action or an operation",
-                          port->name);
+            build_refusal(
+                builder,
+                "port '%s' registers where the structure is not read; name it and its service plainly, "
+                "in an action or an operation",
+                port->name);
         frame_register(builder, port);
         return operand_of(builder, term_boolean(builder->pool, true));
     }

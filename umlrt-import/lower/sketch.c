@@ -80,8 +80,8 @@ bool sketch_call(struct builder *builder, const struct action_expression *call)
         return false;
     struct aside send = aside_begin(builder);
     bool is_sent = signal_raise(
-        builder, call->left->kind == ACTION_MEMBER ? expression_text(builder, call->left->left) : NULL, bare_name(name),
-        has_arguments ? lower_arguments(builder, signal) : uml_pool_list(builder->pool));
+        builder, call->left->kind == ACTION_MEMBER ? expression_text(builder, call->left->left) : NULL,
+        bare_name(name), has_arguments ? lower_arguments(builder, signal) : uml_pool_list(builder->pool));
     aside_end(builder, &send);
     if (is_sent)
         aside_join(builder, &send);

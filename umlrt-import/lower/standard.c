@@ -127,7 +127,9 @@ bool standard_takes_time(const char *name)
 {
     enum { MOST_ARGUMENTS = 5 };
     bool waits =
-        is_among(name, "async future get_future cin wcin sleep Sleep usleep sleep_for sleep_until nanosleep") || standard_waits(name);
+        is_among(name,
+                 "async future get_future cin wcin sleep Sleep usleep sleep_for sleep_until nanosleep") ||
+        standard_waits(name);
     for (unsigned count = 0; count <= MOST_ARGUMENTS; count++)
         waits |= lists(waiters, name, count);
     return waits;

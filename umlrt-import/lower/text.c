@@ -237,7 +237,8 @@ struct operand *text_method(struct builder *builder, struct operand *object, con
     if (strcmp(name, "front") == 0)
         return text_character(builder, object, term_integer(builder->pool, 0), text);
     if (is_among(name, "at substr") && arguments->len > 0) {
-        struct term *index = term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER);
+        struct term *index =
+            term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER);
         check_position(builder, object, index, name[0] == 'a' ? ACTION_LESS : ACTION_LESS_EQUAL);
         if (name[0] == 'a')
             return text_character(builder, object, index, text);

@@ -130,7 +130,8 @@ static void read_registration(const struct search *search, const struct action_e
         refuse_registration(search, call, port, "is of the other kind, so Papyrus-RT lets this call fail",
                             "call registerSAP on an SAP, and registerSPP on an SPP");
     else if (!port->is_registered_by_code && !is_repeat && has_automatic_peer(model, port))
-        refuse_registration(search, call, port, "registers by itself, and this call moves it to another service",
+        refuse_registration(search, call, port,
+                            "registers by itself, and this call moves it to another service",
                             "set its registration to `application`");
     /* A port that has registered by itself stays as it is. Otherwise the call decides. */
     port->is_registered_by_code |= !is_repeat;
@@ -153,7 +154,8 @@ static void look_at(const struct action_expression *call, void *search)
 
 static void note_super(const struct action_expression *expression, void *calls_super)
 {
-    *(bool *)calls_super |= expression->kind == ACTION_NAME && (strcmp(expression->name, "CALLSUPER") == 0 || strcmp(expression->name, "SUPERMETHOD") == 0);
+    *(bool *)calls_super |= expression->kind == ACTION_NAME && (strcmp(expression->name, "CALLSUPER") == 0 ||
+                                                                strcmp(expression->name, "SUPERMETHOD") == 0);
 }
 
 static void read_code(struct search *search, const struct action_code *code)

@@ -144,10 +144,11 @@ static void check_relay(struct wiring *wiring, const struct uml_instance *contai
         if (port != NULL && port->is_behaviour && port->is_service &&
             wiring->assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT &&
             g_hash_table_add(wiring->reported, (void *)connector))
-            diagnostic_hint(diagnostics_error(wiring->assembly->diagnostics, connector->span,
-                                              "behaviour port '%s' of '%s' has connectors both inside and outside",
-                                              port->name, container->class->name),
-                            "make it a relay port, or delete one of them");
+            diagnostic_hint(
+                diagnostics_error(wiring->assembly->diagnostics, connector->span,
+                                  "behaviour port '%s' of '%s' has connectors both inside and outside",
+                                  port->name, container->class->name),
+                "make it a relay port, or delete one of them");
     }
 }
 

@@ -132,6 +132,8 @@ void queues_plan(struct writer *writer)
         }
         if (!translation->settings.has_queue)
             translation->settings.queue = MAX(translation->settings.queue, g_hash_table_size(senders));
+        /* No sender overtakes itself. */
+        has_local &= g_hash_table_size(senders) > 1;
         actor->queue = has_queue ? "queue" : NULL;
         writer->has_queues |= has_queue;
         writer->has_overtaking |=

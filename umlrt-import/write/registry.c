@@ -62,7 +62,8 @@ static void add_placed_clients(struct writer *writer, GPtrArray *facts, const st
     const struct translation *translation = writer->translation;
     UML_EACH (const struct actor, rival, translation->actors)
         UML_EACH (const struct uml_port, other, rival->instance->class->ports)
-            if (uml_port_registers(other) && !other->is_published && strcmp(other->service, port->service) == 0 &&
+            if (uml_port_registers(other) && !other->is_published &&
+                strcmp(other->service, port->service) == 0 &&
                 uml_far_end(rival->instance, other, 0)->kind == UML_END_PEER &&
                 (port->is_registered_by_code || other->is_registered_by_code ||
                  actors_may_run_apart(rival, translation->actor_of[client->index])))

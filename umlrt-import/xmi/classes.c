@@ -186,9 +186,9 @@ void xmi_doubt_constructors(struct xmi_reader *reader, const struct uml_class *c
 {
     UML_EACH (const struct uml_operation, operation, class->operations)
         if (operation->is_constructor && operation->body != NULL)
-            uml_add_unread(reader->model, user->unread, operation->span, operation->name,
-                           xmi_format(reader, "'%s' has no state machine, so its constructor is not run",
-                                      class->name));
+            uml_add_unread(
+                reader->model, user->unread, operation->span, operation->name,
+                xmi_format(reader, "'%s' has no state machine, so its constructor is not run", class->name));
 }
 
 static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pending)

@@ -98,8 +98,12 @@ static void add_runner(struct survey *survey, struct xmi_element *machine, struc
 /* How many objects the part holds: one, with a doubt, where the model leaves that open. */
 static unsigned count_of(struct xmi_reader *reader, const struct xmi_element *part)
 {
-    const struct action_code *lower = xmi_feature_text(reader, part, xmi_has(part, "lower") ? "lower" : "lowerValue", "a multiplicity"),
-                             *upper = xmi_feature_text(reader, part, xmi_has(part, "upper") ? "upper" : "upperValue", "a multiplicity");
+    const struct action_code *lower = xmi_feature_text(reader, part,
+                                                       xmi_has(part, "lower") ? "lower" : "lowerValue",
+                                                       "a multiplicity"),
+                             *upper = xmi_feature_text(reader, part,
+                                                       xmi_has(part, "upper") ? "upper" : "upperValue",
+                                                       "a multiplicity");
     if (lower != NULL && strcmp(lower->text, "0") == 0 && (upper == NULL || strcmp(upper->text, "1") == 0))
         xmi_doubt(reader, part, "lowerValue", "may be empty, and its state machine is run all the same");
     guint64 count = 1;
@@ -208,7 +212,8 @@ static void check_roles(struct xmi_reader *reader, const struct xmi_element *con
     }
 }
 
-/* An heir that fills no part does not run the machines that it inherits, though it may change what they do. */
+/* An heir that fills no part does not run the machines that it inherits, though it may change what they do.
+ */
 static void check_heir(struct xmi_reader *reader, struct xmi_element *heir)
 {
     bool has_code = false;

@@ -128,7 +128,8 @@ static bool is_redefined(struct xmi_reader *reader, const struct xmi_object *own
     UML_EACH (struct xmi_element, heir, owner->lineage)
         if (heir != connector->parent)
             XMI_CHILDREN (other, heir)
-                if (xmi_is(other, "Connector") && xmi_has(other, "end") && xmi_redefined(reader, other) == connector)
+                if (xmi_is(other, "Connector") && xmi_has(other, "end") &&
+                    xmi_redefined(reader, other) == connector)
                     return true;
     return false;
 }

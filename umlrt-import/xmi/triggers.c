@@ -279,7 +279,8 @@ static void check_label(const struct xmi_trigger_site *site, const struct xmi_el
         has_guard |= xmi_has(layer, "guard");
         /* Editors leave empty ones behind. */
         const struct xmi_element *effect = xmi_peek_child(layer, "effect");
-        has_effect |= effect != NULL && (effect->first_child != NULL || xmi_is_reference(effect) || xmi_has(effect, "body") || xmi_has(effect, "name"));
+        has_effect |= effect != NULL && (effect->first_child != NULL || xmi_is_reference(effect) ||
+                                         xmi_has(effect, "body") || xmi_has(effect, "name"));
     }
     if ((!has_guard && g_regex_match_simple("\\[.+\\]", name, 0, 0)) ||
         (!has_effect && g_regex_match_simple("/.*(=|\\(|\\+\\+|--)", name, 0, 0)))
