@@ -284,8 +284,6 @@ class Refused(TableTest):
             [
                 action(text, code, None, members, says=(text, *more))
                 for code, members, text, *more in [
-                    ("t.informIn(UMLRTTimespec(LATER, 0));", "timer t", "the delay of a timer is unknown"),
-                    ("t.informAt(UMLRTTimespec(1, 0));", "timer t", "a time of day"),
                     ("int id = t.informIn(UMLRTTimespec(1, 0)); t.cancelTimer(id);", "timer t", "is unknown"),
                     ("RESET;", "", "can only be a macro", OUTSIDE),
                     ("send alarm;", "", "is no send that can be read"),

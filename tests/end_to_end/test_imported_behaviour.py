@@ -424,7 +424,6 @@ class Timers(TableTest):
                     says=("does not fit the tick",),
                 ),
                 timed("10 ms beside 60 s", "t.informIn(10ms); u.informIn(60s);", "a@1"),
-                timed("too many ticks", "t.informIn(1ms); u.informIn(3600s);", None, says=("over 100000 ticks",)),
             ]
         )
 

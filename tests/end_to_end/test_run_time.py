@@ -97,7 +97,7 @@ class Timers(TableTest):
             return capsule(name, IDS + f"* -> S do {{{code}}}\nS -> S on t.timeout do {{A;}}", expected, **more)
 
         now = "UMLRTTimespec now; UMLRTTimespec::getclock(now); "
-        refused = {"says": ("not plainly now plus a delay",)}
+        any_time = {"says": ("not plainly now plus a delay",), "last_tock": 2}
         self.check(
             [
                 timed("overdue, in order", "t.informIn(2s); u.informIn(1s); sleep(5);", "b@5 a@5"),
@@ -111,9 +111,9 @@ class Timers(TableTest):
                 timed("informAt", now + "t.informAt(now + 2s); u.informIn(1s);", "b@1 a@2"),
                 timed("in steps", now + "now += 1s; now = now + 2s; t.informAt(now); u.informIn(1s);", "b@1 a@3"),
                 timed("by its seconds", now + "now.tv_sec += 2; t.informAt(now); u.informIn(1s);", "b@1 a@2"),
-                timed("informAt after a sleep", now + "sleep(1); t.informAt(now + 2s);", None, **refused),
-                timed("informAt of twice now", now + "t.informAt(now + now);", None, **refused),
-                timed("informAt of a date", "t.informAt(2s);", None, **refused),
+                timed("informAt after a sleep", now + "sleep(1); t.informAt(now + 2s);", "a@1 | a@2 | ", **any_time),
+                timed("informAt of twice now", now + "t.informAt(now + now);", "a | a@1 | a@2 | ", **any_time),
+                timed("informAt of a date", "t.informAt(2s);", "a | a@1 | a@2 | ", **any_time),
                 timed(
                     "informAt with std::chrono",
                     "std::chrono::system_clock::time_point due = std::chrono::system_clock::now() + "

@@ -57,6 +57,7 @@ static unsigned survey_behaviour(struct import_timing *timing, const struct beha
         pauses |= node->kind == NODE_DELAY;
         timing->has_waits |= node->kind == NODE_DELAY && !term_is(node->term, 0);
         const struct channel *start = node->event != NULL ? node->event->channel : NULL;
+        timing->is_punctual &= start == NULL || !start->has_any_delay;
         if (start != NULL && start->role == ROLE_SET && g_hash_table_add(ports, (void *)start->port))
             timers += most_timers(behaviour, start->port);
         for (unsigned i = 0; node->kind == NODE_WAIT && i < node->arms->len; i++) {

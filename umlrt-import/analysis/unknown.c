@@ -162,18 +162,28 @@ static void refuse(struct behaviour *behaviour, const struct node *node, const c
                                  : ""));
 }
 
+static void allow_any_delay(struct behaviour *behaviour, const struct node *start, const char *why)
+{
+    struct translation *translation = behaviour->translation;
+    start->event->given[0] = term_integer(translation->pool, 0);
+    start->event->channel->has_any_delay = true;
+    start->event->channel->abstraction = translation_abstract(
+        translation, start->origin, start->span,
+        pool_format(translation->pool,
+                    "the delay of a timer is unknown (%s), so it may take any time, perhaps for ever", why));
+}
+
 static void resolve_given(struct behaviour *behaviour, struct node *node, const uint64_t *unknown)
 {
     struct event *event = node->event;
     for (unsigned i = 0; i < event->channel->fields->len; i++) {
         const struct variable *field = event->channel->fields->pdata[i];
         const char *why = field->is_unknown ? NULL : cause(event->given[i], unknown);
-        if (why != NULL && (i < event->channel->payload_start || event->channel->role == ROLE_CANCEL)) {
-            refuse(behaviour, node,
-                   event->channel->role == ROLE_SET
-                       ? "the delay of a timer"
-                       : pool_format(behaviour->translation->pool, "the %s", field->name),
-                   why);
+        if (why != NULL && i == 0 && event->channel->role == ROLE_SET) {
+            allow_any_delay(behaviour, node, why);
+        } else if (why != NULL &&
+                   (i < event->channel->payload_start || event->channel->role == ROLE_CANCEL)) {
+            refuse(behaviour, node, pool_format(behaviour->translation->pool, "the %s", field->name), why);
         } else if (why != NULL) {
             struct variable *value = behaviour_variable(behaviour, field->name, field->sort, field->type),
                             place = *value;

@@ -33,6 +33,7 @@ enum role {
     ROLE_ANSWER, /* takes a reply */
     ROLE_SET,
     ROLE_CANCEL, /* with a subject, only asks whether the timer runs */
+    ROLE_LAPSE,  /* a timer has fallen due, so that Papyrus-RT may give its id to another */
     ROLE_BUSY,   /* time passes within a step from here to ROLE_READY */
     ROLE_READY,
     ROLE_DONE, /* the step is over; only the single scheduler is told */
@@ -83,7 +84,7 @@ struct channel {
     GPtrArray *fields;
     unsigned payload_start;
     int priority;
-    bool is_periodic, is_absolute;
+    bool is_periodic, is_absolute, has_any_delay;
     GHashTable *addressees;             /* ROLE_SEND in plain UML: the actors that some code sends it to */
     GPtrArray *holders;                 /* ROLE_SET: of struct variable, those that are given its id */
     int64_t scale;                      /* ROLE_SET: nanoseconds in one of its delay field */

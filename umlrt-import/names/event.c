@@ -89,7 +89,8 @@ static void append_timer(const struct occurrence *occurrence, GString *text)
     int64_t count = delay->is_relevant ? occurrence->values[0] : values_low(&delay->values);
     g_autofree char *time = settings_time_string(occurrence->translation, count * channel->scale);
     g_string_append_printf(text, ".%s.%s(%s)", channel->port->name,
-                           channel->is_periodic ? "informEvery" : "informIn", time);
+                           channel->is_periodic ? "informEvery" : "informIn",
+                           channel->has_any_delay ? "any time" : time);
 }
 
 static void append_fault(const struct occurrence *occurrence, GString *text)
@@ -132,6 +133,7 @@ static const struct {
              [ROLE_ANSWER] = {"take", NULL, false},
              [ROLE_SET] = {"timer", NULL, false},
              [ROLE_CANCEL] = {"timer", " cancels a timer", false},
+             [ROLE_LAPSE] = {"schedule", " has a timer that is over", true},
              [ROLE_BUSY] = {"schedule", " is busy", true},
              [ROLE_READY] = {"schedule", " goes on", true},
              [ROLE_DONE] = {"schedule", " ends its step", true},
@@ -239,7 +241,10 @@ json_t *names_describe_event(const struct writer *writer, const char *event)
     char **part = parts;
     const struct channel *channel = *part != NULL ? g_hash_table_lookup(writer->channels, *part++) : NULL;
     if (channel == NULL)
-        return NULL;
+        return parts[0] != NULL && g_str_has_suffix(parts[0], "_clock")
+                   ? json_pack("{ss ss sb}", "name", "the run-time keeps time", "kind", "schedule", "quiet",
+                               true)
+                   : NULL;
     const struct behaviour *behaviour = channel->behaviour;
     g_autofree int64_t *values = g_new0(int64_t, channel->fields->len + 1);
     struct occurrence occurrence = {writer->translation, behaviour_actor(behaviour, 0), channel, values, 0};

@@ -151,6 +151,7 @@ static GPtrArray *set_of(const struct writer *writer, const struct alphabet *alp
         return strcmp(channel->subject, "timers") == 0 ? alphabet->inputs : NULL;
     case ROLE_QUIT:
         return *channel->subject == '\0' ? alphabet->outputs : alphabet->labels;
+    case ROLE_LAPSE:
     case ROLE_DONE:
     case ROLE_HALTED:
     case ROLE_PRESENT:

@@ -15,6 +15,8 @@ static const char RESERVED[] =
     "emptyMap mapDelete mapFromList mapLookup mapMember mapToList mapUpdate mapUpdateMultiple "
     "normal normalise sbisim wbisim dbisim diamond explicate chase prioritise timed_priority model_compress "
     "tau_loop_factor "
+    "Clock Timekeeper Slot Number Latency wound headed wind_clock ring_clock late_clock stop_clock "
+    "head_clock "
     "Fault Queue Timers Slots Turns Threads Registry Rest may_rest Program quot rem bit_and bit_or bit_xor "
     "power self "
     "event "
@@ -100,7 +102,7 @@ static void name_channel(struct writer *writer, struct channel *channel)
         [ROLE_REST] = "rest",       [ROLE_BIND] = "bind",         [ROLE_ORDER] = "order",
         [ROLE_HALT] = "halt",       [ROLE_HALTED] = "halted",     [ROLE_CLAIM] = "claim",
         [ROLE_RELEASE] = "release", [ROLE_PRESENT] = "present",   [ROLE_ABSENT] = "absent",
-        [ROLE_HAZARD] = "hazard",   [ROLE_PICK] = "pick"};
+        [ROLE_HAZARD] = "hazard",   [ROLE_PICK] = "pick",         [ROLE_LAPSE] = "lapse"};
     const char *subject =
         channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS || channel->role == ROLE_HAZARD ? ""
         : channel->variable != NULL                                  ? channel->variable->name

@@ -3,19 +3,22 @@
 #include "umlrt-import/write/write.h"
 
 enum { PLACES_WITHOUT_QUEUE = 8 };
+/* A clock costs a step for each message, which is more than it costs to count so short a latency. */
+enum { MOST_COUNTED_TOCKS = 3 };
 
 /* Features: p pauses, r recalls, h halts and H both, x overtaking and n none; f or b, the order of a recall
  * to the front.
  */
 static const char *const QUEUE[] = {
     "-- `links` holds (sent, priority, taken); a smaller priority goes first. The next message is taken",
-    "-- from `soonest` to `latest` after it has come to the head.",
+    "-- from `soonest` to `latest` after it has come to the head. A queue that `is_clocked` leaves that",
+    "-- to its Latency, and only tells it when a message comes to the head.",
     "r:-- `defers` holds (event, priority, taken, whether only a message of that priority is meant), and",
     "r:-- `recalls` holds (event, messages, all, to the front, purge).",
     "x:-- `remote` has the messages of each sender that may be on another thread. Those that are",
     "x:-- `local` may overtake them, and so may any if they are late: if they have waited for a busy",
     "x:-- thread, or found less urgent ones waiting. One sender's of one priority keep their order.",
-    "Queue(links, first, places, full, soonest, latest",
+    "Queue(links, first, places, full, soonest, latest, is_clocked",
     "p:    , pauses, resumes",
     "r:    , defers, recalls, varied",
     "h:    , halts",
@@ -51,33 +54,37 @@ static const char *const QUEUE[] = {
     "f:    in_turn(found) = if null(found) then <> else in_turn(tail(found)) ^ <head(found)>",
     "b:    -- Each goes to the front in its turn, which reverses them.",
     "b:    in_turn(found) = found",
-    "r:    Recall(<>, _, waiting, age, busy, deferred, last) = Holding(waiting, age, busy, deferred, last)",
+    "r:    Recall(<>, _, waiting, age, busy, deferred, last) = Changed(waiting, age, busy, deferred, last)",
     "r:    Recall(<(p, m)> ^ rest, front, waiting, age, busy, deferred, last) =",
     "r:      let place = if front then p - 1 else p within",
     "r:      if room(p, waiting) <= 0 then Fault(full)",
     "r:      else Recall(rest, front, behind(place, p, m, waiting),",
-    "r:                  if leads(place, waiting) then 0 else age, busy, deferred, last)",
+    "r:                  if leads(place, waiting) then -1 else age, busy, deferred, last)",
     "h:    Halted = tock -> Halted [] ([] (sent, _, _) : links @ sent -> Halted)",
     "H:      [] ([] event : union(pauses, resumes) @ event -> Halted)",
+    "    -- An age of -1 says that the head is new.",
+    "    Changed(waiting, age, busy, deferred, last) =",
+    "      let Next = Holding(if busy > 0 then delayed(waiting) else waiting, if age < 0 then 0 else age,",
+    "                         busy, deferred, last)",
+    "      within if is_clocked and age < 0 and not null(waiting) then head_clock -> Next else Next",
     "    -- With many messages, a silent step spares working out the contents that nobody brings about.",
     "    Later(waiting, age, busy, deferred, last) =",
-    "      if card(links) > 32 then SKIP ; Holding(waiting, age, busy, deferred, last)",
-    "      else Holding(waiting, age, busy, deferred, last)",
+    "      if card(links) > 32 then SKIP ; Changed(waiting, age, busy, deferred, last)",
+    "      else Changed(waiting, age, busy, deferred, last)",
     "    Holding(waiting, age, busy, deferred, last) =",
     "         ([] (sent, priority, taken) : links @ sent ->",
     "            if room(priority, waiting) <= 0 then Fault(full)",
     "            else Later(behind(priority, priority, taken, waiting),",
-    "                       if leads(priority, waiting) then 0 else age, busy, deferred, last))",
+    "                       if leads(priority, waiting) then -1 else age, busy, deferred, last))",
     "      [] ([] (priority, taken, rest) : next(waiting, <>) @ (age >= soonest) & taken ->",
     "h:            if member(taken, halts) then Halted else",
-    "r:            if member(taken, varied) then Holding(rest, 0, busy, deferred, priority) else",
-    "            Holding(rest, 0, busy, deferred, 0))",
-    "      [] (null(waiting) or age < latest or busy > 0) &",
-    "           tock -> Holding(if busy > 0 then delayed(waiting) else waiting,",
-    "                           if null(waiting) or age == latest then age else age + 1,",
+    "r:            if member(taken, varied) then Changed(rest, -1, busy, deferred, priority) else",
+    "            Changed(rest, -1, busy, deferred, 0))",
+    "      [] (null(waiting) or age < latest or is_clocked or busy > 0) &",
+    "           tock -> Holding(waiting, if null(waiting) or age == latest then age else age + 1,",
     "                           busy, deferred, last)",
     "p:      [] ([] event : pauses @ (busy < card(pauses)) &",
-    "p:            event -> Holding(waiting, age, busy + 1, deferred, last))",
+    "p:            event -> Changed(waiting, age, busy + 1, deferred, last))",
     "p:      [] ([] event : resumes @ (busy > 0) &",
     "p:            event -> Holding(waiting, age, busy - 1, deferred, last))",
     "r:      [] ([] (event, priority, taken, exact) : defers @ (not exact or priority == last) & event ->",
@@ -88,7 +95,30 @@ static const char *const QUEUE[] = {
     "r:            if purge then Holding(waiting, age, busy, left, last)",
     "r:            else Recall(if front then in_turn(found) else found, front, waiting, age, busy, left,",
     "r:                        last))",
-    "  within Holding(first, 0, 0, <>, 0)",
+    "  within Changed(first, -1, 0, <>, 0)",
+    NULL};
+
+static const char *const LATENCY[] = {
+    "-- The queue's next message is taken from `soonest` to `latest` after it has come to the head, or later",
+    "-- if its thread is busy.",
+    "Latency(Messages, takes, soonest, latest, pauses, resumes) =",
+    "  let",
+    "    Head(busy) = head_clock >< headed -> (if soonest > 0 then Early(busy) else Ready(busy))",
+    "    changes(busy) = union({(event, busy + 1) | event <- pauses, busy < card(pauses)},",
+    "                          {(event, busy - 1) | event <- resumes, busy > 0})",
+    "    Empty(busy) = Head(busy) [] ([] (event, now) : changes(busy) @ event -> Empty(now))",
+    "    Early(busy) =",
+    "         Head(busy)",
+    "      [] I(soonest, headed) -> Ready(busy)",
+    "      [] ([] (event, now) : changes(busy) @ event -> Early(now))",
+    "    Ready(busy) =",
+    "         Head(busy)",
+    "      [] ([] event : takes @ event -> Empty(busy))",
+    "      [] ([] (event, now) : changes(busy) @ event -> Ready(now))",
+    "      -- This arm only stops time. Once it is overdue it offers nothing, and the others still do.",
+    "      [] (busy == 0) & D(latest, headed).head_clock >< headed -> (if soonest > 0 then Early(0) else "
+    "Ready(0))",
+    "  within (Messages [| Union({{head_clock}, takes, pauses, resumes}) |] Empty(0)) \\ {head_clock}",
     NULL};
 
 struct queue {
@@ -311,10 +341,14 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
     g_ptr_array_add(writer->bounds, full);
     g_string_append_c(writer->out, '\n');
     GString *process = g_string_new(NULL);
-    g_string_printf(process, "Queue(%s, %s, %u, %s, %" PRId64 ", %" PRId64,
-                    define_set(writer, name, "links", queue.links), sequence_text(writer, queue.first),
+    bool is_clocked = first->latency.high > MOST_COUNTED_TOCKS;
+    writer->has_latency_clocks |= is_clocked;
+    g_string_printf(process, "%sQueue(%s, %s, %u, %s, %" PRId64 ", %" PRId64 ", %s",
+                    is_clocked ? "Latency(" : "", define_set(writer, name, "links", queue.links),
+                    sequence_text(writer, queue.first),
                     (settings->queue > 0 ? settings->queue : PLACES_WITHOUT_QUEUE) * actors->len, full,
-                    first->latency.low, first->latency.high);
+                    is_clocked ? 0 : first->latency.low, is_clocked ? 0 : first->latency.high,
+                    is_clocked ? "true" : "false");
     if (writer->has_pauses)
         g_string_append_printf(process, ", %s, %s", closure_text(writer, queue.pauses),
                                closure_text(writer, queue.resumes));
@@ -329,10 +363,23 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
         g_string_append_printf(process, ", %s, %s", sequence_text(writer, queue.remote),
                                closure_text(writer, queue.local));
     g_string_append_c(process, ')');
+    if (is_clocked)
+        g_string_append_printf(process, ",\n    %s, %" PRId64 ", %" PRId64 ", %s, %s)",
+                               closure_text(writer, queue.alphabet.outputs), first->latency.low,
+                               first->latency.high, closure_text(writer, queue.pauses),
+                               closure_text(writer, queue.resumes));
     const char *text = pool_finish(pool, process);
     if (settings->single_scheduler)
         text = add_turns(writer, text, &queue.alphabet);
     write_component(writer, name, text, own_prefix(writer, first, ROLE_STOP, "queue"), &queue.alphabet);
+}
+
+void write_queue_clock(struct writer *writer)
+{
+    if (writer->has_queues)
+        g_string_append(writer->out, "\nchannel head_clock\n");
+    if (writer->has_latency_clocks)
+        write_timed_lines(writer, LATENCY);
 }
 
 void write_queue_library(struct writer *writer)

@@ -1,5 +1,4 @@
-/* The library at the end of the script. Its processes count tocks themselves, since what they hold is a list.
- */
+/* The library at the end of the script. */
 #include <string.h>
 
 #include "umlrt-import/write/write.h"
@@ -18,6 +17,12 @@ void write_lines(struct writer *writer, const char *const *lines, const char *fe
             g_string_truncate(writer->out, writer->out->len - 1);
         g_string_append_printf(writer->out, "%s%s\n", joins ? "" : "  ", text + (joins ? 4 : 0));
     }
+}
+
+void write_timed_lines(struct writer *writer, const char *const *lines)
+{
+    for (g_string_append_c(writer->out, '\n'); *lines != NULL; lines++)
+        g_string_append_printf(writer->out, "%s\n", *lines);
 }
 
 static void write_helpers(struct writer *writer)
@@ -40,6 +45,8 @@ void write_runtime(struct writer *writer)
 {
     g_string_append(writer->out, "\n-- The run-time library\n");
     write_helpers(writer);
+    write_queue_clock(writer);
+    write_timer_clocks(writer);
     g_string_append(writer->out,
                     "\nUntimed {\n"
                     "  -- Once a bound is broken, the model says nothing about what follows: time stops.\n"

@@ -3,124 +3,6 @@
 #include "umlrt-import/analysis/analysis.h"
 #include "umlrt-import/write/write.h"
 
-/* Features: k Papyrus-RT, c RTist; u if durations are rounded to the tick, and o if not. */
-static const char *const TIMERS[] = {
-    "-- `starts` holds (event, timer), where a timer is",
-    "-- (port, priority, least delay, most, periodic, ordered, id, timeout). Priority -1 is unknown.",
-    "-- `cancels` holds (event, id, answers, whether it only asks). Running timers are",
-    "-- (time left, timer, aliases), in the order in which they fall due. A timeout is taken within",
-    "-- `latency`. A periodic timer is set again when its timeout is taken.",
-    "k:-- An id is `spent` once its timer is over. It is then an alias of the timers that start later.",
-    "Timers(starts, cancels, slots, full, latency, pauses, resumes, ends) =",
-    "  let",
-    "    port((p, _, _, _, _, _, _, _)) = p",
-    "    rank((_, priority, _, _, _, _, _, _)) = priority",
-    "    least((_, _, delay, _, _, _, _, _)) = delay",
-    "    most((_, _, _, delay, _, _, _, _)) = delay",
-    "    periodic((_, _, _, _, again, _, _, _)) = again",
-    "    ordered((_, _, _, _, _, o, _, _)) = o",
-    "    id((_, _, _, _, _, _, i, _)) = i",
-    "    expiry((_, _, _, _, _, _, _, e)) = e",
-    "    unnamed((p, r, l, m, again, o, _, e)) = (p, r, l, m, again, o, 0, e)",
-    "    left((l, _, _)) = l",
-    "    insert(entry, timers) =",
-    "      <e | e <- timers, (left(e) <= left(entry))> ^ <entry>",
-    "        ^ <e | e <- timers, (left(e) > left(entry))>",
-    "    without(entry, <first> ^ rest) = if first == entry then rest else <first> ^ without(entry, rest)",
-    "o:    -- Of two that fall due together either is first, unless they were set with the same delay.",
-    "o:    precedes((l, t, _), (m, u, _)) =",
-    "o:      0 <= rank(t) and rank(t) <= rank(u)",
-    "o:        and (l < m or ordered(t) and ordered(u) and least(t) == least(u))",
-    "u:    -- Rounding to the tick has lost the order of timers.",
-    "u:    precedes(_, _) = false",
-    "    due(<>, _) = {}",
-    "    due(<entry> ^ rest, ahead) =",
-    "      if left(entry) > 0 then {}",
-    "      else union(if null(<e | e <- ahead, precedes(e, entry)>) then {entry} else {},",
-    "                 due(rest, <entry> ^ ahead))",
-    "    -- Of timers that are overdue only the order matters, so the gaps between them are closed.",
-    "    packed(<>) = <>",
-    "    packed(<(l, t, a)> ^ rest) =",
-    "      let",
-    "        later = packed(rest)",
-    "        place = if null(rest) then -latency",
-    "                else if left(head(rest)) == l then left(head(later))",
-    "                else if left(head(later)) > -latency then -latency else left(head(later)) - 1",
-    "      within if periodic(t) or l >= -latency then <(l, t, a)> ^ rest else <(place, t, a)> ^ later",
-    "    older(timers) = packed(<(l - 1, t, a) | (l, t, a) <- timers>)",
-    "    behind(timers) =",
-    "      not null(<t | (l, t, _) <- timers, periodic(t), (l + latency + slots * most(t) < 0)>)",
-    "    forget(i, timers) =",
-    "      <(l, if id(t) == i then unnamed(t) else t, diff(a, {i})) | (l, t, a) <- timers>",
-    "    owners(i, timers) = {(l, t, a) | (l, t, a) <- set(timers), i != 0, id(t) == i}",
-    "c:    known = {}",
-    "c:    -- A late timer may skip the periods that it has missed.",
-    "c:    phases(l, t) = {l + k * most(t) | k <- {0..slots + latency}, l + k * most(t) <= 0}",
-    "c:    outcomes(i, asks, timers, spent) =",
-    "c:      {(not empty(owners(i, timers)),",
-    "c:        <e | e <- timers, asks or not member(e, owners(i, timers))>, spent)}",
-    "k:    known = {i | (_, i, _, _) <- cancels, i != 0}",
-    "k:    phases(l, _) = {l}",
-    "k:    -- Timeouts that are queued already survive a cancellation, and any that are due may be.",
-    "k:    backlogs(l, (p, r, delay, m, again, o, i, e), timers, count) =",
-    "k:      union({timers},",
-    "k:            if l > 0 or not again or count == 0 then {}",
-    "k:            else backlogs(l + delay, (p, r, delay, m, again, o, i, e),",
-    "k:                   insert((l, (p, r, 0, 0, false, false, 0, e), {}), timers), count - 1))",
-    "k:    outcomes(i, _, timers, spent) =",
-    "k:      let hit = union(owners(i, timers), {(l, t, a) | (l, t, a) <- set(timers), member(i, a)})",
-    "k:      within union(",
-    "k:        {(true, rest, union(spent, inter({id(t)}, known)))",
-    "k:          | (l, t, a) <- hit,",
-    "k:            rest <- backlogs(l, t, without((l, t, a), timers), slots + latency + 1)},",
-    "k:        {(false, timers, spent)",
-    "k:          | empty({t | (l, t, _) <- owners(i, timers), periodic(t) or l > 0})})",
-    "    freed(timers, spent) =",
-    "      union(spent, inter(known, {id(t) | (l, t, _) <- set(timers), l <= 0, not periodic(t)}))",
-    "    Set(from, timer, aliases, timers, spent, busy) =",
-    "      let After(delay) = Running(insert((delay, timer, aliases), timers), spent, busy)",
-    "          delays = {l + d | l <- from, d <- {least(timer), most(timer)}}",
-    "      within if card(delays) == 1 then After(head(seq(delays))) else (|~| d : delays @ After(d))",
-    "    Running(timers, spent, busy) =",
-    "         ([] (event, timer) : starts @ event ->",
-    "            if #<t | (_, t, _) <- timers, port(t) == port(timer)> >= slots then Fault(full)",
-    "            else Set({0}, timer, diff(freed(timers, spent), {id(timer)}), forget(id(timer), timers),",
-    "                     diff(spent, {id(timer)}), busy))",
-    "      [] ([] (event, i, answers, asks) : cancels @",
-    "            [] (found, rest, ids) : outcomes(i, asks, timers, spent) @",
-    "              member(found, answers) & event -> Running(rest, ids, busy))",
-    "      [] ([] (l, t, a) : due(timers, <>) @ expiry(t) ->",
-    "            if periodic(t) then Set(phases(l, t), t, a, without((l, t, a), timers), spent, busy)",
-    "            else Running(without((l, t, a), timers), union(spent, inter({id(t)}, known)), busy))",
-    "      [] (busy or null(<e | e <- timers, (left(e) <= -latency)>)) &",
-    "           tock -> (if behind(older(timers)) then Fault(full)",
-    "                    else Running(older(timers), spent, busy))",
-    "      [] ([] event : pauses @ event -> Running(timers, spent, true))",
-    "      [] ([] event : resumes @ event -> Running(timers, spent, false))",
-    "      [] ([] event : ends @ event -> Running(<>, {}, busy))",
-    "  within Running(<>, {}, false)",
-    NULL};
-
-static const char *const SLOTS[] = {
-    "-- A timer's id is the address of its slot, which any capsule's next timer may get once it is over.",
-    "-- `starts` holds (event, capsule, id, delay, the other capsules that may be on its thread), and",
-    "-- `cancels` holds (event, capsule, id, fault). An id is watched as (capsule, id, time left), which",
-    "-- is 0 once its slot may be free, -1 once another capsule may have it, and -2 for a periodic timer.",
-    "Slots(starts, cancels) =",
-    "  let",
-    "    known = {(c, i) | (_, c, i, _) <- cancels, i != 0}",
-    "    Watching(ids) =",
-    "         ([] (event, capsule, id, delay, others) : starts @ event ->",
-    "            Watching(union({(capsule, id, delay) | member((capsule, id), known)},",
-    "                           {(c, i, if l == 0 and member(c, others) then -1 else l)",
-    "                             | (c, i, l) <- ids, (c, i) != (capsule, id)})))",
-    "      [] ([] (event, capsule, id, fault) : cancels @ event ->",
-    "            if member((capsule, id, -1), ids) then Fault(fault)",
-    "            else Watching({(c, i, if (c, i) == (capsule, id) then 0 else l) | (c, i, l) <- ids}))",
-    "      [] tock -> Watching({(c, i, if l > 0 then l - 1 else l) | (c, i, l) <- ids})",
-    "  within Watching({})",
-    NULL};
-
 static const char STALE[] =
     "it cancels a timer that is over, and Papyrus-RT may have given that id to another capsule's timer";
 
@@ -128,6 +10,17 @@ static bool are_rivals(const struct actor *starter, const struct actor *cancelle
 {
     return starter != canceller && behaviour_uses(starter->behaviour, ROLE_SET) &&
            behaviour_uses(canceller->behaviour, ROLE_CANCEL) && actors_may_share_thread(starter, canceller);
+}
+
+static void plan_watch(struct behaviour *behaviour)
+{
+    const struct variable *cancelled = behaviour_used_channel(behaviour, ROLE_CANCEL, "")->fields->pdata[0];
+    plan_channel(behaviour, ROLE_HAZARD, STALE);
+    plan_channel(behaviour, ROLE_LAPSE, "");
+    struct variable *id =
+        channel_add_field(behaviour_used_channel(behaviour, ROLE_LAPSE, ""), "id", SORT_INTEGER, NULL);
+    id->values = cancelled->values;
+    id->is_relevant = true;
 }
 
 void timers_plan(struct writer *writer)
@@ -145,7 +38,7 @@ void timers_plan(struct writer *writer)
                 writer->has_slots |= are_rivals(starter, canceller);
     UML_EACH (struct behaviour, behaviour, translation->behaviours)
         if (writer->has_slots && behaviour_uses(behaviour, ROLE_CANCEL))
-            plan_channel(behaviour, ROLE_HAZARD, STALE);
+            plan_watch(behaviour);
 }
 
 static const char *delay_text(struct writer *writer, const struct channel *start, bool upwards)
@@ -158,6 +51,23 @@ static const char *delay_text(struct writer *writer, const struct channel *start
                      field_names(writer, start), false);
 }
 
+/* The triple that a clock is wound with. */
+static const char *setting_text(struct writer *writer, const struct channel *start)
+{
+    return pool_format(
+        writer->pool, "(%s, %s, %s)", start->has_any_delay ? "-1" : delay_text(writer, start, false),
+        start->has_any_delay ? "-1" : delay_text(writer, start, true), start->is_periodic ? "true" : "false");
+}
+
+static uint64_t event_count(const struct channel *channel)
+{
+    uint64_t count = 1;
+    UML_EACH (const struct variable, field, channel->fields)
+        if (field->is_relevant)
+            count = MIN(count * MIN(values_size(&field->values), MOST_EVENTS), MOST_EVENTS);
+    return count;
+}
+
 static const char *id_text(const struct channel *start)
 {
     return ((const struct variable *)start->fields->pdata[1])->is_relevant ? "x1" : "0";
@@ -168,12 +78,12 @@ static char *start_text(struct writer *writer, const struct endpoint *start)
     struct channel *channel = start->channel;
     struct endpoint timeout = {start->actor, channel->targets->pdata[0], 0};
     bool is_ordered = writer->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT &&
-                      !channel->is_periodic && !channel->is_absolute;
-    const char *least = delay_text(writer, channel, false), *most = delay_text(writer, channel, true);
-    return pool_format(writer->pool, "{(%s, (%u, %d, %s, %s, %s, %s, %s, %s))%s}",
+                      !channel->is_periodic && !channel->is_absolute && !channel->has_any_delay &&
+                      !writer->translation->rounds;
+    return pool_format(writer->pool, "{(%s, (%u, %d, %s, %s, %s, %s))%s}",
                        pattern_text(writer, start, field_names(writer, channel)), channel->port->index,
-                       channel->priority, least, most, channel->is_periodic ? "true" : "false",
-                       is_ordered ? "true" : "false", id_text(channel),
+                       channel->priority, setting_text(writer, channel), is_ordered ? "true" : "false",
+                       id_text(channel),
                        pattern_text(writer, &timeout, delivered_names(writer, channel, timeout.channel)),
                        generators_text(writer, channel, NULL));
 }
@@ -205,6 +115,32 @@ static const char *notice_text(struct writer *writer, const struct actor *actor,
     return pool_format(writer->pool, "{%s}", event != NULL ? event : "");
 }
 
+/* Gives each port as many slots as it can have timers. */
+static const char *slots_text(struct writer *writer, const struct behaviour *behaviour)
+{
+    g_autoptr(GHashTable) ports = g_hash_table_new(NULL, NULL);
+    GString *text = g_string_new("{");
+    unsigned slot = 0;
+    UML_EACH (const struct channel, channel, behaviour->channels)
+        if (channel->is_used && channel->role == ROLE_SET && g_hash_table_add(ports, (void *)channel->port))
+            for (unsigned left = most_timers(behaviour, channel->port); left > 0; left--, slot++)
+                g_string_append_printf(text, "%s(%u, %u)", slot > 0 ? ", " : "", slot, channel->port->index);
+    g_string_append_c(text, '}');
+    writer->most_slots = MAX(writer->most_slots, slot);
+    return pool_finish(writer->pool, text);
+}
+
+/* The tuples for the events that say that a timer is over. `more` comes between the event and the id. */
+static const char *lapses_text(struct writer *writer, const struct actor *actor, const char *more)
+{
+    const char *prefix = own_prefix(writer, actor, ROLE_LAPSE, "");
+    if (prefix == NULL)
+        return "{}";
+    const struct variable *id = behaviour_used_channel(actor->behaviour, ROLE_LAPSE, "")->fields->pdata[0];
+    return pool_format(writer->pool, "{(%s.id, %sid) | id <- %s, id != 0}", prefix, more,
+                       domain_text(writer, id));
+}
+
 const char *write_timers(struct writer *writer, const struct actor *actor, GPtrArray *shared)
 {
     const char *full = own_prefix(writer, actor, ROLE_OVERFLOW, "timers");
@@ -213,10 +149,12 @@ const char *write_timers(struct writer *writer, const struct actor *actor, GPtrA
     g_autoptr(GPtrArray) starts = g_ptr_array_new();
     g_autoptr(GPtrArray) cancels = g_ptr_array_new();
     g_autoptr(GPtrArray) ends = g_ptr_array_new();
+    uint64_t start_count = 0;
     UML_EACH (struct channel, channel, actor->behaviour->channels) {
         const struct endpoint endpoint = {(struct actor *)actor, channel, 0};
         if (!channel->is_used)
             continue;
+        start_count += channel->role == ROLE_SET ? event_count(channel) : 0;
         if (channel->role == ROLE_SET)
             g_ptr_array_add(starts, start_text(writer, &endpoint));
         else if (channel->role == ROLE_CANCEL)
@@ -227,13 +165,15 @@ const char *write_timers(struct writer *writer, const struct actor *actor, GPtrA
             continue;
         g_ptr_array_add(shared, (char *)prefix_text(writer, actor, channel, -1));
     }
+    writer->most_starts = MAX(writer->most_starts, start_count);
     const char *start_set = define_set(writer, actor->component, "timers", starts);
     const char *cancel_set = define_set(writer, actor->component, "cancels", cancels);
     const char *pauses = notice_text(writer, actor, ROLE_HOLD, ROLE_BUSY, shared);
     const char *resumes = notice_text(writer, actor, ROLE_FREE, ROLE_READY, shared);
-    return pool_format(writer->pool, "Timers(%s, %s, %u, %s, %" PRId64 ", %s, %s, %s)", start_set, cancel_set,
-                       writer->translation->settings.timers, full, actor->latency.high, pauses, resumes,
-                       closure_text(writer, ends));
+    return pool_format(writer->pool, "Timers(%s, %s, %s,\n    %s, %u, %s, %" PRId64 ", %s, %s, %s)",
+                       start_set, cancel_set, lapses_text(writer, actor, ""),
+                       slots_text(writer, actor->behaviour), writer->translation->settings.timers, full,
+                       actor->latency.high, pauses, resumes, closure_text(writer, ends));
 }
 
 static const char *rivals_text(struct writer *writer, const struct actor *starter)
@@ -246,11 +186,46 @@ static const char *rivals_text(struct writer *writer, const struct actor *starte
     return pool_finish(writer->pool, text);
 }
 
+static bool has_role(const struct node *node, enum role role)
+{
+    return node->kind == NODE_EMIT && node->event->channel->role == role;
+}
+
+/* Whether some cancellation may follow this one before its id is plainly given to a new timer. */
+static bool may_be_repeated(struct node *cancel)
+{
+    const struct term *id = cancel->event->given[0];
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(reached, cancel->next);
+    UML_EACH (struct node, node, reached) {
+        if (has_role(node, ROLE_CANCEL))
+            return true;
+        if (has_role(node, ROLE_SET) && id->kind == TERM_CONSTANT &&
+            term_is(node->event->given[1], id->value))
+            continue;
+        struct node **next;
+        for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++)
+            if (g_hash_table_add(seen, *next))
+                g_ptr_array_add(reached, *next);
+    }
+    return false;
+}
+
+/* If not, the watch stays as it is until a timer expires, and so ties no capsules together. */
+static bool may_cancel_twice(const struct behaviour *behaviour)
+{
+    UML_EACH (struct node, node, behaviour->nodes)
+        if (has_role(node, ROLE_CANCEL) && may_be_repeated(node))
+            return true;
+    return false;
+}
+
 void write_slots(struct writer *writer)
 {
     struct uml_pool *pool = writer->pool;
     struct alphabet alphabet = alphabet_new(writer);
-    GPtrArray *starts = uml_pool_list(pool), *cancels = uml_pool_list(pool);
+    GPtrArray *starts = uml_pool_list(pool), *lapses = uml_pool_list(pool), *cancels = uml_pool_list(pool);
     UML_EACH (struct actor, actor, writer->translation->actors) {
         const char *rivals = rivals_text(writer, actor),
                    *fault = own_prefix(writer, actor, ROLE_HAZARD, STALE);
@@ -259,35 +234,28 @@ void write_slots(struct writer *writer)
             const struct endpoint endpoint = {actor, channel, 0};
             if (channel->is_used && channel->role == ROLE_SET)
                 g_ptr_array_add(
-                    starts,
-                    tuples_text(writer, &endpoint,
-                                pool_format(pool, "%u, %s, %s, %s", number, id_text(channel),
-                                            channel->is_periodic ? "-2" : delay_text(writer, channel, false),
-                                            rivals)));
+                    starts, tuples_text(writer, &endpoint,
+                                        pool_format(pool, "%u, %s, %s", number, id_text(channel), rivals)));
             else if (channel->is_used && channel->role == ROLE_CANCEL)
                 g_ptr_array_add(
-                    cancels, tuples_text(writer, &endpoint, pool_format(pool, "%u, x0, %s", number, fault)));
+                    cancels,
+                    tuples_text(writer, &endpoint,
+                                pool_format(pool, "%u, x0, %s, %s", number,
+                                            may_cancel_twice(actor->behaviour) ? "true" : "false", fault)));
         }
         add_prefixes(writer, alphabet.inputs, actor, ROLE_SET);
+        add_prefixes(writer, alphabet.inputs, actor, ROLE_LAPSE);
         add_prefixes(writer, alphabet.inputs, actor, ROLE_CANCEL);
-        if (fault != NULL)
-            g_ptr_array_add(alphabet.labels, (char *)fault);
+        if (fault == NULL)
+            continue;
+        g_ptr_array_add(alphabet.labels, (char *)fault);
+        g_ptr_array_add(lapses, (char *)lapses_text(writer, actor, pool_format(pool, "%u, ", number)));
     }
     g_string_append_c(writer->out, '\n');
     const char *start_set = define_set(writer, "all", "starts", starts);
-    write_service(
-        writer, "timer slots",
-        pool_format(pool, "Slots(%s, %s)", start_set, define_set(writer, "all", "cancels", cancels)),
-        &alphabet);
-}
-
-void write_timer_library(struct writer *writer)
-{
-    const struct translation *translation = writer->translation;
-    const char features[] = {translation->model->runtime == UML_RUNTIME_PAPYRUS_RT ? 'k' : 'c',
-                             translation->rounds ? 'u' : 'o', '\0'};
-    if (writer->has_timers)
-        write_lines(writer, TIMERS, features);
-    if (writer->has_slots)
-        write_lines(writer, SLOTS, "");
+    const char *lapse_set = define_set(writer, "all", "lapses", lapses);
+    write_service(writer, "timer slots",
+                  pool_format(pool, "Slots(%s, %s, %s)", start_set, lapse_set,
+                              define_set(writer, "all", "cancels", cancels)),
+                  &alphabet);
 }

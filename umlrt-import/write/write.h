@@ -19,6 +19,7 @@ struct writer {
     bool is_finished; /* terms may no longer add definitions */
     /* What the system needs of the run-time's processes. */
     bool has_queues, has_timers, has_pauses, has_recalls, has_quit, has_halts;
+    bool has_latency_clocks;
     bool has_overtaking; /* a message from another thread can be passed in some queue */
     bool has_threads;    /* a busy capsule may hold up others, and the scheduler is not single */
     bool has_registry;   /* some capsule asks whether its peer is there */
@@ -29,6 +30,9 @@ struct writer {
     /* Of char: the queues that are first in, first out, with one priority and no latency, and do nothing
      * else. The verifier relies on that: see `plain_places` in cspt/system.h. */
     GPtrArray *plain_queues;
+    /* The most that one capsule has: slots for timers, and events that start one. */
+    unsigned most_slots;
+    uint64_t most_starts;
     const char *text;
 };
 
@@ -97,6 +101,8 @@ void plan_channel(struct behaviour *behaviour, enum role role, const char *subje
 void write_runtime(struct writer *writer);
 /* NULL-ended. A line that starts with a letter and a colon is written only if `features` has the letter. */
 void write_lines(struct writer *writer, const char *const *lines, const char *features);
+/* The same outside the `Untimed` block, with no features. */
+void write_timed_lines(struct writer *writer, const char *const *lines);
 
 /* Each service plans its channels, sets up its process for this system, and has its part of the library. */
 
@@ -104,6 +110,7 @@ void write_lines(struct writer *writer, const char *const *lines, const char *fe
 void queues_plan(struct writer *writer);
 /* The component that queues for these actors: one, or all under the single scheduler. */
 void write_queue(struct writer *writer, const char *name, const GPtrArray *actors);
+void write_queue_clock(struct writer *writer);
 void write_queue_library(struct writer *writer);
 
 /* Timers (timers.c). */
@@ -111,6 +118,8 @@ void timers_plan(struct writer *writer);
 /* The process of an instance's timers and the events that it shares with it; NULL if it has none. */
 const char *write_timers(struct writer *writer, const struct actor *actor, GPtrArray *shared);
 void write_slots(struct writer *writer);
+/* Their library (timer_library.c): the part that counts time, and the rest. */
+void write_timer_clocks(struct writer *writer);
 void write_timer_library(struct writer *writer);
 
 /* Threads (threads.c). Their plan comes after those of queues and timers. */
