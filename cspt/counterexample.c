@@ -20,6 +20,7 @@ void counterexample_free(struct counterexample *counterexample)
     g_clear_pointer(&counterexample->waits, g_array_unref);
     g_free(counterexample->offered);
     g_ptr_array_unref(counterexample->needed);
+    g_clear_pointer(&counterexample->hints, g_array_unref);
     g_free(counterexample);
 }
 
@@ -67,6 +68,14 @@ void counterexample_spell_out(struct counterexample *counterexample)
     g_clear_pointer(&counterexample->waits, g_array_unref);
 }
 
+event_id counterexample_end_at_event(struct counterexample *counterexample)
+{
+    for (GArray *run = counterexample->run; run->len > 0; g_array_set_size(run, run->len - 1))
+        if (g_array_index(run, struct run_step, run->len - 1).event != EVENT_TAU)
+            return g_array_index(run, struct run_step, run->len - 1).event;
+    return EVENT_TAU;
+}
+
 const char *counterexample_kind_name(enum counterexample_kind kind)
 {
     static const char *const names[] = {
@@ -79,6 +88,7 @@ const char *counterexample_kind_name(enum counterexample_kind kind)
         [COUNTEREXAMPLE_NONDETERMINISM] = "nondeterminism",
         [COUNTEREXAMPLE_MISSING_TRACE] = "missing-trace",
         [COUNTEREXAMPLE_RUN] = "run",
+        [COUNTEREXAMPLE_REVIVAL] = "revival",
     };
     return names[kind];
 }

@@ -16,6 +16,14 @@ enum counterexample_kind {
                                     */
     COUNTEREXAMPLE_MISSING_TRACE,  /* the run is the longest possible prefix; `event` cannot follow */
     COUNTEREXAMPLE_RUN,            /* a run that explains a formula, with a loop if `loop_start` says so */
+    /* The run ends stable, offering `offered`. The specification cannot offer `event` and refuse as much. */
+    COUNTEREXAMPLE_REVIVAL,
+};
+
+/* In the step of this number, a subterm moves from `source` to `target`. */
+struct subterm_move {
+    size_t step;
+    const struct process *source, *target;
 };
 
 #define COUNTEREXAMPLE_NO_LOOP SIZE_MAX
@@ -29,6 +37,9 @@ struct counterexample {
     GPtrArray *needed;         /* of struct event_set: the specification's minimal acceptances */
     /* Of int64_t, or NULL if each tock stands for one: for each step, how many tocks it is, or else 1. */
     GArray *waits;
+    /* NULL, or of struct subterm_move, ascending by step. Replay tries these first, and relies on none. */
+    GArray *hints;
+    bool found_depth_first; /* so a shorter one may exist */
 };
 
 static inline int64_t counterexample_wait(const struct counterexample *counterexample, size_t step)
@@ -46,5 +57,7 @@ void counterexample_add(struct counterexample *counterexample, struct run_step s
 GArray *counterexample_ticks(const struct counterexample *counterexample, int64_t most);
 /* Does away with the waits, if they are short. */
 void counterexample_spell_out(struct counterexample *counterexample);
+/* Drops the taus at the end of the run, and returns its last event, or EVENT_TAU if nothing is left. */
+event_id counterexample_end_at_event(struct counterexample *counterexample);
 const char *counterexample_kind_name(enum counterexample_kind kind);
 #endif

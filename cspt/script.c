@@ -139,6 +139,11 @@ bool script_declares(struct script *script, const char *name)
     return declared;
 }
 
+void script_set_turn(struct script *script, struct budget *turn)
+{
+    script->turn = turn;
+}
+
 struct budget *script_budget(const struct script *script)
 {
     return script->budget;
@@ -395,8 +400,6 @@ static void evaluate_assertion(struct script *script, void *argument)
     if (entry->assertion.implementation != NULL)
         return;
     script->context.at = node;
-    if (node->assertion->unsupported_model != NULL)
-        fail(script, "the %s model cannot be checked; use T, F or FD", node->assertion->unsupported_model);
     if (entry->assertion.property == PROPERTY_HAS_TRACE)
         evaluate_trace(script, node->left, &entry->assertion);
     else if (entry->assertion.property == PROPERTY_REFINEMENT)

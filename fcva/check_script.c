@@ -11,14 +11,18 @@ struct decision check_script_assertion(struct script *script, size_t index,
     bool evaluated = script_evaluate_assertion(script, index, diagnostics);
     if (evaluated && assertion->property == PROPERTY_FORMULA)
         return decide_assertion(script, assertion, options, diagnostics);
-    struct decision decision = {.explanation = g_ptr_array_new(),
-                                .notes = g_ptr_array_new(),
-                                .findings = g_array_new(FALSE, FALSE, sizeof(struct finding))};
+    struct decision decision = decision_new();
+    struct search_options searching = *options;
+    searching.patience = SEARCH_USUAL_PATIENCE;
     if (evaluated)
-        decision.result = check_assertion(script, assertion, options, diagnostics);
+        decision.result = check_assertion(script, assertion, &searching, diagnostics);
     else
         decision.result.reason = g_strdup(budget_is_open(options->budget) ? "it could not be evaluated"
                                                                           : budget_reason(options->budget));
+    if (decision.result.counterexample != NULL && model_sees_all_refusals(assertion->model))
+        g_ptr_array_add(decision.notes,
+                        g_strdup("In this model, the specification must also have refused whatever the process "
+                                 "refused before each event of the trace."));
     return decision;
 }
 

@@ -17,9 +17,10 @@ static bool compile_check(struct script *script, const struct assertion *asserti
         .quotient = reduce_quotient,
         .compress = reduce_compress,
         .reduce = options->reduce,
-        /* What stays reachable is more than failures and divergences tell. */
+        /* What stays reachable, or follows a refusal, is more than failures and divergences tell. */
         .keep_branching = assertion->property == PROPERTY_TIMED_DEADLOCK_FREE ||
-                          assertion->property == PROPERTY_TIMELOCK_FREE,
+                          assertion->property == PROPERTY_TIMELOCK_FREE || model_sees_revivals(assertion->model),
+        .ignores_refusals = assertion->model == MODEL_TRACES || assertion->property == PROPERTY_DIVERGENCE_FREE,
         .budget = options->budget,
     };
     if (assertion->property == PROPERTY_REFINEMENT) {
@@ -113,6 +114,8 @@ static void run_ticks(struct race *race, uint64_t limit)
     if (race->check.implementation != NULL ||
         compile_check(race->script, race->assertion, &own, &race->check, race->found)) {
         result = check_machines(&race->check, &own);
+        if (result.counterexample != NULL)
+            result.counterexample->hints = compile_take_hints(race->check.implementation);
     } else {
         /* The other ranks then search without this one. */
         cluster_gather(own.cluster, NULL, own.budget, &(size_t){0});

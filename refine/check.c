@@ -3,6 +3,8 @@
 #include "refine/check.h"
 
 #include "cspt/machine/lts.h"
+#include "refine/cluster/cluster.h"
+#include "refine/normal/refusals.h"
 #include "refine/reach.h"
 #include "refine/search/question.h"
 
@@ -95,8 +97,38 @@ static struct check_result check_determinism(struct question question, const str
     return question_decide(&question, options);
 }
 
+static struct check_result check_refusals(const struct check *check, const struct search_options *options)
+{
+    struct search_options own = *options;
+    own.budget = budget_share(options->budget, 0, 0);
+    struct question question = {.machine = refusals_product(check, own.budget),
+                                .other_kind = STEP_VISIBLE,
+                                .tick_kind = STEP_VISIBLE,
+                                .forbids_deadlock = true,
+                                .trap_rule = model_sees_divergence(check->model) ? TRAP_DIVERGENCE : TRAP_NONE};
+    struct check_result result = {0};
+    bool failed = question.machine == NULL;
+    if (failed) {
+        /* The other ranks then search without this one. */
+        cluster_gather(own.cluster, NULL, own.budget, &(size_t){0});
+    } else {
+        result = question_decide(&question, &own);
+        failed = result.verdict == VERDICT_FAIL && result.counterexample->kind == COUNTEREXAMPLE_DEADLOCK &&
+                 !refusals_interpret(question.machine, result.counterexample);
+    }
+    if (failed) {
+        check_result_clear(&result);
+        result.reason = g_strdup(budget_is_open(own.budget) ? CHECK_MACHINE_FAILED : budget_reason(own.budget));
+    }
+    machine_free(question.machine);
+    budget_free(own.budget);
+    return result;
+}
+
 struct check_result check_machines(const struct check *check, const struct search_options *options)
 {
+    if (model_sees_revivals(check->model))
+        return check_refusals(check, options);
     static const enum normal_kind normal_kinds[] = {
         [MODEL_TRACES] = NORMAL_TRACES,
         [MODEL_FAILURES] = NORMAL_FAILURES,

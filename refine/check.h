@@ -10,12 +10,18 @@ struct progress {
     uint64_t states, transitions, depth;
 };
 
+/* In words of states and of targets: a second or so. */
+#define SEARCH_USUAL_PATIENCE (UINT64_C(1) << 26)
+
 struct search_options {
     struct budget *budget;
     unsigned threads; /* at least 1 */
     bool reduce;      /* off, `states` is the true count */
     /* If not 0, the result is unknown once the levels so far have more states than this and no failure. */
     uint64_t state_limit;
+    /* If not 0, a depth-first search takes turns with the breadth-first one once that has done so much work.
+     * A failure is then found at depths that no level reaches, but its run need not be a shortest one. */
+    uint64_t patience;
     /* Optional. Called now and then, perhaps from several checks' threads at once. */
     void (*report_progress)(const struct progress *progress, void *context);
     void *progress_context;
@@ -40,13 +46,13 @@ struct check_result {
     enum verdict verdict;
     char *reason;                          /* why it is unknown */
     struct progress reached;               /* how far the search got */
-    struct counterexample *counterexample; /* a shortest one, exactly if the verdict is fail */
+    struct counterexample *counterexample; /* exactly if the verdict is fail */
     GArray *rank_states; /* of uint64_t: each rank's states, if a cluster split the search */
     GPtrArray *replayed; /* the terms along its run, if the reference confirmed it */
     bool by_zones;       /* then its states are zones, and its counterexample need not be a shortest one */
 };
 
-/* A shortest counterexample has the fewest visible events. The result does not depend on the number of
+/* A counterexample has the fewest visible events, unless it is `found_depth_first`. The result does not depend on the number of
  * threads, unless it is unknown. */
 struct check_result check_machines(const struct check *check, const struct search_options *options);
 void check_result_clear(struct check_result *result);

@@ -1,14 +1,18 @@
 /* The outermost machine, in which a step on a fault becomes its error. */
 #include "cspt/compile/compile.h"
 
+#include <stdatomic.h>
+
 #include "cspt/compile/leaf/term_machine.h"
 #include "cspt/compile/plan/plan.h"
+#include "cspt/counterexample.h"
 
 struct compiled {
     struct machine machine;
     struct origin *origin;
     struct faults *faults;
     bool may_fault, deferred;
+    _Atomic(GArray *) hints;
 };
 
 struct compiled_cursor {
@@ -50,13 +54,24 @@ static void close_cursor(struct machine_cursor *opaque)
 static bool explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
                     size_t loop_start, GArray *run, size_t *index_in_run)
 {
-    return origin_explain(&((struct compiled *)machine)->origin->machine, states, events, length, loop_start,
-                          run, index_in_run);
+    struct compiled *compiled = (struct compiled *)machine;
+    GArray *hints = g_array_new(FALSE, FALSE, sizeof(struct subterm_move));
+    bool explained = origin_explain_with_hints(
+        compiled->origin, &(struct path){states, events, length, loop_start}, run, index_in_run, hints);
+    g_autoptr(GArray) earlier = atomic_exchange(&compiled->hints, hints);
+    return explained;
+}
+
+GArray *compile_take_hints(struct machine *machine)
+{
+    g_assert(machine->operations->explain == explain);
+    return atomic_exchange(&((struct compiled *)machine)->hints, NULL);
 }
 
 static void free_machine(struct machine *machine)
 {
     struct compiled *compiled = (struct compiled *)machine;
+    g_autoptr(GArray) hints = compiled->hints;
     origin_free(compiled->origin);
     faults_free(compiled->faults);
     g_free(compiled);
@@ -90,7 +105,7 @@ struct machine *compile_process(struct script *script, const struct process *pro
     *compiled =
         (struct compiled){origin->machine, origin, compiler.faults,
                           origin->machine.on_demand || options->deferred || faults_count(compiler.faults) > 0,
-                          options->deferred};
+                          options->deferred, NULL};
     compiled->machine.operations = &operations;
     return &compiled->machine;
 }

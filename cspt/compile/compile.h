@@ -17,6 +17,8 @@ struct compile_options {
     /* Keep every reduction branching-bisimilar with divergence, as formulas need, and not just equal in the
      * failures-divergences and stable-failures models. */
     bool keep_branching;
+    /* Only traces and divergences need be kept where the script asks for a compression. */
+    bool ignores_refusals;
     /* Expand every leaf on demand from the start: for a process of which little will be visited. */
     bool on_demand;
     /* Make no network, and leave the target of each step to be worked out by compile_settle: for a process
@@ -36,6 +38,10 @@ struct compile_options {
  * after an error or once the budget has ended. */
 struct machine *compile_process(struct script *script, const struct process *process,
                                 const struct compile_options *options, struct diagnostics *diagnostics);
+
+/* How the leaves moved (struct subterm_move) in the run that the machine last explained, or NULL. Free with
+ * g_array_unref. */
+GArray *compile_take_hints(struct machine *machine);
 
 /* Whether the machine, which may be of any kind, was compiled with `deferred`. */
 bool compile_is_deferred(const struct machine *machine);

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "cspt/counterexample.h"
+
 struct concrete_run concrete_run_new(void)
 {
-    return (struct concrete_run){.run = g_array_sized_new(FALSE, FALSE, sizeof(struct run_step), 1),
+    return (struct concrete_run){.run = g_array_sized_new(FALSE, FALSE, sizeof(struct concrete_step), 1),
                                  .ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
                                  .period = 1};
 }
@@ -33,7 +35,7 @@ static size_t segment_end(const struct concrete_run *concrete, size_t segment)
 
 struct segment concrete_run_opening(const struct concrete_run *concrete)
 {
-    return (struct segment){(const struct run_step *)concrete->run->data, segment_end(concrete, 0)};
+    return (struct segment){(const struct concrete_step *)concrete->run->data, segment_end(concrete, 0)};
 }
 
 struct segment concrete_run_segment(const struct concrete_run *concrete, const struct path *path, size_t step)
@@ -43,7 +45,7 @@ struct segment concrete_run_segment(const struct concrete_run *concrete, const s
     if (step >= repeats_from && cycle > 0)
         step = repeats_from + (step - repeats_from) % cycle;
     size_t start = segment_end(concrete, step);
-    return (struct segment){&g_array_index(concrete->run, struct run_step, start),
+    return (struct segment){&g_array_index(concrete->run, struct concrete_step, start),
                             segment_end(concrete, step + 1) - start};
 }
 
@@ -59,21 +61,44 @@ size_t path_step(const struct path *path, size_t unrolled)
     return path->loop_start + (unrolled - path->loop_start) % (path->length - path->loop_start);
 }
 
+/* Appends the steps from `start` up to `end`. */
+static void add_to_run(const struct concrete_run *concrete, size_t start, size_t end, GArray *run,
+                       GArray *hints)
+{
+    for (size_t i = start; i < end; i++) {
+        const struct concrete_step *step = &g_array_index(concrete->run, struct concrete_step, i);
+        if (!step->is_echo)
+            g_array_append_val(run, step->step);
+        if (hints != NULL && step->source != NULL)
+            g_array_append_val(hints, ((struct subterm_move){run->len - 1, step->source, step->target}));
+    }
+}
+
+bool origin_explain_with_hints(struct origin *origin, const struct path *path, GArray *run,
+                               size_t *index_in_run, GArray *hints)
+{
+    struct concrete_run concrete = concrete_run_new();
+    bool ok = origin->concretise(origin, path, &concrete);
+    size_t done = 0;
+    for (size_t i = 0; ok && i <= path->length; i++) {
+        size_t turns = i < path->loop_start ? 0
+                       : i < path->length   ? concrete.lead
+                                            : concrete.lead + concrete.period - 1;
+        size_t end = segment_end(&concrete, i + turns * (path->length - path->loop_start));
+        add_to_run(&concrete, done, end, run, hints);
+        done = end;
+        if (index_in_run != NULL)
+            index_in_run[i] = run->len;
+    }
+    concrete_run_clear(&concrete);
+    return ok;
+}
+
 bool origin_explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
                     size_t loop_start, GArray *run, size_t *index_in_run)
 {
-    struct origin *origin = (struct origin *)machine;
-    struct path path = {states, events, length, loop_start};
-    struct concrete_run concrete = concrete_run_new();
-    bool ok = origin->concretise(origin, &path, &concrete);
-    for (size_t i = 0; ok && index_in_run != NULL && i <= length; i++) {
-        size_t turns = i < loop_start ? 0 : i < length ? concrete.lead : concrete.lead + concrete.period - 1;
-        index_in_run[i] = run->len + segment_end(&concrete, i + turns * (length - loop_start));
-    }
-    if (ok)
-        g_array_append_vals(run, concrete.run->data, concrete.run->len);
-    concrete_run_clear(&concrete);
-    return ok;
+    return origin_explain_with_hints((struct origin *)machine, &(struct path){states, events, length, loop_start},
+                                     run, index_in_run, NULL);
 }
 
 void origin_free(struct origin *origin)

@@ -13,17 +13,25 @@ struct path {
     size_t length, loop_start;
 };
 
+/* A step, and the terms between which it takes a leaf, or NULL. Where several leaves take a step together, it
+ * is followed by an echo for each, which is no step of its own. */
+struct concrete_step {
+    struct run_step step;
+    bool is_echo;
+    const struct process *source, *target;
+};
+
 /* A run cut into segments: first the taus that come before the path, then one segment for each step. That of
  * a visible step is its event and then taus; that of a tau is any number of taus. A loop is repeated `lead` +
  * `period` times, and the original is in the same state after `lead` turns as at the end. */
 struct concrete_run {
-    GArray *run;  /* of struct run_step */
+    GArray *run;  /* of struct concrete_step */
     GArray *ends; /* of size_t: where each segment ends */
     size_t lead, period;
 };
 
 struct segment {
-    const struct run_step *steps;
+    const struct concrete_step *steps;
     size_t count;
 };
 
@@ -31,10 +39,12 @@ struct origin {
     struct machine machine;
     /* Fills a new concrete run. Fails like `expand`. */
     bool (*concretise)(struct origin *origin, const struct path *path, struct concrete_run *concrete);
-    /* Optional, and only for origins of one word. If it is given, the target of a step is not yet a state,
-     * and this makes it one; a step that nobody takes then costs little. Fails only once the budget has
+    /* Optional. If it is given, the target of a step is not yet a state,
+     * and this makes it one; a step that nobody takes then costs little. A visible step whose target is its source needs no settling. One thread at a time may call it. Fails only once the budget has
      * ended. */
     bool (*settle)(struct origin *origin, uint64_t *target);
+    /* Optional. A cursor that may leave out any step but taus and faults, and keeps their order. */
+    struct machine_cursor *(*open_for_taus)(struct origin *origin);
 };
 
 /* The buffers behind a cursor's `struct steps`. Start from (struct step_buffer){.budget, .words}. */
@@ -62,6 +72,9 @@ size_t path_step(const struct path *path, size_t unrolled);
 /* The `explain` operation of every origin. */
 bool origin_explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
                     size_t loop_start, GArray *run, size_t *index_in_run);
+/* The same, and appends the leaves' moves (struct subterm_move) to `hints`, if that is given. */
+bool origin_explain_with_hints(struct origin *origin, const struct path *path, GArray *run,
+                               size_t *index_in_run, GArray *hints);
 void origin_free(struct origin *origin);
 
 /* Empties the buffer for a batch of states. These two fail only once the budget has ended. */

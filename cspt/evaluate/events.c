@@ -70,6 +70,7 @@ void number_channels(struct script *script)
 {
     struct event_table *table = script->events;
     struct context outer = script->context;
+    struct budget *turn = g_steal_pointer(&script->turn); /* each channel gets one attempt */
     script->context.step_limit = UINT64_MAX;
     script->context.speculating = false;
     while (table->declarations_seen < script->declaration_count) {
@@ -77,6 +78,7 @@ void number_channels(struct script *script)
         if (declaration->kind == NODE_CHANNEL)
             attempt(script, CHANNEL_FUEL, number_channel, declaration->symbol);
     }
+    script->turn = turn;
     script->context = outer;
     script->checkpoint = MIN(script->checkpoint, outer.step_limit);
 }

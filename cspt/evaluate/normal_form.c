@@ -16,7 +16,7 @@ static const struct process *flatten(struct script *script, const struct process
     runtime_deepen(script); /* the interpreter enters the runtime afresh, which forgets the last check */
     const struct process *flat = reference_flatten(script, lazy_body(node), script->context.diagnostics);
     if (flat == NULL)
-        unwind(script, budget_is_open(script->budget) ? FAILURE_ERROR : FAILURE_BUDGET);
+        unwind(script, script_may_go_on(script) ? FAILURE_ERROR : FAILURE_BUDGET);
     for (size_t i = 0; i < flat->count; i++) {
         if (flat->events[i] == EVENT_TIMEOUT)
             fail(script, "deter and the watchdogs cannot follow a timeout of CSP+T");

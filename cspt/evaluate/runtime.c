@@ -79,10 +79,15 @@ enum failure attempt(struct script *script, uint64_t fuel, void (*work)(struct s
     return failure;
 }
 
+bool script_may_go_on(const struct script *script)
+{
+    return budget_is_open(script->budget) && (script->turn == NULL || budget_is_open(script->turn));
+}
+
 void runtime_checkpoint(struct script *script)
 {
     if (script->steps >= script->next_clock) {
-        if (!budget_is_open(script->budget))
+        if (!script_may_go_on(script))
             unwind(script, FAILURE_BUDGET);
         script->next_clock = script->steps + STEPS_BETWEEN_CLOCKS;
     }

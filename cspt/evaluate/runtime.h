@@ -75,7 +75,7 @@ struct symbol_state {
 
 struct script {
     struct program *program;
-    struct budget *budget;
+    struct budget *budget, *turn;
     GRecMutex lock;
     struct context context;
     enum failure failure;

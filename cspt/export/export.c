@@ -5,9 +5,6 @@
 /* FDR normalises the specification of a reachability check, at a cost that can be quadratic. */
 enum { MOST_STATES_OF_REACHABILITY = 20000 };
 
-static const char *const model_names[] = {
-    [MODEL_TRACES] = "T", [MODEL_FAILURES] = "F", [MODEL_FAILURES_DIVERGENCES] = "FD"};
-
 static const char *process_name(struct exporter *exporter, const struct process *process, const char *hint,
                                 const char *what, struct span place)
 {
@@ -84,7 +81,7 @@ static void write_property(struct exporter *exporter, const struct assertion *as
                                         [PROPERTY_DETERMINISTIC] = "deterministic",
                                         [PROPERTY_HAS_TRACE] = "has trace"};
     g_string_append_printf(exporter->out, " :[%s [%s]]", words[assertion->property],
-                           model_names[assertion->model]);
+                           semantic_model_name(assertion->model));
     if (assertion->property != PROPERTY_HAS_TRACE)
         return;
     g_string_append(exporter->out, ": <");
@@ -119,7 +116,7 @@ static bool write_assertion(struct exporter *exporter, size_t index)
                                         "the specification", assertion->span);
         if (name == NULL)
             return false;
-        g_string_append_printf(exporter->out, "%s [%s= ", name, model_names[assertion->model]);
+        g_string_append_printf(exporter->out, "%s [%s= ", name, semantic_model_name(assertion->model));
     }
     const char *name =
         process_name(exporter, assertion->implementation, "Checked", "the process", assertion->span);

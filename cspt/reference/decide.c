@@ -31,8 +31,13 @@ static bool refines_here(struct decision *decision, struct pair pair, const stru
     for (size_t i = 0; i < initials->count; i++)
         if (subset_after(decision->interpreter, pair.subset, initials->items[i])->states->len == 0)
             return false;
-    return decision->assertion->model == MODEL_TRACES || event_set_has(initials, EVENT_TAU) ||
-           subset_can_offer_only(decision->interpreter, pair.subset, initials);
+    enum semantic_model model = decision->assertion->model;
+    if (model == MODEL_TRACES || event_set_has(initials, EVENT_TAU))
+        return true;
+    for (size_t i = 0; model_sees_revivals(model) && i < initials->count; i++)
+        if (subset_after_refusal(decision->interpreter, pair.subset, initials, initials->items[i])->states->len == 0)
+            return false;
+    return subset_can_offer_only(decision->interpreter, pair.subset, initials);
 }
 
 static bool is_deterministic_here(struct decision *decision, struct pair pair,
@@ -59,7 +64,7 @@ static enum verdict judge(struct decision *decision, struct pair pair)
     if (property == PROPERTY_TIMED_DEADLOCK_FREE || property == PROPERTY_TIMELOCK_FREE)
         return can_progress(decision->interpreter, pair.state, property, decision->limit);
     bool sees_divergence =
-        property == PROPERTY_DIVERGENCE_FREE || decision->assertion->model == MODEL_FAILURES_DIVERGENCES;
+        property == PROPERTY_DIVERGENCE_FREE || model_sees_divergence(decision->assertion->model);
     if (sees_divergence && diverges(decision->interpreter, pair.state))
         return VERDICT_FAIL;
     g_autofree struct event_set *initials = state_initials(decision->interpreter, pair.state);
@@ -81,7 +86,7 @@ static enum verdict search(struct decision *decision)
     visit(decision, start);
     for (size_t i = 0; i < decision->pairs->len; i++) {
         struct pair pair = g_array_index(decision->pairs, struct pair, i);
-        if (refinement && assertion->model == MODEL_FAILURES_DIVERGENCES && pair.subset->diverges)
+        if (refinement && model_sees_divergence(assertion->model) && pair.subset->diverges)
             continue;
         enum verdict verdict =
             i < decision->limit && !interpreter->failed ? judge(decision, pair) : VERDICT_UNKNOWN;
@@ -93,7 +98,7 @@ static enum verdict search(struct decision *decision)
             visit(decision,
                   (struct pair){step.target, pair.subset == NULL
                                                  ? NULL
-                                                 : subset_after(interpreter, pair.subset, step.step.event)});
+                                                 : subset_after_step(interpreter, pair.subset, assertion->model, pair.state, step.step.event)});
         }
     }
     return VERDICT_PASS;

@@ -78,6 +78,12 @@ struct subset *subset_after_all(struct interpreter *interpreter, struct subset *
 /* Whether one of its stable states offers nothing outside `offered`. */
 bool subset_can_offer_only(struct interpreter *interpreter, const struct subset *subset,
                            const struct event_set *offered);
+/* What follows `event` from those of its stable states that offer nothing outside `offered`. */
+struct subset *subset_after_refusal(struct interpreter *interpreter, const struct subset *subset,
+                                    const struct event_set *offered, event_id event);
+/* What `model` holds a specification to, once an implementation in `state` has done `event`. */
+struct subset *subset_after_step(struct interpreter *interpreter, struct subset *subset,
+                                 enum semantic_model model, const struct process *state, event_id event);
 void subset_free(void *subset);
 
 /* Whether a step on this event shows the progress that timed deadlock freedom or timelock freedom asks for.

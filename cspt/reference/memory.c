@@ -64,7 +64,7 @@ void interpreter_chase_any(struct interpreter *interpreter)
 
 void interpreter_rest(struct interpreter *interpreter)
 {
-    if (!budget_is_open(script_budget(interpreter->script)))
+    if (!script_may_go_on(interpreter->script))
         interpreter->failed = true;
     if (interpreter->remembered > MOST_REMEMBERED_WORDS)
         forget_moves(interpreter);

@@ -1,6 +1,7 @@
 /* Confirming a counterexample. A run names events and causes but not states, so the states are found by a
  * depth-first search over pairs of a position in the run and a state. A run with a loop wraps round, and is
  * confirmed by a cycle in that search. */
+#include "cspt/base/thread.h"
 #include "cspt/reference/interpreter.h"
 
 enum { MOST_STATES_WITHOUT_PROGRESS = 200000, MOST_STEPS_ROUND_LOOP = 1 << 20, FARTHEST_LOOK_AHEAD = 4096 };
@@ -8,11 +9,13 @@ enum { MOST_STATES_WITHOUT_PROGRESS = 200000, MOST_STEPS_ROUND_LOOP = 1 << 20, F
 struct visit {
     size_t position;
     const struct process *state;
+    /* In refusal testing, what the specification can be after the run so far; otherwise NULL. */
+    struct subset *subset;
 };
 
 struct level {
     struct visit visit;
-    size_t tried; /* so many moves, in two rounds: first those that help the next event */
+    size_t tried; /* so many moves, in two rounds: first the promising ones */
 };
 
 struct replay {
@@ -43,7 +46,9 @@ static bool kind_suits(const struct assertion *assertion, enum counterexample_ki
         return (property == PROPERTY_REFINEMENT || property == PROPERTY_HAS_TRACE) &&
                assertion->model != MODEL_TRACES;
     case COUNTEREXAMPLE_DIVERGENCE:
-        return property == PROPERTY_DIVERGENCE_FREE || assertion->model == MODEL_FAILURES_DIVERGENCES;
+        return property == PROPERTY_DIVERGENCE_FREE || model_sees_divergence(assertion->model);
+    case COUNTEREXAMPLE_REVIVAL:
+        return property == PROPERTY_REFINEMENT && model_sees_revivals(assertion->model);
     case COUNTEREXAMPLE_DEADLOCK:
         return property == PROPERTY_DEADLOCK_FREE || property == PROPERTY_TIMED_DEADLOCK_FREE;
     case COUNTEREXAMPLE_TERMINATION:
@@ -79,12 +84,19 @@ static struct subset *follow(struct replay *replay, const struct process *proces
 {
     const struct assertion *assertion = replay->assertion;
     bool chaotic =
-        assertion->property == PROPERTY_REFINEMENT && assertion->model == MODEL_FAILURES_DIVERGENCES;
+        assertion->property == PROPERTY_REFINEMENT && model_sees_divergence(assertion->model);
     struct subset *subset = subset_of(replay->interpreter, process);
     for (size_t i = 0; i < length && !(chaotic && subset->diverges); i++)
         subset = subset_after_all(replay->interpreter, subset, replay->run[i].event,
                                   counterexample_wait(replay->counterexample, i));
     return chaotic && subset->diverges ? NULL : subset;
+}
+
+/* Whether what the specification can be depends on the states of the run, and not only on its trace. */
+static bool follows_refusals(const struct replay *replay)
+{
+    return replay->counterexample->kind != COUNTEREXAMPLE_RUN &&
+           replay->assertion->property == PROPERTY_REFINEMENT && model_sees_all_refusals(replay->assertion->model);
 }
 
 /* What is wrong with the claim, whichever states the run goes through; or NULL. */
@@ -107,6 +119,8 @@ static const char *check_trace(struct replay *replay)
         return NULL;
     if (assertion->property == PROPERTY_HAS_TRACE && next_in_trace(replay) == EVENT_TAU)
         return "it is not a beginning of the trace";
+    if (follows_refusals(replay))
+        return NULL;
     if (assertion->property == PROPERTY_REFINEMENT) {
         replay->subset = follow(replay, assertion->specification, replay->length);
         if (replay->subset == NULL)
@@ -133,6 +147,13 @@ static const char *check_refusal(struct replay *replay, const struct process *st
     if (counterexample->offered != NULL && (counterexample->offered->count != offered->count ||
                                             !event_set_is_subset(offered, counterexample->offered)))
         return "it ends with other events on offer";
+    if (counterexample->kind == COUNTEREXAMPLE_REVIVAL) {
+        if (!event_set_has(offered, counterexample->event))
+            return "it ends without its event on offer";
+        return subset_after_refusal(replay->interpreter, replay->subset, offered, counterexample->event)->states->len > 0
+                   ? "the specification can refuse as much, and offer its event"
+                   : NULL;
+    }
     if (replay->assertion->property == PROPERTY_REFINEMENT)
         return subset_can_offer_only(replay->interpreter, replay->subset, offered)
                    ? "the specification can refuse as much"
@@ -147,7 +168,10 @@ static const char *check_end(struct replay *replay, const struct process *state)
 {
     enum property property = replay->assertion->property;
     switch (replay->counterexample->kind) {
+    case COUNTEREXAMPLE_TRACE:
+        return replay->subset->states->len > 0 ? "the specification has its trace" : NULL;
     case COUNTEREXAMPLE_REFUSAL:
+    case COUNTEREXAMPLE_REVIVAL:
     case COUNTEREXAMPLE_NONDETERMINISM:
         return check_refusal(replay, state);
     case COUNTEREXAMPLE_TERMINATION:
@@ -194,6 +218,56 @@ static bool helps(struct interpreter *interpreter, const struct move *move, even
     return true;
 }
 
+/* The hints about one step. */
+struct hints {
+    const struct subterm_move *at;
+    size_t count;
+};
+
+static struct hints hints_at(const struct replay *replay, size_t position)
+{
+    const GArray *all = replay->counterexample->hints;
+    size_t first = 0;
+    if (all == NULL || all->len == 0)
+        return (struct hints){0};
+    for (size_t end = all->len; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (g_array_index(all, struct subterm_move, middle).step < position)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    struct hints hints = {&g_array_index(all, struct subterm_move, first), 0};
+    while (first + hints.count < all->len && hints.at[hints.count].step == position)
+        hints.count++;
+    return hints;
+}
+
+/* How many subterms of `state` the move takes where the hints say. */
+static size_t hints_met(struct interpreter *interpreter, struct hints hints, const struct process *state,
+                        struct move *move)
+{
+    for (size_t i = 0; i < hints.count; i++)
+        if (hints.at[i].source == state && hints.at[i].target == move_target(interpreter, move))
+            return 1;
+    size_t met = 0;
+    for (size_t i = 0; i < move->count && !thread_stack_is_low(); i++)
+        met += hints_met(interpreter, hints, move->from->operands[move->changes[i].operand], move->changes[i].move);
+    return met;
+}
+
+/* The most that any of the moves which fit the step meets. */
+static size_t most_hints_met(struct interpreter *interpreter, struct hints hints, const struct process *state,
+                             const struct moves *moves, event_id cause)
+{
+    size_t most = 0;
+    for (size_t i = 0; moves->count > 1 && i < moves->count && most < hints.count; i++) {
+        size_t met = moves->at[i]->step.cause == cause ? hints_met(interpreter, hints, state, moves->at[i]) : 0;
+        most = MAX(most, met);
+    }
+    return most;
+}
+
 /* The target of the level's next move that fits the run, or NULL. */
 static const struct process *next_target(struct replay *replay, struct level *level)
 {
@@ -206,10 +280,16 @@ static const struct process *next_target(struct replay *replay, struct level *le
     const struct moves *moves = moves_on(interpreter, level->visit.state, step.event);
     bool ambiguous = step.event == EVENT_TAU && moves->count > 1;
     event_id next = ambiguous ? next_named_event(replay, level->visit.position) : EVENT_TAU;
+    struct hints hints = hints_at(replay, level->visit.position);
+    size_t most = most_hints_met(interpreter, hints, level->visit.state, moves, step.cause);
     while (level->tried < 2 * moves->count) {
         bool first_round = level->tried < moves->count;
         struct move *move = moves->at[level->tried++ - (first_round ? 0 : moves->count)];
-        if (move->step.cause == step.cause && (!ambiguous || helps(interpreter, move, next)) == first_round)
+        if (move->step.cause != step.cause)
+            continue;
+        bool promising = most > 0 ? hints_met(interpreter, hints, level->visit.state, move) >= most
+                                  : !ambiguous || helps(interpreter, move, next);
+        if (promising == first_round)
             return move_target(interpreter, move);
     }
     return NULL;
@@ -224,6 +304,13 @@ static void set_on_path(struct replay *replay, struct visit visit, bool on_path)
 static bool enter(struct replay *replay, struct visit visit)
 {
     replay->farthest = MAX(replay->farthest, visit.position);
+    if (visit.subset != NULL) {
+        replay->subset = visit.subset;
+        if (visit.subset->diverges && model_sees_divergence(replay->assertion->model)) {
+            replay->problem = "the specification diverges on its way";
+            return false;
+        }
+    }
     if (visit.position == replay->length && has_loop(replay->counterexample))
         visit.position = replay->counterexample->loop_start;
     g_autoptr(GBytes) key = g_bytes_new_static(&visit, sizeof visit);
@@ -243,13 +330,19 @@ static bool enter(struct replay *replay, struct visit visit)
 static bool find_path(struct replay *replay)
 {
     struct interpreter *interpreter = replay->interpreter;
-    bool found = enter(replay, (struct visit){0, state_of(interpreter, replay->assertion->implementation)});
+    const struct assertion *assertion = replay->assertion;
+    bool found = enter(replay, (struct visit){0, state_of(interpreter, assertion->implementation),
+                                              follows_refusals(replay) ? subset_of(interpreter, assertion->specification) : NULL});
     while (!found && !interpreter->failed && replay->path->len > 0 &&
            replay->path->len <= replay->length + MOST_STEPS_ROUND_LOOP) {
         struct level *level = &g_array_index(replay->path, struct level, replay->path->len - 1);
         const struct process *target = next_target(replay, level);
         if (target != NULL) {
-            found = enter(replay, (struct visit){level->visit.position + 1, target});
+            struct visit next = {level->visit.position + 1, target, level->visit.subset};
+            if (next.subset != NULL)
+                next.subset = subset_after_step(interpreter, next.subset, assertion->model, level->visit.state,
+                                                replay->run[level->visit.position].event);
+            found = enter(replay, next);
         } else {
             set_on_path(replay, level->visit, false);
             g_array_set_size(replay->path, replay->path->len - 1);

@@ -176,17 +176,41 @@ struct subset *subset_after_all(struct interpreter *interpreter, struct subset *
     return subset;
 }
 
+static bool offers_only(struct interpreter *interpreter, const struct process *state,
+                        const struct event_set *offered)
+{
+    if (state_can(interpreter, state, EVENT_TAU))
+        return false;
+    g_autofree struct event_set *initials = state_initials(interpreter, state);
+    return event_set_is_subset(initials, offered);
+}
+
 bool subset_can_offer_only(struct interpreter *interpreter, const struct subset *subset,
                            const struct event_set *offered)
 {
-    for (size_t i = 0; i < subset->states->len; i++) {
-        if (state_can(interpreter, subset->states->pdata[i], EVENT_TAU))
-            continue;
-        g_autofree struct event_set *initials = state_initials(interpreter, subset->states->pdata[i]);
-        if (event_set_is_subset(initials, offered))
+    for (size_t i = 0; i < subset->states->len; i++)
+        if (offers_only(interpreter, subset->states->pdata[i], offered))
             return true;
-    }
     return false;
+}
+
+struct subset *subset_after_refusal(struct interpreter *interpreter, const struct subset *subset,
+                                    const struct event_set *offered, event_id event)
+{
+    struct states states = states_new();
+    for (size_t i = 0; i < subset->states->len; i++)
+        if (offers_only(interpreter, subset->states->pdata[i], offered))
+            add_targets(interpreter, &states, subset->states->pdata[i], event, NULL);
+    return remembered_closure_of(interpreter, &states);
+}
+
+struct subset *subset_after_step(struct interpreter *interpreter, struct subset *subset,
+                                 enum semantic_model model, const struct process *state, event_id event)
+{
+    if (!model_sees_all_refusals(model) || state_can(interpreter, state, EVENT_TAU))
+        return subset_after(interpreter, subset, event);
+    g_autofree struct event_set *offered = state_initials(interpreter, state);
+    return subset_after_refusal(interpreter, subset, offered, event);
 }
 
 /* Adds the state's part of reference_flatten. */

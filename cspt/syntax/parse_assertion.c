@@ -15,19 +15,13 @@ static const struct {
 static void set_model(struct parser *parser, struct assertion_syntax *assertion, const char *name,
                       struct span span)
 {
-    static const char *const checked[] = {
-        [MODEL_TRACES] = "T", [MODEL_FAILURES] = "F", [MODEL_FAILURES_DIVERGENCES] = "FD"};
-    static const char *const unchecked[] = {"R", "RD", "V", "VD", NULL};
-    for (size_t model = 0; model < G_N_ELEMENTS(checked); model++) {
-        if (strcmp(name, checked[model]) == 0) {
-            assertion->model = (enum semantic_model)model;
+    for (enum semantic_model model = 0; model < MODEL_COUNT; model++) {
+        if (strcmp(name, semantic_model_name(model)) == 0) {
+            assertion->model = model;
             return;
         }
     }
-    if (g_strv_contains(unchecked, name))
-        assertion->unsupported_model = forest_name(parser->forest, name);
-    else
-        parser_fail(parser, span, "the models are T, F and FD", "'%s' is not a semantic model", name);
+    parser_fail(parser, span, "the models are T, F, FD, V, VD, R and RD", "'%s' is not a semantic model", name);
 }
 
 /* `:[some words [qualifier]]`, and a colon after it unless that starts the next one. */
@@ -78,6 +72,9 @@ static void parse_property(struct parser *parser, struct node *node)
     assertion->property = properties[index].property;
     if (clause.qualifier != NULL)
         set_model(parser, assertion, clause.qualifier, clause.qualifier_span);
+    /* Failures and divergences decide every property, so a finer model adds nothing. */
+    if (model_sees_revivals(assertion->model))
+        assertion->model = model_sees_divergence(assertion->model) ? MODEL_FAILURES_DIVERGENCES : MODEL_FAILURES;
     if (assertion->property == PROPERTY_HAS_TRACE)
         node->left = parse_whole(parser);
     else if (assertion->model == MODEL_TRACES && assertion->property != PROPERTY_TIMELOCK_FREE)
@@ -85,6 +82,17 @@ static void parse_property(struct parser *parser, struct node *node)
                     "traces cannot show whether a process is %s", clause.words);
     if (assertion->property == PROPERTY_DEADLOCK_FREE && parser->timed)
         assertion->property = PROPERTY_TIMED_DEADLOCK_FREE;
+}
+
+/* Whether a list of names follows, and not the next option or declaration. */
+static bool starts_list(const struct parser *parser)
+{
+    struct token token = parser->token;
+    if (!token.starts_line)
+        return token.kind != TOKEN_COLON && token.kind != TOKEN_END;
+    struct token next = parser_after(parser, token);
+    return token.kind == TOKEN_NAME && (next.starts_line || next.kind == TOKEN_END ||
+                                        next.kind == TOKEN_COMMA || next.kind == TOKEN_COLON);
 }
 
 static void parse_option(struct parser *parser, struct node *node)
@@ -104,7 +112,7 @@ static void parse_option(struct parser *parser, struct node *node)
                     "'%s' is not an option", clause.words);
         return;
     }
-    if (parser->consumed > clause.span.end)
+    if (parser->consumed > clause.span.end && starts_list(parser))
         parse_list(parser, parse_whole);
     diagnostics_add(parser->forest->diagnostics, SEVERITY_NOTE, clause.span,
                     "'%s' only tunes FDR's search, and has no effect here", clause.words);

@@ -169,9 +169,6 @@ struct assertion_syntax {
     enum property property; /* in CSP+T, `deadlock free` is PROPERTY_TIMED_DEADLOCK_FREE */
     enum semantic_model model;
     struct span formula; /* PROPERTY_FORMULA: what stands between the quotes */
-    /* NULL, or the revivals or refusal-testing model ("R", "VD") that was asked for instead of `model`. Such
-     * an assertion loads, but has no verdict. */
-    const char *unsupported_model;
 };
 
 struct nodes {

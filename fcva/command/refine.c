@@ -7,6 +7,7 @@
 #include "fcva/export/compare.h"
 #include "fcva/languages/events.h"
 #include "fcva/output/describe.h"
+#include "fcva/turns.h"
 
 /* Takes `result`. Its verdict is shown at once, since the next may take long. */
 static void announce(struct invocation *invocation, json_t *result)
@@ -16,16 +17,47 @@ static void announce(struct invocation *invocation, json_t *result)
     invocation_flush(invocation);
 }
 
-static void run_assertion(struct invocation *invocation, size_t index)
+/* The chosen assertions of a script. */
+struct agenda {
+    struct invocation *invocation;
+    size_t first, count;
+    json_t **results; /* each one's latest */
+    bool *finished;
+    size_t announced;
+};
+
+static bool run_assertion(size_t index, struct budget *turn, void *context)
 {
+    struct agenda *agenda = context;
+    struct invocation *invocation = agenda->invocation;
     struct script *script = invocation->model->script;
-    const struct assertion *assertion = script_assertion(script, index);
-    struct decision decision =
-        check_script_assertion(script, index, &invocation->search, invocation->diagnostics);
-    json_t *result = check_describe(invocation->model, assertion->text, &decision, assertion->negated);
-    json_object_set_new(result, "place", describe_place(assertion->span));
-    announce(invocation, result);
+    const struct assertion *assertion = script_assertion(script, agenda->first + index);
+    struct search_options options = invocation->search;
+    options.budget = turn;
+    script_set_turn(script, turn);
+    size_t errors = diagnostics_error_count(invocation->diagnostics);
+    struct decision decision = check_script_assertion(script, agenda->first + index, &options, invocation->diagnostics);
+    script_set_turn(script, NULL);
+    json_decref(agenda->results[index]);
+    agenda->results[index] = check_describe(invocation->model, assertion->text, &decision, assertion->negated);
+    json_object_set_new(agenda->results[index], "place", describe_place(assertion->span));
+    agenda->finished[index] = decision.result.verdict != VERDICT_UNKNOWN || budget_state(turn) != BUDGET_OUT_OF_TIME ||
+                              diagnostics_error_count(invocation->diagnostics) > errors;
     decision_clear(&decision);
+    while (agenda->announced < agenda->count && agenda->finished[agenda->announced])
+        announce(invocation, agenda->results[agenda->announced++]);
+    return agenda->finished[index];
+}
+
+/* The results come in the order of the script, whichever is decided first. */
+static void run_assertions(struct invocation *invocation, size_t first, size_t count, gint64 deadline)
+{
+    g_autofree json_t **results = g_new0(json_t *, count);
+    g_autofree bool *finished = g_new0(bool, count);
+    struct agenda agenda = {invocation, first, count, results, finished, 0};
+    turns_take(count, invocation->search.budget, deadline, run_assertion, &agenda);
+    while (agenda.announced < count)
+        announce(invocation, results[agenda.announced++]);
 }
 
 /* False if one of them has no value. */
@@ -50,6 +82,9 @@ static bool run_prints(struct invocation *invocation)
 
 static bool refine_script(struct invocation *invocation)
 {
+    /* Ranks have clocks of their own, and could not agree on turns. */
+    double seconds = invocation->search.cluster == NULL ? MIN(invocation->options.timeout, G_MAXINT) : 0;
+    gint64 deadline = seconds > 0 ? g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC) : 0;
     unsigned chosen = 0;
     if (!options_number(&invocation->options, OPTION_ASSERT, G_MAXINT, &chosen, invocation->diagnostics) ||
         !invocation_load(invocation, NULL))
@@ -65,9 +100,7 @@ static bool refine_script(struct invocation *invocation)
             diagnostics_warning(invocation->diagnostics, NO_SPAN, "'%s' has no assertions",
                                 invocation->model->path),
             "add one, such as 'assert P :[deadlock free]', or check its components with 'fcva verify'");
-    for (size_t i = 0; i < count; i++)
-        if (chosen == 0 || chosen == i + 1)
-            run_assertion(invocation, i);
+    run_assertions(invocation, chosen == 0 ? 0 : chosen - 1, chosen == 0 ? count : 1, deadline);
     if (chosen == 0 && !run_prints(invocation))
         invocation_give_up(invocation);
     return true;
@@ -140,6 +173,7 @@ static void compare_in_model(struct invocation *invocation, const struct lts *sp
     struct search_options options = implementation->file == NULL
                                         ? invocation->search
                                         : language_file_search(implementation->file, invocation);
+    options.patience = SEARCH_USUAL_PATIENCE;
     struct decision decision = {.result =
                                     compare_systems(specification, implementation->machine, model, &options)};
     if (implementation->file != NULL)

@@ -204,10 +204,12 @@ json_t *describe_counterexample(const struct model *model, const struct countere
 {
     json_t *described = json_pack("{s:s, s:[], s:[]}", "kind", counterexample_kind_name(counterexample->kind),
                                   "trace", "steps");
-    if (counterexample->kind == COUNTEREXAMPLE_NONDETERMINISM ||
+    if (counterexample->kind == COUNTEREXAMPLE_NONDETERMINISM || counterexample->kind == COUNTEREXAMPLE_REVIVAL ||
         counterexample->kind == COUNTEREXAMPLE_MISSING_TRACE)
         json_object_set_new(described, "event",
                             text_value(model_event_spelling(model, counterexample->event)));
+    if (counterexample->found_depth_first)
+        json_object_set_new(described, "perhaps_not_shortest", json_true());
     if (counterexample->offered != NULL)
         json_object_set_new(described, "offered", spelled_set(model, counterexample->offered));
     for (size_t i = 0; i < counterexample->needed->len; i++)

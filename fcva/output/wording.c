@@ -218,6 +218,14 @@ static void append_refusal(GString *text, const json_t *run)
     g_string_append_c(text, '.');
 }
 
+static void append_revival(GString *text, const json_t *run)
+{
+    g_string_append(text, "Here the process may offer only ");
+    append_set(text, json_object_get(run, "offered"));
+    g_string_append_printf(text, "; no stable state of the specification offers %s and refuses as much.",
+                           field_text(run, "event"));
+}
+
 static char *ending_of_kind(const json_t *run)
 {
     static const struct {
@@ -240,6 +248,8 @@ static char *ending_of_kind(const json_t *run)
     const json_t *last = json_object_get(field_item(run, "steps", field_count(run, "steps") - 1), "about");
     if (field_is(run, "kind", "refusal"))
         append_refusal(text, run);
+    else if (field_is(run, "kind", "revival"))
+        append_revival(text, run);
     else if (field_is(last, "kind", "overflow") || field_is(last, "kind", "range"))
         g_string_append(text, "The model is not followed beyond this step.");
     else if (field_is(run, "kind", "trace") && length > 0 && !field_has(run, "explanation"))
@@ -256,5 +266,7 @@ json_t *wording_ending(const json_t *run)
         json_array_append_new(sentences, text_value_take(first));
     FOR_ITEMS (sentence, run, "explanation")
         json_array_append(sentences, sentence);
+    if (field_has(run, "perhaps_not_shortest"))
+        json_array_append_new(sentences, json_string("A depth-first search found this run, so a shorter one may exist."));
     return sentences;
 }

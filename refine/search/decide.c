@@ -1,7 +1,9 @@
 /* A first search, by steps, settles the verdict. After a failure, a second one by visible events looks for a
  * shortest trace to it, for as long as that stays in proportion. Every choice between these is made at the
- * end of a level, from counts, so that it is the same for any number of threads or ranks. */
+ * end of a level, from counts, so that it is the same for any number of threads or ranks.
+ * A first search that goes on for long also takes turns with a depth-first one. */
 #include "refine/cluster/cluster.h"
+#include "refine/search/dive.h"
 #include "refine/search/evidence.h"
 #include "refine/search/ranks.h"
 #include "refine/search/trap.h"
@@ -16,11 +18,17 @@ enum {
     /* A normal form has blown up if it has this many nodes, of this many members each. */
     BLOWN_UP_NODES = 1024,
     BLOWN_UP_MEMBERS = 3,
+    /* The depth-first search takes one state at a time, which costs several times as much. */
+    DIVE_ONE_IN = 128,
+    LEAST_DIVE = 1 << 14,
+    /* So much more work is a step that is evaluated on demand. */
+    ON_DEMAND_WORK = 8,
 };
 
 struct decision {
     struct space space;
     struct search first;
+    struct dive *dive; /* NULL until its first turn */
     bool trap_is_whole, has_failed;
     size_t spare_bytes; /* beside the first search at its largest */
     struct check_result result;
@@ -107,19 +115,61 @@ static void spare_suspects(struct search *search)
     search->suspects.count = 0;
 }
 
+/* How many states and steps the first search will have looked at after its next level, if that branches like
+ * those before. */
+static uint64_t expected_effort(const struct search *search)
+{
+    const struct progress *reached = &search->reached;
+    uint64_t expanded = reached->states - search->latest_states;
+    return reached->states + reached->transitions + reached->transitions / MAX(expanded, 1) * search->latest_states;
+}
+
+/* Every rank dives alike, unless events that are numbered on demand would then differ between them. */
+static bool may_dive(const struct space *space)
+{
+    const struct question *question = space->question;
+    return space->options->patience != 0 && dive_suits(question) &&
+           (space->cluster == NULL || question->specification == NULL || !question->specification->on_demand);
+}
+
+/* Gives the depth-first search its turn, which may set the result's counterexample. */
+static bool take_dive(struct decision *decision)
+{
+    struct space *space = &decision->space;
+    const struct machine *machine = space->question->machine;
+    uint64_t effort = expected_effort(&decision->first);
+    if (!may_dive(space) ||
+        effort * machine->words * (machine->on_demand ? ON_DEMAND_WORK : 1) < space->options->patience)
+        return true;
+    if (decision->dive == NULL)
+        decision->dive = dive_new(space->question, space->budget);
+    struct counterexample **found = &decision->result.counterexample;
+    if (!dive_advance(decision->dive, MAX(effort / DIVE_ONE_IN, LEAST_DIVE), found))
+        return false;
+    struct tally lacking = {.flags = *found == NULL};
+    bool agreed = ranks_tally(space, &lacking);
+    if (lacking.flags != 0)
+        g_clear_pointer(found, counterexample_free);
+    return agreed;
+}
+
 static bool run_first(struct decision *decision)
 {
     struct search *search = &decision->first;
     uint64_t next_look = decision->space.question->occurring == NULL ? FIRST_TRAP_STATES : UINT64_MAX;
     bool going = search_start(search), trapped = false;
     while (going && !search->ended && !trapped) {
-        going = advance_first(decision);
+        going = take_dive(decision);
+        if (decision->result.counterexample != NULL)
+            break;
+        going = going && advance_first(decision);
         if (going && !search->ended && search->reached.states >= next_look) {
             next_look = search->reached.states * TRAP_STATES_FACTOR;
             spare_suspects(search);
             going = look_for_trap(search, &trapped);
         }
     }
+    g_clear_pointer(&decision->dive, dive_free);
     decision->result.reached = search->reached;
     decision->spare_bytes = budget_room(decision->space.budget);
     search_release_tables(search);
@@ -254,8 +304,9 @@ static bool decide(struct decision *decision)
     space->seeks_last_node = question->follows_trace && question->normal_kind == NORMAL_TRACES;
     bool decided = run_first(decision) && (space->cluster == NULL || collect_rank_states(decision)) &&
                    (question->occurring == NULL || collect_events(space));
-    decision->has_failed = decided && has_failed(decision);
-    if (decision->has_failed && !question->forbids_choice)
+    bool is_explained = decision->result.counterexample != NULL;
+    decision->has_failed = decided && (is_explained || has_failed(decision));
+    if (decision->has_failed && !is_explained && !question->forbids_choice)
         decided = explain_failure(decision);
     search_clear(&decision->first);
     return decided;

@@ -1,6 +1,5 @@
 #include "refine/search/evidence.h"
 
-#include "refine/search/path.h"
 #include "refine/search/walker.h"
 
 /* Throughout, the leader's walker has the path's last state expanded. */
@@ -15,12 +14,6 @@ static struct counterexample *explain(struct space *space, const struct path *pa
     return result;
 }
 
-static void drop_final_taus(GArray *run)
-{
-    while (run->len > 0 && g_array_index(run, struct run_step, run->len - 1).event == EVENT_TAU)
-        g_array_set_size(run, run->len - 1);
-}
-
 static struct counterexample *show_forbidden_step(struct space *space, struct path *path)
 {
     size_t step = 0;
@@ -28,10 +21,8 @@ static struct counterexample *show_forbidden_step(struct space *space, struct pa
         step++;
     struct counterexample *result =
         path_take_step(path, space, step) ? explain(space, path, space->question->step_failure) : NULL;
-    if (result != NULL) {
-        result->event = path->events[path->length - 1];
-        drop_final_taus(result->run);
-    }
+    if (result != NULL)
+        result->event = counterexample_end_at_event(result);
     return result;
 }
 
@@ -40,7 +31,7 @@ static struct counterexample *show_missing_event(struct space *space, const stru
     struct counterexample *result = explain(space, path, COUNTEREXAMPLE_MISSING_TRACE);
     if (result != NULL) {
         result->event = space->question->trace[space->last_node];
-        drop_final_taus(result->run);
+        counterexample_end_at_event(result);
     }
     return result;
 }
@@ -80,11 +71,8 @@ static bool close_loop(struct space *space, struct path *path, uint32_t member, 
     return going;
 }
 
-static struct counterexample *show_divergence(struct space *space, struct path *path, uint32_t member)
+struct counterexample *evidence_of_loop(struct space *space, const struct path *path, size_t loop_start)
 {
-    size_t loop_start = 0;
-    if (!close_loop(space, path, member, &loop_start))
-        return NULL;
     struct counterexample *result = counterexample_new(COUNTEREXAMPLE_DIVERGENCE);
     g_autofree size_t *index_in_run = g_new(size_t, path->length + 1);
     if (machine_explain_lasso(space->question->machine, path->states, path->events, path->length, loop_start,
@@ -129,9 +117,15 @@ static struct counterexample *show_wrong_state(struct space *space, struct path 
         dictionary_find(space->trap.members, space->walkers[0]->keys, 1, &member);
     if (member == DICTIONARY_NONE)
         return show_refusal(space, path);
-    return space->question->trap_rule == TRAP_DIVERGENCE
-               ? show_divergence(space, path, member)
-               : explain(space, path, space->question->trap_failure);
+    if (space->question->trap_rule != TRAP_DIVERGENCE)
+        return explain(space, path, space->question->trap_failure);
+    size_t loop_start = 0;
+    return close_loop(space, path, member, &loop_start) ? evidence_of_loop(space, path, loop_start) : NULL;
+}
+
+struct counterexample *evidence_of_path(struct space *space, struct path *path, uint8_t failure)
+{
+    return failure == STEP_FORBIDDEN ? show_forbidden_step(space, path) : show_wrong_state(space, path);
 }
 
 struct counterexample *evidence_collect(struct search *search)
@@ -140,8 +134,7 @@ struct counterexample *evidence_collect(struct search *search)
     struct counterexample *result = NULL;
     uint8_t failure = search->failure;
     if (path_find(search, &path))
-        result = failure == STEP_FORBIDDEN ? show_forbidden_step(search->space, &path)
-                                           : show_wrong_state(search->space, &path);
+        result = evidence_of_path(search->space, &path, failure);
     path_clear(&path);
     return result;
 }

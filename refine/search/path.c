@@ -138,6 +138,11 @@ static bool add_state(struct path *path, const struct space *space, const uint64
     return true;
 }
 
+bool path_start(struct path *path, const struct space *space)
+{
+    return add_state(path, space, space->question->machine->initial);
+}
+
 bool path_take_step(struct path *path, const struct space *space, size_t step)
 {
     const struct steps *steps = &space->walkers[0]->steps;
@@ -151,7 +156,7 @@ static bool follow_marks(const struct marking *marking, struct path *path)
     struct walker *walker = space->walkers[0];
     g_autofree uint64_t *initial = g_new(uint64_t, space->words);
     bool exists = false;
-    if (!space_initial(space, initial, &exists) || !add_state(path, space, space->question->machine->initial))
+    if (!space_initial(space, initial, &exists) || !path_start(path, space))
         return false;
     for (const uint64_t *row = initial;;) {
         uint32_t mark = 0;

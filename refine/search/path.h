@@ -15,6 +15,8 @@ void path_clear(struct path *path);
  * that state expanded. Of all such paths through the levels, it is the one that always takes the first step
  * it can. May run the search again, so read its results first. Collective; fails as in space.h. */
 bool path_find(struct search *search, struct path *path);
+/* Starts an empty path at the machine's initial state. */
+bool path_start(struct path *path, const struct space *space);
 /* Extends the path by a step of the state that the leader's walker has expanded. */
 bool path_take_step(struct path *path, const struct space *space, size_t step);
 #endif

@@ -212,7 +212,7 @@ static bool close_level(struct search *search, uint64_t count, bool starts_layer
     if (search->ended)
         return true;
     search->own_states += open_count(search->levels);
-    search->reached.states += count;
+    search->reached.states += search->latest_states = count;
     search->reached.depth = levels_open(search->levels);
     search->space->progress = search->reached;
     if (starts_layer)

@@ -1,6 +1,6 @@
 /* Readers take no lock: edge lists never move, and they and their deferred targets are published with release
  * stores. A deferred edge holds the length of its list, and that many edges further on lies the origin's word
- * for its target. */
+ * for its target. If the origin's states are wider, that word has the source and the number of the step. */
 #include "cspt/compile/leaf/expansion.h"
 
 #include <pthread.h>
@@ -35,7 +35,10 @@ struct expansion {
     struct budget *budget;
     struct numbering *states;
     size_t state_bytes;
-    uint64_t *current;
+    /* The state that `steps` are of, and room for the targets of a few of them. */
+    uint32_t stepped;
+    uint64_t *current, *settled;
+    struct steps steps;
     GArray *scratch; /* of struct ordered_edge */
     GPtrArray *blocks;
     char *free_space;
@@ -67,6 +70,8 @@ struct expansion *expansion_new(struct origin *origin, struct budget *budget)
     expansion->state_bytes = origin->machine.words * sizeof(uint64_t);
     expansion->states = numbering_new(expansion->state_bytes, budget);
     expansion->current = g_malloc(expansion->state_bytes);
+    expansion->settled = g_malloc(FEWEST_DEFERRED * expansion->state_bytes);
+    expansion->stepped = NUMBERING_NONE;
     expansion->scratch = g_array_new(FALSE, FALSE, sizeof(struct ordered_edge));
     expansion->blocks = g_ptr_array_new_with_free_func(budget_release);
     expansion->block_bytes = 256;
@@ -84,6 +89,7 @@ void expansion_free(struct expansion *expansion)
     expansion->origin->machine.operations->close(expansion->cursor);
     numbering_free(expansion->states);
     g_free(expansion->current);
+    g_free(expansion->settled);
     g_array_unref(expansion->scratch);
     g_ptr_array_unref(expansion->blocks);
     g_free(expansion);
@@ -149,8 +155,33 @@ static uint32_t number_target(struct expansion *expansion, const uint64_t *targe
     struct origin *origin = expansion->origin;
     if (origin->settle == NULL)
         return number_state(expansion, target);
-    uint64_t state = *target;
-    return origin->settle(origin, &state) ? number_state(expansion, &state) : NUMBERING_NONE;
+    uint64_t *state = memcpy(expansion->settled, target, expansion->state_bytes);
+    return origin->settle(origin, state) ? number_state(expansion, state) : NUMBERING_NONE;
+}
+
+static bool is_wide(const struct expansion *expansion)
+{
+    return expansion->state_bytes > sizeof(uint64_t);
+}
+
+/* Sets `current`, `stepped` and `steps`. */
+static bool find_steps(struct expansion *expansion, uint32_t state)
+{
+    memcpy(expansion->current, numbering_key(expansion->states, state, NULL), expansion->state_bytes);
+    bool found = expansion->origin->machine.operations->expand(expansion->cursor, expansion->current, 1,
+                                                               &expansion->steps);
+    expansion->stepped = found ? state : NUMBERING_NONE;
+    return found;
+}
+
+static uint32_t number_deferred(struct expansion *expansion, uint64_t word)
+{
+    if (!is_wide(expansion))
+        return number_target(expansion, &word);
+    if (expansion->stepped != word >> 32 && !find_steps(expansion, word >> 32))
+        return NUMBERING_NONE;
+    return number_target(expansion,
+                         expansion->steps.targets + (word & UINT32_MAX) * expansion->origin->machine.words);
 }
 
 /* Leaves the steps in `scratch`, in the order of a list. With `defers`, only edges that share their event
@@ -163,22 +194,27 @@ static bool gather_edges(struct expansion *expansion, const struct steps *steps,
         edges[i] = (struct ordered_edge){{steps->events[i], EXPANSION_DEFERRED}, i};
     if (!is_ascending(edges, count))
         qsort(edges, count, sizeof *edges, compare_by_order);
-    uint64_t settled[FEWEST_DEFERRED];
     bool settles_first = expansion->origin->settle != NULL && !defers;
     for (size_t i = 0; settles_first && i < count; i++) {
-        settled[i] = steps->targets[edges[i].order];
-        if (!expansion->origin->settle(expansion->origin, &settled[i]))
+        uint64_t *settled = memcpy(expansion->settled + i * words, steps->targets + edges[i].order * words,
+                                   expansion->state_bytes);
+        if (!expansion->origin->settle(expansion->origin, settled))
             return false;
         /* The look-ups then overlap with the evaluation of the other targets. */
-        numbering_prefetch(expansion->states, &settled[i], sizeof *settled);
+        numbering_prefetch(expansion->states, settled, expansion->state_bytes);
     }
     for (size_t i = 0; i < count; i++) {
         event_id event = edges[i].edge.event;
+        if (event != EVENT_TAU &&
+            memcmp(steps->targets + edges[i].order * words, expansion->current, expansion->state_bytes) == 0) {
+            edges[i].edge.target = expansion->stepped;
+            continue;
+        }
         if (defers && (i == 0 || edges[i - 1].edge.event != event) &&
             (i + 1 == count || edges[i + 1].edge.event != event))
             continue;
         edges[i].edge.target = settles_first
-                                   ? number_state(expansion, &settled[i])
+                                   ? number_state(expansion, expansion->settled + i * words)
                                    : number_target(expansion, steps->targets + edges[i].order * words);
         if (edges[i].edge.target == NUMBERING_NONE)
             return false;
@@ -190,11 +226,9 @@ static bool gather_edges(struct expansion *expansion, const struct steps *steps,
 
 static const struct edge_list *expand_state(struct expansion *expansion, uint32_t state)
 {
-    struct machine *machine = &expansion->origin->machine;
-    memcpy(expansion->current, numbering_key(expansion->states, state, NULL), expansion->state_bytes);
-    struct steps steps;
-    if (!machine->operations->expand(expansion->cursor, expansion->current, 1, &steps))
+    if (!find_steps(expansion, state))
         return NULL;
+    const struct steps steps = expansion->steps;
     bool defers = expansion->origin->settle != NULL && steps.first[1] >= FEWEST_DEFERRED;
     struct edge_list *list = gather_edges(expansion, &steps, defers)
                                  ? allocate_list(expansion, expansion->scratch->len, defers)
@@ -207,7 +241,8 @@ static const struct edge_list *expand_state(struct expansion *expansion, uint32_
         list->edges[i] = ordered->edge;
         if (ordered->edge.target == EXPANSION_DEFERRED) {
             list->edges[i].target += list->count;
-            memcpy(&list->edges[i + list->count], steps.targets + ordered->order, sizeof *steps.targets);
+            uint64_t word = is_wide(expansion) ? (uint64_t)state << 32 | ordered->order : steps.targets[ordered->order];
+            memcpy(&list->edges[i + list->count], &word, sizeof word);
         }
     }
     return slots_put(&expansion->lists, state, list, expansion->budget) ? list : NULL;
@@ -229,7 +264,7 @@ uint32_t expansion_settle(struct expansion *expansion, const struct lts_edge *ed
     if (target >= EXPANSION_DEFERRED) {
         uint64_t word = 0;
         memcpy(&word, edge + (target - EXPANSION_DEFERRED), sizeof word);
-        target = number_target(expansion, &word);
+        target = number_deferred(expansion, word);
         if (target != NUMBERING_NONE)
             __atomic_store_n(&((struct lts_edge *)edge)->target, target, __ATOMIC_RELEASE);
     }

@@ -96,6 +96,7 @@ bool leaf_reduce(struct leaf *leaf, enum compression compression, const struct c
     leaf->unreduced = leaf->lts;
     leaf->literal = false;
     leaf->rooted = needs_root;
+    leaf->has_acceptances = compression == COMPRESSION_NORMAL || compression == COMPRESSION_DIAMOND;
     leaf->lts = needs_root ? with_root(reduced, leaf->budget) : reduced;
     return leaf->lts != NULL;
 }
@@ -119,26 +120,6 @@ static bool concretise_unreduced(struct leaf *leaf, const struct path *path, str
     return leaf->origin->concretise(leaf->origin, &inner, concrete);
 }
 
-/* Joins the segments of the lifted path's steps into segments of the reduced path's. */
-static void join_segments(const struct path *path, const struct lifted *lifted,
-                          const struct concrete_run *inner, struct concrete_run *concrete)
-{
-    concrete->lead = lifted->lead + inner->lead * lifted->period;
-    concrete->period = lifted->period * inner->period;
-    size_t repeats_from = path_unrolled_length(path, lifted->lead);
-    size_t cycle = path_unrolled_length(path, lifted->lead + lifted->period) - repeats_from;
-    size_t next = 0;
-    concrete_run_add(concrete, concrete_run_opening(inner));
-    for (size_t i = 0; i <= path_unrolled_length(path, concrete->lead + concrete->period); i++) {
-        size_t turns = i <= repeats_from || cycle == 0 ? 0 : (i - repeats_from - 1) / cycle;
-        size_t end =
-            lifted->ends[i - turns * cycle] + turns * (lifted->path.length - lifted->path.loop_start);
-        for (; next < end; next++)
-            concrete_run_add(concrete, concrete_run_segment(inner, &lifted->path, next));
-        concrete_run_end_segment(concrete);
-    }
-}
-
 bool leaf_concretise(struct leaf *leaf, const struct path *path, struct concrete_run *concrete)
 {
     if (leaf->expansion != NULL)
@@ -149,7 +130,7 @@ bool leaf_concretise(struct leaf *leaf, const struct path *path, struct concrete
     struct concrete_run inner = concrete_run_new();
     bool ok = lift_path(leaf, path, &lifted) && concretise_unreduced(leaf, &lifted.path, &inner);
     if (ok)
-        join_segments(path, &lifted, &inner, concrete);
+        lifted_join(path, &lifted, &inner, concrete);
     concrete_run_clear(&inner);
     lifted_clear(&lifted);
     return ok;

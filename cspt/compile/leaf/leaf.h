@@ -19,6 +19,9 @@ struct leaf {
      * starts, which could not be placed in a run otherwise, if the leaf `starts_late`. */
     bool rooted;
 
+    /* `normal` or `diamond` has made `lts`, in which taus to stable states stand for acceptances. */
+    bool has_acceptances;
+
     /* Whether the leaf may become active after the start of the whole process. */
     bool starts_late;
     /* Whether it must not be merged with other leaves. */

@@ -191,6 +191,36 @@ bool lift_path(const struct leaf *leaf, const struct path *path, struct lifted *
     }
 }
 
+void lifted_join(const struct path *path, const struct lifted *lifted,
+                          const struct concrete_run *inner, struct concrete_run *concrete)
+{
+    concrete->lead = lifted->lead + inner->lead * lifted->period;
+    concrete->period = lifted->period * inner->period;
+    size_t repeats_from = path_unrolled_length(path, lifted->lead);
+    size_t cycle = path_unrolled_length(path, lifted->lead + lifted->period) - repeats_from;
+    size_t next = 0;
+    concrete_run_add(concrete, concrete_run_opening(inner));
+    for (size_t i = 0; i <= path_unrolled_length(path, concrete->lead + concrete->period); i++) {
+        size_t turns = i <= repeats_from || cycle == 0 ? 0 : (i - repeats_from - 1) / cycle;
+        size_t end =
+            lifted->ends[i - turns * cycle] + turns * (lifted->path.length - lifted->path.loop_start);
+        for (; next < end; next++)
+            concrete_run_add(concrete, concrete_run_segment(inner, &lifted->path, next));
+        concrete_run_end_segment(concrete);
+    }
+}
+
+bool lifted_concretise(const struct path *path, const struct lifted *lifted, struct origin *origin,
+                       struct concrete_run *concrete)
+{
+    struct concrete_run inner = concrete_run_new();
+    bool ok = origin->concretise(origin, &lifted->path, &inner);
+    if (ok)
+        lifted_join(path, lifted, &inner, concrete);
+    concrete_run_clear(&inner);
+    return ok;
+}
+
 void lifted_clear(struct lifted *lifted)
 {
     g_free((void *)lifted->path.states);

@@ -14,6 +14,12 @@ struct lifted {
 
 /* Fails only once the budget has ended. Clear `lifted` either way. */
 bool lift_path(const struct leaf *leaf, const struct path *path, struct lifted *lifted);
+/* Joins the segments of the lifted path's steps, in `inner`, into segments of the steps of `path`. */
+void lifted_join(const struct path *path, const struct lifted *lifted, const struct concrete_run *inner,
+                 struct concrete_run *concrete);
+/* The concrete run for `path`, which is lifted to a path of `origin`. Fails like `expand`. */
+bool lifted_concretise(const struct path *path, const struct lifted *lifted, struct origin *origin,
+                       struct concrete_run *concrete);
 void lifted_clear(struct lifted *lifted);
 bool lift_is_stable(const struct lts *lts, uint32_t state);
 #endif

@@ -142,9 +142,13 @@ static bool concretise(struct origin *origin, const struct path *path, struct co
     machine->widest = SIZE_MAX;
     concrete_run_end_segment(concrete);
     for (size_t i = 0; i < path->length; i++) {
-        struct run_step step = {path->events[i], path->events[i]};
-        if (step.event == EVENT_TAU && !find_cause(machine, path->states + i, &step.cause))
+        struct concrete_step step = {.step = {path->events[i], path->events[i]}};
+        if (path->events[i] == EVENT_TAU && !find_cause(machine, path->states + i, &step.step.cause))
             return false;
+        if (path->states[i + 1] % 2 == 0) {
+            step.source = (union term_state){path->states[i]}.term;
+            step.target = (union term_state){path->states[i + 1]}.term;
+        }
         concrete_run_add(concrete, (struct segment){&step, 1});
         concrete_run_end_segment(concrete);
     }
@@ -181,9 +185,8 @@ struct origin *term_machine_new(struct script *script, const struct process *ter
 {
     struct term_machine *machine = g_new(struct term_machine, 1);
     *machine = (struct term_machine){
-        .origin = {{.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial},
-                   concretise,
-                   settle},
+        .origin = {.machine = {.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial},
+.concretise = concretise, .settle = settle},
         .script = script,
         .faults = faults,
         .errors = diagnostics_new(),

@@ -151,28 +151,47 @@ static bool concretise_episodes(struct concretiser *concretiser, uint32_t leaf, 
     return true;
 }
 
+/* Takes the share's segment out of its leaf's concrete run. */
+static struct segment next_segment(struct concretiser *concretiser, const struct share *share)
+{
+    struct leaf_part *part = &concretiser->parts[share->leaf];
+    if (!share->moves) {
+        part->episode += part->step > 0;
+        part->step = 0;
+        return (struct segment){0};
+    }
+    const struct episode *episode = part->episodes->pdata[part->episode];
+    return concrete_run_segment(&episode->concrete, &episode->path, part->step++);
+}
+
+/* Moves the event with which the segment begins into the run, as echoes. */
+static void echo_event(struct segment *segment, struct concrete_run *concrete)
+{
+    do {
+        struct concrete_step echo = *segment->steps++;
+        echo.is_echo = true;
+        if (echo.source != NULL)
+            concrete_run_add(concrete, (struct segment){&echo, 1});
+    } while (--segment->count > 0 && segment->steps->is_echo);
+}
+
 static void weave_step(struct concretiser *concretiser, size_t step, struct concrete_run *concrete)
 {
     size_t count = 0;
     const struct share *shares = shares_of(concretiser, step, &count);
+    struct concrete_step joint = {
+        .step = g_array_index(concretiser->steps, struct run_step, path_step(concretiser->path, step))};
     if (count != 1 || !shares->moves || shares->edge.event != EVENT_TAU)
-        concrete_run_add(concrete, (struct segment){&g_array_index(concretiser->steps, struct run_step,
-                                                                   path_step(concretiser->path, step)),
-                                                    1});
-    for (const struct share *share = shares; count > 0; share++, count--) {
-        struct leaf_part *part = &concretiser->parts[share->leaf];
-        if (!share->moves) {
-            part->episode += part->step > 0;
-            part->step = 0;
-            continue;
-        }
-        const struct episode *episode = part->episodes->pdata[part->episode];
-        struct segment segment = concrete_run_segment(&episode->concrete, &episode->path, part->step++);
-        if (share->edge.event != EVENT_TAU)
-            segment.steps++, segment.count--;
-        if (!share->reset)
-            concrete_run_add(concrete, segment);
+        concrete_run_add(concrete, (struct segment){&joint, 1});
+    g_autofree struct segment *segments = g_new(struct segment, count);
+    for (size_t i = 0; i < count; i++) {
+        segments[i] = next_segment(concretiser, &shares[i]);
+        if (shares[i].moves && shares[i].edge.event != EVENT_TAU)
+            echo_event(&segments[i], concrete);
     }
+    for (size_t i = 0; i < count; i++)
+        if (!shares[i].reset)
+            concrete_run_add(concrete, segments[i]);
     concrete_run_end_segment(concrete);
 }
 

@@ -8,6 +8,7 @@ struct cursor *cursor_new(const struct rulebook *rulebook, bool reduces)
     struct cursor *cursor = g_new(struct cursor, 1);
     *cursor = (struct cursor){
         .rulebook = rulebook,
+        .firing = rulebook->firing,
         .sweeps = rulebook_can_sweep(rulebook),
         .buffer = {.budget = rulebook->network->budget, .words = rulebook->layout.words},
         .rows = g_new(const uint64_t *, rulebook->row_count),

@@ -11,6 +11,7 @@ struct choice {
 
 struct cursor {
     const struct rulebook *rulebook;
+    const uint64_t *firing; /* the rules whose steps are wanted; all that fire if it `sweeps` */
     bool sweeps;
     struct step_buffer buffer;
     const uint64_t *state;

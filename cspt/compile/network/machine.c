@@ -20,6 +20,15 @@ static struct machine_cursor *open_exhaustive_cursor(struct machine *exhaustive)
     return (struct machine_cursor *)cursor_new(machine->rulebook, false);
 }
 
+static struct machine_cursor *open_for_taus(struct origin *origin)
+{
+    const struct rulebook *rulebook = ((struct network_machine *)origin)->rulebook;
+    struct cursor *cursor = cursor_new(rulebook, false);
+    cursor->firing = rulebook->firing_taus;
+    cursor->sweeps = false;
+    return (struct machine_cursor *)cursor;
+}
+
 static bool expand(struct machine_cursor *opaque, const uint64_t *states, size_t count, struct steps *steps)
 {
     struct cursor *cursor = (struct cursor *)opaque;
@@ -61,8 +70,7 @@ struct origin *network_machine(struct network *network)
                                        .words = layout->words,
                                        .bits = layout->bits,
                                        .initial = machine->initial},
-                                      concretise,
-                                      NULL};
+                                      concretise, NULL, open_for_taus};
     for (size_t i = 0; i < layout->count; i++)
         machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;
     static const struct machine_operations exhaustive = {open_exhaustive_cursor, expand, close_cursor, NULL,

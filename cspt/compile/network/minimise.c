@@ -14,6 +14,7 @@ enum {
     WASTED_WORK = 1 << 16,
     /* Looking at so many clauses costs as much as one edge. */
     CLAUSES_PER_EDGE = 16,
+    STATES_OF_LONG_LEAF = 32,
 };
 
 struct minimiser {
@@ -108,6 +109,19 @@ bool network_minimise(struct network *network, const struct compile_options *opt
         if (rule == NULL)
             break;
         try_merging(&minimiser, rule);
+    }
+    return budget_is_open(network->budget);
+}
+
+bool network_shorten_leaves(struct network *network, const struct compile_options *options)
+{
+    g_autofree bool *tried = g_new0(bool, network->rules->len);
+    struct minimiser minimiser = {network, options, tried, 0, 0};
+    for (size_t i = 0; i < network->rules->len && minimiser.spent < TOTAL_WORK && budget_is_open(network->budget); i++) {
+        const struct rule *rule = network_rule(network, i);
+        size_t states = tried[i] || rule->clause_count != 1 ? 0 : product_bound(network, rule);
+        if (states >= STATES_OF_LONG_LEAF && states <= LARGEST_PRODUCT)
+            try_merging(&minimiser, rule);
     }
     return budget_is_open(network->budget);
 }

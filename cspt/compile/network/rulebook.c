@@ -99,12 +99,15 @@ static void index_rules(struct rulebook *rulebook, const struct leaf_facts *fact
     g_autofree GArray **triggers = g_new0(GArray *, network->leaves->len);
     rulebook->all_tabled = g_new0(uint64_t, rulebook->tabled_words);
     rulebook->firing = g_new0(uint64_t, rulebook->bit_words);
+    rulebook->firing_taus = g_new0(uint64_t, rulebook->bit_words);
     for (size_t i = 0; i < network->rules->len; i++) {
         const struct rule *rule = network_rule(network, i);
         uint32_t bit = rulebook->bit_of_rule[i];
         if (bit == RULEBOOK_NO_BIT)
             continue;
         rulebook->firing[bit / 64] |= (uint64_t)rule->fires << bit % 64;
+        if (rule->event == EVENT_TAU || rule->event >= EVENT_FIRST_FAULT)
+            rulebook->firing_taus[bit / 64] |= (uint64_t)rule->fires << bit % 64;
         if (bit >= rulebook->tabled_count) {
             add_trigger(network, rule, bit, facts, triggers);
             continue;
@@ -242,6 +245,7 @@ void rulebook_free(struct rulebook *rulebook)
     g_free(rulebook->bit_of_rule);
     g_free(rulebook->all_tabled);
     g_free(rulebook->firing);
+    g_free(rulebook->firing_taus);
     budget_release(rulebook->effects);
     budget_release(rulebook->changes);
     GArray *arrays[] = {rulebook->chunks,  rulebook->drivers, rulebook->groups,

@@ -78,6 +78,7 @@ struct rulebook {
     uint32_t tabled_count, tabled_words, bit_count, bit_words;
     uint32_t *bit_of_rule;
     uint64_t *all_tabled, *firing;
+    uint64_t *firing_taus; /* those of `firing` that make a tau or a fault */
     GArray *chunks, *drivers, *groups;
     struct leaf_rows *rows;
     uint32_t row_count;

@@ -75,7 +75,7 @@ static bool fire_triggered(struct cursor *cursor)
 {
     for (size_t i = 0; i < cursor->triggered_count; i++) {
         uint32_t bit = cursor->triggered[i];
-        if (bit_is_set(cursor->enabled, bit) && bit_is_set(cursor->rulebook->firing, bit) &&
+        if (bit_is_set(cursor->enabled, bit) && bit_is_set(cursor->firing, bit) &&
             !fire_in_general(cursor, bit))
             return false;
     }
@@ -103,9 +103,10 @@ INLINE bool fire_tabled(struct cursor *cursor, const struct rulebook *rulebook, 
 {
     struct step_buffer *buffer = &cursor->buffer;
     const uint64_t *state = cursor->state;
+    const uint64_t *firing = cursor->firing;
     size_t count = buffer->count;
     for (size_t word = 0; word < row_words; word++) {
-        for (uint64_t bits = cursor->enabled[word] & rulebook->firing[word]; bits != 0; bits &= bits - 1) {
+        for (uint64_t bits = cursor->enabled[word] & firing[word]; bits != 0; bits &= bits - 1) {
             uint32_t bit = word * 64 + __builtin_ctzll(bits);
             if (G_LIKELY(rulebook->effects[bit].branch_count == 0)) {
                 apply_effect(rulebook, bit, state, buffer->targets + count * words, words);
