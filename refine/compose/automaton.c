@@ -132,7 +132,7 @@ struct automaton *automaton_on_demand(struct machine *machine, const struct even
                                                          NULL};
     struct automaton *automaton = automaton_new(machine, alphabet, foresight);
     automaton->trimmed =
-        (struct origin){*machine, NULL, compile_is_deferred(machine) ? settle_trimmed : NULL};
+        (struct origin){.machine = *machine, .settle = compile_is_deferred(machine) ? settle_trimmed : NULL};
     automaton->trimmed.machine.operations = &operations;
     automaton->cursor = machine->operations->open(machine);
     automaton->buffer = (struct step_buffer){.budget = budget, .words = machine->words};
