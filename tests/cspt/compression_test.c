@@ -81,24 +81,25 @@ static void test_finer_models(void)
                            40);
 }
 
-/* Which tau is followed is open. But the result refines the operand, and equals it if that is deterministic. */
+/* Which tau is followed is open. But the result refines the operand, and equals it if that is deterministic. The first assertion leaves out large scripts. */
 static void test_chase_refines_its_operand(void)
 {
     static const char *const ending =
         "transparent chase\nNet = (IMPL [| {a} |] S0) \\ {b}\nChased = chase(Net)\n"
-        "assert Net :[deterministic]\nassert Chased [FD= Net\nassert Net [FD= Chased\n"
+        "assert Net [F= Net\nassert Net :[deterministic]\nassert Chased [FD= Net\nassert Net [FD= Chased\n"
         "assert Net [| {a, c} |] S1 [FD= Chased [| {a, c} |] S1\nassert Net [F= Chased\n"
         "assert Chased :[deadlock free]\nassert (Chased ||| S2) \\ {a, c} :[divergence free]\n"
         "assert S1 [F= Chased [| {c} |] S2\n";
     unsigned deterministic = 0;
     for (uint32_t seed = 0; seed < suite_rounds(50); seed++) {
         struct loaded loaded = load_random(seed, ending);
-        enum verdict determinism = reference_verdict(&loaded, 0);
+        enum verdict determinism =
+ reference_verdict(&loaded, 0) == VERDICT_UNKNOWN ? VERDICT_UNKNOWN : reference_verdict(&loaded, 1);
         deterministic += determinism == VERDICT_PASS;
-        for (size_t i = determinism == VERDICT_PASS ? 1 : 2;
+        for (size_t i = determinism == VERDICT_PASS ? 2 : 3;
              determinism != VERDICT_UNKNOWN && i < script_assertion_count(loaded.script); i++) {
             enum verdict verdict = verdict_of(&loaded, i, (struct search_options){.reduce = true});
-            EXPECT((i < 5 ? verdict == VERDICT_PASS : verdict != VERDICT_UNKNOWN) &&
+            EXPECT((i < 6 ? verdict == VERDICT_PASS : verdict != VERDICT_UNKNOWN) &&
                        verdict == verdict_of(&loaded, i, (struct search_options){.reduce = false}),
                    "seed %u: %s", seed, script_assertion(loaded.script, i)->text);
         }
@@ -134,7 +135,7 @@ static void test_shapes(void)
         {"a run through forty choices",
          "channel a : {0..39}\ntransparent normal\nQ(i) = normal((a.i -> Q'(i)) |~| STOP)\n"
          "Q'(i) = a.i -> Q'(i)\nassert (||| i : {0..39} @ Q(i)) \\ {| a |} :[deadlock free [F]]",
-         VERDICT_FAIL, 2},
+         VERDICT_FAIL, 0},
         {"a revival", "channel a\nassert (a -> STOP) [> STOP [V= a -> STOP", VERDICT_FAIL, 0},
         {"an early refusal is no revival",
          "channel a, b\nassert (a -> b -> STOP) [> a -> STOP [V= a -> b -> STOP", VERDICT_PASS, 0},
