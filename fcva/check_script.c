@@ -20,9 +20,10 @@ struct decision check_script_assertion(struct script *script, size_t index,
         decision.result.reason = g_strdup(budget_is_open(options->budget) ? "it could not be evaluated"
                                                                           : budget_reason(options->budget));
     if (decision.result.counterexample != NULL && model_sees_all_refusals(assertion->model))
-        g_ptr_array_add(decision.notes,
-                        g_strdup("In this model, the specification must also have refused whatever the process "
-                                 "refused before each event of the trace."));
+        g_ptr_array_add(
+            decision.notes,
+            g_strdup("In this model, the specification must also have refused whatever the process "
+                     "refused before each event of the trace."));
     return decision;
 }
 

@@ -19,8 +19,10 @@ static bool compile_check(struct script *script, const struct assertion *asserti
         .reduce = options->reduce,
         /* What stays reachable, or follows a refusal, is more than failures and divergences tell. */
         .keep_branching = assertion->property == PROPERTY_TIMED_DEADLOCK_FREE ||
-                          assertion->property == PROPERTY_TIMELOCK_FREE || model_sees_revivals(assertion->model),
-        .ignores_refusals = assertion->model == MODEL_TRACES || assertion->property == PROPERTY_DIVERGENCE_FREE,
+                          assertion->property == PROPERTY_TIMELOCK_FREE ||
+                          model_sees_revivals(assertion->model),
+        .ignores_refusals =
+            assertion->model == MODEL_TRACES || assertion->property == PROPERTY_DIVERGENCE_FREE,
         .budget = options->budget,
     };
     if (assertion->property == PROPERTY_REFINEMENT) {

@@ -105,7 +105,8 @@ static struct check_result check_refusals(const struct check *check, const struc
                                 .other_kind = STEP_VISIBLE,
                                 .tick_kind = STEP_VISIBLE,
                                 .forbids_deadlock = true,
-                                .trap_rule = model_sees_divergence(check->model) ? TRAP_DIVERGENCE : TRAP_NONE};
+                                .trap_rule =
+                                    model_sees_divergence(check->model) ? TRAP_DIVERGENCE : TRAP_NONE};
     struct check_result result = {0};
     bool failed = question.machine == NULL;
     if (failed) {
@@ -118,7 +119,8 @@ static struct check_result check_refusals(const struct check *check, const struc
     }
     if (failed) {
         check_result_clear(&result);
-        result.reason = g_strdup(budget_is_open(own.budget) ? CHECK_MACHINE_FAILED : budget_reason(own.budget));
+        result.reason =
+            g_strdup(budget_is_open(own.budget) ? CHECK_MACHINE_FAILED : budget_reason(own.budget));
     }
     machine_free(question.machine);
     budget_free(own.budget);

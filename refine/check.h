@@ -52,8 +52,8 @@ struct check_result {
     bool by_zones;       /* then its states are zones, and its counterexample need not be a shortest one */
 };
 
-/* A counterexample has the fewest visible events, unless it is `found_depth_first`. The result does not depend on the number of
- * threads, unless it is unknown. */
+/* A counterexample has the fewest visible events, unless it is `found_depth_first`. The result does not
+ * depend on the number of threads, unless it is unknown. */
 struct check_result check_machines(const struct check *check, const struct search_options *options);
 void check_result_clear(struct check_result *result);
 #endif

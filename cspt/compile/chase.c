@@ -32,15 +32,15 @@ static struct chase_cursor *chase_cursor_new(const struct chase *chase)
 {
     struct machine *inner = &chase->inner->machine;
     struct chase_cursor *cursor = g_new(struct chase_cursor, 1);
-    *cursor = (struct chase_cursor){
-        .chase = chase,
-        .all = inner->operations->open(inner),
-        .taus = chase->inner->open_for_taus != NULL ? chase->inner->open_for_taus(chase->inner)
-                                                    : inner->operations->open(inner),
-        .buffer = {.budget = chase->budget, .words = inner->words},
-        .bytes = inner->words * sizeof(uint64_t),
-        .start = g_new(uint64_t, inner->words),
-        .mark = g_new(uint64_t, inner->words)};
+    *cursor = (struct chase_cursor){.chase = chase,
+                                    .all = inner->operations->open(inner),
+                                    .taus = chase->inner->open_for_taus != NULL
+                                                ? chase->inner->open_for_taus(chase->inner)
+                                                : inner->operations->open(inner),
+                                    .buffer = {.budget = chase->budget, .words = inner->words},
+                                    .bytes = inner->words * sizeof(uint64_t),
+                                    .start = g_new(uint64_t, inner->words),
+                                    .mark = g_new(uint64_t, inner->words)};
     return cursor;
 }
 
@@ -112,7 +112,8 @@ static bool list_steps(struct chase_cursor *cursor, const uint64_t *states, size
 {
     struct step_buffer *buffer = &cursor->buffer;
     struct steps all;
-    if (!inner_operations(cursor)->expand(cursor->all, states, count, &all) || !step_buffer_start(buffer, count))
+    if (!inner_operations(cursor)->expand(cursor->all, states, count, &all) ||
+        !step_buffer_start(buffer, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         size_t tau = all.first[i], end = all.first[i + 1];
@@ -208,10 +209,10 @@ static bool concretise(struct origin *origin, const struct path *path, struct co
         ends[i + 1] = events->len;
     }
     chase_cursor_free(cursor);
-    struct lifted lifted = {
-        .path = {(const uint64_t *)states->data, (const event_id *)events->data, events->len, ends[path->loop_start]},
-        .period = 1,
-        .ends = ends};
+    struct lifted lifted = {.path = {(const uint64_t *)states->data, (const event_id *)events->data,
+                                     events->len, ends[path->loop_start]},
+                            .period = 1,
+                            .ends = ends};
     return ok && lifted_concretise(path, &lifted, ((struct chase *)origin)->inner, concrete);
 }
 

@@ -103,9 +103,12 @@ struct machine *compile_process(struct script *script, const struct process *pro
     }
     struct compiled *compiled = g_new(struct compiled, 1);
     *compiled =
-        (struct compiled){origin->machine, origin, compiler.faults,
+        (struct compiled){origin->machine,
+                          origin,
+                          compiler.faults,
                           origin->machine.on_demand || options->deferred || faults_count(compiler.faults) > 0,
-                          options->deferred, NULL};
+                          options->deferred,
+                          NULL};
     compiled->machine.operations = &operations;
     return &compiled->machine;
 }

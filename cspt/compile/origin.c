@@ -97,8 +97,9 @@ bool origin_explain_with_hints(struct origin *origin, const struct path *path, G
 bool origin_explain(struct machine *machine, const uint64_t *states, const event_id *events, size_t length,
                     size_t loop_start, GArray *run, size_t *index_in_run)
 {
-    return origin_explain_with_hints((struct origin *)machine, &(struct path){states, events, length, loop_start},
-                                     run, index_in_run, NULL);
+    return origin_explain_with_hints((struct origin *)machine,
+                                     &(struct path){states, events, length, loop_start}, run, index_in_run,
+                                     NULL);
 }
 
 void origin_free(struct origin *origin)

@@ -40,8 +40,8 @@ struct origin {
     /* Fills a new concrete run. Fails like `expand`. */
     bool (*concretise)(struct origin *origin, const struct path *path, struct concrete_run *concrete);
     /* Optional. If it is given, the target of a step is not yet a state,
-     * and this makes it one; a step that nobody takes then costs little. A visible step whose target is its source needs no settling. One thread at a time may call it. Fails only once the budget has
-     * ended. */
+     * and this makes it one; a step that nobody takes then costs little. A visible step whose target is its
+     * source needs no settling. One thread at a time may call it. Fails only once the budget has ended. */
     bool (*settle)(struct origin *origin, uint64_t *target);
     /* Optional. A cursor that may leave out any step but taus and faults, and keeps their order. */
     struct machine_cursor *(*open_for_taus)(struct origin *origin);

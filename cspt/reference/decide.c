@@ -35,7 +35,8 @@ static bool refines_here(struct decision *decision, struct pair pair, const stru
     if (model == MODEL_TRACES || event_set_has(initials, EVENT_TAU))
         return true;
     for (size_t i = 0; model_sees_revivals(model) && i < initials->count; i++)
-        if (subset_after_refusal(decision->interpreter, pair.subset, initials, initials->items[i])->states->len == 0)
+        if (subset_after_refusal(decision->interpreter, pair.subset, initials, initials->items[i])
+                ->states->len == 0)
             return false;
     return subset_can_offer_only(decision->interpreter, pair.subset, initials);
 }
@@ -95,10 +96,11 @@ static enum verdict search(struct decision *decision)
         g_autoptr(GArray) steps = state_steps(interpreter, pair.state);
         for (size_t j = 0; j < steps->len; j++) {
             struct reference_step step = g_array_index(steps, struct reference_step, j);
-            visit(decision,
-                  (struct pair){step.target, pair.subset == NULL
-                                                 ? NULL
-                                                 : subset_after_step(interpreter, pair.subset, assertion->model, pair.state, step.step.event)});
+            visit(decision, (struct pair){step.target,
+                                          pair.subset == NULL
+                                              ? NULL
+                                              : subset_after_step(interpreter, pair.subset, assertion->model,
+                                                                  pair.state, step.step.event)});
         }
     }
     return VERDICT_PASS;

@@ -83,8 +83,7 @@ static event_id next_in_trace(const struct replay *replay)
 static struct subset *follow(struct replay *replay, const struct process *process, size_t length)
 {
     const struct assertion *assertion = replay->assertion;
-    bool chaotic =
-        assertion->property == PROPERTY_REFINEMENT && model_sees_divergence(assertion->model);
+    bool chaotic = assertion->property == PROPERTY_REFINEMENT && model_sees_divergence(assertion->model);
     struct subset *subset = subset_of(replay->interpreter, process);
     for (size_t i = 0; i < length && !(chaotic && subset->diverges); i++)
         subset = subset_after_all(replay->interpreter, subset, replay->run[i].event,
@@ -96,7 +95,8 @@ static struct subset *follow(struct replay *replay, const struct process *proces
 static bool follows_refusals(const struct replay *replay)
 {
     return replay->counterexample->kind != COUNTEREXAMPLE_RUN &&
-           replay->assertion->property == PROPERTY_REFINEMENT && model_sees_all_refusals(replay->assertion->model);
+           replay->assertion->property == PROPERTY_REFINEMENT &&
+           model_sees_all_refusals(replay->assertion->model);
 }
 
 /* What is wrong with the claim, whichever states the run goes through; or NULL. */
@@ -150,7 +150,8 @@ static const char *check_refusal(struct replay *replay, const struct process *st
     if (counterexample->kind == COUNTEREXAMPLE_REVIVAL) {
         if (!event_set_has(offered, counterexample->event))
             return "it ends without its event on offer";
-        return subset_after_refusal(replay->interpreter, replay->subset, offered, counterexample->event)->states->len > 0
+        return subset_after_refusal(replay->interpreter, replay->subset, offered, counterexample->event)
+                           ->states->len > 0
                    ? "the specification can refuse as much, and offer its event"
                    : NULL;
     }
@@ -252,7 +253,8 @@ static size_t hints_met(struct interpreter *interpreter, struct hints hints, con
             return 1;
     size_t met = 0;
     for (size_t i = 0; i < move->count && !thread_stack_is_low(); i++)
-        met += hints_met(interpreter, hints, move->from->operands[move->changes[i].operand], move->changes[i].move);
+        met += hints_met(interpreter, hints, move->from->operands[move->changes[i].operand],
+                         move->changes[i].move);
     return met;
 }
 
@@ -262,7 +264,8 @@ static size_t most_hints_met(struct interpreter *interpreter, struct hints hints
 {
     size_t most = 0;
     for (size_t i = 0; moves->count > 1 && i < moves->count && most < hints.count; i++) {
-        size_t met = moves->at[i]->step.cause == cause ? hints_met(interpreter, hints, state, moves->at[i]) : 0;
+        size_t met =
+            moves->at[i]->step.cause == cause ? hints_met(interpreter, hints, state, moves->at[i]) : 0;
         most = MAX(most, met);
     }
     return most;
@@ -331,8 +334,10 @@ static bool find_path(struct replay *replay)
 {
     struct interpreter *interpreter = replay->interpreter;
     const struct assertion *assertion = replay->assertion;
-    bool found = enter(replay, (struct visit){0, state_of(interpreter, assertion->implementation),
-                                              follows_refusals(replay) ? subset_of(interpreter, assertion->specification) : NULL});
+    bool found = enter(
+        replay,
+        (struct visit){0, state_of(interpreter, assertion->implementation),
+                       follows_refusals(replay) ? subset_of(interpreter, assertion->specification) : NULL});
     while (!found && !interpreter->failed && replay->path->len > 0 &&
            replay->path->len <= replay->length + MOST_STEPS_ROUND_LOOP) {
         struct level *level = &g_array_index(replay->path, struct level, replay->path->len - 1);
@@ -340,8 +345,8 @@ static bool find_path(struct replay *replay)
         if (target != NULL) {
             struct visit next = {level->visit.position + 1, target, level->visit.subset};
             if (next.subset != NULL)
-                next.subset = subset_after_step(interpreter, next.subset, assertion->model, level->visit.state,
-                                                replay->run[level->visit.position].event);
+                next.subset = subset_after_step(interpreter, next.subset, assertion->model,
+                                                level->visit.state, replay->run[level->visit.position].event);
             found = enter(replay, next);
         } else {
             set_on_path(replay, level->visit, false);

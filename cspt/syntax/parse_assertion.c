@@ -21,7 +21,8 @@ static void set_model(struct parser *parser, struct assertion_syntax *assertion,
             return;
         }
     }
-    parser_fail(parser, span, "the models are T, F, FD, V, VD, R and RD", "'%s' is not a semantic model", name);
+    parser_fail(parser, span, "the models are T, F, FD, V, VD, R and RD", "'%s' is not a semantic model",
+                name);
 }
 
 /* `:[some words [qualifier]]`, and a colon after it unless that starts the next one. */
@@ -74,7 +75,8 @@ static void parse_property(struct parser *parser, struct node *node)
         set_model(parser, assertion, clause.qualifier, clause.qualifier_span);
     /* Failures and divergences decide every property, so a finer model adds nothing. */
     if (model_sees_revivals(assertion->model))
-        assertion->model = model_sees_divergence(assertion->model) ? MODEL_FAILURES_DIVERGENCES : MODEL_FAILURES;
+        assertion->model =
+            model_sees_divergence(assertion->model) ? MODEL_FAILURES_DIVERGENCES : MODEL_FAILURES;
     if (assertion->property == PROPERTY_HAS_TRACE)
         node->left = parse_whole(parser);
     else if (assertion->model == MODEL_TRACES && assertion->property != PROPERTY_TIMELOCK_FREE)

@@ -36,12 +36,15 @@ static bool run_assertion(size_t index, struct budget *turn, void *context)
     options.budget = turn;
     script_set_turn(script, turn);
     size_t errors = diagnostics_error_count(invocation->diagnostics);
-    struct decision decision = check_script_assertion(script, agenda->first + index, &options, invocation->diagnostics);
+    struct decision decision =
+        check_script_assertion(script, agenda->first + index, &options, invocation->diagnostics);
     script_set_turn(script, NULL);
     json_decref(agenda->results[index]);
-    agenda->results[index] = check_describe(invocation->model, assertion->text, &decision, assertion->negated);
+    agenda->results[index] =
+        check_describe(invocation->model, assertion->text, &decision, assertion->negated);
     json_object_set_new(agenda->results[index], "place", describe_place(assertion->span));
-    agenda->finished[index] = decision.result.verdict != VERDICT_UNKNOWN || budget_state(turn) != BUDGET_OUT_OF_TIME ||
+    agenda->finished[index] = decision.result.verdict != VERDICT_UNKNOWN ||
+                              budget_state(turn) != BUDGET_OUT_OF_TIME ||
                               diagnostics_error_count(invocation->diagnostics) > errors;
     decision_clear(&decision);
     while (agenda->announced < agenda->count && agenda->finished[agenda->announced])

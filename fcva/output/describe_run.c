@@ -204,7 +204,8 @@ json_t *describe_counterexample(const struct model *model, const struct countere
 {
     json_t *described = json_pack("{s:s, s:[], s:[]}", "kind", counterexample_kind_name(counterexample->kind),
                                   "trace", "steps");
-    if (counterexample->kind == COUNTEREXAMPLE_NONDETERMINISM || counterexample->kind == COUNTEREXAMPLE_REVIVAL ||
+    if (counterexample->kind == COUNTEREXAMPLE_NONDETERMINISM ||
+        counterexample->kind == COUNTEREXAMPLE_REVIVAL ||
         counterexample->kind == COUNTEREXAMPLE_MISSING_TRACE)
         json_object_set_new(described, "event",
                             text_value(model_event_spelling(model, counterexample->event)));

@@ -267,6 +267,7 @@ json_t *wording_ending(const json_t *run)
     FOR_ITEMS (sentence, run, "explanation")
         json_array_append(sentences, sentence);
     if (field_has(run, "perhaps_not_shortest"))
-        json_array_append_new(sentences, json_string("A depth-first search found this run, so a shorter one may exist."));
+        json_array_append_new(
+            sentences, json_string("A depth-first search found this run, so a shorter one may exist."));
     return sentences;
 }

@@ -77,7 +77,8 @@ static uint32_t number_set(struct product *product, const uint64_t *states, size
 {
     if (count == 0)
         return SET_EMPTY;
-    uint32_t number = numbering_add(product->sets, states, count * product->specification_words * sizeof *states);
+    uint32_t number =
+        numbering_add(product->sets, states, count * product->specification_words * sizeof *states);
     return number >= SET_FAILED - SET_CHAOS - 1 ? SET_FAILED : number + SET_CHAOS + 1;
 }
 
@@ -115,8 +116,10 @@ static bool note_targets(struct product *product, uint32_t set)
     for (size_t first = 0, end = 0; first < moves->count; first = end) {
         while (end < moves->count && moves->events[end] == moves->events[first])
             end++;
-        uint32_t targets = number_set(product, moves->targets + first * product->specification_words, end - first);
-        if (remember(product, (uint32_t[]){QUERY_TARGETS, set, moves->events[first]}, 3, targets) == SET_FAILED)
+        uint32_t targets =
+            number_set(product, moves->targets + first * product->specification_words, end - first);
+        if (remember(product, (uint32_t[]){QUERY_TARGETS, set, moves->events[first]}, 3, targets) ==
+            SET_FAILED)
             return false;
     }
     return remember(product, (uint32_t[]){QUERY_MOVED, set}, 2, set) != SET_FAILED;
@@ -154,12 +157,14 @@ static uint32_t answers_to(struct product_cursor *cursor)
         return SET_FAILED;
     for (size_t i = 0; i < all.count; i++) {
         struct offers offers;
-        if (!subset_move(product->worker, (struct subset){all.states + i * words, 1}, &product->moves, &offers))
+        if (!subset_move(product->worker, (struct subset){all.states + i * words, 1}, &product->moves,
+                         &offers))
             return SET_FAILED;
         if (offers.count == 1 && is_within_offer(offers.lists, cursor))
             memcpy(product->members + count++ * words, all.states + i * words, words * sizeof *all.states);
     }
-    return remember(product, cursor->offer, cursor->offer_length, number_set(product, product->members, count));
+    return remember(product, cursor->offer, cursor->offer_length,
+                    number_set(product, product->members, count));
 }
 
 static bool note_offer(struct product_cursor *cursor, uint32_t set, const event_id *events, size_t count)
@@ -212,7 +217,8 @@ static bool judge(struct product_cursor *cursor, uint32_t set, const event_id *e
     return answers != SET_FAILED;
 }
 
-/* The set has the word after those of the implementation. Where anything is allowed, these no longer matter. */
+/* The set has the word after those of the implementation. Where anything is allowed, these no longer matter.
+ */
 static bool add_step(struct product_cursor *cursor, event_id event, const uint64_t *target, uint32_t set)
 {
     struct step_buffer *buffer = &cursor->buffer;
@@ -225,7 +231,8 @@ static bool add_step(struct product_cursor *cursor, event_id event, const uint64
     return true;
 }
 
-static bool add_steps(struct product_cursor *cursor, const uint64_t *state, const struct steps *steps, size_t index)
+static bool add_steps(struct product_cursor *cursor, const uint64_t *state, const struct steps *steps,
+                      size_t index)
 {
     struct product *product = cursor->product;
     size_t words = product->implementation->words, first = steps->first[index], end = steps->first[index + 1];
@@ -240,15 +247,16 @@ static bool add_steps(struct product_cursor *cursor, const uint64_t *state, cons
         return add_step(cursor, EVENT_OTHER, state, set);
     for (size_t k = first; k < end; k++) {
         event_id event = steps->events[k];
-        uint32_t next = event == EVENT_TAU ? set : closure_of(product, targets_of(product, judgement.going_on, event));
+        uint32_t next =
+            event == EVENT_TAU ? set : closure_of(product, targets_of(product, judgement.going_on, event));
         if (!add_step(cursor, event, steps->targets + k * words, next))
             return false;
     }
     return true;
 }
 
-/* The implementation's steps, in a batch of pairs. A pair that is wrong or right by its set alone is given the
- * initial state, so that no error is met beyond the end of a counterexample. */
+/* The implementation's steps, in a batch of pairs. A pair that is wrong or right by its set alone is given
+ * the initial state, so that no error is met beyond the end of a counterexample. */
 static bool expand_implementation(struct product_cursor *cursor, const uint64_t *states, size_t count,
                                   struct steps *steps)
 {
@@ -282,9 +290,10 @@ static struct machine_cursor *open_cursor(struct machine *machine)
 {
     struct product *product = (struct product *)machine;
     struct product_cursor *cursor = g_new(struct product_cursor, 1);
-    *cursor = (struct product_cursor){.product = product,
-                                      .inner = product->implementation->operations->open(product->implementation),
-                                      .buffer = {.budget = product->budget, .words = machine->words}};
+    *cursor =
+        (struct product_cursor){.product = product,
+                                .inner = product->implementation->operations->open(product->implementation),
+                                .buffer = {.budget = product->budget, .words = machine->words}};
     return (struct machine_cursor *)cursor;
 }
 
@@ -307,7 +316,8 @@ static bool explain(struct machine *machine, const uint64_t *states, const event
     for (size_t i = 0; i <= length; i++)
         memcpy(inner + i * words, states + i * machine->words, words * sizeof *inner);
     memcpy(product->explained, states + length * machine->words, machine->words * sizeof *states);
-    return machine_explain_lasso(product->implementation, inner, events, length, loop_start, run, index_in_run);
+    return machine_explain_lasso(product->implementation, inner, events, length, loop_start, run,
+                                 index_in_run);
 }
 
 static void free_machine(struct machine *machine)
@@ -326,23 +336,30 @@ static void free_machine(struct machine *machine)
 
 struct machine *refusals_product(const struct check *check, struct budget *budget)
 {
-    static const struct machine_operations operations = {
-        .open = open_cursor, .expand = expand, .close = close_cursor, .explain = explain, .free = free_machine};
+    static const struct machine_operations operations = {.open = open_cursor,
+                                                         .expand = expand,
+                                                         .close = close_cursor,
+                                                         .explain = explain,
+                                                         .free = free_machine};
     uint32_t words = check->implementation->words;
-    uint64_t *initial = memcpy(g_new(uint64_t, words + 1), check->implementation->initial, words * sizeof *initial);
+    uint64_t *initial =
+        memcpy(g_new(uint64_t, words + 1), check->implementation->initial, words * sizeof *initial);
     struct product *product = g_new(struct product, 1);
-    *product = (struct product){
-        .machine = {.operations = &operations, .words = words + 1, .bits = 64 * words + 32, .initial = initial, .on_demand = true},
-        .implementation = check->implementation,
-        .model = check->model,
-        .specification_words = check->specification->words,
-        .budget = budget,
-        .initial = initial,
-        .explained = g_new(uint64_t, words + 1),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .worker = subset_worker_new(check->specification, budget),
-        .sets = numbering_new(0, budget),
-        .memo.keys = numbering_new(0, budget)};
+    *product = (struct product){.machine = {.operations = &operations,
+                                            .words = words + 1,
+                                            .bits = 64 * words + 32,
+                                            .initial = initial,
+                                            .on_demand = true},
+                                .implementation = check->implementation,
+                                .model = check->model,
+                                .specification_words = check->specification->words,
+                                .budget = budget,
+                                .initial = initial,
+                                .explained = g_new(uint64_t, words + 1),
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .worker = subset_worker_new(check->specification, budget),
+                                .sets = numbering_new(0, budget),
+                                .memo.keys = numbering_new(0, budget)};
     initial[words] = closure_of(product, number_set(product, check->specification->initial, 1));
     if (initial[words] != SET_FAILED)
         return &product->machine;
@@ -354,9 +371,10 @@ static bool list_acceptances(struct product *product, uint32_t set, GPtrArray *a
 {
     struct offers offers;
     struct arena arena = {0};
-    const struct normal_node *node = subset_move(product->worker, members_of(product, set), &product->moves, &offers)
-                                         ? node_new(&product->moves, &offers, &arena, product->budget)
-                                         : NULL;
+    const struct normal_node *node =
+        subset_move(product->worker, members_of(product, set), &product->moves, &offers)
+            ? node_new(&product->moves, &offers, &arena, product->budget)
+            : NULL;
     bool listed = node != NULL;
     if (listed)
         node_acceptances(node, acceptances);
@@ -371,9 +389,10 @@ bool refusals_interpret(struct machine *machine, struct counterexample *countere
     uint32_t set = product->explained[machine->words - 1];
     struct steps steps = {0};
     struct judgement judgement = {0};
-    bool ok = expand_implementation(cursor, product->explained, 1, &steps) &&
-              judge(cursor, set, steps.events, steps.first[1], &judgement) &&
-              (judgement.kind != COUNTEREXAMPLE_REFUSAL || list_acceptances(product, set, counterexample->needed));
+    bool ok =
+        expand_implementation(cursor, product->explained, 1, &steps) &&
+        judge(cursor, set, steps.events, steps.first[1], &judgement) &&
+        (judgement.kind != COUNTEREXAMPLE_REFUSAL || list_acceptances(product, set, counterexample->needed));
     counterexample->kind = judgement.kind;
     counterexample->event = judgement.event;
     g_clear_pointer(&counterexample->offered, g_free);

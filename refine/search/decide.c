@@ -121,7 +121,8 @@ static uint64_t expected_effort(const struct search *search)
 {
     const struct progress *reached = &search->reached;
     uint64_t expanded = reached->states - search->latest_states;
-    return reached->states + reached->transitions + reached->transitions / MAX(expanded, 1) * search->latest_states;
+    return reached->states + reached->transitions +
+           reached->transitions / MAX(expanded, 1) * search->latest_states;
 }
 
 /* Every rank dives alike, unless events that are numbered on demand would then differ between them. */

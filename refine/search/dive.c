@@ -75,7 +75,8 @@ static bool expand_state(struct dive *dive, uint32_t state)
 {
     struct walker *walker = dive->space.walkers[0];
     memcpy(walker->keys, numbering_key(dive->states, state, NULL), sizeof *walker->keys);
-    return (state % STATES_BETWEEN_POLLS != 0 || budget_is_open(dive->options.budget)) && walker_expand(walker, 1);
+    return (state % STATES_BETWEEN_POLLS != 0 || budget_is_open(dive->options.budget)) &&
+           walker_expand(walker, 1);
 }
 
 static bool expand_node(struct dive *dive, const uint64_t *row)
@@ -106,7 +107,8 @@ static bool push(struct dive *dive, uint32_t state, uint32_t taus_from)
     const struct walker *walker = dive->space.walkers[0];
     struct budget *budget = dive->options.budget;
     if (!budget_reserve(budget, &dive->stack, dive->depth + 1, sizeof *dive->stack) ||
-        !budget_reserve(budget, &dive->pending, (dive->pending_count + walker->step_count) * dive->space.words,
+        !budget_reserve(budget, &dive->pending,
+                        (dive->pending_count + walker->step_count) * dive->space.words,
                         sizeof *dive->pending))
         return false;
     struct frame *frame = &dive->stack[dive->depth++];
@@ -137,7 +139,8 @@ static bool visit(struct dive *dive, const uint64_t *row, uint32_t taus_from)
         return false;
     dive->effort += 1 + walker->step_count;
     dive->depths[state] = 0;
-    dive->failure = (walker->all_findings & STATE_WRONG) != 0 ? STATE_WRONG : walker->all_findings & STEP_FORBIDDEN;
+    dive->failure =
+        (walker->all_findings & STATE_WRONG) != 0 ? STATE_WRONG : walker->all_findings & STEP_FORBIDDEN;
     return dive->depth == dive->deepest || push(dive, state, taus_from);
 }
 
@@ -200,7 +203,8 @@ static bool extend_path(struct dive *dive, uint32_t source, uint32_t goal, uint8
     size_t count = numbering_count(dive->states), length = 0;
     struct arrival *arrivals = budget_allocate(dive->options.budget, count, sizeof *arrivals);
     uint32_t *states = budget_allocate(dive->options.budget, count, sizeof *states);
-    bool going = arrivals != NULL && states != NULL && find_arrivals(dive, source, goal, kinds, arrivals, states);
+    bool going =
+        arrivals != NULL && states != NULL && find_arrivals(dive, source, goal, kinds, arrivals, states);
     for (uint32_t state = goal; going && (length == 0 || state != source); state = arrivals[state].source - 1)
         states[length++] = state;
     while (going && length > 0) {
@@ -221,7 +225,8 @@ static struct counterexample *explain_failure(struct dive *dive)
     size_t loop_start = path.length;
     if (going && dive->failure != STEP_TAU && expand_state(dive, dive->failing))
         counterexample = evidence_of_path(&dive->space, &path, dive->failure);
-    else if (going && dive->failure == STEP_TAU && extend_path(dive, dive->failing, dive->failing, STEP_TAU, &path))
+    else if (going && dive->failure == STEP_TAU &&
+             extend_path(dive, dive->failing, dive->failing, STEP_TAU, &path))
         counterexample = evidence_of_loop(&dive->space, &path, loop_start);
     if (counterexample != NULL)
         counterexample->found_depth_first = true;

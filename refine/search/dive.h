@@ -14,7 +14,8 @@ bool dive_suits(const struct question *question);
 struct dive *dive_new(const struct question *question, struct budget *budget);
 void dive_free(struct dive *dive);
 
-/* Goes on until it has looked at `effort` states and steps in all, or has set `*counterexample`. If it runs out
- * of states, or of its share of the memory, it rests from then on. False if a machine fails or the budget ends. */
+/* Goes on until it has looked at `effort` states and steps in all, or has set `*counterexample`. If it runs
+ * out of states, or of its share of the memory, it rests from then on. False if a machine fails or the budget
+ * ends. */
 bool dive_advance(struct dive *dive, uint64_t effort, struct counterexample **counterexample);
 #endif

@@ -34,7 +34,7 @@ struct search {
     uint64_t failure_level;
     uint8_t all_findings;
     struct progress reached;
-    uint64_t latest_states; /* those of the level that is expanded next */
+    uint64_t latest_states;   /* those of the level that is expanded next */
     uint64_t own_states;      /* this rank's part of them */
     struct key_list suspects; /* those of all ranks, level by level */
     struct levels *levels;

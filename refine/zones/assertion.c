@@ -8,7 +8,8 @@ bool zones_suit_assertion(const struct assertion *assertion)
 {
     return assertion->property == PROPERTY_TIMELOCK_FREE ||
            assertion->property == PROPERTY_TIMED_DEADLOCK_FREE ||
-           (assertion->property == PROPERTY_REFINEMENT && assertion->model != MODEL_FAILURES_DIVERGENCES);
+           (assertion->property == PROPERTY_REFINEMENT &&
+            (assertion->model == MODEL_TRACES || assertion->model == MODEL_FAILURES));
 }
 
 static struct location *start_of(struct timed_automaton *automaton, const void *context)

@@ -47,7 +47,8 @@ struct comparison {
 
 static bool allows(const struct comparison *comparison, uint32_t allowed, uint32_t done);
 
-static bool allows_each_event(const struct comparison *comparison, uint32_t allowed, uint32_t done, bool goes_on)
+static bool allows_each_event(const struct comparison *comparison, uint32_t allowed, uint32_t done,
+                              bool goes_on)
 {
     for (event_id event = EVENT_TICK; event <= EVENT_C; event++) {
         uint32_t next_allowed = step(comparison->specification, allowed, event),
@@ -68,20 +69,23 @@ static bool allows(const struct comparison *comparison, uint32_t allowed, uint32
     if (allowed == 0 || (comparison->strict && diverges(comparison->implementation, done)))
         return false;
     for (uint32_t refusal = 0; refusal <= ALL_EVENTS; refusal++) {
-        uint32_t stable = (refusal & ~ALL_EVENTS) == 0 ? refusing(comparison->implementation, done, refusal) : 0,
+        uint32_t stable =
+                     (refusal & ~ALL_EVENTS) == 0 ? refusing(comparison->implementation, done, refusal) : 0,
                  answers = stable == 0 ? 0 : refusing(comparison->specification, allowed, refusal);
-        if (stable != 0 &&
-            (answers == 0 || !allows_each_event(comparison, answers, stable, comparison->goes_on_after_refusal)))
+        if (stable != 0 && (answers == 0 || !allows_each_event(comparison, answers, stable,
+                                                               comparison->goes_on_after_refusal)))
             return false;
     }
     return allows_each_event(comparison, allowed, done, true);
 }
 
-static bool refines(const struct lts *specification, const struct lts *implementation, enum semantic_model model)
+static bool refines(const struct lts *specification, const struct lts *implementation,
+                    enum semantic_model model)
 {
     const char *name = semantic_model_name(model);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    return allows(&(struct comparison){specification, implementation, name[1] == 'D', name[0] == 'R', seen}, 1, 1);
+    return allows(&(struct comparison){specification, implementation, name[1] == 'D', name[0] == 'R', seen},
+                  1, 1);
 }
 
 /* A machine over a and b, whose events are often offered only before a tau. Two of these may agree in their
@@ -127,20 +131,22 @@ static void test_finer_models(void)
         struct lts *implementation =
             slides ? sample_sliding(random, budget) : sample_mutant(specification, random, budget);
         passes[MODEL_FAILURES] +=
-            naive_decide(&(struct naive_check){{.model = MODEL_FAILURES}, specification, implementation}).holds;
+            naive_decide(&(struct naive_check){{.model = MODEL_FAILURES}, specification, implementation})
+                .holds;
         for (enum semantic_model model = MODEL_REVIVALS; model < MODEL_COUNT; model++) {
             bool holds = refines(specification, implementation, model);
             passes[model] += holds;
-            EXPECT(decide(specification, implementation, model, seed, budget) == (holds ? VERDICT_PASS : VERDICT_FAIL),
+            EXPECT(decide(specification, implementation, model, seed, budget) ==
+                       (holds ? VERDICT_PASS : VERDICT_FAIL),
                    "seed %u in %s", seed, semantic_model_name(model));
         }
         lts_free(specification);
         lts_free(implementation);
     }
-    EXPECT(passes[MODEL_FAILURES] > passes[MODEL_REVIVALS] && passes[MODEL_REVIVALS] > passes[MODEL_REFUSAL_TESTING] &&
-               passes[MODEL_REFUSAL_TESTING] > 100,
-           "the samples tell the models apart: %u, %u and %u pass", passes[MODEL_FAILURES], passes[MODEL_REVIVALS],
-           passes[MODEL_REFUSAL_TESTING]);
+    EXPECT(passes[MODEL_FAILURES] > passes[MODEL_REVIVALS] &&
+               passes[MODEL_REVIVALS] > passes[MODEL_REFUSAL_TESTING] && passes[MODEL_REFUSAL_TESTING] > 100,
+           "the samples tell the models apart: %u, %u and %u pass", passes[MODEL_FAILURES],
+           passes[MODEL_REVIVALS], passes[MODEL_REFUSAL_TESTING]);
     EXPECT(budget_used(budget) == 0, "nothing stays charged");
     budget_free(budget);
 }
@@ -160,8 +166,8 @@ static void test_depth_first_runs(void)
              .implementation = disguise(implementation, 32 + seed % 150, seed)},
             specification,
             implementation};
-        struct check_result result =
-            check_machines(&naive.check, &(struct search_options){.budget = budget, .threads = 1, .patience = 1});
+        struct check_result result = check_machines(
+            &naive.check, &(struct search_options){.budget = budget, .threads = 1, .patience = 1});
         EXPECT(naive_decide(&naive).holds
                    ? result.verdict == VERDICT_PASS
                    : result.verdict == VERDICT_FAIL && naive_confirms(&naive, result.counterexample),

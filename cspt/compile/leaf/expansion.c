@@ -205,8 +205,8 @@ static bool gather_edges(struct expansion *expansion, const struct steps *steps,
     }
     for (size_t i = 0; i < count; i++) {
         event_id event = edges[i].edge.event;
-        if (event != EVENT_TAU &&
-            memcmp(steps->targets + edges[i].order * words, expansion->current, expansion->state_bytes) == 0) {
+        if (event != EVENT_TAU && memcmp(steps->targets + edges[i].order * words, expansion->current,
+                                         expansion->state_bytes) == 0) {
             edges[i].edge.target = expansion->stepped;
             continue;
         }
@@ -241,7 +241,8 @@ static const struct edge_list *expand_state(struct expansion *expansion, uint32_
         list->edges[i] = ordered->edge;
         if (ordered->edge.target == EXPANSION_DEFERRED) {
             list->edges[i].target += list->count;
-            uint64_t word = is_wide(expansion) ? (uint64_t)state << 32 | ordered->order : steps.targets[ordered->order];
+            uint64_t word =
+                is_wide(expansion) ? (uint64_t)state << 32 | ordered->order : steps.targets[ordered->order];
             memcpy(&list->edges[i + list->count], &word, sizeof word);
         }
     }

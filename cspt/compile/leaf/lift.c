@@ -191,8 +191,8 @@ bool lift_path(const struct leaf *leaf, const struct path *path, struct lifted *
     }
 }
 
-void lifted_join(const struct path *path, const struct lifted *lifted,
-                          const struct concrete_run *inner, struct concrete_run *concrete)
+void lifted_join(const struct path *path, const struct lifted *lifted, const struct concrete_run *inner,
+                 struct concrete_run *concrete)
 {
     concrete->lead = lifted->lead + inner->lead * lifted->period;
     concrete->period = lifted->period * inner->period;

@@ -185,8 +185,10 @@ struct origin *term_machine_new(struct script *script, const struct process *ter
 {
     struct term_machine *machine = g_new(struct term_machine, 1);
     *machine = (struct term_machine){
-        .origin = {.machine = {.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial},
-.concretise = concretise, .settle = settle},
+        .origin =
+            {.machine = {.operations = &operations, .words = 1, .bits = 64, .initial = &machine->initial},
+             .concretise = concretise,
+             .settle = settle},
         .script = script,
         .faults = faults,
         .errors = diagnostics_new(),

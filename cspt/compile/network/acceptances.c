@@ -40,8 +40,8 @@ static bool is_acceptance(const struct lts *lts, uint32_t node, const struct lts
     if (tau->event != EVENT_TAU || !lift_is_stable(lts, tau->target))
         return false;
     LTS_FOR_EDGES (edge, lts, tau->target)
-        if (bsearch(edge, lts->edges + lts->first[node], lts->first[node + 1] - lts->first[node], sizeof *edge,
-                    lts_compare_edges) == NULL)
+        if (bsearch(edge, lts->edges + lts->first[node], lts->first[node + 1] - lts->first[node],
+                    sizeof *edge, lts_compare_edges) == NULL)
             return false;
     return true;
 }
@@ -87,7 +87,8 @@ static struct lts *renumber(const struct lts *lts, const struct nodes *nodes, st
             }
             lts_builder_add(&builder, node, EVENT_TAU, leaf->unchosen + next);
             LTS_FOR_EDGES (offered, lts, edge->target)
-                lts_builder_add(&builder, leaf->unchosen + next, offered->event, nodes->numbers[offered->target]);
+                lts_builder_add(&builder, leaf->unchosen + next, offered->event,
+                                nodes->numbers[offered->target]);
             leaf->node_of[next++] = node;
         }
     }
@@ -205,7 +206,8 @@ static bool choose_for(struct acceptance_cursor *cursor, const struct noded_leaf
     cursor->candidates.count = 0;
     for (size_t i = 0; i < cursor->stable.count; i++) {
         for (uint32_t choice = leaf->first[node]; choice < leaf->first[node + 1]; choice++) {
-            if (!step_buffer_add(&cursor->candidates, EVENT_TAU, cursor->stable.targets + i * cursor->stable.words))
+            if (!step_buffer_add(&cursor->candidates, EVENT_TAU,
+                                 cursor->stable.targets + i * cursor->stable.words))
                 return false;
             field_write(leaf->field, last_target(&cursor->candidates), leaf->unchosen + choice);
         }
@@ -234,7 +236,8 @@ static bool add_combinations(struct acceptance_cursor *cursor, const uint64_t *s
         going = leaf->first[node + 1] - leaf->first[node] < 2 || choose_for(cursor, leaf, node);
     }
     for (size_t i = 0; going && i < cursor->stable.count; i++)
-        going = step_buffer_add(&cursor->buffer, EVENT_TAU, cursor->stable.targets + i * cursor->stable.words);
+        going =
+            step_buffer_add(&cursor->buffer, EVENT_TAU, cursor->stable.targets + i * cursor->stable.words);
     return going;
 }
 
@@ -266,7 +269,8 @@ static bool expand(struct machine_cursor *opaque, const uint64_t *states, size_t
     return true;
 }
 
-/* A node has all the steps of its acceptances, so the choices are left out, but for those that end the path. */
+/* A node has all the steps of its acceptances, so the choices are left out, but for those that end the path.
+ */
 static bool concretise(struct origin *origin, const struct path *path, struct concrete_run *concrete)
 {
     const struct acceptances *acceptances = (struct acceptances *)origin;
@@ -287,10 +291,12 @@ static bool concretise(struct origin *origin, const struct path *path, struct co
         if (value < leaf->unchosen)
             continue;
         events[length++] = EVENT_TAU;
-        field_write(leaf->field, memcpy(states + length * words, states + (length - 1) * words, bytes), value);
+        field_write(leaf->field, memcpy(states + length * words, states + (length - 1) * words, bytes),
+                    value);
         ends[path->length] = length;
     }
-    struct lifted lifted = {.path = {states, events, length, ends[path->loop_start]}, .period = 1, .ends = ends};
+    struct lifted lifted = {
+        .path = {states, events, length, ends[path->loop_start]}, .period = 1, .ends = ends};
     return lifted_concretise(path, &lifted, acceptances->inner, concrete);
 }
 
@@ -326,7 +332,8 @@ static void free_machine(struct machine *machine)
     acceptances_free((struct acceptances *)machine);
 }
 
-struct origin *acceptances_machine(struct acceptances *acceptances, struct origin *inner, bool ignores_refusals)
+struct origin *acceptances_machine(struct acceptances *acceptances, struct origin *inner,
+                                   bool ignores_refusals)
 {
     static const struct machine_operations operations = {.open = open_cursor,
                                                          .expand = expand,

@@ -18,5 +18,6 @@ void acceptances_free(struct acceptances *acceptances);
 
 /* Takes `acceptances` and `inner`, the machine of that network, and passes on NULL. With `ignores_refusals`
  * there are no combinations at all. */
-struct origin *acceptances_machine(struct acceptances *acceptances, struct origin *inner, bool ignores_refusals);
+struct origin *acceptances_machine(struct acceptances *acceptances, struct origin *inner,
+                                   bool ignores_refusals);
 #endif

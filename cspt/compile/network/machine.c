@@ -70,7 +70,9 @@ struct origin *network_machine(struct network *network)
                                        .words = layout->words,
                                        .bits = layout->bits,
                                        .initial = machine->initial},
-                                      concretise, NULL, open_for_taus};
+                                      concretise,
+                                      NULL,
+                                      open_for_taus};
     for (size_t i = 0; i < layout->count; i++)
         machine->origin.machine.on_demand |= network_leaf(network, layout->order[i])->lts == NULL;
     static const struct machine_operations exhaustive = {open_exhaustive_cursor, expand, close_cursor, NULL,

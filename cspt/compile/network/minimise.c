@@ -117,7 +117,8 @@ bool network_shorten_leaves(struct network *network, const struct compile_option
 {
     g_autofree bool *tried = g_new0(bool, network->rules->len);
     struct minimiser minimiser = {network, options, tried, 0, 0};
-    for (size_t i = 0; i < network->rules->len && minimiser.spent < TOTAL_WORK && budget_is_open(network->budget); i++) {
+    for (size_t i = 0;
+         i < network->rules->len && minimiser.spent < TOTAL_WORK && budget_is_open(network->budget); i++) {
         const struct rule *rule = network_rule(network, i);
         size_t states = tried[i] || rule->clause_count != 1 ? 0 : product_bound(network, rule);
         if (states >= STATES_OF_LONG_LEAF && states <= LARGEST_PRODUCT)
