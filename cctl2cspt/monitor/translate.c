@@ -297,7 +297,8 @@ static void write_processes(struct writer *writer)
          "\n  -- The same, but stopping only after the event that breaks the formula.\n"
          "  $_lenient = $_lenient_from($_start)\n"
          "  $_lenient_from(%s) =\n"
-         "    if $_ok(%s) then ([] %e : $_events @ %e -> $_lenient_from($_after(%e, %s))) else STOP\n"
+         "    if $_ok(%s) then ([] %e : $_events @ %e -> $_lenient_on(%e, %s)) else STOP\n"
+         "  $_lenient_on(%e, %s) = $_lenient_from($_after(%e, %s))\n"
          "}\n");
 }
 
@@ -305,7 +306,7 @@ static const char *choose_prefix(struct writer *writer, const char *title)
 {
     static const char *const suffixes[] = {"",      "_events",  "_soonest",      "_latest",  "_start",
                                            "_ok",   "_owes",    "_look",         "_after",   "_allowed",
-                                           "_from", "_monitor", "_monitor_from", "_lenient", "_lenient_from"};
+                                           "_from", "_monitor", "_monitor_from", "_lenient", "_lenient_from", "_lenient_on"};
     for (;;) {
         const char *prefix = local_name(writer, TEXT("T_%s", title));
         size_t i = 0;

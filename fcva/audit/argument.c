@@ -6,11 +6,8 @@
 /* The task that a proof cites in this place, if the report says that it passed; or NULL. */
 static const struct task *cited(const struct auditor *auditor, const json_t *owner, size_t place)
 {
-    const json_t *id = field_item(json_object_get(owner, "proof"), "obligations", place);
-    size_t index = json_is_integer(id) ? (size_t)json_integer_value(id) : SIZE_MAX;
-    const struct task *task =
-        index < auditor->tasks->len ? &g_array_index(auditor->tasks, struct task, index) : NULL;
-    return task != NULL && task->passed && task->kind != TASK_MALFORMED ? task : NULL;
+    const struct task *task = task_cited(auditor->tasks, owner, place);
+    return task != NULL && task->passed ? task : NULL;
 }
 
 static size_t citation_count(const json_t *owner)
@@ -125,7 +122,7 @@ static enum status_of_check derive_timelock_free(const struct auditor *auditor, 
             break;
         }
         enum status_of_check own = with_premises(auditor, task, auditor->traces);
-        worth = MIN(worth, own);
+        worth = MIN(MIN(worth, own), task->needs_bounds ? auditor->within_bounds : CHECK_HOLDS);
         g_ptr_array_extend(covered.components, task->scope.components, NULL, NULL);
         g_ptr_array_extend(covered.assumed, task->scope.assumed, NULL, NULL);
     }
@@ -154,10 +151,10 @@ static enum status_of_check derive_within_bounds(const struct auditor *auditor, 
 void derive_premises(struct auditor *auditor)
 {
     derive_traces(auditor);
-    auditor->timelock_free = derive_timelock_free(
-        auditor, field_find(auditor->report, "side_conditions", "name", "timelock-free"));
     auditor->within_bounds = derive_within_bounds(
         auditor, field_find(auditor->report, "side_conditions", "name", "bounds-respected"));
+    auditor->timelock_free = derive_timelock_free(
+        auditor, field_find(auditor->report, "side_conditions", "name", "timelock-free"));
 }
 
 static enum status_of_check derive_deadlock_free(const struct auditor *auditor, const struct task *task)
@@ -175,7 +172,7 @@ static enum status_of_check derive_deadlock_free(const struct auditor *auditor, 
     }
     enum extent extent = task->kind == TASK_DEADLOCK ? extent_of(auditor, &task->scope) : EXTENT_OPEN;
     return extent == EXTENT_OPEN    ? CHECK_BROKEN
-           : extent == EXTENT_WHOLE ? worth
+           : extent == EXTENT_WHOLE && !task->needs_timelock_free ? worth
                                     : MIN(worth, auditor->timelock_free);
 }
 
@@ -196,9 +193,40 @@ static enum status_of_check derive_direct(const struct auditor *auditor, const s
     enum extent extent = extent_of(auditor, &task->scope);
     bool sees_all = extent == EXTENT_WHOLE || (extent == EXTENT_CLOSED && !statement->sees_others &&
                                                event_set_is_subset(statement->mentioned, events));
-    bool projects =
-        task->kind == TASK_FORMULA && statement->universal && is_about_own_component(auditor, task);
+    bool projects = task->kind == TASK_FORMULA && task->passed && statement->universal && is_about_own_component(auditor, task);
     return sees_all || projects ? with_premises(auditor, task, auditor->traces) : CHECK_BROKEN;
+}
+
+/* Whether it only says that something happens in the end, which no finite run contradicts. */
+static bool is_pure_liveness(const struct formula *formula)
+{
+    switch (formula->kind) {
+    case FORMULA_EVENTUALLY:
+        return formula->high == FORMULA_UNBOUNDED;
+    case FORMULA_ALWAYS:
+    case FORMULA_IMPLIES:
+        return is_pure_liveness(formula->right);
+    case FORMULA_AFTER:
+        return formula->all && is_pure_liveness(formula->right);
+    case FORMULA_AND:
+        return is_pure_liveness(formula->left) && is_pure_liveness(formula->right);
+    case FORMULA_OR:
+        return is_pure_liveness(formula->left) || is_pure_liveness(formula->right);
+    default:
+        return false;
+    }
+}
+
+/* Progress may lie on just the finite runs that an assumption without a monitor rules out. */
+static enum status_of_check derive_no_run_is_lost(const struct basis *basis)
+{
+    for (const struct statement *statement = basis->statements; statement < basis->statements + basis->statement_count; statement++) {
+        if (statement_is_unused(statement) && statement->claim->formula == NULL)
+            return CHECK_UNCHECKED;
+        if (statement_is_unused(statement) && !is_pure_liveness(statement->claim->formula))
+            return CHECK_BROKEN;
+    }
+    return CHECK_HOLDS;
 }
 
 enum status_of_check derive_pass(const struct auditor *auditor, const struct statement *statement,
@@ -218,13 +246,32 @@ enum status_of_check derive_pass(const struct auditor *auditor, const struct sta
                                           : derive_direct(auditor, task);
         worth = MIN(worth, auditor->timelock_free);
     }
-    /* An assumption that is left out adds runs, which a universal formula survives. Whether progress does
-     * depends on what the assumption says. */
+    /* An assumption that is left out adds runs, which a universal formula survives. */
+    enum status_of_check progress = auditor->basis->has_unused_assumption ? derive_no_run_is_lost(auditor->basis) : CHECK_HOLDS;
     if (auditor->basis->has_unused_assumption && !statement->universal)
         worth = claim->kind == CLAIM_TIMELOCK_FREE || claim->kind == CLAIM_DEADLOCK_FREE
-                    ? MIN(worth, CHECK_UNCHECKED)
+                    ? MIN(worth, progress)
                     : CHECK_BROKEN;
-    return MIN(worth, auditor->within_bounds);
+    /* Such a pass says that it covers only the runs up to where a bound is exceeded. */
+    bool before_fault = claim->kind == CLAIM_DEADLOCK_FREE && claim->owner == OWNER_SYSTEM && field_has(result, "before_fault") &&
+        json_is_false(json_object_get(field_find(auditor->report, "side_conditions", "name", "bounds-respected"), "holds"));
+    return before_fault ? worth : MIN(worth, auditor->within_bounds);
+}
+
+enum status_of_check derive_failure(const struct auditor *auditor, const struct statement *statement,
+                                    const json_t *result)
+{
+    const struct task *task = task_cited(auditor->tasks, result, 0);
+    if (task == NULL || task->passed || task->statement != statement || task->status != CHECK_HOLDS)
+        return CHECK_UNCHECKED;
+    enum extent extent = extent_of(auditor, &task->scope);
+    g_autofree struct event_set *events = scope_events(&task->scope);
+    enum status_of_check worth = task->kind != TASK_DEADLOCK ? derive_direct(auditor, task)
+                                 : extent != EXTENT_OPEN && event_set_is_subset(task->events, events)
+                                     ? with_premises(auditor, task, auditor->traces)
+                                     : CHECK_BROKEN;
+    /* The rest of the system must let time pass for as long as it takes. */
+    return worth == CHECK_HOLDS && (extent == EXTENT_WHOLE || auditor->timelock_free == CHECK_HOLDS) ? CHECK_HOLDS : CHECK_UNCHECKED;
 }
 
 enum status_of_check derive_local_pass(const struct auditor *auditor, const struct statement *statement,

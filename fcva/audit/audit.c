@@ -2,38 +2,43 @@
 #include "fcva/audit/audit.h"
 
 #include "fcva/audit/auditor.h"
+#include "fcva/audit/checker/stored.h"
+#include "fcva/audit/formulas.h"
+#include "fcva/audit/pairs.h"
 #include "fcva/report/stored.h"
 
-void audit_note(struct auditor *auditor, enum status_of_check status, const char *subject, const char *format,
-                ...)
+/* `opened` has the certificates of format 2, by path. */
+static struct certificate_outcome check_by_file(struct auditor *auditor, struct task *task, const json_t *entry,
+                                                GHashTable *opened)
 {
-    static const char *const names[] = {"broken", "unchecked", "holds"};
-    va_list arguments;
-    va_start(arguments, format);
-    char *detail = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    json_array_append_new(auditor->checks,
-                          json_pack("{s:o, s:s, s:o}", "subject", text_value(subject), "status",
-                                    names[status], "detail", text_value_take(detail)));
+    const char *path = field_text(entry, "path");
+    struct certificate *certificate = g_hash_table_lookup(opened, path);
+    if (certificate == NULL) {
+        g_autoptr(json_t) content = audit_read_json(auditor, path);
+        if (field_number(content, "format") == 1)
+            return pairs_check(auditor->basis, task, content);
+        if (field_number(content, "format") > CERTIFICATE_FORMAT)
+            return (struct certificate_outcome){audit_worth_of_difference(auditor),
+                                                g_strdup("its certificate is in the format of a later release")};
+        if (field_number(content, "format") != CERTIFICATE_FORMAT)
+            return (struct certificate_outcome){CHECK_BROKEN, g_strdup("its certificate cannot be read")};
+        certificate = certificate_open(auditor->basis, g_steal_pointer(&content));
+        g_hash_table_insert(opened, (void *)path, certificate);
+    }
+    return certificate_judge(certificate, (size_t)field_number(entry, "node"), task);
 }
 
-/* Where the report has left a certificate out, the audit tries to make one, so that a false pass cannot hide
- * behind an omission. */
-static struct certificate_outcome check_task(struct auditor *auditor, const struct task *task,
-                                             const json_t *entry, struct certifier *certifier)
+static struct certificate_outcome check_task(struct auditor *auditor, struct task *task, const json_t *entry,
+                                             GHashTable *opened)
 {
     if (task->kind == TASK_MALFORMED)
-        return (struct certificate_outcome){CHECK_BROKEN,
-                                            g_strdup("it is out of place, or is not about this model")};
+        return (struct certificate_outcome){CHECK_BROKEN, g_strdup("it is out of place, or is not about this model")};
     if (entry == NULL)
-        return (struct certificate_outcome){
-            CHECK_BROKEN, g_strdup("the report neither has a certificate for it nor says why not")};
+        return (struct certificate_outcome){task->passed ? CHECK_BROKEN : CHECK_UNCHECKED,
+                                            g_strdup("the report neither has a certificate for it nor says why not")};
     if (!field_has(entry, "path"))
-        return certificate_make(certifier, task, NULL);
-    size_t length = 0;
-    g_autofree char *text = audit_read(auditor, field_text(entry, "path"), &length);
-    g_autoptr(json_t) certificate = text == NULL ? NULL : json_loadb(text, length, 0, NULL);
-    return certificate_check(certifier, task, certificate);
+        return (struct certificate_outcome){CHECK_UNCHECKED, g_strdup(field_text(entry, "omitted"))};
+    return check_by_file(auditor, task, entry, opened);
 }
 
 static void audit_obligations(struct auditor *auditor)
@@ -41,48 +46,33 @@ static void audit_obligations(struct auditor *auditor)
     g_autofree const json_t **entries = g_new0(const json_t *, auditor->tasks->len + 1);
     FOR_ITEMS (entry, auditor->report, "certificates") {
         size_t index = field_number(entry, "obligation");
-        if (index < auditor->tasks->len && g_array_index(auditor->tasks, struct task, index).passed)
+        if (index < auditor->tasks->len)
             entries[index] = entry;
         else
-            audit_note(auditor, CHECK_BROKEN, "certificates",
-                       "one is for obligation %zu, which the report lacks or has not passed", index);
+            audit_note(auditor, CHECK_BROKEN, "certificates", "one is for obligation %zu, which the report lacks", index);
     }
-    struct certifier *certifier = certifier_new(auditor->basis, WORK_OF_AUDIT);
+    g_autoptr(GHashTable) opened = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)certificate_free);
     for (size_t i = 0; i < auditor->tasks->len; i++) {
         struct task *task = &g_array_index(auditor->tasks, struct task, i);
-        if (!task->passed && task->kind != TASK_MALFORMED)
+        if (!task->needs_certificate && task->kind != TASK_MALFORMED)
             continue;
-        struct certificate_outcome outcome = check_task(auditor, task, entries[i], certifier);
+        struct certificate_outcome outcome = check_task(auditor, task, entries[i], opened);
         g_autofree char *subject = g_strdup_printf(
             "obligation %zu, %s", i, field_text(field_item(auditor->report, "obligations", i), "text"));
         audit_note(auditor, task->status = outcome.status, subject, "%s", outcome.detail);
+        task->detail = field_text(json_array_get(auditor->checks, json_array_size(auditor->checks) - 1), "detail");
         g_free(outcome.detail);
     }
-    certifier_free(certifier);
 }
 
-static void audit_verdict(struct auditor *auditor, const struct statement *statement, const json_t *result)
+/* The page shows the report's own mark, so that must not promise more than the audit finds. */
+static void count_verdict(struct auditor *auditor, const json_t *result, const json_t *check)
 {
-    const struct claim *claim = statement->claim;
-    g_autofree char *subject = g_strdup_printf("%s: %s", claim->name, field_text(result, "verdict"));
-    bool environment = statement_is_of_environment(statement);
-    if (environment != field_is(result, "verdict", "assumed")) {
-        audit_note(auditor, CHECK_BROKEN, subject,
-                   "exactly the assumptions about the environment are assumed");
-    } else if (field_is(result, "verdict", "pass") && !field_has(result, "counterexample")) {
-        enum status_of_check worth = derive_pass(auditor, statement, result);
-        audit_note(auditor, worth, subject, "%s", derivation_text(worth));
-    } else if (field_is(result, "verdict", "fail") && auditor->basis->has_unused_assumption) {
-        audit_note(auditor, CHECK_BROKEN, subject,
-                   "no run is known to keep an assumption that has no monitor");
-    } else if (field_is(result, "verdict", "fail")) {
-        audit_failure(auditor, statement, subject, json_object_get(result, "counterexample"));
-    } else if (!environment && (!field_is(result, "verdict", "unknown") || !field_has(result, "reason") ||
-                                field_has(result, "counterexample"))) {
-        audit_note(auditor, CHECK_BROKEN, subject, "the verdict does not agree with the rest of the result");
-    } else if (!environment) {
-        audit_note(auditor, CHECK_UNCHECKED, subject, "it claims nothing; it was not tried again");
-    }
+    bool holds = field_is(check, "status", "holds");
+    auditor->confirmed += holds && result_is_decided(result) && !(auditor->recalled && field_is(result, "verdict", "pass"));
+    if (field_has(result, "confirmed") && field_is(check, "status", "unchecked") &&
+        budget_is_open(script_budget(auditor->basis->script)))
+        audit_note_difference(auditor, field_text(result, "name"), "the report marks it as confirmed, and it is not");
 }
 
 /* `field` has a verdict about the component alone, and `run` the counterexample if that is a failure. */
@@ -108,7 +98,7 @@ static void audit_results(struct auditor *auditor)
         const struct statement *statement = &auditor->basis->statements[result_index];
         const json_t *local = json_object_get(result, "local_counterexample"),
                      *stuck = json_object_get(result, "stuck_counterexample");
-        audit_verdict(auditor, statement, result);
+        count_verdict(auditor, result, audit_verdict(auditor, result_index));
         audit_local_verdict(auditor, statement, result, "local", local);
         audit_local_verdict(auditor, statement, result, "local_failures", stuck != NULL ? stuck : local);
         g_autofree char *subject = g_strdup_printf("%s: witness", statement->claim->name);
@@ -152,9 +142,10 @@ static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
         settings[setting_index] = text_of(setting);
     audit_origin(auditor, settings, budget);
     bool imported = field_has(auditor->report, "model");
+    g_autoptr(json_t) formulas = audit_read_json(auditor, FORMULAS_PATH);
     struct basis_texts texts = {
         read_source(imported ? audit_path(auditor, MODEL_IMPORTED_PATH) : audit_input_path(auditor, "model")),
-        read_source(audit_path(auditor, SPECIFICATIONS_PATH))};
+        read_source(audit_path(auditor, SPECIFICATIONS_PATH)), formulas};
     struct basis *basis = basis_new(texts, auditor->report, settings, budget);
     auditor->basis = basis;
     if (basis != NULL && !imported)
@@ -173,6 +164,7 @@ json_t *audit_folder(const char *folder, const json_t *report, struct budget *bu
     audit_hashes(&auditor);
     audit_views(&auditor);
     g_autofree char *recall = stored_recall(folder, report);
+    auditor.recalled = recall != NULL;
     if (recall != NULL)
         audit_note(&auditor, CHECK_UNCHECKED, "the passes must be run again", "%s", recall);
     if (field_has(report, "any") && !field_has(report, "obligations"))
@@ -185,6 +177,10 @@ json_t *audit_folder(const char *folder, const json_t *report, struct budget *bu
                "those of the model and of the argument in report.html");
     audit_note(&auditor, CHECK_UNCHECKED, "remarks",
                "vacuity, notes, the wording of proofs, the times and states shown beside a run, counts of "
-               "states, failed obligations, and whether any finding is missing");
-    return auditor.checks;
+               "states, and whether any finding is missing");
+    size_t total = 0;
+    FOR_ITEMS (result, report, "results")
+        total += result_is_decided(result);
+    return json_pack("{s:{s:I, s:I}, s:o}", "verdicts", "confirmed", (json_int_t)auditor.confirmed, "total",
+                     (json_int_t)total, "checks", auditor.checks);
 }

@@ -2,22 +2,16 @@
  * the reductions. doc/audit.md says what is checked and what is trusted. */
 #ifndef FCVA_AUDIT_AUDIT_H
 #define FCVA_AUDIT_AUDIT_H
-#include "fcva/model.h"
+#include "fcva/audit/task.h"
 
 #define SPECIFICATIONS_PATH "generated/specifications.cspt"
 
-struct certificates {
-    json_t *entries;          /* the report's "certificates" */
-    GPtrArray *paths, *texts; /* of the files, within the report's folder */
-};
-/* A certificate for each passed obligation of `answer` that is small enough. If the reference interpreter
- * refutes one instead, the program is at fault: that is an error, and the result is NULL. */
-struct certificates *certificates_make(const struct model *model, const json_t *answer,
-                                       const char *specifications, struct budget *budget,
-                                       struct diagnostics *diagnostics);
-void certificates_free(struct certificates *certificates);
-
-/* An array of {"subject", "status": "holds", "broken" or "unchecked", "detail"}. `report` is the folder's
- * report.json. */
+/* `report` is the folder's report.json. The result has "verdicts", with how many of the "total" are "confirmed";
+ * and "checks", each with a "subject", a "detail" and a "status" of "holds", "broken" or "unchecked". */
 json_t *audit_folder(const char *folder, const json_t *report, struct budget *budget);
+
+/* For a report that is yet to be written, and whose tasks have their statuses: marks each verdict as "confirmed",
+ * or says why it is "not_confirmed". Returns the first check that is broken, or NULL. */
+json_t *audit_mark_verdicts(const struct basis *basis, GArray *tasks, json_t *report);
+void audit_mark_unconfirmed(json_t *report, const char *reason);
 #endif

@@ -12,6 +12,8 @@ struct auditor {
     /* How well it is shown, for each statement, that no trace of the system breaks its specification. */
     enum status_of_check *traces;
     enum status_of_check timelock_free, within_bounds;
+    bool recalled; /* its passes must be run again, and so none counts */
+    size_t confirmed;
 };
 
 void audit_note(struct auditor *auditor, enum status_of_check status, const char *subject, const char *format,
@@ -21,6 +23,8 @@ void audit_note(struct auditor *auditor, enum status_of_check status, const char
 char *audit_path(const struct auditor *auditor, const char *path);
 /* The file's text, or NULL. Free both with g_free. */
 char *audit_read(const struct auditor *auditor, const char *path, size_t *length);
+/* NULL also if the report has no hash for the file. */
+json_t *audit_read_json(const struct auditor *auditor, const char *path);
 void audit_hashes(struct auditor *auditor);
 /* The path of the input that has this role, or NULL. Free with g_free. */
 char *audit_input_path(const struct auditor *auditor, const char *role);
@@ -42,6 +46,9 @@ void derive_premises(struct auditor *auditor);
 /* How well the obligations that the result cites show that the statement holds in the system. */
 enum status_of_check derive_pass(const struct auditor *auditor, const struct statement *statement,
                                  const json_t *result);
+/* The same for a failure that needs a certificate. Without one it is unchecked, and never broken. */
+enum status_of_check derive_failure(const struct auditor *auditor, const struct statement *statement,
+                                    const json_t *result);
 /* How well some obligation of this kind shows the guarantee of its component alone. */
 enum status_of_check derive_local_pass(const struct auditor *auditor, const struct statement *statement,
                                        bool failures);
@@ -51,13 +58,19 @@ const char *derivation_text(enum status_of_check worth);
 
 /* runs.c. Each replays a counterexample, and notes whether it shows what is claimed. */
 void audit_failure(struct auditor *auditor, const struct statement *statement, const char *subject,
-                   const json_t *run);
+                   const json_t *result);
 void audit_timelock(struct auditor *auditor, const char *subject, const json_t *run);
 void audit_excess(struct auditor *auditor, const char *subject, const json_t *run);
 void audit_local_failure(struct auditor *auditor, const struct statement *statement, const char *subject,
                          const json_t *run);
 /* Any other run of the system, such as a witness. */
 void audit_run(struct auditor *auditor, const char *subject, const json_t *run);
+
+/* verdicts.c. Notes whether the result's verdict is borne out, and returns that check; or NULL for an assumption
+ * about the environment. */
+const json_t *audit_verdict(struct auditor *auditor, size_t index);
+/* A pass, a failure or a value. */
+bool result_is_decided(const json_t *result);
 
 /* conditions.c */
 void audit_side_conditions(struct auditor *auditor);

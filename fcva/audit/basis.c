@@ -1,5 +1,7 @@
 #include "fcva/audit/basis.h"
 
+#include "fcva/audit/formulas.h"
+
 static void add_events(GArray *events, const struct event_set *more)
 {
     g_array_append_vals(events, more->items, more->count);
@@ -85,6 +87,9 @@ static bool read_statement(const struct basis *basis, const json_t *result, GHas
         !find_owner(basis, result, shown_names, claim))
         return false;
     statement->universal = field_has(result, "universal");
+    const json_t *value = json_object_get(result, "value");
+    statement->value = field_is(result, "value", "inf") ? VALUE_ENDLESS
+                       : json_is_integer(value) && json_integer_value(value) >= 0 ? (uint64_t)json_integer_value(value) : VALUE_NONE;
     statement->about_bounds = claim->kind == CLAIM_FORMULA && json_object_get(result, "universal") == NULL;
     statement->alphabet = claim->owner == OWNER_COMPONENT
                               ? copy_of(basis->architecture->components[claim->owner_index].alphabet)
@@ -95,7 +100,7 @@ static bool read_statement(const struct basis *basis, const json_t *result, GHas
     return process == NULL || read_processes(basis, process, statement);
 }
 
-static bool add_statements(struct basis *basis, const json_t *report)
+static bool add_statements(struct basis *basis, const json_t *report, const json_t *formulas)
 {
     g_autoptr(GHashTable) shown_names = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_ITEMS (component, report, "components")
@@ -108,9 +113,11 @@ static bool add_statements(struct basis *basis, const json_t *report)
         if (!read_statement(basis, result, shown_names, statement) ||
             !g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement))
             return false;
-        basis->has_unused_assumption |=
-            statement_is_of_environment(statement) && !statement_restricts_system(statement);
     }
+    if (formulas != NULL && !formulas_read(basis, formulas))
+        return false;
+    for (size_t i = 0; i < basis->statement_count; i++)
+        basis->has_unused_assumption |= statement_is_unused(&basis->statements[i]);
     return true;
 }
 
@@ -138,7 +145,7 @@ struct basis *basis_new(struct basis_texts texts, const json_t *report, const ch
                         struct budget *budget)
 {
     struct basis *basis = g_new(struct basis, 1);
-    *basis = (struct basis){.diagnostics = diagnostics_new(),
+    *basis = (struct basis){.diagnostics = diagnostics_new(), .formulas = formula_pool_new(0),
                             .statement_names = g_hash_table_new(g_str_hash, g_str_equal),
                             .component_names = g_hash_table_new(g_str_hash, g_str_equal)};
     struct script_options options = {.timed = true, .settings = settings, .budget = budget};
@@ -146,7 +153,7 @@ struct basis *basis_new(struct basis_texts texts, const json_t *report, const ch
         texts.model == NULL ? NULL : script_load(texts.model, &options, basis->diagnostics);
     bool loaded = basis->script != NULL && texts.specifications != NULL && add_components(basis, report) &&
                   script_extend(basis->script, g_steal_pointer(&texts.specifications), basis->diagnostics) &&
-                  add_statements(basis, report);
+                  add_statements(basis, report, texts.formulas);
     g_clear_pointer(&texts.specifications, source_free);
     if (!loaded)
         g_clear_pointer(&basis, basis_free);
@@ -163,6 +170,7 @@ void basis_free(struct basis *basis)
         g_free(basis->statements[i].mentioned);
     }
     g_free(basis->statements);
+    formula_pool_free(basis->formulas);
     g_free(basis->events);
     g_free(basis->bound_events);
     g_hash_table_unref(basis->statement_names);
@@ -190,6 +198,11 @@ bool statement_is_of_environment(const struct statement *statement)
 bool statement_restricts_system(const struct statement *statement)
 {
     return statement_is_of_environment(statement) && statement->exact && statement_can_restrict(statement);
+}
+
+bool statement_is_unused(const struct statement *statement)
+{
+    return statement_is_of_environment(statement) && !statement_restricts_system(statement);
 }
 
 bool statement_concerns(const struct basis *basis, const struct statement *statement, size_t component)

@@ -14,8 +14,12 @@ struct statement {
     struct event_set *alphabet;  /* of those processes */
     struct event_set *mentioned; /* the system's events that it names, and perhaps more of `alphabet` */
     bool universal, exact, broken_at_start, sees_others;
+    uint64_t value;    /* that the report gives a query */
     bool about_bounds; /* it is the claim that an imported model keeps within its bounds */
 };
+
+#define VALUE_ENDLESS UINT64_MAX
+#define VALUE_NONE (UINT64_MAX - 1)
 
 struct basis {
     struct model model; /* the script, without import or requirements */
@@ -23,6 +27,7 @@ struct basis {
     struct diagnostics *diagnostics;
     const struct architecture *architecture;
     struct event_set *events, *bound_events;
+    struct formula_pool *formulas;
     struct statement *statements;
     size_t statement_count;
     bool has_unused_assumption; /* about the environment, which no monitor can stand for */
@@ -32,18 +37,20 @@ struct basis {
 /* The texts of generated/, or in place of the first the script that the user wrote. */
 struct basis_texts {
     struct source *model, *specifications;
+    const json_t *formulas; /* NULL in a report of release 0.1.0, whose claims then have none */
 };
 
-/* Takes the texts, and borrows the rest. NULL if they cannot be loaded, or do not fit the report. */
+/* Takes the sources, and borrows the rest. NULL if they cannot be loaded, or do not fit the report. */
 struct basis *basis_new(struct basis_texts texts, const json_t *report, const char *const *settings,
                         struct budget *budget);
 void basis_free(struct basis *basis);
 /* The events that are listed by name at `field`, or NULL if the script lacks one. Free with g_free. */
 struct event_set *basis_events(const struct basis *basis, const json_t *object, const char *field);
 
-/* An assumption about the environment; and one that the system is taken to keep to. */
+/* An assumption about the environment; one that the system is taken to keep to; and any other. */
 bool statement_is_of_environment(const struct statement *statement);
 bool statement_restricts_system(const struct statement *statement);
+bool statement_is_unused(const struct statement *statement);
 /* Whether its monitor may be put in parallel with components, once it is known to hold. */
 bool statement_can_restrict(const struct statement *statement);
 /* The events that can change the state of its monitor. */

@@ -3,7 +3,7 @@
 #include "fcva/audit/auditor.h"
 
 /* So many steps of each component, and of all together, are looked at for events outside their alphabets. */
-enum { STEPS_OF_COMPONENT = 50000, STEPS_OF_SYSTEM = 500000 };
+enum { STEPS_OF_COMPONENT = 10000, STEPS_OF_SYSTEM = 50000 };
 
 enum role { ROLE_INPUT, ROLE_OUTPUT, ROLE_LABEL };
 

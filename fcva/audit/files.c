@@ -19,6 +19,14 @@ char *audit_read(const struct auditor *auditor, const char *path, size_t *length
     return text;
 }
 
+json_t *audit_read_json(const struct auditor *auditor, const char *path)
+{
+    size_t length = 0;
+    g_autofree char *text =
+        field_find(auditor->report, "files", "path", path) == NULL ? NULL : audit_read(auditor, path, &length);
+    return text == NULL ? NULL : json_loadb(text, length, 0, NULL);
+}
+
 static bool hash_holds(struct auditor *auditor, const json_t *entry)
 {
     size_t length = 0;

@@ -5,6 +5,7 @@
 #include "cctl2cspt/translate.h"
 #include "fcva/audit/audit.h"
 #include "fcva/audit/auditor.h"
+#include "fcva/audit/formulas.h"
 #include "fcva/output/describe.h"
 #include "fcva/report/argument.h"
 #include "fcva/report/assumptions.h"
@@ -223,6 +224,13 @@ static void compare_claims(struct auditor *auditor, const struct remake *remake,
     }
     note_remade(auditor, "claims", field_count(auditor->report, "results") == count, "the requirements");
     compare_text(auditor, SPECIFICATIONS_PATH, remake->specifications->str, "the requirements");
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(listed, (void *)&items[i]);
+    g_autoptr(json_t) formulas = formulas_describe(remake->model->script, listed);
+    g_autoptr(json_t) stored = audit_read_json(auditor, FORMULAS_PATH);
+    if (stored != NULL || audit_worth_of_difference(auditor) == CHECK_BROKEN)
+        note_remade(auditor, FORMULAS_PATH, json_equal(formulas, stored), "the requirements");
 }
 
 /* False if the model's components or the claims cannot be evaluated. */

@@ -129,20 +129,23 @@ void audit_excess(struct auditor *auditor, const char *subject, const json_t *ru
     check(auditor, replay);
 }
 
-/* Only an exact specification turns a trace into a refutation. */
-static void check_refutation(struct auditor *auditor, struct replay replay, const struct statement *statement)
+/* Only an exact specification turns a trace into a refutation. Any other failure is as good as `certified`. */
+static void check_refutation(struct auditor *auditor, struct replay replay, const struct statement *statement,
+                             bool by_trace, enum status_of_check certified)
 {
-    replay.partly = !statement->exact;
-    replay.broken = statement->exact ? statement : NULL;
-    replay.shown =
-        statement->exact ? ", and breaks the specification" : "; that it refutes the claim is not checked";
+    replay.partly = !by_trace && certified != CHECK_HOLDS;
+    replay.broken = by_trace ? statement : NULL;
+    replay.shown = by_trace        ? ", and breaks the specification"
+                   : replay.partly ? ", but no certificate shows that the claim fails"
+                                   : ", and a certificate shows that the claim fails";
     check(auditor, replay);
 }
 
 void audit_failure(struct auditor *auditor, const struct statement *statement, const char *subject,
-                   const json_t *run)
+                   const json_t *result)
 {
     const struct claim *claim = statement->claim;
+    const json_t *run = json_object_get(result, "counterexample");
     if (statement->about_bounds) {
         audit_excess(auditor, subject, run);
     } else if (claim->kind == CLAIM_TIMELOCK_FREE) {
@@ -154,7 +157,9 @@ void audit_failure(struct auditor *auditor, const struct statement *statement, c
         replay.kind = COUNTEREXAMPLE_DEADLOCK;
         check(auditor, replay);
     } else {
-        check_refutation(auditor, on_system(auditor, subject, run, ""), statement);
+        check_refutation(auditor, on_system(auditor, subject, run, ""), statement,
+                         statement->exact && !failure_needs_certificate(auditor->basis, statement),
+                         derive_failure(auditor, statement, result));
     }
 }
 
@@ -174,7 +179,7 @@ void audit_local_failure(struct auditor *auditor, const struct statement *statem
     }
     if (statement->specification == NULL ||
         !field_is(run, "kind", counterexample_kind_name(COUNTEREXAMPLE_REFUSAL))) {
-        check_refutation(auditor, replay, statement);
+        check_refutation(auditor, replay, statement, statement->exact, CHECK_UNCHECKED);
         return;
     }
     replay.assertion = (struct assertion){

@@ -79,12 +79,55 @@ static void clear_task(void *task)
     g_free(((struct task *)task)->events);
 }
 
+struct task *task_cited(const GArray *tasks, const json_t *owner, size_t place)
+{
+    const json_t *id = field_item(json_object_get(owner, "proof"), "obligations", place);
+    size_t index = json_is_integer(id) ? (size_t)json_integer_value(id) : SIZE_MAX;
+    struct task *task = index < tasks->len ? &g_array_index(tasks, struct task, index) : NULL;
+    return task != NULL && task->kind != TASK_MALFORMED ? task : NULL;
+}
+
+/* The specification of a contract is over its component's events. In the system, others may come in between. */
+static bool misses_other_events(const struct statement *statement, size_t component_count)
+{
+    return statement->sees_others && statement->claim->owner == OWNER_COMPONENT && component_count > 1;
+}
+
+bool failure_needs_certificate(const struct basis *basis, const struct statement *statement)
+{
+    const struct claim *claim = statement->claim;
+    if (claim->kind != CLAIM_FORMULA)
+        return claim->kind == CLAIM_DEADLOCK_FREE && claim->owner == OWNER_SUBSYSTEM;
+    return !statement->about_bounds &&
+           (!statement->exact || misses_other_events(statement, basis->architecture->component_count));
+}
+
+static void convert_to_formula(struct task *task)
+{
+    task->converted = !task->passed;
+    task->kind = TASK_FORMULA;
+}
+
+static void add_refutations(const struct basis *basis, const json_t *report, GArray *tasks)
+{
+    FOR_ITEMS (result, report, "results") {
+        const struct statement *statement = &basis->statements[result_index];
+        struct task *task = task_cited(tasks, result, 0);
+        if (task == NULL || task->passed || task->statement != statement || !field_is(result, "verdict", "fail") ||
+            !failure_needs_certificate(basis, statement))
+            continue;
+        task->needs_certificate = true;
+        if (task->kind == TASK_TRACES)
+            convert_to_formula(task);
+    }
+}
+
 GArray *tasks_read(const struct basis *basis, const json_t *report)
 {
     GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
     g_array_set_clear_func(tasks, clear_task);
     FOR_ITEMS (obligation, report, "obligations") {
-        struct task task = {.kind = kind_of(obligation),
+        struct task task = {.id = obligation_index, .kind = kind_of(obligation),
                             .statement =
                                 g_hash_table_lookup(basis->statement_names, field_text(obligation, "claim")),
                             .scope = scope_empty(),
@@ -94,7 +137,13 @@ GArray *tasks_read(const struct basis *basis, const json_t *report)
         if (field_number(obligation, "id") != (int64_t)obligation_index ||
             !read_task(basis, obligation, &task))
             task.kind = TASK_MALFORMED;
+        /* A delay that a side condition keeps from being published has no value to check. */
+        task.needs_certificate = task.passed && (task.kind != TASK_DELAY || task.statement->value != VALUE_NONE);
+        if (task.kind == TASK_TRACES && task.passed && !task.strict &&
+            misses_other_events(task.statement, task.scope.components->len))
+            convert_to_formula(&task);
         g_array_append_val(tasks, task);
     }
+    add_refutations(basis, report, tasks);
     return tasks;
 }

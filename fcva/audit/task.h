@@ -1,8 +1,4 @@
-/* An obligation of a report, rebuilt from the basis, and the certificate that shows it.
- *
- * A certificate is a set of pairs: a state of the obligation's process, and the states that the specification
- * can be in after the same trace. The first pair is the initial one, and each other is named as a step from
- * an earlier one. It shows the obligation if it is closed under steps and no pair breaks the obligation. */
+/* An obligation of a report, rebuilt from the basis. */
 #ifndef FCVA_AUDIT_TASK_H
 #define FCVA_AUDIT_TASK_H
 #include "fcva/audit/basis.h"
@@ -17,7 +13,6 @@ enum task_kind {
     /* By waiting, the component always comes to offer one of `events`, which are its alone, or to stop time.
      */
     TASK_WAITING,
-    /* These two have no certificates. */
     TASK_FORMULA,
     TASK_DELAY,
     TASK_MALFORMED,
@@ -27,6 +22,7 @@ enum task_kind {
 enum status_of_check { CHECK_BROKEN, CHECK_UNCHECKED, CHECK_HOLDS };
 
 struct task {
+    size_t id;
     enum task_kind kind;
     const struct statement *statement; /* NULL for a side condition */
     struct scope scope;
@@ -34,26 +30,27 @@ struct task {
     bool passed;   /* as the report has it */
     size_t states; /* that the report says were needed */
     struct event_set *events;
+    /* It has passed, or a failure rests on it that no run can show by itself. */
+    bool needs_certificate;
+    bool converted; /* the report has it as a broken monitor, which may demand more than the formula */
+
+    /* What the checker has found. The certificate may rest on a side condition. */
     enum status_of_check status;
+    const char *detail; /* why it does not hold, or was not checked; or NULL */
+    bool needs_timelock_free, needs_bounds;
 };
 
 /* One task for each of the report's obligations. */
 GArray *tasks_read(const struct basis *basis, const json_t *report);
+/* The task that the proof of a result or side condition cites in this place, or NULL. */
+struct task *task_cited(const GArray *tasks, const json_t *owner, size_t place);
+/* Whether a run that refutes the claim is not enough to show that it fails. */
+bool failure_needs_certificate(const struct basis *basis, const struct statement *statement);
 
-/* A report must be quick to write. An audit has longer, and makes the certificates that were left out. */
-enum { CERTIFICATE_MOST_PAIRS = 200000, WORK_OF_REPORT = 12000000, WORK_OF_AUDIT = 60000000 };
+#define TOO_LARGE "it is larger than a certificate may be"
+
 struct certificate_outcome {
     enum status_of_check status;
     char *detail; /* free with g_free */
 };
-/* Makes and checks the certificates of one report, and spends about `work` on making them. Borrows the basis.
- */
-struct certifier *certifier_new(const struct basis *basis, size_t work);
-void certifier_free(struct certifier *certifier);
-/* Explores the task. If it holds, `*certificate` receives the certificate. With NULL for that, the aim is to
- * find a fault, so the report's word that the task is too large is not taken for it. */
-struct certificate_outcome certificate_make(struct certifier *certifier, const struct task *task,
-                                            json_t **certificate);
-struct certificate_outcome certificate_check(struct certifier *certifier, const struct task *task,
-                                             const json_t *certificate);
 #endif

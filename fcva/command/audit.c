@@ -31,8 +31,11 @@ enum status command_audit(struct invocation *invocation)
         return STATUS_BAD_INPUT;
     g_autofree char *folder =
         g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
-    json_object_set_new(invocation->answer, "checks",
-                        audit_folder(folder, report, invocation->search.budget));
+    json_object_update_new(invocation->answer, audit_folder(folder, report, invocation->search.budget));
+    const json_t *verdicts = json_object_get(invocation->answer, "verdicts");
+    int64_t confirmed = field_number(verdicts, "confirmed"), total = field_number(verdicts, "total");
+    g_string_append_printf(invocation->terminal.text, "Verdicts confirmed: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT "\n",
+                           confirmed, total);
     size_t held = list_checks(invocation, "holds", "Checked again", STANDING_PASS);
     size_t unchecked = list_checks(invocation, "unchecked", "Not checked again", STANDING_UNKNOWN);
     size_t broken = list_checks(invocation, "broken", "Does not hold", STANDING_FAIL);
@@ -41,5 +44,7 @@ enum status command_audit(struct invocation *invocation)
                            broken);
     if (broken > 0)
         return STATUS_FAILED;
-    return budget_is_open(invocation->search.budget) ? STATUS_PASSED : invocation_give_up(invocation);
+    if (!budget_is_open(invocation->search.budget))
+        return invocation_give_up(invocation);
+    return confirmed == total ? STATUS_PASSED : STATUS_UNKNOWN;
 }

@@ -1,7 +1,7 @@
 /* `fcva verify`. */
 #include <sys/stat.h>
 
-#include "fcva/audit/audit.h"
+#include "fcva/certify/certify.h"
 #include "fcva/command/commands.h"
 #include "fcva/replicas/replicas.h"
 #include "fcva/report/bundle.h"
@@ -80,6 +80,17 @@ static void warn_of_earlier_report(struct invocation *invocation, const char *fo
                             "no report was written; the one in '%s' is from an earlier run", folder);
 }
 
+static void announce_report(struct invocation *invocation, const char *folder)
+{
+    size_t confirmed = 0, total = 0;
+    FOR_ITEMS (result, invocation->answer, "results") {
+        confirmed += field_has(result, "confirmed");
+        total += json_object_get(result, "confirmed") != NULL;
+    }
+    g_string_append_printf(invocation->terminal.text,
+                           "Verdicts confirmed by the checker: %zu of %zu\nThe report is %s/report.html\n", confirmed, total, folder);
+}
+
 static bool has_unmet_condition(const json_t *answer)
 {
     FOR_ITEMS (condition, answer, "side_conditions")
@@ -119,7 +130,7 @@ enum status command_verify(struct invocation *invocation)
         return STATUS_BAD_INPUT;
     g_autoptr(GString) generated = report_folder != NULL ? g_string_new(NULL) : NULL;
     g_autoptr(json_t) verified = load_and_verify(invocation, generated);
-    /* Before any verdict is shown, since making a certificate may refute a pass. */
+    /* Before any verdict is shown, since the checker may refute a pass. */
     struct certificates *certificates =
         verified != NULL && report_folder != NULL
             ? certificates_make(invocation->model, verified, generated->str, invocation->search.budget,
@@ -149,8 +160,7 @@ enum status command_verify(struct invocation *invocation)
             .certificates = certificates,
         };
         if (report_write(&material, report_folder, invocation->diagnostics))
-            g_string_append_printf(invocation->terminal.text, "The report is %s/report.html\n",
-                                   report_folder);
+            announce_report(invocation, report_folder);
     }
     certificates_free(certificates);
     enum status status = invocation_status(invocation);

@@ -53,7 +53,9 @@ struct earlier {
 static json_t *read_json(const char *folder, const char *path)
 {
     g_autofree char *full = g_build_filename(folder, path, NULL);
-    return json_load_file(full, 0, NULL);
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    return g_file_get_contents(full, &text, &length, NULL) ? json_loadb(text, length, 0, NULL) : NULL;
 }
 
 static bool has_hash(const char *full, const char *hash)

@@ -1,6 +1,8 @@
 #include "fcva/report/report.h"
 
 #include "fcva/audit/audit.h"
+#include "fcva/audit/formulas.h"
+#include "fcva/certify/certify.h"
 #include "fcva/conform/save.h"
 #include "fcva/output/fields.h"
 #include "fcva/report/argument.h"
@@ -89,9 +91,10 @@ static void add_evidence(const struct report_material *material, json_t *report,
                      add_text(bundle, MODEL_IMPORTED_PATH, g_strdup(import_text(material->model->import))));
     field_append(report, "files", add_text(bundle, SPECIFICATIONS_PATH, g_strdup(material->specifications)));
     const struct certificates *made = material->certificates;
-    for (guint i = 0; i < made->paths->len; i++)
-        field_append(report, "files",
-                     add_text(bundle, made->paths->pdata[i], g_strdup(made->texts->pdata[i])));
+    if (made->formulas != NULL)
+        field_append(report, "files", add_text(bundle, FORMULAS_PATH, g_strconcat(made->formulas, "\n", NULL)));
+    if (made->nodes != NULL)
+        field_append(report, "files", bundle_add(bundle, CERTIFICATE_PATH, made->nodes, strlen(made->nodes)));
     json_object_set(report, "certificates", made->entries);
 }
 

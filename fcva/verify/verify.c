@@ -1,6 +1,7 @@
 /* Puts a model, and what its import says about it, as a system. */
 #include "fcva/verify/verify.h"
 
+#include "fcva/audit/formulas.h"
 #include "fcva/output/fields.h"
 #include "fcva/verify/answer.h"
 #include "fcva/verify/grid.h"
@@ -123,6 +124,14 @@ void checking_clear(struct checking *checking)
     system_clear(&checking->system);
 }
 
+static json_t *formulas_of(const struct checking *checking)
+{
+    g_autoptr(GPtrArray) claims = g_ptr_array_new();
+    for (size_t i = 0; i < checking->verification->result_count; i++)
+        g_ptr_array_add(claims, (void *)checking->verification->results[i].claim);
+    return formulas_describe(checking->system.script, claims);
+}
+
 json_t *verify_model(struct model *model, const struct verify_options *options, GString *generated,
                      struct diagnostics *diagnostics)
 {
@@ -131,6 +140,8 @@ json_t *verify_model(struct model *model, const struct verify_options *options, 
     if (checking_run(&checking, model, options, generated, diagnostics)) {
         grid_settle(&checking, model, options, generated);
         answer = answer_of_verification(model, &checking.system, checking.verification);
+        if (generated != NULL)
+            json_object_set_new(answer, "formulas", formulas_of(&checking));
     }
     checking_clear(&checking);
     return answer;

@@ -1,12 +1,11 @@
 """Alters a report in turn, as a careful forger would, and expects `fcva audit` to notice."""
 import hashlib
-import json
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
-from program import FCVA, ROOT, ProgramTest
+from forgery import ForgeryTest, result
+from program import FCVA, ROOT
 
 MODEL = """
 channel req, ack, work, log
@@ -31,35 +30,14 @@ system {
 """
 
 
-def result(report, name):
-    return next(item for item in report["results"] if item["name"] == name)
-
-
 def condition(report, name):
     return next(item for item in report["side_conditions"] if item["name"] == name)
 
 
-class AuditTest(ProgramTest):
+class AuditTest(ForgeryTest):
     def verify(self, model=MODEL, requirements=REQUIREMENTS, *options):
         self.fcva("verify", self.write("model.cspt", model), self.write("model.cctl", requirements),
                   "--report", "original", *options)
-
-    def checks(self, folder, status, wanted):
-        checks = self.answer("audit", folder, status=status)["checks"]
-        return [f"{check['subject']}: {check['detail']}" for check in checks if check["status"] == wanted]
-
-    def assert_caught(self, alter, mention, rehash=True):
-        """`alter` changes the report or the folder. The mention must come from more than the derived files."""
-        folder = self.folder / "altered"
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(self.folder / "original", folder)
-        report = json.loads((folder / "report.json").read_text())
-        alter(report, folder)
-        for entry in report["inputs"] + report["files"] if rehash else []:
-            entry["sha256"] = hashlib.sha256((folder / entry["path"]).read_bytes()).hexdigest()
-        (folder / "report.json").write_text(json.dumps(report))
-        with self.subTest(alter.__name__):
-            self.assertRegex("\n".join(self.checks(folder, 1, "broken")), mention)
 
     def test_an_honest_report_holds_and_says_what_was_not_checked(self):
         for options in [], ["--whole"]:
@@ -68,8 +46,9 @@ class AuditTest(ProgramTest):
             for subject in "report.html", "Reply: pass", "Hasty: fail", "Logs: pass", "Alive: pass", "timelock-free":
                 self.assertIn(subject, held)
             self.assertIn("translation", unchecked)
-            self.assertIn("Possible: pass", unchecked)
-            self.assertNotIn("Possible: pass", held)
+            self.assertIn("Possible: pass", held)
+            self.assertEqual(self.answer("audit", "original")["verdicts"], {"confirmed": 6, "total": 6})
+            self.assertTrue(self.fcva("audit", "original").stdout.startswith("Verdicts confirmed: 6 of 6"))
 
     def test_an_imported_model(self):
         crossing = ROOT / "models" / "crossing"
@@ -120,7 +99,7 @@ class AuditTest(ProgramTest):
 
         self.assert_caught(failure_to_pass, "Hasty: pass")
         self.assert_caught(with_a_borrowed_proof, "Hasty: pass: it does not follow")
-        self.assert_caught(with_a_forged_obligation, "a trace that the specification lacks")
+        self.assert_caught(with_a_forged_obligation, "Hasty: the report marks it as confirmed")
         self.assert_caught(pass_to_failure, "Reply: fail: .* does not break")
         self.assert_caught(failure_to_unknown, "Hasty: unknown")
         self.assert_caught(local_verdict, "Hasty alone")
@@ -154,25 +133,16 @@ class AuditTest(ProgramTest):
         self.assert_caught(replacing("generated/specifications.cspt", "Untimed", "Untimed "), "specifications")
         self.assert_caught(replacing("junit.xml", "Hasty", "Tasty"), "junit.xml")
 
-    def test_altered_certificates(self):
-        self.verify()
+    def test_an_altered_matrix(self):
+        self.verify(MODEL, REQUIREMENTS.replace("Hasty:", 'Hasty "R1 Quick":'), "--trace",
+                    self.write("list.csv", "ID,Text\nR1,Quick\nR2,Other\n"))
 
-        def changing(change):
-            def certificate(report, folder):
-                path = folder / report["certificates"][0]["path"]
-                content = json.loads(path.read_text())
-                change(content)
-                path.write_text(json.dumps(content))
-            return certificate
+        def covered(report, _):
+            report["traceability"]["requirements"][0]["status"] = "covered"
 
-        def removed(report, _):
-            report["certificates"].pop(0)
-
-        self.assert_caught(changing(lambda content: content["pairs"].pop()), "not closed")
-        self.assert_caught(changing(lambda content: content["pairs"].append([0, 0, 9])), "cannot take")
-        self.assert_caught(changing(lambda content: content["pairs"].append([-1, "x"])), "cannot be read")
-        self.assert_caught(changing(dict.clear), "cannot be read")
-        self.assert_caught(removed, "neither has a certificate")
+        self.assertIn("traceability", "\n".join(self.checks("original", 0, "holds")))
+        self.assert_caught(covered, "traceability: it is not what")
+        self.assert_caught(lambda report, _: report["traceability"]["requirements"].pop(), "traceability")
 
     def test_altered_arguments(self):
         self.verify()
@@ -225,19 +195,27 @@ class AuditTest(ProgramTest):
 
         self.assert_caught(circle, "GA: pass: it does not follow")
 
-    def test_what_is_too_large_is_not_counted(self):
-        self.verify("channel a\nP(n) = a -> P((n + 1) % 200001)\ncomponent p = P(0) outputs {a}\n",
-                    "system { require Time: timelock free }", "--whole", "--threads", "1")
-        unchecked = "\n".join(self.checks("original", 0, "unchecked"))
-        self.assertIn("larger than a certificate", unchecked)
-        self.assertIn("Time: pass", unchecked)
+    def test_what_has_no_certificate_is_not_counted(self):
+        model = self.write("model.cspt", "channel a\nP(n) = a -> P((n + 1) % 30000)\ncomponent p = P(0) outputs {a}\n")
+        arguments = "verify", model, self.write("model.cctl", "system { require Time: timelock free }")
+        self.fcva(*arguments, status=0)
+        # The verdict now comes from the cache, and the memory is enough for the search but not for the checker.
+        for memory in "12M", "16M", "24M", "32M":
+            results = self.answer(*arguments, "--report", "original", "--memory", memory).get("results")
+            if results and results[0]["verdict"] == "pass":
+                break
+        self.assertIs(results[0]["confirmed"], False)
+        self.assertIn("out of memory", results[0]["not_confirmed"])
+        self.assertIn("Time: pass", "\n".join(self.checks("original", 3, "unchecked")))
+        self.assertEqual(self.answer("audit", "original")["verdicts"], {"confirmed": 0, "total": 1})
 
     def test_it_links_no_search_compiler_or_reduction(self):
         archive = Path(FCVA).parent / "libfcva.a"
         linked = subprocess.run(["ld", "-r", "-t", "-t", "-u", "audit_folder", archive, "-o", self.folder / "audit.o"],
                                 capture_output=True, text=True, check=True).stdout
         self.assertIn("cspt/reference/rules.o", linked)
-        self.assertEqual(re.findall(r"objects/(?:refine|cspt/compile|cspt/machine|fcva/verify)/\S*", linked), [])
+        search = "refine|verify|cspt/compile|cspt/machine|cctl2cspt/direct|fcva/verify|fcva/certify"
+        self.assertEqual(re.findall(rf"objects/(?:{search})/\S*", linked), [])
 
     def test_a_folder_that_is_no_report(self):
         self.assertIn("report.json", self.fcva("audit", self.folder, status=2).stderr)

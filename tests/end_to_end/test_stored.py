@@ -26,11 +26,19 @@ class StoredTest(ProgramTest):
             with self.subTest(report.name):
                 status, checks, _ = self.audit(report)
                 self.assertEqual([check for check in checks.values() if check["status"] == "broken"], [])
-                self.assertIn(status, (0, 3))
+                self.assertEqual(status, 0 if report.name == "circular" else 3)
                 self.assertTrue(any(name.endswith(": pass") and check["status"] == "holds"
                                     for name, check in checks.items()))
                 self.assertIn("only fcva 0.1.0", checks["report.html"]["detail"])
                 self.fcva("diff", report, report, status=0)
+
+    def test_reports_with_certificates_of_format_2(self):
+        """They are read as a later release would read them, which makes other pages and other imports."""
+        for report in sorted(STORED.glob("0.2.0/*")):
+            with self.subTest(report.name):
+                status, _, answer = self.audit(self.copy(report, lambda text: text.replace('"0.2.0"', '"0.2.0-kept"')))
+                self.assertEqual(status, 0)
+                self.assertGreater(answer["verdicts"]["confirmed"], 5)
 
     def test_a_forged_pass_is_still_wrong(self):
         forged = self.copy("0.1.0/crossing_faulty", lambda text: text.replace('"fail"', '"pass"'))

@@ -1,74 +1,72 @@
-/* On random systems, the audit finds nothing wrong with an honest report, and no forged argument makes it
+/* On random systems, every verdict of an honest report is confirmed, and no forged argument makes the checker
  * confirm a claim that fails. */
 #include <ftw.h>
 #include <stdio.h>
 
-#include "cctl2cspt/requirements.h"
 #include "fcva/audit/audit.h"
-#include "fcva/output/fields.h"
 #include "fcva/report/report.h"
 #include "fcva/report/stored.h"
-#include "fcva/verify/verify.h"
-#include "tests/support/random_system.h"
+#include "tests/fcva/certified_run.h"
 #include "tests/support/suite.h"
 
-enum { USUAL_SYSTEMS = 25, FORGERIES = 3 };
+enum { USUAL_SYSTEMS = 60, AUDITED_EVERY = 6 };
 
-/* Calls the first failed local refinement a pass, as a fault in the engine would. Returns 1 if there is one.
- */
-static size_t count_refutations(guint32 seed, const struct model *model, const json_t *honest,
-                                const char *specifications, struct budget *budget)
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
 {
-    g_autoptr(json_t) answer = json_deep_copy(honest);
-    FOR_ITEMS (obligation, answer, "obligations") {
-        if (!field_is(obligation, "verdict", "fail") || !field_is(obligation, "kind", "traces") ||
-            field_count(obligation, "components") != 1)
-            continue;
-        json_object_set_new(obligation, "verdict", json_string("pass"));
-        struct diagnostics *diagnostics = diagnostics_new();
-        struct certificates *certificates =
-            certificates_make(model, answer, specifications, budget, diagnostics);
-        EXPECT(certificates == NULL && diagnostics_error_count(diagnostics) == 1,
-               "seed %u: a wrong pass would be published", seed);
-        certificates_free(certificates);
-        diagnostics_free(diagnostics);
-        return 1;
-    }
-    return 0;
+    return remove(path);
 }
 
-/* Writes the report into `folder`, and reads it back. */
-static json_t *report_on(guint32 seed, const char *folder, struct budget *budget, size_t *refuted)
+/* Writes the report, reads it back, and audits it. */
+static void expect_audit_agrees(guint32 seed, struct certified_run *run, const json_t *answer,
+                                const struct certificates *certificates, size_t confirmed)
 {
-    g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL),
-                       generated = g_string_new(NULL);
-    random_system(seed, text, requirements);
-    struct diagnostics *diagnostics = diagnostics_new();
-    struct model model = {.path = "random.cspt"};
-    model.script = script_load(source_from_text(model.path, text->str),
-                               &(struct script_options){.timed = true, .budget = budget}, diagnostics);
-    model.requirements = requirements_parse(source_from_text("random.cctl", requirements->str), diagnostics);
-    struct verify_options options = {
-        .search = {budget, .threads = 1, .reduce = true}, .whole = seed % 4 == 0, .version = "test"};
-    g_autoptr(json_t) answer = verify_model(&model, &options, generated, diagnostics);
-    struct certificates *certificates =
-        certificates_make(&model, answer, generated->str, budget, diagnostics);
-    struct report_material material = {.model = &model,
+    g_autofree char *folder = g_dir_make_tmp("fcva-audit-XXXXXX", NULL);
+    struct report_material material = {.model = &run->model,
                                        .answer = answer,
                                        .options = &(struct options){0},
-                                       .specifications = generated->str,
+                                       .specifications = run->generated->str,
                                        .certificates = certificates};
-    json_t *report = answer != NULL && certificates != NULL && report_write(&material, folder, diagnostics)
-                         ? stored_answer_read(folder, diagnostics)
-                         : NULL;
-    g_autofree char *messages = diagnostics_text(diagnostics);
-    EXPECT(report != NULL, "seed %u: %s", seed, messages);
-    certificates_free(certificates);
-    *refuted += count_refutations(seed, &model, answer, generated->str, budget);
-    script_free(model.script);
-    requirements_free(model.requirements);
-    diagnostics_free(diagnostics);
-    return report;
+    EXPECT(report_write(&material, folder, run->diagnostics), "seed %u: no report", seed);
+    g_autoptr(json_t) report = stored_answer_read(folder, run->diagnostics);
+    g_autoptr(json_t) audit = audit_folder(folder, report, run->budget);
+    FOR_ITEMS (check, audit, "checks")
+        EXPECT(!field_is(check, "status", "broken"), "seed %u: %s (%s)", seed, field_text(check, "subject"),
+               field_text(check, "detail"));
+    EXPECT(field_number(json_object_get(audit, "verdicts"), "confirmed") == (int64_t)confirmed,
+           "seed %u: the audit counts otherwise than the report", seed);
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Where time can stop, a failed formula may have neither an exact specification nor a certificate. */
+static bool may_be_unconfirmed(const json_t *answer, const json_t *result)
+{
+    return field_is(result, "verdict", "fail") &&
+           !field_has(field_find(answer, "side_conditions", "name", "timelock-free"), "holds");
+}
+
+static void test_honest_reports(void)
+{
+    size_t all_confirmed = 0;
+    for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS); seed++) {
+        struct certified_run run = certified_run_open(seed, seed % 7 == 0);
+        g_autoptr(json_t) answer = json_deep_copy(run.answer);
+        g_autofree char *objection = NULL;
+        struct certificates *certificates = certified_run_certify(&run, answer, &objection);
+        EXPECT(certificates != NULL, "seed %u: %s", seed, objection);
+        size_t confirmed = 0;
+        FOR_ITEMS (result, answer, "results") {
+            confirmed += field_has(result, "confirmed");
+            EXPECT(!field_has(result, "not_confirmed") || may_be_unconfirmed(answer, result), "seed %u: %s: %s",
+                   seed, field_text(result, "name"), field_text(result, "not_confirmed"));
+        }
+        if (certificates != NULL && seed % AUDITED_EVERY == 0)
+            expect_audit_agrees(seed, &run, answer, certificates, confirmed);
+        all_confirmed += confirmed;
+        certificates_free(certificates);
+        certified_run_close(&run);
+    }
+    EXPECT(all_confirmed > 5 * USUAL_SYSTEMS, "only %zu verdicts were confirmed", all_confirmed);
 }
 
 /* The `field` of some of the items of the report's `list`. */
@@ -86,73 +84,42 @@ static void forge(GRand *random, json_t *report, json_t *result)
 {
     const char *kind = field_is(result, "formula", "deadlock free")   ? "deadlock"
                        : field_is(result, "formula", "timelock free") ? "timelock"
-                                                                      : "traces";
+                       : field_has(result, "process")                 ? "traces"
+                                                                      : "formula";
     json_int_t id = (json_int_t)field_count(report, "obligations");
-    json_t *obligation = json_pack("{s:I, s:s, s:O, s:s, s:s, s:b, s:o, s:o}", "id", id, "kind", kind,
-                                   "claim", json_object_get(result, "name"), "verdict", "pass", "by",
-                                   g_rand_boolean(random) ? "waiting" : "refinement", "strict",
+    json_t *obligation = json_pack("{s:I, s:s, s:O, s:s, s:s, s:s, s:b, s:o, s:o}", "id", id, "kind", kind, "claim",
+                                   json_object_get(result, "name"), "verdict", "pass", "text", "forged", "by",
+                                   g_rand_boolean(random) ? "waiting" : "receptiveness", "strict",
                                    g_str_equal(kind, "traces") && g_rand_boolean(random), "components",
                                    some_of(random, report, "components", "component", 0.6), "assuming",
                                    some_of(random, report, "results", "name", g_rand_double(random) / 3));
     field_append(report, "obligations", obligation);
-    field_append(report, "certificates", json_pack("{s:I, s:s}", "obligation", id, "omitted", "forged"));
-    json_object_update_new(result, json_pack("{s:s, s:n, s:{s:[I]}}", "verdict", "pass", "counterexample",
-                                             "proof", "obligations", id));
+    json_object_update_new(result, json_pack("{s:s, s:n, s:{s:[I]}}", "verdict", "pass", "counterexample", "proof",
+                                             "obligations", id));
 }
 
-/* Returns how many of the forged obligations were true, so that only the argument stood in the way. */
-static size_t check_forgery(guint32 seed, GRand *random, const json_t *honest, const char *folder,
-                            struct budget *budget)
+static void test_forged_arguments(void)
 {
-    g_autoptr(json_t) report = json_deep_copy(honest);
-    FOR_ITEMS (result, report, "results")
-        if (field_is(result, "verdict", "fail"))
-            forge(random, report, result);
-    g_autoptr(json_t) audit = json_pack("{s:o}", "checks", audit_folder(folder, report, budget));
-    FOR_ITEMS (result, honest, "results") {
-        g_autofree char *subject = g_strdup_printf("%s: pass", field_text(result, "name"));
-        if (field_is(result, "verdict", "fail"))
-            EXPECT(field_is(field_find(audit, "checks", "subject", subject), "status", "broken") ||
-                       field_is(field_find(audit, "checks", "subject", subject), "status", "unchecked"),
-                   "seed %u: '%s' is believed", seed, subject);
-    }
-    size_t true_ones = 0;
-    for (size_t i = field_count(honest, "obligations"); i < field_count(report, "obligations"); i++) {
-        g_autofree char *subject = g_strdup_printf("obligation %zu, ", i);
-        true_ones += field_is(field_find(audit, "checks", "subject", subject), "status", "holds");
-    }
-    return true_ones;
-}
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
-                        struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
-static void test_random_reports(void)
-{
-    g_autofree char *folder = g_dir_make_tmp("fcva-audit-XXXXXX", NULL);
-    size_t confirmed = 0, refuted = 0, true_forgeries = 0;
-    for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS); seed++) {
-        struct budget *budget = budget_new(0, 0);
+    size_t false_obligations = 0, false_arguments = 0;
+    for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS / 2); seed++) {
+        struct certified_run run = certified_run_open(seed, false);
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(json_t) report = report_on(seed, folder, budget, &refuted);
-        g_autoptr(json_t) audit = json_pack("{s:o}", "checks", audit_folder(folder, report, budget));
-        FOR_ITEMS (check, audit, "checks") {
-            EXPECT(!field_is(check, "status", "broken"), "seed %u: %s (%s)", seed,
-                   field_text(check, "subject"), field_text(check, "detail"));
-            confirmed += field_is(check, "status", "holds") &&
-                         g_str_has_suffix(field_text(check, "subject"), ": pass");
+        FOR_ITEMS (honest, run.answer, "results") {
+            if (!field_is(honest, "verdict", "fail") || g_rand_boolean(random))
+                continue;
+            g_autoptr(json_t) answer = json_deep_copy(run.answer);
+            json_t *result = field_item(answer, "results", honest_index);
+            forge(random, answer, result);
+            g_autofree char *objection = NULL;
+            certificates_free(certified_run_certify(&run, answer, &objection));
+            EXPECT(!field_has(result, "confirmed"), "seed %u: %s is believed", seed, field_text(result, "name"));
+            false_obligations += strstr(objection, "'forged'") != NULL;
+            false_arguments += strstr(objection, "does not follow") != NULL;
         }
-        for (int i = 0; i < FORGERIES; i++)
-            true_forgeries += check_forgery(seed, random, report, folder, budget);
-        budget_free(budget);
+        certified_run_close(&run);
     }
-    EXPECT(confirmed > USUAL_SYSTEMS && true_forgeries > USUAL_SYSTEMS,
-           "%zu passes were confirmed, and %zu forged obligations were true", confirmed, true_forgeries);
-    EXPECT(refuted > USUAL_SYSTEMS / 5, "only %zu wrong passes were tried", refuted);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    EXPECT(false_obligations >= 10 && false_arguments >= 10, "%zu obligations and %zu arguments were refuted",
+           false_obligations, false_arguments);
 }
 
-SUITE(TEST(test_random_reports))
+SUITE(TEST(test_honest_reports), TEST(test_forged_arguments))

@@ -72,18 +72,16 @@ static void add_checks_made(struct page *page)
 
 static void add_audit_reach(struct page *page)
 {
-    size_t certified = 0;
-    FOR_ITEMS (certificate, page->report, "certificates")
-        certified += field_has(certificate, "path");
-    g_string_append(page->out, "<li>fcva is not a qualified tool. <code>fcva audit</code> ");
-    if (field_has(page->report, "any"))
-        g_string_append(page->out, "cannot check verdicts about any number of replicas again.</li>\n");
-    else
-        markup(
-            page->out,
-            "checks this folder again without the search engine, and lists what it has to trust, such as the "
-            "import and the translation of formulas. Passed checks with a certificate: %zu of %zu.</li>\n",
-            certified, field_count(page->report, "certificates"));
+    size_t confirmed = 0, total = 0;
+    FOR_ITEMS (result, page->report, "results") {
+        confirmed += field_has(result, "confirmed");
+        total += json_object_get(result, "confirmed") != NULL;
+    }
+    markup(page->out,
+           "<li>fcva is not a qualified tool. A checker that shares no code with its search has confirmed %zu of "
+           "the %zu verdicts. <code>fcva audit</code> repeats that on this folder, and lists what it has to trust, "
+           "such as the import and the translation of formulas.</li>\n",
+           confirmed, total);
 }
 
 static void add_grounds(struct page *page)

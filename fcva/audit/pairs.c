@@ -1,29 +1,9 @@
-/* Making and checking certificates. Both go through the pairs and their steps; where a step leaves the set,
- * making adds a pair, and checking fails. */
+#include "fcva/audit/pairs.h"
+
 #include "cspt/base/numbering.h"
 #include "cspt/reference/interpreter.h"
-#include "fcva/audit/task.h"
 
-/* Work is counted, and not timed, so that the same inputs give the same certificates. */
-enum {
-    WORK_OF_STEP = 2,
-    WORK_OF_NEW_STEP = 4, /* and one more for each part of its state */
-    WORK_OF_SPECIFICATION_STATE = 60,
-    WORK_OF_CERTIFICATE = 8000000,
-    /* What is spent on looking for a fault in an obligation that is expected to be too large. */
-    WORK_OF_SAMPLE = 200000,
-    CERTIFICATE_FORMAT = 1
-};
-static const char TOO_LARGE[] = "it is larger than a certificate may be";
-
-/* The obligations of a report have many states in common, so their steps are kept. */
-struct certifier {
-    const struct basis *basis;
-    struct interpreter *interpreter;
-    GHashTable *steps;     /* from a state to its state_steps */
-    GHashTable *too_large; /* the first states of the attempts that met a limit */
-    size_t work_left;
-};
+enum { MOST_PAIRS = 200000 };
 
 struct pair {
     const struct process *state;
@@ -35,52 +15,21 @@ struct edge {
 };
 
 struct closure {
-    struct certifier *certifier;
+    const struct basis *basis;
     const struct task *task;
     struct interpreter *interpreter;
     struct numbering *pairs;
     GArray *edges;   /* along which progress may be reached */
     GArray *hopeful; /* of bool: progress can be reached from the pair */
-    size_t work;
-    /* Only while making. */
-    json_t *made;
-    GHashTable *event_numbers;
-    size_t work_limit;
+    GHashTable *steps; /* from a state to its state_steps */
 };
-
-static void start_afresh(struct certifier *certifier)
-{
-    g_clear_pointer(&certifier->interpreter, interpreter_free);
-    g_hash_table_remove_all(certifier->steps);
-    certifier->interpreter = interpreter_new(certifier->basis->script, certifier->basis->diagnostics);
-    certifier->interpreter->subset_limit = CERTIFICATE_MOST_PAIRS;
-}
-
-struct certifier *certifier_new(const struct basis *basis, size_t work)
-{
-    struct certifier *certifier = g_new(struct certifier, 1);
-    *certifier = (struct certifier){basis, NULL,
-                                    g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                                    g_hash_table_new(NULL, NULL), work};
-    start_afresh(certifier);
-    return certifier;
-}
-
-void certifier_free(struct certifier *certifier)
-{
-    interpreter_free(certifier->interpreter);
-    g_hash_table_unref(certifier->steps);
-    g_hash_table_unref(certifier->too_large);
-    g_free(certifier);
-}
 
 static const GArray *steps_of(struct closure *closure, const struct process *state)
 {
-    GArray *steps = g_hash_table_lookup(closure->certifier->steps, state);
+    GArray *steps = g_hash_table_lookup(closure->steps, state);
     if (steps == NULL) {
         steps = state_steps(closure->interpreter, state);
-        g_hash_table_insert(closure->certifier->steps, (void *)state, steps);
-        closure->work += (size_t)steps->len * (WORK_OF_NEW_STEP + state->count);
+        g_hash_table_insert(closure->steps, (void *)state, steps);
     }
     return steps;
 }
@@ -113,15 +62,16 @@ static uint32_t add_pair(struct closure *closure, struct pair pair)
     return number;
 }
 
-static struct closure closure_new(struct certifier *certifier, const struct task *task)
+static struct closure closure_new(const struct basis *basis, const struct task *task)
 {
-    const struct basis *basis = certifier->basis;
-    struct closure closure = {.certifier = certifier,
+    struct closure closure = {.basis = basis,
                               .task = task,
-                              .interpreter = certifier->interpreter,
+                              .interpreter = interpreter_new(basis->script, basis->diagnostics),
+.steps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                               .pairs = numbering_new(sizeof(struct pair), script_budget(basis->script)),
                               .edges = g_array_new(FALSE, FALSE, sizeof(struct edge)),
                               .hopeful = g_array_new(FALSE, FALSE, sizeof(bool))};
+    closure.interpreter->subset_limit = MOST_PAIRS;
     /* What the obligation speaks of and its components lack is up to the rest of the system, and so free. */
     g_autofree struct event_set *own = scope_events(&task->scope),
                                 *free =
@@ -141,19 +91,15 @@ static struct pair pair_after(struct closure *closure, struct pair pair, const G
 {
     event_id event = event_at(steps, index);
     if (pair.subset != NULL &&
-        (event == EVENT_TOCK || event_set_has(closure->task->statement->alphabet, event))) {
-        size_t known = g_hash_table_size(closure->interpreter->subsets);
+        (event == EVENT_TOCK || event_set_has(closure->task->statement->alphabet, event)))
         pair.subset = subset_after(closure->interpreter, pair.subset, event);
-        if (g_hash_table_size(closure->interpreter->subsets) > known)
-            closure->work += (size_t)pair.subset->states->len * WORK_OF_SPECIFICATION_STATE;
-    }
     return (struct pair){g_array_index(steps, struct reference_step, index).target, pair.subset};
 }
 
 /* Whether all the components that the deadlock claim is about are in the scope, and have terminated. */
 static bool has_ended(struct closure *closure, const struct process *state)
 {
-    const struct architecture *architecture = closure->certifier->basis->architecture;
+    const struct architecture *architecture = closure->basis->architecture;
     const struct claim *claim = closure->task->statement->claim;
     size_t running = claim->owner == OWNER_SUBSYSTEM
                          ? architecture->subsystems[claim->owner_index].member_count
@@ -162,7 +108,7 @@ static bool has_ended(struct closure *closure, const struct process *state)
     for (size_t i = 0; i < components->len; i++)
         running -=
             state_can(closure->interpreter, state->operands[i], EVENT_TICK) &&
-            statement_concerns(closure->certifier->basis, closure->task->statement,
+            statement_concerns(closure->basis, closure->task->statement,
                                (const struct component *)components->pdata[i] - architecture->components);
     return running == 0;
 }
@@ -198,22 +144,6 @@ static const char *fault_of(struct closure *closure, struct pair pair, const str
     return NULL;
 }
 
-static void record_step(struct closure *closure, size_t source, event_id event, size_t ordinal)
-{
-    if (!g_hash_table_contains(closure->event_numbers, GUINT_TO_POINTER(event))) {
-        g_hash_table_insert(closure->event_numbers, GUINT_TO_POINTER(event),
-                            GSIZE_TO_POINTER(field_count(closure->made, "events")));
-        field_append(closure->made, "events",
-                     event == EVENT_TAU
-                         ? json_null()
-                         : text_value(script_event_name(closure->certifier->basis->script, event)));
-    }
-    json_int_t number =
-        (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(closure->event_numbers, GUINT_TO_POINTER(event)));
-    field_append(closure->made, "pairs",
-                 json_pack("[I, I, I]", (json_int_t)source, number, (json_int_t)ordinal));
-}
-
 /* What is wrong with the pair or with its steps, or NULL. */
 static const char *examine(struct closure *closure, size_t index)
 {
@@ -227,15 +157,11 @@ static const char *examine(struct closure *closure, size_t index)
     const char *fault = fault_of(closure, pair, initials);
     bool hopeful = closure->interpreter->failed || shows_progress(closure, pair.state, initials);
     g_array_append_val(closure->hopeful, hopeful);
-    closure->work += (size_t)steps->len * WORK_OF_STEP;
-    for (size_t i = 0, ordinal = 0; i < steps->len && fault == NULL; i++) {
-        ordinal = i > 0 && events[i] == events[i - 1] ? ordinal + 1 : 0;
+    for (size_t i = 0; i < steps->len && fault == NULL; i++) {
         size_t count = pair_count(closure);
         uint32_t next = add_pair(closure, pair_after(closure, pair, steps, i));
-        if (next == count && closure->made == NULL)
-            return "the certificate is not closed under steps";
         if (next == count)
-            record_step(closure, index, events[i], ordinal);
+            return "the certificate is not closed under steps";
         if (!hopeful &&
             (closure->task->kind != TASK_WAITING || events[i] == EVENT_TAU || events[i] == EVENT_TOCK))
             g_array_append_val(closure->edges, ((struct edge){index, next}));
@@ -269,27 +195,19 @@ static bool all_hopeful(struct closure *closure)
     return reached == count;
 }
 
-static bool is_too_large(const struct closure *closure)
-{
-    return closure->made != NULL &&
-           (closure->work > closure->work_limit || pair_count(closure) > CERTIFICATE_MOST_PAIRS);
-}
-
 /* Examines all pairs unless there is a `fault` already, and frees the closure. */
 static struct certificate_outcome conclude(struct closure *closure, const char *fault)
 {
     for (size_t i = 0;
-         i < pair_count(closure) && fault == NULL && !closure->interpreter->failed && !is_too_large(closure);
+         i < pair_count(closure) && fault == NULL && !closure->interpreter->failed;
          i++)
         fault = examine(closure, i);
     struct certificate_outcome outcome = {CHECK_UNCHECKED, NULL};
-    struct budget *budget = script_budget(closure->certifier->basis->script);
+    struct budget *budget = script_budget(closure->basis->script);
     if (closure->interpreter->failed)
         outcome.detail =
             g_strdup(budget_is_open(budget) ? "the reference interpreter could not evaluate all its states"
                                             : budget_reason(budget));
-    else if (fault == NULL && is_too_large(closure))
-        outcome.detail = g_strdup(TOO_LARGE);
     else if (fault != NULL || !all_hopeful(closure))
         outcome = (struct certificate_outcome){
             CHECK_BROKEN,
@@ -297,51 +215,11 @@ static struct certificate_outcome conclude(struct closure *closure, const char *
     else
         outcome = (struct certificate_outcome){
             CHECK_HOLDS, g_strdup_printf("a set of %zu, closed under steps", pair_count(closure))};
-    if (closure->interpreter->failed)
-        start_afresh(closure->certifier);
+    interpreter_free(closure->interpreter);
+    g_hash_table_unref(closure->steps);
     numbering_free(closure->pairs);
     g_array_unref(closure->edges);
     g_array_unref(closure->hopeful);
-    return outcome;
-}
-
-/* Why the task can have no certificate, or NULL. */
-static const char *obstacle_of(const struct task *task)
-{
-    if (task->kind >= TASK_FORMULA)
-        return "it was decided directly, and not by refinement";
-    /* Its specification is over its component's events, and it was decided with all the system's. */
-    if (has_specification(task) && task->statement->sees_others &&
-        task->statement->claim->owner == OWNER_COMPONENT && task->scope.components->len > 1)
-        return "it was decided with other components' events in view, which its specification lacks";
-    return NULL;
-}
-
-struct certificate_outcome certificate_make(struct certifier *certifier, const struct task *task,
-                                            json_t **certificate)
-{
-    if (obstacle_of(task) != NULL)
-        return (struct certificate_outcome){CHECK_UNCHECKED, g_strdup(obstacle_of(task))};
-    if (task->states > CERTIFICATE_MOST_PAIRS && certificate != NULL)
-        return (struct certificate_outcome){CHECK_UNCHECKED, g_strdup(TOO_LARGE)};
-    if (certifier->work_left == 0)
-        return (struct certificate_outcome){
-            CHECK_UNCHECKED, g_strdup("the limit on the work for all certificates was reached")};
-    g_autoptr(json_t) made = json_pack("{s:i, s:[], s:[]}", "format", CERTIFICATE_FORMAT, "events", "pairs");
-    g_autoptr(GHashTable) event_numbers = g_hash_table_new(NULL, NULL);
-    struct closure closure = closure_new(certifier, task);
-    closure.made = made;
-    closure.event_numbers = event_numbers;
-    void *first = closure.interpreter->failed ? NULL : (void *)pair_at(&closure, 0).state;
-    bool hopeless =
-        task->states > CERTIFICATE_MOST_PAIRS || g_hash_table_contains(certifier->too_large, first);
-    closure.work_limit = MIN(certifier->work_left, hopeless ? WORK_OF_SAMPLE : WORK_OF_CERTIFICATE);
-    struct certificate_outcome outcome = conclude(&closure, NULL);
-    if (outcome.status == CHECK_UNCHECKED && !hopeless)
-        g_hash_table_add(certifier->too_large, first);
-    certifier->work_left -= MIN(certifier->work_left, closure.work);
-    if (outcome.status == CHECK_HOLDS && certificate != NULL)
-        *certificate = g_steal_pointer(&made);
     return outcome;
 }
 
@@ -355,12 +233,11 @@ static const char *read_pairs(struct closure *closure, const json_t *certificate
 {
     size_t event_count = field_count(certificate, "events");
     g_autofree event_id *events = g_new0(event_id, event_count + 1);
-    if (field_number(certificate, "format") != CERTIFICATE_FORMAT ||
-        !json_is_array(json_object_get(certificate, "pairs")))
+    if (!json_is_array(json_object_get(certificate, "pairs")))
         return "its certificate cannot be read";
     FOR_ITEMS (name, certificate, "events")
         if (!json_is_null(name) &&
-            !script_find_event(closure->certifier->basis->script, text_of(name), &events[name_index]))
+            !script_find_event(closure->basis->script, text_of(name), &events[name_index]))
             return "its certificate names an event that the model lacks";
     FOR_ITEMS (triple, certificate, "pairs") {
         if (index_at(triple, 0) >= pair_count(closure) || index_at(triple, 1) >= event_count)
@@ -379,12 +256,11 @@ static const char *read_pairs(struct closure *closure, const json_t *certificate
     return NULL;
 }
 
-struct certificate_outcome certificate_check(struct certifier *certifier, const struct task *task,
-                                             const json_t *certificate)
+struct certificate_outcome pairs_check(const struct basis *basis, const struct task *task,
+                                       const json_t *certificate)
 {
-    if (obstacle_of(task) != NULL)
-        return (struct certificate_outcome){CHECK_BROKEN,
-                                            g_strdup("it has a certificate, but none can show it")};
-    struct closure closure = closure_new(certifier, task);
+    if (task->kind >= TASK_FORMULA || !task->passed)
+        return (struct certificate_outcome){CHECK_BROKEN, g_strdup("no set of pairs can show it")};
+    struct closure closure = closure_new(basis, task);
     return conclude(&closure, read_pairs(&closure, certificate));
 }

@@ -1,0 +1,20 @@
+/* A random system on its way through `verify --report`. */
+#ifndef TESTS_FCVA_CERTIFIED_RUN_H
+#define TESTS_FCVA_CERTIFIED_RUN_H
+#include "fcva/certify/certify.h"
+#include "fcva/output/fields.h"
+
+struct certified_run {
+    struct budget *budget;
+    struct diagnostics *diagnostics;
+    struct model model;
+    GString *generated;
+    json_t *answer; /* as the search gives it */
+};
+
+struct certified_run certified_run_open(guint32 seed, bool whole);
+void certified_run_close(struct certified_run *run);
+/* certificates_make for a copy of the run's answer, which may have been altered. `*objection` receives the text
+ * of the errors; free it with g_free. */
+struct certificates *certified_run_certify(const struct certified_run *run, json_t *answer, char **objection);
+#endif
