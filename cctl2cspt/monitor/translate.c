@@ -304,9 +304,11 @@ static void write_processes(struct writer *writer)
 
 static const char *choose_prefix(struct writer *writer, const char *title)
 {
-    static const char *const suffixes[] = {"",      "_events",  "_soonest",      "_latest",  "_start",
-                                           "_ok",   "_owes",    "_look",         "_after",   "_allowed",
-                                           "_from", "_monitor", "_monitor_from", "_lenient", "_lenient_from", "_lenient_on"};
+    static const char *const suffixes[] = {
+        "",           "_events",  "_soonest",      "_latest",  "_start",
+        "_ok",        "_owes",    "_look",         "_after",   "_allowed",
+        "_from",      "_monitor", "_monitor_from", "_lenient", "_lenient_from",
+        "_lenient_on"};
     for (;;) {
         const char *prefix = local_name(writer, TEXT("T_%s", title));
         size_t i = 0;

@@ -171,9 +171,9 @@ static enum status_of_check derive_deadlock_free(const struct auditor *auditor, 
         return sound ? MIN(worth, auditor->timelock_free) : CHECK_BROKEN;
     }
     enum extent extent = task->kind == TASK_DEADLOCK ? extent_of(auditor, &task->scope) : EXTENT_OPEN;
-    return extent == EXTENT_OPEN    ? CHECK_BROKEN
+    return extent == EXTENT_OPEN                                  ? CHECK_BROKEN
            : extent == EXTENT_WHOLE && !task->needs_timelock_free ? worth
-                                    : MIN(worth, auditor->timelock_free);
+                                                                  : MIN(worth, auditor->timelock_free);
 }
 
 static bool is_about_own_component(const struct auditor *auditor, const struct task *task)
@@ -193,7 +193,8 @@ static enum status_of_check derive_direct(const struct auditor *auditor, const s
     enum extent extent = extent_of(auditor, &task->scope);
     bool sees_all = extent == EXTENT_WHOLE || (extent == EXTENT_CLOSED && !statement->sees_others &&
                                                event_set_is_subset(statement->mentioned, events));
-    bool projects = task->kind == TASK_FORMULA && task->passed && statement->universal && is_about_own_component(auditor, task);
+    bool projects = task->kind == TASK_FORMULA && task->passed && statement->universal &&
+                    is_about_own_component(auditor, task);
     return sees_all || projects ? with_premises(auditor, task, auditor->traces) : CHECK_BROKEN;
 }
 
@@ -220,7 +221,8 @@ static bool is_pure_liveness(const struct formula *formula)
 /* Progress may lie on just the finite runs that an assumption without a monitor rules out. */
 static enum status_of_check derive_no_run_is_lost(const struct basis *basis)
 {
-    for (const struct statement *statement = basis->statements; statement < basis->statements + basis->statement_count; statement++) {
+    for (const struct statement *statement = basis->statements;
+         statement < basis->statements + basis->statement_count; statement++) {
         if (statement_is_unused(statement) && statement->claim->formula == NULL)
             return CHECK_UNCHECKED;
         if (statement_is_unused(statement) && !is_pure_liveness(statement->claim->formula))
@@ -247,14 +249,18 @@ enum status_of_check derive_pass(const struct auditor *auditor, const struct sta
         worth = MIN(worth, auditor->timelock_free);
     }
     /* An assumption that is left out adds runs, which a universal formula survives. */
-    enum status_of_check progress = auditor->basis->has_unused_assumption ? derive_no_run_is_lost(auditor->basis) : CHECK_HOLDS;
+    enum status_of_check progress =
+        auditor->basis->has_unused_assumption ? derive_no_run_is_lost(auditor->basis) : CHECK_HOLDS;
     if (auditor->basis->has_unused_assumption && !statement->universal)
         worth = claim->kind == CLAIM_TIMELOCK_FREE || claim->kind == CLAIM_DEADLOCK_FREE
                     ? MIN(worth, progress)
                     : CHECK_BROKEN;
     /* Such a pass says that it covers only the runs up to where a bound is exceeded. */
-    bool before_fault = claim->kind == CLAIM_DEADLOCK_FREE && claim->owner == OWNER_SYSTEM && field_has(result, "before_fault") &&
-        json_is_false(json_object_get(field_find(auditor->report, "side_conditions", "name", "bounds-respected"), "holds"));
+    bool before_fault =
+        claim->kind == CLAIM_DEADLOCK_FREE && claim->owner == OWNER_SYSTEM &&
+        field_has(result, "before_fault") &&
+        json_is_false(json_object_get(
+            field_find(auditor->report, "side_conditions", "name", "bounds-respected"), "holds"));
     return before_fault ? worth : MIN(worth, auditor->within_bounds);
 }
 
@@ -271,7 +277,9 @@ enum status_of_check derive_failure(const struct auditor *auditor, const struct 
                                      ? with_premises(auditor, task, auditor->traces)
                                      : CHECK_BROKEN;
     /* The rest of the system must let time pass for as long as it takes. */
-    return worth == CHECK_HOLDS && (extent == EXTENT_WHOLE || auditor->timelock_free == CHECK_HOLDS) ? CHECK_HOLDS : CHECK_UNCHECKED;
+    return worth == CHECK_HOLDS && (extent == EXTENT_WHOLE || auditor->timelock_free == CHECK_HOLDS)
+               ? CHECK_HOLDS
+               : CHECK_UNCHECKED;
 }
 
 enum status_of_check derive_local_pass(const struct auditor *auditor, const struct statement *statement,

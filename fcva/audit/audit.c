@@ -8,8 +8,8 @@
 #include "fcva/report/stored.h"
 
 /* `opened` has the certificates of format 2, by path. */
-static struct certificate_outcome check_by_file(struct auditor *auditor, struct task *task, const json_t *entry,
-                                                GHashTable *opened)
+static struct certificate_outcome check_by_file(struct auditor *auditor, struct task *task,
+                                                const json_t *entry, GHashTable *opened)
 {
     const char *path = field_text(entry, "path");
     struct certificate *certificate = g_hash_table_lookup(opened, path);
@@ -18,8 +18,9 @@ static struct certificate_outcome check_by_file(struct auditor *auditor, struct 
         if (field_number(content, "format") == 1)
             return pairs_check(auditor->basis, task, content);
         if (field_number(content, "format") > CERTIFICATE_FORMAT)
-            return (struct certificate_outcome){audit_worth_of_difference(auditor),
-                                                g_strdup("its certificate is in the format of a later release")};
+            return (struct certificate_outcome){
+                audit_worth_of_difference(auditor),
+                g_strdup("its certificate is in the format of a later release")};
         if (field_number(content, "format") != CERTIFICATE_FORMAT)
             return (struct certificate_outcome){CHECK_BROKEN, g_strdup("its certificate cannot be read")};
         certificate = certificate_open(auditor->basis, g_steal_pointer(&content));
@@ -32,10 +33,12 @@ static struct certificate_outcome check_task(struct auditor *auditor, struct tas
                                              GHashTable *opened)
 {
     if (task->kind == TASK_MALFORMED)
-        return (struct certificate_outcome){CHECK_BROKEN, g_strdup("it is out of place, or is not about this model")};
+        return (struct certificate_outcome){CHECK_BROKEN,
+                                            g_strdup("it is out of place, or is not about this model")};
     if (entry == NULL)
-        return (struct certificate_outcome){task->passed ? CHECK_BROKEN : CHECK_UNCHECKED,
-                                            g_strdup("the report neither has a certificate for it nor says why not")};
+        return (struct certificate_outcome){
+            task->passed ? CHECK_BROKEN : CHECK_UNCHECKED,
+            g_strdup("the report neither has a certificate for it nor says why not")};
     if (!field_has(entry, "path"))
         return (struct certificate_outcome){CHECK_UNCHECKED, g_strdup(field_text(entry, "omitted"))};
     return check_by_file(auditor, task, entry, opened);
@@ -49,9 +52,11 @@ static void audit_obligations(struct auditor *auditor)
         if (index < auditor->tasks->len)
             entries[index] = entry;
         else
-            audit_note(auditor, CHECK_BROKEN, "certificates", "one is for obligation %zu, which the report lacks", index);
+            audit_note(auditor, CHECK_BROKEN, "certificates",
+                       "one is for obligation %zu, which the report lacks", index);
     }
-    g_autoptr(GHashTable) opened = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)certificate_free);
+    g_autoptr(GHashTable) opened =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)certificate_free);
     for (size_t i = 0; i < auditor->tasks->len; i++) {
         struct task *task = &g_array_index(auditor->tasks, struct task, i);
         if (!task->needs_certificate && task->kind != TASK_MALFORMED)
@@ -60,7 +65,8 @@ static void audit_obligations(struct auditor *auditor)
         g_autofree char *subject = g_strdup_printf(
             "obligation %zu, %s", i, field_text(field_item(auditor->report, "obligations", i), "text"));
         audit_note(auditor, task->status = outcome.status, subject, "%s", outcome.detail);
-        task->detail = field_text(json_array_get(auditor->checks, json_array_size(auditor->checks) - 1), "detail");
+        task->detail =
+            field_text(json_array_get(auditor->checks, json_array_size(auditor->checks) - 1), "detail");
         g_free(outcome.detail);
     }
 }
@@ -69,10 +75,12 @@ static void audit_obligations(struct auditor *auditor)
 static void count_verdict(struct auditor *auditor, const json_t *result, const json_t *check)
 {
     bool holds = field_is(check, "status", "holds");
-    auditor->confirmed += holds && result_is_decided(result) && !(auditor->recalled && field_is(result, "verdict", "pass"));
+    auditor->confirmed +=
+        holds && result_is_decided(result) && !(auditor->recalled && field_is(result, "verdict", "pass"));
     if (field_has(result, "confirmed") && field_is(check, "status", "unchecked") &&
         budget_is_open(script_budget(auditor->basis->script)))
-        audit_note_difference(auditor, field_text(result, "name"), "the report marks it as confirmed, and it is not");
+        audit_note_difference(auditor, field_text(result, "name"),
+                              "the report marks it as confirmed, and it is not");
 }
 
 /* `field` has a verdict about the component alone, and `run` the counterexample if that is a failure. */

@@ -66,8 +66,8 @@ void audit_local_failure(struct auditor *auditor, const struct statement *statem
 /* Any other run of the system, such as a witness. */
 void audit_run(struct auditor *auditor, const char *subject, const json_t *run);
 
-/* verdicts.c. Notes whether the result's verdict is borne out, and returns that check; or NULL for an assumption
- * about the environment. */
+/* verdicts.c. Notes whether the result's verdict is borne out, and returns that check; or NULL for an
+ * assumption about the environment. */
 const json_t *audit_verdict(struct auditor *auditor, size_t index);
 /* A pass, a failure or a value. */
 bool result_is_decided(const json_t *result);

@@ -89,7 +89,9 @@ static bool read_statement(const struct basis *basis, const json_t *result, GHas
     statement->universal = field_has(result, "universal");
     const json_t *value = json_object_get(result, "value");
     statement->value = field_is(result, "value", "inf") ? VALUE_ENDLESS
-                       : json_is_integer(value) && json_integer_value(value) >= 0 ? (uint64_t)json_integer_value(value) : VALUE_NONE;
+                       : json_is_integer(value) && json_integer_value(value) >= 0
+                           ? (uint64_t)json_integer_value(value)
+                           : VALUE_NONE;
     statement->about_bounds = claim->kind == CLAIM_FORMULA && json_object_get(result, "universal") == NULL;
     statement->alphabet = claim->owner == OWNER_COMPONENT
                               ? copy_of(basis->architecture->components[claim->owner_index].alphabet)
@@ -145,7 +147,8 @@ struct basis *basis_new(struct basis_texts texts, const json_t *report, const ch
                         struct budget *budget)
 {
     struct basis *basis = g_new(struct basis, 1);
-    *basis = (struct basis){.diagnostics = diagnostics_new(), .formulas = formula_pool_new(0),
+    *basis = (struct basis){.diagnostics = diagnostics_new(),
+                            .formulas = formula_pool_new(0),
                             .statement_names = g_hash_table_new(g_str_hash, g_str_equal),
                             .component_names = g_hash_table_new(g_str_hash, g_str_equal)};
     struct script_options options = {.timed = true, .settings = settings, .budget = budget};

@@ -22,8 +22,9 @@ char *audit_read(const struct auditor *auditor, const char *path, size_t *length
 json_t *audit_read_json(const struct auditor *auditor, const char *path)
 {
     size_t length = 0;
-    g_autofree char *text =
-        field_find(auditor->report, "files", "path", path) == NULL ? NULL : audit_read(auditor, path, &length);
+    g_autofree char *text = field_find(auditor->report, "files", "path", path) == NULL
+                                ? NULL
+                                : audit_read(auditor, path, &length);
     return text == NULL ? NULL : json_loadb(text, length, 0, NULL);
 }
 

@@ -7,13 +7,26 @@ static const struct shape {
     const char *name;
     unsigned operands, sets;
 } shapes[] = {
-    [FORMULA_TRUE] = {"true", 0, 0},       [FORMULA_FALSE] = {"false", 0, 0}, [FORMULA_EVENTS] = {"events", 0, 1},
-    [FORMULA_FLUENT] = {"fluent", 0, 2},   [FORMULA_NOT] = {"!", 1, 0},       [FORMULA_AND] = {"&", 2, 0},
-    [FORMULA_OR] = {"|", 2, 0},            [FORMULA_IMPLIES] = {"->", 2, 0},  [FORMULA_IFF] = {"<->", 2, 0},
-    [FORMULA_EVENTUALLY] = {"F", 1, 0},    [FORMULA_ALWAYS] = {"G", 1, 0},    [FORMULA_UNTIL] = {"U", 2, 0},
-    [FORMULA_WEAK_UNTIL] = {"W", 2, 0},    [FORMULA_RELEASE] = {"R", 2, 0},   [FORMULA_NEXT] = {"X", 1, 0},
-    [FORMULA_CONDITIONAL] = {"C", 2, 0},   [FORMULA_SUCCESSOR] = {"S", 2, 0}, [FORMULA_AFTER] = {"after", 1, 1},
-    [FORMULA_LEAST] = {"min", 1, 0},       [FORMULA_GREATEST] = {"max", 1, 0},
+    [FORMULA_TRUE] = {"true", 0, 0},
+    [FORMULA_FALSE] = {"false", 0, 0},
+    [FORMULA_EVENTS] = {"events", 0, 1},
+    [FORMULA_FLUENT] = {"fluent", 0, 2},
+    [FORMULA_NOT] = {"!", 1, 0},
+    [FORMULA_AND] = {"&", 2, 0},
+    [FORMULA_OR] = {"|", 2, 0},
+    [FORMULA_IMPLIES] = {"->", 2, 0},
+    [FORMULA_IFF] = {"<->", 2, 0},
+    [FORMULA_EVENTUALLY] = {"F", 1, 0},
+    [FORMULA_ALWAYS] = {"G", 1, 0},
+    [FORMULA_UNTIL] = {"U", 2, 0},
+    [FORMULA_WEAK_UNTIL] = {"W", 2, 0},
+    [FORMULA_RELEASE] = {"R", 2, 0},
+    [FORMULA_NEXT] = {"X", 1, 0},
+    [FORMULA_CONDITIONAL] = {"C", 2, 0},
+    [FORMULA_SUCCESSOR] = {"S", 2, 0},
+    [FORMULA_AFTER] = {"after", 1, 1},
+    [FORMULA_LEAST] = {"min", 1, 0},
+    [FORMULA_GREATEST] = {"max", 1, 0},
     [FORMULA_VARIABLE] = {"variable", 0, 0},
 };
 
@@ -37,12 +50,14 @@ static void describe_events(const struct writer *writer, json_t *node, const cha
 static void set_unless_zero(json_t *node, const char *field, uint64_t number)
 {
     if (number != 0)
-        json_object_set_new(node, field, number == FORMULA_UNBOUNDED ? json_string("inf") : json_integer((json_int_t)number));
+        json_object_set_new(
+            node, field, number == FORMULA_UNBOUNDED ? json_string("inf") : json_integer((json_int_t)number));
 }
 
 static guint describe(const struct writer *writer, const struct formula *formula);
 
-static void set_reference(const struct writer *writer, json_t *node, const char *field, const struct formula *formula)
+static void set_reference(const struct writer *writer, json_t *node, const char *field,
+                          const struct formula *formula)
 {
     if (formula != NULL)
         json_object_set_new(node, field, json_integer(describe(writer, formula)));
@@ -54,8 +69,9 @@ static guint describe(const struct writer *writer, const struct formula *formula
     if (place != NULL)
         return GPOINTER_TO_UINT(place) - 1;
     struct shape shape = shapes[formula->kind];
-    g_autoptr(json_t) node = json_pack("{s:s, s:o*, s:o*}", "is", shape.name, "all", formula->all ? json_true() : NULL,
-                                       "initially", formula->initially ? json_true() : NULL);
+    g_autoptr(json_t) node =
+        json_pack("{s:s, s:o*, s:o*}", "is", shape.name, "all", formula->all ? json_true() : NULL,
+                  "initially", formula->initially ? json_true() : NULL);
     set_reference(writer, node, "left", formula->left);
     set_reference(writer, node, "right", formula->right);
     set_unless_zero(node, "low", formula->low);
@@ -101,7 +117,8 @@ static const struct formula *referred_to(const GPtrArray *formulas, const json_t
                : NULL;
 }
 
-static const struct formula *read_formula(const struct basis *basis, const GPtrArray *earlier, const json_t *node)
+static const struct formula *read_formula(const struct basis *basis, const GPtrArray *earlier,
+                                          const json_t *node)
 {
     size_t kind = 0;
     while (kind < G_N_ELEMENTS(shapes) && !field_is(node, "is", shapes[kind].name))
@@ -109,14 +126,16 @@ static const struct formula *read_formula(const struct basis *basis, const GPtrA
     if (kind == G_N_ELEMENTS(shapes))
         return NULL;
     struct shape shape = shapes[kind];
-    g_autofree struct event_set *events = basis_events(basis, node, "events"), *until = basis_events(basis, node, "until");
+    g_autofree struct event_set *events = basis_events(basis, node, "events"),
+                                *until = basis_events(basis, node, "until");
     struct formula parts = {.kind = kind,
                             .all = field_has(node, "all"),
                             .initially = field_has(node, "initially"),
                             .left = referred_to(earlier, node, "left"),
                             .right = referred_to(earlier, node, "right"),
                             .low = (uint64_t)field_number(node, "low"),
-                            .high = field_is(node, "high", "inf") ? FORMULA_UNBOUNDED : (uint64_t)field_number(node, "high"),
+                            .high = field_is(node, "high", "inf") ? FORMULA_UNBOUNDED
+                                                                  : (uint64_t)field_number(node, "high"),
                             .variable = (uint32_t)field_number(node, "variable"),
                             .events = shape.sets > 0 ? events : NULL,
                             .until = shape.sets > 1 ? until : NULL};
@@ -183,8 +202,11 @@ bool formulas_match(const struct formula *first, const struct formula *second, G
 {
     if (first == NULL || second == NULL)
         return first == second;
-    return first->kind == second->kind && first->all == second->all && first->initially == second->initially &&
-           first->low == second->low && first->high == second->high && first->variable == second->variable &&
-           sets_match(first->events, second->events, images) && sets_match(first->until, second->until, images) &&
-           formulas_match(first->left, second->left, images) && formulas_match(first->right, second->right, images);
+    return first->kind == second->kind && first->all == second->all &&
+           first->initially == second->initially && first->low == second->low &&
+           first->high == second->high && first->variable == second->variable &&
+           sets_match(first->events, second->events, images) &&
+           sets_match(first->until, second->until, images) &&
+           formulas_match(first->left, second->left, images) &&
+           formulas_match(first->right, second->right, images);
 }

@@ -1,5 +1,6 @@
-/* The claims' formulas as a report stores them: bound to the events of the script, with bounds in tocks. A later
- * release reads them from here, since its importer may give the names in the requirements another meaning. */
+/* The claims' formulas as a report stores them: bound to the events of the script, with bounds in tocks. A
+ * later release reads them from here, since its importer may give the names in the requirements another
+ * meaning. */
 #ifndef FCVA_AUDIT_FORMULAS_H
 #define FCVA_AUDIT_FORMULAS_H
 #include "fcva/audit/basis.h"

@@ -19,8 +19,8 @@ struct closure {
     const struct task *task;
     struct interpreter *interpreter;
     struct numbering *pairs;
-    GArray *edges;   /* along which progress may be reached */
-    GArray *hopeful; /* of bool: progress can be reached from the pair */
+    GArray *edges;     /* along which progress may be reached */
+    GArray *hopeful;   /* of bool: progress can be reached from the pair */
     GHashTable *steps; /* from a state to its state_steps */
 };
 
@@ -67,7 +67,7 @@ static struct closure closure_new(const struct basis *basis, const struct task *
     struct closure closure = {.basis = basis,
                               .task = task,
                               .interpreter = interpreter_new(basis->script, basis->diagnostics),
-.steps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                              .steps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                               .pairs = numbering_new(sizeof(struct pair), script_budget(basis->script)),
                               .edges = g_array_new(FALSE, FALSE, sizeof(struct edge)),
                               .hopeful = g_array_new(FALSE, FALSE, sizeof(bool))};
@@ -198,9 +198,7 @@ static bool all_hopeful(struct closure *closure)
 /* Examines all pairs unless there is a `fault` already, and frees the closure. */
 static struct certificate_outcome conclude(struct closure *closure, const char *fault)
 {
-    for (size_t i = 0;
-         i < pair_count(closure) && fault == NULL && !closure->interpreter->failed;
-         i++)
+    for (size_t i = 0; i < pair_count(closure) && fault == NULL && !closure->interpreter->failed; i++)
         fault = examine(closure, i);
     struct certificate_outcome outcome = {CHECK_UNCHECKED, NULL};
     struct budget *budget = script_budget(closure->basis->script);

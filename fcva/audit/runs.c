@@ -129,7 +129,8 @@ void audit_excess(struct auditor *auditor, const char *subject, const json_t *ru
     check(auditor, replay);
 }
 
-/* Only an exact specification turns a trace into a refutation. Any other failure is as good as `certified`. */
+/* Only an exact specification turns a trace into a refutation. Any other failure is as good as `certified`.
+ */
 static void check_refutation(struct auditor *auditor, struct replay replay, const struct statement *statement,
                              bool by_trace, enum status_of_check certified)
 {

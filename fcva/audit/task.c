@@ -87,7 +87,8 @@ struct task *task_cited(const GArray *tasks, const json_t *owner, size_t place)
     return task != NULL && task->kind != TASK_MALFORMED ? task : NULL;
 }
 
-/* The specification of a contract is over its component's events. In the system, others may come in between. */
+/* The specification of a contract is over its component's events. In the system, others may come in between.
+ */
 static bool misses_other_events(const struct statement *statement, size_t component_count)
 {
     return statement->sees_others && statement->claim->owner == OWNER_COMPONENT && component_count > 1;
@@ -113,8 +114,8 @@ static void add_refutations(const struct basis *basis, const json_t *report, GAr
     FOR_ITEMS (result, report, "results") {
         const struct statement *statement = &basis->statements[result_index];
         struct task *task = task_cited(tasks, result, 0);
-        if (task == NULL || task->passed || task->statement != statement || !field_is(result, "verdict", "fail") ||
-            !failure_needs_certificate(basis, statement))
+        if (task == NULL || task->passed || task->statement != statement ||
+            !field_is(result, "verdict", "fail") || !failure_needs_certificate(basis, statement))
             continue;
         task->needs_certificate = true;
         if (task->kind == TASK_TRACES)
@@ -127,7 +128,8 @@ GArray *tasks_read(const struct basis *basis, const json_t *report)
     GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
     g_array_set_clear_func(tasks, clear_task);
     FOR_ITEMS (obligation, report, "obligations") {
-        struct task task = {.id = obligation_index, .kind = kind_of(obligation),
+        struct task task = {.id = obligation_index,
+                            .kind = kind_of(obligation),
                             .statement =
                                 g_hash_table_lookup(basis->statement_names, field_text(obligation, "claim")),
                             .scope = scope_empty(),
@@ -138,7 +140,8 @@ GArray *tasks_read(const struct basis *basis, const json_t *report)
             !read_task(basis, obligation, &task))
             task.kind = TASK_MALFORMED;
         /* A delay that a side condition keeps from being published has no value to check. */
-        task.needs_certificate = task.passed && (task.kind != TASK_DELAY || task.statement->value != VALUE_NONE);
+        task.needs_certificate =
+            task.passed && (task.kind != TASK_DELAY || task.statement->value != VALUE_NONE);
         if (task.kind == TASK_TRACES && task.passed && !task.strict &&
             misses_other_events(task.statement, task.scope.components->len))
             convert_to_formula(&task);

@@ -16,17 +16,19 @@ static int by_size(const void *first, const void *second)
 
 static void report_fault(struct diagnostics *diagnostics, const char *subject, const char *detail)
 {
-    diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "internal error: '%s' is not confirmed by the checker: %s",
-                                      subject, detail),
-                    "no verdict of this run can be trusted; run again with --no-cache, and report this with the "
-                    "model");
+    diagnostic_hint(
+        diagnostics_error(diagnostics, NO_SPAN, "internal error: '%s' is not confirmed by the checker: %s",
+                          subject, detail),
+        "no verdict of this run can be trusted; run again with --no-cache, and report this with the "
+        "model");
 }
 
 static json_t *entry_of(const struct task *task, const struct draft *proof)
 {
-    return proof != NULL ? json_pack("{s:I, s:s, s:I}", "obligation", (json_int_t)task->id, "path", CERTIFICATE_PATH,
-                                     "node", (json_int_t)proof->number)
-                         : json_pack("{s:I, s:s}", "obligation", (json_int_t)task->id, "omitted", task->detail);
+    return proof != NULL
+               ? json_pack("{s:I, s:s, s:I}", "obligation", (json_int_t)task->id, "path", CERTIFICATE_PATH,
+                           "node", (json_int_t)proof->number)
+               : json_pack("{s:I, s:s}", "obligation", (json_int_t)task->id, "omitted", task->detail);
 }
 
 /* Each round gives every task that is left more states, so that no hopeless one takes the work of the others.
@@ -46,8 +48,8 @@ static const struct task *prove_in_rounds(struct prover *prover, GPtrArray *pend
     return NULL;
 }
 
-static bool prove_all(const struct basis *basis, const json_t *report, GArray *tasks, struct certificates *made,
-                      struct diagnostics *diagnostics)
+static bool prove_all(const struct basis *basis, const json_t *report, GArray *tasks,
+                      struct certificates *made, struct diagnostics *diagnostics)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     size_t work = LEAST_WORK;
@@ -63,7 +65,8 @@ static bool prove_all(const struct basis *basis, const json_t *report, GArray *t
     g_autofree struct draft **proofs = g_new0(struct draft *, tasks->len + 1);
     const struct task *refuted = prove_in_rounds(prover, pending, proofs);
     if (refuted != NULL)
-        report_fault(diagnostics, field_text(field_item(report, "obligations", refuted->id), "text"), refuted->detail);
+        report_fault(diagnostics, field_text(field_item(report, "obligations", refuted->id), "text"),
+                     refuted->detail);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "{\"format\": %d, \"nodes\": [", CERTIFICATE_FORMAT);
     for (guint i = 0; refuted == NULL && i < tasks->len; i++) {
@@ -100,7 +103,8 @@ struct certificates *certificates_make(const struct model *model, json_t *answer
     if (model->import != NULL)
         json_object_set(report, "model", (json_t *)import_description(model->import));
     struct certificates *made = g_new(struct certificates, 1);
-    *made = (struct certificates){json_array(), NULL, formulas == NULL ? NULL : json_dumps(formulas, JSON_COMPACT)};
+    *made = (struct certificates){json_array(), NULL,
+                                  formulas == NULL ? NULL : json_dumps(formulas, JSON_COMPACT)};
     struct budget *share = budget_share(budget, 0, 0);
     const struct source *source = script_source(model->script, 0);
     struct basis *basis =
@@ -110,12 +114,13 @@ struct certificates *certificates_make(const struct model *model, json_t *answer
                                              source_from_text(SPECIFICATIONS_PATH, specifications), formulas},
                         report, model->settings, share);
     if (basis == NULL) {
-        const char *reason = field_has(report, "any") ? "a verdict for any number of replicas has no certificate"
-                                                      : "the run had reached its limit";
+        const char *reason = field_has(report, "any")
+                                 ? "a verdict for any number of replicas has no certificate"
+                                 : "the run had reached its limit";
         audit_mark_unconfirmed(report, reason);
         FOR_ITEMS (obligation, report, "obligations")
-            json_array_append_new(made->entries, json_pack("{s:I, s:s}", "obligation", (json_int_t)obligation_index,
-                                                           "omitted", reason));
+            json_array_append_new(made->entries, json_pack("{s:I, s:s}", "obligation",
+                                                           (json_int_t)obligation_index, "omitted", reason));
     } else if (!confirm(basis, report, made, diagnostics)) {
         g_clear_pointer(&made, certificates_free);
     }

@@ -11,9 +11,9 @@ struct certificates {
     char *nodes, *formulas; /* the texts of the two files, or NULL if there are no obligations */
 };
 
-/* `answer` is that of verify_model, which also wrote `specifications`. This takes its "formulas" out, and marks
- * each verdict as "confirmed" or says why it is "not_confirmed". If one turns out to be wrong, the program is at
- * fault: that is an error, and the result is NULL. */
+/* `answer` is that of verify_model, which also wrote `specifications`. This takes its "formulas" out, and
+ * marks each verdict as "confirmed" or says why it is "not_confirmed". If one turns out to be wrong, the
+ * program is at fault: that is an error, and the result is NULL. */
 struct certificates *certificates_make(const struct model *model, json_t *answer, const char *specifications,
                                        struct budget *budget, struct diagnostics *diagnostics);
 void certificates_free(struct certificates *certificates);

@@ -1,5 +1,5 @@
-/* Products of minimised leaves. If one is too large, neighbours are merged and minimised first, in the order of
- * refine/compose/compose.c. */
+/* Products of minimised leaves. If one is too large, neighbours are merged and minimised first, in the order
+ * of refine/compose/compose.c. */
 #include "fcva/certify/proofs.h"
 #include "refine/compose/sharing.h"
 
@@ -14,8 +14,9 @@ static bool is_queue(const struct prover *prover, const struct component *compon
 struct draft *leaf_of_component(struct prover *prover, const struct component *component, bool ending)
 {
     return draft_leaf(prover->drafts,
-                      json_pack("{s:s, s:o, s:o*, s:o*}", "rule", "component", "name", text_value(component->name.full),
-                                "ending", ending ? json_true() : NULL, "foresight",
+                      json_pack("{s:s, s:o, s:o*, s:o*}", "rule", "component", "name",
+                                text_value(component->name.full), "ending", ending ? json_true() : NULL,
+                                "foresight",
                                 is_queue(prover, component) ? NULL : json_integer(CAPSULE_FORESIGHT)));
 }
 
@@ -47,8 +48,8 @@ static struct sharing sharing_of(const GPtrArray *parts)
 }
 
 /* The events of `alphabet` that are kept, or that have a holder other than `first` and `second`. */
-static struct event_set *seen_outside(const struct event_set *alphabet, const struct sharing *sharing, guint first,
-                                      guint second, const struct event_set *kept)
+static struct event_set *seen_outside(const struct event_set *alphabet, const struct sharing *sharing,
+                                      guint first, guint second, const struct event_set *kept)
 {
     struct event_set *seen = event_set_new(alphabet->items, alphabet->count);
     seen->count = 0;
@@ -105,7 +106,8 @@ static bool was_too_large(const struct merging *merging, struct merger merger)
 static struct merger choose_merger(const struct merging *merging)
 {
     struct merger best = {.neighbours = G_MAXUINT};
-    g_autofree guint *met = g_new0(guint, merging->parts->len), *neighbours = g_new(guint, merging->parts->len);
+    g_autofree guint *met = g_new0(guint, merging->parts->len),
+                     *neighbours = g_new(guint, merging->parts->len);
     for (guint part = 0; part < merging->parts->len; part++) {
         const struct event_set *alphabet = alphabet_of(merging->parts, part);
         guint count = 0;
@@ -134,13 +136,15 @@ static size_t merge(struct merging *merging, struct merger merger)
     g_autoptr(GPtrArray) pair = g_ptr_array_new();
     g_ptr_array_add(pair, merging->parts->pdata[merger.first]);
     g_ptr_array_add(pair, merging->parts->pdata[merger.second]);
-    struct draft *product = draft_product(drafts, json_object(), pair, merging->composing.limit / PAIR_FRACTION);
+    struct draft *product =
+        draft_product(drafts, json_object(), pair, merging->composing.limit / PAIR_FRACTION);
     if (product == NULL) {
         g_ptr_array_extend(merging->too_large, pair, NULL, NULL);
         return merging->composing.limit / PAIR_FRACTION;
     }
-    g_autofree struct event_set *kept = seen_outside(product->automaton->provenance.alphabet, &merging->sharing,
-                                                     merger.first, merger.second, merging->composing.kept);
+    g_autofree struct event_set *kept =
+        seen_outside(product->automaton->provenance.alphabet, &merging->sharing, merger.first, merger.second,
+                     merging->composing.kept);
     merging->parts->pdata[merger.first] = draft_minimal(drafts, product, kept);
     g_ptr_array_remove_index(merging->parts, merger.second);
     return product->automaton->count;
@@ -161,7 +165,8 @@ static void merge_parts(struct prover *prover, GPtrArray *parts, struct composin
     }
 }
 
-static struct draft *reduced_product(struct drafts *drafts, const GPtrArray *parts, struct composing composing)
+static struct draft *reduced_product(struct drafts *drafts, const GPtrArray *parts,
+                                     struct composing composing)
 {
     if (parts->len == 1 && ((struct draft *)parts->pdata[0])->automaton->leaf == NULL)
         return parts->pdata[0];

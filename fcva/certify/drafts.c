@@ -47,7 +47,8 @@ json_t *drafts_names(const struct drafts *drafts, const struct event_set *events
     json_t *names = json_array();
     for (size_t i = 0; i < events->count; i++)
         if (events->items[i] >= EVENT_FIRST_DECLARED)
-            json_array_append_new(names, text_value(script_event_name(drafts->checker->basis->script, events->items[i])));
+            json_array_append_new(
+                names, text_value(script_event_name(drafts->checker->basis->script, events->items[i])));
     return names;
 }
 
@@ -64,8 +65,9 @@ static struct draft *submit(struct drafts *drafts, json_t *fields, struct draft 
     }
     struct finder finder = finder_open(fields);
     struct node node = {fields, automata, &finder.witnesses};
-    bool accepted = automata->len == count && (task != NULL ? checker_judge(drafts->checker, &node, task)
-                                                            : (draft->automaton = checker_build(drafts->checker, &node)) != NULL);
+    bool accepted = automata->len == count &&
+                    (task != NULL ? checker_judge(drafts->checker, &node, task)
+                                  : (draft->automaton = checker_build(drafts->checker, &node)) != NULL);
     finder_close(&finder);
     if (accepted)
         g_ptr_array_add(drafts->all, draft);
@@ -89,13 +91,14 @@ static char *key_of(const json_t *fields, struct draft *const *parts, size_t cou
     return g_string_free(key, FALSE);
 }
 
-static struct draft *build_once(struct drafts *drafts, json_t *fields, struct draft *const *parts, size_t count,
-                                size_t most_states)
+static struct draft *build_once(struct drafts *drafts, json_t *fields, struct draft *const *parts,
+                                size_t count, size_t most_states)
 {
     g_autofree char *key = key_of(fields, parts, count);
     struct draft *draft = g_hash_table_lookup(drafts->made, key);
     const struct failure *failure = g_hash_table_lookup(drafts->given_up, key);
-    bool hopeless = failure != NULL && (failure->fault != FAULT_NOT_CLOSED || failure->most_states >= most_states);
+    bool hopeless =
+        failure != NULL && (failure->fault != FAULT_NOT_CLOSED || failure->most_states >= most_states);
     if (draft != NULL || hopeless) {
         drafts->checker->fault = draft != NULL ? FAULT_NONE : failure->fault;
         drafts->checker->detail = draft != NULL ? NULL : failure->detail;
@@ -111,8 +114,10 @@ static struct draft *build_once(struct drafts *drafts, json_t *fields, struct dr
     if (draft != NULL)
         g_hash_table_insert(drafts->made, g_steal_pointer(&key), draft);
     else
-        g_hash_table_insert(drafts->given_up, g_steal_pointer(&key),
-                            g_memdup2(&(struct failure){drafts->checker->fault, drafts->checker->detail, most_states}, sizeof *failure));
+        g_hash_table_insert(
+            drafts->given_up, g_steal_pointer(&key),
+            g_memdup2(&(struct failure){drafts->checker->fault, drafts->checker->detail, most_states},
+                      sizeof *failure));
     return draft;
 }
 
@@ -136,12 +141,16 @@ struct draft *draft_monitor(struct drafts *drafts, const struct statement *state
     if (draft != NULL)
         return draft;
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autofree char *formula = formula_key(claim->formula, number_in_order, numbers), *shape = g_strconcat(process, formula, NULL);
+    g_autofree char *formula = formula_key(claim->formula, number_in_order, numbers),
+                    *shape = g_strconcat(process, formula, NULL);
     struct draft *original = g_hash_table_lookup(drafts->originals, shape);
     if (original != NULL && !g_str_equal(process, "lenient"))
-        draft = submit(drafts, json_pack("{s:s, s:s}", "rule", "replica", "claim", claim->name), &original, 1, NULL);
+        draft = submit(drafts, json_pack("{s:s, s:s}", "rule", "replica", "claim", claim->name), &original, 1,
+                       NULL);
     if (draft == NULL)
-        draft = submit(drafts, json_pack("{s:s, s:s, s:s}", "rule", "monitor", "claim", claim->name, "process", process), NULL, 0, NULL);
+        draft = submit(
+            drafts, json_pack("{s:s, s:s, s:s}", "rule", "monitor", "claim", claim->name, "process", process),
+            NULL, 0, NULL);
     if (original == NULL)
         g_hash_table_insert(drafts->originals, g_steal_pointer(&shape), draft);
     g_hash_table_insert(drafts->made, g_steal_pointer(&key), draft);
@@ -161,17 +170,18 @@ struct draft *draft_whole(struct drafts *drafts, struct draft *leaf, size_t most
     return build_once(drafts, json_pack("{s:s}", "rule", "product"), &leaf, 1, MIN(most_states, MOST_STATES));
 }
 
-/* The search's own minimisation proposes the classes. It gets no loop of one internal step, which it would keep
- * as divergence. NULL if they merge no states. */
+/* The search's own minimisation proposes the classes. It gets no loop of one internal step, which it would
+ * keep as divergence. NULL if they merge no states. */
 static json_t *propose_classes(struct budget *budget, const struct automaton *automaton,
                                const struct event_set *kept, enum compression equivalence)
 {
     struct lts_builder builder = {.budget = budget};
     for (uint32_t state = 0; state < automaton->count; state++) {
         FOR_ROW (edge, whole_row(automaton, state)) {
-            event_id event = edge->event == EVENT_TICK                                            ? EVENT_OTHER
-                             : edge->event < EVENT_FIRST_DECLARED || event_set_has(kept, edge->event) ? edge->event
-                                                                                                  : EVENT_TAU;
+            event_id event = edge->event == EVENT_TICK ? EVENT_OTHER
+                             : edge->event < EVENT_FIRST_DECLARED || event_set_has(kept, edge->event)
+                                 ? edge->event
+                                 : EVENT_TAU;
             if (event != EVENT_TAU || edge->target != state)
                 lts_builder_add(&builder, state, event, edge->target);
         }
@@ -179,8 +189,9 @@ static json_t *propose_classes(struct budget *budget, const struct automaton *au
     AUTO_RELEASE uint32_t *classes = NULL;
     struct lts *lts = lts_builder_finish(&builder, automaton->count),
                *quotient = lts == NULL ? NULL : reduce_quotient(lts, equivalence, budget, &classes);
-    json_t *text = quotient != NULL && quotient->state_count < automaton->count ? numbers_text(classes, automaton->count)
-                                                                                : NULL;
+    json_t *text = quotient != NULL && quotient->state_count < automaton->count
+                       ? numbers_text(classes, automaton->count)
+                       : NULL;
     lts_free(lts);
     lts_free(quotient);
     return text;
@@ -194,8 +205,8 @@ static struct draft *merge_states(struct drafts *drafts, struct draft *draft, co
     return classes == NULL ? draft
                            : submit(drafts,
                                     json_pack("{s:s, s:o, s:o}", "rule",
-                                              equivalence == COMPRESSION_TAU_LOOPS ? "cycles" : "quotient", "kept",
-                                              drafts_names(drafts, kept), "classes", classes),
+                                              equivalence == COMPRESSION_TAU_LOOPS ? "cycles" : "quotient",
+                                              "kept", drafts_names(drafts, kept), "classes", classes),
                                     &draft, 1, NULL);
 }
 

@@ -23,12 +23,13 @@ struct drafts {
 struct drafts *drafts_new(const struct basis *basis, size_t work);
 void drafts_free(struct drafts *drafts);
 
-/* The functions that return a draft give NULL if the checker did not accept it, and pass on a part that is NULL.
- * Those that have `fields` take them. */
+/* The functions that return a draft give NULL if the checker did not accept it, and pass on a part that is
+ * NULL. Those that have `fields` take them. */
 struct draft *draft_leaf(struct drafts *drafts, json_t *fields);
 /* The claim's "monitor", "lenient", "observer" or "specification". Replicas share all but the second. */
 struct draft *draft_monitor(struct drafts *drafts, const struct statement *statement, const char *process);
-struct draft *draft_product(struct drafts *drafts, json_t *fields, const GPtrArray *parts, size_t most_states);
+struct draft *draft_product(struct drafts *drafts, json_t *fields, const GPtrArray *parts,
+                            size_t most_states);
 /* All the states of a leaf. */
 struct draft *draft_whole(struct drafts *drafts, struct draft *leaf, size_t most_states);
 /* With only the `kept` events; or the draft itself, if that makes it no smaller. */

@@ -18,8 +18,9 @@ static void group_free(void *group)
 static char *group_key(const struct task *task)
 {
     if (task->scope.components->len < 2 || task->strict || !task->passed ||
-        (task->kind == TASK_TRACES ? task->statement->sees_others
-                                   : task->kind != TASK_BOUNDS && task->kind != TASK_TIMELOCK && task->kind != TASK_DEADLOCK))
+        (task->kind == TASK_TRACES
+             ? task->statement->sees_others
+             : task->kind != TASK_BOUNDS && task->kind != TASK_TIMELOCK && task->kind != TASK_DEADLOCK))
         return NULL;
     GString *key = g_string_new(NULL);
     for (guint i = 0; i < task->scope.components->len; i++)
@@ -29,13 +30,15 @@ static char *group_key(const struct task *task)
     return g_string_free(key, FALSE);
 }
 
-struct prover *prover_new(const struct basis *basis, const json_t *report, const GPtrArray *tasks, size_t work)
+struct prover *prover_new(const struct basis *basis, const json_t *report, const GPtrArray *tasks,
+                          size_t work)
 {
     struct prover *prover = g_new(struct prover, 1);
     *prover = (struct prover){drafts_new(basis, work), basis, report, g_hash_table_new(NULL, NULL),
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, group_free)};
     FOR_ITEMS (instance, json_object_get(report, "model"), "instances")
-        g_hash_table_add(prover->capsules, g_hash_table_lookup(basis->component_names, field_text(instance, "component")));
+        g_hash_table_add(prover->capsules,
+                         g_hash_table_lookup(basis->component_names, field_text(instance, "component")));
     for (guint i = 0; i < tasks->len; i++) {
         const struct task *task = tasks->pdata[i];
         g_autofree char *key = group_key(task);
@@ -95,29 +98,35 @@ static GPtrArray *leaves_of(struct prover *prover, const struct task *task)
     bool ends = task->kind == TASK_DEADLOCK && all_may_end(basis, task);
     for (guint i = 0; i < task->scope.components->len; i++) {
         const struct component *component = task->scope.components->pdata[i];
-        g_ptr_array_add(leaves, leaf_of_component(prover, component,
-                                                  ends && statement_concerns(basis, task->statement,
-                                                                             component - basis->architecture->components)));
+        g_ptr_array_add(leaves, leaf_of_component(
+                                    prover, component,
+                                    ends && statement_concerns(basis, task->statement,
+                                                               component - basis->architecture->components)));
     }
     for (guint i = 0; i < task->scope.assumed->len; i++) {
         const struct statement *statement = task->scope.assumed->pdata[i];
         if (task->kind != TASK_TIMELOCK || statement_is_of_environment(statement))
-            g_ptr_array_add(leaves, draft_monitor(prover->drafts, statement, task->strict ? "lenient" : "monitor"));
+            g_ptr_array_add(leaves,
+                            draft_monitor(prover->drafts, statement, task->strict ? "lenient" : "monitor"));
     }
     /* What the obligation speaks of and its components lack is up to the rest of the system. */
-    g_autofree struct event_set *own = scope_events(&task->scope), *free = event_set_difference(events_asked_about(task), own);
+    g_autofree struct event_set *own = scope_events(&task->scope),
+                                *free = event_set_difference(events_asked_about(task), own);
     if (task->kind != TASK_TRACES && task->kind != TASK_BOUNDS)
- free->count = 0;
- if (free->count > 0 || leaves->len == 0)
-        g_ptr_array_add(leaves, draft_leaf(prover->drafts, json_pack("{s:s, s:o}", "rule", "anything", "events",
-                                                                     drafts_names(prover->drafts, free))));
+        free->count = 0;
+    if (free->count > 0 || leaves->len == 0)
+        g_ptr_array_add(leaves,
+                        draft_leaf(prover->drafts, json_pack("{s:s, s:o}", "rule", "anything", "events",
+                                                             drafts_names(prover->drafts, free))));
     return g_ptr_array_find(leaves, NULL, NULL) ? NULL : g_steal_pointer(&leaves);
 }
 
-static struct draft *judge(const struct attempt *attempt, const char *rule, struct draft *first, struct draft *second)
+static struct draft *judge(const struct attempt *attempt, const char *rule, struct draft *first,
+                           struct draft *second)
 {
-    return draft_judgement(attempt->prover->drafts, json_pack("{s:s}", "rule", rule), (struct draft *[]){first, second},
-                           (first != NULL) + (second != NULL), attempt->task);
+    return draft_judgement(attempt->prover->drafts, json_pack("{s:s}", "rule", rule),
+                           (struct draft *[]){first, second}, (first != NULL) + (second != NULL),
+                           attempt->task);
 }
 
 static struct draft *judge_traces(const struct attempt *attempt, struct draft *product)
@@ -127,13 +136,12 @@ static struct draft *judge_traces(const struct attempt *attempt, struct draft *p
     struct draft *proof = judge(attempt, "observed", product, draft_monitor(drafts, statement, "observer"));
     /* Only the specification knows where the process may stop. */
     if (proof == NULL && attempt->task->kind == TASK_FAILURES && drafts->checker->fault == FAULT_REFUTED)
-        proof = judge(attempt, "observed", product,
-                      draft_monitor(drafts, statement, "specification"));
+        proof = judge(attempt, "observed", product, draft_monitor(drafts, statement, "specification"));
     return proof;
 }
 
-/* Every product here is exact for the task, so one that refutes it has the last word. Only a deadlock may be due
- * to concealed events, and a formula need not be false where a monitor that demands more is broken. */
+/* Every product here is exact for the task, so one that refutes it has the last word. Only a deadlock may be
+ * due to concealed events, and a formula need not be false where a monitor that demands more is broken. */
 static struct draft *judge_product(const struct attempt *attempt, struct draft *product)
 {
     struct task *task = attempt->task;
@@ -155,7 +163,8 @@ static struct draft *judge_product(const struct attempt *attempt, struct draft *
 
 static struct draft *by_plain_product(const struct attempt *attempt)
 {
-    return judge_product(attempt, draft_product(attempt->prover->drafts, json_object(), attempt->leaves, attempt->limit));
+    return judge_product(
+        attempt, draft_product(attempt->prover->drafts, json_object(), attempt->leaves, attempt->limit));
 }
 
 static struct draft *by_shared_product(const struct attempt *attempt)
@@ -164,10 +173,12 @@ static struct draft *by_shared_product(const struct attempt *attempt)
     const struct group *group = key == NULL ? NULL : g_hash_table_lookup(attempt->prover->groups, key);
     if (group == NULL || group->task_count < 2)
         return NULL;
-    g_autofree struct event_set *kept = event_set_union(group->observed, attempt->prover->basis->bound_events);
-    return judge_product(attempt, compose_leaves(attempt->prover, attempt->leaves,
-                                                 (struct composing){kept, group->observed, .flat = true,
-                                                                    .limit = FIRST_LIMIT / 4 + 2 * group->most_states}));
+    g_autofree struct event_set *kept =
+        event_set_union(group->observed, attempt->prover->basis->bound_events);
+    return judge_product(
+        attempt, compose_leaves(attempt->prover, attempt->leaves,
+                                (struct composing){kept, group->observed, .flat = true,
+                                                   .limit = FIRST_LIMIT / 4 + 2 * group->most_states}));
 }
 
 static struct draft *by_own_product(const struct attempt *attempt)
@@ -183,14 +194,18 @@ static struct draft *by_own_product(const struct attempt *attempt)
         composing.branching = true;
     }
     /* The events that components share often go on for ever, and then the others need not be kept. */
-    struct draft *proof = task->kind != TASK_DEADLOCK || !task->passed
-                              ? NULL
-                              : judge_product(attempt, compose_leaves(attempt->prover, attempt->leaves,
-                                                                      (struct composing){&none, &none, .limit = attempt->limit}));
+    struct draft *proof =
+        task->kind != TASK_DEADLOCK || !task->passed
+            ? NULL
+            : judge_product(attempt,
+                            compose_leaves(attempt->prover, attempt->leaves,
+                                           (struct composing){&none, &none, .limit = attempt->limit}));
     if (proof != NULL || task->status == CHECK_BROKEN)
         return proof;
     struct draft *product = compose_leaves(attempt->prover, attempt->leaves, composing);
-    return judge_product(attempt, composing.branching ? draft_minimal(attempt->prover->drafts, product, composing.kept) : product);
+    return judge_product(attempt, composing.branching
+                                      ? draft_minimal(attempt->prover->drafts, product, composing.kept)
+                                      : product);
 }
 
 static struct draft *by_receptiveness(const struct attempt *attempt)
@@ -198,8 +213,9 @@ static struct draft *by_receptiveness(const struct attempt *attempt)
     struct task *task = attempt->task;
     if (task->kind == TASK_DEADLOCK && task->passed)
         return prove_by_going(attempt->prover, task, attempt->leaves, attempt->limit);
-    struct draft *proof =
-        task->kind != TASK_TIMELOCK ? NULL : prove_by_debts(attempt->prover, task, attempt->leaves, attempt->limit);
+    struct draft *proof = task->kind != TASK_TIMELOCK
+                              ? NULL
+                              : prove_by_debts(attempt->prover, task, attempt->leaves, attempt->limit);
     return proof != NULL || task->kind != TASK_TIMELOCK
                ? proof
                : prove_by_confined_debts(attempt->prover, task, attempt->leaves, attempt->limit);
@@ -217,7 +233,8 @@ static struct draft *find_proof(const struct attempt *attempt, unsigned round)
     } ways[] = {
         {round > 0 || field_is(obligation, "by", "receptiveness"), by_receptiveness},
         {round == 0, by_shared_product},
-        {task->scope.components->len < 2 && task->kind != TASK_TIMELOCK && task->kind != TASK_DEADLOCK, by_plain_product},
+        {task->scope.components->len < 2 && task->kind != TASK_TIMELOCK && task->kind != TASK_DEADLOCK,
+         by_plain_product},
         {true, by_own_product},
     };
     struct draft *proof = NULL;
@@ -234,12 +251,14 @@ struct draft *prove(struct prover *prover, struct task *task, unsigned round)
     struct draft *proof = field_is(field_item(prover->report, "obligations", task->id), "by", "conjunction")
                               ? judge(&attempt, "conjunction", NULL, NULL)
                               : NULL;
-    g_autoptr(GPtrArray) leaves = attempt.leaves = proof == NULL && checker_spend(checker, 1) ? leaves_of(prover, task) : NULL;
+    g_autoptr(GPtrArray) leaves = attempt.leaves =
+        proof == NULL && checker_spend(checker, 1) ? leaves_of(prover, task) : NULL;
     if (leaves != NULL)
         proof = find_proof(&attempt, round);
     if (proof != NULL)
         task->status = CHECK_HOLDS;
-    else if (task->status == CHECK_BROKEN || checker->fault == FAULT_UNFINISHED || checker->fault == FAULT_INVALID)
+    else if (task->status == CHECK_BROKEN || checker->fault == FAULT_UNFINISHED ||
+             checker->fault == FAULT_INVALID)
         task->detail = checker->detail;
     else if (task->converted && checker->fault == FAULT_REFUTED)
         task->detail = "the formula alone does not bear it out, as can be where time stops";

@@ -13,7 +13,8 @@ struct prover {
 };
 
 /* `tasks` are all that it will be asked to prove. */
-struct prover *prover_new(const struct basis *basis, const json_t *report, const GPtrArray *tasks, size_t work);
+struct prover *prover_new(const struct basis *basis, const json_t *report, const GPtrArray *tasks,
+                          size_t work);
 void prover_free(struct prover *prover);
 
 enum { PROOF_ROUNDS = 4 };
@@ -40,6 +41,7 @@ struct draft *compose_leaves(struct prover *prover, const GPtrArray *leaves, str
 
 /* receptive.c. The rules that look at one part at a time. */
 struct draft *prove_by_debts(struct prover *prover, struct task *task, const GPtrArray *leaves, size_t limit);
-struct draft *prove_by_confined_debts(struct prover *prover, struct task *task, const GPtrArray *leaves, size_t limit);
+struct draft *prove_by_confined_debts(struct prover *prover, struct task *task, const GPtrArray *leaves,
+                                      size_t limit);
 struct draft *prove_by_going(struct prover *prover, struct task *task, const GPtrArray *leaves, size_t limit);
 #endif

@@ -1,4 +1,5 @@
-/* Witnesses for the rules that look at one part at a time: see "Deadlock and timelock" in doc/composition.md. */
+/* Witnesses for the rules that look at one part at a time: see "Deadlock and timelock" in doc/composition.md.
+ */
 #include "fcva/audit/checker/parallel.h"
 #include "fcva/audit/checker/paths.h"
 #include "fcva/certify/proofs.h"
@@ -35,8 +36,9 @@ static void update_rises(struct accounts *accounts, uint32_t part)
             uint32_t *rise = &accounts->rises[holder - parallel->holders], before = *rise;
             if (*holder != part || before == ENDLESS)
                 continue;
-            uint32_t now = rise_of_debt(accounts->checker, parallel->parts[part], accounts->debts->pdata[part],
-                                        alphabet->items[i], &accounts->finder.witnesses);
+            uint32_t now =
+                rise_of_debt(accounts->checker, parallel->parts[part], accounts->debts->pdata[part],
+                             alphabet->items[i], &accounts->finder.witnesses);
             risen = (*rise = MAX(before, now)) > before;
         }
         FOR_HOLDERS (holder, parallel, alphabet->items[i])
@@ -103,11 +105,16 @@ static struct draft *judge_by_debts(struct drafts *drafts, struct task *task, co
     struct provenance provenance = provenance_new();
     g_autofree uint32_t *rises = g_new0(uint32_t, held + 1);
     g_autofree bool *stale = g_new0(bool, parts->len + 1);
-    struct accounts accounts = {drafts->checker, parallel_open(drafts->checker, automata, parts->len, &provenance),
-                                finder_open(NULL), debts, rises, stale};
+    struct accounts accounts = {drafts->checker,
+                                parallel_open(drafts->checker, automata, parts->len, &provenance),
+                                finder_open(NULL),
+                                debts,
+                                rises,
+                                stale};
     struct draft *proof = NULL;
     if (settle(&accounts)) {
-        json_t *fields = json_pack("{s:s, s:o}", "rule", "debts", "disposal", drafts_names(drafts, provenance.alphabet));
+        json_t *fields =
+            json_pack("{s:s, s:o}", "rule", "debts", "disposal", drafts_names(drafts, provenance.alphabet));
         for (guint i = 0; i < parts->len; i++)
             field_append(fields, "debts", numbers_text(debts->pdata[i], accounts.parallel.parts[i]->count));
         proof = draft_judgement(drafts, fields, (struct draft **)parts->pdata, parts->len, task);
@@ -156,25 +163,30 @@ static struct draft *reader_of(const struct prover *prover, const GPtrArray *lea
 }
 
 /* Takes `members`: a capsule and its queues. They go only as far as the proved claims and bounds allow. */
-static struct draft *confined_product(struct prover *prover, const struct task *task, GPtrArray *members, size_t limit)
+static struct draft *confined_product(struct prover *prover, const struct task *task, GPtrArray *members,
+                                      size_t limit)
 {
     g_autoptr(GPtrArray) parts = members;
     g_autofree struct event_set *events = event_set_new(NULL, 0);
     guint moving = parts->len;
     for (guint i = 0; i < moving; i++)
-        events_update(&events, ((struct draft *)parts->pdata[i])->automaton->provenance.alphabet, event_set_union);
+        events_update(&events, ((struct draft *)parts->pdata[i])->automaton->provenance.alphabet,
+                      event_set_union);
     for (guint i = 0; i < task->scope.assumed->len; i++) {
         const struct statement *statement = task->scope.assumed->pdata[i];
         const struct event_set *read = statement_read_events(statement);
         if (!statement_is_of_environment(statement) && read->count > 0 && event_set_is_subset(read, events))
             g_ptr_array_add(parts, draft_monitor(prover->drafts, statement, "monitor"));
     }
-    bool bounded = field_has(field_find(prover->report, "side_conditions", "name", "bounds-respected"), "holds");
-    return draft_product(prover->drafts, json_pack("{s:i, s:b}", "known", parts->len - moving, "within_bounds", bounded),
+    bool bounded =
+        field_has(field_find(prover->report, "side_conditions", "name", "bounds-respected"), "holds");
+    return draft_product(prover->drafts,
+                         json_pack("{s:i, s:b}", "known", parts->len - moving, "within_bounds", bounded),
                          parts, limit);
 }
 
-struct draft *prove_by_confined_debts(struct prover *prover, struct task *task, const GPtrArray *leaves, size_t limit)
+struct draft *prove_by_confined_debts(struct prover *prover, struct task *task, const GPtrArray *leaves,
+                                      size_t limit)
 {
     g_autoptr(GPtrArray) readers = g_ptr_array_new(), wholes = g_ptr_array_new();
     for (guint i = 0; i < leaves->len; i++)
@@ -200,8 +212,9 @@ struct draft *prove_by_going(struct prover *prover, struct task *task, const GPt
     struct draft *proof = NULL;
     for (guint i = 0, tried = 0; proof == NULL && i < leaves->len && tried < MOST_TRIED_PARTS; i++) {
         const struct event_set *events = ((struct draft *)leaves->pdata[i])->automaton->provenance.events;
-        struct draft *going =
-            event_set_is_subset(events, task->events) ? whole_if_small(prover, leaves->pdata[i], WHOLE_FACTOR * limit) : NULL;
+        struct draft *going = event_set_is_subset(events, task->events)
+                                  ? whole_if_small(prover, leaves->pdata[i], WHOLE_FACTOR * limit)
+                                  : NULL;
         if (going == NULL)
             continue;
         tried++;
@@ -215,9 +228,10 @@ struct draft *prove_by_going(struct prover *prover, struct task *task, const GPt
             if (k != i)
                 g_ptr_array_add(parts, whole != NULL ? whole : leaf);
         }
-        proof = draft_judgement(prover->drafts,
-                                json_pack("{s:s, s:o}", "rule", "going", "disposal", drafts_names(prover->drafts, events)),
-                                (struct draft **)parts->pdata, parts->len, task);
+        proof = draft_judgement(
+            prover->drafts,
+            json_pack("{s:s, s:o}", "rule", "going", "disposal", drafts_names(prover->drafts, events)),
+            (struct draft **)parts->pdata, parts->len, task);
     }
     return proof;
 }

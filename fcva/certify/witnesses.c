@@ -53,8 +53,8 @@ static bool reverse(const struct paths *paths, struct reversed *reversed)
 }
 
 /* `ring` is a queue of the vertices whose values have fallen. An arc without weight puts one at its front. */
-static void find_shortest(const struct paths *paths, struct reversed reversed, uint32_t *values, uint32_t *ring,
-                          bool *queued)
+static void find_shortest(const struct paths *paths, struct reversed reversed, uint32_t *values,
+                          uint32_t *ring, bool *queued)
 {
     size_t head = 0, length = 0, size = paths->count;
     for (uint32_t i = 0; i < size; i++)
@@ -87,14 +87,21 @@ static uint32_t next_source(const void *graph, uint32_t vertex, uint32_t *positi
     return index < reversed->first[vertex + 1] ? reversed->arcs[index].source : SCC_NONE;
 }
 
-/* All vertices of a strongly connected component have one value, which is endless if an arc in it has weight. */
+/* All vertices of a strongly connected component have one value, which is endless if an arc in it has weight.
+ */
 static void find_longest(const struct paths *paths, struct reversed reversed, uint32_t *values)
 {
     size_t count = paths->count;
-    AUTO_RELEASE uint32_t *words = checker_allocate(paths->checker, count, (3 + SCC_SPARE_WORDS) * sizeof *words);
+    AUTO_RELEASE uint32_t *words =
+        checker_allocate(paths->checker, count, (3 + SCC_SPARE_WORDS) * sizeof *words);
     if (words == NULL)
         return;
-    struct scc_search search = {next_source, &reversed, paths->count, words, words + count, words + 2 * count,
+    struct scc_search search = {next_source,
+                                &reversed,
+                                paths->count,
+                                words,
+                                words + count,
+                                words + 2 * count,
                                 .spare = words + 3 * count};
     scc_find(&search);
     for (uint32_t end = paths->count, start = 0; end > 0; end = start) {
@@ -117,8 +124,8 @@ static void find_longest(const struct paths *paths, struct reversed reversed, ui
 }
 
 /* A rank counts the arcs without weight up to a vertex whose value needs none. */
-static void find_ranks(const struct paths *paths, struct reversed reversed, const uint32_t *values, uint32_t *ranks,
-                       uint32_t *queue)
+static void find_ranks(const struct paths *paths, struct reversed reversed, const uint32_t *values,
+                       uint32_t *ranks, uint32_t *queue)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < paths->count; i++)
@@ -188,6 +195,7 @@ struct finder finder_open(json_t *fields)
 void finder_close(struct finder *finder)
 {
     if (finder->seeds->len > 0)
-        json_object_set_new(finder->fields, "seeds", numbers_text((uint32_t *)finder->seeds->data, finder->seeds->len));
+        json_object_set_new(finder->fields, "seeds",
+                            numbers_text((uint32_t *)finder->seeds->data, finder->seeds->len));
     g_array_unref(finder->seeds);
 }

@@ -34,8 +34,9 @@ enum status command_audit(struct invocation *invocation)
     json_object_update_new(invocation->answer, audit_folder(folder, report, invocation->search.budget));
     const json_t *verdicts = json_object_get(invocation->answer, "verdicts");
     int64_t confirmed = field_number(verdicts, "confirmed"), total = field_number(verdicts, "total");
-    g_string_append_printf(invocation->terminal.text, "Verdicts confirmed: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT "\n",
-                           confirmed, total);
+    g_string_append_printf(invocation->terminal.text,
+                           "Verdicts confirmed: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT "\n", confirmed,
+                           total);
     size_t held = list_checks(invocation, "holds", "Checked again", STANDING_PASS);
     size_t unchecked = list_checks(invocation, "unchecked", "Not checked again", STANDING_UNKNOWN);
     size_t broken = list_checks(invocation, "broken", "Does not hold", STANDING_FAIL);

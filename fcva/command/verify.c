@@ -88,7 +88,8 @@ static void announce_report(struct invocation *invocation, const char *folder)
         total += json_object_get(result, "confirmed") != NULL;
     }
     g_string_append_printf(invocation->terminal.text,
-                           "Verdicts confirmed by the checker: %zu of %zu\nThe report is %s/report.html\n", confirmed, total, folder);
+                           "Verdicts confirmed by the checker: %zu of %zu\nThe report is %s/report.html\n",
+                           confirmed, total, folder);
 }
 
 static bool has_unmet_condition(const json_t *answer)

@@ -92,7 +92,8 @@ static void add_evidence(const struct report_material *material, json_t *report,
     field_append(report, "files", add_text(bundle, SPECIFICATIONS_PATH, g_strdup(material->specifications)));
     const struct certificates *made = material->certificates;
     if (made->formulas != NULL)
-        field_append(report, "files", add_text(bundle, FORMULAS_PATH, g_strconcat(made->formulas, "\n", NULL)));
+        field_append(report, "files",
+                     add_text(bundle, FORMULAS_PATH, g_strconcat(made->formulas, "\n", NULL)));
     if (made->nodes != NULL)
         field_append(report, "files", bundle_add(bundle, CERTIFICATE_PATH, made->nodes, strlen(made->nodes)));
     json_object_set(report, "certificates", made->entries);

@@ -57,8 +57,8 @@ static void test_honest_reports(void)
         size_t confirmed = 0;
         FOR_ITEMS (result, answer, "results") {
             confirmed += field_has(result, "confirmed");
-            EXPECT(!field_has(result, "not_confirmed") || may_be_unconfirmed(answer, result), "seed %u: %s: %s",
-                   seed, field_text(result, "name"), field_text(result, "not_confirmed"));
+            EXPECT(!field_has(result, "not_confirmed") || may_be_unconfirmed(answer, result),
+                   "seed %u: %s: %s", seed, field_text(result, "name"), field_text(result, "not_confirmed"));
         }
         if (certificates != NULL && seed % AUDITED_EVERY == 0)
             expect_audit_agrees(seed, &run, answer, certificates, confirmed);
@@ -87,15 +87,16 @@ static void forge(GRand *random, json_t *report, json_t *result)
                        : field_has(result, "process")                 ? "traces"
                                                                       : "formula";
     json_int_t id = (json_int_t)field_count(report, "obligations");
-    json_t *obligation = json_pack("{s:I, s:s, s:O, s:s, s:s, s:s, s:b, s:o, s:o}", "id", id, "kind", kind, "claim",
-                                   json_object_get(result, "name"), "verdict", "pass", "text", "forged", "by",
-                                   g_rand_boolean(random) ? "waiting" : "receptiveness", "strict",
-                                   g_str_equal(kind, "traces") && g_rand_boolean(random), "components",
-                                   some_of(random, report, "components", "component", 0.6), "assuming",
-                                   some_of(random, report, "results", "name", g_rand_double(random) / 3));
+    json_t *obligation =
+        json_pack("{s:I, s:s, s:O, s:s, s:s, s:s, s:b, s:o, s:o}", "id", id, "kind", kind, "claim",
+                  json_object_get(result, "name"), "verdict", "pass", "text", "forged", "by",
+                  g_rand_boolean(random) ? "waiting" : "receptiveness", "strict",
+                  g_str_equal(kind, "traces") && g_rand_boolean(random), "components",
+                  some_of(random, report, "components", "component", 0.6), "assuming",
+                  some_of(random, report, "results", "name", g_rand_double(random) / 3));
     field_append(report, "obligations", obligation);
-    json_object_update_new(result, json_pack("{s:s, s:n, s:{s:[I]}}", "verdict", "pass", "counterexample", "proof",
-                                             "obligations", id));
+    json_object_update_new(result, json_pack("{s:s, s:n, s:{s:[I]}}", "verdict", "pass", "counterexample",
+                                             "proof", "obligations", id));
 }
 
 static void test_forged_arguments(void)
@@ -112,7 +113,8 @@ static void test_forged_arguments(void)
             forge(random, answer, result);
             g_autofree char *objection = NULL;
             certificates_free(certified_run_certify(&run, answer, &objection));
-            EXPECT(!field_has(result, "confirmed"), "seed %u: %s is believed", seed, field_text(result, "name"));
+            EXPECT(!field_has(result, "confirmed"), "seed %u: %s is believed", seed,
+                   field_text(result, "name"));
             false_obligations += strstr(objection, "'forged'") != NULL;
             false_arguments += strstr(objection, "does not follow") != NULL;
         }

@@ -8,10 +8,13 @@ struct certified_run certified_run_open(guint32 seed, bool whole)
 {
     g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL);
     random_system(seed, text, requirements);
-    struct certified_run run = {budget_new(0, 0), diagnostics_new(), {.path = "random.cspt"}, .generated = g_string_new(NULL)};
-    run.model.script = script_load(source_from_text(run.model.path, text->str),
-                                   &(struct script_options){.timed = true, .budget = run.budget}, run.diagnostics);
-    run.model.requirements = requirements_parse(source_from_text("random.cctl", requirements->str), run.diagnostics);
+    struct certified_run run = {
+        budget_new(0, 0), diagnostics_new(), {.path = "random.cspt"}, .generated = g_string_new(NULL)};
+    run.model.script =
+        script_load(source_from_text(run.model.path, text->str),
+                    &(struct script_options){.timed = true, .budget = run.budget}, run.diagnostics);
+    run.model.requirements =
+        requirements_parse(source_from_text("random.cctl", requirements->str), run.diagnostics);
     /* Low limits bring out the merging of parts and the neighbourhoods, which only large systems need. */
     static const size_t limits[] = {0, 0, 200, 48, 12};
     struct verify_options options = {.search = {run.budget, .threads = 1, .reduce = !whole},
@@ -35,7 +38,8 @@ void certified_run_close(struct certified_run *run)
 struct certificates *certified_run_certify(const struct certified_run *run, json_t *answer, char **objection)
 {
     struct diagnostics *diagnostics = diagnostics_new();
-    struct certificates *certificates = certificates_make(&run->model, answer, run->generated->str, run->budget, diagnostics);
+    struct certificates *certificates =
+        certificates_make(&run->model, answer, run->generated->str, run->budget, diagnostics);
     *objection = diagnostics_text(diagnostics);
     diagnostics_free(diagnostics);
     return certificates;

@@ -14,7 +14,7 @@ struct certified_run {
 
 struct certified_run certified_run_open(guint32 seed, bool whole);
 void certified_run_close(struct certified_run *run);
-/* certificates_make for a copy of the run's answer, which may have been altered. `*objection` receives the text
- * of the errors; free it with g_free. */
+/* certificates_make for a copy of the run's answer, which may have been altered. `*objection` receives the
+ * text of the errors; free it with g_free. */
 struct certificates *certified_run_certify(const struct certified_run *run, json_t *answer, char **objection);
 #endif

@@ -43,8 +43,8 @@ WRAPPED(decide_delay);
 WRAPPED(fingerprint_formula);
 
 /* It overlooks each state's last edge, if there are several. The certificates' classes come from here too. */
-struct lts *planted_reduce_quotient(const struct lts *lts, enum compression equivalence, struct budget *budget,
-                                    uint32_t **classes)
+struct lts *planted_reduce_quotient(const struct lts *lts, enum compression equivalence,
+                                    struct budget *budget, uint32_t **classes)
 {
     if (planted != IN_QUOTIENTS)
         return real_reduce_quotient(lts, equivalence, budget, classes);
@@ -72,13 +72,15 @@ bool planted_receptive_timelock_free(const GPtrArray *parts, struct budget *budg
     return planted == IN_DEBTS || real_receptive_timelock_free(parts, budget);
 }
 
-bool planted_receptive_keeps_going(const GPtrArray *parts, const struct event_set *counted, struct budget *budget)
+bool planted_receptive_keeps_going(const GPtrArray *parts, const struct event_set *counted,
+                                   struct budget *budget)
 {
     return planted == IN_KEEPING_GOING || real_receptive_keeps_going(parts, counted, budget);
 }
 
 /* It takes the holders of the events for their whole groups. */
-GPtrArray *planted_topology_around(const struct topology *topology, const struct event_set *events, unsigned distance)
+GPtrArray *planted_topology_around(const struct topology *topology, const struct event_set *events,
+                                   unsigned distance)
 {
     return real_topology_around(topology, events, planted == IN_SCOPES ? 0 : distance);
 }
@@ -117,8 +119,9 @@ struct decision planted_decide_formula(struct machine *machine, const struct for
     return decision;
 }
 
-struct decision planted_decide_delay(struct machine *machine, const struct formula *from, const struct formula *to,
-                                     bool greatest, const struct decide_options *options)
+struct decision planted_decide_delay(struct machine *machine, const struct formula *from,
+                                     const struct formula *to, bool greatest,
+                                     const struct decide_options *options)
 {
     struct decision decision = real_decide_delay(machine, from, to, greatest, options);
     decision.delay += planted == IN_QUERIES;
@@ -126,7 +129,8 @@ struct decision planted_decide_delay(struct machine *machine, const struct formu
 }
 
 /* Checks that differ only in their formulas count as the same. */
-void planted_fingerprint_formula(GChecksum *sum, const struct formula *formula, const struct event_set *alphabet)
+void planted_fingerprint_formula(GChecksum *sum, const struct formula *formula,
+                                 const struct event_set *alphabet)
 {
     real_fingerprint_formula(sum, planted == IN_REPLICAS ? NULL : formula, alphabet);
 }
@@ -135,7 +139,8 @@ static bool is_wrong(const json_t *result, const json_t *truth)
 {
     return field_is(result, "verdict", "pass") &&
            (!field_is(truth, "verdict", "pass") ||
-            (field_has(truth, "value") && !json_equal(json_object_get(result, "value"), json_object_get(truth, "value"))));
+            (field_has(truth, "value") &&
+             !json_equal(json_object_get(result, "value"), json_object_get(truth, "value"))));
 }
 
 static const json_t *true_answer(GPtrArray *truths, guint32 seed)
@@ -176,7 +181,8 @@ static void test_no_planted_fault_gets_a_wrong_pass_published(void)
     g_autoptr(GPtrArray) truths = g_ptr_array_new_with_free_func(release);
     for (enum planted fault = NOTHING + 1; fault < PLANTED_COUNT; fault++) {
         size_t wrong = 0;
-        for (guint32 seed = 0; seed < suite_rounds(MOST_SYSTEMS) && wrong < suite_rounds(WRONG_ANSWERS_WANTED); seed++)
+        for (guint32 seed = 0;
+             seed < suite_rounds(MOST_SYSTEMS) && wrong < suite_rounds(WRONG_ANSWERS_WANTED); seed++)
             wrong += try_fault(fault, seed, true_answer(truths, seed));
         EXPECT(wrong > 0, "fault %d never gave a wrong pass, so it shows nothing", fault);
     }

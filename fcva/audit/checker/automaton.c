@@ -5,9 +5,9 @@ static const struct event_set ANY_EVENT;
 
 struct provenance provenance_new(void)
 {
-    return (struct provenance){scope_empty(),          g_ptr_array_new(),      event_set_new(NULL, 0),
-                            event_set_new(NULL, 0), event_set_new(NULL, 0), SAME_STEPS,
-                            .known = g_ptr_array_new()};
+    return (struct provenance){
+        scope_empty(),          g_ptr_array_new(), event_set_new(NULL, 0),    event_set_new(NULL, 0),
+        event_set_new(NULL, 0), SAME_STEPS,        .known = g_ptr_array_new()};
 }
 
 void provenance_clear(struct provenance *provenance)
@@ -29,7 +29,8 @@ static void free_outlook(void *outlook)
 struct automaton *automaton_open(void)
 {
     struct automaton *automaton = g_new(struct automaton, 1);
-    *automaton = (struct automaton){provenance_new(), .outlooks = g_ptr_array_new_with_free_func(free_outlook)};
+    *automaton =
+        (struct automaton){provenance_new(), .outlooks = g_ptr_array_new_with_free_func(free_outlook)};
     return automaton;
 }
 
@@ -87,7 +88,7 @@ static bool take_all(GHashTable *set, const GPtrArray *items)
 }
 
 bool provenance_fits(struct checker *checker, const struct provenance *provenance, const struct task *task,
-                  enum fidelity fidelity)
+                     enum fidelity fidelity)
 {
     bool safety = task->kind == TASK_TRACES || task->kind == TASK_BOUNDS;
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
@@ -117,7 +118,8 @@ struct automaton *whole_part(struct checker *checker, const struct node *node)
     return checker_expect(checker, part->leaf == NULL, "a leaf stands where its product must") ? part : NULL;
 }
 
-static const struct event_set *outlook_of(struct checker *checker, struct automaton *automaton, uint32_t start)
+static const struct event_set *outlook_of(struct checker *checker, struct automaton *automaton,
+                                          uint32_t start)
 {
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(event_id));
     g_autofree uint32_t *states = g_new(uint32_t, automaton->foresight);

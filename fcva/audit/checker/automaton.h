@@ -15,7 +15,7 @@ struct row {
 };
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
 #define FOR_ROW(name, edges)                                                                                 \
-    for (struct row name##_row = (edges), *name##_once = &name##_row; name##_once; name##_once = NULL)        \
+    for (struct row name##_row = (edges), *name##_once = &name##_row; name##_once; name##_once = NULL)       \
         for (struct edge *name = name##_row.begin; (name) < name##_row.end; (name)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -38,8 +38,8 @@ struct provenance {
     enum fidelity fidelity;
     bool has_plain_monitor; /* which refuses the step that breaks it */
     bool loose;             /* a leaf allows more than the obligation has, which only safety survives */
-    /* A step that one of the `known` claims rules out, or with `within_bounds` one that exceeds a bound, leads
-     * to a state that accepts everything. */
+    /* A step that one of the `known` claims rules out, or with `within_bounds` one that exceeds a bound,
+     * leads to a state that accepts everything. */
     bool confined, within_bounds;
     GPtrArray *known;
 };
@@ -72,7 +72,7 @@ bool events_overlap(const struct event_set *first, const struct event_set *secon
 /* Whether it has at least this fidelity, and its leaves are those of the task. For an obligation about safety
  * some of them will do, since leaving one out only adds traces. */
 bool provenance_fits(struct checker *checker, const struct provenance *provenance, const struct task *task,
-                  enum fidelity fidelity);
+                     enum fidelity fidelity);
 /* The node's first part, or NULL after a fault if that is a leaf. */
 struct automaton *whole_part(struct checker *checker, const struct node *node);
 

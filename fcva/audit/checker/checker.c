@@ -107,8 +107,7 @@ bool checker_spend(struct checker *checker, size_t work)
     checker->work += work;
     if (checker->work >> BATCH_BITS != batch)
         check_budget(checker);
-    return checker_require(checker, checker->work <= checker->work_limit, FAULT_UNFINISHED,
-                           TOO_LARGE);
+    return checker_require(checker, checker->work <= checker->work_limit, FAULT_UNFINISHED, TOO_LARGE);
 }
 
 void *checker_allocate(struct checker *checker, size_t count, size_t size)

@@ -50,8 +50,8 @@ void checker_close(struct checker *checker);
 bool node_is_judgement(const json_t *fields);
 /* NULL after a fault. The result may borrow the node's parts. */
 struct automaton *checker_build(struct checker *checker, const struct node *node);
-/* Whether the node shows that the task has the verdict which the report gives it. Notes in the task which side
- * conditions that depends on. */
+/* Whether the node shows that the task has the verdict which the report gives it. Notes in the task which
+ * side conditions that depends on. */
 bool checker_judge(struct checker *checker, const struct node *node, struct task *task);
 
 /* The rest is for the rules. These two return whether there is still no fault; the first fault is kept. */

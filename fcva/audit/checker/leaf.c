@@ -188,7 +188,8 @@ struct automaton *build_component(struct checker *checker, const struct node *no
     bool ending = field_has(node->fields, "ending");
     g_autofree struct event_set *tick = event_set_new(&(event_id){EVENT_TICK}, ending),
                                 *alphabet = event_set_union(component->alphabet, tick);
-    struct automaton *automaton = leaf_new(checker, ending ? component->ending : component->process, alphabet);
+    struct automaton *automaton =
+        leaf_new(checker, ending ? component->ending : component->process, alphabet);
     g_ptr_array_add(automaton->provenance.scope.components, (void *)component);
     if (ending)
         g_ptr_array_add(automaton->provenance.ending, (void *)component);
@@ -206,7 +207,8 @@ static const struct process *unclosed(const struct process *process)
 }
 
 static struct automaton *monitor_leaf(struct checker *checker, const struct statement *statement,
-                                      const struct process *process, const struct event_set *alphabet, bool lenient)
+                                      const struct process *process, const struct event_set *alphabet,
+                                      bool lenient)
 {
     struct automaton *automaton = leaf_new(checker, process == NULL ? NULL : unclosed(process), alphabet);
     g_ptr_array_add(automaton->provenance.scope.assumed, (void *)statement);
@@ -216,8 +218,8 @@ static struct automaton *monitor_leaf(struct checker *checker, const struct stat
     return automaton;
 }
 
-/* Once it is broken, a lenient monitor stops all the events of its component. An observer is the same process on
- * the events that it reads. */
+/* Once it is broken, a lenient monitor stops all the events of its component. An observer is the same process
+ * on the events that it reads. */
 struct automaton *build_monitor(struct checker *checker, const struct node *node)
 {
     const struct statement *statement = node_statement(checker, node, "claim");
@@ -245,7 +247,8 @@ const struct statement *monitored_claim(const struct automaton *automaton)
     return automaton->leaf != NULL && assumed->len == 1 ? assumed->pdata[0] : NULL;
 }
 
-/* The monitor of a formula depends on its shape alone, so one serves for all that differ only in their events.
+/* The monitor of a formula depends on its shape alone, so one serves for all that differ only in their
+ * events.
  */
 struct automaton *build_replica(struct checker *checker, const struct node *node)
 {
@@ -257,7 +260,8 @@ struct automaton *build_replica(struct checker *checker, const struct node *node
     g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL);
     bool alike = !statement->sees_others && statement->claim->formula != NULL &&
                  formulas_match(statement->claim->formula, model->claim->formula, images);
-    struct automaton *automaton = monitor_leaf(checker, statement, NULL, statement->mentioned, original->provenance.loose);
+    struct automaton *automaton =
+        monitor_leaf(checker, statement, NULL, statement->mentioned, original->provenance.loose);
     struct leaf *leaf = automaton->leaf;
     leaf->original = original->leaf;
     leaf->images = g_new(event_id, leaf->alphabet->count + 1);
@@ -267,7 +271,8 @@ struct automaton *build_replica(struct checker *checker, const struct node *node
     /* That no two have the same image is part of this. */
     g_autofree struct event_set *mapped = event_set_new(leaf->images, leaf->alphabet->count);
     checker_expect(checker,
-                   alike && mapped->count == leaf->alphabet->count && mapped->count == g_hash_table_size(images) &&
+                   alike && mapped->count == leaf->alphabet->count &&
+                       mapped->count == g_hash_table_size(images) &&
                        event_set_is_subset(mapped, original->provenance.alphabet),
                    "the formula of a replica is not that of its original with other events");
     return automaton;

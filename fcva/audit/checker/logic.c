@@ -1,5 +1,6 @@
 /* Formulas and queries. The positions where a subformula holds follow from those of its operands and from the
- * lengths of some paths, which are witnesses. A set of positions is a flag for each, or NULL after a fault. */
+ * lengths of some paths, which are witnesses. A set of positions is a flag for each, or NULL after a fault.
+ */
 #include <string.h>
 
 #include "fcva/audit/checker/paths.h"
@@ -25,7 +26,9 @@ struct operands {
 
 static bool meets(struct operands operands, int table, uint32_t position)
 {
-    return (table & YES) >> (2 * (operands.left != NULL && operands.left[position]) + operands.right[position]) & 1;
+    return (table & YES) >>
+               (2 * (operands.left != NULL && operands.left[position]) + operands.right[position]) &
+           1;
 }
 
 /* A run is on course while it keeps to `stay`, and has arrived at the first position with `goal`. */
@@ -42,7 +45,8 @@ static const struct course {
     [FORMULA_EVENTUALLY] = {{{YES, NO}, {YES, RIGHT}, false}, {{YES, NO}, {~RIGHT, NO}, true}},
     [FORMULA_ALWAYS] = {{{YES, NO}, {RIGHT, NO}, true}, {{YES, NO}, {YES, ~RIGHT}, false}},
     [FORMULA_UNTIL] = {{{LEFT, NO}, {LEFT, RIGHT}, false}, {{YES, ~LEFT}, {~RIGHT, ~(LEFT | RIGHT)}, true}},
-    [FORMULA_WEAK_UNTIL] = {{{LEFT, NO}, {LEFT, RIGHT}, true}, {{YES, ~LEFT}, {~RIGHT, ~(LEFT | RIGHT)}, false}},
+    [FORMULA_WEAK_UNTIL] = {{{LEFT, NO}, {LEFT, RIGHT}, true},
+                            {{YES, ~LEFT}, {~RIGHT, ~(LEFT | RIGHT)}, false}},
     [FORMULA_RELEASE] = {{{YES, LEFT}, {RIGHT, (LEFT & RIGHT)}, true}, {{~LEFT, NO}, {~LEFT, ~RIGHT}, false}},
     [FORMULA_NEXT] = {{{YES, NO}, {NO, RIGHT}, false}, {{YES, NO}, {NO, ~RIGHT}, false}},
     [FORMULA_CONDITIONAL] = {{{YES, ~LEFT}, {NO, RIGHT}, false}, {{LEFT, NO}, {NO, ~RIGHT}, false}},
@@ -71,8 +75,8 @@ static bool *set_within(const struct evaluation *evaluation, uint32_t *lengths, 
     return set;
 }
 
-/* The least time to the leg's goal; or the `longest` for which a run can stay on course, which is endless if it
- * can arrive. With `after_tock` time stands still, and a tock into that set is a goal too. */
+/* The least time to the leg's goal; or the `longest` for which a run can stay on course, which is endless if
+ * it can arrive. With `after_tock` time stands still, and a tock into that set is a goal too. */
 static uint32_t *measure_leg(const struct evaluation *evaluation, struct operands operands, struct leg leg,
                              bool longest, const bool *after_tock)
 {
@@ -97,8 +101,8 @@ static uint32_t *measure_leg(const struct evaluation *evaluation, struct operand
 
 /* Takes `later`, the set that must hold after so many tocks, and goes back one tock at a time. Once a set
  * comes round again, whole periods are skipped (Brent's method). */
-static bool *go_back(const struct evaluation *evaluation, struct operands operands, struct leg leg, bool *later,
-                     uint64_t tocks)
+static bool *go_back(const struct evaluation *evaluation, struct operands operands, struct leg leg,
+                     bool *later, uint64_t tocks)
 {
     AUTO_RELEASE bool *saved = set_new(evaluation);
     for (uint64_t done = 0, saved_at = 0; saved != NULL && later != NULL && done < tocks; done++) {
@@ -133,7 +137,8 @@ static bool *follow_course(const struct evaluation *evaluation, const struct for
 }
 
 /* Where <e> holds, or [e] fails. */
-static bool *follow_event(const struct evaluation *evaluation, const struct formula *formula, const bool *right)
+static bool *follow_event(const struct evaluation *evaluation, const struct formula *formula,
+                          const bool *right)
 {
     struct paths paths = paths_open(evaluation->checker, evaluation->count, false);
     for (uint32_t i = 0; paths.base != NULL && i < evaluation->count; i++) {
@@ -209,8 +214,9 @@ static bool *evaluate_afresh(struct evaluation *evaluation, const struct formula
         return NULL;
     if (formula->kind < FORMULA_EVENTUALLY || right == NULL)
         return evaluate_locally(evaluation, formula, (struct operands){left, right});
-    bool *set = formula->kind == FORMULA_AFTER ? follow_event(evaluation, formula, right)
-                                               : follow_course(evaluation, formula, (struct operands){left, right});
+    bool *set = formula->kind == FORMULA_AFTER
+                    ? follow_event(evaluation, formula, right)
+                    : follow_course(evaluation, formula, (struct operands){left, right});
     for (uint32_t i = 0; set != NULL && i < evaluation->count; i++)
         set[i] = set[i] != formula->all;
     return set;
@@ -225,7 +231,8 @@ static bool *evaluate(struct evaluation *evaluation, const struct formula *formu
     return set_copy(evaluation, g_hash_table_lookup(evaluation->closed, formula));
 }
 
-/* False if the node's automaton does not show all that the claim can see, and then there is nothing to close. */
+/* False if the node's automaton does not show all that the claim can see, and then there is nothing to close.
+ */
 static bool evaluation_open(struct evaluation *evaluation, struct checker *checker, const struct node *node,
                             const struct task *task)
 {
@@ -240,15 +247,15 @@ static bool evaluation_open(struct evaluation *evaluation, struct checker *check
                                                      : !events_overlap(concealed, task->statement->mentioned),
                         "the certificate does not show all the events that the claim is about"))
         return false;
-    *evaluation = (struct evaluation){checker, node->witnesses, positions_open(checker, automaton, task->statement),
-                                      .closed = g_hash_table_new_full(NULL, NULL, NULL, budget_release),
-                                      .variables = g_ptr_array_new()};
+    *evaluation = (struct evaluation){
+        checker, node->witnesses, positions_open(checker, automaton, task->statement),
+        .closed = g_hash_table_new_full(NULL, NULL, NULL, budget_release), .variables = g_ptr_array_new()};
     evaluation->count = evaluation->positions.graph->count;
     AUTO_RELEASE bool *everywhere = evaluation->live = set_new(evaluation);
     if (everywhere != NULL) {
         struct operands none = {NULL, memset(everywhere, true, evaluation->count)};
-        evaluation->live =
-            set_within(evaluation, measure_leg(evaluation, none, (struct leg){YES, NO}, true, NULL), ENDLESS, ENDLESS);
+        evaluation->live = set_within(
+            evaluation, measure_leg(evaluation, none, (struct leg){YES, NO}, true, NULL), ENDLESS, ENDLESS);
     }
     return true;
 }
@@ -267,7 +274,8 @@ bool judge_formula(struct checker *checker, const struct node *node, struct task
     if (task->kind != TASK_FORMULA || task->statement->claim->formula == NULL ||
         !evaluation_open(&evaluation, checker, node, task))
         return false;
-    AUTO_RELEASE bool *holds = evaluation.live == NULL ? NULL : evaluate(&evaluation, task->statement->claim->formula);
+    AUTO_RELEASE bool *holds =
+        evaluation.live == NULL ? NULL : evaluate(&evaluation, task->statement->claim->formula);
     evaluation_close(&evaluation);
     return holds != NULL && checker_require(checker, holds[0] == task->passed, FAULT_REFUTED,
                                             task->passed ? "the formula is false" : "the formula is true");
@@ -299,9 +307,10 @@ bool judge_delay(struct checker *checker, const struct node *node, struct task *
     bool longest = claim->kind == CLAIM_MAX_DELAY;
     AUTO_RELEASE bool *from = evaluation.live == NULL ? NULL : evaluate(&evaluation, claim->from);
     AUTO_RELEASE bool *to = from == NULL ? NULL : evaluate(&evaluation, claim->to);
-    AUTO_RELEASE uint32_t *delays = to == NULL ? NULL
-                                               : measure_leg(&evaluation, (struct operands){NULL, to},
-                                                             (struct leg){~RIGHT, longest ? NO : RIGHT}, longest, NULL);
+    AUTO_RELEASE uint32_t *delays =
+        to == NULL ? NULL
+                   : measure_leg(&evaluation, (struct operands){NULL, to},
+                                 (struct leg){~RIGHT, longest ? NO : RIGHT}, longest, NULL);
     uint32_t delay = delays == NULL ? 0 : extreme_delay(&evaluation, from, delays, longest);
     evaluation_close(&evaluation);
     return delays != NULL &&

@@ -7,14 +7,14 @@ struct parallel {
     struct checker *checker;
     struct automaton *const *parts;
     uint32_t count;
-    /* For each event from `lowest` on, the parts that hold it are holders[first[i]] up to holders[first[i + 1]].
-     * Those that are passive in it come last. */
+    /* For each event from `lowest` on, the parts that hold it are holders[first[i]] up to holders[first[i +
+     * 1]]. Those that are passive in it come last. */
     event_id lowest;
     uint32_t *first, *holders;
 };
 
-/* Of the first `count` parts. Adds their leaves to `provenance`. It is a fault if one part has concealed an event
- * that another holds. Close it in any case. */
+/* Of the first `count` parts. Adds their leaves to `provenance`. It is a fault if one part has concealed an
+ * event that another holds. Close it in any case. */
 struct parallel parallel_open(struct checker *checker, const GPtrArray *parts, uint32_t count,
                               struct provenance *provenance);
 void parallel_close(struct parallel *parallel);
@@ -22,9 +22,9 @@ void parallel_close(struct parallel *parallel);
 /* For an event of some part. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `holder` is a name being declared. */
 #define FOR_HOLDERS(holder, parallel, event)                                                                 \
-    for (const uint32_t *holder = (parallel)->holders + (parallel)->first[(event) - (parallel)->lowest],     \
-                        *holder##_end =                                                                      \
-                            (parallel)->holders + (parallel)->first[(event) - (parallel)->lowest + 1];       \
+    for (const uint32_t *                                                                                    \
+             holder = (parallel)->holders + (parallel)->first[(event) - (parallel)->lowest],                 \
+            *holder##_end = (parallel)->holders + (parallel)->first[(event) - (parallel)->lowest + 1];       \
          (holder) < holder##_end; (holder)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -44,7 +44,8 @@ struct unfolding {
 size_t ample_gather(struct unfolding *unfolding, uint32_t seed, size_t most);
 
 /* The most by which the part can be made to raise its debt if it must take the event, from whatever state and
- * after internal steps of its own choice. ENDLESS if it cannot always take it. `debts` may be NULL, for none. */
+ * after internal steps of its own choice. ENDLESS if it cannot always take it. `debts` may be NULL, for none.
+ */
 uint32_t rise_of_debt(struct checker *checker, const struct automaton *part, const uint32_t *debts,
                       event_id event, struct witnesses *witnesses);
 #endif

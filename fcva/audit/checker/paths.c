@@ -4,7 +4,8 @@
 
 struct paths paths_open(struct checker *checker, uint32_t count, bool longest)
 {
-    struct paths paths = {checker, count, longest, .base = checker_allocate(checker, count, sizeof(uint32_t))};
+    struct paths paths = {checker, count, longest,
+                          .base = checker_allocate(checker, count, sizeof(uint32_t))};
     if (paths.base != NULL && !longest)
         memset(paths.base, 0xff, count * sizeof *paths.base);
     return paths;
@@ -26,12 +27,14 @@ static bool betters(const struct paths *paths, uint32_t length, uint32_t value)
     return paths->longest ? length > value : length < value;
 }
 
-static bool is_solution(const struct paths *paths, const uint32_t *values, const uint32_t *ranks, bool *attained)
+static bool is_solution(const struct paths *paths, const uint32_t *values, const uint32_t *ranks,
+                        bool *attained)
 {
     for (const struct arc *arc = paths->arcs; arc < paths->arcs + paths->arc_count; arc++) {
         uint32_t length = lengthened(values[arc->target], arc->weight);
         /* A sum that overflows must not pass for an endless path. */
-        if (betters(paths, length, values[arc->source]) || (length == ENDLESS) != (values[arc->target] == ENDLESS))
+        if (betters(paths, length, values[arc->source]) ||
+            (length == ENDLESS) != (values[arc->target] == ENDLESS))
             return false;
         attained[arc->source] |=
             length == values[arc->source] && (arc->weight > 0 || ranks[arc->target] < ranks[arc->source]);

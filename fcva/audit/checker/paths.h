@@ -1,10 +1,10 @@
 /* The one kind of witness behind every claim that something can be reached, or only so late: the length of
  * the shortest or the longest path from each vertex.
  *
- * value(v) is the least (or greatest) of base(v), and of weight + value(w) for each arc from v to w. A witness
- * gives the values and a rank for each vertex. It is right if no arc betters a value, and each value that is
- * not the base is attained by an arc which has a weight or lowers the rank. So arcs of weight 0 cannot vouch
- * for each other in a circle, and a longest path is endless only where a cycle has weight. */
+ * value(v) is the least (or greatest) of base(v), and of weight + value(w) for each arc from v to w. A
+ * witness gives the values and a rank for each vertex. It is right if no arc betters a value, and each value
+ * that is not the base is attained by an arc which has a weight or lowers the rank. So arcs of weight 0
+ * cannot vouch for each other in a circle, and a longest path is endless only where a cycle has weight. */
 #ifndef FCVA_AUDIT_CHECKER_PATHS_H
 #define FCVA_AUDIT_CHECKER_PATHS_H
 #include "fcva/audit/checker/checker.h"

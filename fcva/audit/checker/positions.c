@@ -28,7 +28,8 @@ static void add_edge(struct positions *positions, struct position_key *key, even
         key->fluents[i] =
             event_set_has(fluent->events, event) || (key->fluents[i] && !event_set_has(fluent->until, event));
     }
-    uint32_t target = numbering_add(positions->keys, key, key_bytes(positions)), *end = &graph->first[graph->count + 1];
+    uint32_t target = numbering_add(positions->keys, key, key_bytes(positions)),
+             *end = &graph->first[graph->count + 1];
     if (checker_require(positions->checker, target != NUMBERING_NONE, FAULT_UNFINISHED, "out of memory") &&
         checker_reserve(positions->checker, &graph->edges, *end + 1, sizeof(struct edge)))
         graph->edges[(*end)++] = (struct edge){event, target};
@@ -48,7 +49,8 @@ struct positions positions_open(struct checker *checker, const struct automaton 
     for (guint i = 0; i < positions.fluents->len; i++)
         here->fluents[i] = ((const struct formula *)positions.fluents->pdata[i])->initially;
     positions.keys = numbering_new(bytes, checker->budget);
-    checker_require(checker, numbering_add(positions.keys, here, bytes) == 0, FAULT_UNFINISHED, "out of memory");
+    checker_require(checker, numbering_add(positions.keys, here, bytes) == 0, FAULT_UNFINISHED,
+                    "out of memory");
     struct automaton *graph = positions.graph;
     for (; graph->count < numbering_count(positions.keys) &&
            checker_reserve(checker, &graph->first, graph->count + 2, sizeof(uint32_t));

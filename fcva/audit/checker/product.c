@@ -66,7 +66,8 @@ static uint32_t list_movers(struct builder *builder, struct action action)
         FOR_HOLDERS (holder, parallel, action.event)
             builder->movers[count++] = *holder;
     for (uint32_t part = action.event == EVENT_TOCK ? 0 : builder->moving; part < builder->width; part++)
-        if (action.event == EVENT_TOCK || event_set_has(parallel->parts[part]->provenance.alphabet, action.event))
+        if (action.event == EVENT_TOCK ||
+            event_set_has(parallel->parts[part]->provenance.alphabet, action.event))
             builder->movers[count++] = part;
     return count;
 }
@@ -77,8 +78,8 @@ static void add_edges(struct builder *builder, struct action action)
     const struct unfolding *unfolding = &builder->unfolding;
     struct checker *checker = builder->checker;
     uint32_t count = list_movers(builder, action);
-    bool escapes =
-        builder->product->provenance.within_bounds && event_set_has(checker->basis->bound_events, action.event);
+    bool escapes = builder->product->provenance.within_bounds &&
+                   event_set_has(checker->basis->bound_events, action.event);
     for (uint32_t i = 0; i < count; i++) {
         builder->choices[i] = row_with(unfolding->rows[builder->movers[i]], action.event);
         builder->taken[i] = builder->choices[i].begin;
@@ -90,8 +91,8 @@ static void add_edges(struct builder *builder, struct action action)
         memcpy(builder->next, unfolding->states, builder->width * sizeof *builder->next);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t part = builder->movers[i];
-            builder->next[part] =
-                edge_target(checker, unfolding->parallel.parts[part], unfolding->states[part], builder->taken[i]);
+            builder->next[part] = edge_target(checker, unfolding->parallel.parts[part],
+                                              unfolding->states[part], builder->taken[i]);
         }
         add_edge(builder, action.event);
         checker_spend(checker, WORK_OF_EDGE + builder->width / 4);
@@ -104,7 +105,8 @@ static void add_edges(struct builder *builder, struct action action)
 static void add_action(struct builder *builder, event_id event, uint32_t part)
 {
     struct action *at = builder->actions + builder->action_count++;
-    for (; at > builder->actions && (at[-1].event > event || (at[-1].event == event && at[-1].part > part)); at--)
+    for (; at > builder->actions && (at[-1].event > event || (at[-1].event == event && at[-1].part > part));
+         at--)
         *at = at[-1];
     *at = (struct action){event, part};
 }
@@ -209,8 +211,10 @@ static void unfold(struct builder *builder, const struct node *node)
         check_proviso(checker, node, product, full);
 }
 
-/* The last parts are monitors that no trace of the system breaks, and that see all they need in the others. */
-static void confine(struct checker *checker, const struct node *node, uint32_t moving, struct provenance *provenance)
+/* The last parts are monitors that no trace of the system breaks, and that see all they need in the others.
+ */
+static void confine(struct checker *checker, const struct node *node, uint32_t moving,
+                    struct provenance *provenance)
 {
     checker_expect(checker, !provenance->confined, "a confined part is part of a product");
     provenance->within_bounds = field_has(node->fields, "within_bounds");
@@ -227,7 +231,8 @@ static void confine(struct checker *checker, const struct node *node, uint32_t m
 
 struct automaton *build_product(struct checker *checker, const struct node *node)
 {
-    uint32_t width = node->parts->len, moving = width - CLAMP(field_number(node->fields, "known"), 0, width - 1);
+    uint32_t width = node->parts->len,
+             moving = width - CLAMP(field_number(node->fields, "known"), 0, width - 1);
     struct automaton *product = automaton_open();
     struct provenance *provenance = &product->provenance;
     struct parallel parallel = parallel_open(checker, node->parts, moving, provenance);

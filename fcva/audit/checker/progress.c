@@ -1,13 +1,13 @@
-/* Freedom from timelock and from deadlock: by ranks on a product, or by the two rules of doc/composition.md that
- * look at one part at a time. */
+/* Freedom from timelock and from deadlock: by ranks on a product, or by the two rules of doc/composition.md
+ * that look at one part at a time. */
 #include "fcva/audit/checker/parallel.h"
 #include "fcva/audit/checker/paths.h"
 #include "fcva/audit/checker/rules.h"
 
 /* Whether tick means that all the components which the claim is about have terminated. `*may_end` is whether
  * the model leaves that possible at all. */
-static bool shows_the_end(const struct basis *basis, const struct provenance *provenance, const struct task *task,
-                          bool *may_end)
+static bool shows_the_end(const struct basis *basis, const struct provenance *provenance,
+                          const struct task *task, bool *may_end)
 {
     size_t concerned = 0;
     *may_end = true;
@@ -20,7 +20,8 @@ static bool shows_the_end(const struct basis *basis, const struct provenance *pr
     }
     for (guint i = 0; i < provenance->ending->len; i++)
         if (!statement_concerns(basis, task->statement,
-                                (const struct component *)provenance->ending->pdata[i] - basis->architecture->components))
+                                (const struct component *)provenance->ending->pdata[i] -
+                                    basis->architecture->components))
             return false;
     return provenance->ending->len == concerned;
 }
@@ -48,7 +49,8 @@ bool judge_progress(struct checker *checker, const struct node *node, struct tas
         automaton->provenance.confined ||
         !provenance_fits(checker, &automaton->provenance, task, waiting ? SAME_STEPS : SAME_PROSPECTS))
         return false;
-    bool ends = task->kind == TASK_DEADLOCK && shows_the_end(checker->basis, &automaton->provenance, task, &may_end);
+    bool ends =
+        task->kind == TASK_DEADLOCK && shows_the_end(checker->basis, &automaton->provenance, task, &may_end);
     /* To show a deadlock, no sign of life may be hidden. */
     if (!task->passed && (task->kind != TASK_DEADLOCK || (may_end && !ends) ||
                           events_overlap(task->events, automaton->provenance.erased)))
@@ -109,7 +111,8 @@ static struct ledger ledger_open(struct checker *checker, const struct node *nod
     size_t held = 0;
     for (uint32_t i = 0; i < parallel->count; i++) {
         const json_t *debts = field_item(node->fields, "debts", i);
-        g_ptr_array_add(ledger.debts, debts == NULL ? NULL : numbers_of(checker, debts, parallel->parts[i]->count));
+        g_ptr_array_add(ledger.debts,
+                        debts == NULL ? NULL : numbers_of(checker, debts, parallel->parts[i]->count));
         held += parallel->parts[i]->provenance.events->count;
     }
     ledger.rises = memset(g_new(uint32_t, held + 1), 0xff, (held + 1) * sizeof(uint32_t));
@@ -118,8 +121,8 @@ static struct ledger ledger_open(struct checker *checker, const struct node *nod
         event_id event = disposal->items[i];
         if (event != EVENT_TICK && event_set_has(ledger.provenance.events, event))
             FOR_HOLDERS (holder, parallel, event)
-                ledger.rises[holder - parallel->holders] =
-                    rise_of_debt(checker, parallel->parts[*holder], ledger.debts->pdata[*holder], event, node->witnesses);
+                ledger.rises[holder - parallel->holders] = rise_of_debt(
+                    checker, parallel->parts[*holder], ledger.debts->pdata[*holder], event, node->witnesses);
     }
     return ledger;
 }
@@ -132,7 +135,8 @@ static void ledger_close(struct ledger *ledger)
     g_free(ledger->rises);
 }
 
-/* By how much the others' debts may rise if the part takes the event; ENDLESS unless it is at its disposal. */
+/* By how much the others' debts may rise if the part takes the event; ENDLESS unless it is at its disposal.
+ */
 static uint32_t burden_of(const struct ledger *ledger, uint32_t part, event_id event)
 {
     if (event < EVENT_FIRST_DECLARED)
@@ -149,15 +153,17 @@ static bool can_pay(const struct ledger *ledger, uint32_t part, uint32_t state)
 {
     const uint32_t *debts = ledger->debts->pdata[part];
     FOR_ROW (edge, whole_row(ledger->parallel.parts[part], state))
-        if (debts[state] == 0 ? edge->event == EVENT_TOCK
-                              : lengthened(debts[edge->target], burden_of(ledger, part, edge->event)) < debts[state])
+        if (debts[state] == 0
+                ? edge->event == EVENT_TOCK
+                : lengthened(debts[edge->target], burden_of(ledger, part, edge->event)) < debts[state])
             return debts[state] != ENDLESS;
     return false;
 }
 
 bool judge_debts(struct checker *checker, const struct node *node, struct task *task)
 {
-    if (task->kind != TASK_TIMELOCK || !task->passed || field_count(node->fields, "debts") != node->parts->len)
+    if (task->kind != TASK_TIMELOCK || !task->passed ||
+        field_count(node->fields, "debts") != node->parts->len)
         return false;
     struct ledger ledger = ledger_open(checker, node, task);
     for (uint32_t part = 0; part < ledger.parallel.count; part++) {

@@ -70,14 +70,14 @@ static void gather_edges(struct partition *partition)
     uint32_t *first = quotient->first;
     for (uint32_t state = 0; state < source->count; state++)
         first[partition->classes[state] + 1] += source->first[state + 1] - source->first[state];
-    for (uint32_t class = 0; class < quotient->count; class++)
+    for (uint32_t class = 0; class < quotient->count; class ++)
         first[class + 1] += ends[class] = first[class];
     for (uint32_t state = 0; state < source->count; state++) {
         uint32_t *end = &ends[partition->classes[state]];
         *end += write_images(partition, state, partition->scratch + *end);
     }
     uint32_t total = 0;
-    for (uint32_t class = 0; class < quotient->count; class++) {
+    for (uint32_t class = 0; class < quotient->count; class ++) {
         struct edge *images = partition->scratch + first[class];
         uint32_t count = sort_without_repeats(images, ends[class] - first[class]);
         memmove(partition->scratch + total, images, count * sizeof *images);
@@ -111,7 +111,8 @@ static struct partition partition_open(struct checker *checker, const struct nod
     uint32_t last = 0;
     for (uint32_t state = 0; partition.classes != NULL && state < source->count; state++)
         last = MAX(last, partition.classes[state]);
-    if (checker_expect(checker, partition.classes != NULL && partition.classes[0] == 0 && last < source->count,
+    if (checker_expect(checker,
+                       partition.classes != NULL && partition.classes[0] == 0 && last < source->count,
                        "the classes of a quotient are not numbered from the initial state's"))
         quotient->first = checker_allocate(checker, (quotient->count = last + 1) + 1, sizeof(uint32_t));
     partition.scratch = checker_allocate(checker, source->first[source->count], sizeof(struct edge));

@@ -23,7 +23,8 @@ static void add_pair(struct pairs *pairs, struct pair pair)
     if (pairs->first[pair.state] == 0) {
         pairs->first[pair.state] = pair.watch + 1;
     } else {
-        uint32_t known = numbering_count(pairs->further), number = numbering_add(pairs->further, &pair, sizeof pair);
+        uint32_t known = numbering_count(pairs->further),
+                 number = numbering_add(pairs->further, &pair, sizeof pair);
         pairs->checker->work += 4;
         checker_require(pairs->checker, number != NUMBERING_NONE, FAULT_UNFINISHED, "out of memory");
         if (number != known)
@@ -52,7 +53,8 @@ static void follow(struct pairs *pairs, const struct automaton *automaton, const
             /* A lenient monitor lets the step through, and stops. */
             if (!broken && monitor->provenance.loose && next.watch != pair.watch)
                 broken = !row_has(row_of(checker, monitor, next.watch), EVENT_TOCK);
-            if (!checker_require(checker, !broken, FAULT_REFUTED, "the process has a trace that the specification lacks"))
+            if (!checker_require(checker, !broken, FAULT_REFUTED,
+                                 "the process has a trace that the specification lacks"))
                 return;
         }
         add_pair(pairs, next);
@@ -68,12 +70,15 @@ bool judge_observed(struct checker *checker, const struct node *node, struct tas
     if (automaton == NULL || !task->passed || (task->kind != TASK_TRACES && !failures) ||
         monitored_claim(monitor) != task->statement || automaton->provenance.confined ||
         !provenance_fits(checker, &automaton->provenance, task, failures ? SAME_STEPS : SAME_TRACES) ||
-        !checker_expect(checker, event_set_is_subset(monitor->provenance.alphabet, automaton->provenance.alphabet),
+        !checker_expect(checker,
+                        event_set_is_subset(monitor->provenance.alphabet, automaton->provenance.alphabet),
                         "the certificate does not show all the events that the claim is about"))
         return false;
-    checker_require(checker, !task->statement->broken_at_start, FAULT_REFUTED, "the empty trace breaks the claim");
+    checker_require(checker, !task->statement->broken_at_start, FAULT_REFUTED,
+                    "the empty trace breaks the claim");
     const struct event_set *events = automaton->provenance.events, *read = monitor->provenance.alphabet;
-    g_autofree bool *reads = g_new0(bool, EVENT_FIRST_DECLARED + (events->count == 0 ? 0 : events->items[events->count - 1]));
+    g_autofree bool *reads =
+        g_new0(bool, EVENT_FIRST_DECLARED + (events->count == 0 ? 0 : events->items[events->count - 1]));
     reads[EVENT_TOCK] = true;
     for (size_t i = 0; i < read->count; i++)
         reads[read->items[i]] = true;
@@ -84,8 +89,8 @@ bool judge_observed(struct checker *checker, const struct node *node, struct tas
     for (size_t i = 0; i < pairs.count && checker->fault == FAULT_NONE; i++) {
         struct pair pair = pairs.queue[i];
         size_t edges = automaton->first[pair.state + 1] - automaton->first[pair.state];
-        checker_require(checker, !failures || edges > 0 || leaf_may_stop(monitor->leaf, pair.watch), FAULT_REFUTED,
-                        "the process can refuse more than the specification");
+        checker_require(checker, !failures || edges > 0 || leaf_may_stop(monitor->leaf, pair.watch),
+                        FAULT_REFUTED, "the process can refuse more than the specification");
         follow(&pairs, automaton, monitor, reads, pair);
         checker_spend(checker, 1 + edges);
     }
@@ -102,7 +107,8 @@ bool judge_conjunction(struct checker *checker, const struct node *node G_GNUC_U
         return false;
     g_autoptr(GHashTable) assumed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < task->scope.assumed->len; i++)
-        g_hash_table_add(assumed, (void *)((struct statement *)task->scope.assumed->pdata[i])->claim->formula);
+        g_hash_table_add(assumed,
+                         (void *)((struct statement *)task->scope.assumed->pdata[i])->claim->formula);
     g_autoptr(GPtrArray) conjuncts = g_ptr_array_new();
     formula_conjuncts(task->statement->claim->formula, conjuncts);
     /* Equal formulas are stored once. */

@@ -23,7 +23,8 @@ struct stored_witnesses {
     struct numbers seeds;
 };
 
-static bool read_solution(struct witnesses *witnesses, const struct paths *paths, uint32_t *values, uint32_t *ranks)
+static bool read_solution(struct witnesses *witnesses, const struct paths *paths, uint32_t *values,
+                          uint32_t *ranks)
 {
     struct stored_witnesses *stored = (struct stored_witnesses *)witnesses;
     return numbers_read(field_item(stored->fields, "lengths", stored->lists_read++), paths->count, values) &&
@@ -40,7 +41,8 @@ static uint32_t read_seed(struct witnesses *witnesses, struct unfolding *unfoldi
 struct certificate *certificate_open(const struct basis *basis, json_t *content)
 {
     struct certificate *certificate = g_new(struct certificate, 1);
-    *certificate = (struct certificate){content, checker_open(basis), g_array_new(FALSE, FALSE, sizeof(struct built))};
+    *certificate =
+        (struct certificate){content, checker_open(basis), g_array_new(FALSE, FALSE, sizeof(struct built))};
     return certificate;
 }
 
@@ -68,7 +70,8 @@ static struct built apply(struct certificate *certificate, size_t number, struct
             return part;
         g_ptr_array_add(parts, part.automaton);
     }
-    struct stored_witnesses stored = {{read_solution, read_seed}, fields, 0, {.text = field_text(fields, "seeds")}};
+    struct stored_witnesses stored = {
+        {read_solution, read_seed}, fields, 0, {.text = field_text(fields, "seeds")}};
     struct node node = {fields, parts, &stored.witnesses};
     struct checker *checker = certificate->checker;
     struct automaton *automaton = task == NULL ? checker_build(checker, &node) : NULL;
@@ -77,7 +80,8 @@ static struct built apply(struct certificate *certificate, size_t number, struct
     return (struct built){automaton, checker->fault, checker->detail};
 }
 
-struct certificate_outcome certificate_judge(struct certificate *certificate, size_t number, struct task *task)
+struct certificate_outcome certificate_judge(struct certificate *certificate, size_t number,
+                                             struct task *task)
 {
     while (certificate->built->len < MIN(number, field_count(certificate->content, "nodes"))) {
         struct built built = {NULL, FAULT_INVALID, "a node refers to one that is no automaton"};
@@ -87,7 +91,8 @@ struct certificate_outcome certificate_judge(struct certificate *certificate, si
     }
     struct built outcome = apply(certificate, number, task);
     if (outcome.fault == FAULT_NONE)
-        return (struct certificate_outcome){CHECK_HOLDS, g_strdup_printf("by node %zu of its certificate", number)};
+        return (struct certificate_outcome){CHECK_HOLDS,
+                                            g_strdup_printf("by node %zu of its certificate", number)};
     return (struct certificate_outcome){outcome.fault == FAULT_UNFINISHED ? CHECK_UNCHECKED : CHECK_BROKEN,
                                         g_strdup(outcome.detail)};
 }

@@ -9,5 +9,6 @@ enum { CERTIFICATE_FORMAT = 2 };
 struct certificate *certificate_open(const struct basis *basis, json_t *content);
 void certificate_free(struct certificate *certificate);
 /* Whether the node with this number shows the task. Each automaton is built once. */
-struct certificate_outcome certificate_judge(struct certificate *certificate, size_t number, struct task *task);
+struct certificate_outcome certificate_judge(struct certificate *certificate, size_t number,
+                                             struct task *task);
 #endif

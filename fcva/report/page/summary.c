@@ -78,8 +78,10 @@ static void add_audit_reach(struct page *page)
         total += json_object_get(result, "confirmed") != NULL;
     }
     markup(page->out,
-           "<li>fcva is not a qualified tool. A checker that shares no code with its search has confirmed %zu of "
-           "the %zu verdicts. <code>fcva audit</code> repeats that on this folder, and lists what it has to trust, "
+           "<li>fcva is not a qualified tool. A checker that shares no code with its search has confirmed "
+           "%zu of "
+           "the %zu verdicts. <code>fcva audit</code> repeats that on this folder, and lists what it has to "
+           "trust, "
            "such as the import and the translation of formulas.</li>\n",
            confirmed, total);
 }
