@@ -7,7 +7,7 @@
     port p[2] takes go(int v) sends done    then maybe `provides NAME` or `uses NAME`
     timer t
     frame f
-    part a[2] Worker optional
+    part a[2] Worker optional               or `plugin`
     connect a.p q
     preface {const int N = 2;}
     attribute static int x[3] {0}           or `readonly`
@@ -19,7 +19,7 @@
 
 `Outer/1` is the second region of Outer. A vertex that is not declared is a state at the top, and `*` is the initial
 pseudostate there. In Papyrus-RT an internal transition is kept in a region of its own state, or if it says `beside`
-in the region around that.
+in the region around that. A port with a trigger for rtBound asks for it, unless its name starts with `silent`.
 """
 import functools
 import re
@@ -30,7 +30,8 @@ PAPYRUS_RT, RTIST, PLAIN = "Papyrus-RT", "RTist", "plain"
 PSEUDOSTATES = {"history": "deepHistory", "shallow": "shallowHistory", "entry": "entryPoint", "exit": "exitPoint"}
 LIBRARY = "pathmap://UMLRTRTSLIB/UMLRT-RTS.uml#"
 SERVICES = {"timer": "_MxQZgGXsEeS_4daqvwyFrg", "frame": "_TWVjwGtVEeSCmtGQ-V4nzg"}
-EVENTS = {"timeout": "_IaEO8HDxEeSwWKwNKw1iAA", "rtBound": "_PQtAwOzeEeSRtqCWFwOf8g"}
+EVENTS = {"timeout": "_IaEO8HDxEeSwWKwNKw1iAA", "rtBound": "_PQtAwOzeEeSRtqCWFwOf8g",
+          "rtUnbound": "_R-s4EOzeEeSRtqCWFwOf8g"}
 
 
 @dataclass(eq=False)
@@ -229,7 +230,8 @@ class Writer:
             properties |= {"isWired": "false", "registrationOverride": words[-1], "isPublish": is_provider}
             if f"{name}.registerS" in repr(owner):
                 properties["registration"] = "application"
-        if any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers):
+        is_awaited = any(event == f"{name}.rtBound" for each in owner.transitions for event, _ in each.triggers)
+        if is_awaited and not name.startswith("silent"):
             properties["isNotification"] = "true"
         if properties:
             self.stereotype("RTPort", base_Port=key, **properties)
@@ -258,7 +260,7 @@ class Writer:
             key=f"{owner.name}.{name}",
             name=name,
             type=type,
-            aggregation="composite",
+            aggregation="shared" if optional == "plugin" else "composite",
         )
 
     def connect(self, owner, *ends):

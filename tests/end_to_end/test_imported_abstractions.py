@@ -298,7 +298,7 @@ class Refused(TableTest):
                     ("env.d().send();", "", "'d' is no message of port 'env'", OUTSIDE),
                     ("env.a().send(LEVEL);", "", "a priority must be a constant"),
                     ("env[0].recall();", "", "'recall' is no message of port 'env'"),
-                    ("f.destroy(0);", "frame f", "changes the structure"),
+                    ("f.deport(0);", "frame f", "has no translation in this form"),
                     ("while (true) {}", "", "a loop never ends"),
                     ("auto f = [&]() { work(); };", "operation void work() {A;}", "a lambda calls the operation"),
                     (

@@ -193,6 +193,9 @@ static bool cast_prefix(struct reading *reading, struct action_type *type)
                           next->kind == WORD_CHARACTER || word_is_among(next, "( ! ~");
         bool is_type =
             type->pointers > 0 || type->is_reference || type->is_const || grammar_is_builtin_type(type->name);
+        /* Nothing is multiplied by a pointer. */
+        is_type |= word_is(next, "*") && word_is(reading_peek(reading, 1), "rtdata") &&
+                   !word_is_among(reading_peek(reading, 2), "-> [");
         if (is_operand || (is_type && word_is_among(next, "+ - * & ++ -- ::")))
             return true;
     }

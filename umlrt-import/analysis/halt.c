@@ -12,6 +12,10 @@ static void add_halt(struct behaviour *behaviour)
     UML_EACH (struct node, node, behaviour->nodes)
         if (node_is_resting(node))
             node_add_arm(behaviour, node, halted)->event = event_new(command);
+    /* It must not hold up a capsule that has yet to halt. */
+    UML_EACH (struct channel, channel, behaviour->channels)
+        if (channel->role == ROLE_PERISH)
+            node_add_arm(behaviour, halted->next, halted->next)->event = event_new(channel);
     graph_order(behaviour);
 }
 

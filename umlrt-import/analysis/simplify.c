@@ -152,7 +152,7 @@ static bool is_set_by_others(const struct variable *variable, bool is_set)
     UML_EACH (const struct behaviour, other, behaviour->translation->behaviours)
         if (other != behaviour && (root_of(other->class) == root || root != root_of(behaviour->class)))
             return true;
-    return is_set && behaviour->instances->len > 1;
+    return is_set && (behaviour->instances->len > 1 || behaviour->is_mortal);
 }
 
 /* C++ clears what is static, and Papyrus-RT makes every capsule static that is not incarnated. */

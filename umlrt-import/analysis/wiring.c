@@ -60,7 +60,11 @@ static bool heeds_strangers(const struct uml_end *end)
 static void link_through_port(struct translation *translation, struct endpoint from)
 {
     const struct channel *channel = from.channel;
-    const struct uml_end *end = uml_far_end(from.actor->instance, channel->port, from.index);
+    const struct uml_end *end = uml_route(from.actor->instance, channel->port, from.index, channel->route);
+    if (end == NULL) {
+        link_lost(from, NULL);
+        return;
+    }
     enum role role = channel->role == ROLE_SEND     ? ROLE_TAKE
                      : channel->role == ROLE_INVOKE ? ROLE_SERVE
                                                     : ROLE_ANSWER;
@@ -107,18 +111,19 @@ static void link_binding(struct translation *translation, struct endpoint from,
 {
     const struct channel *channel = from.channel;
     const struct uml_end *far = uml_far_end(child, channel->port, channel->bound_index);
-    struct uml_end end = channel->tells_peer
-                             ? *far
-                             : (struct uml_end){far->kind, child, channel->port, channel->bound_index, NULL};
+    struct uml_end end = channel->tells_peer ? *far
+                                             : (struct uml_end){far->kind, child, channel->port,
+                                                                .index = channel->bound_index};
     bool is_bound = end.kind == UML_END_PEER || (end.kind == UML_END_ENVIRONMENT && !channel->tells_peer);
     if (!is_bound || !port_awaits_binding(end.instance, end.port)) {
         link_lost(from, NULL);
         return;
     }
     struct actor *told = translation->actor_of[end.instance->index];
+    const struct uml_message *message =
+        channel->withdraws ? translation->model->unbound : translation->model->bound;
     add_link(LINK_QUEUED, from,
-             (struct endpoint){told, receiving_channel(told, ROLE_TAKE, end.port, translation->model->bound),
-                               end.index});
+             (struct endpoint){told, receiving_channel(told, ROLE_TAKE, end.port, message), end.index});
 }
 
 static void link_command(struct endpoint from, struct actor *to, enum role role)
@@ -140,6 +145,11 @@ static void link_endpoint(struct translation *translation, struct endpoint from)
                      translation->system->instances->pdata[actor->instance->index + channel->offset]);
     } else if (channel->role == ROLE_INCARNATE) {
         link_command(from, translation->actor_of[actor->instance->index + channel->offset], ROLE_START);
+    } else if (channel->role == ROLE_DESTROY) {
+        struct actor *victim = translation->actor_of[actor->instance->index + channel->offset];
+        struct channel *meeting =
+            behaviour_channel(victim->behaviour, ROLE_PERISH, channel->withdraws ? "over" : "", NULL);
+        add_link(LINK_DIRECT, from, (struct endpoint){victim, meeting, 0});
     } else if (channel->role == ROLE_ORDER) {
         link_command(from, channel_has_index(channel) ? translation->actors->pdata[from.index] : actor,
                      ROLE_HALT);
@@ -209,7 +219,11 @@ static void link_from_outside(struct translation *translation, struct endpoint t
 {
     struct channel *channel = to.channel;
     const struct uml_end *end = uml_far_end(to.actor->instance, channel->port, to.index);
+    if (channel->message == translation->model->unbound)
+        return;
     if (channel->message != translation->model->bound) {
+        while (end->kind != UML_END_ENVIRONMENT && end->other != NULL)
+            end = end->other;
         if (end->kind == UML_END_ENVIRONMENT || channel->port->protocol->kind == UML_PROTOCOL_EXTERNAL)
             add_link(LINK_OUTSIDE, (struct endpoint){0}, to);
         return;
@@ -217,7 +231,8 @@ static void link_from_outside(struct translation *translation, struct endpoint t
     /* Every other rtBound is sent by a capsule: as it starts, incarnates or registers. */
     if ((end->kind != UML_END_PEER && end->kind != UML_END_ENVIRONMENT) ||
         translation->model->runtime != UML_RUNTIME_RTIST || !channel->port->is_wired ||
-        channel->behaviour->is_optional || uml_born_with(end->instance) != NULL)
+        channel->port->starts_silent || channel->behaviour->is_optional ||
+        uml_born_with(end->instance) != NULL)
         return;
     channel->priority = PRIORITY_SYSTEM;
     add_link(LINK_INITIAL, (struct endpoint){0}, to);
@@ -285,6 +300,10 @@ static void prune(struct behaviour *behaviour)
             close_arms(node);
     graph_order(behaviour);
     fold_constants(behaviour);
+    if (behaviour_uses(behaviour, ROLE_PERISH) && behaviour_uses(behaviour, ROLE_BUSY))
+        translation_say(behaviour->translation, SEVERITY_ERROR, behaviour->class->span,
+                        "'%s' takes time within a step, and to destroy such a capsule has no translation",
+                        behaviour->class->name);
 }
 
 static void forget_links(struct translation *translation)

@@ -19,7 +19,8 @@ static struct behaviour *behaviour_for(struct translation *translation, GHashTab
 {
     GString *key = g_string_new(NULL);
     g_autoptr(GPtrArray) directives = g_ptr_array_new();
-    g_string_printf(key, "%p %d", (const void *)instance->class, is_optional(instance));
+    g_string_printf(key, "%p %d %d", (const void *)instance->class, is_optional(instance),
+                    instance->is_mortal);
     UML_EACH (struct directive, directive, translation->directives)
         if (directive->kind != DIRECTIVE_LATENCY && directive_covers(directive, instance)) {
             g_string_append_printf(key, " %p", (void *)directive);
@@ -32,6 +33,7 @@ static struct behaviour *behaviour_for(struct translation *translation, GHashTab
     behaviour = behaviour_new(translation, instance->class);
     behaviour->name = unique_name(translation, instance);
     behaviour->is_optional = is_optional(instance);
+    behaviour->is_mortal = instance->is_mortal;
     g_ptr_array_extend(behaviour->directives, directives, NULL, NULL);
     UML_EACH (struct directive, directive, directives)
         if (directive->kind == DIRECTIVE_CRASH)

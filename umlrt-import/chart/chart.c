@@ -94,6 +94,8 @@ static void build_machine(struct behaviour *behaviour)
         return;
     strands_declare(&chart);
     alarms_declare(&chart);
+    if (behaviour->is_mortal)
+        chart.perished = frame_build_end(chart.builder);
     if (behaviour->may_crash)
         build_crashed(&chart);
     if (behaviour->is_optional || translation->settings.single_scheduler)

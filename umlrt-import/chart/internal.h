@@ -86,6 +86,7 @@ struct chart {
     GPtrArray *windows;   /* of struct uml_transition: those with an enabling interval */
     GPtrArray *deferring; /* of struct uml_vertex: the states that defer signals */
     struct node *crashed; /* or NULL */
+    struct node *perished; /* or NULL */
     unsigned depth;       /* of the chain of junctions in hand */
     /* Where two sources disagree, which of them this run follows; or NULL. See follows_reference. */
     struct variable *reading;

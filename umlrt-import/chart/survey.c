@@ -22,6 +22,8 @@ static void list_receptions(struct chart *chart)
                 add_reception(chart, port, message);
         if (port->is_behaviour && port->is_notified)
             add_reception(chart, port, translation->model->bound);
+        if (port->is_behaviour && port->is_notified && port_may_lose_peer(chart->behaviour, port))
+            add_reception(chart, port, translation->model->unbound);
     }
     UML_EACH (const struct uml_message, signal, translation->model->signals)
         if (chart->runtime == UML_RUNTIME_PLAIN &&

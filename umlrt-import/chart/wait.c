@@ -250,6 +250,13 @@ static void add_crash(struct chart *chart, struct node *wait)
             event_new(behaviour_channel(chart->behaviour, ROLE_CRASH, "", NULL));
 }
 
+static void add_destruction(struct chart *chart, struct node *wait)
+{
+    if (chart->perished != NULL)
+        node_add_arm(chart->behaviour, wait, chart->perished)->event =
+            event_new(behaviour_channel(chart->behaviour, ROLE_PERISH, "", NULL));
+}
+
 /* Plain UML keeps a deferred signal until the configuration changes. */
 static void defer_or_drop(struct chart *chart, const struct uml_vertex *state,
                           const struct reception *reception, struct node *drop)
@@ -319,6 +326,7 @@ static void rest(struct chart *chart, const void *subject)
     if (notes_of(chart, state)->scheduler != NULL)
         strands_add_arms(chart, state, wait);
     add_crash(chart, wait);
+    add_destruction(chart, wait);
 }
 
 struct node *rest_label(struct chart *chart, const struct uml_vertex *state)
@@ -341,6 +349,7 @@ struct node *build_idle(struct chart *chart, const char *name, bool is_dropping,
         add_arrivals(chart, wait, reception);
         build_jump(builder, drop);
     }
+    add_destruction(chart, wait);
     return wait;
 }
 

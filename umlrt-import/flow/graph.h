@@ -20,6 +20,8 @@ enum role {
     ROLE_RECALL,
     ROLE_BIND,  /* sends rtBound */
     ROLE_ORDER, /* queues the command to halt; the index is the actor's number */
+    /* Meets ROLE_PERISH twice: to begin, and with `withdraws` once all is cleared away. */
+    ROLE_DESTROY,
     ROLE_INCARNATE,
     ROLE_QUIT, /* ends the program; with a subject, only announces the orders to halt */
     /* These begin a step. */
@@ -28,6 +30,7 @@ enum role {
     ROLE_RETAKE,  /* takes what was deferred and recalled */
     ROLE_TIMEOUT, /* of a timing port, or a time or change event of plain UML */
     ROLE_START,
+    ROLE_PERISH,
     ROLE_HALT, /* takes the command to halt, and goes on to ROLE_HALTED */
     /* The rest. */
     ROLE_ANSWER, /* takes a reply */
@@ -40,7 +43,8 @@ enum role {
     ROLE_HOLD, /* from the scheduler: the capsule's thread may be busy, until ROLE_FREE */
     ROLE_FREE,
     ROLE_HALTED,
-    ROLE_STOP, /* the program has quit */
+    ROLE_CLEAR, /* the capsule is destroyed, and its messages and timers with it */
+    ROLE_STOP,  /* the program has quit */
     /* To the registry, which knows what has been incarnated and registered. From ROLE_CLAIM to ROLE_RELEASE
      * it serves nobody else. */
     ROLE_CLAIM,
@@ -80,6 +84,14 @@ struct channel {
     /* ROLE_BIND: it is for this index of that instance's port, or for its far end. */
     unsigned bound_index;
     bool tells_peer;
+    /* ROLE_BIND: it is rtUnbound. ROLE_CLAIM: the fact holds no longer. */
+    bool withdraws;
+    /* ROLE_CLAIM, ROLE_PRESENT, ROLE_ABSENT: it is about whether the port of ROLE_BIND takes rtBound. */
+    bool is_about_switch;
+    const struct uml_plug *plug; /* ROLE_CLAIM: an import, as the behaviour's first instance makes it */
+    /* ROLE_SEND: which of the port's routes it takes. ROLE_PRESENT: it asks for that one, if `has_route`. */
+    unsigned route;
+    bool has_route;
     /* Of struct variable: a replicated port's index, or a timer's delay and id; then the payload. */
     GPtrArray *fields;
     unsigned payload_start;
@@ -195,7 +207,7 @@ struct behaviour {
     /* Of each state by index, or NULL where there is no such event. */
     struct channel **enters, **exits;
     struct channel **fires; /* of each transition */
-    bool is_optional, may_crash, differs_by_instance;
+    bool is_optional, is_mortal, may_crash, differs_by_instance;
 };
 
 /* Whether a requirement sees an event of that role as the sending, or the taking, of its message. */

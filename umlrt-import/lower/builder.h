@@ -116,6 +116,9 @@ struct term *lower_duration(struct builder *builder, const struct action_code *c
 /* The channel on which a message passes through a port, in that role. `priority` is for ROLE_SEND. */
 struct channel *message_channel(struct builder *builder, enum role role, const struct uml_port *port,
                                 const struct uml_message *message, int priority);
+/* The same for ROLE_SEND along one of the port's routes. */
+struct channel *route_channel(struct builder *builder, const struct uml_port *port,
+                              const struct uml_message *message, int priority, unsigned route);
 /* The event that takes the message into the variables that code reads it from. */
 struct event *reception_event(struct builder *builder, enum role role, const struct reception *reception);
 /* What follows that event before any guard is tried. */
@@ -129,10 +132,18 @@ struct variable *port_enabled(struct builder *builder, const struct uml_port *po
 void frame_start(struct builder *builder);
 /* Whether the instance is sent rtBound on that port. */
 bool port_awaits_binding(const struct uml_instance *instance, const struct uml_port *port);
-/* Of struct uml_instance: the optional parts that must be incarnated before that index of the port has its
- * peer, less those that the instance itself lies in. Free with g_ptr_array_unref. */
-GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port,
-                              unsigned index);
+/* Of struct uml_instance: the optional parts that must be incarnated before the instance reaches that
+ * end, less those that the instance itself lies in. Free with g_ptr_array_unref. */
+GPtrArray *end_awaited_parts(const struct uml_instance *instance, const struct uml_end *end);
+/* Whether a peer of the port may be destroyed while the capsule lives on. */
+bool port_may_lose_peer(const struct behaviour *behaviour, const struct uml_port *port);
+/* What a capsule does as it is destroyed, which leads back to its very start. Leaves `at` as it is. */
+struct node *frame_build_end(struct builder *builder);
+/* A capsule's id is 1 more than its instance's index, or only whether it is valid if no code needs more. */
+enum sort frame_id_sort(const struct builder *builder);
+/* The import of the same guest into the same part and replica, but of that container; or NULL. */
+const struct uml_plug *plug_of(const struct translation *translation, const struct uml_instance *container,
+                               const struct uml_plug *like);
 /* Of struct actor: the plain state machines that have a trigger for the signal. */
 GPtrArray *signal_receivers(struct translation *translation, const struct uml_message *signal);
 #endif

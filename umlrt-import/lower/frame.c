@@ -4,15 +4,9 @@
  * A creator knows which of its parts exist. Everybody else asks the registry (write/registry.c). */
 #include <string.h>
 
-#include "umlrt-import/lower/service.h"
+#include "umlrt-import/lower/frame.h"
 
-/* The instances of a behaviour share its code. `creator` is the first of them, and speaks for all. */
-struct birth {
-    struct builder *builder;
-    const struct uml_instance *creator;
-};
-
-static struct birth birth_of(struct builder *builder)
+struct birth birth_of(struct builder *builder)
 {
     return (struct birth){builder, builder->behaviour->instances->pdata[0]};
 }
@@ -29,10 +23,8 @@ static void add_awaited(GPtrArray *parts, const struct uml_instance *instance, c
         g_ptr_array_add(parts, (void *)part);
 }
 
-GPtrArray *port_awaited_parts(const struct uml_instance *instance, const struct uml_port *port,
-                              unsigned index)
+GPtrArray *end_awaited_parts(const struct uml_instance *instance, const struct uml_end *end)
 {
-    const struct uml_end *end = uml_far_end(instance, port, index);
     GPtrArray *parts = g_ptr_array_new();
     add_awaited(parts, instance, end->instance);
     for (unsigned i = 0; end->relays != NULL && i < end->relays->len; i++)
@@ -60,7 +52,9 @@ static enum witness witness_of(const struct builder *builder, const struct uml_p
             if (uml_port_registers(port) && end->kind == UML_END_PEER &&
                 (port->is_registered_by_code || !has_registered_before(end, instance)))
                 return WITNESS_REGISTRY;
-            g_autoptr(GPtrArray) parts = port_awaited_parts(instance, port, index);
+            if (end->other != NULL || end->plugs != NULL)
+                return WITNESS_REGISTRY;
+            g_autoptr(GPtrArray) parts = end_awaited_parts(instance, end);
             UML_EACH (const struct uml_instance, part, parts)
                 witness = MAX(witness, part->container == instance ? WITNESS_CREATOR : WITNESS_REGISTRY);
         }
@@ -72,8 +66,29 @@ bool port_binds_late(const struct builder *builder, const struct uml_port *port)
     return port != NULL && witness_of(builder, port) != WITNESS_NEEDLESS;
 }
 
-/* How many replicas of the child's part exist, if that says which; else whether the child does. */
-static struct variable *census_of(struct builder *builder, const struct uml_instance *child)
+unsigned port_route_count(const struct builder *builder, const struct uml_port *port)
+{
+    unsigned count = 1;
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
+        for (unsigned index = 0; port != NULL && index < port->count; index++)
+            while (uml_route(instance, port, index, count) != NULL)
+                count++;
+    return count;
+}
+
+bool port_forks(const struct builder *builder, const struct uml_port *port)
+{
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
+        for (unsigned index = 0; index < port->count; index++) {
+            const struct uml_end *end = uml_far_end(instance, port, index);
+            if (end->other != NULL || (end->kind == UML_END_PEER &&
+                                       uml_far_end(end->instance, end->port, end->index)->other != NULL))
+                return true;
+        }
+    return false;
+}
+
+struct variable *census_of(struct builder *builder, const struct uml_instance *child)
 {
     const char *name = child->is_filled_in_order
                            ? pool_format(builder->pool, "%s created", child->part->name)
@@ -86,18 +101,46 @@ static int64_t census_without(const struct uml_instance *child)
     return child->is_filled_in_order ? child->replica : 0;
 }
 
-static struct term *is_created(struct builder *builder, const struct uml_instance *child)
+static int64_t census_with(const struct uml_instance *child)
 {
-    return term_with(builder->pool, builder_read(builder, census_of(builder, child)), ACTION_GREATER,
-                     census_without(child));
+    return census_without(child) + 1 + child->variant;
 }
 
-static void ask_registry(struct builder *builder, enum role answer, const struct uml_port *port,
-                         struct term *index)
+struct term *child_exists(struct builder *builder, const struct uml_instance *child)
+{
+    if (!child->is_optional)
+        return term_boolean(builder->pool, true);
+    return term_with(builder->pool, builder_read(builder, census_of(builder, child)),
+                     child->is_filled_in_order ? ACTION_GREATER_EQUAL : ACTION_EQUAL, census_with(child));
+}
+
+enum sort frame_id_sort(const struct builder *builder)
+{
+    return builder->translation->system->tells_ids_apart ? SORT_INTEGER : SORT_BOOLEAN;
+}
+
+struct term *child_id(struct builder *builder, const struct uml_instance *child)
+{
+    const GPtrArray *creators = builder->behaviour->instances;
+    if (frame_id_sort(builder) == SORT_BOOLEAN)
+        return term_boolean(builder->pool, true);
+    int64_t *table = pool_array(builder->pool, int64_t, creators->len);
+    for (unsigned i = 0; i < creators->len; i++)
+        table[i] = ((const struct uml_instance *)creators->pdata[i])->index + child->index -
+                   birth_of(builder).creator->index + 1;
+    return term_instance(builder->pool, SORT_INTEGER, table, creators->len, "id");
+}
+
+void build_question(struct builder *builder, enum role answer, const struct uml_port *port,
+                    struct term *index, int route)
 {
     bool is_new;
-    struct channel *channel = behaviour_channel(builder->behaviour, answer, port->name, &is_new);
+    struct channel *channel = behaviour_channel(
+        builder->behaviour, answer,
+        route < 0 ? port->name : pool_format(builder->pool, "%s on route %d", port->name, route), &is_new);
     channel->port = port;
+    channel->has_route = route >= 0;
+    channel->route = MAX(route, 0);
     if (is_new && port->count > 1) {
         channel_add_field(channel, "index", SORT_INTEGER, NULL)->values = values_between(0, port->count - 1);
         channel->payload_start = 1;
@@ -113,25 +156,25 @@ void build_unless_present(struct builder *builder, const struct uml_port *port, 
         struct node *pick = build_node(builder, NODE_PICK), *present = build_label(builder, NULL);
         node_add_arm(builder->behaviour, pick, present);
         node_add_arm(builder->behaviour, pick, builder->at);
-        ask_registry(builder, ROLE_ABSENT, port, index);
+        build_question(builder, ROLE_ABSENT, port, index, -1);
         build_jump(builder, absent);
         builder->at = present;
-        ask_registry(builder, ROLE_PRESENT, port, index);
+        build_question(builder, ROLE_PRESENT, port, index, -1);
         return;
     }
     for (unsigned k = 0; k < port->count; k++) {
-        g_autoptr(GPtrArray) parts = port_awaited_parts(birth_of(builder).creator, port, k);
+        const struct uml_instance *creator = birth_of(builder).creator;
+        g_autoptr(GPtrArray) parts = end_awaited_parts(creator, uml_far_end(creator, port, k));
         UML_EACH (const struct uml_instance, part, parts)
             build_unless(builder,
                          term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_NOT_EQUAL, k),
-                                        is_created(builder, part)),
+                                        child_exists(builder, part)),
                          absent);
     }
 }
 
-/* An event that speaks of the creator, or of an instance within it. */
-static struct channel *announce(const struct birth *birth, enum role role,
-                                const struct uml_instance *instance, const char *what)
+struct channel *birth_announce(const struct birth *birth, enum role role, const struct uml_instance *instance,
+                               const char *what)
 {
     const char *path = instance == birth->creator          ? "itself"
                        : birth->creator->container != NULL ? instance->path + strlen(birth->creator->path) + 1
@@ -143,19 +186,95 @@ static struct channel *announce(const struct birth *birth, enum role role,
     return channel;
 }
 
+/* An rtBound or rtUnbound: for that index of the instance's port, or for its far end. */
+struct notice {
+    const struct uml_instance *instance;
+    const struct uml_port *port;
+    unsigned index;
+    bool tells_peer, is_ending;
+};
+
+/* The same place within another of the instances that share the creator's code. */
+static const struct uml_instance *as_within(const struct birth *birth, const struct uml_instance *creator,
+                                            const struct uml_instance *instance)
+{
+    return birth->builder->translation->system->instances
+        ->pdata[creator->index + instance->index - birth->creator->index];
+}
+
+static struct channel *announce_notice(const struct birth *birth, enum role role, struct notice notice)
+{
+    struct channel *channel = birth_announce(
+        birth, role, notice.instance,
+        pool_format(birth->builder->pool, " %s %s[%u]%s", notice.tells_peer ? "opposite" : "on",
+                    notice.port->name, notice.index, notice.is_ending ? ", to unbind it" : ""));
+    channel->port = notice.port;
+    channel->bound_index = notice.index;
+    channel->tells_peer = notice.tells_peer;
+    channel->withdraws = notice.is_ending;
+    channel->is_about_switch = role != ROLE_BIND;
+    return channel;
+}
+
+static bool is_switched(const struct birth *birth, struct notice notice)
+{
+    UML_EACH (const struct uml_instance, creator, birth->builder->behaviour->instances) {
+        const struct uml_end *end =
+            uml_far_end(as_within(birth, creator, notice.instance), notice.port, notice.index);
+        if (notice.tells_peer ? end->kind == UML_END_PEER && end->port->is_switched
+                              : notice.port->is_switched)
+            return true;
+    }
+    return false;
+}
+
 /* Papyrus-RT sends rtBound like any message, and RTist ahead of all. */
-static void notify(const struct birth *birth, const struct uml_instance *instance,
-                   const struct uml_port *port, unsigned index, bool tells_peer)
+static void notify(const struct birth *birth, struct notice notice)
 {
     struct builder *builder = birth->builder;
-    struct channel *channel =
-        announce(birth, ROLE_BIND, instance,
-                 pool_format(builder->pool, " %s %s[%u]", tells_peer ? "opposite" : "on", port->name, index));
-    channel->port = port;
-    channel->bound_index = index;
-    channel->tells_peer = tells_peer;
-    channel->priority =
+    struct node *end = build_label(builder, NULL);
+    if (is_switched(birth, notice)) {
+        struct node *pick = build_node(builder, NODE_PICK), *wanted = build_label(builder, NULL);
+        node_add_arm(builder->behaviour, pick, wanted);
+        node_add_arm(builder->behaviour, pick, builder->at);
+        announce_notice(birth, ROLE_ABSENT, notice);
+        build_jump(builder, end);
+        builder->at = wanted;
+        announce_notice(birth, ROLE_PRESENT, notice);
+    }
+    announce_notice(birth, ROLE_BIND, notice)->priority =
         builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT ? PRIORITY_NORMAL : PRIORITY_SYSTEM;
+    build_at(builder, end);
+}
+
+/* The fact is that the port no longer does as the model declares. */
+static void claim_switch(struct builder *builder, const struct uml_port *port, bool is_on)
+{
+    struct birth birth = birth_of(builder);
+    struct channel *claim = birth_announce(
+        &birth, ROLE_CLAIM, birth.creator,
+        pool_format(builder->pool, " %s on %s", is_on ? "for rtBound" : "for no rtBound", port->name));
+    claim->port = port;
+    claim->is_about_switch = true;
+    claim->withdraws = is_on != port->starts_silent;
+    build_signal(builder, ROLE_RELEASE);
+}
+
+/* Neither run-time tells of the bindings that there are already. */
+struct operand *port_switch_notification(struct builder *builder, const struct uml_port *port,
+                                         const struct operand *wanted)
+{
+    if (!port->is_switched)
+        return NULL;
+    struct node *off = build_if(builder,
+                                term_convert(builder->pool, operand_value(builder, wanted), SORT_BOOLEAN)),
+                *end = build_label(builder, NULL);
+    claim_switch(builder, port, true);
+    build_jump(builder, end);
+    builder->at = off;
+    claim_switch(builder, port, false);
+    build_at(builder, end);
+    return operand_opaque(builder, "bindingNotification");
 }
 
 static bool peer_awaits_binding(const struct uml_end *end)
@@ -165,19 +284,19 @@ static bool peer_awaits_binding(const struct uml_end *end)
 
 /* Tells the ends of a wired port of a new instance. In Papyrus-RT the instance tells itself, as it starts. */
 static void bind_port(const struct birth *birth, const struct uml_instance *instance,
-                      const struct uml_port *port, unsigned index)
+                      const struct uml_port *port, unsigned index, bool is_ending)
 {
     struct builder *builder = birth->builder;
     const struct translation *translation = builder->translation;
     struct term *is_there = term_boolean(builder->pool, true);
     bool tells_own = false, tells_peer = false;
     UML_EACH (const struct uml_instance, creator, builder->behaviour->instances) {
-        const GPtrArray *all = translation->system->instances;
-        const struct uml_instance *own = all->pdata[creator->index + instance->index - birth->creator->index];
+        const struct uml_instance *own = as_within(birth, creator, instance);
         const struct uml_end *end = uml_far_end(own, port, index);
         const struct uml_instance *root = end->kind == UML_END_PEER ? uml_born_with(end->instance) : NULL;
         bool is_twin = root == uml_born_with(own);
-        bool own_waits = translation->model->runtime == UML_RUNTIME_RTIST && port_awaits_binding(own, port) &&
+        bool own_waits = !is_ending && translation->model->runtime == UML_RUNTIME_RTIST &&
+                         port_awaits_binding(own, port) &&
                          (end->kind == UML_END_PEER || end->kind == UML_END_ENVIRONMENT);
         bool peer_waits = !is_twin && peer_awaits_binding(end);
         /* A peer that is incarnated from within the new part sees to both ends when its time comes. */
@@ -189,7 +308,7 @@ static void bind_port(const struct birth *birth, const struct uml_instance *inst
         if (root == NULL || is_twin || uml_is_within(root, creator))
             continue;
         if (root->container == creator)
-            is_there = is_created(builder, root);
+            is_there = child_exists(builder, root);
         else
             build_refusal(
                 builder,
@@ -198,14 +317,21 @@ static void bind_port(const struct birth *birth, const struct uml_instance *inst
     }
     struct node *absent = build_if(builder, is_there);
     if (tells_own)
-        notify(birth, instance, port, index, false);
+        notify(birth, (struct notice){instance, port, index, false, is_ending});
     if (tells_peer)
-        notify(birth, instance, port, index, true);
+        notify(birth, (struct notice){instance, port, index, true, is_ending});
     build_at(builder, absent);
 }
 
-/* The instance and the fixed parts within it. */
-static GPtrArray *born_together(const struct translation *translation, const struct uml_instance *root)
+void birth_tell_ports(const struct birth *birth, const GPtrArray *born, bool is_ending)
+{
+    UML_EACH (const struct uml_instance, instance, born)
+        UML_EACH (const struct uml_port, port, instance->class->ports)
+            for (unsigned index = 0; port->is_behaviour && port->is_wired && index < port->count; index++)
+                bind_port(birth, instance, port, index, is_ending);
+}
+
+GPtrArray *born_together(const struct translation *translation, const struct uml_instance *root)
 {
     GPtrArray *born = g_ptr_array_new();
     for (unsigned i = root->index; i < translation->system->instances->len; i++) {
@@ -221,16 +347,13 @@ static GPtrArray *born_together(const struct translation *translation, const str
 static void give_birth(const struct birth *birth, const struct uml_instance *child)
 {
     g_autoptr(GPtrArray) born = born_together(birth->builder->translation, child);
-    announce(birth, ROLE_CLAIM, child, "");
+    birth_announce(birth, ROLE_CLAIM, child, "");
     UML_EACH (const struct uml_instance, instance, born)
         if (instance->class->machine != NULL)
-            announce(birth, ROLE_INCARNATE, instance, "");
-    UML_EACH (const struct uml_instance, instance, born)
-        UML_EACH (const struct uml_port, port, instance->class->ports)
-            for (unsigned index = 0; port->is_behaviour && port->is_wired && index < port->count; index++)
-                bind_port(birth, instance, port, index);
+            birth_announce(birth, ROLE_INCARNATE, instance, "");
+    birth_tell_ports(birth, born, false);
     build_signal(birth->builder, ROLE_RELEASE);
-    build_set(birth->builder, census_of(birth->builder, child), census_without(child) + 1);
+    build_set(birth->builder, census_of(birth->builder, child), census_with(child));
 }
 
 static bool names_class(const struct builder *builder, const struct operand *argument)
@@ -265,6 +388,24 @@ static bool is_foreseen(const struct birth *birth, const struct operand *part, c
     return false;
 }
 
+static bool is_named(const struct uml_class *class, const struct operand *argument)
+{
+    const char *name = argument->name != NULL ? argument->name : "";
+    return strcmp(g_str_has_prefix(name, "RTType_") ? name + strlen("RTType_") : name, class->name) == 0;
+}
+
+/* Whether the call is for that variant: the one that it names, or else the part's own class. */
+static bool is_meant(const struct uml_instance *child, const GPtrArray *arguments)
+{
+    if (child->variant == 0 && child->next_variant == NULL)
+        return true;
+    UML_EACH (const struct uml_instance, sibling, child->container->children)
+        if (sibling->part == child->part && arguments->len > 1 &&
+            is_named(sibling->class, arguments->pdata[1]))
+            return sibling->class == child->class;
+    return child->class == child->part->class;
+}
+
 struct operand *frame_incarnate(struct builder *builder, const GPtrArray *arguments)
 {
     struct uml_pool *pool = builder->pool;
@@ -280,11 +421,10 @@ struct operand *frame_incarnate(struct builder *builder, const GPtrArray *argume
             "part '%s' is incarnated where the structure is not read; name it plainly, in an action "
             "or an operation",
             part->name);
-    struct variable *is_valid = builder_temporary(builder, "valid", SORT_BOOLEAN);
+    struct variable *id = builder_temporary(builder, "id", frame_id_sort(builder));
     struct node *end = build_label(builder, NULL);
-    build_set(builder, is_valid, true);
     UML_EACH (const struct uml_instance, child, birth.creator->children) {
-        if (child->part != part)
+        if (child->part != part || !is_meant(child, arguments))
             continue;
         struct node *next =
             build_if(builder, term_operation(pool, ACTION_OR, term_with(pool, index, ACTION_EQUAL, -1),
@@ -292,12 +432,13 @@ struct operand *frame_incarnate(struct builder *builder, const GPtrArray *argume
         build_unless(builder, builder_equals(builder, census_of(builder, child), census_without(child)),
                      next);
         give_birth(&birth, child);
+        build_assign(builder, id, child_id(builder, child));
         build_jump(builder, end);
         builder->at = next;
     }
-    build_set(builder, is_valid, false);
+    build_set(builder, id, 0);
     build_at(builder, end);
-    return operand_of(builder, builder_read(builder, is_valid));
+    return operand_of(builder, builder_read(builder, id));
 }
 
 /* Sends rtBound for each index that has its peer by now: to the capsule itself, and maybe to the peer. */
@@ -318,11 +459,11 @@ static void notify_present(struct builder *builder, const struct uml_port *port,
         build_unless_present(builder, port, term_integer(builder->pool, index), absent);
         /* A service's client is told before its provider. */
         if (tells_peer && port->is_published)
-            notify(&birth, birth.creator, port, index, true);
+            notify(&birth, (struct notice){birth.creator, port, index, true, false});
         if (tells_own)
-            notify(&birth, birth.creator, port, index, false);
+            notify(&birth, (struct notice){birth.creator, port, index, false, false});
         if (tells_peer && !port->is_published)
-            notify(&birth, birth.creator, port, index, true);
+            notify(&birth, (struct notice){birth.creator, port, index, true, false});
         build_at(builder, absent);
     }
 }
@@ -335,8 +476,8 @@ void frame_register(struct builder *builder, const struct uml_port *port)
     struct variable *is_registered =
         builder_named_flag(builder, pool_format(builder->pool, "%s registered", port->name), SORT_BOOLEAN);
     struct node *end = build_if(builder, term_not(builder->pool, builder_read(builder, is_registered)));
-    announce(&birth, ROLE_CLAIM, birth.creator, pool_format(builder->pool, " on %s", port->name))->port =
-        port;
+    birth_announce(&birth, ROLE_CLAIM, birth.creator, pool_format(builder->pool, " on %s", port->name))
+        ->port = port;
     notify_present(builder, port, true);
     build_signal(builder, ROLE_RELEASE);
     build_set(builder, is_registered, true);

@@ -12,7 +12,7 @@ struct sending {
     const struct uml_message *message;
     GPtrArray *payload; /* of struct variable */
     int priority;
-    unsigned count;
+    unsigned count, route;
     const char *way; /* in plain UML, as signal_raise has it */
     /* For an invocation: where its replies go, and how many have come. */
     const struct operand *replies;
@@ -63,8 +63,10 @@ static void note_addressees(struct builder *builder, const struct sending *sendi
 
 static void emit(struct builder *builder, enum role role, const struct sending *sending, struct term *index)
 {
-    struct channel *channel = message_channel(builder, role, sending->port, sending->message,
-                                              role == ROLE_SEND ? sending->priority : PRIORITY_NORMAL);
+    struct channel *channel =
+        role == ROLE_SEND
+            ? route_channel(builder, sending->port, sending->message, sending->priority, sending->route)
+            : message_channel(builder, role, sending->port, sending->message, PRIORITY_NORMAL);
     struct event *event = build_event(builder, channel);
     if (channel_has_index(channel))
         event->given[0] = index;
@@ -137,6 +139,8 @@ static void invoke_one(struct builder *builder, const struct sending *sending, s
     /* On a shared thread, whatever takes time in the invoked step holds the caller up anyway. */
     bool is_alone = builder->translation->settings.free_scheduler;
     struct node *end = build_label(builder, NULL);
+    if (port_forks(builder, sending->port))
+        build_refusal(builder, "an invocation has no translation where either port may have different peers");
     if (is_alone)
         build_signal(builder, ROLE_BUSY);
     emit(builder, ROLE_INVOKE, sending, index);
@@ -215,6 +219,33 @@ static bool may_cross_threads(const struct builder *builder, const struct sendin
     return false;
 }
 
+/* In Papyrus-RT a send succeeds if it gets as far as some capsule, even one whose relay leads nowhere yet. */
+static bool may_end_in_guest(const struct builder *builder, const struct sending *sending)
+{
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
+        for (unsigned k = 0; k < sending->count; k++)
+            for (const struct uml_end *end = uml_far_end(instance, sending->port, k); end != NULL; end = end->other)
+                if (end->plugs != NULL && (end->relays != NULL || end->plugs->len > 1))
+                    return builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT;
+    return false;
+}
+
+static void send_on_some_route(struct builder *builder, struct sending sending, struct term *index,
+                               struct node *absent)
+{
+    struct node *pick = build_node(builder, NODE_PICK), *sent = build_label(builder, NULL);
+    node_add_arm(builder->behaviour, pick, builder->at);
+    build_question(builder, ROLE_ABSENT, sending.port, index, -1);
+    build_jump(builder, absent);
+    for (unsigned count = port_route_count(builder, sending.port); sending.route < count; sending.route++) {
+        node_add_arm(builder->behaviour, pick, builder->at = build_label(builder, NULL));
+        build_question(builder, ROLE_PRESENT, sending.port, index, (int)sending.route);
+        pass_one(builder, &sending, index);
+        build_jump(builder, sent);
+    }
+    builder->at = sent;
+}
+
 /* Where it shows only as the system runs whether the message can pass: to that index, which exists, or with
  * NULL to each. If it passes nowhere, it is seen to be lost, once. */
 static struct term *pass_if_possible(struct builder *builder, const struct sending *sending,
@@ -227,15 +258,23 @@ static struct term *pass_if_possible(struct builder *builder, const struct sendi
         struct term *each = index != NULL ? index : term_integer(pool, k);
         struct node *next = build_if(builder, index != NULL ? is_bound_at(builder, sending, index)
                                                             : is_bound(builder, sending, (int)k));
-        build_unless_present(builder, sending->port, each, next);
-        if (may_cross_threads(builder, sending))
-            build_unless(builder, term_unknown(pool, SORT_BOOLEAN, "whether both run on one thread"), next);
-        pass_one(builder, sending, each);
+        if (port_route_count(builder, sending->port) > 1) {
+            send_on_some_route(builder, *sending, each, next);
+        } else {
+            build_unless_present(builder, sending->port, each, next);
+            if (may_cross_threads(builder, sending))
+                build_unless(builder, term_unknown(pool, SORT_BOOLEAN, "whether both run on one thread"),
+                             next);
+            pass_one(builder, sending, each);
+        }
         build_set(builder, has_passed, true);
         build_at(builder, next);
     }
     struct node *end = build_if(builder, term_not(pool, builder_read(builder, has_passed)));
     emit(builder, ROLE_LOSE, sending, index != NULL ? index : term_integer(pool, 0));
+    if (may_end_in_guest(builder, sending))
+        build_assign(builder, has_passed,
+                     term_unknown(pool, SORT_BOOLEAN, "whether a send succeeds that an imported capsule cannot relay"));
     build_at(builder, end);
     return builder_read(builder, has_passed);
 }

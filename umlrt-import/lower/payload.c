@@ -161,18 +161,20 @@ static void apply_ranges(struct builder *builder, const struct channel *channel,
             }
 }
 
-struct channel *message_channel(struct builder *builder, enum role role, const struct uml_port *port,
-                                const struct uml_message *message, int priority)
+static struct channel *channel_for(struct builder *builder, enum role role, const struct uml_port *port,
+                                   const struct uml_message *message, int priority, unsigned route)
 {
     const char *name = message != NULL ? message->name : "nothing";
     const char *path = port != NULL ? pool_format(builder->pool, "%s.%s", port->name, name) : name;
+    const char *subject =
+        priority == PRIORITY_NORMAL ? path : pool_format(builder->pool, "%s at priority %d", path, priority);
     bool is_new;
     struct channel *channel = behaviour_channel(
         builder->behaviour, role,
-        priority == PRIORITY_NORMAL ? path : pool_format(builder->pool, "%s at priority %d", path, priority),
-        &is_new);
+        route == 0 ? subject : pool_format(builder->pool, "%s on route %u", subject, route), &is_new);
     if (!is_new)
         return channel;
+    channel->route = route;
     channel->port = port;
     channel->message = message;
     channel->priority = priority;
@@ -190,6 +192,18 @@ struct channel *message_channel(struct builder *builder, enum role role, const s
         payload_storage(builder, parameter, parameter->name, channel);
     apply_ranges(builder, channel, path);
     return channel;
+}
+
+struct channel *message_channel(struct builder *builder, enum role role, const struct uml_port *port,
+                                const struct uml_message *message, int priority)
+{
+    return channel_for(builder, role, port, message, priority, 0);
+}
+
+struct channel *route_channel(struct builder *builder, const struct uml_port *port,
+                              const struct uml_message *message, int priority, unsigned route)
+{
+    return channel_for(builder, ROLE_SEND, port, message, priority, route);
 }
 
 struct event *reception_event(struct builder *builder, enum role role, const struct reception *reception)

@@ -28,13 +28,12 @@ static struct operand *service_method(struct builder *builder, const struct uml_
         return timer_cancel(builder, arguments->pdata[0]);
     if (kind == UML_PROTOCOL_FRAME && strcmp(name, "incarnate") == 0)
         return frame_incarnate(builder, arguments);
-    if (kind == UML_PROTOCOL_FRAME && is_among(name, "import deport destroy")) {
-        build_refusal(builder,
-                      "%s.%s() changes the structure while the system runs; only parts that are "
-                      "incarnated once and stay can be translated",
-                      port->name, name);
-        return operand_opaque(builder, name);
-    }
+    if (kind == UML_PROTOCOL_FRAME && is_among(name, "import deport destroy incarnationAt"))
+        return frame_method(builder, name, arguments);
+    if (strcmp(name, "bindingNotification") == 0 && arguments->len == 1)
+        return port_switch_notification(builder, port, arguments->pdata[0]);
+    if (is_among(name, "bindingNotificationRequested bindingNotificatioRequested"))
+        return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", port->name, name));
     if (kind == UML_PROTOCOL_EXTERNAL && is_among(name, "enable disable")) {
         build_set(builder, port_enabled(builder, port), name[0] == 'e');
         return operand_opaque(builder, name);

@@ -19,6 +19,17 @@ struct operand *port_method(struct builder *builder, const struct operand *port,
 struct operand *lower_recall(struct builder *builder, const struct uml_port *port, const char *message,
                              const char *method, const GPtrArray *arguments);
 struct operand *frame_incarnate(struct builder *builder, const GPtrArray *arguments);
+/* `destroy`, `import`, `deport` and `incarnationAt`. */
+struct operand *frame_method(struct builder *builder, const char *name, const GPtrArray *arguments);
+/* `bindingNotification`. */
+struct operand *port_switch_notification(struct builder *builder, const struct uml_port *port,
+                                         const struct operand *wanted);
+/* The most routes that an index of the port has, which may be NULL; and whether it or a peer has several. */
+unsigned port_route_count(const struct builder *builder, const struct uml_port *port);
+bool port_forks(const struct builder *builder, const struct uml_port *port);
+/* The registry's answer about that index: for one route, or with -1 for any. */
+void build_question(struct builder *builder, enum role answer, const struct uml_port *port,
+                    struct term *index, int route);
 /* `registerSAP` or `registerSPP`. */
 void frame_register(struct builder *builder, const struct uml_port *port);
 /* Whether some index of the port gets its peer only while the system runs. */

@@ -128,8 +128,9 @@ static struct operand *allocate(struct allocation *allocation, const char *name,
     }
     switch (type->kind) {
     case UML_TYPE_BOOLEAN:
-    case UML_TYPE_CAPSULE_ID:
         return allocate_scalar(allocation, name, SORT_BOOLEAN, type);
+    case UML_TYPE_CAPSULE_ID:
+        return allocate_scalar(allocation, name, frame_id_sort(builder), type);
     case UML_TYPE_INTEGER:
     case UML_TYPE_ENUMERATION:
     case UML_TYPE_TIMER_ID:

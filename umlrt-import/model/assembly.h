@@ -7,12 +7,13 @@ struct assembly {
     struct uml_model *model;
     struct uml_system *system;
     struct diagnostics *diagnostics;
-    /* What the code of the classes in use says: from an optional part to the class that it incarnates there,
-     * and from a port to the name of the service that it registers. */
+    /* What the code of the classes in use says: from an optional part to the list of the classes that it
+     * incarnates there, and from a port to the name of the service that it registers. */
     GHashTable *incarnated, *registered;
     GPtrArray *births;     /* of struct uml_part: the optional ones, as the code first incarnates them */
     GHashTable *moved;     /* the optional parts that some code incarnates on a thread of its choice */
     GHashTable *scattered; /* and those whose replicas it may fill in any order */
+    GHashTable *changed;   /* and those that it may destroy; also the plug-in parts that it imports into */
 };
 
 /* top.c: NULL after an error. */

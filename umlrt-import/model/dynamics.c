@@ -1,5 +1,6 @@
-/* The structure that only action code states: which class fills an optional part, and under which name a port
- * registers. Code that does not parse is passed over here, because translating it reports the fault. */
+/* The structure that only action code states: which classes fill an optional part, what is destroyed and
+ * imported, and under which name a port registers. Code that does not parse is passed over here, because
+ * translating it reports the fault. */
 #include <string.h>
 
 #include "umlrt-import/model/assembly.h"
@@ -78,15 +79,19 @@ static void read_incarnation(const struct search *search, const struct action_ex
     if (may_name_thread(call->arguments))
         g_hash_table_add(search->assembly->moved, (void *)part);
     const struct uml_class *class = class_argument(search, part, call->arguments);
-    const struct uml_class *earlier = g_hash_table_lookup(search->assembly->incarnated, part);
-    if (class != NULL && (earlier == NULL || earlier == class)) {
-        g_hash_table_insert(search->assembly->incarnated, (void *)part, (void *)class);
+    if (class != NULL) {
+        GPtrArray *classes = g_hash_table_lookup(search->assembly->incarnated, part);
+        if (classes == NULL)
+            g_hash_table_insert(search->assembly->incarnated, (void *)part,
+                                classes = uml_pool_list(search->assembly->model->pool));
+        if (!g_ptr_array_find(classes, class, NULL))
+            g_ptr_array_add(classes, (void *)class);
         return;
     }
-    struct diagnostic *error =
-        diagnostics_error(search->assembly->diagnostics, call->span,
-                          "optional part '%s' of '%s' is incarnated with %s", part->name, search->class->name,
-                          class == NULL ? "a class that the model does not hold" : "more than one class");
+    struct diagnostic *error = diagnostics_error(
+        search->assembly->diagnostics, call->span,
+        "optional part '%s' of '%s' is incarnated with a class that the model does not hold", part->name,
+        search->class->name);
     diagnostic_hint(error,
                     "name one capsule of the model, if need be with a `replace` line in a `model` block");
 }
@@ -141,6 +146,41 @@ static void read_registration(const struct search *search, const struct action_e
     g_hash_table_insert(search->assembly->registered, (void *)port, (char *)port->service);
 }
 
+/* An id may be that of any of the capsule's optional parts. */
+static void read_destruction(const struct search *search, const struct action_expression *call)
+{
+    const struct uml_part *named = uml_class_part(search->class, member_name(call->arguments->pdata[0]));
+    search->assembly->system->tells_ids_apart |= named == NULL;
+    UML_EACH (struct uml_part, part, search->class->parts)
+        if (part->kind == UML_PART_OPTIONAL && (named == NULL || named == part))
+            g_hash_table_add(search->assembly->changed, part);
+}
+
+static void read_import(const struct search *search, const struct action_expression *call)
+{
+    const struct uml_part *part = uml_class_part(search->class, member_name(call->arguments->pdata[1]));
+    search->assembly->system->tells_ids_apart = true;
+    if (part != NULL && part->kind == UML_PART_PLUG_IN)
+        g_hash_table_add(search->assembly->changed, (void *)part);
+}
+
+static void read_port_service(const struct search *search, const struct action_expression *call)
+{
+    struct uml_port *port = (struct uml_port *)uml_class_port(search->class, member_name(call->left->left));
+    const char *service = call->left->name;
+    if (port == NULL)
+        return;
+    if (port->protocol->kind == UML_PROTOCOL_FRAME && strcmp(service, "destroy") == 0) {
+        read_destruction(search, call);
+    } else if (port->protocol->kind == UML_PROTOCOL_FRAME && strcmp(service, "import") == 0 &&
+               call->arguments->len > 1) {
+        read_import(search, call);
+    } else if (strcmp(service, "bindingNotification") == 0 && !port->is_switched) {
+        port->starts_silent = !port->is_notified;
+        port->is_switched = port->is_notified = true;
+    }
+}
+
 static void look_at(const struct action_expression *call, void *search)
 {
     if (call->kind != ACTION_CALL || call->left->kind != ACTION_MEMBER || call->arguments->len == 0)
@@ -150,6 +190,8 @@ static void look_at(const struct action_expression *call, void *search)
         read_incarnation(search, call);
     else if (strcmp(service, "registerSAP") == 0 || strcmp(service, "registerSPP") == 0)
         read_registration(search, call);
+    else
+        read_port_service(search, call);
 }
 
 static void note_super(const struct action_expression *expression, void *calls_super)
@@ -168,20 +210,9 @@ static void read_code(struct search *search, const struct action_code *code)
     }
 }
 
-static bool depends_on_code(const struct uml_class *class)
-{
-    UML_EACH (struct uml_part, part, class->parts)
-        if (part->kind == UML_PART_OPTIONAL)
-            return true;
-    UML_EACH (struct uml_port, port, class->ports)
-        if (!port->is_wired && port->protocol->kind == UML_PROTOCOL_USER)
-            return true;
-    return false;
-}
-
 void assembly_read_code(struct assembly *assembly, const struct uml_class *class)
 {
-    if (!depends_on_code(class))
+    if (class->ports->len == 0)
         return;
     struct search search = {assembly, class, uml_scope_new(assembly->model, class)};
     UML_EACH (struct uml_operation, operation, class->operations)

@@ -112,6 +112,8 @@ struct uml_port {
     bool is_service, is_conjugated;
     bool is_wired, is_published; /* unwired: a service provision point if published, else an access point */
     bool is_notified;            /* takes rtBound and rtUnbound */
+    bool is_switched;            /* code calls bindingNotification, and then it counts as is_notified */
+    bool starts_silent;          /* but takes neither until that code says so */
     bool is_registered_by_code;  /* unwired, and bound only once registerSAP or registerSPP has run */
     bool has_registering_call;   /* such a call has been found, and `service` is the name in it */
     const char *service;         /* the name under which an unwired port registers by itself */

@@ -27,14 +27,19 @@ static void check_count(struct assembly *assembly, const struct uml_class *class
     diagnostic_hint(error, "give a number, or an expression over attributes that have default values");
 }
 
-static const struct uml_class *filling(const struct assembly *assembly, const struct uml_part *part)
+/* The classes that may fill the part, in turn; NULL past the last. */
+static const struct uml_class *filling(const struct assembly *assembly, const struct uml_part *part,
+                                       unsigned variant)
 {
-    return part->kind == UML_PART_FIXED ? part->class : g_hash_table_lookup(assembly->incarnated, part);
+    const GPtrArray *classes = g_hash_table_lookup(assembly->incarnated, part);
+    if (part->kind == UML_PART_FIXED)
+        return variant == 0 ? part->class : NULL;
+    return classes != NULL && variant < classes->len ? classes->pdata[variant] : NULL;
 }
 
 static void check_part(struct assembly *assembly, const struct uml_class *class, const struct uml_part *part)
 {
-    if (filling(assembly, part) != NULL)
+    if (filling(assembly, part, 0) != NULL || g_hash_table_contains(assembly->changed, part))
         check_count(assembly, class, "part", part->name, part->span, part->count, part->count_code);
     else if (part->kind == UML_PART_FIXED)
         diagnostic_hint(diagnostics_error(assembly->diagnostics, part->span,
@@ -99,11 +104,11 @@ static char *free_path(const struct unfolding *unfolding, const char *stem, cons
 }
 
 static bool may_contain(struct unfolding *unfolding, const struct uml_instance *container,
-                        const struct uml_part *part)
+                        const struct uml_part *part, const struct uml_class *class)
 {
     unsigned depth = 0;
     for (const struct uml_instance *outer = container; outer != NULL; outer = outer->container)
-        if (outer->class == filling(&unfolding->assembly, part) || ++depth > UML_MAXIMUM_NESTING) {
+        if (outer->class == class || ++depth > UML_MAXIMUM_NESTING) {
             diagnostics_error(
                 unfolding->assembly.diagnostics, part->span,
                 "through part '%s', capsule '%s' contains itself, or parts more than %d levels deep",
@@ -113,29 +118,46 @@ static bool may_contain(struct unfolding *unfolding, const struct uml_instance *
     return true;
 }
 
+static void unfold(struct unfolding *unfolding, struct uml_instance *container);
+
+/* Yields NULL past the last variant, and after an error. */
+static struct uml_instance *fill(struct unfolding *unfolding, struct uml_instance *container,
+                                 const struct uml_part *part, unsigned replica, unsigned variant)
+{
+    const struct assembly *assembly = &unfolding->assembly;
+    const struct uml_class *class = filling(assembly, part, variant);
+    if (class == NULL || has_failed(unfolding) || !may_contain(unfolding, container, part, class))
+        return NULL;
+    bool has_variants = filling(assembly, part, 1) != NULL,
+         is_destroyed = g_hash_table_contains(assembly->changed, part);
+    g_autofree char *name = has_variants          ? g_strjoin("_", part->name, class->name, NULL)
+                            : *part->name != '\0' ? g_strdup(part->name)
+                                                  : g_strdup(class->name);
+    g_autofree char *stem =
+        container->container != NULL ? g_strjoin(".", container->path, name, NULL) : g_strdup(name);
+    g_autofree char *index = part->count > 1 ? g_strdup_printf("[%u]", replica) : g_strdup("");
+    struct uml_instance *instance = add_instance(unfolding, class, free_path(unfolding, stem, index));
+    instance->container = container;
+    instance->part = part;
+    instance->replica = replica;
+    instance->variant = variant;
+    instance->is_optional = part->kind == UML_PART_OPTIONAL;
+    instance->is_mortal = is_destroyed || container->is_mortal;
+    instance->is_filled_in_order =
+        !has_variants && !is_destroyed && !g_hash_table_contains(assembly->scattered, part);
+    instance->moved_with = g_hash_table_contains(assembly->moved, part) ? instance : container->moved_with;
+    g_ptr_array_add(container->children, instance);
+    unfold(unfolding, instance);
+    instance->next_variant = fill(unfolding, container, part, replica, variant + 1);
+    return instance;
+}
+
 static void unfold(struct unfolding *unfolding, struct uml_instance *container)
 {
-    UML_EACH (struct uml_part, part, container->class->parts) {
-        const struct uml_class *class = filling(&unfolding->assembly, part);
-        if (class == NULL || has_failed(unfolding) || !may_contain(unfolding, container, part))
-            continue;
-        const char *name = *part->name != '\0' ? part->name : class->name;
-        g_autofree char *stem =
-            container->container != NULL ? g_strjoin(".", container->path, name, NULL) : g_strdup(name);
-        for (unsigned replica = 0; replica < part->count && !has_failed(unfolding); replica++) {
-            g_autofree char *index = part->count > 1 ? g_strdup_printf("[%u]", replica) : g_strdup("");
-            struct uml_instance *instance = add_instance(unfolding, class, free_path(unfolding, stem, index));
-            instance->container = container;
-            instance->part = part;
-            instance->replica = replica;
-            instance->is_optional = part->kind == UML_PART_OPTIONAL;
-            instance->is_filled_in_order = !g_hash_table_contains(unfolding->assembly.scattered, part);
-            instance->moved_with =
-                g_hash_table_contains(unfolding->assembly.moved, part) ? instance : container->moved_with;
-            g_ptr_array_add(container->children, instance);
-            unfold(unfolding, instance);
-        }
-    }
+    UML_EACH (struct uml_part, part, container->class->parts)
+        for (unsigned replica = 0; replica < part->count; replica++)
+            if (fill(unfolding, container, part, replica, 0) == NULL)
+                break;
 }
 
 static int compare_part_names(const void *left, const void *right)
@@ -200,13 +222,15 @@ const struct uml_system *uml_instantiate(struct uml_model *model, const char *to
     g_autoptr(GPtrArray) births = g_ptr_array_new();
     g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) scattered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) changed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     struct uml_system *system = UML_NEW(model->pool, struct uml_system);
     system->instances = uml_pool_list(model->pool);
     system->start_order = uml_pool_list(model->pool);
+    system->plugs = uml_pool_list(model->pool);
     struct unfolding unfolding = {
-        {model, system, diagnostics, incarnated, registered, births, moved, scattered},
+        {model, system, diagnostics, incarnated, registered, births, moved, scattered, changed},
         used,
         paths,
         diagnostics_error_count(diagnostics),
@@ -222,6 +246,15 @@ const struct uml_end *uml_far_end(const struct uml_instance *instance, const str
                                   unsigned index)
 {
     return &instance->ends[port->index][index];
+}
+
+const struct uml_end *uml_route(const struct uml_instance *instance, const struct uml_port *port,
+                                unsigned index, unsigned route)
+{
+    const struct uml_end *end = uml_far_end(instance, port, index);
+    for (; end != NULL && route > 0; route--)
+        end = end->other;
+    return end;
 }
 
 const struct uml_instance *uml_born_with(const struct uml_instance *instance)

@@ -13,6 +13,15 @@ enum uml_end_kind {
     UML_END_NO_PLACE,    /* an access point whose service has no index left for it */
 };
 
+/* That an instance is imported into one replica of a plug-in part. */
+struct uml_plug {
+    unsigned number; /* in the system's list */
+    const struct uml_instance *container, *guest;
+    const struct uml_part *part;
+    unsigned replica;
+    GPtrArray *rivals; /* of struct uml_plug: the guest's others that need one of the same ports */
+};
+
 struct uml_end {
     enum uml_end_kind kind;
     const struct uml_instance *instance;
@@ -20,6 +29,9 @@ struct uml_end {
     unsigned index;
     /* Of struct uml_instance, or NULL: the optional parts whose ports relay on the way there. */
     GPtrArray *relays;
+    GPtrArray *plugs; /* of struct uml_plug, or NULL: the imports that lie on the way */
+    /* Where it leads instead with other classes in the optional parts, or other imports; or NULL. */
+    const struct uml_end *other;
 };
 
 struct uml_instance {
@@ -34,6 +46,10 @@ struct uml_instance {
     /* It fills an optional part: it, and all within it, starts only when its container incarnates it. A part
      * that no code incarnates, and a plug-in part, has no instances. */
     bool is_optional;
+    bool is_mortal; /* code may destroy it, or what it lies in */
+    /* A replica has one instance for each class that it is incarnated with, of which one exists at a time. */
+    unsigned variant;
+    const struct uml_instance *next_variant;
     bool is_filled_in_order; /* no code chooses an index in its part, so the first so many replicas exist */
     const char *controller;  /* its thread, if a .controllers file names one; else NULL */
     /* Itself or the container whose incarnation names a thread, which may be any; else NULL. */
@@ -47,11 +63,13 @@ struct uml_system {
      * are here too. */
     GPtrArray *instances;
     GPtrArray *start_order; /* the same, as one thread starts them: Papyrus-RT sorts parts by name */
+    GPtrArray *plugs;       /* of struct uml_plug: the imports that can be followed */
+    bool tells_ids_apart;   /* some code names a capsule by its id */
     bool omits_machines;    /* the user has chosen one of several plain state machines */
 };
 
 /* `top` is the user's choice of capsule or plain state machine, or NULL. The result belongs to the model; it
- * is NULL after an error. Looks in the action code for `incarnate`, `registerSAP` and `registerSPP`, so make
+ * is NULL after an error. Looks in the action code for the services that shape the system, so make
  * any replacements first. A port that is registered by code is bound here as it will be once that has
  * happened. */
 const struct uml_system *uml_instantiate(struct uml_model *model, const char *top,
@@ -76,4 +94,7 @@ bool uml_port_registers(const struct uml_port *port);
 /* Where that index of a behaviour port leads, through any relays. `index` is below port->count. */
 const struct uml_end *uml_far_end(const struct uml_instance *instance, const struct uml_port *port,
                                   unsigned index);
+/* The same for 0, and then its others in turn; NULL past the last. */
+const struct uml_end *uml_route(const struct uml_instance *instance, const struct uml_port *port,
+                                unsigned index, unsigned route);
 #endif

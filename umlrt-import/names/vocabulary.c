@@ -150,6 +150,8 @@ static void check_message(struct lookup *lookup, const struct uml_port *port, co
             g_ptr_array_add(names, (char *)message->name);
     if (port != NULL && port->is_notified && !is_sending)
         g_ptr_array_add(names, (char *)model->bound->name);
+    if (port != NULL && port->is_notified && !is_sending)
+        g_ptr_array_add(names, (char *)model->unbound->name);
     if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
         fail(lookup,
              port != NULL ? pool_format(lookup->pool, "port '%s' %s no message '%s'", port->name,
@@ -219,6 +221,7 @@ static void resolve_state(struct lookup *lookup, const struct actor *actor)
     if (enter->is_used)
         add_closure(lookup, lookup->events, prefix_text(lookup->writer, actor, enter, -1));
     add_closure(lookup, lookup->until, own_prefix(lookup->writer, actor, ROLE_CRASH, ""));
+    add_closure(lookup, lookup->until, own_prefix(lookup->writer, actor, ROLE_CLEAR, ""));
 }
 
 /* The actors that the path starts with, when `rest` words follow their name. */

@@ -60,6 +60,7 @@ void components_plan(struct writer *writer)
     UML_EACH (const struct behaviour, behaviour, writer->translation->behaviours) {
         writer->has_pauses |= behaviour_uses(behaviour, ROLE_BUSY);
         writer->has_quit |= behaviour_uses(behaviour, ROLE_QUIT);
+        writer->has_clears |= behaviour_uses(behaviour, ROLE_CLEAR);
         writer->has_halts |= behaviour_uses(behaviour, ROLE_ORDER);
     }
     queues_plan(writer);
@@ -107,7 +108,7 @@ static bool is_received(const struct channel *channel)
     if (role == ROLE_START)
         return channel->behaviour->is_optional;
     return role == ROLE_TAKE || role == ROLE_SERVE || role == ROLE_RETAKE || role == ROLE_ANSWER ||
-           role == ROLE_HALT;
+           role == ROLE_HALT || role == ROLE_PERISH;
 }
 
 static void add_inward(struct writer *writer, const struct interface *interface, const struct actor *actor)
@@ -164,6 +165,7 @@ static GPtrArray *set_of(const struct writer *writer, const struct alphabet *alp
     case ROLE_CANCEL:
         return writer->has_slots ? alphabet->outputs : alphabet->labels;
     case ROLE_RECALL:
+    case ROLE_CLEAR:
         return actor->queue != NULL ? alphabet->outputs : alphabet->labels;
     case ROLE_BUSY:
     case ROLE_READY:

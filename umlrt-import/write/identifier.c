@@ -102,7 +102,8 @@ static void name_channel(struct writer *writer, struct channel *channel)
         [ROLE_REST] = "rest",       [ROLE_BIND] = "bind",         [ROLE_ORDER] = "order",
         [ROLE_HALT] = "halt",       [ROLE_HALTED] = "halted",     [ROLE_CLAIM] = "claim",
         [ROLE_RELEASE] = "release", [ROLE_PRESENT] = "present",   [ROLE_ABSENT] = "absent",
-        [ROLE_HAZARD] = "hazard",   [ROLE_PICK] = "pick",         [ROLE_LAPSE] = "lapse"};
+        [ROLE_HAZARD] = "hazard",   [ROLE_PICK] = "pick",         [ROLE_DESTROY] = "destroy",
+        [ROLE_PERISH] = "perish",   [ROLE_CLEAR] = "clear",       [ROLE_LAPSE] = "lapse"};
     const char *subject =
         channel->role == ROLE_RANDOM || channel->role == ROLE_GUESS || channel->role == ROLE_HAZARD ? ""
         : channel->variable != NULL                                  ? channel->variable->name

@@ -6,8 +6,8 @@ enum { PLACES_WITHOUT_QUEUE = 8 };
 /* A clock costs a step for each message, which is more than it costs to count so short a latency. */
 enum { MOST_COUNTED_TOCKS = 3 };
 
-/* Features: p pauses, r recalls, h halts and H both, x overtaking and n none; f or b, the order of a recall
- * to the front.
+/* Features: p pauses, r recalls, h halts and H both, d destruction, x overtaking and n none; f or b, the
+ * order of a recall to the front.
  */
 static const char *const QUEUE[] = {
     "-- `links` holds (sent, priority, taken); a smaller priority goes first. The next message is taken",
@@ -18,10 +18,12 @@ static const char *const QUEUE[] = {
     "x:-- `remote` has the messages of each sender that may be on another thread. Those that are",
     "x:-- `local` may overtake them, and so may any if they are late: if they have waited for a busy",
     "x:-- thread, or found less urgent ones waiting. One sender's of one priority keep their order.",
+    "d:-- `clears` holds (event, the messages of a capsule that is destroyed).",
     "Queue(links, first, places, full, soonest, latest, is_clocked",
     "p:    , pauses, resumes",
     "r:    , defers, recalls, varied",
     "h:    , halts",
+    "d:    , clears",
     "x:    , remote, local",
     "    ) =",
     "  let",
@@ -95,6 +97,10 @@ static const char *const QUEUE[] = {
     "r:            if purge then Holding(waiting, age, busy, left, last)",
     "r:            else Recall(if front then in_turn(found) else found, front, waiting, age, busy, left,",
     "r:                        last))",
+    "d:      [] ([] (event, gone) : clears @ event ->",
+    "d:            let kept = <(p, m, late) | (p, m, late) <- waiting, not member(m, gone)> within",
+    "d:            Changed(kept, if not null(kept) and head(kept) == head(waiting) then age else -1, busy,",
+    "d:                    <(p, m) | (p, m) <- deferred, not member(m, gone)>, last))",
     "  within Changed(first, -1, 0, <>, 0)",
     NULL};
 
@@ -123,7 +129,7 @@ static const char *const LATENCY[] = {
 
 struct queue {
     struct alphabet alphabet;
-    GPtrArray *links, *first, *defers, *recalls, *remote; /* of sets, but for `first` */
+    GPtrArray *links, *first, *defers, *recalls, *remote, *clears; /* of sets, but for `first` */
     GPtrArray *pauses, *resumes, *varied, *halts, *local; /* of prefixes */
     unsigned priorities;                                  /* a bit for each that its links have */
 };
@@ -292,6 +298,21 @@ static void add_remote_senders(struct writer *writer, struct queue *queue, const
         g_ptr_array_add(queue->remote, (char *)closure_text(writer, list));
 }
 
+/* An order to halt is for the thread, and outlives the capsule. */
+static void add_clear(struct writer *writer, struct queue *queue, const struct actor *actor)
+{
+    const char *event = own_prefix(writer, actor, ROLE_CLEAR, "");
+    if (event == NULL)
+        return;
+    g_autoptr(GPtrArray) messages = g_ptr_array_new();
+    add_prefixes(writer, messages, actor, ROLE_TAKE);
+    add_prefixes(writer, messages, actor, ROLE_RETAKE);
+    add_prefixes(writer, messages, actor, ROLE_START);
+    g_ptr_array_add(queue->alphabet.inputs, (char *)event);
+    g_ptr_array_add(queue->clears,
+                    pool_format(writer->pool, "{(%s, %s)}", event, closure_text(writer, messages)));
+}
+
 static void add_actor(struct writer *writer, struct queue *queue, const struct actor *actor)
 {
     UML_EACH (const struct link, link, actor->inward)
@@ -301,6 +322,7 @@ static void add_actor(struct writer *writer, struct queue *queue, const struct a
         if (channel->is_used && channel->role == ROLE_RECALL)
             add_recall(writer, queue, actor, channel);
     add_remote_senders(writer, queue, actor);
+    add_clear(writer, queue, actor);
     add_prefixes(writer, queue->halts, actor, ROLE_HALT);
     if (writer->has_threads) {
         g_ptr_array_add(queue->pauses, (char *)own_prefix(writer, actor, ROLE_HOLD, "queue"));
@@ -315,7 +337,8 @@ static bool is_plain(const struct writer *writer, const struct queue *queue, con
 {
     const struct settings *settings = &writer->translation->settings;
     guint features = queue->first->len + queue->defers->len + queue->recalls->len + queue->pauses->len +
-                     queue->halts->len + (queue->remote->len > 0 ? queue->local->len : 0);
+                     queue->halts->len + queue->clears->len +
+                     (queue->remote->len > 0 ? queue->local->len : 0);
     return features == 0 && (queue->priorities & (queue->priorities - 1)) == 0 && reader->latency.high == 0 &&
            settings->queue > 0 && !settings->single_scheduler && !writer->has_quit;
 }
@@ -326,8 +349,9 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
     const struct settings *settings = &writer->translation->settings;
     const struct actor *first = actors->pdata[0];
     struct queue queue = {.alphabet = alphabet_new(writer)};
-    GPtrArray **lists[] = {&queue.links,  &queue.first,   &queue.defers, &queue.recalls, &queue.remote,
-                           &queue.pauses, &queue.resumes, &queue.varied, &queue.halts,   &queue.local};
+    GPtrArray **lists[] = {&queue.links,  &queue.first,  &queue.defers,  &queue.recalls,
+                           &queue.remote, &queue.pauses, &queue.resumes, &queue.varied,
+                           &queue.halts,  &queue.local,  &queue.clears};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = uml_pool_list(pool);
     UML_EACH (const struct actor, actor, actors)
@@ -341,7 +365,8 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
     g_ptr_array_add(writer->bounds, full);
     g_string_append_c(writer->out, '\n');
     GString *process = g_string_new(NULL);
-    bool is_clocked = first->latency.high > MOST_COUNTED_TOCKS;
+    /* A Latency would go on waiting for a message that has been cleared away. */
+    bool is_clocked = first->latency.high > MOST_COUNTED_TOCKS && queue.clears->len == 0;
     writer->has_latency_clocks |= is_clocked;
     g_string_printf(process, "%sQueue(%s, %s, %u, %s, %" PRId64 ", %" PRId64 ", %s",
                     is_clocked ? "Latency(" : "", define_set(writer, name, "links", queue.links),
@@ -359,6 +384,8 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
     }
     if (writer->has_halts)
         g_string_append_printf(process, ", %s", closure_text(writer, queue.halts));
+    if (writer->has_clears)
+        g_string_append_printf(process, ", %s", union_text(writer, queue.clears));
     if (writer->has_overtaking)
         g_string_append_printf(process, ", %s, %s", sequence_text(writer, queue.remote),
                                closure_text(writer, queue.local));
@@ -385,9 +412,10 @@ void write_queue_clock(struct writer *writer)
 void write_queue_library(struct writer *writer)
 {
     bool reverses = writer->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT;
-    g_autofree char *features = g_strconcat(
-        writer->has_pauses ? "p" : "", writer->has_recalls ? (reverses ? "rb" : "rf") : "",
-        writer->has_halts ? (writer->has_pauses ? "hH" : "h") : "", writer->has_overtaking ? "x" : "n", NULL);
+    g_autofree char *features =
+        g_strconcat(writer->has_pauses ? "p" : "", writer->has_recalls ? (reverses ? "rb" : "rf") : "",
+                    writer->has_halts ? (writer->has_pauses ? "hH" : "h") : "", writer->has_clears ? "d" : "",
+                    writer->has_overtaking ? "x" : "n", NULL);
     if (writer->has_queues)
         write_lines(writer, QUEUE, features);
 }

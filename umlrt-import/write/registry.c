@@ -1,23 +1,25 @@
 /* The component that knows which optional parts have been incarnated and which ports have registered, for the
- * capsules that cannot know it themselves. A fact is (instance, 0), or (instance, 1 + the port's index). */
+ * capsules that cannot know it themselves. A fact is (instance, 0), or (instance, 1 + the port's index); or
+ * (instance, -1 - the port's index) if code has switched its notification; or (-1, the number of a plug). */
 #include <string.h>
 
 #include "umlrt-import/lower/builder.h"
 #include "umlrt-import/write/write.h"
 
 static const char *const REGISTRY[] = {
-    "-- `claims` holds (event, capsule, fact, the facts that must come before it, faults). The capsule",
-    "-- then has the registry to itself until one of `releases`. `questions` holds (event, capsule,",
-    "-- facts, whether they all hold).",
+    "-- `claims` holds (event, capsule, facts gained, facts lost, those that must hold, those that must",
+    "-- not, faults). The capsule then has the registry to itself until one of `releases`. `questions`",
+    "-- holds (event, capsule, sets of facts, whether all of some set hold).",
     "Registry(claims, releases, questions) =",
     "  let",
     "    Knowing(facts, holder) =",
-    "         ([] (event, capsule, fact, before, faults) : claims @ (holder < 0) & event ->",
-    "            if before <= facts then Knowing(union(facts, {fact}), capsule)",
+    "         ([] (event, capsule, gained, lost, needed, barred, faults) : claims @ (holder < 0) & event ->",
+    "            if needed <= facts and empty(inter(barred, facts))",
+    "            then Knowing(union(diff(facts, lost), gained), capsule)",
     "            else ([] fault : faults @ Fault(fault)))",
     "      [] ([] (event, capsule) : releases @ (holder == capsule) & event -> Knowing(facts, -1))",
     "      [] ([] (event, capsule, wanted, answer) : questions @",
-    "            ((holder < 0 or holder == capsule) and (wanted <= facts) == answer) &",
+    "            ((holder < 0 or holder == capsule) and empty({w | w <- wanted, w <= facts}) != answer) &",
     "              event -> Knowing(facts, holder))",
     "      [] tock -> Knowing(facts, holder)",
     "  within Knowing({}, -1)",
@@ -26,6 +28,9 @@ static const char *const REGISTRY[] = {
 static const char OUT_OF_TURN[] =
     "it registers with a service ahead of a client that was given an earlier index "
     "(see --scheduler single)";
+
+static const char TAKEN[] =
+    "it imports a capsule whose port is connected through another plug-in part, which is not followed";
 
 static char *fact_text(struct writer *writer, const struct uml_instance *instance,
                        const struct uml_port *port)
@@ -97,48 +102,123 @@ static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instan
     return facts;
 }
 
+/* What may be wrong with a claim; NULL if nothing, or if it is none. */
+static const char *hazard_of(struct writer *writer, const struct actor *actor, const struct channel *claim)
+{
+    if (claim->role != ROLE_CLAIM || claim->withdraws || claim->is_about_switch)
+        return NULL;
+    if (claim->plug != NULL)
+        return plug_of(writer->translation, actor->instance, claim->plug)->rivals->len > 0 ? TAKEN : NULL;
+    return claim->port != NULL && earlier_clients(writer, actor->instance, claim->port)->len > 0 ? OUT_OF_TURN
+                                                                                                 : NULL;
+}
+
 void registry_plan(struct writer *writer)
 {
     UML_EACH (const struct actor, actor, writer->translation->actors) {
         writer->has_registry |= behaviour_uses(actor->behaviour, ROLE_PRESENT);
         UML_EACH (const struct channel, claim, actor->behaviour->channels)
-            if (claim->is_used && claim->role == ROLE_CLAIM && claim->port != NULL &&
-                earlier_clients(writer, actor->instance, claim->port)->len > 0) {
+            if (claim->is_used && hazard_of(writer, actor, claim) != NULL) {
                 writer->has_registry = true;
-                plan_channel(actor->behaviour, ROLE_HAZARD, OUT_OF_TURN);
+                plan_channel(actor->behaviour, ROLE_HAZARD, hazard_of(writer, actor, claim));
             }
     }
 }
 
+static char *switch_text(struct writer *writer, const struct uml_instance *instance,
+                         const struct uml_port *port)
+{
+    return pool_format(writer->pool, "{(%u, -%u)}", instance->index, port->index + 1);
+}
+
+static char *plug_text(struct writer *writer, const struct uml_plug *plug)
+{
+    return pool_format(writer->pool, "{(-1, %u)}", plug->number);
+}
+
+static const struct uml_instance *subject_of(struct writer *writer, const struct actor *actor,
+                                             const struct channel *channel)
+{
+    return writer->translation->system->instances->pdata[actor->instance->index + channel->offset];
+}
+
+/* A new incarnation's ports start as the model declares them. */
+static void add_switches(struct writer *writer, GPtrArray *facts, const struct uml_instance *root)
+{
+    UML_EACH (const struct uml_instance, instance, writer->translation->system->instances)
+        UML_EACH (const struct uml_port, port, instance->class->ports)
+            if (port->is_switched && instance->is_mortal && uml_born_with(instance) == root)
+                g_ptr_array_add(facts, switch_text(writer, instance, port));
+}
+
 static char *claim_text(struct writer *writer, const struct actor *actor, const struct channel *claim)
 {
-    const struct uml_instance *instance =
-        writer->translation->system->instances->pdata[actor->instance->index + claim->offset];
-    const char *fault = own_prefix(writer, actor, ROLE_HAZARD, OUT_OF_TURN);
-    return pool_format(
-        writer->pool, "{(%s, %u, %s, %s, {%s})}", prefix_text(writer, actor, claim, -1),
-        actor->instance->index, fact_text(writer, instance, claim->port),
-        claim->port != NULL ? union_text(writer, earlier_clients(writer, instance, claim->port)) : "{}",
-        fault != NULL ? fault : "");
+    struct uml_pool *pool = writer->pool;
+    const struct uml_instance *instance = subject_of(writer, actor, claim);
+    GPtrArray *gained = uml_pool_list(pool), *lost = uml_pool_list(pool), *needed = uml_pool_list(pool),
+              *barred = uml_pool_list(pool), *changed = claim->withdraws ? lost : gained;
+    const char *hazard = hazard_of(writer, actor, claim);
+    if (claim->plug != NULL) {
+        const struct uml_plug *plug = plug_of(writer->translation, actor->instance, claim->plug);
+        g_ptr_array_add(changed, plug_text(writer, plug));
+        for (unsigned i = 0; hazard != NULL && i < plug->rivals->len; i++)
+            g_ptr_array_add(barred, plug_text(writer, plug->rivals->pdata[i]));
+    } else if (claim->is_about_switch) {
+        g_ptr_array_add(changed, switch_text(writer, instance, claim->port));
+    } else {
+        g_ptr_array_add(changed, pool_format(pool, "{%s}", fact_text(writer, instance, claim->port)));
+        if (claim->port != NULL)
+            needed = earlier_clients(writer, instance, claim->port);
+        else
+            add_switches(writer, lost, instance);
+    }
+    return pool_format(pool, "{(%s, %u, %s, %s, %s, %s, {%s})}", prefix_text(writer, actor, claim, -1),
+                       actor->instance->index, union_text(writer, gained), union_text(writer, lost),
+                       union_text(writer, needed), union_text(writer, barred),
+                       hazard != NULL ? own_prefix(writer, actor, ROLE_HAZARD, hazard) : "");
+}
+
+/* The set of the facts that open the way to that end, which may be NULL. */
+static const char *route_text(struct writer *writer, const struct uml_instance *instance,
+                              const struct uml_port *port, const struct uml_end *end)
+{
+    g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    if (end != NULL && end->kind == UML_END_PEER && uml_port_registers(port)) {
+        add_fact(writer, facts, instance, port);
+        add_fact(writer, facts, end->instance, end->port);
+    } else if (end != NULL) {
+        g_autoptr(GPtrArray) parts = end_awaited_parts(instance, end);
+        UML_EACH (const struct uml_instance, part, parts)
+            add_fact(writer, facts, part, NULL);
+        for (unsigned i = 0; end->plugs != NULL && i < end->plugs->len; i++)
+            g_ptr_array_add(facts, plug_text(writer, end->plugs->pdata[i]));
+    }
+    return pool_format(writer->pool, "{%s}", union_text(writer, facts));
 }
 
 static char *question_text(struct writer *writer, const struct actor *actor, const struct channel *question,
                            unsigned index)
 {
-    g_autoptr(GPtrArray) facts = g_ptr_array_new();
+    g_autoptr(GPtrArray) sets = g_ptr_array_new();
+    const struct uml_instance *instance = subject_of(writer, actor, question);
     const struct uml_port *port = question->port;
-    const struct uml_end *end = port != NULL ? uml_far_end(actor->instance, port, index) : NULL;
-    if (end != NULL && end->kind == UML_END_PEER && uml_port_registers(port)) {
-        add_fact(writer, facts, actor->instance, port);
-        add_fact(writer, facts, end->instance, end->port);
-    } else if (end != NULL) {
-        g_autoptr(GPtrArray) parts = port_awaited_parts(actor->instance, port, index);
-        UML_EACH (const struct uml_instance, part, parts)
-            add_fact(writer, facts, part, NULL);
+    bool answer = question->role == ROLE_PRESENT;
+    if (question->is_about_switch) {
+        const struct uml_end *far = uml_far_end(instance, port, question->bound_index);
+        bool is_far = question->tells_peer && far->kind == UML_END_PEER;
+        port = is_far ? far->port : port;
+        answer = answer == port->starts_silent;
+        g_ptr_array_add(sets, pool_format(writer->pool, "{%s}",
+                                          switch_text(writer, is_far ? far->instance : instance, port)));
+    } else if (port == NULL) {
+        g_ptr_array_add(sets, (char *)route_text(writer, instance, NULL, NULL));
+    } else {
+        for (const struct uml_end *end = uml_route(instance, port, index, question->route); end != NULL;
+             end = question->has_route ? NULL : end->other)
+            g_ptr_array_add(sets, (char *)route_text(writer, instance, port, end));
     }
     return pool_format(writer->pool, "{(%s, %u, %s, %s)}", prefix_text(writer, actor, question, (int)index),
-                       actor->instance->index, union_text(writer, facts),
-                       question->role == ROLE_PRESENT ? "true" : "false");
+                       actor->instance->index, union_text(writer, sets), answer ? "true" : "false");
 }
 
 void write_registry(struct writer *writer)
@@ -160,9 +240,11 @@ void write_registry(struct writer *writer)
             for (unsigned i = 0; channel->role >= ROLE_PRESENT && i < channel_index_count(channel); i++)
                 g_ptr_array_add(questions, question_text(writer, actor, channel, i));
         }
-        const char *fault = own_prefix(writer, actor, ROLE_HAZARD, OUT_OF_TURN);
-        if (fault != NULL)
-            g_ptr_array_add(alphabet.labels, (char *)fault);
+        for (size_t i = 0; i < 2; i++) {
+            const char *fault = own_prefix(writer, actor, ROLE_HAZARD, i == 0 ? OUT_OF_TURN : TAKEN);
+            if (fault != NULL)
+                g_ptr_array_add(alphabet.labels, (char *)fault);
+        }
     }
     g_string_append_c(writer->out, '\n');
     const char *claim_set = define_set(writer, "all", "claims", claims);

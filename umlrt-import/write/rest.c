@@ -49,9 +49,9 @@ bool rest_watches(const struct writer *writer, const struct channel *channel)
          writer->has_rest && channel->role == ROLE_ENTER && i < behaviour->class->machine->vertices->len; i++)
         if (behaviour->enters[i] == channel)
             return behaviour->exits[i] != NULL;
-    return writer->has_rest &&
-           (channel->role == ROLE_EXIT || channel->role == ROLE_PUBLISH || channel->role == ROLE_CRASH ||
-            (channel->role == ROLE_REST && g_str_equal(channel->subject, "end")));
+    return writer->has_rest && (channel->role == ROLE_EXIT || channel->role == ROLE_PUBLISH ||
+                                channel->role == ROLE_CRASH || channel->role == ROLE_CLEAR ||
+                                (channel->role == ROLE_REST && g_str_equal(channel->subject, "end")));
 }
 
 struct watch {

@@ -159,7 +159,7 @@ const char *write_timers(struct writer *writer, const struct actor *actor, GPtrA
             g_ptr_array_add(starts, start_text(writer, &endpoint));
         else if (channel->role == ROLE_CANCEL)
             g_ptr_array_add(cancels, cancel_text(writer, &endpoint));
-        else if (channel->role == ROLE_CRASH || channel->role == ROLE_HALT)
+        else if (channel->role == ROLE_CRASH || channel->role == ROLE_HALT || channel->role == ROLE_CLEAR)
             g_ptr_array_add(ends, (char *)prefix_text(writer, actor, channel, -1));
         else if (channel->role != ROLE_TIMEOUT || channel->port == NULL)
             continue;

@@ -18,7 +18,7 @@ struct writer {
     unsigned helpers;
     bool is_finished; /* terms may no longer add definitions */
     /* What the system needs of the run-time's processes. */
-    bool has_queues, has_timers, has_pauses, has_recalls, has_quit, has_halts;
+    bool has_queues, has_timers, has_pauses, has_recalls, has_quit, has_halts, has_clears;
     bool has_latency_clocks;
     bool has_overtaking; /* a message from another thread can be passed in some queue */
     bool has_threads;    /* a busy capsule may hold up others, and the scheduler is not single */

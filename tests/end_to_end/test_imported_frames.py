@@ -1,0 +1,160 @@
+"""A structure that changes as the system runs: parts of several classes, destroy, import and deport, and ports that
+ask in code for rtBound."""
+from verifying import VerifyTest
+
+SINGLE = ["--scheduler", "single"]
+ONCE_A_SECOND = "* -> S0 do {t.informEvery(1s);}\n"
+
+
+def script(*steps):
+    """A machine that runs one piece of code each second, and then idles."""
+    lines = [f"S{i} -> S{i + 1} on t.timeout do {{{code}}}" for i, code in enumerate(steps)]
+    return ONCE_A_SECOND + "\n".join(lines) + f"\nS{len(steps)} -> S{len(steps)} on t.timeout\n"
+
+
+def at(second, formula):
+    return f"AG[{second}s,{second}s] not ({formula})"
+
+
+HOST = """
+    capsule Top
+    frame f
+    timer t
+    port p sends ask takes tell(int n)
+    part w Worker optional
+    connect p w.p
+    attribute UMLRTCapsuleId id
+    %s
+    capsule Worker
+    port p takes ask sends tell(int n)
+    timer t
+    attribute int asked {0}
+    * -> Idle do {t.informIn(5s);}
+    Idle -> Idle on p.ask do {p.tell(++asked).send();}
+    Idle -> Late on t.timeout
+    capsule Liar
+    port p takes ask sends tell(int n)
+    * -> Idle
+    Idle -> Idle on p.ask do {p.tell(9).send();}
+"""
+ASK = "p.ask().send();"
+
+
+class Destruction(VerifyTest):
+    def test_a_new_incarnation_starts_afresh(self):
+        steps = script("id = f.incarnate(w);", ASK, "f.destroy(id);", ASK, "f.incarnate(w);", ASK)
+        outcomes = {
+            "never Top.p?tell(n == 2)": "pass",
+            "AF[6s,6s] Top.p?tell(n == 1)": "pass",
+            "AF[4s,4s] Top.lost": "pass",
+            at(4, "w@Idle"): "pass",
+            "AG[0s,9s] not w@Late": "pass",
+            "AF[10s,10s] w@Late": "pass",
+            "timelock free": "pass",
+        }
+        for options in [], SINGLE:
+            self.expect(HOST % steps, outcomes, options=options)
+
+    def test_what_waits_for_it_goes_with_it(self):
+        steps = script("f.incarnate(w);", ASK + "f.destroy(w); f.incarnate(w);")
+        self.expect(HOST % steps, {"never Top.p?tell": "pass", "never w.dropped": "pass"}, options=SINGLE)
+        self.expect(HOST % steps, {"never Top.p?tell": "fail", "never w.dropped": "pass"})
+
+    def test_an_id_that_is_stale_is_a_fault(self):
+        answer = self.verify(HOST % script("id = f.incarnate(w); f.destroy(w); f.destroy(id);"))
+        self.assertEqual(answer["results"][2]["verdict"], "fail")
+
+    def test_parts_within_go_too_and_peers_are_told(self):
+        model = """
+            capsule Top
+            frame f
+            timer t
+            part box Box optional
+            part watcher Watcher
+            connect watcher.p box.p
+            %s
+            capsule Watcher
+            port p takes ask
+            * -> Alone
+            Alone -> Bound on p.rtBound
+            Bound -> Alone on p.rtUnbound
+            capsule Box
+            frame f
+            port p sends ask
+            part inner Inner optional
+            * -> S do {f.incarnate(inner);}
+            capsule Inner
+            * -> Here
+        """ % script("f.incarnate(box);", "", "f.destroy(box);", "", "f.incarnate(box);")
+        self.expect(model, {
+            at(4, "watcher@Bound or box.inner@Here"): "pass",
+            at(2, "watcher@Alone"): "pass",
+            at(6, "not watcher@Bound or not box.inner@Here"): "pass",
+            "timelock free": "pass",
+        })
+
+    def test_a_static_attribute_outlives_it(self):
+        model = HOST.replace("attribute int asked", "attribute static int asked").replace(
+            "p.tell(++asked)", "asked++; p.tell(asked > 1 ? 2 : 1)")
+        steps = script("f.incarnate(w);", ASK, "f.destroy(w); f.incarnate(w);", ASK)
+        self.expect(model % steps, {"never Top.p?tell(n == 2)": "fail"})
+
+
+class Classes(VerifyTest):
+    def test_a_message_goes_to_the_class_that_is_there(self):
+        steps = script("f.incarnate(w);", ASK, "f.destroy(w); f.incarnate(w, Liar);", "f.incarnate(w);" + ASK)
+        self.expect(HOST % steps, {
+            "AF[2s,2s] Top.p?tell(n == 1)": "pass",
+            at(2, "Top.p?tell(n == 9)"): "pass",
+            "AF[4s,4s] Top.p?tell(n == 9)": "pass",
+            at(4, "w_Worker@Idle"): "pass",
+            "AF[4s,4s] Top.p!ask": "pass",
+            "never Top.lost": "pass",
+        })
+
+
+class Imports(VerifyTest):
+    MODEL = HOST.replace("connect p w.p", "part slot Worker plugin\npart spare Worker plugin\nport q sends ask\n"
+                                          "connect p slot.p\nconnect q spare.p")
+
+    def test_a_guest_is_reached_only_while_it_is_imported(self):
+        steps = script("id = f.incarnate(w);" + ASK, "f.import(id, slot);" + ASK, "", "f.deport(id, slot);" + ASK)
+        self.expect(self.MODEL % steps, {
+            "AF[1s,1s] Top.lost": "pass",
+            "AF[2s,2s] Top.p?tell(n == 1)": "pass",
+            "AF[4s,4s] Top.lost": "pass",
+            "never Top.p?tell(n == 2)": "pass",
+        })
+
+    def test_one_port_in_two_places_is_a_fault(self):
+        for between, verdict in ("", "fail"), ("f.deport(id, slot);", "pass"):
+            steps = script(f"id = f.incarnate(w); f.import(id, slot); {between} f.import(id, spare);")
+            self.assertEqual(self.verify(self.MODEL % steps)["results"][2]["verdict"], verdict)
+
+
+class Notification(VerifyTest):
+    MODEL = """
+        capsule Top
+        frame f
+        timer t
+        part w Worker optional
+        part watcher Watcher
+        connect watcher.%(port)s w.p
+        %(steps)s
+        capsule Worker
+        port p sends ask
+        * -> S
+        capsule Watcher
+        port %(port)s takes ask
+        timer t
+        * -> Alone do {t.informIn(2s);}
+        Alone -> Alone on t.timeout do {%(port)s.bindingNotification(%(wanted)s);}
+        Alone -> Bound on %(port)s.rtBound
+    """
+
+    def test_the_last_word_before_the_binding_counts(self):
+        early, late = script("f.incarnate(w);"), script("", "", "f.incarnate(w);")
+        for port, wanted, steps, is_told in [("silent", "true", early, False), ("silent", "true", late, True),
+                                             ("p", "false", early, True), ("p", "false", late, False)]:
+            model = self.MODEL % {"port": port, "wanted": wanted, "steps": steps}
+            self.expect(model, {"AF[0s,3s] watcher@Bound" if is_told else "never watcher@Bound": "pass"})
