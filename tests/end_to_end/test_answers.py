@@ -270,3 +270,22 @@ class Messages(AnswerTest):
         self.assertEqual(answer["results"][0]["verdict"], "unknown")
         self.assertIn("range Meter.sum : LOW..HIGH", answer["results"][0]["reason"])
         self.assertIn("replicate Top.meter : 2", answer["results"][0]["reason"])
+
+
+class TimerLines(AnswerTest):
+    MODEL = """
+        capsule Top
+        part a A
+        capsule A
+        timer t
+        timer u
+        * -> S do {int r = rand() % 9; t.informIn(UMLRTTimespec(r, 0)); u.informIn(UMLRTTimespec(0, 500));}
+        S -> S on t.timeout u.timeout
+    """
+
+    def test_a_line_gives_a_duration_or_its_limits(self):
+        for block, t, u in [("timer a.t : 3s\ntimer A.u : 1s", "3s,3s", "1s,1s"), ("timer Top : 2s..5s", "2s,5s", "2s,2s"),
+                            ("timer Top : 2s..5s\ntimer a.u : 7s", "2s,5s", "7s,7s")]:
+            self.expect(self.MODEL, {f"AF[{t}] a.t?timeout": "pass", f"AF[{u}] a.u?timeout": "pass"}, block)
+        self.expect(self.MODEL, {"AF[2s,4s] a.t?timeout": "fail"}, "timer Top : 2s..5s")
+        self.assertIn("names no timing port", self.terminal(self.MODEL, "model { timer a.v : 1s }", status=2))

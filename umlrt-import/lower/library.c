@@ -320,7 +320,8 @@ struct operand *library_method(struct builder *builder, struct operand *object, 
         return operand_of(builder, term_integer(builder->pool, object->part->count));
     if (strcmp(name, "isValid") == 0 && (shape->kind == OPERAND_SCALAR || shape->kind == OPERAND_NEW_TIMER))
         return timer_is_valid(builder, object);
-    if (shape->type != NULL && shape->type->kind == UML_TYPE_CAPSULE_ID && is_among(name, "getRTActor getCapsule"))
+    if (shape->type != NULL && shape->type->kind == UML_TYPE_CAPSULE_ID &&
+        is_among(name, "getRTActor getCapsule"))
         return operand_opaque(builder, pool_format(builder->pool, "%s.%s()", object->name, name));
     if (strcmp(name, "getclock") == 0)
         return library_call(builder, name, arguments);

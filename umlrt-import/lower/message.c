@@ -224,7 +224,8 @@ static bool may_end_in_guest(const struct builder *builder, const struct sending
 {
     UML_EACH (const struct uml_instance, instance, builder->behaviour->instances)
         for (unsigned k = 0; k < sending->count; k++)
-            for (const struct uml_end *end = uml_far_end(instance, sending->port, k); end != NULL; end = end->other)
+            for (const struct uml_end *end = uml_far_end(instance, sending->port, k); end != NULL;
+                 end = end->other)
                 if (end->plugs != NULL && (end->relays != NULL || end->plugs->len > 1))
                     return builder->translation->model->runtime == UML_RUNTIME_PAPYRUS_RT;
     return false;
@@ -274,7 +275,8 @@ static struct term *pass_if_possible(struct builder *builder, const struct sendi
     emit(builder, ROLE_LOSE, sending, index != NULL ? index : term_integer(pool, 0));
     if (may_end_in_guest(builder, sending))
         build_assign(builder, has_passed,
-                     term_unknown(pool, SORT_BOOLEAN, "whether a send succeeds that an imported capsule cannot relay"));
+                     term_unknown(pool, SORT_BOOLEAN,
+                                  "whether a send succeeds that an imported capsule cannot relay"));
     build_at(builder, end);
     return builder_read(builder, has_passed);
 }

@@ -26,6 +26,34 @@ static struct term *delay_of(struct builder *builder, const struct operand *time
     return operand_nanoseconds(builder, time);
 }
 
+/* Compares in the delay's own unit, since nanoseconds may not fit the script's integers. */
+static struct term *held_within(struct uml_pool *pool, struct term *delay, struct interval limits)
+{
+    if (limits.low == limits.high)
+        return term_integer(pool, limits.low);
+    bool has_unit =
+        delay->operation == ACTION_MULTIPLY && delay->right->kind == TERM_CONSTANT && delay->right->value > 0;
+    int64_t unit = has_unit ? delay->right->value : 1;
+    struct term *count = has_unit ? delay->left : delay;
+    return term_conditional(pool, term_with(pool, count, ACTION_LESS, (limits.low + unit - 1) / unit),
+                            term_integer(pool, limits.low),
+                            term_conditional(pool, term_with(pool, count, ACTION_GREATER, limits.high / unit),
+                                             term_integer(pool, limits.high), delay));
+}
+
+/* The last `timer` line that speaks of the port decides. */
+static struct term *as_directed(struct builder *builder, const struct uml_port *port, struct term *delay)
+{
+    const struct directive *last = NULL;
+    UML_EACH (struct directive, directive, builder->behaviour->directives)
+        if (directive->kind == DIRECTIVE_TIMER &&
+            (*directive->member == '\0' || strcmp(directive->member, port->name) == 0)) {
+            directive->is_applied = true;
+            last = directive;
+        }
+    return last != NULL ? held_within(builder->pool, delay, last->interval) : delay;
+}
+
 struct operand *timer_start(struct builder *builder, const struct uml_port *port, const char *method,
                             const GPtrArray *arguments)
 {
@@ -33,6 +61,7 @@ struct operand *timer_start(struct builder *builder, const struct uml_port *port
     struct term *delay = arguments->len > 0 ? delay_of(builder, arguments->pdata[0]) : NULL;
     if (delay == NULL)
         delay = term_unknown(pool, SORT_INTEGER, "no length of time");
+    delay = as_directed(builder, port, delay);
     const struct operand *last = arguments->len > 1 ? arguments->pdata[arguments->len - 1] : NULL;
     bool has_priority = last != NULL && last->kind == OPERAND_SCALAR && !last->is_address;
     int priority = has_priority ? priority_of(builder, last) : PRIORITY_NORMAL;

@@ -18,15 +18,15 @@ static void consider(struct suspect *largest, uint64_t size, const char *text)
 }
 
 static void consider_wait(struct writer *writer, struct suspect *largest, const struct actor *actor,
-                          const char *what, int64_t count, int64_t scale)
+                          const char *what, const char *line, int64_t count, int64_t scale)
 {
     struct translation *translation = writer->translation;
     int64_t ticks = duration_tocks(translation, term_integer(writer->pool, count), scale, true)->value;
     consider(largest, MAX(ticks, 0),
-             pool_format(writer->pool,
-                         "%s of %s counts up to %" PRId64 " ticks of %s; a coarser --tick would shrink that",
-                         what, actor->instance->path, ticks,
-                         settings_time_text(translation, translation->tick)));
+             pool_format(
+                 writer->pool,
+                 "%s of %s counts up to %" PRId64 " ticks of %s; a coarser --tick%s would shrink that", what,
+                 actor->instance->path, ticks, settings_time_text(translation, translation->tick), line));
 }
 
 static void consider_resting(struct writer *writer, struct suspect *largest, const struct actor *actor,
@@ -44,7 +44,7 @@ static void consider_resting(struct writer *writer, struct suspect *largest, con
                                  behaviour_selector(actor->behaviour), attribute->name));
     UML_EACH (const struct arm, arm, wait->arms)
         if (arm->marker != NULL && arm->duration->kind == TERM_CONSTANT)
-            consider_wait(writer, largest, actor, "a time event", arm->duration->value, arm->scale);
+            consider_wait(writer, largest, actor, "a time event", "", arm->duration->value, arm->scale);
 }
 
 static void consider_capsule(struct writer *writer, struct suspect *largest, const struct actor *actor)
@@ -56,6 +56,9 @@ static void consider_capsule(struct writer *writer, struct suspect *largest, con
         if (channel->is_used && channel->role == ROLE_SET)
             consider_wait(
                 writer, largest, actor, pool_format(writer->pool, "the timer '%s'", channel->port->name),
+                pool_format(writer->pool, ", or model { timer %s.%s : DURATION },",
+                            behaviour_selector(actor->behaviour),
+                            words_quote(writer->pool, channel->port->name)),
                 values_high(&((const struct variable *)channel->fields->pdata[0])->values), channel->scale);
 }
 

@@ -79,6 +79,10 @@ static struct term *payload_condition(struct lookup *lookup, const struct actor 
 {
     if (lookup->atom->condition == NULL || lookup->has_failed)
         return NULL;
+    if (lookup->atom->condition->kind == ACTION_INTEGER) {
+        fail(lookup, "the brackets hold a condition, so name the parameter, as in (level == 2)", NULL, NULL);
+        return NULL;
+    }
     struct condition condition = {.writer = lookup->writer,
                                   .atom = lookup->atom,
                                   .diagnostics = lookup->diagnostics,

@@ -9,6 +9,7 @@ static const struct {
     [DIRECTIVE_RANGE] = {"range", NULL, "range server.count : 0..3"},
     [DIRECTIVE_TAKES] = {"takes", NULL, "takes sensor.Measure.echo : 1ms..30ms"},
     [DIRECTIVE_LATENCY] = {"latency", NULL, "latency control : 0..2ms"},
+    [DIRECTIVE_TIMER] = {"timer", NULL, "timer server.watchdog : 2s"},
     [DIRECTIVE_REPLACE] = {"replace", NULL, "replace server.Idle.entry with \"count = 0;\""},
     [DIRECTIVE_OBSERVE] = {"observe", NULL, "observe digitalWrite(Motor, level) as motor.level"},
     [DIRECTIVE_CRASH] = {"may", "crash", "may crash server"},
@@ -88,7 +89,8 @@ static bool read_rest(struct translation *translation, struct directive *directi
         is_read &= words_accept(&text, ":") && read_number(&text, &interval->low) &&
                    words_accept(&text, "..") && read_number(&text, &interval->high) &&
                    interval->low <= interval->high;
-    else if (directive->kind == DIRECTIVE_TAKES || directive->kind == DIRECTIVE_LATENCY)
+    else if (directive->kind == DIRECTIVE_TAKES || directive->kind == DIRECTIVE_LATENCY ||
+             directive->kind == DIRECTIVE_TIMER)
         is_read &=
             words_accept(&text, ":") && settings_read_interval(translation, &text, directive->span, interval);
     else if (directive->kind == DIRECTIVE_REPLACE)
@@ -121,8 +123,8 @@ static void read_line(struct translation *translation, struct span line, char *w
     }
     diagnostic_hint(
         diagnostics_error(translation->diagnostics, line, "a model block has no such line"),
-        "a line starts with range, takes, latency, set, replicate, replace, observe, returns, ignore, may "
-        "crash, may lose or may rest");
+        "a line starts with range, takes, latency, timer, set, replicate, replace, observe, returns, ignore, "
+        "may crash, may lose or may rest");
 }
 
 /* A plain state machine may go by the name of the class that owns it. */
@@ -224,7 +226,8 @@ static bool overrides(const struct translation *translation, const struct direct
     bool overlaps = later->class != NULL && later->class == earlier->class;
     if (later->kind != earlier->kind ||
         (later->kind != DIRECTIVE_RANGE && later->kind != DIRECTIVE_LATENCY &&
-         later->kind != DIRECTIVE_REPLACE && later->kind != DIRECTIVE_REPLICATE) ||
+         later->kind != DIRECTIVE_TIMER && later->kind != DIRECTIVE_REPLACE &&
+         later->kind != DIRECTIVE_REPLICATE) ||
         strcmp(later->member, earlier->member) != 0)
         return false;
     UML_EACH (const struct uml_instance, instance, translation->system->instances) {
@@ -268,7 +271,8 @@ bool directive_covers(const struct directive *directive, const struct uml_instan
 {
     if (names_no_owner(directive))
         return directive->kind != DIRECTIVE_IGNORE && directive->kind != DIRECTIVE_REST;
-    bool is_whole = directive->kind == DIRECTIVE_LATENCY || directive->kind == DIRECTIVE_CRASH;
+    bool is_whole = directive->kind == DIRECTIVE_LATENCY || directive->kind == DIRECTIVE_CRASH ||
+                    (directive->kind == DIRECTIVE_TIMER && *directive->member == '\0');
     if (is_whole && *directive->member != '\0')
         return false;
     if (directive->class != NULL
@@ -289,6 +293,7 @@ void directives_check_applied(struct translation *translation)
         [DIRECTIVE_RANGE] = "whole-number attribute or message parameter",
         [DIRECTIVE_TAKES] = "transition",
         [DIRECTIVE_LATENCY] = "capsule that has a timer or takes a message from another",
+        [DIRECTIVE_TIMER] = "timing port on which code starts a timer",
         [DIRECTIVE_REPLACE] = "code that runs",
         [DIRECTIVE_OBSERVE] = "call that the action code makes",
         [DIRECTIVE_CRASH] = "capsule with a state machine",

@@ -40,6 +40,7 @@ enum directive_kind {
     DIRECTIVE_RANGE,     /* target : interval */
     DIRECTIVE_TAKES,     /* target : interval */
     DIRECTIVE_LATENCY,   /* target : interval */
+    DIRECTIVE_TIMER,     /* target : interval */
     DIRECTIVE_REPLACE,   /* target with code */
     DIRECTIVE_OBSERVE,   /* code as target */
     DIRECTIVE_CRASH,     /* target */
