@@ -4,6 +4,7 @@
 
 /* A queue is taken to grow without end if repeating part of a run overflows this many times its places. */
 enum { TRIAL_FACTOR = 8 };
+enum { MOST_SPELT_TOCKS = 100000 };
 
 struct sizing {
     const struct model *model;
@@ -34,8 +35,11 @@ static bool needs_more_places(void *context, const struct counterexample *excess
 {
     struct sizing *sizing = context;
     g_autoptr(GPtrArray) trace = g_ptr_array_new();
-    for (guint i = 0; i < excess->run->len; i++) {
-        event_id event = g_array_index(excess->run, struct run_step, i).event;
+    /* With its waits cut short, a run can hardly be repeated, and the queues are doubled instead. */
+    g_autoptr(GArray) ticks = counterexample_ticks(excess, MOST_SPELT_TOCKS);
+    const GArray *run = ticks != NULL ? ticks : excess->run;
+    for (guint i = 0; i < run->len; i++) {
+        event_id event = g_array_index(run, struct run_step, i).event;
         if (event != EVENT_TAU)
             g_ptr_array_add(trace, (char *)model_event_spelling(sizing->model, event));
     }

@@ -82,12 +82,12 @@ struct chart {
     struct state_notes *states; /* see notes_of */
     struct transition_notes *transitions;
     struct region_notes *regions;
-    GPtrArray *alarms;    /* of struct alarm */
-    GPtrArray *windows;   /* of struct uml_transition: those with an enabling interval */
-    GPtrArray *deferring; /* of struct uml_vertex: the states that defer signals */
-    struct node *crashed; /* or NULL */
+    GPtrArray *alarms;     /* of struct alarm */
+    GPtrArray *windows;    /* of struct uml_transition: those with an enabling interval */
+    GPtrArray *deferring;  /* of struct uml_vertex: the states that defer signals */
+    struct node *crashed;  /* or NULL */
     struct node *perished; /* or NULL */
-    unsigned depth;       /* of the chain of junctions in hand */
+    unsigned depth;        /* of the chain of junctions in hand */
     /* Where two sources disagree, which of them this run follows; or NULL. See follows_reference. */
     struct variable *reading;
     struct variable *times_are_absolute; /* of those that do not say; or NULL */

@@ -130,8 +130,8 @@ static const char *const LATENCY[] = {
 struct queue {
     struct alphabet alphabet;
     GPtrArray *links, *first, *defers, *recalls, *remote, *clears; /* of sets, but for `first` */
-    GPtrArray *pauses, *resumes, *varied, *halts, *local; /* of prefixes */
-    unsigned priorities;                                  /* a bit for each that its links have */
+    GPtrArray *pauses, *resumes, *varied, *halts, *local;          /* of prefixes */
+    unsigned priorities;                                           /* a bit for each that its links have */
 };
 
 /* A controller looks at what other threads have sent only between steps, and Papyrus-RT's only between
