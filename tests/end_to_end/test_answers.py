@@ -189,7 +189,7 @@ class Messages(AnswerTest):
             one: S -> T on t.timeout do {hand(this);}
             state S entry {t.informIn(1s);}
             state T entry {t.informIn(1s);}
-            two: T -> S on t.timeout do {t.informAt(whenever());}
+            two: T -> S on t.timeout do {p.a().send(LEVEL);}
         """
         text = self.terminal(model, status=2)
         lines = re.search(r"would settle them all:\n +model \{(.*?)\n +\}", text, re.S)[1]
@@ -284,7 +284,8 @@ class TimerLines(AnswerTest):
     """
 
     def test_a_line_gives_a_duration_or_its_limits(self):
-        for block, t, u in [("timer a.t : 3s\ntimer A.u : 1s", "3s,3s", "1s,1s"), ("timer Top : 2s..5s", "2s,5s", "2s,2s"),
+        for block, t, u in [("timer a.t : 3s\ntimer A.u : 1s", "3s,3s", "1s,1s"),
+                            ("timer Top : 2s..5s", "2s,5s", "2s,2s"),
                             ("timer Top : 2s..5s\ntimer a.u : 7s", "2s,5s", "7s,7s")]:
             self.expect(self.MODEL, {f"AF[{t}] a.t?timeout": "pass", f"AF[{u}] a.u?timeout": "pass"}, block)
         self.expect(self.MODEL, {"AF[2s,4s] a.t?timeout": "fail"}, "timer Top : 2s..5s")
