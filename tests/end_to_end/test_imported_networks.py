@@ -101,9 +101,29 @@ class Capsules(ReadingTest):
         sender = "capsule %s\nport o sends m n\n* -> S do {o.%s().send();}\n"
         model = "capsule Top\nport i[2] takes m n\npart x X\npart y Y\nconnect i x.o\nconnect i y.o\n* -> S\n"
         model += "S -> M on i.m\nS -> N on i.n\n" + sender % ("X", "m") + sender % ("Y", "n")
-        script = self.fcva("export", self.files(model, PAPYRUS_RT, [])[0], "--to", "aut", status=0).stdout
-        orders = runs(read_automaton(script), [], r"\.o!|Top@[MN]", 2)
-        self.assertIn("x.o!m y.o!n @N", orders)
+        paths = self.files(model, PAPYRUS_RT, [], claim="AG (x.o!m -> AF y.o!n)")
+        script = self.fcva("export", paths[0], "--with", paths[1], "--to", "aut", status=0).stdout
+        self.assertIn("x.o!m y.o!n @N", runs(read_automaton(script), [], r"\.o!|Top@[MN]", 2))
+
+    def test_a_cause_is_not_overtaken(self):
+        model = "capsule Top\nport i[2] takes m n\npart x X\npart y Y\nconnect i x.o\nconnect i y.o\n"
+        model += "connect x.k y.k\n* -> S\nS -> M on i.m\nS -> N on i.n\n"
+        model += "capsule X\nport o sends m n\nport k sends go\n* -> S do {o.m().send(); k.go().send();}\n"
+        model += "capsule Y\nport o sends m n\nport k takes go\n* -> S\nS -> T on k.go do {o.n().send();}\n"
+        for tool in PAPYRUS_RT, RTIST:
+            for claim in "AG !Top@N", "AG (y.o!n -> AF Top@M)":
+                self.assertEqual(self.verdict(model, tool, [], claim, "may rest x@S & y@T"), "pass")
+
+    def test_two_receivers_may_disagree_on_the_order(self):
+        """Top takes n before m, and z takes m before n. No order of the four sends gives that."""
+        model = "capsule Top\nport i[2] takes m n\nport r takes m\npart x X\npart y Y\npart z Z\nconnect r z.r\n"
+        model += "connect i x.o\nconnect i y.o\nconnect z.i x.p\nconnect z.i y.p\n"
+        model += "* -> S\nS -> M on i.m\nS -> N on i.n\nN -> Both on r.m\n"
+        model += "capsule X\nport o sends m n\nport p sends m n\n* -> S do {o.m().send(); p.m().send();}\n"
+        model += "capsule Y\nport o sends m n\nport p sends m n\n* -> S do {p.n().send(); o.n().send();}\n"
+        model += "capsule Z\nport i[2] takes m n\nport r sends m\n* -> S\nS -> N on i.n\n"
+        model += "S -> M on i.m do {r.m().send();}\n"
+        self.assertEqual(self.verdict(model, PAPYRUS_RT, [], "AG !Top@Both"), "fail")
 
     def test_a_port_that_registers_by_itself(self):
         claim = "AF Top@Served"

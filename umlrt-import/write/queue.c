@@ -1,5 +1,6 @@
 /* A queue: the messages that wait for a capsule, or under the single scheduler for all, and those that it has
  * deferred. In plain UML it is the machine's event pool. */
+#include "umlrt-import/analysis/overtaking.h"
 #include "umlrt-import/write/write.h"
 
 enum { PLACES_WITHOUT_QUEUE = 8 };
@@ -144,9 +145,11 @@ static bool is_remote(const struct link *link)
            actors_may_run_apart(link->from.actor, link->to.actor);
 }
 
-static bool is_local(const struct link *link)
+static bool is_local(const struct writer *writer, const struct link *link)
 {
-    return link->kind == LINK_QUEUED && actors_may_share_thread(link->from.actor, link->to.actor);
+    return link->kind == LINK_QUEUED && actors_may_share_thread(link->from.actor, link->to.actor) &&
+           (!actors_may_run_apart(link->from.actor, link->to.actor) ||
+            g_hash_table_contains(writer->overtaken, link->to.actor));
 }
 
 void queues_plan(struct writer *writer)
@@ -154,6 +157,7 @@ void queues_plan(struct writer *writer)
     struct translation *translation = writer->translation;
     bool is_single = translation->settings.single_scheduler;
     writer->plain_queues = uml_pool_list(writer->pool);
+    writer->overtaken = receivers_that_show_overtaking(translation);
     UML_EACH (struct actor, actor, translation->actors) {
         bool has_queue = is_single, has_local = false, has_remote = false;
         unsigned priorities = 0;
@@ -162,7 +166,7 @@ void queues_plan(struct writer *writer)
             if (link->kind == LINK_QUEUED)
                 g_hash_table_add(senders, (void *)link->from.actor);
             has_queue |= link->kind == LINK_QUEUED || link->kind == LINK_INITIAL;
-            has_local |= is_local(link);
+            has_local |= is_local(writer, link);
             priorities |= link->kind == LINK_QUEUED ? 1U << link->from.channel->priority : 0;
             has_remote |= is_remote(link);
         }
@@ -241,7 +245,7 @@ static void add_link(struct writer *writer, struct queue *queue, const struct li
     }
     g_ptr_array_add(queue->alphabet.inputs, (char *)endpoint_text(writer, &link->from));
     queue->priorities |= 1U << priority_of_link(link);
-    if (is_local(link))
+    if (is_local(writer, link))
         g_ptr_array_add(queue->local, taken);
     if (link->from.channel->role == ROLE_DEFER)
         add_deferral(writer, queue, link);

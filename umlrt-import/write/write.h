@@ -20,13 +20,14 @@ struct writer {
     /* What the system needs of the run-time's processes. */
     bool has_queues, has_timers, has_pauses, has_recalls, has_quit, has_halts, has_clears;
     bool has_latency_clocks;
-    bool has_overtaking; /* a message from another thread can be passed in some queue */
-    bool has_threads;    /* a busy capsule may hold up others, and the scheduler is not single */
-    bool has_registry;   /* some capsule asks whether its peer is there */
-    bool has_slots;      /* a stale timer id may name the timer of another capsule */
-    bool has_rest;       /* the model block says where the system may rest */
-    GPtrArray *bounds;   /* of char: the prefixes of the events that report a broken bound */
-    GPtrArray *stops;    /* of char: the event that ends each component */
+    bool has_overtaking;   /* a message from another thread can be passed in some queue */
+    GHashTable *overtaken; /* see receivers_that_show_overtaking */
+    bool has_threads;      /* a busy capsule may hold up others, and the scheduler is not single */
+    bool has_registry;     /* some capsule asks whether its peer is there */
+    bool has_slots;        /* a stale timer id may name the timer of another capsule */
+    bool has_rest;         /* the model block says where the system may rest */
+    GPtrArray *bounds;     /* of char: the prefixes of the events that report a broken bound */
+    GPtrArray *stops;      /* of char: the event that ends each component */
     /* Of char: the queues that are first in, first out, with one priority and no latency, and do nothing
      * else. The verifier relies on that: see `plain_places` in cspt/system.h. */
     GPtrArray *plain_queues;
