@@ -96,6 +96,8 @@ bool formula_has_modality(const struct formula *formula);
  * count as internal steps. */
 bool formula_sees_other_events(const struct formula *formula);
 
+/* Whether a pass has a run of its own: the formula asks for one, and not just after some trigger. */
+bool formula_has_witness(const struct formula *formula);
 /* For a formula with a trigger, as in `AG (trigger -> ...)` or `AG [trigger] ...`: the existential formula
  * that says that the trigger occurs, and then its response. Where `formula` holds and this one does not, the
  * pass is vacuous; where both hold, its witness exercises `formula`. NULL if there is no trigger. */

@@ -134,8 +134,7 @@ static struct zone_answer search_zones(const struct race *race, uint64_t limit,
 {
     struct search_options own = *race->options;
     bool last = limit_turn(&own, limit);
-    struct zone_question question = zones_question_for(race->assertion);
-    struct zone_answer answer = zones_decide(race->automaton, &question, &own, diagnostics);
+    struct zone_answer answer = zones_decide_assertion(race->automaton, race->assertion, 0, &own, diagnostics);
     answer.too_large &= !last;
     return answer;
 }

@@ -141,20 +141,10 @@ static char *look_for_bound(struct session *session, const struct formula *formu
     return delay_advice(&session->evaluator, formula);
 }
 
-/* A pass has a witness of its own if the formula asks for a run, and not just after some trigger. */
-static bool has_witness(const struct formula *formula)
-{
-    if (formula->universal)
-        return false;
-    if (formula->kind == FORMULA_AND || formula->kind == FORMULA_OR)
-        return has_witness(formula->left) || has_witness(formula->right);
-    return !formula->all;
-}
-
 static void conclude(struct session *session, const struct formula *formula, struct decision *decision)
 {
     bool holds = decision->result.verdict == VERDICT_PASS;
-    if ((!holds || has_witness(formula)) && !explain_value(session, formula, holds, decision)) {
+    if ((!holds || formula_has_witness(formula)) && !explain_value(session, formula, holds, decision)) {
         give_up(session, decision);
         return;
     }

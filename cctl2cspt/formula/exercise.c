@@ -126,3 +126,12 @@ const struct formula *formula_exercise(struct formula_pool *pool, const struct f
         return NULL;
     }
 }
+
+bool formula_has_witness(const struct formula *formula)
+{
+    if (formula->universal)
+        return false;
+    if (formula->kind == FORMULA_AND || formula->kind == FORMULA_OR)
+        return formula_has_witness(formula->left) || formula_has_witness(formula->right);
+    return !formula->all;
+}

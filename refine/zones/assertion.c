@@ -3,31 +3,48 @@
 #include "cspt/compile/timed/process.h"
 #include "cspt/compile/timed/watch.h"
 #include "cspt/reference/interpreter.h"
+#include "refine/zones/trap.h"
 
 bool zones_suit_assertion(const struct assertion *assertion)
 {
-    return assertion->property == PROPERTY_TIMELOCK_FREE ||
-           assertion->property == PROPERTY_TIMED_DEADLOCK_FREE ||
-           (assertion->property == PROPERTY_REFINEMENT &&
-            (assertion->model == MODEL_TRACES || assertion->model == MODEL_FAILURES));
+    enum property property = assertion->property;
+    return property == PROPERTY_TIMELOCK_FREE || property == PROPERTY_TIMED_DEADLOCK_FREE ||
+           property == PROPERTY_REFINEMENT || property == PROPERTY_DIVERGENCE_FREE;
 }
 
-static struct location *start_of(struct timed_automaton *automaton, const void *context)
+static struct location *start_of_implementation(struct timed_automaton *automaton, const void *assertion)
+{
+    return timed_process(automaton, ((const struct assertion *)assertion)->implementation);
+}
+
+static struct location *start_of_refinement(struct timed_automaton *automaton, const void *context)
 {
     const struct assertion *assertion = context;
     struct location *process = timed_process(automaton, assertion->implementation);
-    if (assertion->property != PROPERTY_REFINEMENT)
-        return process;
     return timed_watch(automaton, assertion->model == MODEL_TRACES ? WATCH_TRACES : WATCH_FAILURES, process,
                        timed_specification(automaton, timed_process(automaton, assertion->specification)));
 }
 
-struct zone_question zones_question_for(const struct assertion *assertion)
+/* Where the implementation cannot diverge, failures and divergences ask no more than stable failures do. */
+struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, const struct assertion *assertion,
+                                          size_t only_abstraction, const struct search_options *options,
+                                          struct diagnostics *diagnostics)
 {
-    return (struct zone_question){assertion->property == PROPERTY_REFINEMENT      ? ZONES_SAFE
-                                  : assertion->property == PROPERTY_TIMELOCK_FREE ? ZONES_TIMELOCK_FREE
-                                                                                  : ZONES_DEADLOCK_FREE,
-                                  start_of, .context = assertion};
+    enum property property = assertion->property;
+    struct zone_question question = {property == PROPERTY_TIMELOCK_FREE         ? ZONES_TIMELOCK_FREE
+                                     : property == PROPERTY_TIMED_DEADLOCK_FREE ? ZONES_DEADLOCK_FREE
+                                                                                : ZONES_JUDGED,
+                                     start_of_implementation, assertion, .judge = zone_judge_divergence,
+                                     .only_abstraction = only_abstraction};
+    if (property != PROPERTY_REFINEMENT || assertion->model == MODEL_FAILURES_DIVERGENCES) {
+        struct zone_answer answer = zones_decide(automaton, &question, options, diagnostics);
+        if (property != PROPERTY_REFINEMENT || answer.result.verdict != VERDICT_PASS)
+            return answer;
+        zone_answer_clear(&answer);
+    }
+    question.property = ZONES_SAFE;
+    question.start = start_of_refinement;
+    return zones_decide(automaton, &question, options, diagnostics);
 }
 
 /* Takes `acceptance`, and keeps only the minimal ones. */

@@ -2,6 +2,8 @@
  * one valuation is chosen in the last, and followed backwards. */
 #include "refine/zones/run.h"
 
+#include "refine/zones/walk.h"
+
 /* A node of the path. */
 struct leg {
     const struct zone_node *node;
@@ -101,50 +103,6 @@ static bool choose_end(struct zone_graph *graph, struct leg *leg, const struct z
     return found;
 }
 
-static void add_edge(struct counterexample *run, const struct timed_edge *edge)
-{
-    if (edge != NULL &&
-        (edge->event != EVENT_TAU || (edge->cause != CAUSE_SILENT && edge->cause != CAUSE_REFUSAL)))
-        counterexample_add(
-            run, (struct run_step){edge->event, edge->event == EVENT_TAU ? edge->cause : edge->event}, 1);
-}
-
-/* `timed_out` says by clock whether its folded timeout is in the run already. */
-static void add_wait(struct counterexample *run, const struct leg *leg, bool *timed_out)
-{
-    const struct place *place = leg->node->place;
-    for (int64_t waited = 0;;) {
-        int64_t until = leg->wait;
-        size_t clock = 0;
-        for (size_t i = 1; i < place->size; i++) {
-            int64_t due = MAX(0, place->uses[i].folded_timeout - leg->values[i]);
-            if (place->uses[i].folded_timeout > 0 && !timed_out[i] && due <= until) {
-                until = due;
-                clock = i;
-            }
-        }
-        counterexample_add(run, (struct run_step){EVENT_TOCK, EVENT_TOCK}, until - waited);
-        if (clock == 0)
-            return;
-        counterexample_add(run, (struct run_step){EVENT_TAU, EVENT_TIMEOUT}, 1);
-        timed_out[clock] = true;
-        waited = until;
-    }
-}
-
-static void add_steps(struct counterexample *run, const struct leg *legs, size_t count)
-{
-    bool timed_out[MOST_CLOCKS + 1] = {0}, before[MOST_CLOCKS + 1];
-    for (const struct leg *leg = legs; leg < legs + count; leg++) {
-        const struct timed_edge *edge = leg->node->edge;
-        add_edge(run, edge);
-        memcpy(before, timed_out, sizeof before);
-        for (size_t i = 1; edge != NULL && i < leg->node->place->size; i++)
-            timed_out[i] = (edge->sources[i] & SOURCE_MOVED) == 0 && before[edge->sources[i]];
-        add_wait(run, leg, timed_out);
-    }
-}
-
 bool zone_graph_run(struct zone_graph *graph, const struct zone_node *node, const struct zone_list *ends,
                     const struct timed_edge *edge, struct counterexample *run)
 {
@@ -160,7 +118,13 @@ bool zone_graph_run(struct zone_graph *graph, const struct zone_node *node, cons
         return false;
     for (size_t i = count; i-- > 1;)
         choose_before(graph, &legs[i]);
-    add_steps(run, legs, count);
-    add_edge(run, edge);
+    struct zone_walk walk = zone_walk_start(graph, run);
+    for (size_t i = 0; i < count; i++) {
+        if (legs[i].node->edge != NULL)
+            zone_walk_take(&walk, legs[i].node->edge);
+        zone_walk_wait(&walk, legs[i].wait);
+    }
+    if (edge != NULL)
+        zone_walk_take(&walk, edge);
     return true;
 }

@@ -1,7 +1,7 @@
 /* From a path of zones to a run with concrete times. */
 #ifndef REFINE_ZONES_RUN_H
 #define REFINE_ZONES_RUN_H
-#include "refine/zones/states.h"
+#include "refine/zones/space.h"
 
 /* Appends to `run` the steps to `node`, each as early as can be. They end in one of the zones of `ends`, if
  * that is given, and then take `edge`, if that is. The node must not stem from joined zones. False if the

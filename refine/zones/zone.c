@@ -1,5 +1,14 @@
 #include "refine/zones/zone.h"
 
+bool zone_has(const int64_t *zone, size_t size, const int64_t *values)
+{
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j < size; j++)
+            if (values[i] - values[j] > zone[i * size + j])
+                return false;
+    return true;
+}
+
 void zone_everything(int64_t *zone, size_t size)
 {
     for (size_t i = 0; i < size; i++)

@@ -32,6 +32,8 @@ static inline bool zone_includes(const int64_t *outer, const int64_t *inner, siz
     return true;
 }
 
+/* `values` is by clock, from 0. */
+bool zone_has(const int64_t *zone, size_t size, const int64_t *values);
 void zone_everything(int64_t *zone, size_t size);
 /* Restores the invariant after entries have been changed. */
 bool zone_close(int64_t *zone, size_t size);

@@ -1,6 +1,7 @@
 /* The exact search goes on in rounds of growing effort. Where zones pile up in its locations, each round
  * gives as much to an abstraction that joins them. That only adds states, so its pass stands; anything else
- * makes way for a finer one. Every failure comes from the exact search. */
+ * makes way for a finer one. Every failure comes from the exact search, but for those of a judge,
+ * which works backwards and so is not misled by states that cannot be reached. */
 #include "refine/zones/zones.h"
 
 #include "cspt/process/process.h"
@@ -32,13 +33,18 @@ static struct zone_graph *new_graph(const struct deciding *deciding, size_t most
         (struct zone_rules){!safety, most_zones, safety ? question->events : NULL, question->withheld});
 }
 
+static bool is_about_progress(const struct deciding *deciding)
+{
+    enum zone_property property = deciding->question->property;
+    return property == ZONES_TIMELOCK_FREE || property == ZONES_DEADLOCK_FREE;
+}
+
 /* The first node that has a state from which no progress can be made, or NULL. */
 static const struct zone_node *find_trap(const struct deciding *deciding, struct zone_graph *graph,
                                          const struct zone_list **trapped)
 {
     const struct zone_question *question = deciding->question;
-    struct zone_list **traps = zone_graph_traps(
-        graph, (struct progress_goal){question->property == ZONES_TIMELOCK_FREE, question->events});
+    zone_set traps = zone_traps(zone_space_new(graph, deciding->options->state_limit, false), (struct progress_goal){question->property == ZONES_TIMELOCK_FREE, question->events});
     for (size_t i = 0; i < graph->node_count; i++) {
         const struct zone_node *node = graph->nodes[i];
         size_t size = node->place->size;
@@ -59,10 +65,20 @@ static struct event_set *enabled_events(const struct zone_graph *graph)
     return event_set_new((const event_id *)enabled->data, enabled->len);
 }
 
-static void pass(struct deciding *deciding, const struct zone_graph *graph)
+/* For a complete graph that has shown no failure. */
+static void conclude(struct deciding *deciding, struct zone_graph *graph)
 {
     struct zone_answer *answer = &deciding->answer;
-    answer->result = (struct check_result){VERDICT_PASS, .reached = graph->reached};
+    struct check_result *result = &answer->result;
+    g_clear_pointer(&result->counterexample, counterexample_free);
+    if (deciding->question->property == ZONES_JUDGED)
+        deciding->question->judge(zone_space_new(graph, deciding->options->state_limit, true),
+                                  deciding->question->context, result);
+    else
+        result->verdict = VERDICT_PASS;
+    if (result->counterexample != NULL)
+        counterexample_spell_out(result->counterexample);
+    result->reached = graph->reached;
     answer->abstraction = graph->joined ? graph->rules.most_zones : 0;
     answer->enabled = enabled_events(graph);
 }
@@ -109,14 +125,14 @@ static void search_exactly(void *argument)
     enum zone_property property = deciding->question->property;
     bool complete = zone_graph_is_complete(graph);
     const struct zone_list *trapped = NULL;
-    const struct zone_node *node = property != ZONES_SAFE && (complete || round->seeks_traps)
+    const struct zone_node *node = is_about_progress(deciding) && (complete || round->seeks_traps)
                                        ? find_trap(deciding, graph, &trapped)
                                        : NULL;
     if (node != NULL)
         fail(deciding, property == ZONES_TIMELOCK_FREE ? COUNTEREXAMPLE_TIMELOCK : COUNTEREXAMPLE_DEADLOCK,
              node, trapped, NULL);
     else if (complete)
-        pass(deciding, graph);
+        conclude(deciding, graph);
 }
 
 struct abstract_round {
@@ -133,10 +149,10 @@ static void search_abstraction(void *argument)
     zone_graph_explore(graph, deciding->start, round->effort, deciding->options);
     const struct zone_list *trapped = NULL;
     bool complete = zone_graph_is_complete(graph);
-    round->refuted = graph->last_edge != NULL || (complete && deciding->question->property != ZONES_SAFE &&
+    round->refuted = graph->last_edge != NULL || (complete && is_about_progress(deciding) &&
                                                   find_trap(deciding, graph, &trapped) != NULL);
     if (complete && !round->refuted)
-        pass(deciding, graph);
+        conclude(deciding, graph);
 }
 
 /* Tries ever finer abstractions until one passes or the effort is spent. An obstacle may lie in a state that
@@ -204,10 +220,10 @@ struct zone_answer zones_decide(struct timed_automaton *automaton, const struct 
     if (result->verdict == VERDICT_UNKNOWN) {
         const char *limit =
             budget_is_open(automaton->budget) ? "out of memory" : budget_reason(automaton->budget);
-        deciding.answer.too_large = going && budget_is_open(automaton->budget);
+        deciding.answer.too_large = (going || automaton->obstacle == TOO_MANY_ZONES) && budget_is_open(automaton->budget);
         g_clear_pointer(&result->counterexample, counterexample_free);
         result->reached = deciding.exact->reached;
-        result->reason = g_strdup(deciding.answer.too_large     ? "there are too many zones"
+        result->reason = g_strdup(deciding.answer.too_large     ? TOO_MANY_ZONES
                                   : automaton->obstacle != NULL ? automaton->obstacle
                                                                 : limit);
     }

@@ -1,6 +1,6 @@
 /* Seeded random networks of timed automata, as CSP+T. Each defines IMPL and SPEC, and asserts that IMPL
- * refines SPEC in traces and in failures, that it is free of deadlock and of timelock, and that it never does
- * `bad`. */
+ * refines SPEC in traces and in failures, that it is free of deadlock and of timelock, that it never does
+ * `bad`, and that it cannot diverge. */
 #ifndef TESTS_SUPPORT_RANDOM_CLOCKS_H
 #define TESTS_SUPPORT_RANDOM_CLOCKS_H
 #include <glib.h>
@@ -9,7 +9,7 @@
 
 struct clock_shape {
     int64_t scale; /* every constant is a multiple of it; it changes nothing else */
-    /* Nothing is hidden or prioritised. Then no guard is negated, and the last assertion has the same verdict
+    /* Nothing is hidden or prioritised. Then no guard is negated, and the assertion about `bad` has the same verdict
      * at every scale. */
     bool closed;
 };

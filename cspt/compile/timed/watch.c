@@ -86,7 +86,7 @@ static void expand_watch(struct timed_automaton *automaton, struct location *loc
     struct location *watcher = timed_watcher(location);
     struct timed_edges edges = timed_edges_of(automaton, timed_watched(location)),
                        others = timed_edges_on(automaton, watcher, EVENT_OTHER);
-    for (struct timed_edge *inner = edges.at; inner < edges.at + edges.count; inner++) {
+    for (struct timed_edge *inner = edges.at; others.count > 0 && inner < edges.at + edges.count; inner++) {
         struct timed_edge edge = {inner->event, inner->cause,          inner->guard,
                                   .via = inner, .index = inner->index, .form = PROCESS_MOVES};
         if (edge.event == EVENT_TAU || edge.event == EVENT_TIMEOUT) {

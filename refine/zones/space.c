@@ -1,14 +1,8 @@
-#include "refine/zones/states.h"
+#include "refine/zones/space.h"
 
-enum { WORK_BETWEEN_LOOKS = 4096 };
+enum { WORK_BETWEEN_LOOKS = 4096, WORK_PER_EFFORT = 256, MOST_ZONES_BEFORE_HULL = 4 };
 
-/* The place that the search has taken the edge to, or may have; or NULL. */
-static const struct place *target_of(const struct zone_graph *graph, const struct timed_edge *edge)
-{
-    const struct event_set *withheld = graph->rules.withheld;
-    return withheld != NULL && event_set_has(withheld, edge->event) ? NULL
-                                                                    : zone_graph_place(graph, edge->target);
-}
+const char TOO_MANY_ZONES[] = "there are too many zones";
 
 /* The first pass counts the edges into each place, and the second files them. */
 static void pass_over_edges(struct zone_space *space)
@@ -17,7 +11,7 @@ static void pass_over_edges(struct zone_space *space)
     for (size_t i = 0; i < graph->place_count; i++) {
         const struct location *location = graph->places[i]->location;
         for (size_t k = 0; k < location->edge_count; k++) {
-            const struct place *target = target_of(graph, &location->edges[k]);
+            const struct place *target = zone_graph_target(graph, &location->edges[k]);
             if (target != NULL && space->entering == NULL)
                 space->first[target->number]++;
             else if (target != NULL)
@@ -27,10 +21,29 @@ static void pass_over_edges(struct zone_space *space)
     }
 }
 
-struct zone_space *zone_space_new(struct zone_graph *graph)
+static void add_states(struct zone_space *space, bool roughly)
+{
+    struct zone_graph *graph = space->graph;
+    space->all = zone_graph_allocate(graph, graph->place_count * sizeof *space->all);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const struct zone_node *node = graph->nodes[i];
+        const struct place *place = node->place;
+        struct zone_list **list = &space->all[place->number];
+        if (node->covered)
+            continue;
+        if (*list == NULL || !roughly || place->stored <= MOST_ZONES_BEFORE_HULL)
+            zone_list_add(space, list, node->zone, place->size);
+        for (size_t k = 0; k < place->size * place->size; k++)
+            (*list)->zone[k] = MAX((*list)->zone[k], node->zone[k]);
+    }
+}
+
+struct zone_space *zone_space_new(struct zone_graph *graph, uint64_t limit, bool roughly)
 {
     struct zone_space *space = zone_graph_allocate(graph, sizeof *space);
     space->graph = graph;
+    space->most_work = limit == 0 || limit > UINT64_MAX / WORK_PER_EFFORT ? UINT64_MAX : limit * WORK_PER_EFFORT;
+    add_states(space, roughly);
     space->first = zone_graph_allocate(graph, (graph->place_count + 1) * sizeof *space->first);
     pass_over_edges(space);
     for (size_t i = 1; i <= graph->place_count; i++)
@@ -40,15 +53,19 @@ struct zone_space *zone_space_new(struct zone_graph *graph)
     return space;
 }
 
-static void spend(struct zone_space *space)
+void zone_space_spend(struct zone_space *space, uint64_t work)
 {
-    if (++space->work % WORK_BETWEEN_LOOKS == 0 && !budget_is_open(space->graph->budget))
+    bool looks = space->work % WORK_BETWEEN_LOOKS + work >= WORK_BETWEEN_LOOKS;
+    space->work += work;
+    if (looks && !budget_is_open(space->graph->budget))
         timed_give_up(space->graph->automaton, NULL);
+    if (space->work > space->most_work)
+        timed_give_up(space->graph->automaton, TOO_MANY_ZONES);
 }
 
 void zone_list_add(struct zone_space *space, struct zone_list **list, const int64_t *zone, size_t size)
 {
-    spend(space);
+    zone_space_spend(space, 1);
     struct zone_list *item = space->unused[size];
     if (item != NULL)
         space->unused[size] = item->next;
@@ -67,10 +84,26 @@ static void drop_first(struct zone_space *space, struct zone_list **list, size_t
     space->unused[size] = item;
 }
 
-void zone_list_clear(struct zone_space *space, struct zone_list **list, size_t size)
+void zone_list_include(struct zone_space *space, struct zone_list **list, const int64_t *zone, size_t size)
 {
-    while (*list != NULL)
-        drop_first(space, list, size);
+    for (struct zone_list **rest = list; *rest != NULL;) {
+        zone_space_spend(space, 1);
+        if (zone_includes((*rest)->zone, zone, size))
+            return;
+        if (zone_includes(zone, (*rest)->zone, size))
+            drop_first(space, rest, size);
+        else
+            rest = &(*rest)->next;
+    }
+    zone_list_add(space, list, zone, size);
+}
+
+struct zone_list *zone_list_copy(struct zone_space *space, const struct zone_list *list, size_t size)
+{
+    struct zone_list *copy = NULL;
+    for (; list != NULL; list = list->next)
+        zone_list_add(space, &copy, list->zone, size);
+    return copy;
 }
 
 static bool are_disjoint(const int64_t *first, const int64_t *second, size_t size)
@@ -101,7 +134,7 @@ bool zone_list_subtract(struct zone_space *space, struct zone_list **list, const
     bool met = false;
     while (*list != NULL) {
         int64_t *item = (*list)->zone;
-        spend(space);
+        zone_space_spend(space, 1);
         if (are_disjoint(item, zone, size)) {
             list = &(*list)->next;
             continue;
@@ -121,18 +154,6 @@ bool zone_list_subtract(struct zone_space *space, struct zone_list **list, const
     return met;
 }
 
-struct zone_list **zone_space_states(struct zone_space *space)
-{
-    struct zone_graph *graph = space->graph;
-    struct zone_list **states = zone_graph_allocate(graph, graph->place_count * sizeof *states);
-    for (size_t i = 0; i < graph->expanded_count; i++) {
-        const struct zone_node *node = graph->nodes[i];
-        if (!node->covered)
-            zone_list_add(space, &states[node->place->number], node->zone, node->place->size);
-    }
-    return states;
-}
-
 bool zone_before_edge(int64_t *before, struct entering entering, const int64_t *zone)
 {
     const struct timed_edge *edge = entering.edge;
@@ -142,4 +163,27 @@ bool zone_before_edge(int64_t *before, struct entering entering, const int64_t *
     else if (!zone_before_copies(zone, edge->target->clock_count + 1, before, size, edge->sources))
         return false;
     return zone_restrict(before, size, edge->guard);
+}
+
+bool zone_before_tock(int64_t *before, const struct place *place, size_t delay, const int64_t *zone)
+{
+    size_t size = place->size;
+    const struct box *box = place->delays[delay];
+    if (zone == NULL)
+        zone_everything(before, size);
+    else
+        zone_copy(before, zone, size);
+    /* First the states that the tock may lead to, and then each clock one less. */
+    for (size_t i = 1; i < size; i++)
+        if (!zone_constrain(before, size, 0, i, -1))
+            return false;
+    for (const struct clock_range *range = box->ranges; range < box->ranges + box->count; range++)
+        if (!zone_constrain(before, size, 0, range->clock, -range->low - 1) ||
+            !zone_constrain(before, size, range->clock, 0, range->high))
+            return false;
+    for (size_t i = 1; i < size; i++) {
+        before[i]++;
+        before[i * size] -= before[i * size] != NO_BOUND;
+    }
+    return true;
 }
