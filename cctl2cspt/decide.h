@@ -47,6 +47,8 @@ struct decision {
 /* Unknown, with no reason yet. */
 struct decision decision_new(void);
 void decision_clear(struct decision *decision);
+/* Records whether the formula_exercise of a formula that has passed holds. */
+void decision_note_trigger(struct decision *decision, enum verdict exercised);
 /* Makes it unknown, and drops its run. */
 void decision_give_up(struct decision *decision, const char *reason);
 

@@ -58,7 +58,7 @@ static enum verdict exercise(struct verifier *verifier, struct entry *entry, con
     if (trigger_of(verifier, entry) == NULL)
         inquiry.goal.sees_others |= formula_sees_other_events(formula);
     inquiry.whole_spent = verifier->composing;
-    if (verifier->composing &&
+    if (verifier->composing && !zones_go_first(verifier, formula) &&
         branching_holds_in_survey(verifier, &inquiry.goal, wants_witnesses(verifier) ? &inquiry.run : NULL))
         inquiry.verdict = VERDICT_PASS;
     inquiry_pursue(verifier, &inquiry, verifier->options->witnesses ? WITNESS_ROUND : 0);
@@ -105,8 +105,7 @@ static void add_vacuity(struct verifier *verifier)
         uint64_t allowance = !is_simple                  ? VACUITY_ALLOWANCE
                              : wants_witnesses(verifier) ? WITNESS_ALLOWANCE
                                                          : 0;
-        if ((spent < allowance && !symmetry_leads(verifier) &&
-             !zones_go_first(verifier, entry->claim->formula)) ||
+        if ((spent < allowance && !symmetry_leads(verifier)) ||
             verifier->options->witnesses)
             triggered = exercise(verifier, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)

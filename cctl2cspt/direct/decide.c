@@ -70,6 +70,16 @@ void decision_give_up(struct decision *decision, const char *reason)
     decision->result.reason = g_strdup(reason);
 }
 
+void decision_note_trigger(struct decision *decision, enum verdict exercised)
+{
+    if (exercised == VERDICT_FAIL) {
+        decision->vacuous = true;
+        g_ptr_array_add(decision->notes, g_strdup("the trigger never occurs, so this pass says nothing"));
+    } else if (exercised == VERDICT_UNKNOWN) {
+        g_ptr_array_add(decision->notes, g_strdup("whether the trigger ever occurs was not found out"));
+    }
+}
+
 static void give_up(const struct session *session, struct decision *decision)
 {
     const char *reason = budget_reason(session->budget);
@@ -125,12 +135,8 @@ static void look_for_vacuity(struct session *session, const struct formula *form
             forget_explanation(decision);
         g_array_set_size(decision->findings, 0);
     }
-    if (exercised == VERDICT_FAIL) {
-        decision->vacuous = true;
-        g_ptr_array_add(decision->notes, g_strdup("the trigger never occurs, so this pass says nothing"));
-    } else if (exercised == VERDICT_UNKNOWN && exercise != NULL) {
-        g_ptr_array_add(decision->notes, g_strdup("whether the trigger ever occurs was not found out"));
-    }
+    if (exercise != NULL)
+        decision_note_trigger(decision, exercised);
     formula_pool_free(pool);
 }
 

@@ -1,9 +1,14 @@
 /* The direct checker's entry points for terms: compile, decide, and replay. */
 #include "cctl2cspt/claims.h"
 #include "cctl2cspt/decide.h"
+#include "cctl2cspt/zones/process.h"
 #include "cspt/compile/compile.h"
 #include "cspt/reference/reference.h"
 #include "refine/reduce/reduce.h"
+#include "refine/zones/zones.h"
+
+/* Ticks explain more, so they get a short turn first unless the constants leave them no hope. */
+enum { FIRST_TURN_STATES = 200000, HOPELESS_CONSTANT = 100000 };
 
 static void replay(struct script *script, const struct process *process, struct decision *decision,
                    struct diagnostics *diagnostics)
@@ -22,7 +27,7 @@ static void replay(struct script *script, const struct process *process, struct 
     decision_give_up(decision, reason);
 }
 
-struct decision decide_formula_of_process(struct script *script, const struct process *process,
+static struct decision decide_on_ticks(struct script *script, const struct process *process,
                                           const struct formula *formula, const struct decide_options *asked,
                                           struct diagnostics *diagnostics)
 {
@@ -48,6 +53,38 @@ struct decision decide_formula_of_process(struct script *script, const struct pr
         decision_choose_ending(&decision, script, decision.result.counterexample->run,
                                decision.result.replayed, &options);
     return decision;
+}
+
+static bool is_settled(const struct decision *decision, const struct decide_options *options,
+                       const struct diagnostics *diagnostics, size_t earlier_errors)
+{
+    return decision->result.verdict != VERDICT_UNKNOWN || diagnostics_error_count(diagnostics) > earlier_errors ||
+           (decision->result.reason != NULL && !budget_is_open(options->search.budget));
+}
+
+struct decision decide_formula_of_process(struct script *script, const struct process *process,
+                                          const struct formula *formula, const struct decide_options *asked,
+                                          struct diagnostics *diagnostics)
+{
+    bool may_use_zones = script_is_timed(script) && asked->search.reduce && asked->history_length == 0;
+    int64_t constant = may_use_zones ? zones_glance(script, process, formula, &asked->search) : 0;
+    size_t errors = diagnostics_error_count(diagnostics);
+    if (constant <= LARGEST_SMALL_CONSTANT)
+        return decide_on_ticks(script, process, formula, asked, diagnostics);
+    struct decide_options brief = *asked;
+    brief.state_limit = asked->state_limit == 0 ? FIRST_TURN_STATES : MIN(asked->state_limit, FIRST_TURN_STATES);
+    struct decision decision =
+        constant <= HOPELESS_CONSTANT ? decide_on_ticks(script, process, formula, &brief, diagnostics) : decision_new();
+    if (is_settled(&decision, asked, diagnostics, errors))
+        return decision;
+    decision_clear(&decision);
+    decision = decide_process_on_zones(script, process, formula, asked, diagnostics);
+    if (decision.result.counterexample != NULL)
+        replay(script, process, &decision, diagnostics);
+    if (is_settled(&decision, asked, diagnostics, errors))
+        return decision;
+    decision_clear(&decision);
+    return decide_on_ticks(script, process, formula, asked, diagnostics);
 }
 
 struct decision decide_assertion(struct script *script, const struct assertion *assertion,

@@ -8,7 +8,8 @@ struct session {
     struct zone_query query;
     struct positions *positions;
     struct zone_evaluator evaluator;
-    struct decision decision;
+    GPtrArray *sentences;
+    uint64_t delay;
 };
 
 static struct location *first_position(struct timed_automaton *automaton, const void *context)
@@ -27,40 +28,48 @@ static void judge(struct zone_space *space, const void *context, struct check_re
             timed_give_up(automaton, "the process can terminate");
     session->evaluator.space = space;
     g_hash_table_remove_all(session->evaluator.known);
-    g_ptr_array_set_size(session->decision.explanation, 0);
+    g_ptr_array_set_size(session->sentences, 0);
     result->counterexample = counterexample_new(COUNTEREXAMPLE_RUN);
     struct zone_explanation explanation = {&session->evaluator, zone_walk_start(space->graph, result->counterexample),
-                                           session->decision.explanation};
+                                           session->sentences};
     bool holds = formula == NULL || zone_walk_is_in(&explanation.walk, zone_evaluate(&session->evaluator, formula, true));
     bool has_run = !holds || (formula != NULL && formula_has_witness(formula));
     if (has_run)
         zone_explain(&explanation, formula, holds);
-    if (formula == NULL) {
-        has_run = zone_measure_delay(&explanation, session->query, &session->decision.delay);
-        session->decision.vacuous = !has_run;
-    }
+    if (formula == NULL)
+        has_run = zone_measure_delay(&explanation, session->query, &session->delay);
     if (!has_run)
         g_clear_pointer(&result->counterexample, counterexample_free);
     result->verdict = holds ? VERDICT_PASS : VERDICT_FAIL;
 }
 
-struct decision decide_on_zones(struct timed_automaton *automaton, struct zone_question question,
-                                struct zone_query query, const struct search_options *options,
-                                struct zone_answer *answer, struct diagnostics *diagnostics)
+struct zone_answer decide_on_zones(struct timed_automaton *automaton, struct zone_question question,
+                                   struct zone_query query, const struct search_options *options,
+                                   struct diagnostics *diagnostics)
 {
     struct session session = {question, query,
                               positions_new(query.formula != NULL ? query.formula : query.from, query.to),
-                              .evaluator.known = g_hash_table_new(NULL, NULL), .decision = decision_new()};
+                              .evaluator.known = g_hash_table_new(NULL, NULL),
+                              .sentences = g_ptr_array_new_with_free_func(g_free)};
     question.property = ZONES_JUDGED;
     question.start = first_position;
     question.judge = judge;
     question.context = &session;
-    *answer = zones_decide(automaton, &question, options, diagnostics);
-    session.decision.result = answer->result;
-    answer->result = (struct check_result){0};
-    if (session.decision.result.verdict == VERDICT_UNKNOWN)
-        g_ptr_array_set_size(session.decision.explanation, 0);
+    struct zone_answer answer = zones_decide(automaton, &question, options, diagnostics);
+    if (answer.result.counterexample == NULL)
+        g_ptr_array_set_size(session.sentences, 0);
+    answer.explanation = session.sentences;
+    answer.delay = session.delay;
     positions_free(session.positions);
     g_hash_table_unref(session.evaluator.known);
-    return session.decision;
+    return answer;
+}
+
+int64_t formula_largest_bound(const struct formula *formula)
+{
+    if (formula == NULL || formula->propositional)
+        return 0;
+    uint64_t own = formula->high == FORMULA_UNBOUNDED ? formula->low : formula->high;
+    int64_t left = formula_largest_bound(formula->left), right = formula_largest_bound(formula->right);
+    return MAX((int64_t)own, MAX(left, right));
 }

@@ -1,6 +1,7 @@
 /* Least and greatest delays on zones. */
 #ifndef CCTL2CSPT_ZONES_DELAY_H
 #define CCTL2CSPT_ZONES_DELAY_H
+#include "cctl2cspt/decide.h"
 #include "cctl2cspt/zones/decide.h"
 #include "cctl2cspt/zones/explain.h"
 

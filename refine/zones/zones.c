@@ -239,5 +239,6 @@ void zone_answer_clear(struct zone_answer *answer)
     check_result_clear(&answer->result);
     g_free(answer->enabled);
     g_free(answer->seen);
+    g_clear_pointer(&answer->explanation, g_ptr_array_unref);
     *answer = (struct zone_answer){0};
 }

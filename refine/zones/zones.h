@@ -38,6 +38,9 @@ struct zone_answer {
     /* After a pass: the events that are ever enabled, and with an abstraction perhaps more. */
     struct event_set *enabled;
     struct event_set *seen; /* those that the exact search has found enabled; never NULL */
+    /* For a judge's use. */
+    uint64_t delay;
+    GPtrArray *explanation; /* of sentences about the run, or NULL */
     /* If not tau, this operand of a timed_system can perform this event outside its alphabet. */
     event_id stray;
     size_t stray_operand;

@@ -1,6 +1,7 @@
 #include "verify/zones/scope.h"
 
 #include "cctl2cspt/monitor/clocked.h"
+#include "cctl2cspt/zones/decide.h"
 #include "cspt/compile/timed/process.h"
 #include "cspt/process/process.h"
 #include "cspt/reference/reference.h"
@@ -227,6 +228,14 @@ static void report_stray(const struct zone_searcher *searcher, const struct zone
                           answer->stray, diagnostics);
 }
 
+static struct zone_query query_of(const struct goal *goal)
+{
+    if (goal->kind == GOAL_FORMULA)
+        return (struct zone_query){.formula = goal->formula};
+    const struct claim *claim = goal->entry->claim;
+    return (struct zone_query){NULL, claim->from, claim->to, claim->kind == CLAIM_MAX_DELAY};
+}
+
 struct zone_answer zone_searcher_ask(struct zone_searcher *searcher, struct zone_task task,
                                      struct diagnostics *diagnostics)
 {
@@ -242,7 +251,10 @@ struct zone_answer zone_searcher_ask(struct zone_searcher *searcher, struct zone
     struct search_options options = searcher->verifier->search;
     options.state_limit = task.limit;
     searcher->task = task;
-    struct zone_answer answer = zones_decide(searcher->automaton, &question, &options, diagnostics);
+    struct zone_answer answer =
+        goal->kind == GOAL_FORMULA || goal->kind == GOAL_DELAY
+            ? decide_on_zones(searcher->automaton, question, query_of(goal), &options, diagnostics)
+            : zones_decide(searcher->automaton, &question, &options, diagnostics);
     report_stray(searcher, &answer, diagnostics);
     /* The reference interpreter knows only the deadlock of a whole process. */
     if (answer.result.counterexample != NULL && goal->kind == GOAL_DEADLOCK && goal->members != NULL)

@@ -11,7 +11,7 @@ void zone_searcher_free(struct zone_searcher *searcher);
 int64_t zone_searcher_largest_constant(struct zone_searcher *searcher);
 
 struct zone_task {
-    const struct goal *goal; /* of traces, failures, bounds, timelock or deadlock */
+    const struct goal *goal;
     /* Of struct element: components, and monitors that restrict them and have no other events. */
     const GPtrArray *scope;
     const struct event_set *withheld; /* events that never happen, or NULL */

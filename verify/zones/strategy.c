@@ -2,6 +2,7 @@
  * neighbourhoods, and then on the whole system in earnest. */
 #include "verify/zones/strategy.h"
 
+#include "cctl2cspt/zones/decide.h"
 #include "verify/entries.h"
 #include "verify/runs.h"
 #include "verify/zones/groups.h"
@@ -12,6 +13,7 @@ enum { LARGE_CONSTANT = 500, HOPELESS_CONSTANT = 100000, TICKS_ROUND = 2 };
 /* Zones for each state of a round where they go first, and states for each zone where they do not. */
 enum { ZONES_PER_STATE = 8, STATES_PER_ZONE = 16 };
 enum { QUICK_FRACTION = 8, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
+enum { ADVICE_FRACTION = 32 };
 
 struct zoning {
     struct zone_searcher *searcher; /* NULL if only ticks may be used */
@@ -23,15 +25,6 @@ struct zoning {
     bool surveyed;
 };
 
-static int64_t largest_bound(const struct formula *formula)
-{
-    if (formula == NULL || formula->propositional)
-        return 0;
-    uint64_t own = formula->high == FORMULA_UNBOUNDED ? formula->low : formula->high;
-    int64_t left = largest_bound(formula->left), right = largest_bound(formula->right);
-    return MAX((int64_t)own, MAX(left, right));
-}
-
 struct zoning *zoning_new(const struct verifier *verifier)
 {
     struct zoning *zoning = g_new0(struct zoning, 1);
@@ -40,7 +33,7 @@ struct zoning *zoning_new(const struct verifier *verifier)
     zoning->seen = event_set_new(NULL, 0);
     for (size_t i = 0; i < verifier->entry_count; i++) {
         const struct entry *entry = &verifier->entries[i];
-        int64_t bound = entry_is_environment(entry) ? largest_bound(entry->claim->formula) : 0;
+        int64_t bound = entry_is_environment(entry) ? formula_largest_bound(entry->claim->formula) : 0;
         zoning->largest_bound = MAX(zoning->largest_bound, bound);
     }
     /* The look for constants is made now, since later several threads may ask. */
@@ -64,7 +57,7 @@ static int64_t largest_constant(const struct zoning *zoning, const struct formul
 {
     if (zoning == NULL || zoning->searcher == NULL)
         return 0;
-    int64_t in_model = zone_searcher_largest_constant(zoning->searcher), in_formula = largest_bound(formula);
+    int64_t in_model = zone_searcher_largest_constant(zoning->searcher), in_formula = formula_largest_bound(formula);
     return MAX(MAX(in_model, in_formula), zoning->largest_bound);
 }
 
@@ -81,8 +74,9 @@ static void add_events(struct event_set **set, const struct event_set *events)
     *set = sharing_union((const struct event_set *[]){old, events}, 2);
 }
 
-static struct run *take_run(struct verifier *verifier, struct zone_task task, struct check_result *result)
+static struct run *take_run(struct verifier *verifier, struct zone_task task, struct zone_answer *answer)
 {
+    struct check_result *result = &answer->result;
     struct zoning *zoning = verifier->zoning;
     if (!zone_task_confirm(verifier, task, result->counterexample, &result->replayed))
         return NULL;
@@ -94,7 +88,10 @@ static struct run *take_run(struct verifier *verifier, struct zone_task task, st
         struct counterexample *whole = zone_groups_extend(verifier, zoning->searcher, zoning->groups,
                                                           task.scope, result->counterexample, task.limit);
         run = whole == NULL ? NULL : verification_add_run(verifier->verification, whole, NULL);
+        if (result->counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP)
+            g_ptr_array_add(answer->explanation, g_strdup("the run can go on like this for ever"));
     }
+    run_explain(run, answer->explanation);
     if (run != NULL && task.goal->kind == GOAL_TRACES)
         runs_explain_trace(verifier, run, task.goal->formula);
     return run;
@@ -120,9 +117,9 @@ static void search_scope(struct verifier *verifier, struct attempt *attempt, con
         g_autofree struct event_set *enabled = event_set_difference(answer.enabled, shared);
         add_events(possible, enabled);
     }
-    if (answer.result.verdict == VERDICT_FAIL &&
-        (attempt->run = take_run(verifier, task, &answer.result)) == NULL)
+    if (answer.result.counterexample != NULL && (attempt->run = take_run(verifier, task, &answer)) == NULL)
         attempt->check.verdict = VERDICT_UNKNOWN;
+    attempt->delay = answer.delay;
     zone_answer_clear(&answer);
 }
 
@@ -173,7 +170,7 @@ static void search_groups(struct verifier *verifier, struct attempt *attempt)
     const struct goal *goal = attempt->goal;
     if (goal->kind == GOAL_DEADLOCK) {
         prove_deadlock_free(verifier, attempt);
-    } else if (goal->kind != GOAL_TRACES) {
+    } else if (goal->kind == GOAL_BOUNDS || goal->kind == GOAL_TIMELOCK) {
         search_all(verifier, attempt, (const GPtrArray *const *)groups->pdata, groups->len, attempt->limit);
     } else if (!goal->sees_others) {
         g_autoptr(GPtrArray) scope = zone_groups_around(verifier, groups, goal->events);
@@ -238,10 +235,12 @@ static void attempt_on_zones(struct verifier *verifier, struct attempt *attempt)
 
 static void take_turn(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
-    enum goal_kind kind = inquiry->goal.kind;
-    inquiry->zones_spent |= kind == GOAL_FORMULA || kind == GOAL_DELAY;
+    const struct goal *goal = &inquiry->goal;
     if (inquiry->zones_spent)
         return;
+    /* Some other formula than the claim's is asked only for advice. */
+    if (goal->kind == GOAL_FORMULA && goal->formula != goal->entry->claim->formula)
+        limit = limit / ADVICE_FRACTION + 1;
     struct attempt attempt =
         attempt_make(verifier, "zones", attempt_on_zones,
                      (struct attempt){&inquiry->goal, verifier->topology->elements, .limit = limit});
