@@ -134,7 +134,8 @@ static struct zone_answer search_zones(const struct race *race, uint64_t limit,
 {
     struct search_options own = *race->options;
     bool last = limit_turn(&own, limit);
-    struct zone_answer answer = zones_decide_assertion(race->automaton, race->assertion, 0, &own, diagnostics);
+    struct zone_answer answer =
+        zones_decide_assertion(race->automaton, race->assertion, 0, &own, diagnostics);
     answer.too_large &= !last;
     return answer;
 }

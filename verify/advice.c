@@ -105,8 +105,7 @@ static void add_vacuity(struct verifier *verifier)
         uint64_t allowance = !is_simple                  ? VACUITY_ALLOWANCE
                              : wants_witnesses(verifier) ? WITNESS_ALLOWANCE
                                                          : 0;
-        if ((spent < allowance && !symmetry_leads(verifier)) ||
-            verifier->options->witnesses)
+        if ((spent < allowance && !symmetry_leads(verifier)) || verifier->options->witnesses)
             triggered = exercise(verifier, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)
             g_ptr_array_add(simple, entry);

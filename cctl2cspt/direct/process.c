@@ -1,7 +1,7 @@
 /* The direct checker's entry points for terms: compile, decide, and replay. */
+#include "cctl2cspt/zones/process.h"
 #include "cctl2cspt/claims.h"
 #include "cctl2cspt/decide.h"
-#include "cctl2cspt/zones/process.h"
 #include "cspt/compile/compile.h"
 #include "cspt/reference/reference.h"
 #include "refine/reduce/reduce.h"
@@ -28,8 +28,8 @@ static void replay(struct script *script, const struct process *process, struct 
 }
 
 static struct decision decide_on_ticks(struct script *script, const struct process *process,
-                                          const struct formula *formula, const struct decide_options *asked,
-                                          struct diagnostics *diagnostics)
+                                       const struct formula *formula, const struct decide_options *asked,
+                                       struct diagnostics *diagnostics)
 {
     struct decide_options options = *asked;
     options.timed = script_is_timed(script);
@@ -58,7 +58,8 @@ static struct decision decide_on_ticks(struct script *script, const struct proce
 static bool is_settled(const struct decision *decision, const struct decide_options *options,
                        const struct diagnostics *diagnostics, size_t earlier_errors)
 {
-    return decision->result.verdict != VERDICT_UNKNOWN || diagnostics_error_count(diagnostics) > earlier_errors ||
+    return decision->result.verdict != VERDICT_UNKNOWN ||
+           diagnostics_error_count(diagnostics) > earlier_errors ||
            (decision->result.reason != NULL && !budget_is_open(options->search.budget));
 }
 
@@ -72,9 +73,11 @@ struct decision decide_formula_of_process(struct script *script, const struct pr
     if (constant <= LARGEST_SMALL_CONSTANT)
         return decide_on_ticks(script, process, formula, asked, diagnostics);
     struct decide_options brief = *asked;
-    brief.state_limit = asked->state_limit == 0 ? FIRST_TURN_STATES : MIN(asked->state_limit, FIRST_TURN_STATES);
-    struct decision decision =
-        constant <= HOPELESS_CONSTANT ? decide_on_ticks(script, process, formula, &brief, diagnostics) : decision_new();
+    brief.state_limit =
+        asked->state_limit == 0 ? FIRST_TURN_STATES : MIN(asked->state_limit, FIRST_TURN_STATES);
+    struct decision decision = constant <= HOPELESS_CONSTANT
+                                   ? decide_on_ticks(script, process, formula, &brief, diagnostics)
+                                   : decision_new();
     if (is_settled(&decision, asked, diagnostics, errors))
         return decision;
     decision_clear(&decision);

@@ -15,7 +15,8 @@ struct session {
 static struct location *first_position(struct timed_automaton *automaton, const void *context)
 {
     const struct session *session = context;
-    return positions_start(automaton, session->positions, session->process.start(automaton, session->process.context));
+    return positions_start(automaton, session->positions,
+                           session->process.start(automaton, session->process.context));
 }
 
 static void judge(struct zone_space *space, const void *context, struct check_result *result)
@@ -30,9 +31,10 @@ static void judge(struct zone_space *space, const void *context, struct check_re
     g_hash_table_remove_all(session->evaluator.known);
     g_ptr_array_set_size(session->sentences, 0);
     result->counterexample = counterexample_new(COUNTEREXAMPLE_RUN);
-    struct zone_explanation explanation = {&session->evaluator, zone_walk_start(space->graph, result->counterexample),
-                                           session->sentences};
-    bool holds = formula == NULL || zone_walk_is_in(&explanation.walk, zone_evaluate(&session->evaluator, formula, true));
+    struct zone_explanation explanation = {
+        &session->evaluator, zone_walk_start(space->graph, result->counterexample), session->sentences};
+    bool holds = formula == NULL ||
+                 zone_walk_is_in(&explanation.walk, zone_evaluate(&session->evaluator, formula, true));
     bool has_run = !holds || (formula != NULL && formula_has_witness(formula));
     if (has_run)
         zone_explain(&explanation, formula, holds);
@@ -47,10 +49,9 @@ struct zone_answer decide_on_zones(struct timed_automaton *automaton, struct zon
                                    struct zone_query query, const struct search_options *options,
                                    struct diagnostics *diagnostics)
 {
-    struct session session = {question, query,
-                              positions_new(query.formula != NULL ? query.formula : query.from, query.to),
-                              .evaluator.known = g_hash_table_new(NULL, NULL),
-                              .sentences = g_ptr_array_new_with_free_func(g_free)};
+    struct session session = {
+        question, query, positions_new(query.formula != NULL ? query.formula : query.from, query.to),
+        .evaluator.known = g_hash_table_new(NULL, NULL), .sentences = g_ptr_array_new_with_free_func(g_free)};
     question.property = ZONES_JUDGED;
     question.start = first_position;
     question.judge = judge;

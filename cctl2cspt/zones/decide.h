@@ -11,8 +11,8 @@ struct zone_query {
     bool greatest;
 };
 
-/* For the process that `question.start` gives, which must be free of timelock; the property is ignored. Verdict,
- * delay and run are as in cctl2cspt/decide.h, and a delay without a run is vacuous. */
+/* For the process that `question.start` gives, which must be free of timelock; the property is ignored.
+ * Verdict, delay and run are as in cctl2cspt/decide.h, and a delay without a run is vacuous. */
 struct zone_answer decide_on_zones(struct timed_automaton *automaton, struct zone_question question,
                                    struct zone_query query, const struct search_options *options,
                                    struct diagnostics *diagnostics);

@@ -1,6 +1,6 @@
 /* One backward search finds the delay from every position: the spare clock has to reach HORIZON just as the
- * awaited formula holds, so it starts that much below. What remains is which of those delays a reachable onset
- * has. */
+ * awaited formula holds, so it starts that much below. What remains is which of those delays a reachable
+ * onset has. */
 #include "cctl2cspt/zones/delay.h"
 
 #define HORIZON LARGEST_CONSTANT
@@ -16,15 +16,18 @@ struct measure {
 /* The positions where `from` holds, and whose state is in the set. */
 static zone_set starts_in(const struct measure *measure, zone_set set)
 {
-    return zone_set_and(measure->space, measure->from, zone_evaluate_settled(measure->explanation->evaluator, set));
+    return zone_set_and(measure->space, measure->from,
+                        zone_evaluate_settled(measure->explanation->evaluator, set));
 }
 
 /* The paths to just before an onset among `starts`. */
 static struct zone_reach approach(const struct measure *measure, zone_set starts)
 {
     struct zone_space *space = measure->space;
-    zone_set before = zone_set_or(space, zone_set_before_events(space, starts, NULL), zone_set_before_tock(space, starts));
-    return zone_reach(space, (struct zone_paths){space->all, .goal = zone_set_and(space, measure->not_from, before)});
+    zone_set before =
+        zone_set_or(space, zone_set_before_events(space, starts, NULL), zone_set_before_tock(space, starts));
+    return zone_reach(
+        space, (struct zone_paths){space->all, .goal = zone_set_and(space, measure->not_from, before)});
 }
 
 static bool has_onset(const struct measure *measure, zone_set set)
@@ -71,7 +74,8 @@ static int64_t likely_delay(const struct measure *measure)
 /* Gallops away from the likely delay until one is attained, and then bisects. Some delay is. */
 static int64_t extreme_delay(const struct measure *measure)
 {
-    int64_t direction = measure->greatest ? -1 : 1, attained = likely_delay(measure), missed = attained - direction;
+    int64_t direction = measure->greatest ? -1 : 1, attained = likely_delay(measure),
+            missed = attained - direction;
     for (int64_t step = 1; !has_onset(measure, attaining(measure, attained)); step *= 2) {
         missed = attained;
         attained = CLAMP(attained + direction * step, 0, HORIZON);

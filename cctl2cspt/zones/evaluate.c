@@ -57,15 +57,17 @@ static zone_set where_condition(struct zone_evaluator *evaluator, const struct f
     return set;
 }
 
-static zone_set where_stage_begins(struct zone_evaluator *evaluator, const struct formula *formula, size_t index)
+static zone_set where_stage_begins(struct zone_evaluator *evaluator, const struct formula *formula,
+                                   size_t index)
 {
     struct zone_space *space = evaluator->space;
     struct zone_stage stage = zone_evaluate_stage(evaluator, formula, index);
     zone_set reaching = zone_reach_states(space, zone_reach(space, stage.paths));
     if (stage.stage.length != FORMULA_UNBOUNDED)
         return zone_set_at(space, reaching, 0);
-    return stage.stage.forever ? zone_set_or(space, reaching, zone_evaluate_lasting(evaluator, stage.paths.hold))
-                               : reaching;
+    return stage.stage.forever
+               ? zone_set_or(space, reaching, zone_evaluate_lasting(evaluator, stage.paths.hold))
+               : reaching;
 }
 
 struct zone_stage zone_evaluate_stage(struct zone_evaluator *evaluator, const struct formula *formula,
@@ -92,7 +94,8 @@ struct zone_paths zone_evaluate_modality(struct zone_evaluator *evaluator, const
 {
     struct zone_space *space = evaluator->space;
     zone_set after = zone_evaluate(evaluator, formula->right, !formula->all);
-    zone_set sources = zone_set_before_events(space, zone_evaluate_settled(evaluator, after), formula->events);
+    zone_set sources =
+        zone_set_before_events(space, zone_evaluate_settled(evaluator, after), formula->events);
     if (event_set_has(formula->events, EVENT_TOCK))
         sources = zone_set_or(space, sources, zone_set_before_tock(space, after));
     return (struct zone_paths){space->all, sources, .no_tock = true, .no_event = true};
@@ -114,7 +117,8 @@ static zone_set where_fixpoint(struct zone_evaluator *evaluator, const struct fo
     return set;
 }
 
-static zone_set where_both(struct zone_evaluator *evaluator, const struct formula *formula, bool left, bool right)
+static zone_set where_both(struct zone_evaluator *evaluator, const struct formula *formula, bool left,
+                           bool right)
 {
     zone_set first = zone_evaluate(evaluator, formula->left, left);
     return zone_set_and(evaluator->space, first, zone_evaluate(evaluator, formula->right, right));

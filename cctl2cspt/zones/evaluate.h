@@ -1,5 +1,6 @@
-/* The sets of positions at which formulas hold, as in symbolic model checking of real-time systems (Henzinger,
- * Nicollin, Sifakis and Yovine, Information and Computation 111(2), 1994). The spare clock measures bounds. */
+/* The sets of positions at which formulas hold, as in symbolic model checking of real-time systems
+ * (Henzinger, Nicollin, Sifakis and Yovine, Information and Computation 111(2), 1994). The spare clock
+ * measures bounds. */
 #ifndef CCTL2CSPT_ZONES_EVALUATE_H
 #define CCTL2CSPT_ZONES_EVALUATE_H
 #include "cctl2cspt/formula/stages.h"
@@ -17,8 +18,8 @@ zone_set zone_evaluate_settled(struct zone_evaluator *evaluator, zone_set set);
 /* Where a run starts that stays in `hold` while time passes for ever. */
 zone_set zone_evaluate_lasting(struct zone_evaluator *evaluator, zone_set hold);
 
-/* The paths of one stage of a temporal operator, for a spare clock that starts at 0. For A, they are those that
- * refute it. A run that stays in `hold` for ever is not among them. */
+/* The paths of one stage of a temporal operator, for a spare clock that starts at 0. For A, they are those
+ * that refute it. A run that stays in `hold` for ever is not among them. */
 struct zone_stage {
     struct stage stage;
     struct zone_paths paths;

@@ -7,8 +7,10 @@ enum { TURNS_OF_ONE_STRIDE = 256, STRIDE_GROWTH = 64 };
 
 void zone_explain_value(struct zone_explanation *explanation, const struct formula *formula, bool value)
 {
-    g_autofree char *text = formula_excerpt(formula), *time = formula_time_text(formula, explanation->walk.time);
-    g_ptr_array_add(explanation->sentences, g_strdup_printf("%s %s at %s", text, value ? "holds" : "fails", time));
+    g_autofree char *text = formula_excerpt(formula),
+                    *time = formula_time_text(formula, explanation->walk.time);
+    g_ptr_array_add(explanation->sentences,
+                    g_strdup_printf("%s %s at %s", text, value ? "holds" : "fails", time));
 }
 
 void zone_explain_settle(struct zone_explanation *explanation)
@@ -30,8 +32,8 @@ static void take_lap(struct zone_walk *walk, void *context)
     zone_walk_follow(walk, lap->space, lap->reach);
 }
 
-/* Short laps give a short loop. But a process that idles comes back to a state only once its clocks are past all
- * their bounds, which takes long laps. */
+/* Short laps give a short loop. But a process that idles comes back to a state only once its clocks are past
+ * all their bounds, which takes long laps. */
 void zone_explain_lasting(struct zone_explanation *explanation, zone_set lasting)
 {
     struct zone_space *space = explanation->evaluator->space;
@@ -44,8 +46,9 @@ void zone_explain_lasting(struct zone_explanation *explanation, zone_set lasting
         if (stride == longest || zone_walk_is_long(&explanation->walk))
             break;
     }
-    g_ptr_array_add(explanation->sentences,
-                    g_strdup("the run can go on like this for ever, but takes too long to repeat itself to be shown"));
+    g_ptr_array_add(
+        explanation->sentences,
+        g_strdup("the run can go on like this for ever, but takes too long to repeat itself to be shown"));
 }
 
 static void explain_condition(struct zone_explanation *explanation, const struct formula *formula,
@@ -87,7 +90,8 @@ static void explain_modality(struct zone_explanation *explanation, const struct 
     struct zone_evaluator *evaluator = explanation->evaluator;
     zone_walk_follow(&explanation->walk, evaluator->space,
                      zone_reach(evaluator->space, zone_evaluate_modality(evaluator, formula)));
-    zone_set after = zone_evaluate_settled(evaluator, zone_evaluate(evaluator, formula->right, !formula->all));
+    zone_set after =
+        zone_evaluate_settled(evaluator, zone_evaluate(evaluator, formula->right, !formula->all));
     if (zone_walk_step_into(&explanation->walk, formula->events, after))
         zone_explain_settle(explanation);
     else
@@ -100,13 +104,16 @@ static bool has_value(struct zone_explanation *explanation, const struct formula
     return zone_walk_is_in(&explanation->walk, zone_evaluate(explanation->evaluator, formula, value));
 }
 
-static void explain_connective(struct zone_explanation *explanation, const struct formula *formula, bool value)
+static void explain_connective(struct zone_explanation *explanation, const struct formula *formula,
+                               bool value)
 {
     bool left_value = value != (formula->kind == FORMULA_IMPLIES);
     bool needs_both = value == (formula->kind == FORMULA_AND);
-    bool by_left = needs_both ? formula->right->propositional : has_value(explanation, formula->left, left_value);
+    bool by_left =
+        needs_both ? formula->right->propositional : has_value(explanation, formula->left, left_value);
     if (needs_both)
-        zone_explain_value(explanation, by_left ? formula->right : formula->left, by_left ? value : left_value);
+        zone_explain_value(explanation, by_left ? formula->right : formula->left,
+                           by_left ? value : left_value);
     zone_explain(explanation, by_left ? formula->left : formula->right, by_left ? left_value : value);
 }
 

@@ -36,8 +36,8 @@ void positions_free(struct positions *positions)
     g_free(positions);
 }
 
-/* A location's details point to its positions from the automaton's memory, so that no later ones, which may get
- * the same address, share its locations. */
+/* A location's details point to its positions from the automaton's memory, so that no later ones, which may
+ * get the same address, share its locations. */
 static struct positions *positions_of(const struct location *watcher)
 {
     return *(struct positions *const *)watcher->details;
@@ -84,7 +84,8 @@ static void describe_position(G_GNUC_UNUSED struct timed_automaton *automaton,
     uses[1] = (struct clock_use){.upper = -1};
 }
 
-static const struct location_kind POSITION = {expand_position, NULL, position_stops_time, describe_position, NULL};
+static const struct location_kind POSITION = {expand_position, NULL, position_stops_time, describe_position,
+                                              NULL};
 
 struct location *positions_start(struct timed_automaton *automaton, struct positions *positions,
                                  struct location *process)
@@ -106,6 +107,6 @@ event_id position_event(const struct location *position)
 bool position_satisfies(const struct location *position, const struct formula *propositional)
 {
     const struct location *watcher = timed_watcher(position);
-    return fluents_evaluate(&positions_of(watcher)->fluents, words_of(watcher) + 1, 0, position_event(position),
-                            propositional);
+    return fluents_evaluate(&positions_of(watcher)->fluents, words_of(watcher) + 1, 0,
+                            position_event(position), propositional);
 }

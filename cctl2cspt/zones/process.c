@@ -16,8 +16,8 @@ int64_t zones_glance(struct script *script, const struct process *process, const
 {
     struct search_options own = {budget_share(options->budget, 0, 0), 1, .state_limit = GLANCE};
     struct timed_automaton *automaton = timed_automaton_new(script, own.budget);
-    struct zone_answer answer =
-        zones_decide(automaton, &(struct zone_question){ZONES_SAFE, start_of, .context = process}, &own, NULL);
+    struct zone_answer answer = zones_decide(
+        automaton, &(struct zone_question){ZONES_SAFE, start_of, .context = process}, &own, NULL);
     int64_t in_process = automaton->largest_constant, in_formula = formula_largest_bound(formula);
     zone_answer_clear(&answer);
     timed_automaton_free(automaton);
@@ -53,7 +53,8 @@ struct decision decide_process_on_zones(struct script *script, const struct proc
     struct decision decision = decision_new();
     if (answer.result.verdict == VERDICT_PASS) {
         zone_answer_clear(&answer);
-        answer = decide_on_zones(automaton, question, (struct zone_query){.formula = formula}, &own, diagnostics);
+        answer =
+            decide_on_zones(automaton, question, (struct zone_query){.formula = formula}, &own, diagnostics);
         decision.result = answer.result;
         answer.result = (struct check_result){0};
         g_ptr_array_extend_and_steal(decision.explanation, g_steal_pointer(&answer.explanation));

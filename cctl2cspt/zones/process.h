@@ -6,8 +6,8 @@
 /* The largest constant of the formula, and of the process as far as a glance shows. */
 int64_t zones_glance(struct script *script, const struct process *process, const struct formula *formula,
                      const struct search_options *options);
-/* As decide_formula_of_process, but its run is not replayed, it has no findings, and it advises only of vacuity.
- * Unknown unless the process is free of timelock and never terminates. */
+/* As decide_formula_of_process, but its run is not replayed, it has no findings, and it advises only of
+ * vacuity. Unknown unless the process is free of timelock and never terminates. */
 struct decision decide_process_on_zones(struct script *script, const struct process *process,
                                         const struct formula *formula, const struct decide_options *options,
                                         struct diagnostics *diagnostics);

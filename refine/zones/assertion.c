@@ -26,8 +26,9 @@ static struct location *start_of_refinement(struct timed_automaton *automaton, c
 }
 
 /* Where the implementation cannot diverge, failures and divergences ask no more than stable failures do. */
-struct zone_answer zones_decide_assertion(struct timed_automaton *automaton, const struct assertion *assertion,
-                                          size_t only_abstraction, const struct search_options *options,
+struct zone_answer zones_decide_assertion(struct timed_automaton *automaton,
+                                          const struct assertion *assertion, size_t only_abstraction,
+                                          const struct search_options *options,
                                           struct diagnostics *diagnostics)
 {
     enum property property = assertion->property;

@@ -99,10 +99,12 @@ static inline struct place *zone_graph_place(const struct zone_graph *graph, con
 }
 
 /* The place that the search has taken the edge to, or may have; or NULL. */
-static inline const struct place *zone_graph_target(const struct zone_graph *graph, const struct timed_edge *edge)
+static inline const struct place *zone_graph_target(const struct zone_graph *graph,
+                                                    const struct timed_edge *edge)
 {
     const struct event_set *withheld = graph->rules.withheld;
-    return withheld != NULL && event_set_has(withheld, edge->event) ? NULL : zone_graph_place(graph, edge->target);
+    return withheld != NULL && event_set_has(withheld, edge->event) ? NULL
+                                                                    : zone_graph_place(graph, edge->target);
 }
 
 /* Zeroed, and freed with the graph. */

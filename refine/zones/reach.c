@@ -1,6 +1,6 @@
 /* The backward search of sets.h. It takes what it finds out of the states that are left, which also tells it
- * whether a zone is new. Most places soon have none left, and then stand for all valuations, so that little more
- * than guards is ever computed with. */
+ * whether a zone is new. Most places soon have none left, and then stand for all valuations, so that little
+ * more than guards is ever computed with. */
 #include "refine/zones/sets.h"
 
 struct search {
@@ -70,9 +70,11 @@ static void search_from(struct search *search, const struct zone_lead *lead)
     const struct zone_reach *reach = &search->reach;
     const struct place *place = lead->place;
     int64_t *before = space->graph->scratch[0];
-    for (size_t i = 0; !reach->paths.no_tock && i < place->delay_count && reach->left[place->number] != NULL; i++)
+    for (size_t i = 0; !reach->paths.no_tock && i < place->delay_count && reach->left[place->number] != NULL;
+         i++)
         if (zone_before_tock(before, place, i, lead->zone))
-            consider_within_hold(search, (struct zone_lead){place, before, .awaited = lead->zone}, place->delays[i]);
+            consider_within_hold(search, (struct zone_lead){place, before, .awaited = lead->zone},
+                                 place->delays[i]);
     if (lead->zone != NULL && is_whole(reach, place))
         return;
     for (const struct entering *entering = space->entering + space->first[place->number];
@@ -80,7 +82,8 @@ static void search_from(struct search *search, const struct zone_lead *lead)
         if (reach->left[entering->source->number] != NULL &&
             (!reach->paths.no_event || entering->edge->event == EVENT_TAU) &&
             zone_before_edge(before, *entering, lead->zone))
-            consider_within_hold(search, (struct zone_lead){entering->source, before, .edge = entering->edge}, NULL);
+            consider_within_hold(search, (struct zone_lead){entering->source, before, .edge = entering->edge},
+                                 NULL);
 }
 
 static void start_at(struct search *search, const struct place *place)
@@ -103,10 +106,10 @@ struct zone_reach zone_reach(struct zone_space *space, struct zone_paths paths)
 {
     struct zone_graph *graph = space->graph;
     struct zone_lead *first = NULL;
-    struct search search = {
-        space,
-        {paths, zone_set_new(space), zone_graph_allocate(graph, graph->place_count * sizeof(struct zone_lead *))},
-        &first};
+    struct search search = {space,
+                            {paths, zone_set_new(space),
+                             zone_graph_allocate(graph, graph->place_count * sizeof(struct zone_lead *))},
+                            &first};
     for (size_t i = 0; i < graph->place_count; i++)
         start_at(&search, graph->places[i]);
     for (const struct zone_lead *lead = first; lead != NULL; lead = lead->next)

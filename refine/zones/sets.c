@@ -27,7 +27,8 @@ zone_set zone_set_not(struct zone_space *space, zone_set set)
     zone_set result = zone_set_new(space);
     for (size_t i = 0; i < space->graph->place_count; i++)
         if (set[i] != space->all[i])
-            result[i] = set[i] == NULL ? space->all[i] : difference(space, space->all[i], set[i], size_at(space, i));
+            result[i] =
+                set[i] == NULL ? space->all[i] : difference(space, space->all[i], set[i], size_at(space, i));
     return result;
 }
 
@@ -94,14 +95,16 @@ static void free_last_clock(int64_t *zone, size_t size)
     }
 }
 
-static zone_set with_spare_clock(struct zone_space *space, zone_set set, int64_t low, int64_t high, bool frees)
+static zone_set with_spare_clock(struct zone_space *space, zone_set set, int64_t low, int64_t high,
+                                 bool frees)
 {
     zone_set result = zone_set_new(space);
     int64_t *zone = space->graph->scratch[0];
     for (size_t i = 0; i < space->graph->place_count; i++) {
         size_t size = size_at(space, i);
         result[i] = frees && set[i] == space->all[i] ? set[i] : NULL;
-        for (const struct zone_list *item = result[i] != NULL ? NULL : set[i]; item != NULL; item = item->next) {
+        for (const struct zone_list *item = result[i] != NULL ? NULL : set[i]; item != NULL;
+             item = item->next) {
             if (!zone_constrain(zone_copy(zone, item->zone, size), size, 0, size - 1, -low) ||
                 !zone_constrain(zone, size, size - 1, 0, high))
                 continue;

@@ -1,6 +1,6 @@
 /* Sets of the states of a zone space, and the backward search on them. Sets never change, and last as long as
- * the graph. Each is exact on the states that can be reached, and means nothing on the others; so a graph whose
- * zones have been joined gives the same answers. */
+ * the graph. Each is exact on the states that can be reached, and means nothing on the others; so a graph
+ * whose zones have been joined gives the same answers. */
 #ifndef REFINE_ZONES_SETS_H
 #define REFINE_ZONES_SETS_H
 #include "refine/zones/space.h"
@@ -14,13 +14,13 @@ bool zone_set_includes(struct zone_space *space, zone_set outer, zone_set inner)
 bool zone_set_has(zone_set set, const struct place *place, const int64_t *values);
 
 /* These two are for spaces in which the last clock of every place is a spare one, which no guard reads. The
- * first keeps the states in which that lies in a range. The second has those that would be in the set if it had
- * this value. */
+ * first keeps the states in which that lies in a range. The second has those that would be in the set if it
+ * had this value. */
 zone_set zone_set_within(struct zone_space *space, zone_set set, int64_t low, int64_t high);
 zone_set zone_set_at(struct zone_space *space, zone_set set, int64_t value);
 
-/* The states from which an edge on one of `events` (tau may be among them; NULL for any), or a tock, leads into
- * the set. */
+/* The states from which an edge on one of `events` (tau may be among them; NULL for any), or a tock, leads
+ * into the set. */
 zone_set zone_set_before_events(struct zone_space *space, zone_set set, const struct event_set *events);
 zone_set zone_set_before_tock(struct zone_space *space, zone_set set);
 

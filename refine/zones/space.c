@@ -42,7 +42,8 @@ struct zone_space *zone_space_new(struct zone_graph *graph, uint64_t limit, bool
 {
     struct zone_space *space = zone_graph_allocate(graph, sizeof *space);
     space->graph = graph;
-    space->most_work = limit == 0 || limit > UINT64_MAX / WORK_PER_EFFORT ? UINT64_MAX : limit * WORK_PER_EFFORT;
+    space->most_work =
+        limit == 0 || limit > UINT64_MAX / WORK_PER_EFFORT ? UINT64_MAX : limit * WORK_PER_EFFORT;
     add_states(space, roughly);
     space->first = zone_graph_allocate(graph, (graph->place_count + 1) * sizeof *space->first);
     pass_over_edges(space);

@@ -13,14 +13,16 @@ static bool is_progress(const struct zone_graph *graph, struct progress_goal goa
 }
 
 /* The states of the place that make progress at once. */
-static struct zone_list *progress_at(struct zone_space *space, const struct place *place, struct progress_goal goal)
+static struct zone_list *progress_at(struct zone_space *space, const struct place *place,
+                                     struct progress_goal goal)
 {
     const struct location *location = place->location;
     struct zone_list *list = NULL;
     int64_t *zone = space->graph->scratch[0];
     bool always = location == space->graph->automaton->terminated;
     for (size_t i = 0; i < location->edge_count && !always; i++)
-        always = location->edges[i].guard->count == 0 && is_progress(space->graph, goal, location->edges[i].event);
+        always =
+            location->edges[i].guard->count == 0 && is_progress(space->graph, goal, location->edges[i].event);
     if (always)
         return space->all[place->number];
     for (size_t i = 0; goal.tock && i < place->delay_count; i++)

@@ -68,7 +68,8 @@ static bool is_enabled(const struct zone_walk *walk, const struct box *guard)
 bool zone_walk_step_into(struct zone_walk *walk, const struct event_set *events, zone_set set)
 {
     const struct location *location = walk->place->location;
-    for (const struct timed_edge *edge = location->edges; edge < location->edges + location->edge_count; edge++) {
+    for (const struct timed_edge *edge = location->edges; edge < location->edges + location->edge_count;
+         edge++) {
         const struct place *target = zone_graph_target(walk->graph, edge);
         if (target == NULL || (events != NULL && !event_set_has(events, edge->event)) ||
             !is_enabled(walk, edge->guard))
@@ -88,7 +89,8 @@ void zone_walk_follow(struct zone_walk *walk, struct zone_space *space, struct z
 {
     while (!zone_walk_is_in(walk, reach.paths.goal)) {
         const struct zone_lead *oldest = NULL;
-        for (const struct zone_lead *lead = reach.leads[walk->place->number]; lead != NULL; lead = lead->older) {
+        for (const struct zone_lead *lead = reach.leads[walk->place->number]; lead != NULL;
+             lead = lead->older) {
             zone_space_spend(space, 1);
             if (lead->zone != NULL && zone_has(lead->zone, walk->place->size, walk->values))
                 oldest = lead;
@@ -138,8 +140,8 @@ static void close_loop(struct counterexample *run, size_t loop_start)
     }
 }
 
-bool zone_walk_loop(struct zone_walk *walk, void (*turn)(struct zone_walk *walk, void *context), void *context,
-                    size_t most)
+bool zone_walk_loop(struct zone_walk *walk, void (*turn)(struct zone_walk *walk, void *context),
+                    void *context, size_t most)
 {
     const struct visit *visits = NULL, *again = NULL;
     for (size_t turns = 0; again == NULL && turns < most && !zone_walk_is_long(walk); turns++) {

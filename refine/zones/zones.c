@@ -44,7 +44,9 @@ static const struct zone_node *find_trap(const struct deciding *deciding, struct
                                          const struct zone_list **trapped)
 {
     const struct zone_question *question = deciding->question;
-    zone_set traps = zone_traps(zone_space_new(graph, deciding->options->state_limit, false), (struct progress_goal){question->property == ZONES_TIMELOCK_FREE, question->events});
+    zone_set traps =
+        zone_traps(zone_space_new(graph, deciding->options->state_limit, false),
+                   (struct progress_goal){question->property == ZONES_TIMELOCK_FREE, question->events});
     for (size_t i = 0; i < graph->node_count; i++) {
         const struct zone_node *node = graph->nodes[i];
         size_t size = node->place->size;
@@ -220,7 +222,8 @@ struct zone_answer zones_decide(struct timed_automaton *automaton, const struct 
     if (result->verdict == VERDICT_UNKNOWN) {
         const char *limit =
             budget_is_open(automaton->budget) ? "out of memory" : budget_reason(automaton->budget);
-        deciding.answer.too_large = (going || automaton->obstacle == TOO_MANY_ZONES) && budget_is_open(automaton->budget);
+        deciding.answer.too_large =
+            (going || automaton->obstacle == TOO_MANY_ZONES) && budget_is_open(automaton->budget);
         g_clear_pointer(&result->counterexample, counterexample_free);
         result->reached = deciding.exact->reached;
         result->reason = g_strdup(deciding.answer.too_large     ? TOO_MANY_ZONES

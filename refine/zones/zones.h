@@ -22,8 +22,8 @@ struct zone_question {
     const void *context;
     const struct event_set *events;   /* NULL for none if ZONES_SAFE, and else for all but tock */
     const struct event_set *withheld; /* events that are noted where enabled, but never taken; or NULL */
-    /* Fills in the verdict, and any run, from a complete graph that has all reachable states and perhaps more.
-     * It may give up, and then be called again for another graph. */
+    /* Fills in the verdict, and any run, from a complete graph that has all reachable states and perhaps
+     * more. It may give up, and then be called again for another graph. */
     void (*judge)(struct zone_space *space, const void *context, struct check_result *result);
     /* If not 0, search only the abstraction that keeps so many zones apart in a location. For tests. */
     size_t only_abstraction;

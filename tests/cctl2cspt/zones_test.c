@@ -1,5 +1,6 @@
-/* Formulas and delays on zones against the direct checker on ticks. With FCVA_TEST_SEED set, only that case is
- * tried, and it is printed. */
+/* Formulas and delays on zones against the direct checker on ticks. With FCVA_TEST_SEED set, only that case
+ * is tried, and it is printed. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,8 +30,8 @@ static struct location *start_of(struct timed_automaton *automaton, const void *
     return timed_process(automaton, process);
 }
 
-static void check_run(const struct network *network, struct zone_query query, const struct zone_answer *answer,
-                      const char *name)
+static void check_run(const struct network *network, struct zone_query query,
+                      const struct zone_answer *answer, const char *name)
 {
     const struct counterexample *run = answer->result.counterexample;
     EXPECT(run != NULL || answer->result.verdict == VERDICT_PASS, "%s has no run", name);
@@ -38,35 +39,42 @@ static void check_run(const struct network *network, struct zone_query query, co
         return;
     g_autofree char *problem = NULL;
     g_autoptr(GPtrArray) terms = reference_replay(
-        network->loaded.script, &(struct assertion){.property = PROPERTY_FORMULA, .implementation = network->process},
-        run, &problem, network->loaded.diagnostics);
+        network->loaded.script,
+        &(struct assertion){.property = PROPERTY_FORMULA, .implementation = network->process}, run, &problem,
+        network->loaded.diagnostics);
     EXPECT(terms != NULL, "%s: %s", name, problem);
     network->counts[LOOPS] += run->loop_start != COUNTEREXAMPLE_NO_LOOP;
     const struct formula *formula = query.formula;
     /* A run to a position that breaks an invariant shows that by itself. */
-    if (formula != NULL && formula->universal && formula->kind == FORMULA_ALWAYS && formula->right->propositional)
+    if (formula != NULL && formula->universal && formula->kind == FORMULA_ALWAYS &&
+        formula->right->propositional)
         EXPECT(trace_refutes(formula, run->run, network->loaded.budget), "%s: its run shows nothing", name);
 }
 
-static void compare(const struct network *network, struct zone_query query, size_t abstraction, const char *name)
+static void compare(const struct network *network, struct zone_query query, size_t abstraction,
+                    const char *name)
 {
     struct search_options search = {network->loaded.budget, 1, .state_limit = MOST_ZONES};
-    struct zone_question question = {.start = start_of, .context = network->process, .only_abstraction = abstraction};
+    struct zone_question question = {
+        .start = start_of, .context = network->process, .only_abstraction = abstraction};
     struct zone_answer answer = decide_on_zones(network->automaton, question, query, &search, NULL);
     search.state_limit = MOST_STATES;
     struct decide_options options = {search, .timed = true, .timelock_free = true};
-    struct decision expected = query.formula != NULL
-                                   ? decide_formula(network->machine, query.formula, &options)
-                                   : decide_delay(network->machine, query.from, query.to, query.greatest, &options);
+    struct decision expected =
+        query.formula != NULL
+            ? decide_formula(network->machine, query.formula, &options)
+            : decide_delay(network->machine, query.from, query.to, query.greatest, &options);
     if (answer.result.verdict != VERDICT_UNKNOWN && expected.result.verdict != VERDICT_UNKNOWN) {
         EXPECT(answer.result.verdict == expected.result.verdict && answer.delay == expected.delay,
-               "%s: %s, %" PRIu64 " on zones; %s, %" PRIu64 " on ticks", name, verdict_name(answer.result.verdict),
-               answer.delay, verdict_name(expected.result.verdict), expected.delay);
-        EXPECT(query.formula != NULL || expected.vacuous == (answer.result.counterexample == NULL), "%s", name);
+               "%s: %s, %" PRIu64 " on zones; %s, %" PRIu64 " on ticks", name,
+               verdict_name(answer.result.verdict), answer.delay, verdict_name(expected.result.verdict),
+               expected.delay);
+        EXPECT(query.formula != NULL || expected.vacuous == (answer.result.counterexample == NULL), "%s",
+               name);
         check_run(network, query, &answer, name);
-        network->counts[query.formula != NULL                ? (answer.result.verdict == VERDICT_PASS ? PASSES : FAILURES)
+        network->counts[query.formula != NULL ? (answer.result.verdict == VERDICT_PASS ? PASSES : FAILURES)
                         : answer.delay == DELAY_INFINITE ? INFINITE_DELAYS
-                                                             : FINITE_DELAYS]++;
+                                                         : FINITE_DELAYS]++;
         network->counts[JOINED] += answer.abstraction > 0;
     }
     decision_clear(&expected);
@@ -92,9 +100,10 @@ static void compare_query(const struct network *network, uint32_t seed)
 
 static bool is_timelock_free(const struct network *network)
 {
-    struct zone_answer answer =
-        zones_decide(network->automaton, &(struct zone_question){ZONES_TIMELOCK_FREE, start_of, .context = network->process},
-                     &(struct search_options){network->loaded.budget, 1, .state_limit = MOST_ZONES / 10}, NULL);
+    struct zone_answer answer = zones_decide(
+        network->automaton,
+        &(struct zone_question){ZONES_TIMELOCK_FREE, start_of, .context = network->process},
+        &(struct search_options){network->loaded.budget, 1, .state_limit = MOST_ZONES / 10}, NULL);
     bool free = answer.result.verdict == VERDICT_PASS;
     zone_answer_clear(&answer);
     return free;
@@ -103,7 +112,7 @@ static bool is_timelock_free(const struct network *network)
 static void zones_agree_with_the_direct_checker(void)
 {
     const char *chosen = g_getenv("FCVA_TEST_SEED");
-    unsigned counts[KINDS] = {0}, rounds = chosen != NULL ? 1 : suite_rounds(80);
+    unsigned counts[KINDS] = {0}, rounds = chosen != NULL ? 1 : suite_rounds(400);
     for (uint32_t round = 0; round < rounds; round++) {
         /* Even seeds seldom stop time. The four events of the samples are the first that are declared. */
         uint32_t seed = chosen != NULL ? strtoul(chosen, NULL, 10) : 2 * round;

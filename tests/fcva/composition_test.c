@@ -255,7 +255,8 @@ static void test_dropping_the_timelock_condition_is_noticed(void)
 static void test_zones_agree_with_ticks(void)
 {
     static const char *const fields[][2] = {{"results", "verdict"},
-                                            {"results", "local"}, {"results", "value"},
+                                            {"results", "local"},
+                                            {"results", "value"},
                                             {"results", "local_failures"},
                                             {"side_conditions", "holds"}};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -268,8 +269,8 @@ static void test_zones_agree_with_ticks(void)
             EXPECT(differs == NULL, "seed %u: %s", seed, differs);
         }
     }
-    static const char *const uses[] = {"traces by zones", "failures by zones", "timelock by zones",
-                                       "deadlock by zones", "formula by zones", "delay by zones"};
+    static const char *const uses[] = {"traces by zones",   "failures by zones", "timelock by zones",
+                                       "deadlock by zones", "formula by zones",  "delay by zones"};
     for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
         EXPECT(g_hash_table_contains(seen, uses[i]), "no case has %s", uses[i]);
 }

@@ -30,7 +30,9 @@ static struct zone_answer on_zones(const struct loaded *loaded, size_t index, si
 {
     const struct assertion *assertion = script_assertion(loaded->script, index);
     struct timed_automaton *automaton = timed_automaton_new(loaded->script, loaded->budget);
-    struct zone_answer answer = zones_decide_assertion(automaton, assertion, abstraction, &(struct search_options){loaded->budget, 1, .state_limit = MOST_ZONES}, NULL);
+    struct zone_answer answer =
+        zones_decide_assertion(automaton, assertion, abstraction,
+                               &(struct search_options){loaded->budget, 1, .state_limit = MOST_ZONES}, NULL);
     timed_automaton_free(automaton);
     if (answer.result.verdict != VERDICT_FAIL)
         return answer;
@@ -203,7 +205,9 @@ static void memory_may_run_out_anywhere(void)
         for (size_t bytes = 1000; bytes < 400000; bytes += bytes / 4) {
             struct budget *budget = budget_new(bytes, 0);
             struct timed_automaton *automaton = timed_automaton_new(loaded.script, budget);
-            struct zone_answer answer = zones_decide_assertion(automaton, assertion, 0, &(struct search_options){budget, 1, .state_limit = MOST_ZONES}, NULL);
+            struct zone_answer answer =
+                zones_decide_assertion(automaton, assertion, 0,
+                                       &(struct search_options){budget, 1, .state_limit = MOST_ZONES}, NULL);
             EXPECT(answer.result.verdict == expected.result.verdict ||
                        g_strcmp0(answer.result.reason, "out of memory") == 0,
                    "assertion %zu in %zu bytes: %s", index, bytes, answer.result.reason);

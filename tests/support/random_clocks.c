@@ -100,6 +100,6 @@ char *random_clocks_text(uint32_t seed, struct clock_shape shape)
     g_string_append(writer.text, "assert SPEC [T= IMPL\nassert SPEC [F= IMPL\nassert IMPL :[deadlock free]\n"
                                  "assert IMPL :[timelock free]\n"
                                  "assert RUN(diff(Events, {bad})) [T= IMPL [| {| e |} |] Calm\n"
- "assert IMPL :[divergence free]\n");
+                                 "assert IMPL :[divergence free]\n");
     return g_string_free(writer.text, FALSE);
 }

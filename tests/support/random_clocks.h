@@ -9,8 +9,8 @@
 
 struct clock_shape {
     int64_t scale; /* every constant is a multiple of it; it changes nothing else */
-    /* Nothing is hidden or prioritised. Then no guard is negated, and the assertion about `bad` has the same verdict
-     * at every scale. */
+    /* Nothing is hidden or prioritised. Then no guard is negated, and the assertion about `bad` has the same
+     * verdict at every scale. */
     bool closed;
 };
 

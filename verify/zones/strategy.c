@@ -57,7 +57,8 @@ static int64_t largest_constant(const struct zoning *zoning, const struct formul
 {
     if (zoning == NULL || zoning->searcher == NULL)
         return 0;
-    int64_t in_model = zone_searcher_largest_constant(zoning->searcher), in_formula = formula_largest_bound(formula);
+    int64_t in_model = zone_searcher_largest_constant(zoning->searcher),
+            in_formula = formula_largest_bound(formula);
     return MAX(MAX(in_model, in_formula), zoning->largest_bound);
 }
 

@@ -2,7 +2,8 @@
  *
  * For each event, the guards of a watcher's edges are disjoint, and the edges are made with their targets.
  * Those on EVENT_OTHER stand for every event that has none of its own. An edge on tock says where a tock
- * would break the watcher, and its taus are silent. With no edge on EVENT_OTHER, it holds the process still. */
+ * would break the watcher, and its taus are silent. With no edge on EVENT_OTHER, it holds the process still.
+ */
 #ifndef CSPT_COMPILE_TIMED_WATCH_H
 #define CSPT_COMPILE_TIMED_WATCH_H
 #include "cspt/compile/timed/automaton.h"
