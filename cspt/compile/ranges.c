@@ -84,7 +84,7 @@ struct ranges *ranges_unite(struct ranges **sets, size_t count)
     return ranges_combine(left, RANGES_OR, right);
 }
 
-bool ranges_has(const struct ranges *set, event_id event)
+size_t ranges_bounds_up_to(const struct ranges *set, event_id event)
 {
     size_t low = 0, high = set->count;
     while (low < high) {
@@ -94,7 +94,7 @@ bool ranges_has(const struct ranges *set, event_id event)
         else
             high = middle;
     }
-    return low % 2 == 1;
+    return low;
 }
 
 bool ranges_equal(const struct ranges *first, const struct ranges *second)

@@ -28,6 +28,19 @@ struct ranges *ranges_combine(const struct ranges *first, enum ranges_operation 
 void ranges_update(struct ranges **set, enum ranges_operation operation, const struct ranges *other);
 /* The union of `count` sets, which it frees. */
 struct ranges *ranges_unite(struct ranges **sets, size_t count);
-bool ranges_has(const struct ranges *set, event_id event);
+/* How many bounds are at or below the event. */
+size_t ranges_bounds_up_to(const struct ranges *set, event_id event);
+static inline bool ranges_has(const struct ranges *set, event_id event)
+{
+    return ranges_bounds_up_to(set, event) % 2 == 1;
+}
+/* The same for events that are asked about in ascending order. `*passed` starts at 0. */
+static inline bool ranges_has_next(const struct ranges *set, size_t *passed, event_id event)
+{
+    if (*passed < set->count && set->bounds[*passed] <= event &&
+        (++*passed < set->count && set->bounds[*passed] <= event))
+        *passed = ranges_bounds_up_to(set, event);
+    return *passed % 2 == 1;
+}
 bool ranges_equal(const struct ranges *first, const struct ranges *second);
 #endif

@@ -170,7 +170,7 @@ const struct value *apply_builtin(struct script *script, const struct value *fun
     case BUILTIN_MEMBER:
         return value_boolean(set_has(script, last, first));
     case BUILTIN_CARD:
-        return value_integer(set_listed(script, first)->count);
+        return value_integer((int64_t)set_count(script, first));
     case BUILTIN_EMPTY:
         return value_boolean(set_is_empty(script, first));
     case BUILTIN_SET:

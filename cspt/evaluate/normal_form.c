@@ -57,6 +57,7 @@ static const struct value *as_member(struct script *script, event_id event)
 static const struct process *offering(struct script *script, const struct process *node,
                                       const struct process *flat, const struct value *events)
 {
+    events = set_listed(script, events);
     struct list *steps = list_open(script);
     for (size_t i = 0; i < events->count; i++) {
         const struct value *member = events->items[i];
@@ -111,9 +112,10 @@ static const struct value *also_meeting(struct script *script, const struct valu
     }
     size_t kept = meeting->count;
     for (size_t i = 0; i < missing->count; i++) {
+        const struct value *lacking = set_listed(script, missing->values[i]);
         for (size_t k = 0; k < acceptance->count; k++) {
             struct list *events = list_open(script);
-            list_add_all(script, events, missing->values[i]->items, missing->values[i]->count);
+            list_add_all(script, events, lacking->items, lacking->count);
             list_add(script, events, acceptance->items[k]);
             const struct value *grown = set_from(script, events);
             if (!includes_one_of(script, grown, meeting, kept))
@@ -131,7 +133,7 @@ static void add_refusal_tests(struct script *script, struct list *steps, const s
     const struct value *acceptances = acceptances_of(script, flat);
     const struct value *sets = value_new(script, VALUE_SET, 0, NULL, &script->empty_set, 1);
     for (size_t i = 0; i < acceptances->count; i++) {
-        const struct value *acceptance = acceptances->items[i]->items[1];
+        const struct value *acceptance = set_listed(script, acceptances->items[i]->items[1]);
         if (event_set_is_subset(events_of(script, acceptance), node->code))
             sets = also_meeting(script, sets, acceptance);
     }

@@ -1,7 +1,13 @@
 #include "cspt/evaluate/relation.h"
 
 #include "cspt/evaluate/sequence.h"
-#include "cspt/evaluate/set.h"
+#include "cspt/evaluate/shared.h"
+
+/* Never gives a MAP_SHARED, but its flat form. */
+static const struct value *expect_map(struct script *script, const struct value *value)
+{
+    return flat_form(script, expect(script, value, VALUE_MAP));
+}
 
 const struct value *map_from(struct script *script, struct list *entries)
 {
@@ -25,6 +31,8 @@ const struct value *map_find(struct script *script, const struct value *map, con
 {
     map = expect(script, map, VALUE_MAP);
     key = normalise(script, key);
+    if (is_shared(map))
+        return shared_find(script, map, key);
     size_t index = lower_bound(script, map, 2, key);
     return index < map->count && map->items[index] == key ? map->items[index + 1] : NULL;
 }
@@ -34,6 +42,8 @@ const struct value *map_with(struct script *script, const struct value *map, con
 {
     map = expect(script, map, VALUE_MAP);
     key = normalise(script, key);
+    if (entry_count(map) > LARGEST_FLAT)
+        return shared_with(script, shared_form(script, map), key, value);
     size_t index = lower_bound(script, map, 2, key);
     struct list *entries = list_open(script);
     list_add_all(script, entries, map->items, index);
@@ -48,7 +58,7 @@ const struct value *map_with(struct script *script, const struct value *map, con
 const struct value *map_with_all(struct script *script, const struct value *map, const struct value *pairs,
                                  bool backwards)
 {
-    map = expect(script, map, VALUE_MAP);
+    map = expect_map(script, map);
     struct list *entries = list_open(script), *items = list_open(script);
     list_add_all(script, entries, map->items, map->count);
     sequence_items(script, pairs, items);
@@ -60,7 +70,7 @@ const struct value *map_with_all(struct script *script, const struct value *map,
 
 const struct value *map_pairs(struct script *script, const struct value *map)
 {
-    map = expect(script, map, VALUE_MAP);
+    map = expect_map(script, map);
     struct list *pairs = list_open(script);
     for (size_t i = 0; i < map->count; i += 2)
         list_add(script, pairs, value_pair(script, map->items[i], map->items[i + 1]));
@@ -70,25 +80,28 @@ const struct value *map_pairs(struct script *script, const struct value *map)
 const struct value *relation_transpose(struct script *script, const struct value *relation)
 {
     relation = set_listed(script, relation);
+    const void **memo = value_memo(script, PURPOSE_TRANSPOSED, relation);
+    if (*memo != NULL)
+        return *memo;
     struct list *pairs = list_open(script);
     for (size_t i = 0; i < relation->count; i++) {
         const struct value *pair = expect_pair(script, relation->items[i]);
         list_add(script, pairs, value_pair(script, pair->items[1], pair->items[0]));
     }
-    return set_from(script, pairs);
+    return *memo = set_from(script, pairs);
 }
 
 const struct value *relation_image(struct script *script, const struct value *relation, size_t side,
                                    const struct value *key)
 {
-    relation = set_listed(script, relation);
+    relation = side == 0 ? set_listed(script, relation) : relation_transpose(script, relation);
     key = normalise(script, key);
-    spend(script, relation->count);
+    /* A tuple comes just before those that begin with it. */
+    size_t first = lower_bound(script, relation, 1, value_new(script, VALUE_TUPLE, 0, NULL, &key, 1));
     struct list *members = list_open(script);
-    for (size_t i = 0; i < relation->count; i++)
-        if (expect_pair(script, relation->items[i])->items[side] == key)
-            list_add(script, members, relation->items[i]->items[1 - side]);
-    return set_from(script, members);
+    for (size_t i = first; i < relation->count && expect_pair(script, relation->items[i])->items[0] == key; i++)
+        list_add(script, members, relation->items[i]->items[1]);
+    return value_from(script, VALUE_SET, 0, NULL, members);
 }
 
 /* Union-find with path halving, over indices held as integers. */
@@ -159,6 +172,7 @@ bool value_at_most(struct script *script, const struct value *first, const struc
                 return value_at_most(script, first->items[i], second->items[i]);
         return true;
     case VALUE_MAP:
+        first = expect_map(script, first);
         for (size_t i = 0; i < first->count; i += 2) {
             const struct value *other = map_find(script, second, first->items[i]);
             if (other == NULL || !value_at_most(script, first->items[i + 1], other))

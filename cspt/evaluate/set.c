@@ -4,13 +4,45 @@
 #include <stdlib.h>
 
 #include "cspt/evaluate/sequence.h"
+#include "cspt/evaluate/shared.h"
 
-enum { LONGEST_LISTED_INTERVAL = 64 };
+enum {
+    LONGEST_LISTED_INTERVAL = 64,
+    /* A large set is changed member by member if the other is so many times smaller. */
+    FEW_ONE_IN = 128,
+};
 
 const struct value *expect_set(struct script *script, const struct value *value)
 {
     value = force(script, value);
-    return kind_of(value) == VALUE_RULE ? value : expect(script, value, VALUE_SET);
+    if (kind_of(value) != VALUE_RULE)
+        return expect(script, value, VALUE_SET);
+    return value->form == RULE_SHARED ? flat_form(script, value) : value;
+}
+
+static bool is_listed_or_shared(const struct value *set)
+{
+    return kind_of(set) == VALUE_SET || (kind_of(set) == VALUE_RULE && set->form == RULE_SHARED);
+}
+
+/* For forced sets: whether the first is large and listed, and the second has few members beside it. */
+static bool dwarfs(const struct value *large, const struct value *few)
+{
+    return is_listed_or_shared(large) && entry_count(large) > LARGEST_FLAT && kind_of(few) == VALUE_SET &&
+           few->count < entry_count(large) / FEW_ONE_IN;
+}
+
+static const struct value *with_few(struct script *script, const struct value *large, const struct value *few)
+{
+    for (size_t i = 0; i < few->count; i++)
+        large = shared_with(script, shared_form(script, large), few->items[i], few->items[i]);
+    return large;
+}
+
+size_t set_count(struct script *script, const struct value *set)
+{
+    set = force(script, set);
+    return entry_count(is_listed_or_shared(set) ? set : set_listed(script, set));
 }
 
 static size_t ascending_until(struct script *script, const struct list *list, size_t start)
@@ -146,6 +178,8 @@ static bool is_surely_endless(struct script *script, const struct value *set)
 
 bool set_is_empty(struct script *script, const struct value *set)
 {
+    if (is_listed_or_shared(set = force(script, set)))
+        return entry_count(set) == 0;
     set = expect_set(script, set);
     if (set->kind == VALUE_RULE && set->form == RULE_STREAM)
         return set_sequence(script, set)->count == 0;
@@ -154,10 +188,14 @@ bool set_is_empty(struct script *script, const struct value *set)
 
 bool set_is_subset(struct script *script, const struct value *part, const struct value *whole)
 {
-    part = expect_set(script, part);
-    whole = expect_set(script, whole);
+    part = force(script, part);
+    whole = force(script, whole);
     if (part == whole)
         return true;
+    if (is_listed_or_shared(part) && is_listed_or_shared(whole) && entry_count(part) > entry_count(whole))
+        return false;
+    part = expect_set(script, part);
+    whole = is_listed_or_shared(whole) ? whole : expect_set(script, whole);
     if (is_interval(part) && is_interval(whole))
         return low_of(whole) <= low_of(part) && high_of(part) <= high_of(whole);
     if (is_surely_endless(script, part) && set_size(script, whole) < SET_ENDLESS / 2)
@@ -172,6 +210,13 @@ bool set_is_subset(struct script *script, const struct value *part, const struct
 
 const struct value *set_union(struct script *script, struct list *sets)
 {
+    for (size_t i = 0; sets->count == 2 && i < 2; i++) {
+        const struct value *large = force(script, sets->values[i]), *few = force(script, sets->values[1 - i]);
+        if (dwarfs(large, few)) {
+            list_close(script, sets);
+            return with_few(script, large, few);
+        }
+    }
     size_t kept = 0;
     bool listed = true;
     for (size_t i = 0; i < sets->count; i++) {
@@ -209,6 +254,10 @@ static const struct value *filter(struct script *script, const struct value *lis
 const struct value *set_intersection(struct script *script, const struct value *first,
                                      const struct value *second)
 {
+    first = force(script, first);
+    second = force(script, second);
+    if (dwarfs(first, second) || dwarfs(second, first))
+        return dwarfs(first, second) ? filter(script, second, first, true) : filter(script, first, second, true);
     first = expect_set(script, first);
     second = expect_set(script, second);
     if (first->kind == VALUE_SET && (second->kind != VALUE_SET || first->count <= second->count))
@@ -238,10 +287,17 @@ static const struct value *shorten(struct script *script, const struct value *in
 const struct value *set_difference(struct script *script, const struct value *first,
                                    const struct value *second)
 {
+    first = force(script, first);
+    second = force(script, second);
+    if (dwarfs(first, second) && entry_count(first) - second->count > LARGEST_FLAT) {
+        for (size_t i = 0; i < second->count; i++)
+            first = shared_with(script, shared_form(script, first), second->items[i], NULL);
+        return first;
+    }
     first = expect_set(script, first);
-    second = expect_set(script, second);
     if (first->kind == VALUE_SET)
-        return filter(script, first, second, false);
+        return filter(script, first, is_listed_or_shared(second) ? second : expect_set(script, second), false);
+    second = expect_set(script, second);
     const struct value *shorter = is_interval(first) ? shorten(script, first, second) : NULL;
     return shorter != NULL ? shorter
                            : set_rule(script, RULE_DIFFERENCE, (const struct value *[]){first, second}, 2);

@@ -19,12 +19,14 @@ enum rule {
     RULE_SEQUENCES,
     RULE_MAPS,
     RULE_STREAM, /* the items of a sequence that is taken to be infinite */
+    RULE_SHARED, /* a large listed set as a tree; see shared.h */
 };
 
 /* The size of a set that is infinite, or far too large to list. */
 #define SET_ENDLESS ((size_t)1 << 28)
 #define NOT_FOUND SIZE_MAX
 
+/* Never gives a RULE_SHARED, but its flat form. */
 const struct value *expect_set(struct script *script, const struct value *value);
 /* Closes `members`, which may be thunks, in any order. */
 const struct value *set_from(struct script *script, struct list *members);
@@ -34,6 +36,8 @@ const struct value *set_interval(struct script *script, int64_t low, int64_t hig
 
 /* Exact for a listed set; otherwise an upper bound, at most SET_ENDLESS. */
 size_t set_size(struct script *script, const struct value *set);
+/* Exact. An error if it is endless. */
+size_t set_count(struct script *script, const struct value *set);
 /* The VALUE_SET with the same members. An error if it is endless. */
 const struct value *set_listed(struct script *script, const struct value *set);
 /* The members in order, lazily where the set is an interval or a stream. */

@@ -1,7 +1,7 @@
 /* The size, the members and the membership test of each kind of rule. */
 #include "cspt/evaluate/dot.h"
 #include "cspt/evaluate/sequence.h"
-#include "cspt/evaluate/set.h"
+#include "cspt/evaluate/shared.h"
 
 static size_t times(size_t first, size_t second)
 {
@@ -234,7 +234,9 @@ static bool rule_has(struct script *script, const struct value *set, const struc
                 return false;
         return kind == VALUE_SEQUENCE;
     case RULE_MAPS:
-        return kind == VALUE_MAP && items_belong(script, set, member);
+        return kind == VALUE_MAP && items_belong(script, set, flat_form(script, member));
+    case RULE_SHARED:
+        return shared_find(script, set, member) != NULL;
     case RULE_STREAM:
         return sequence_has(script, items[0], member);
     }
@@ -243,7 +245,8 @@ static bool rule_has(struct script *script, const struct value *set, const struc
 
 bool set_has(struct script *script, const struct value *set, const struct value *member)
 {
-    set = expect_set(script, set);
+    set = force(script, set);
+    set = kind_of(set) == VALUE_RULE ? set : expect_set(script, set);
     member = normalise(script, member);
     if (set->kind == VALUE_RULE && set->memo != NULL && set->memo != IN_PROGRESS)
         set = set->memo;

@@ -2,7 +2,7 @@
 
 #include "cspt/base/thread.h"
 #include "cspt/evaluate/analysis.h"
-#include "cspt/evaluate/set.h"
+#include "cspt/evaluate/shared.h"
 #include "cspt/process/term.h"
 
 enum { BRIEF_BYTES = 100, BRIEF_CALL_BYTES = 200 };
@@ -80,13 +80,24 @@ static void write_sequence(struct writer *writer, const struct value *sequence)
 static void write_map(struct writer *writer, const struct value *map)
 {
     write_text(writer, "(|");
-    for (size_t i = 0; i < map->count; i += 2) {
+    for (size_t i = 0; i < entry_count(map); i++) {
         bool full = is_full(writer);
-        write_items(writer, i > 0 ? ", " : " ", map->items + i, 2, " => ", "");
+        write_items(writer, i > 0 ? ", " : " ", is_shared(map) ? shared_entry(map, i) : map->items + 2 * i, 2, " => ", "");
         if (full)
             break;
     }
     write_text(writer, " |)");
+}
+
+static void write_shared_set(struct writer *writer, const struct value *set)
+{
+    bool full = false;
+    for (size_t i = 0; i < entry_count(set) && !full; i++) {
+        write_text(writer, i > 0 ? ", " : "{");
+        full = is_full(writer);
+        write_value(writer, *shared_entry(set, i));
+    }
+    write_text(writer, "}");
 }
 
 static void write_interval(struct writer *writer, int64_t low, int64_t high)
@@ -119,6 +130,8 @@ static void write_rule(struct writer *writer, const struct value *set)
     };
     if (set->form == RULE_INTERVAL)
         write_interval(writer, integer_of(set->items[0]), integer_of(set->items[1]));
+    else if (set->form == RULE_SHARED)
+        write_shared_set(writer, set);
     else if (set->form == RULE_DATATYPE)
         write_text(writer, set->symbol->name);
     else
@@ -207,6 +220,7 @@ static void write_value(struct writer *writer, const struct value *value)
     case VALUE_BUILTIN:
         write_text(writer, builtin_table[value->form].name);
         break;
+    case VALUE_BRANCH:
     case VALUE_THUNK:
         write_text(writer, "...");
         break;

@@ -3,15 +3,21 @@
 #include <string.h>
 
 #include "cspt/evaluate/sequence.h"
-#include "cspt/evaluate/set.h"
+#include "cspt/evaluate/shared.h"
 #include "cspt/process/process.h"
 
 enum { SETTLING_FUEL = 4 << 20, LONGEST_SETTLED_SEQUENCE = 1 << 16 };
 
+static bool is_large_and_flat(const struct value *value)
+{
+    return (value->kind == VALUE_SET || value->kind == VALUE_MAP) && value->count > LARGEST_FLAT &&
+           entry_count(value) > LARGEST_FLAT;
+}
+
 static bool is_born_normal(const struct value *value)
 {
-    if (value->kind == VALUE_THUNK || value->kind == VALUE_RULE)
-        return false;
+    if (value->kind == VALUE_THUNK || value->kind == VALUE_RULE || is_large_and_flat(value))
+        return value->kind == VALUE_RULE && value->form == RULE_SHARED;
     if (value->kind == VALUE_SET || value->kind == VALUE_DOT)
         return true;
     for (size_t i = 0; i < value->count; i++)
@@ -55,6 +61,11 @@ const struct value *value_from(struct script *script, enum value_kind kind, unsi
     return value;
 }
 
+const void **value_memo(struct script *script, enum purpose purpose, const struct value *value)
+{
+    return &value_notes(value_new(script, VALUE_THUNK, purpose, NULL, &value, 1))->memo;
+}
+
 const struct value *value_symbol(struct script *script, const struct symbol *symbol)
 {
     return value_new(script, VALUE_SYMBOL, 0, symbol, NULL, 0);
@@ -91,7 +102,9 @@ static const struct value *normalise_within(struct script *script, const struct 
     if (is_normal(value))
         return value;
     if (value->kind == VALUE_RULE)
-        return set_size(script, value) == SET_ENDLESS ? value : set_listed(script, value);
+        return set_size(script, value) == SET_ENDLESS ? value : normalise_within(script, set_listed(script, value), longest);
+    if (is_large_and_flat(value))
+        return normalise_within(script, shared_form(script, value), longest);
     if (value->memo != NULL)
         return value->memo;
     check_depth(script);
@@ -100,7 +113,10 @@ static const struct value *normalise_within(struct script *script, const struct 
     struct list *items = list_open(script);
     for (size_t i = 0; i < value->count; i++)
         list_add(script, items, normalise_within(script, value->items[i], longest));
-    return value_notes(value)->memo = value_from(script, value->kind, value->form, value->head, items);
+    const struct value *normal = value_from(script, value->kind, value->form, value->head, items);
+    if (value->kind == VALUE_BRANCH)
+        value_notes(normal)->size = value->size;
+    return value_notes(value)->memo = normal;
 }
 
 const struct value *normalise(struct script *script, const struct value *value)
@@ -140,6 +156,14 @@ bool values_equal(struct script *script, const struct value *first, const struct
         second = force(script, second);
         if (is_normal(first) && is_normal(second))
             return first == second;
+        if (kind_of(first) == VALUE_SET && kind_of(second) == VALUE_SET)
+            return first == second;
+        if (kind_of(first) == VALUE_MAP && kind_of(second) == VALUE_MAP) {
+            if (entry_count(first) != entry_count(second))
+                return false;
+            first = flat_form(script, first);
+            second = flat_form(script, second);
+        }
         if (is_set(first) && is_set(second))
             return set_is_subset(script, first, second) && set_is_subset(script, second, first);
         if (kind_of(first) != kind_of(second) || first->head != second->head || first->count != second->count)
@@ -175,6 +199,9 @@ int value_compare(struct script *script, const struct value *first, const struct
     enum value_kind kind = kind_of(first);
     if (kind == VALUE_DOT || kind_of(second) == VALUE_DOT)
         return compare_items(script, atoms_of(&first), atoms_of(&second));
+    if (is_shared(first) || is_shared(second))
+        return value_compare(script, is_shared(first) ? flat_form(script, first) : first,
+ is_shared(second) ? flat_form(script, second) : second);
     if (kind != kind_of(second))
         return compare_numbers(kind, kind_of(second));
     switch (kind) {

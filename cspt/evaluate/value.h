@@ -15,11 +15,12 @@ enum value_kind {
     VALUE_DOT,      /* two or more normal atoms, none of them a dot, so that dot associates */
     VALUE_TUPLE,    /* items, perhaps thunks */
     VALUE_SEQUENCE, /* no items, or the head and the tail, perhaps thunks */
-    VALUE_SET,      /* normal items, ascending */
+    VALUE_SET,      /* normal items, ascending; a large one has a RULE_SHARED as its normal form */
     VALUE_RULE,     /* a set given by a rule; `form` is an enum rule */
-    VALUE_MAP,      /* normal keys, ascending, each followed by its value, perhaps a thunk */
+    VALUE_MAP,      /* normal keys, ascending, each followed by its value, perhaps a thunk; or MAP_SHARED */
     VALUE_FUNCTION, /* node; its captured values, then the arguments of the first `form` parameter lists */
     VALUE_BUILTIN,  /* `form` is the builtin; the enum time_kind of its name, then any arguments so far */
+    VALUE_BRANCH, /* a part of a large set or map; see shared.c */
     VALUE_THUNK,    /* `form` is an enum thunk */
 };
 
@@ -116,6 +117,9 @@ const struct value *value_new(struct script *script, enum value_kind kind, unsig
 /* The same from the items of a list, which it closes. */
 const struct value *value_from(struct script *script, enum value_kind kind, unsigned form, const void *head,
                                struct list *items);
+/* Where to keep something that is worked out from `value`, for one whose own memo is taken. */
+enum purpose { PURPOSE_SHARED, PURPOSE_TRANSPOSED };
+const void **value_memo(struct script *script, enum purpose purpose, const struct value *value);
 const struct value *value_symbol(struct script *script, const struct symbol *symbol);
 const struct value *value_pair(struct script *script, const struct value *first, const struct value *second);
 

@@ -87,8 +87,7 @@ const struct moves *memory_recall(const struct interpreter *interpreter, const s
     return g_hash_table_lookup(interpreter->moves, &(struct question){state, event});
 }
 
-const struct moves *memory_keep(struct interpreter *interpreter, const struct process *state, event_id event,
-                                size_t first)
+const struct moves *memory_gather(struct interpreter *interpreter, size_t first)
 {
     GPtrArray *collected = interpreter->collected;
     struct moves *moves =
@@ -96,8 +95,15 @@ const struct moves *memory_keep(struct interpreter *interpreter, const struct pr
     for (moves->count = 0; first + moves->count < collected->len; moves->count++)
         moves->at[moves->count] = collected->pdata[first + moves->count];
     g_ptr_array_set_size(collected, (gint)first);
+    return moves;
+}
+
+const struct moves *memory_keep(struct interpreter *interpreter, const struct process *state, event_id event,
+                                size_t first)
+{
+    const struct moves *moves = memory_gather(interpreter, first);
     struct question *question = memory_take(interpreter, sizeof *question);
     *question = (struct question){state, event};
-    g_hash_table_insert(interpreter->moves, question, moves);
+    g_hash_table_insert(interpreter->moves, question, (void *)moves);
     return moves;
 }

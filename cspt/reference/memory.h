@@ -12,4 +12,6 @@ const struct moves *memory_recall(const struct interpreter *interpreter, const s
 /* Takes the moves from `first` on off the stack `collected`, as all that the state has on the event. */
 const struct moves *memory_keep(struct interpreter *interpreter, const struct process *state, event_id event,
                                 size_t first);
+/* Takes those moves off the stack in the same way, without remembering them. */
+const struct moves *memory_gather(struct interpreter *interpreter, size_t first);
 #endif

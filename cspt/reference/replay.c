@@ -16,6 +16,7 @@ struct visit {
 struct level {
     struct visit visit;
     size_t tried; /* so many moves, in two rounds: first the promising ones */
+    bool tries_all; /* and not only the moves that the outermost operator hides */
 };
 
 struct replay {
@@ -280,7 +281,9 @@ static const struct process *next_target(struct replay *replay, struct level *le
     int64_t tocks = counterexample_wait(replay->counterexample, level->visit.position);
     if (tocks > 1)
         return level->tried++ == 0 ? state_after_waiting(interpreter, level->visit.state, tocks) : NULL;
-    const struct moves *moves = moves_on(interpreter, level->visit.state, step.event);
+    level->tries_all |= step.event != EVENT_TAU;
+    const struct moves *moves = level->tries_all ? moves_on(interpreter, level->visit.state, step.event)
+                                                 : moves_hiding(interpreter, level->visit.state, step.cause);
     bool ambiguous = step.event == EVENT_TAU && moves->count > 1;
     event_id next = ambiguous ? next_named_event(replay, level->visit.position) : EVENT_TAU;
     struct hints hints = hints_at(replay, level->visit.position);
@@ -295,7 +298,10 @@ static const struct process *next_target(struct replay *replay, struct level *le
         if (promising == first_round)
             return move_target(interpreter, move);
     }
-    return NULL;
+    if (level->tries_all)
+        return NULL;
+    *level = (struct level){level->visit, .tries_all = true};
+    return next_target(replay, level);
 }
 
 static void set_on_path(struct replay *replay, struct visit visit, bool on_path)

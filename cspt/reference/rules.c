@@ -279,6 +279,14 @@ const struct moves *moves_on(struct interpreter *interpreter, const struct proce
     return memory_keep(interpreter, state, event, first);
 }
 
+const struct moves *moves_hiding(struct interpreter *interpreter, const struct process *state, event_id cause)
+{
+    size_t first = interpreter->collected->len;
+    if (hides(state, cause))
+        add_in_place(&(struct collector){interpreter, state, EVENT_TAU, first}, 0, cause);
+    return memory_gather(interpreter, first);
+}
+
 bool state_can(struct interpreter *interpreter, const struct process *state, event_id event)
 {
     return moves_on(interpreter, state, event)->count > 0;

@@ -399,9 +399,11 @@ void resolve_script(struct resolver *resolver, struct nodes parsed, GPtrArray *d
     for (guint i = 0; i < resolver->placed->len && !forest_gave_up(resolver->forest); i++) {
         struct placement placement = g_array_index(resolver->placed, struct placement, i);
         resolver->scope = placement.body_scope;
+        resolver->owner = placement.scope;
         if (resolve_body(resolver, placement.declaration, first_symbol))
             g_ptr_array_add(placement.scope->unused ? unused : declarations, placement.declaration);
     }
+    resolver->owner = NULL;
     resolver->scope = resolver->top;
     if (resolver->read_markers->len > 0)
         warn_of_unset_markers(resolver);

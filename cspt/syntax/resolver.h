@@ -38,6 +38,7 @@ struct resolver {
     GArray *shadowed;   /* what leaving each local restores */
     bool in_subsystem;
     /* While a script is being resolved: */
+    const struct scope *owner; /* what the declaration in hand belongs to, or is an argument of */
     GArray *placed;     /* each declaration, with its scope */
     GPtrArray *entries; /* of every module and instance */
 };

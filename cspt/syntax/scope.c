@@ -213,6 +213,15 @@ static struct entry *lookup_outer_module(struct resolver *resolver, const char *
     return NULL;
 }
 
+/* Whether the declaration in hand is a part or an argument of this instance. */
+static bool is_own_instance(const struct resolver *resolver, const struct entry *module)
+{
+    const struct scope *scope = resolver->owner;
+    while (scope != NULL && scope != module->scope)
+        scope = scope->creator;
+    return scope != NULL && module->declaration->kind == NODE_INSTANCE;
+}
+
 static struct entry *lookup_path(struct resolver *resolver, const char *path, bool is_module,
                                  struct span span)
 {
@@ -220,6 +229,12 @@ static struct entry *lookup_path(struct resolver *resolver, const char *path, bo
     struct entry *entry = lookup_outer_module(resolver, forest_name(resolver->forest, parts[0]), span);
     for (size_t i = 1; entry != NULL && parts[i] != NULL; i++) {
         expand_instance(resolver, entry);
+        if (is_own_instance(resolver, entry)) {
+            if (span.source != NULL)
+                diagnostic_hint(forest_error(resolver->forest, span, "instance '%s' refers to itself", parts[i - 1]),
+                                "inside the module, use the name without '%s::'; in an argument, use none of its names", parts[i - 1]);
+            return NULL;
+        }
         entry = lookup_member(resolver, entry, parts[i - 1], forest_name(resolver->forest, parts[i]),
                               is_module || parts[i + 1] != NULL, span);
     }

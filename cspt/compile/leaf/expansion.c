@@ -20,6 +20,7 @@ enum {
     /* Of so many edges, a partner is likely to take only some. */
     FEWEST_DEFERRED = 4,
     NAP_MICROSECONDS = 50,
+    RECENT_EVENTS = 4096,
 };
 
 struct ordered_edge {
@@ -129,13 +130,27 @@ static int compare_by_target(const void *first, const void *second)
     return order != 0 ? order : compare_by_order(first, second);
 }
 
-/* Strictly, by event. */
-static bool is_ascending(const struct ordered_edge *edges, size_t count)
+static size_t ascending_until(const struct ordered_edge *edges, size_t start, size_t count)
 {
-    for (size_t i = 1; i < count; i++)
-        if (edges[i - 1].edge.event >= edges[i].edge.event)
-            return false;
-    return true;
+    size_t end = start + 1;
+    while (end < count && edges[end - 1].edge.event <= edges[end].edge.event)
+        end++;
+    return MIN(end, count);
+}
+
+/* A stable sort by event. Steps mostly come in a few ascending runs, which are merged through `spare`. */
+static void sort_by_event(struct ordered_edge *edges, struct ordered_edge *spare, size_t count)
+{
+    while (ascending_until(edges, 0, count) < count) {
+        for (size_t left = 0, out = 0; left < count; left = out) {
+            size_t middle = ascending_until(edges, left, count), end = ascending_until(edges, middle, count);
+            for (size_t right = middle; out < end; out++)
+                spare[out] = right == end || (left < middle && edges[left].edge.event <= edges[right].edge.event)
+                                 ? edges[left++]
+                                 : edges[right++];
+        }
+        memcpy(edges, spare, count * sizeof *edges);
+    }
 }
 
 /* Of equal edges the first stays. Returns how many are left. */
@@ -147,6 +162,20 @@ static size_t drop_repeats(struct ordered_edge *edges, size_t count)
         if (kept == 0 || lts_compare_edges(&edges[kept - 1], &edges[i]) != 0)
             edges[kept++] = edges[i];
     qsort(edges, kept, sizeof *edges, compare_by_order);
+    return kept;
+}
+
+/* The same for edges that ascend by event, of which few share one. */
+static size_t drop_repeats_by_event(struct ordered_edge *edges, size_t count)
+{
+    size_t kept = 0;
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && edges[end].edge.event == edges[start].edge.event)
+            end++;
+        size_t distinct = end - start > 1 ? drop_repeats(edges + start, end - start) : 1;
+        for (size_t i = 0; i < distinct; i++)
+            edges[kept++] = edges[start + i];
+    }
     return kept;
 }
 
@@ -189,11 +218,10 @@ static uint32_t number_deferred(struct expansion *expansion, uint64_t word)
 static bool gather_edges(struct expansion *expansion, const struct steps *steps, bool defers)
 {
     size_t count = steps->first[1], words = expansion->origin->machine.words;
-    struct ordered_edge *edges = (struct ordered_edge *)g_array_set_size(expansion->scratch, count)->data;
+    struct ordered_edge *edges = (struct ordered_edge *)g_array_set_size(expansion->scratch, 2 * count)->data;
     for (uint32_t i = 0; i < count; i++)
         edges[i] = (struct ordered_edge){{steps->events[i], EXPANSION_DEFERRED}, i};
-    if (!is_ascending(edges, count))
-        qsort(edges, count, sizeof *edges, compare_by_order);
+    sort_by_event(edges, edges + count, count);
     bool settles_first = expansion->origin->settle != NULL && !defers;
     for (size_t i = 0; settles_first && i < count; i++) {
         uint64_t *settled = memcpy(expansion->settled + i * words, steps->targets + edges[i].order * words,
@@ -219,8 +247,7 @@ static bool gather_edges(struct expansion *expansion, const struct steps *steps,
         if (edges[i].edge.target == NUMBERING_NONE)
             return false;
     }
-    if (!is_ascending(edges, count))
-        g_array_set_size(expansion->scratch, drop_repeats(edges, count));
+    g_array_set_size(expansion->scratch, drop_repeats_by_event(edges, count));
     return true;
 }
 
@@ -355,8 +382,9 @@ static bool pay_for_latest(struct expansion *expansion, const struct walk *walk,
     if (list == NULL)
         return false;
     size_t cost = 1 + (term_machine_operators(expansion->origin) - operators) / OPERATORS_PER_EDGE;
+    size_t passed = 0;
     for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++)
-        if (ranges_has(wanted, edge->event))
+        if (ranges_has_next(wanted, &passed, edge->event))
             cost += edge->event >= EVENT_FIRST_FAULT ? FAULT_WORK : 1;
     bool affordable = *work > 0;
     *work -= MIN(cost, *work);
@@ -367,8 +395,9 @@ static bool follow_edges(struct expansion *expansion, struct walk *walk, size_t 
                          const struct ranges *wanted, size_t *work)
 {
     const struct edge_list *list = walk_edges(walk, expansion, position);
+    size_t passed = 0;
     for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
-        if (!ranges_has(wanted, edge->event))
+        if (!ranges_has_next(wanted, &passed, edge->event))
             continue;
         uint32_t target = expansion_target(expansion, edge), known = walk->order->len;
         if (target == EXPANSION_FAILED ||
@@ -396,16 +425,18 @@ bool expansion_explore(struct expansion *expansion, const struct ranges *wanted,
 struct ranges *expansion_alphabet(struct expansion *expansion, const struct ranges *wanted)
 {
     struct walk walk = walk_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    event_id recent[RECENT_EVENTS] = {0}; /* each plus one, at its remainder */
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(event_id));
     for (size_t next = 0; next < walk.order->len; next++) {
         const struct edge_list *list = walk_edges(&walk, expansion, next);
+        size_t passed = 0;
         for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
-            if (!ranges_has(wanted, edge->event))
+            if (!ranges_has_next(wanted, &passed, edge->event))
                 continue;
             walk_meet(&walk, expansion_target(expansion, edge));
-            if (g_hash_table_add(seen, GUINT_TO_POINTER(edge->event)))
+            if (recent[edge->event % RECENT_EVENTS] != edge->event + 1)
                 g_array_append_val(events, edge->event);
+            recent[edge->event % RECENT_EVENTS] = edge->event + 1;
         }
     }
     walk_clear(&walk);
@@ -418,8 +449,9 @@ struct lts *expansion_extract(struct expansion *expansion, const struct ranges *
     struct lts_builder builder = {.budget = expansion->budget};
     for (size_t next = 0; next < walk.order->len; next++) {
         const struct edge_list *list = walk_edges(&walk, expansion, next);
+        size_t passed = 0;
         for (const struct lts_edge *edge = list->edges; edge < list->edges + list->count; edge++)
-            if (ranges_has(wanted, edge->event))
+            if (ranges_has_next(wanted, &passed, edge->event))
                 lts_builder_add(&builder, next, edge->event,
                                 walk_meet(&walk, expansion_target(expansion, edge)));
     }

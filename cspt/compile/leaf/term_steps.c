@@ -295,12 +295,18 @@ static void add_wrapped(struct stepper *stepper, const struct process *term, con
         prioritise_steps(stepper, term->details, start);
     else if (term->kind == PROCESS_CHASE)
         chase_steps(stepper, start);
+    const struct process *operand = NULL, *wrapped = NULL;
     for (size_t i = start; i < stepper->steps->len && going(stepper); i++) {
         struct term_step step = *step_at(stepper, i);
         if (wanted != NULL && !ranges_has(wanted, step.event))
             continue;
-        if (step.event != EVENT_TICK)
-            step.target = process_with_operands(stepper->script, term, &step.target);
+        if (step.event != EVENT_TICK) {
+            /* A wide input, or a renaming of one event to many, has one target many times over. */
+            if (step.target != operand)
+                wrapped = process_with_operands(stepper->script, term, &step.target);
+            operand = step.target;
+            step.target = wrapped;
+        }
         if (step.target == NULL)
             stepper->outcome = TERM_OUT_OF_BUDGET;
         *step_at(stepper, kept++) = step;

@@ -9,6 +9,7 @@ struct cursor *cursor_new(const struct rulebook *rulebook, bool reduces)
     *cursor = (struct cursor){
         .rulebook = rulebook,
         .firing = rulebook->firing,
+        .wanted_words = rulebook->tabled_words,
         .sweeps = rulebook_can_sweep(rulebook),
         .buffer = {.budget = rulebook->network->budget, .words = rulebook->layout.words},
         .rows = g_new(const uint64_t *, rulebook->row_count),
@@ -20,6 +21,14 @@ struct cursor *cursor_new(const struct rulebook *rulebook, bool reduces)
         .choices = g_new(struct choice, 3 * rulebook->network->leaves->len),
     };
     return cursor;
+}
+
+void cursor_narrow_to_taus(struct cursor *cursor)
+{
+    cursor->firing = cursor->rulebook->firing_taus;
+    cursor->sweeps = false;
+    while (cursor->rulebook->groups->len == 0 && cursor->wanted_words > 0 && cursor->firing[cursor->wanted_words - 1] == 0)
+        cursor->wanted_words--;
 }
 
 void cursor_free(struct cursor *cursor)
@@ -44,13 +53,16 @@ static struct edge_span edges_of(const struct cursor *cursor, uint32_t leaf)
 void cursor_read_tables(struct cursor *cursor)
 {
     const struct rulebook *rulebook = cursor->rulebook;
-    uint64_t *enabled = cursor->enabled;
-    memcpy(enabled, rulebook->all_tabled, rulebook->tabled_words * sizeof *enabled);
+    uint64_t *restrict enabled = cursor->enabled;
+    const uint32_t wanted_words = cursor->wanted_words;
+    memcpy(enabled, rulebook->all_tabled, wanted_words * sizeof *enabled);
     for (size_t i = 0; i < rulebook->chunks->len; i++) {
         const struct chunk chunk = g_array_index(rulebook->chunks, struct chunk, i);
         const uint64_t *row = chunk.rows + (size_t)field_read(chunk.field, cursor->state) * chunk.width;
-        for (size_t k = 0; k < chunk.width; k++)
-            enabled[chunk.columns == NULL ? k : chunk.columns[k]] &= row[k];
+        for (size_t k = 0; chunk.columns == NULL && k < chunk.width; k++)
+            enabled[k] &= row[k];
+        for (size_t k = 0; chunk.columns != NULL && k < chunk.width && chunk.columns[k] < wanted_words; k++)
+            enabled[chunk.columns[k]] &= row[k];
     }
 }
 

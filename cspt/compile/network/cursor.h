@@ -12,6 +12,7 @@ struct choice {
 struct cursor {
     const struct rulebook *rulebook;
     const uint64_t *firing; /* the rules whose steps are wanted; all that fire if it `sweeps` */
+    uint32_t wanted_words; /* the words of tabled rules that those depend on */
     bool sweeps;
     struct step_buffer buffer;
     const uint64_t *state;
@@ -31,6 +32,8 @@ struct cursor {
 
 /* With `reduces`, it uses the ample sets that the network asks for. */
 struct cursor *cursor_new(const struct rulebook *rulebook, bool reduces);
+/* From now on it leaves out steps that are neither taus nor faults. */
+void cursor_narrow_to_taus(struct cursor *cursor);
 void cursor_free(struct cursor *cursor);
 
 /* The steps of a batch of states, into `buffer`. This and the next fail like `expand`. */

@@ -22,10 +22,8 @@ static struct machine_cursor *open_exhaustive_cursor(struct machine *exhaustive)
 
 static struct machine_cursor *open_for_taus(struct origin *origin)
 {
-    const struct rulebook *rulebook = ((struct network_machine *)origin)->rulebook;
-    struct cursor *cursor = cursor_new(rulebook, false);
-    cursor->firing = rulebook->firing_taus;
-    cursor->sweeps = false;
+    struct cursor *cursor = cursor_new(((struct network_machine *)origin)->rulebook, false);
+    cursor_narrow_to_taus(cursor);
     return (struct machine_cursor *)cursor;
 }
 

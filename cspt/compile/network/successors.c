@@ -139,7 +139,7 @@ INLINE bool expand_states(struct cursor *cursor, const uint64_t *states, size_t 
         if (!step_buffer_reserve(&cursor->buffer, rulebook.tabled_count) ||
             (!tables_suffice && !cursor_finish_enabling(cursor)) ||
             !fire_tabled(cursor, &rulebook, words,
-                         row_words == ANY_WIDTH ? rulebook.tabled_words : row_words) ||
+                         row_words == ANY_WIDTH ? cursor->wanted_words : row_words) ||
             (!tables_suffice && !fire_triggered(cursor)))
             return false;
         cursor->buffer.first[i + 1] = cursor->buffer.count;

@@ -189,6 +189,14 @@ static GArray *offers_of(struct rule_maker *maker, const struct plan_node *node)
     return g_steal_pointer(&below);
 }
 
+/* Taus and faults first. */
+static int compare_for_chase(const void *first, const void *second)
+{
+    event_id one = ((const struct offer *)first)->event, other = ((const struct offer *)second)->event;
+    return event_compare(&(event_id){one >= EVENT_FIRST_FAULT ? EVENT_TAU : one},
+                         &(event_id){other >= EVENT_FIRST_FAULT ? EVENT_TAU : other});
+}
+
 struct network *plan_to_network(struct plan_node *root, const struct compile_options *options)
 {
     struct network *network = network_new(options->budget);
@@ -196,6 +204,9 @@ struct network *plan_to_network(struct plan_node *root, const struct compile_opt
     struct rule_maker maker = rule_maker_new(network);
     maker.always_groups = options->cramped;
     g_autoptr(GArray) offers = offers_of(&maker, root);
+    /* A chase looks at the taus alone, which then lie in few words. The sort is stable. */
+    if (root->setting.unreduced)
+        g_array_sort(offers, compare_for_chase);
     for (size_t i = 0; i < offers->len && !maker.failed; i++) {
         struct offer *offer = &g_array_index(offers, struct offer, i);
         uint32_t number = offer_rule(&maker, offer);
