@@ -10,7 +10,7 @@ struct progress {
     uint64_t states, transitions, depth;
 };
 
-/* In words of states and of targets: a second or so. */
+/* In states and steps of a machine that is one word wide: about a second of one thread. */
 #define SEARCH_USUAL_PATIENCE (UINT64_C(1) << 26)
 
 struct search_options {

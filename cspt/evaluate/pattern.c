@@ -119,7 +119,8 @@ bool match(struct script *script, const struct node *pattern, const struct value
     case NODE_SET:
         if (set_size(script, value) == SET_ENDLESS && !set_is_empty(script, value))
             return false;
-        return match_items(script, &pattern->items, set_listed(script, value));
+        return set_count(script, value) == pattern->items.count &&
+               match_items(script, &pattern->items, set_listed(script, value));
     case NODE_SEQUENCE:
         return match_front(script, &pattern->items, &value) &&
                expect(script, value, VALUE_SEQUENCE)->count == 0;

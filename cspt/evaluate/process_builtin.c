@@ -153,8 +153,8 @@ static const struct value *events_above(struct script *script, const struct valu
         list_add(script, sets, above);
         for (size_t i = 0; i < fresh->count; i++)
             list_add(script, sets, relation_image(script, order, 1, fresh->items[i]));
-        const struct value *more = set_union(script, sets);
-        fresh = set_difference(script, more, above);
+        const struct value *more = set_listed(script, set_union(script, sets));
+        fresh = set_listed(script, set_difference(script, more, above));
         above = more;
     }
     if (set_has(script, above, event))

@@ -99,7 +99,8 @@ const struct value *relation_image(struct script *script, const struct value *re
     /* A tuple comes just before those that begin with it. */
     size_t first = lower_bound(script, relation, 1, value_new(script, VALUE_TUPLE, 0, NULL, &key, 1));
     struct list *members = list_open(script);
-    for (size_t i = first; i < relation->count && expect_pair(script, relation->items[i])->items[0] == key; i++)
+    for (size_t i = first; i < relation->count && expect_pair(script, relation->items[i])->items[0] == key;
+         i++)
         list_add(script, members, relation->items[i]->items[1]);
     return value_from(script, VALUE_SET, 0, NULL, members);
 }

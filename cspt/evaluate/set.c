@@ -178,7 +178,8 @@ static bool is_surely_endless(struct script *script, const struct value *set)
 
 bool set_is_empty(struct script *script, const struct value *set)
 {
-    if (is_listed_or_shared(set = force(script, set)))
+    set = force(script, set);
+    if (is_listed_or_shared(set))
         return entry_count(set) == 0;
     set = expect_set(script, set);
     if (set->kind == VALUE_RULE && set->form == RULE_STREAM)
@@ -257,7 +258,8 @@ const struct value *set_intersection(struct script *script, const struct value *
     first = force(script, first);
     second = force(script, second);
     if (dwarfs(first, second) || dwarfs(second, first))
-        return dwarfs(first, second) ? filter(script, second, first, true) : filter(script, first, second, true);
+        return dwarfs(first, second) ? filter(script, second, first, true)
+                                     : filter(script, first, second, true);
     first = expect_set(script, first);
     second = expect_set(script, second);
     if (first->kind == VALUE_SET && (second->kind != VALUE_SET || first->count <= second->count))
@@ -296,7 +298,8 @@ const struct value *set_difference(struct script *script, const struct value *fi
     }
     first = expect_set(script, first);
     if (first->kind == VALUE_SET)
-        return filter(script, first, is_listed_or_shared(second) ? second : expect_set(script, second), false);
+        return filter(script, first, is_listed_or_shared(second) ? second : expect_set(script, second),
+                      false);
     second = expect_set(script, second);
     const struct value *shorter = is_interval(first) ? shorten(script, first, second) : NULL;
     return shorter != NULL ? shorter

@@ -61,9 +61,10 @@ static size_t rule_size(struct script *script, const struct value *set)
 /* A rule's `size` is one more than its size once that is known. */
 size_t set_size(struct script *script, const struct value *set)
 {
-    set = expect_set(script, set);
-    if (set->kind == VALUE_SET)
-        return set->count;
+    set = force(script, set);
+    set = is_shared(set) ? set : expect_set(script, set);
+    if (is_shared(set) || set->kind == VALUE_SET)
+        return entry_count(set);
     if (set->size > 0)
         return set->size - 1;
     if (set->memo == IN_PROGRESS) /* a recursive datatype */
@@ -126,7 +127,7 @@ static const struct value *list_rule(struct script *script, const struct value *
     if (set->form == RULE_DATATYPE)
         return set_listed(script, datatype_members(script, set->symbol));
     if (set->form == RULE_DIFFERENCE)
-        return set_difference(script, set_listed(script, items[0]), items[1]);
+        return set_listed(script, set_difference(script, set_listed(script, items[0]), items[1]));
     if (set->form == RULE_INTERSECTION) {
         size_t smaller = set_size(script, items[1]) < set_size(script, items[0]);
         return set_intersection(script, set_listed(script, items[smaller]), items[1 - smaller]);

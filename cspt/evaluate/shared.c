@@ -4,8 +4,8 @@
  *
  *     branch, entry, branch, entry, ..., branch
  *
- * An entry is a member, or a key and its value. A branch's `form` is its height, its `size` counts the entries
- * in and below it, and it has at least one of its own. */
+ * An entry is a member, or a key and its value. A branch's `form` is its height, its `size` counts the
+ * entries in and below it, and it has at least one of its own. */
 #include "cspt/evaluate/shared.h"
 
 #include "cspt/process/process.h"
@@ -162,7 +162,8 @@ static const struct value *without_key(struct tree tree, const struct value *bra
 {
     if (branch == NO_BRANCH)
         return branch;
-    size_t place = place_of(tree, branch, key), last = has_after(branch, place, key) ? place + tree.width + 1 : place;
+    size_t place = place_of(tree, branch, key),
+           last = has_after(branch, place, key) ? place + tree.width + 1 : place;
     const struct value *lower = last > place ? joined(tree, branch->items[place], branch->items[last])
                                              : without_key(tree, branch->items[place], key);
     return spliced(tree, branch, place, last + 1, &lower, 1);
@@ -227,8 +228,9 @@ const struct value *shared_with(struct script *script, const struct value *share
 {
     struct tree tree = {script, width_of(shared)};
     const struct value *root =
-        value == NULL ? without_key(tree, shared->items[0], key)
-                      : with_entry(tree, shared->items[0], (const struct value *[]){key, value}, height_of(key));
+        value == NULL
+            ? without_key(tree, shared->items[0], key)
+            : with_entry(tree, shared->items[0], (const struct value *[]){key, value}, height_of(key));
     return size_of(root) > LARGEST_FLAT ? shared_from(tree, root) : flat_from(tree, root);
 }
 

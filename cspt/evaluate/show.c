@@ -82,7 +82,8 @@ static void write_map(struct writer *writer, const struct value *map)
     write_text(writer, "(|");
     for (size_t i = 0; i < entry_count(map); i++) {
         bool full = is_full(writer);
-        write_items(writer, i > 0 ? ", " : " ", is_shared(map) ? shared_entry(map, i) : map->items + 2 * i, 2, " => ", "");
+        write_items(writer, i > 0 ? ", " : " ", is_shared(map) ? shared_entry(map, i) : map->items + 2 * i, 2,
+                    " => ", "");
         if (full)
             break;
     }

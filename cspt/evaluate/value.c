@@ -102,7 +102,9 @@ static const struct value *normalise_within(struct script *script, const struct 
     if (is_normal(value))
         return value;
     if (value->kind == VALUE_RULE)
-        return set_size(script, value) == SET_ENDLESS ? value : normalise_within(script, set_listed(script, value), longest);
+        return set_size(script, value) == SET_ENDLESS
+                   ? value
+                   : normalise_within(script, set_listed(script, value), longest);
     if (is_large_and_flat(value))
         return normalise_within(script, shared_form(script, value), longest);
     if (value->memo != NULL)
@@ -201,7 +203,7 @@ int value_compare(struct script *script, const struct value *first, const struct
         return compare_items(script, atoms_of(&first), atoms_of(&second));
     if (is_shared(first) || is_shared(second))
         return value_compare(script, is_shared(first) ? flat_form(script, first) : first,
- is_shared(second) ? flat_form(script, second) : second);
+                             is_shared(second) ? flat_form(script, second) : second);
     if (kind != kind_of(second))
         return compare_numbers(kind, kind_of(second));
     switch (kind) {

@@ -20,7 +20,7 @@ enum value_kind {
     VALUE_MAP,      /* normal keys, ascending, each followed by its value, perhaps a thunk; or MAP_SHARED */
     VALUE_FUNCTION, /* node; its captured values, then the arguments of the first `form` parameter lists */
     VALUE_BUILTIN,  /* `form` is the builtin; the enum time_kind of its name, then any arguments so far */
-    VALUE_BRANCH, /* a part of a large set or map; see shared.c */
+    VALUE_BRANCH,   /* a part of a large set or map; see shared.c */
     VALUE_THUNK,    /* `form` is an enum thunk */
 };
 

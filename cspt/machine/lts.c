@@ -1,6 +1,6 @@
 #include "cspt/machine/lts.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum { LONGEST_INSERTION_SORT = 24 };
 
@@ -25,11 +25,37 @@ int lts_compare_edges(const void *first, const void *second)
     return (left > right) - (left < right);
 }
 
+static size_t ascending_until(const struct lts_edge *edges, size_t start, size_t count)
+{
+    size_t end = start + 1;
+    while (end < count && lts_compare_edges(&edges[end - 1], &edges[end]) <= 0)
+        end++;
+    return MIN(end, count);
+}
+
+/* Long lists of edges mostly come sorted, or as a few sorted runs. */
+static void merge_runs(struct lts_edge *edges, size_t count)
+{
+    g_autofree struct lts_edge *spare = NULL;
+    while (ascending_until(edges, 0, count) < count) {
+        spare = spare != NULL ? spare : g_new(struct lts_edge, count);
+        for (size_t left = 0, out = 0; left < count; left = out) {
+            size_t middle = ascending_until(edges, left, count), end = ascending_until(edges, middle, count);
+            for (size_t right = middle; out < end; out++)
+                spare[out] =
+                    right == end || (left < middle && lts_compare_edges(&edges[left], &edges[right]) <= 0)
+                        ? edges[left++]
+                        : edges[right++];
+        }
+        memcpy(edges, spare, count * sizeof *edges);
+    }
+}
+
 size_t lts_sort_edges(struct lts_edge *edges, size_t count)
 {
     if (count > LONGEST_INSERTION_SORT)
-        qsort(edges, count, sizeof *edges, lts_compare_edges);
-    for (size_t i = 1; i < count; i++) {
+        merge_runs(edges, count);
+    for (size_t i = 1; count <= LONGEST_INSERTION_SORT && i < count; i++) {
         struct lts_edge edge = edges[i];
         size_t place = i;
         for (; place > 0 && lts_compare_edges(&edge, &edges[place - 1]) < 0; place--)

@@ -43,7 +43,8 @@ struct moves {
 /* The moves of a state on one event. They last until interpreter_rest. */
 const struct moves *moves_on(struct interpreter *interpreter, const struct process *state, event_id event);
 /* Those of its taus in which its outermost operator hides `cause`. This is far less work than all of them. */
-const struct moves *moves_hiding(struct interpreter *interpreter, const struct process *state, event_id cause);
+const struct moves *moves_hiding(struct interpreter *interpreter, const struct process *state,
+                                 event_id cause);
 const struct process *move_target(struct interpreter *interpreter, struct move *move);
 /* Forgets the moves if they have become many. */
 void interpreter_rest(struct interpreter *interpreter);

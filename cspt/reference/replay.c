@@ -15,7 +15,7 @@ struct visit {
 
 struct level {
     struct visit visit;
-    size_t tried; /* so many moves, in two rounds: first the promising ones */
+    size_t tried;   /* so many moves, in two rounds: first the promising ones */
     bool tries_all; /* and not only the moves that the outermost operator hides */
 };
 

@@ -39,8 +39,8 @@ struct resolver {
     bool in_subsystem;
     /* While a script is being resolved: */
     const struct scope *owner; /* what the declaration in hand belongs to, or is an argument of */
-    GArray *placed;     /* each declaration, with its scope */
-    GPtrArray *entries; /* of every module and instance */
+    GArray *placed;            /* each declaration, with its scope */
+    GPtrArray *entries;        /* of every module and instance */
 };
 
 /* scope.c */

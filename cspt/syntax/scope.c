@@ -231,8 +231,10 @@ static struct entry *lookup_path(struct resolver *resolver, const char *path, bo
         expand_instance(resolver, entry);
         if (is_own_instance(resolver, entry)) {
             if (span.source != NULL)
-                diagnostic_hint(forest_error(resolver->forest, span, "instance '%s' refers to itself", parts[i - 1]),
-                                "inside the module, use the name without '%s::'; in an argument, use none of its names", parts[i - 1]);
+                diagnostic_hint(
+                    forest_error(resolver->forest, span, "instance '%s' refers to itself", parts[i - 1]),
+                    "inside the module, use the name without '%s::'; in an argument, use none of its names",
+                    parts[i - 1]);
             return NULL;
         }
         entry = lookup_member(resolver, entry, parts[i - 1], forest_name(resolver->forest, parts[i]),

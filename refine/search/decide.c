@@ -20,9 +20,11 @@ enum {
     BLOWN_UP_MEMBERS = 3,
     /* The depth-first search takes one state at a time, which costs several times as much. */
     DIVE_ONE_IN = 128,
-    LEAST_DIVE = 1 << 14,
+    LEAST_DIVE = 1 << 16,
+    FIRST_DIVE = 1 << 16, /* however wide its states, a smaller search is left to finish */
     /* So much more work is a step that is evaluated on demand. */
     ON_DEMAND_WORK = 8,
+    SWEPT_WORK = 2, /* and one that sweeps may look at again */
 };
 
 struct decision {
@@ -133,14 +135,21 @@ static bool may_dive(const struct space *space)
            (space->cluster == NULL || question->specification == NULL || !question->specification->on_demand);
 }
 
+/* A wider state has more leaves, and each of them more rules to look at. */
+static uint64_t step_work(const struct question *question)
+{
+    const struct machine *machine = question->machine;
+    return (uint64_t)machine->words * machine->words * (machine->on_demand ? ON_DEMAND_WORK : 1) *
+           (question->trap_rule != TRAP_NONE ? SWEPT_WORK : 1);
+}
+
 /* Gives the depth-first search its turn, which may set the result's counterexample. */
 static bool take_dive(struct decision *decision)
 {
     struct space *space = &decision->space;
-    const struct machine *machine = space->question->machine;
     uint64_t effort = expected_effort(&decision->first);
-    if (!may_dive(space) ||
-        effort * machine->words * (machine->on_demand ? ON_DEMAND_WORK : 1) < space->options->patience)
+    if (!may_dive(space) || effort < MIN(FIRST_DIVE, space->options->patience) ||
+        effort < space->options->patience / step_work(space->question))
         return true;
     if (decision->dive == NULL)
         decision->dive = dive_new(space->question, space->budget);

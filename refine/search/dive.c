@@ -1,15 +1,27 @@
-/* The run on the stack wanders, so once it has led to a failure, a breadth-first search among the states that
+/* A wrong turn near the start can cost a depth-first search all its time. So it starts again now and then,
+ * with another order of steps, after attempts whose lengths are those of Luby, Sinclair and Zuckerman (IPL
+ * 47, 1993).
+ *
+ * The run on the stack wanders, so once it has led to a failure, a breadth-first search among the states that
  * were met finds a shorter one. */
 #include "refine/search/dive.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "cspt/base/numbering.h"
 #include "refine/search/evidence.h"
 #include "refine/search/walker.h"
+#include "refine/store/hash.h"
 
 /* States that are evaluated on demand may grow with the depth, and each then costs more than the last. */
-enum { DEEPEST = 1 << 16, DEEPEST_ON_DEMAND = 1 << 11, MEMORY_ONE_IN = 8, STATES_BETWEEN_POLLS = 64 };
+enum {
+    DEEPEST = 1 << 16,
+    DEEPEST_ON_DEMAND = 1 << 11,
+    MEMORY_ONE_IN = 8,
+    STATES_BETWEEN_POLLS = 64,
+    SHORTEST_ATTEMPT = 1 << 14
+};
 
 /* A state on the stack. */
 struct frame {
@@ -27,9 +39,10 @@ struct dive {
     uint32_t *depths;         /* by state: one more than its place on the stack, or 0 */
     struct frame *stack;
     uint64_t *pending; /* rows */
-    size_t depth, deepest, pending_count;
-    uint64_t effort;
-    bool has_started, rests;
+    size_t depth, pending_count;
+    uint64_t effort, attempts, attempt_end;
+    size_t pivot; /* a bit of the row; see compare_rows */
+    bool on_demand, rests;
 
     /* What has been found, and where: STATE_WRONG, STEP_FORBIDDEN, or STEP_TAU for a state on a loop. */
     uint8_t failure;
@@ -50,8 +63,7 @@ struct dive *dive_new(const struct question *question, struct budget *budget)
     dive->outer_budget = budget;
     dive->options = (struct search_options){
         .budget = budget_share(budget, budget_room(budget) / MEMORY_ONE_IN + 1, 0), .threads = 1};
-    dive->states = numbering_new(sizeof(uint64_t), dive->options.budget);
-    dive->deepest = on_demand ? DEEPEST_ON_DEMAND : DEEPEST;
+    dive->on_demand = on_demand;
     dive->rests = !space_open(&dive->space, question, &dive->options,
                               (struct tactics){.wide_nodes = true, .tree = true}, NULL);
     g_clear_pointer(&dive->space.walkers[0]->tau_order, tau_order_free);
@@ -91,15 +103,36 @@ static bool expand_node(struct dive *dive, const uint64_t *row)
     return expanded;
 }
 
-/* The first step of the kind ends up on top. */
+/* Rows are compared as numbers that are rotated, so that the bit below `pivot` counts most. The least comes
+ * last. */
+static int compare_rows(const void *first, const void *second, void *context)
+{
+    const struct dive *dive = context;
+    const uint64_t *one = first, *other = second;
+    size_t words = dive->space.words, word = dive->pivot / 64;
+    uint64_t mask = low_bits(dive->pivot % 64);
+    for (size_t i = 0; i <= words; i++, word = (word + words - 1) % words, mask = UINT64_MAX)
+        if ((one[word] & mask) != (other[word] & mask))
+            return (one[word] & mask) < (other[word] & mask) ? 1 : -1;
+    return 0;
+}
+
+/* The least target ends up on top. That leaves the later leaves at rest for as long as the earlier ones can
+ * move, so the search finishes one part of a system before it disturbs the next. Numbers that are given on
+ * demand depend on the threads, so there the steps keep their order, or its reverse. */
 static void add_pending(struct dive *dive, uint8_t kind)
 {
     const struct walker *walker = dive->space.walkers[0];
-    size_t words = dive->space.words;
-    for (size_t k = walker->step_count; k-- > 0;)
+    size_t words = dive->space.words, first = dive->pending_count;
+    for (size_t i = 0; i < walker->step_count; i++) {
+        size_t k = dive->attempts % 2 == 0 ? i : walker->step_count - 1 - i;
         if ((walker->kinds[k] & kind) != 0)
             memcpy(dive->pending + dive->pending_count++ * words, walker->targets + k * words,
                    words * sizeof *dive->pending);
+    }
+    if (!dive->on_demand)
+        qsort_r(dive->pending + first * words, dive->pending_count - first, words * sizeof *dive->pending,
+                compare_rows, dive);
 }
 
 static bool push(struct dive *dive, uint32_t state, uint32_t taus_from)
@@ -141,14 +174,28 @@ static bool visit(struct dive *dive, const uint64_t *row, uint32_t taus_from)
     dive->depths[state] = 0;
     dive->failure =
         (walker->all_findings & STATE_WRONG) != 0 ? STATE_WRONG : walker->all_findings & STEP_FORBIDDEN;
-    return dive->depth == dive->deepest || push(dive, state, taus_from);
+    return dive->depth == (dive->on_demand ? DEEPEST_ON_DEMAND : DEEPEST) || push(dive, state, taus_from);
 }
 
-static bool start(struct dive *dive)
+/* 1, 1, 2, 1, 1, 2, 4, 1, ... from the first on. */
+static uint64_t luby(uint64_t index)
 {
+    while ((index & (index + 1)) != 0)
+        index -= (UINT64_C(1) << (g_bit_storage(index) - 1)) - 1;
+    return (index + 1) / 2;
+}
+
+/* The pivots go round the state by the golden ratio, so each lies far from those before. */
+static bool start_attempt(struct dive *dive)
+{
+    dive->pivot =
+        (uint64_t)(uint32_t)(dive->attempts * 0x9e3779b9U) * dive->space.question->machine->bits >> 32;
+    dive->attempt_end = dive->effort + SHORTEST_ATTEMPT * luby(++dive->attempts);
+    dive->depth = dive->pending_count = 0;
+    numbering_free(dive->states);
+    dive->states = numbering_new(sizeof(uint64_t), dive->options.budget);
     g_autofree uint64_t *row = g_new(uint64_t, dive->space.words);
     bool exists = false;
-    dive->has_started = true;
     return space_initial(&dive->space, row, &exists) && (!exists || visit(dive, row, 0));
 }
 
@@ -238,9 +285,9 @@ bool dive_advance(struct dive *dive, uint64_t effort, struct counterexample **co
 {
     if (dive->rests)
         return true;
-    bool going = dive->has_started || start(dive);
+    bool going = dive->attempts > 0 || start_attempt(dive);
     while (going && dive->failure == 0 && dive->depth > 0 && dive->effort < effort)
-        going = take_next_step(dive);
+        going = dive->effort < dive->attempt_end ? take_next_step(dive) : start_attempt(dive);
     folding_tidy(dive->space.folding);
     if (going && dive->failure != 0)
         going = (*counterexample = explain_failure(dive)) != NULL;

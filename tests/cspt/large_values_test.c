@@ -13,7 +13,7 @@ static const char *const definitions =
     "random(seed, n) = <(i * i * 7919 + i * seed) % 4999 | i <- <1..n>>\n"
     "same(x, y) = x == y and card({x, y}) == 1 and show(x) == show(y)\n"
     "agree(added, taken) = let\n"
-    "  A = set(added)\n  B = {x | x <- A, not member(x, set(taken))}\n"
+    "  A = set(added)\n  B = diff(A, set(taken))\n"
     "  S = shrink(grow({}, added), taken)\n  m = drain(fill(emptyMap, added), taken)\n"
     "within same(grow({}, added), A) and same(S, B) and card(S) == card(B) and S <= A and seq(S) == seq(B)\n"
     "  and {x | x <- A, member(x, S)} == B and same(m, whole(B)) and mapToList(m) == mapToList(whole(B))\n"
@@ -32,8 +32,8 @@ static void test_random_changes(void)
     for (unsigned seed = 1; seed <= suite_rounds(6); seed++) {
         const char *form = seed % 2 == 0 ? "x" : "(x % 3, K.x)";
         g_autofree char *expression =
-            g_strdup_printf("agree(<%s | x <- random(%u, 2500)>, <%s | x <- random(%u, %u)>)", form, seed, form,
-                            seed % 3 == 0 ? seed : seed + 50, seed % 6 * 400 + 200);
+            g_strdup_printf("agree(<%s | x <- random(%u, 2500)>, <%s | x <- random(%u, %u)>)", form, seed,
+                            form, seed % 3 == 0 ? seed : seed + 50, seed % 6 * 400 + 200);
         expect_true(&loaded, expression);
     }
     expect_true(&loaded, "let R = {(x % 7, x / 2) | x <- {0..2999}} within "

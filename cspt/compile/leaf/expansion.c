@@ -40,6 +40,8 @@ struct expansion {
     uint32_t stepped;
     uint64_t *current, *settled;
     struct steps steps;
+    uint64_t latest_word; /* of the deferred edge that was settled last */
+    uint32_t latest_target;
     GArray *scratch; /* of struct ordered_edge */
     GPtrArray *blocks;
     char *free_space;
@@ -72,7 +74,7 @@ struct expansion *expansion_new(struct origin *origin, struct budget *budget)
     expansion->states = numbering_new(expansion->state_bytes, budget);
     expansion->current = g_malloc(expansion->state_bytes);
     expansion->settled = g_malloc(FEWEST_DEFERRED * expansion->state_bytes);
-    expansion->stepped = NUMBERING_NONE;
+    expansion->stepped = expansion->latest_target = NUMBERING_NONE;
     expansion->scratch = g_array_new(FALSE, FALSE, sizeof(struct ordered_edge));
     expansion->blocks = g_ptr_array_new_with_free_func(budget_release);
     expansion->block_bytes = 256;
@@ -145,9 +147,10 @@ static void sort_by_event(struct ordered_edge *edges, struct ordered_edge *spare
         for (size_t left = 0, out = 0; left < count; left = out) {
             size_t middle = ascending_until(edges, left, count), end = ascending_until(edges, middle, count);
             for (size_t right = middle; out < end; out++)
-                spare[out] = right == end || (left < middle && edges[left].edge.event <= edges[right].edge.event)
-                                 ? edges[left++]
-                                 : edges[right++];
+                spare[out] =
+                    right == end || (left < middle && edges[left].edge.event <= edges[right].edge.event)
+                        ? edges[left++]
+                        : edges[right++];
         }
         memcpy(edges, spare, count * sizeof *edges);
     }
@@ -205,12 +208,17 @@ static bool find_steps(struct expansion *expansion, uint32_t state)
 
 static uint32_t number_deferred(struct expansion *expansion, uint64_t word)
 {
-    if (!is_wide(expansion))
-        return number_target(expansion, &word);
-    if (expansion->stepped != word >> 32 && !find_steps(expansion, word >> 32))
-        return NUMBERING_NONE;
-    return number_target(expansion,
-                         expansion->steps.targets + (word & UINT32_MAX) * expansion->origin->machine.words);
+    /* The edges of a wide input often have one target. */
+    if (expansion->latest_target != NUMBERING_NONE && word == expansion->latest_word)
+        return expansion->latest_target;
+    const uint64_t *target = &word;
+    if (is_wide(expansion)) {
+        if (expansion->stepped != word >> 32 && !find_steps(expansion, word >> 32))
+            return NUMBERING_NONE;
+        target = expansion->steps.targets + (word & UINT32_MAX) * expansion->origin->machine.words;
+    }
+    expansion->latest_word = word;
+    return expansion->latest_target = number_target(expansion, target);
 }
 
 /* Leaves the steps in `scratch`, in the order of a list. With `defers`, only edges that share their event

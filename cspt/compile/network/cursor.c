@@ -27,7 +27,8 @@ void cursor_narrow_to_taus(struct cursor *cursor)
 {
     cursor->firing = cursor->rulebook->firing_taus;
     cursor->sweeps = false;
-    while (cursor->rulebook->groups->len == 0 && cursor->wanted_words > 0 && cursor->firing[cursor->wanted_words - 1] == 0)
+    while (cursor->rulebook->groups->len == 0 && cursor->wanted_words > 0 &&
+           cursor->firing[cursor->wanted_words - 1] == 0)
         cursor->wanted_words--;
 }
 

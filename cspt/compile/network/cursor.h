@@ -12,7 +12,7 @@ struct choice {
 struct cursor {
     const struct rulebook *rulebook;
     const uint64_t *firing; /* the rules whose steps are wanted; all that fire if it `sweeps` */
-    uint32_t wanted_words; /* the words of tabled rules that those depend on */
+    uint32_t wanted_words;  /* the words of tabled rules that those depend on */
     bool sweeps;
     struct step_buffer buffer;
     const uint64_t *state;
