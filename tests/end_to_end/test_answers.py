@@ -147,6 +147,8 @@ class Rest(AnswerTest):
         for block, verdict in {
             "may rest tester@Done": "pass",
             "may rest true": "pass",
+            "may rest !tester@Waiting": "pass",
+            "may rest !tester@Done\nmay rest tester@Done\nmay crash tester[0]": "fail",
             "may rest tester[0]@Waiting": "fail",
             "may rest not (tester[0]@Waiting or tester[1]@Waiting)": "pass",
             "may rest tester@Done & tester[1].n == 1": "fail",

@@ -157,6 +157,19 @@ class Capsules(ReadingTest):
         model = "capsule Top\npart x X\n* -> S\ncapsule X\noperation void X() {exit(1);}"
         self.stops_until_ignored("X", model, RTIST)
 
+    def test_an_initial_value_that_would_not_be_computed(self):
+        model = "capsule Top\npart x X\n* -> S\ncapsule X\noperation int f() {exit(1);}\nattribute int n {%s}"
+        for text in ["(exit(1), 0)", "f()"]:
+            self.stops_until_ignored("n", model % text, PAPYRUS_RT)
+        self.assertEqual(self.verdict(model % "abs(2)", PAPYRUS_RT, [], "AF Top@S"), "pass")
+
+    def test_an_observed_argument_that_may_match(self):
+        model = "capsule Top\nattribute Pin pin\noperation void off(Pin p) {put(p, 0);}\n* -> S do {put(Motor, 1); %s}"
+        for text, verdict in [("int p = Motor; put(p, 0);", "fail"), ("off(Motor);", "fail"), ("put(3, 0);", "fail"),
+                              ("put(pin, 0);", "fail"), ("put(Led, 0);", "pass")]:
+            block = "observe put(Motor, level) as motor.level"
+            self.assertEqual(self.verdict(model % text, PAPYRUS_RT, [], "AG !Top.motor.0", block), verdict, text)
+
     def test_a_pointer_that_is_followed_before_it_is_set(self):
         model = PAIR + "capsule Top\nport env takes go\nattribute Pair p\n* -> S do {%s}\nS -> S on env.go do {%s}"
         for first, later, fails in [("", "p->set(); p = make();", True), ("p = make();", "p->set();", False),
@@ -208,6 +221,18 @@ class Machines(ReadingTest):
         self.stops_until_ignored("Room", model + "\nclass Room\noperation void Room() {l.n = 1;}", PLAIN, holder)
         for text in ["reset(l);", "l.setN(1);"]:
             self.stops_until_ignored("l", model + "\nclass Room\n* -> S do {%s}" % text, PLAIN, holder)
+
+    def test_an_association_with_two_objects(self):
+        two = [element(tag, uml="LiteralInteger", value=2) for tag in ("lowerValue", "upperValue")]
+        lamps = element("ownedAttribute", *two, key="lamps", name="lamps", type="Lamp", aggregation="shared")
+        self.stops_until_ignored("aggregation", self.MODEL % "flip();", PLAIN, added(packaged("Class", "Hall", lamps)))
+
+    def test_a_signal_from_code_and_from_the_border(self):
+        ends = element("end", role="Room.wall"), element("end", role="Lamp.in", partWithPort="Room.left")
+        border = inside("Room", port("Room", "wall"), element("ownedConnector", *ends, key="relay"))
+        edits = *self.room(), border, setting("Lamp.transition1.0", port="Lamp.in")
+        self.stops_until_ignored("wall", self.MODEL % "out.flip();", PLAIN, *edits)
+        self.assertEqual(self.verdict(self.MODEL % "", PLAIN, edits, "AG !left@Lit"), "fail")
 
     def test_a_caller_waits(self):
         model = "signal ask\nclass Caller\n* -> S do {ask();}\nS -> Done\nclass Callee\noperation void ask()\n* -> S\n"

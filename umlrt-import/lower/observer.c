@@ -19,6 +19,26 @@ static bool is_parameter(const struct directive *directive, const struct action_
     return false;
 }
 
+static bool is_local(struct builder *builder, const char *name)
+{
+    UML_EACH (const struct operand, local, builder->frame->locals)
+        if (g_strcmp0(local->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Whether it is the name of an object, or of a constant that the model does not define. */
+static bool is_own_name(struct builder *builder, const struct action_expression *written,
+                        const struct operand *operand)
+{
+    if (written->kind != ACTION_NAME || operand->kind == OPERAND_SCALAR || is_local(builder, written->name))
+        return false;
+    UML_EACH (const struct uml_variable, attribute, builder->behaviour->class->attributes)
+        if (strcmp(attribute->name, written->name) == 0)
+            return operand->kind != OPERAND_OPAQUE;
+    return true;
+}
+
 static struct term *argument_matches(struct builder *builder, const struct action_expression *pattern,
                                      const struct action_expression *written, const struct operand *argument)
 {
@@ -26,8 +46,11 @@ static struct term *argument_matches(struct builder *builder, const struct actio
     if (strcmp(text, "_") == 0 || strcmp(text, expression_text(builder, written)) == 0)
         return term_boolean(builder->pool, true);
     const struct operand *wanted = lower_expression(builder, pattern);
-    if (wanted->kind != OPERAND_SCALAR)
+    if (is_own_name(builder, pattern, wanted) && is_own_name(builder, written, argument))
         return term_boolean(builder->pool, false);
+    if (wanted->kind != OPERAND_SCALAR)
+        return term_unknown(builder->pool, SORT_BOOLEAN,
+                            pool_format(builder->pool, "%s == %s", expression_text(builder, written), text));
     return term_operation(builder->pool, ACTION_EQUAL, operand_value(builder, argument), wanted->value);
 }
 
@@ -90,13 +113,9 @@ void refuse_if_observed(struct builder *builder, const char *name)
 static bool may_be_same(struct builder *builder, const struct action_expression *wanted,
                         const struct action_expression *callee)
 {
-    if (wanted->kind != ACTION_MEMBER || callee->kind != ACTION_MEMBER ||
-        strcmp(wanted->name, callee->name) != 0 || callee->left->kind != ACTION_NAME)
-        return false;
-    UML_EACH (const struct operand, local, builder->frame->locals)
-        if (g_strcmp0(local->name, callee->left->name) == 0)
-            return true;
-    return false;
+    return wanted->kind == ACTION_MEMBER && callee->kind == ACTION_MEMBER &&
+           strcmp(wanted->name, callee->name) == 0 && callee->left->kind == ACTION_NAME &&
+           is_local(builder, callee->left->name);
 }
 
 bool apply_observers(struct builder *builder, const struct action_expression *call,

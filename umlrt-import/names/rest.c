@@ -9,6 +9,7 @@ struct reader {
     struct span span;
     rest_speller *spell;
     void *context;
+    bool is_negated;
 };
 
 /* Past a quoted name, a pair of brackets, a word, or else one character. */
@@ -47,15 +48,18 @@ static const char *read_condition(const struct reader *reader, char *text)
     const char *rest = g_strstrip(text), *read = read_connective(reader, text, '|', "or");
     if (read != NULL || (read = read_connective(reader, text, '&', "and")) != NULL)
         return read;
-    if (words_accept(&rest, "!") || words_accept(&rest, "not"))
-        return pool_format(pool, "(not %s)", read_condition(reader, text + (rest - text)));
+    if (words_accept(&rest, "!") || words_accept(&rest, "not")) {
+        struct reader negated = *reader;
+        negated.is_negated = !reader->is_negated;
+        return pool_format(pool, "(not %s)", read_condition(&negated, text + (rest - text)));
+    }
     if (*text == '(' && *skip(text) == '\0' && g_str_has_suffix(text, ")"))
         return read_condition(reader, pool_format(pool, "%.*s", (int)strlen(text) - 2, text + 1));
     if (g_str_equal(text, "true") || g_str_equal(text, "false"))
         return text;
     struct written_atom *atom = UML_NEW(pool, struct written_atom);
     *atom = (struct written_atom){.span = reader->span, .text = text};
-    return reader->spell(reader->context, atom);
+    return reader->spell(reader->context, atom, reader->is_negated);
 }
 
 const char *rest_condition(struct translation *translation, rest_speller *spell, void *context)
@@ -70,15 +74,16 @@ const char *rest_condition(struct translation *translation, rest_speller *spell,
                             "this condition has over %d characters", LONGEST_CONDITION);
             continue;
         }
-        const char *own = read_condition(&(struct reader){translation, directive->span, spell, context},
+        const char *own = read_condition(&(struct reader){translation, directive->span, spell, context, false},
                                          pool_format(translation->pool, "%s", directive->code.text));
         any = any == NULL ? own : pool_format(translation->pool, "%s or %s", any, own);
     }
     return any;
 }
 
-static const char *collect(void *translation, const struct written_atom *atom)
+static const char *collect(void *translation, const struct written_atom *atom, bool is_negated)
 {
+    (void)is_negated;
     atoms_add(translation, atom);
     return "";
 }

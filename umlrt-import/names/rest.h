@@ -4,8 +4,8 @@
 #define UMLRT_IMPORT_NAMES_REST_H
 #include "umlrt-import/names/atom.h"
 
-/* Yields the text that is to stand for an atom. */
-typedef const char *rest_speller(void *context, const struct written_atom *atom);
+/* Yields the text that is to stand for an atom, which may be under an odd number of negations. */
+typedef const char *rest_speller(void *context, const struct written_atom *atom, bool is_negated);
 
 /* Whether any line's condition holds, as an expression of the script. NULL if there is no such line. */
 const char *rest_condition(struct translation *translation, rest_speller *spell, void *context);

@@ -85,8 +85,8 @@ static const char *spell_one(struct watch *watch, const struct written_atom *wri
     return "false";
 }
 
-/* `worker@Done` says it of every replica. */
-static const char *spell(void *context, const struct written_atom *written)
+/* `worker@Done` says it of every replica, and so does `!worker@Busy`. */
+static const char *spell(void *context, const struct written_atom *written, bool is_negated)
 {
     struct watch *watch = context;
     struct uml_pool *pool = watch->writer->pool;
@@ -99,7 +99,7 @@ static const char *spell(void *context, const struct written_atom *written)
             continue;
         const char *text = pool_format(pool, "%s%s", words_quote_path(pool, actor->instance->path), state);
         const char *own = spell_one(watch, &(struct written_atom){.span = written->span, .text = text});
-        all = all == NULL ? own : pool_format(pool, "%s and %s", all, own);
+        all = all == NULL ? own : pool_format(pool, "%s %s %s", all, is_negated ? "or" : "and", own);
         if (!translation_goes_on(watch->writer->translation))
             break;
     }

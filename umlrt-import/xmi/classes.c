@@ -182,6 +182,24 @@ static void check_classifier_behaviour(struct xmi_reader *reader, const struct x
         xmi_dismiss(child);
 }
 
+/* Whether the expression calls the model's own code, or a function that ends or holds up the program. */
+static bool may_act(const struct uml_class *class, const struct action_code *initial)
+{
+    g_autoptr(GRegex) call = g_regex_new("\\b(\\w+)\\s*\\(", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    bool may = false;
+    for (g_regex_match(call, initial->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1), *called = g_strconcat(" ", name, "(", NULL);
+        may |= g_regex_match_simple("^(\\w*[eE]xit|abort|terminate|assert|\\w*sleep\\w*)$", name, 0, 0);
+        UML_EACH (const struct uml_operation, operation, class->operations)
+            may |= operation->body != NULL && strcmp(operation->name, name) == 0;
+        UML_EACH (const struct action_code, preface, class->declarations)
+            may |= strstr(preface->text, called) != NULL;
+    }
+    return may;
+}
+
 void xmi_doubt_constructors(struct xmi_reader *reader, const struct uml_class *class, struct uml_class *user)
 {
     UML_EACH (const struct uml_operation, operation, class->operations)
@@ -189,6 +207,11 @@ void xmi_doubt_constructors(struct xmi_reader *reader, const struct uml_class *c
             uml_add_unread(
                 reader->model, user->unread, operation->span, operation->name,
                 xmi_format(reader, "'%s' has no state machine, so its constructor is not run", class->name));
+    UML_EACH (const struct uml_variable, attribute, class->attributes)
+        if (attribute->initial != NULL && may_act(class, attribute->initial))
+            uml_add_unread(reader->model, user->unread, attribute->span, attribute->name,
+                           xmi_format(reader, "'%s' has no state machine, so the code that initialises '%s' is not run",
+                                      class->name, attribute->name));
 }
 
 static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pending)

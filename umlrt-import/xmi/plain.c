@@ -212,6 +212,24 @@ static void check_roles(struct xmi_reader *reader, const struct xmi_element *con
     }
 }
 
+/* An attribute that refers to two objects or more says that there are so many, though it makes none. */
+static void check_association(struct survey *survey, const struct xmi_element *property)
+{
+    struct xmi_reader *reader = survey->reader;
+    const char *lower = xmi_peek(property, "lower");
+    lower = lower != NULL ? lower : xmi_peek(xmi_peek_child(property, "lowerValue"), "value");
+    guint64 least = lower != NULL ? g_ascii_strtoull(lower, NULL, 10) : 0;
+    struct xmi_element *type = least > 1 && !is_part(property) ? xmi_target(reader, property, "type") : NULL;
+    if (is_structured(type))
+        UML_EACH (struct xmi_element, machine, nature_of(reader, type, 0)->machines) {
+            const GPtrArray *objects = g_hash_table_lookup(survey->runners, machine);
+            if (objects != NULL && objects->len < least)
+                xmi_doubt(reader, machine, "aggregation",
+                          "runs for fewer objects than the %s that '%s' refers to, as that is not composite",
+                          lower, xmi_name(reader, property));
+        }
+}
+
 /* An heir that fills no part does not run the machines that it inherits, though it may change what they do.
  */
 static void check_heir(struct xmi_reader *reader, struct xmi_element *heir)
@@ -291,6 +309,8 @@ void xmi_declare_plain_machines(struct xmi_reader *reader, const GPtrArray *defi
     UML_EACH (struct xmi_element, element, definitions)
         if (xmi_is(element, "Connector"))
             check_roles(reader, element);
+        else if (xmi_is(element, "Property"))
+            check_association(&survey, element);
         else if (xmi_is_type(element) && xmi_has(element, "generalization"))
             check_heir(reader, element);
     /* A part may have its class, and so its machine, in another file. */

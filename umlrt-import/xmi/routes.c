@@ -398,6 +398,65 @@ static void forget_shared_statics(struct xmi_reader *reader)
         }
 }
 
+static bool may_send(const struct xmi_pending_class *sender, const struct xmi_pending_class *receiver,
+                     const struct uml_message *signal)
+{
+    UML_EACH (struct uml_route, route, sender->class->routes)
+        if (route->receiver == receiver->class && !g_ptr_array_find(route->unheard, signal, NULL) &&
+            code_matches(sender, "\\b<1>\\b[^;]*\\b<2>\\b|\\b<2>\\b[^;]*\\b<1>\\b", route->way, signal->name))
+            return true;
+    return code_matches(sender, "(^|[;{})])\\s*(send\\W+|\\^)?<1>\\s*([(;)]|$)", signal->name, "");
+}
+
+static bool provides(struct xmi_reader *reader, const struct xmi_element *port, const struct uml_message *signal)
+{
+    const struct xmi_element *type = xmi_target(reader, port, "type");
+    if (type != NULL)
+        XMI_CHILDREN (reception, type)
+            if (xmi_has_tag(reception, "ownedReception") &&
+                strcmp(xmi_name(reader, xmi_target(reader, reception, "signal")), signal->name) == 0)
+                return true;
+    return false;
+}
+
+/* What code sends to a machine does not come from the environment, though a port of the system may say that it
+ * does. */
+static void check_arrival(struct xmi_reader *reader, const struct xmi_element *border, struct arrival arrival,
+                          struct xmi_pending_class *receiver)
+{
+    g_autofree char *listed = g_strdup_printf(",%s,", xmi_name(reader, arrival.port));
+    UML_EACH (struct uml_message, signal, reader->model->signals) {
+        const char *ports = g_hash_table_lookup(receiver->trigger_ports, signal);
+        bool is_sent = false;
+        if (ports == NULL || (*ports != '\0' ? strstr(ports, listed) == NULL : !provides(reader, border, signal)))
+            continue;
+        UML_EACH (struct xmi_pending_class, sender, reader->classes)
+            is_sent |= sender->machine != NULL && may_send(sender, receiver, signal);
+        if (is_sent)
+            uml_add_unread(reader->model, receiver->class->unread, border->span, xmi_name(reader, border),
+                           xmi_format(reader,
+                                      "'%s' gets '%s' from code, and so would not get it from outside by port '%s'",
+                                      receiver->class->name, signal->name, xmi_name(reader, border)));
+    }
+}
+
+static void check_border(struct xmi_reader *reader, const struct xmi_object *system)
+{
+    UML_EACH (struct xmi_element, ancestor, system->lineage)
+        XMI_CHILDREN (port, ancestor) {
+            if (!xmi_is(port, "Port") || g_strcmp0(xmi_peek(port, "isService"), "false") == 0)
+                continue;
+            g_autoptr(GHashTable) passed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+            g_autoptr(GArray) arrivals = g_array_new(FALSE, FALSE, sizeof(struct arrival));
+            follow(&(struct journey){reader, system, NULL, "", arrivals, passed}, system, NULL, port);
+            for (guint i = 0; i < arrivals->len; i++) {
+                struct arrival arrival = g_array_index(arrivals, struct arrival, i);
+                UML_EACH (struct xmi_pending_class, receiver, arrival.object->machines)
+                    check_arrival(reader, port, arrival, receiver);
+            }
+        }
+}
+
 void xmi_find_routes(struct xmi_reader *reader, const GPtrArray *definitions)
 {
     UML_EACH (struct xmi_element, element, definitions)
@@ -415,4 +474,7 @@ void xmi_find_routes(struct xmi_reader *reader, const GPtrArray *definitions)
             check_shared_attributes(reader, object, machine);
             route_machine(reader, object, machine);
         }
+    UML_EACH (struct xmi_object, object, reader->objects)
+        if (object->container == NULL && object->parts->len > 0)
+            check_border(reader, object);
 }
