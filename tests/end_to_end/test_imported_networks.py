@@ -166,9 +166,25 @@ class Capsules(ReadingTest):
     def test_an_observed_argument_that_may_match(self):
         model = "capsule Top\nattribute Pin pin\noperation void off(Pin p) {put(p, 0);}\n* -> S do {put(Motor, 1); %s}"
         for text, verdict in [("int p = Motor; put(p, 0);", "fail"), ("off(Motor);", "fail"), ("put(3, 0);", "fail"),
-                              ("put(pin, 0);", "fail"), ("put(Led, 0);", "pass")]:
+                              ("put(pin, 0);", "fail"), ("put(Led, 0);", "pass"), ("put(Pins::Motor, 0);", "fail"),
+                              ("io::put(Motor, 0);", "fail"), ("put<int>(Motor, 0);", "fail"),
+                              ("put(Motor, 0, true);", "fail"), ("put(Motor, 1, 0);", "pass")]:
             block = "observe put(Motor, level) as motor.level"
             self.assertEqual(self.verdict(model % text, PAPYRUS_RT, [], "AG !Top.motor.0", block), verdict, text)
+
+    def test_an_observed_call_in_another_form(self):
+        model, block = "capsule Top\n* -> S do {d[0].set(true); %s}", "observe d[0].set(v) as e.v"
+        for text, says in [("d[f()].set(0);", "may be the observed"), ("get().set(0);", "may be the observed"),
+                           ("d[0].set(2);", "a boolean in one call"), ("d[0].set();", "leaves out 'v'")]:
+            self.assertIn(says, self.refusal(model % text, PAPYRUS_RT, [], block))
+        self.assertEqual(self.verdict(model % "d[1].set(0);", PAPYRUS_RT, [], "AG !Top.e(!v)", block), "pass")
+
+    def test_a_connector_to_the_own_port_of_a_replica(self):
+        model = "capsule Top\npart b[2] Box\nport p[2] sends m\nconnect p b.q\n* -> S do {p.m().send();}\n"
+        model += "capsule Box\nport q takes m\npart w W\nconnect q w.p\n"
+        model += "capsule W\nport p takes m\n* -> S\nS -> D on p.m"
+        for tool, verdict in (PAPYRUS_RT, "fail"), (RTIST, "pass"):
+            self.assertEqual(self.verdict(model, tool, [], "AF b[0].w@D"), verdict)
 
     def test_a_pointer_that_is_followed_before_it_is_set(self):
         model = PAIR + "capsule Top\nport env takes go\nattribute Pair p\n* -> S do {%s}\nS -> S on env.go do {%s}"

@@ -74,8 +74,9 @@ const char *rest_condition(struct translation *translation, rest_speller *spell,
                             "this condition has over %d characters", LONGEST_CONDITION);
             continue;
         }
-        const char *own = read_condition(&(struct reader){translation, directive->span, spell, context, false},
-                                         pool_format(translation->pool, "%s", directive->code.text));
+        const char *own =
+            read_condition(&(struct reader){translation, directive->span, spell, context, false},
+                           pool_format(translation->pool, "%s", directive->code.text));
         any = any == NULL ? own : pool_format(translation->pool, "%s or %s", any, own);
     }
     return any;

@@ -209,9 +209,10 @@ void xmi_doubt_constructors(struct xmi_reader *reader, const struct uml_class *c
                 xmi_format(reader, "'%s' has no state machine, so its constructor is not run", class->name));
     UML_EACH (const struct uml_variable, attribute, class->attributes)
         if (attribute->initial != NULL && may_act(class, attribute->initial))
-            uml_add_unread(reader->model, user->unread, attribute->span, attribute->name,
-                           xmi_format(reader, "'%s' has no state machine, so the code that initialises '%s' is not run",
-                                      class->name, attribute->name));
+            uml_add_unread(
+                reader->model, user->unread, attribute->span, attribute->name,
+                xmi_format(reader, "'%s' has no state machine, so the code that initialises '%s' is not run",
+                           class->name, attribute->name));
 }
 
 static void read_class(struct xmi_reader *reader, struct xmi_pending_class *pending)

@@ -408,7 +408,8 @@ static bool may_send(const struct xmi_pending_class *sender, const struct xmi_pe
     return code_matches(sender, "(^|[;{})])\\s*(send\\W+|\\^)?<1>\\s*([(;)]|$)", signal->name, "");
 }
 
-static bool provides(struct xmi_reader *reader, const struct xmi_element *port, const struct uml_message *signal)
+static bool provides(struct xmi_reader *reader, const struct xmi_element *port,
+                     const struct uml_message *signal)
 {
     const struct xmi_element *type = xmi_target(reader, port, "type");
     if (type != NULL)
@@ -419,8 +420,8 @@ static bool provides(struct xmi_reader *reader, const struct xmi_element *port, 
     return false;
 }
 
-/* What code sends to a machine does not come from the environment, though a port of the system may say that it
- * does. */
+/* What code sends to a machine does not come from the environment, though a port of the system may say that
+ * it does. */
 static void check_arrival(struct xmi_reader *reader, const struct xmi_element *border, struct arrival arrival,
                           struct xmi_pending_class *receiver)
 {
@@ -428,15 +429,17 @@ static void check_arrival(struct xmi_reader *reader, const struct xmi_element *b
     UML_EACH (struct uml_message, signal, reader->model->signals) {
         const char *ports = g_hash_table_lookup(receiver->trigger_ports, signal);
         bool is_sent = false;
-        if (ports == NULL || (*ports != '\0' ? strstr(ports, listed) == NULL : !provides(reader, border, signal)))
+        if (ports == NULL ||
+            (*ports != '\0' ? strstr(ports, listed) == NULL : !provides(reader, border, signal)))
             continue;
         UML_EACH (struct xmi_pending_class, sender, reader->classes)
             is_sent |= sender->machine != NULL && may_send(sender, receiver, signal);
         if (is_sent)
-            uml_add_unread(reader->model, receiver->class->unread, border->span, xmi_name(reader, border),
-                           xmi_format(reader,
-                                      "'%s' gets '%s' from code, and so would not get it from outside by port '%s'",
-                                      receiver->class->name, signal->name, xmi_name(reader, border)));
+            uml_add_unread(
+                reader->model, receiver->class->unread, border->span, xmi_name(reader, border),
+                xmi_format(reader,
+                           "'%s' gets '%s' from code, and so would not get it from outside by port '%s'",
+                           receiver->class->name, signal->name, xmi_name(reader, border)));
     }
 }
 
