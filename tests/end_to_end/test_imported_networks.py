@@ -186,6 +186,9 @@ class Capsules(ReadingTest):
         for tool, verdict in (PAPYRUS_RT, "fail"), (RTIST, "pass"):
             self.assertEqual(self.verdict(model, tool, [], "AF b[0].w@D"), verdict)
 
+    def test_a_crash_before_the_first_state(self):
+        self.assertEqual(self.verdict("capsule Top\n* -> S", PAPYRUS_RT, [], "AF Top@S", "may crash Top"), "fail")
+
     def test_a_pointer_that_is_followed_before_it_is_set(self):
         model = PAIR + "capsule Top\nport env takes go\nattribute Pair p\n* -> S do {%s}\nS -> S on env.go do {%s}"
         for first, later, fails in [("", "p->set(); p = make();", True), ("p = make();", "p->set();", False),

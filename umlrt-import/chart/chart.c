@@ -104,6 +104,7 @@ static void build_machine(struct behaviour *behaviour)
     build_set(chart.builder, chart.builder->changed, true);
     chart.builder->like.name = "start";
     struct node *opening = chart.builder->at, *start = chart.builder->at = build_label(chart.builder, NULL);
+    build_chance_of_crash(chart.builder);
     enter_regions(&chart, NULL, NULL);
     run_chart_jobs(&chart);
     strands_finish(&chart);
