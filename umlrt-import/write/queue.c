@@ -123,8 +123,8 @@ static const char *const LATENCY[] = {
     "      [] ([] event : takes @ event -> Empty(busy))",
     "      [] ([] (event, now) : changes(busy) @ event -> Ready(now))",
     "      -- This arm only stops time. Once it is overdue it offers nothing, and the others still do.",
-    "      [] (busy == 0) & D(latest, headed).head_clock >< headed -> (if soonest > 0 then Early(0) else "
-    "Ready(0))",
+    "      [] (busy == 0) & D(latest, headed).head_clock >< headed ->",
+    "           (if soonest > 0 then Early(0) else Ready(0))",
     "  within (Messages [| Union({{head_clock}, takes, pauses, resumes}) |] Empty(0)) \\ {head_clock}",
     NULL};
 
