@@ -9,8 +9,8 @@ struct zone_rules {
     /* Every reachable state must lie in a stored zone, as questions about what stays reachable need.
      * Otherwise it is enough that a stored state simulates it. */
     bool keeps_all_states;
-    /* If not 0, a location keeps only this many zones apart. It joins all later ones into one, and lets go of
-     * each bound of that which has moved this often. So the graph gains states that cannot be reached. */
+    /* If not 0, a location keeps only this many zones apart. It joins all later ones into one, whose bounds
+     * move by ever greater leaps once they have moved about this often. So the graph gains states that cannot be reached. */
     size_t most_zones;
     const struct event_set *forbidden; /* the search stops at these, as at the broken location; or NULL */
     const struct event_set *withheld;  /* these are noted where they are enabled, but not taken; or NULL */
@@ -29,7 +29,10 @@ struct place {
     /* The rest belongs to store.c. */
     uint32_t stored, listed;
     struct zone_node *first, *hull;
-    uint16_t *moves;
+    struct hull_bound {
+        int64_t first, now;
+        size_t moves;
+    } *bounds;
 };
 
 enum { NO_DELAY = -1 };

@@ -11,7 +11,7 @@
 #include "refine/store/hash.h"
 #include "refine/zones/graph.h"
 
-enum { LISTED_ZONES = 48 };
+enum { LISTED_ZONES = 48, SPARE_MOVES = 4, PATIENCE_WITH_OTHERS = 16, LONGEST_CYCLE = 1000 };
 #define LARGEST_ENTRY (4 * LARGEST_CONSTANT)
 
 /* 0 if no two clocks within their bounds differ by an exact amount. */
@@ -98,46 +98,87 @@ static struct zone_node *add_node(struct zone_graph *graph, const struct zone_no
     return graph->nodes[graph->node_count++] = node;
 }
 
-/* The next value from `value` on at which something may happen to the clock. */
+/* The next value from `value` on at which something may happen to the clock, or is about to. */
 static int64_t threshold(const struct clock_use *use, int64_t value)
 {
     int64_t best = NO_BOUND, options[] = {use->deadline, use->upper, use->lower};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         if (options[i] >= value)
-            best = MIN(best, options[i]);
+            best = MIN(best, options[i] > value ? options[i] - 1 : value);
     return best;
 }
 
-/* Makes `zone` include the hull. */
-static void widen(struct zone_graph *graph, struct place *place, int64_t *zone)
+/* For a bound on clock i minus clock j that has moved too often: `value`, and as far again as it has come. */
+static int64_t leap(const struct place *place, size_t i, size_t j, int64_t value)
 {
-    size_t size = place->size;
-    const int64_t *hull = place->hull->zone;
-    if (place->moves == NULL)
-        place->moves = zone_graph_allocate(graph, size * size * sizeof *place->moves);
+    const struct clock_use *use = &place->uses[i];
+    if (value > MAX(use->lower, use->upper))
+        return NO_BOUND;
+    int64_t farther = value + (value - place->bounds[i * place->size + j].first);
+    return MIN(farther, i == 0 ? 0 : j == 0 ? threshold(use, value) : NO_BOUND);
+}
+
+/* Flags the clocks that have come round to the place of `origin` without a reset. Only a bound on those can
+ * feed its own growth. Any other follows what lies before it, and a leap there would add to the leaps before. */
+static void find_circulating(struct zone_graph *graph, const struct zone_node *origin, bool *circulates)
+{
+    size_t size = origin->place->size, running = size - 1;
+    clock_source clocks[MOST_CLOCKS + 1];
+    memcpy(clocks, graph->automaton->identity, size);
+    const struct zone_node *node = origin;
+    for (size_t steps = 0; node->parent != NULL && running > 0 && steps < LONGEST_CYCLE; steps++) {
+        graph->comparisons++;
+        for (size_t i = 1; i < size && node->edge != NULL; i++) {
+            running -= clocks[i] != 0 && (node->edge->sources[clocks[i]] & SOURCE_CLOCK) == 0;
+            clocks[i] = node->edge->sources[clocks[i]] & SOURCE_CLOCK;
+        }
+        node = node->parent;
+        if (node->place != origin->place)
+            continue;
+        for (size_t i = 1; i < size; i++)
+            circulates[i] = clocks[i] != 0;
+        return;
+    }
+}
+
+/* Makes `zone` include the hull. The bounds are kept as they were set, since closing them would undo a leap. */
+static void widen(struct zone_graph *graph, const struct zone_node *origin, int64_t *zone)
+{
+    struct place *place = origin->place;
+    size_t size = place->size, patience = graph->rules.most_zones + SPARE_MOVES;
+    bool is_first = place->bounds == NULL, circulates[MOST_CLOCKS + 1] = {0};
+    if (is_first)
+        place->bounds = zone_graph_allocate(graph, size * size * sizeof *place->bounds);
+    else
+        find_circulating(graph, origin, circulates);
     for (size_t i = 0; i < size * size; i++) {
-        if (zone[i] <= hull[i])
-            zone[i] = hull[i];
-        else if (place->moves[i] < MIN(graph->rules.most_zones, UINT16_MAX))
-            place->moves[i]++;
-        else
-            zone[i] = i < size ? 0 : i % size == 0 ? threshold(&place->uses[i / size], zone[i]) : NO_BOUND;
+        struct hull_bound *bound = &place->bounds[i];
+        bool feeds_itself = circulates[i / size] || circulates[i % size];
+        if (is_first)
+            *bound = (struct hull_bound){zone[i], zone[i], 0};
+        else if (zone[i] > bound->now)
+            bound->now = bound->moves++ < patience * (feeds_itself ? 1 : PATIENCE_WITH_OTHERS)
+                             ? zone[i]
+                             : leap(place, i / size, i % size, zone[i]);
+        zone[i] = bound->now;
     }
     zone_close(zone, size);
 }
 
-static void join(struct zone_graph *graph, struct place *place, int64_t *zone)
+static void join(struct zone_graph *graph, const struct zone_node *origin, int64_t *zone)
 {
+    struct place *place = origin->place;
+    struct zone_node hull = {place, origin->parent, origin->edge, .delay = NO_DELAY};
     graph->joined = true;
-    if (place->hull != NULL) {
-        widen(graph, place, zone);
-        if (!place->hull->expanded) {
-            zone_copy(place->hull->zone, zone, place->size);
-            return;
-        }
-        retire(graph, place->hull);
+    widen(graph, origin, zone);
+    if (place->hull != NULL && !place->hull->expanded) {
+        *place->hull = hull;
+        zone_copy(place->hull->zone, zone, place->size);
+        return;
     }
-    place->hull = add_node(graph, &(struct zone_node){place, .delay = NO_DELAY}, zone);
+    if (place->hull != NULL)
+        retire(graph, place->hull);
+    place->hull = add_node(graph, &hull, zone);
 }
 
 void zone_graph_store(struct zone_graph *graph, const struct zone_node *origin, int64_t *zone)
@@ -157,7 +198,7 @@ void zone_graph_store(struct zone_graph *graph, const struct zone_node *origin, 
     if (bucket != NULL && is_covered(graph, *bucket, needs))
         return;
     if (graph->rules.most_zones > 0 && place->stored >= graph->rules.most_zones) {
-        join(graph, place, zone);
+        join(graph, origin, zone);
         return;
     }
     place->listed -= retire_covered(graph, &place->first, zone);

@@ -303,28 +303,16 @@ static struct location *location_of_choice(struct timed_automaton *automaton,
     return location_like(automaton, scoped->term, choice.others, choice.other_count);
 }
 
-static void shape_in_place(struct script *script, void *argument)
-{
-    const struct process **term = argument;
-    *term = term_shape(script, *term);
-}
-
 struct location *location_of_term(struct timed_automaton *automaton, struct scoped_term scoped,
                                   struct sources *sources)
 {
     settle(automaton, &scoped);
-    /* Where tock decides a choice, it has to be one menu. */
-    if (scoped.term->kind == PROCESS_CHOICE && !event_set_has(scoped.term->details->set, EVENT_TOCK) &&
-        !runtime_enter(automaton->script, NO_SPAN, NULL, shape_in_place, &scoped.term))
-        timed_give_up(automaton, "the process could not be evaluated");
     if (scoped.term->kind == PROCESS_TERMINATED)
         return automaton->terminated;
     if (is_timed_choice(automaton, scoped.term))
         return location_of_choice(automaton, &scoped, sources);
     if (!is_branch(scoped.term))
         return location_of_operator(automaton, &scoped, sources);
-    if (is_lazy(scoped.term, LAZY_MARK))
-        return location_of_term(automaton, scoped, sources);
     struct draft draft;
     draft_start(&draft, automaton);
     draft_add(&draft, branch_of(automaton, scoped.term, !scoped.timeouts_decide), &scoped,

@@ -63,6 +63,12 @@ static bool is_call(const struct process *term)
     return term->kind == PROCESS_LAZY && term_of(term)->form <= LAZY_LOOP;
 }
 
+/* A tock decides it, which only a menu can stand for. */
+static bool is_untimed_choice(const struct process *term)
+{
+    return term->kind == PROCESS_CHOICE && !event_set_has(term->details->set, EVENT_TOCK);
+}
+
 struct building {
     const struct process *term;
     bool tentative;
@@ -73,7 +79,7 @@ static void build_once(struct script *script, void *argument)
 {
     struct building *building = argument;
     term_inherit_site(script, building->term);
-    building->term = build_lazy(script, building->term);
+    building->term = is_call(building->term) ? build_lazy(script, building->term) : term_shape(script, building->term);
 }
 
 static void try_building(struct script *script, void *argument)
@@ -110,6 +116,8 @@ const struct process *timed_evaluate(struct timed_automaton *automaton, const st
     enum failure failure = FAILURE_NONE;
     for (size_t calls = 0; result != NULL && is_call(result); calls++)
         result = calls < MOST_CALLS_IN_A_ROW ? built_from(automaton, result, tentative, &failure) : NULL;
+    if (result != NULL && is_untimed_choice(result))
+        result = built_from(automaton, result, tentative, &failure);
     if (result != NULL || tentative)
         return result;
     automaton->faulty = term;

@@ -9,7 +9,8 @@ struct symbol;
 struct term_notes *term_notes_new(struct budget *budget);
 void term_notes_free(struct term_notes *notes);
 
-/* Evaluates calls until the term is a menu, an operator, a window, or something that sets a marker. If that
+/* Evaluates calls until the term is a menu, an operator, a window, or something that sets a marker; and makes
+ * one menu of an untimed choice of menus. If that
  * fails it gives up or, where `tentative`, returns NULL. */
 const struct process *timed_evaluate(struct timed_automaton *automaton, const struct process *term,
                                      bool tentative);
