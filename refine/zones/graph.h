@@ -9,8 +9,9 @@ struct zone_rules {
     /* Every reachable state must lie in a stored zone, as questions about what stays reachable need.
      * Otherwise it is enough that a stored state simulates it. */
     bool keeps_all_states;
-    /* If not 0, a location keeps only this many zones apart. It joins all later ones into one, whose bounds
-     * move by ever greater leaps once they have moved about this often. So the graph gains states that cannot be reached. */
+    /* If not 0, a location keeps only this many zones apart. It joins later ones into hulls, whose bounds
+     * move by ever greater leaps once they have moved about this often. So the graph gains states that cannot
+     * be reached. */
     size_t most_zones;
     const struct event_set *forbidden; /* the search stops at these, as at the broken location; or NULL */
     const struct event_set *withheld;  /* these are noted where they are enabled, but not taken; or NULL */
@@ -26,13 +27,10 @@ struct place {
     const struct box **delays;
     uint32_t delay_count;
 
-    /* The rest belongs to store.c. */
+    /* The rest belongs to store.c and hull.c. */
     uint32_t stored, listed;
-    struct zone_node *first, *hull;
-    struct hull_bound {
-        int64_t first, now;
-        size_t moves;
-    } *bounds;
+    struct zone_node *first;
+    struct hull *hulls;
 };
 
 enum { NO_DELAY = -1 };
@@ -112,6 +110,9 @@ static inline const struct place *zone_graph_target(const struct zone_graph *gra
 
 /* Zeroed, and freed with the graph. */
 void *zone_graph_allocate(struct zone_graph *graph, size_t bytes);
-/* In store.c: adds a node like `origin` with this zone, which it may change, unless another covers it. */
-void zone_graph_store(struct zone_graph *graph, const struct zone_node *origin, int64_t *zone);
+/* Adds a node like `origin` with this zone to the queue. */
+struct zone_node *zone_graph_add(struct zone_graph *graph, const struct zone_node *origin,
+                                 const int64_t *zone);
+/* For a node that another now covers. */
+void zone_graph_retire(struct zone_graph *graph, struct zone_node *node);
 #endif

@@ -79,7 +79,8 @@ static void build_once(struct script *script, void *argument)
 {
     struct building *building = argument;
     term_inherit_site(script, building->term);
-    building->term = is_call(building->term) ? build_lazy(script, building->term) : term_shape(script, building->term);
+    building->term =
+        is_call(building->term) ? build_lazy(script, building->term) : term_shape(script, building->term);
 }
 
 static void try_building(struct script *script, void *argument)
