@@ -9,7 +9,7 @@
 #include "umlrt-import/settings/advice.h"
 #include "umlrt-import/xmi/xmi.h"
 
-enum { MOST_TRIALS = 6 };
+enum { MOST_TRIALS = 6, MOST_ACTORS_APART = 100 };
 
 struct import {
     struct translation *translation;
@@ -103,13 +103,14 @@ static struct writer *translate(struct translation *translation, const struct im
     return write_script(translation);
 }
 
-static struct import *import_once(struct source *source, const struct source *trial,
+static struct import *import_once(struct source *source, const struct source *trial, bool keeps_parts_apart,
                                   const struct import_options *options, struct import_counts *found,
                                   struct diagnostics *diagnostics)
 {
     /* The stages stop at the first error in their list, so it must hold none of the caller's. */
     struct translation *translation = translation_new(diagnostics_new());
     translation->budget = options->budget;
+    translation->keeps_parts_apart = keeps_parts_apart;
     struct writer *writer =
         read_system(translation, source, trial, options, found) ? translate(translation, options) : NULL;
     if (writer == NULL && diagnostics_error_count(translation->diagnostics) == 0)
@@ -142,7 +143,7 @@ static void find_further_errors(const char *path, const struct import_options *o
         struct source *source = source_read(path, NO_SPAN, later);
         struct import_counts found;
         has_more = source != NULL;
-        import_free(has_more ? import_once(source, trial, options, &found, later) : NULL);
+        import_free(has_more ? import_once(source, trial, false, options, &found, later) : NULL);
         has_more = has_more && advice_adopt_errors(diagnostics, later, trial);
         diagnostics_free(later);
         source_free(trial);
@@ -150,12 +151,63 @@ static void find_further_errors(const char *path, const struct import_options *o
     advice_add_block(diagnostics);
 }
 
+static bool spans_parts(const struct behaviour *behaviour)
+{
+    UML_EACH (const struct uml_instance, instance, behaviour->instances)
+        for (const struct uml_instance *one = instance, *first = behaviour->instances->pdata[0]; one != first;
+             one = one->container, first = first->container)
+            if (one->part != first->part)
+                return true;
+    return false;
+}
+
+/* Where capsules of one class pass a number down a line and each changes it, their shared code seems to
+ * change it for ever. A static variable would be followed less well in separate copies of that code. */
+static bool may_gain_apart(const struct translation *translation)
+{
+    bool may = false;
+    UML_EACH (const struct variable, variable, translation->variables) {
+        if (variable->shared_in != NULL && !variable->is_volatile)
+            return false;
+        may = may || (variable->is_limited && spans_parts(variable->behaviour));
+    }
+    return may && translation->actors->len <= MOST_ACTORS_APART;
+}
+
+static bool has_inferred_limit(const struct translation *translation)
+{
+    UML_EACH (const struct variable, variable, translation->variables)
+        if (variable->is_limited)
+            return true;
+    return false;
+}
+
+/* Takes `source`. If it does without inferred limits, replaces the import and what that has said. */
+static void try_apart(struct import **import, struct source *source, const struct import_options *options,
+                      struct diagnostics **said)
+{
+    struct import_counts found;
+    struct diagnostics *own = diagnostics_new();
+    struct import *apart = import_once(source, NULL, true, options, &found, own);
+    bool is_better = apart != NULL && !has_inferred_limit(apart->translation);
+    diagnostics_free(is_better ? *said : own);
+    import_free(is_better ? *import : apart);
+    if (is_better) {
+        *said = own;
+        *import = apart;
+    }
+}
+
 struct import *import_source(struct source *source, const struct import_options *options,
                              struct import_counts *found, struct diagnostics *diagnostics)
 {
     g_autofree char *path = g_strdup(source->path);
     struct diagnostics *own = diagnostics_new();
-    struct import *import = import_once(source, NULL, options, found, own);
+    struct source *copy = source_from_bytes(path, source->text, source->length);
+    struct import *import = import_once(source, NULL, false, options, found, own);
+    if (import != NULL && may_gain_apart(import->translation))
+        try_apart(&import, g_steal_pointer(&copy), options, &own);
+    source_free(copy);
     if (import == NULL)
         find_further_errors(path, options, own);
     diagnostics_move(diagnostics, own);

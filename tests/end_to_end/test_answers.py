@@ -292,3 +292,23 @@ class TimerLines(AnswerTest):
             self.expect(self.MODEL, {f"AF[{t}] a.t?timeout": "pass", f"AF[{u}] a.u?timeout": "pass"}, block)
         self.expect(self.MODEL, {"AF[2s,4s] a.t?timeout": "fail"}, "timer Top : 2s..5s")
         self.assertIn("names no timing port", self.terminal(self.MODEL, "model { timer a.v : 1s }", status=2))
+
+
+class Lines(AnswerTest):
+    def test_a_number_that_each_stage_changes_needs_no_limit(self):
+        model = """
+            capsule Top
+            port out sends item(int n)
+            part first Stage
+            part second Stage
+            connect out first.from
+            connect first.to second.from
+            * -> S do {out.item(100).send();}
+            capsule Stage
+            port from takes item(int n)
+            port to sends item(int n)
+            * -> S
+            S -> S on from.item do {to.item(n + n).send();}
+        """
+        self.expect(model, {"AF second.from?item(n == 200)": "pass"})
+        self.assertNotIn("fault_", self.fcva("import", "model.uml", "--with", "model.cctl", status=0).stdout)

@@ -21,6 +21,9 @@ static struct behaviour *behaviour_for(struct translation *translation, GHashTab
     g_autoptr(GPtrArray) directives = g_ptr_array_new();
     g_string_printf(key, "%p %d %d", (const void *)instance->class, is_optional(instance),
                     instance->is_mortal);
+    for (const struct uml_instance *outer = instance; translation->keeps_parts_apart && outer != NULL;
+         outer = outer->container)
+        g_string_append_printf(key, " %p", (const void *)outer->part);
     UML_EACH (struct directive, directive, translation->directives)
         if (directive->kind != DIRECTIVE_LATENCY && directive_covers(directive, instance)) {
             g_string_append_printf(key, " %p", (void *)directive);

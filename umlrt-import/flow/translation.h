@@ -69,8 +69,9 @@ struct translation {
     GHashTable *receivers;   /* see signal_receivers */
     GHashTable *annotations; /* by transition */
     bool drops_logging;
-    bool may_make_nan; /* the model's own code does, so that any guess of a real may be NaN */
-    bool may_rest;     /* the model block says where, and the text is to show it */
+    bool keeps_parts_apart; /* only replicas share a behaviour */
+    bool may_make_nan;      /* the model's own code does, so that any guess of a real may be NaN */
+    bool may_rest;          /* the model block says where, and the text is to show it */
     size_t node_count;
     bool has_checked_ranges;
 
