@@ -1,9 +1,9 @@
 #include "verify/advice.h"
 
 #include "verify/branching.h"
+#include "verify/infer/suggestion.h"
 #include "verify/strategies.h"
 #include "verify/survey.h"
-#include "verify/symmetry.h"
 #include "verify/zones/strategy.h"
 
 /* A run of a larger system is long and slow to make, so it is given only on request. */
@@ -36,7 +36,7 @@ static bool wants_witnesses(const struct verifier *verifier)
 {
     return verifier->options->witnesses ||
            (verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS &&
-            !symmetry_leads(verifier));
+            !verifier->is_vast);
 }
 
 static void set_vacuous(struct result *result, enum verdict triggered)
@@ -105,7 +105,7 @@ static void add_vacuity(struct verifier *verifier)
         uint64_t allowance = !is_simple                  ? VACUITY_ALLOWANCE
                              : wants_witnesses(verifier) ? WITNESS_ALLOWANCE
                                                          : 0;
-        if ((spent < allowance && !symmetry_leads(verifier)) || verifier->options->witnesses)
+        if ((spent < allowance && !verifier->is_vast) || verifier->options->witnesses)
             triggered = exercise(verifier, entry, formula, &spent);
         if (triggered == VERDICT_UNKNOWN && is_simple)
             g_ptr_array_add(simple, entry);
@@ -182,8 +182,8 @@ static void add_sentence(struct result *result, char *sentence)
 
 void advice_add(struct verifier *verifier)
 {
-    /* Advice comes from searches of the real replicas. */
-    unsigned advised = symmetry_leads(verifier) ? MOST_ADVISED_ENTRIES : 0;
+    /* Advice comes from searches of the product. */
+    unsigned advised = verifier->is_vast ? MOST_ADVISED_ENTRIES : 0;
     add_vacuity(verifier);
     for (size_t i = 0; i < verifier->entry_count; i++) {
         const struct entry *entry = &verifier->entries[i];
@@ -195,8 +195,10 @@ void advice_add(struct verifier *verifier)
                             "It holds in this system, but not of the component alone: the contract lacks "
                             "an assumption that rules out the run below.");
             if (advised++ < MOST_ADVISED_ENTRIES && result->local_run != NULL &&
-                !zones_go_first(verifier, entry->claim->formula))
+                !zones_go_first(verifier, entry->claim->formula)) {
                 add_sentence(result, first_impossible_step(verifier, entry));
+                suggestion_add(verifier, entry);
+            }
         }
         if (result->verdict == VERDICT_PASS && !entry->claim->formula->universal &&
             verifier->system->abstracted)

@@ -167,8 +167,7 @@ static bool is_known(const struct verifier *verifier, const struct element *elem
     return entry != NULL && !entry_is_environment(entry);
 }
 
-/* The element that reads from a buffer, or else the element itself. */
-static struct element *reader_of(const struct verifier *verifier, struct element *element)
+struct element *neighbourhood_reader_of(const struct verifier *verifier, struct element *element)
 {
     const struct event_set *outputs =
         element->kind == ELEMENT_BUFFER ? verifier->architecture->components[element->index].outputs : NULL;
@@ -203,7 +202,7 @@ static void confined_parts_are_receptive(struct verifier *verifier, struct attem
     g_autoptr(GPtrArray) readers = g_ptr_array_new();
     const GPtrArray *scope = attempt->scope;
     for (guint i = 0; i < scope->len && !is_known(verifier, scope->pdata[i]); i++)
-        g_ptr_array_add(readers, reader_of(verifier, scope->pdata[i]));
+        g_ptr_array_add(readers, neighbourhood_reader_of(verifier, scope->pdata[i]));
     for (guint i = 0; i < readers->len; i++) {
         if (readers->pdata[i] != scope->pdata[i])
             continue;
@@ -221,14 +220,15 @@ static void confined_parts_are_receptive(struct verifier *verifier, struct attem
         attempt_pass_by_receptiveness(attempt, parts);
 }
 
-struct obligation *neighbourhood_prove_time_goes_on(struct verifier *verifier, const GPtrArray *group,
-                                                    size_t limit)
+struct obligation *neighbourhood_prove_time_goes_on(struct verifier *verifier, const GPtrArray *group, const GPtrArray *lemmas, size_t limit)
 {
     struct goal goal = {GOAL_TIMELOCK,
                         .events = verifier->bounds.verdict == VERDICT_PASS ? verifier->system->faults : NULL};
     g_autoptr(GPtrArray) scope = g_ptr_array_new();
     g_ptr_array_extend(scope, (GPtrArray *)group, NULL, NULL);
     add_proved_claims(verifier, scope);
+    if (lemmas != NULL)
+        g_ptr_array_extend(scope, (GPtrArray *)lemmas, NULL, NULL);
     struct attempt attempt =
         attempt_probe(verifier, "confined", confined_parts_are_receptive,
                       (struct attempt){&goal, scope, .limit = limit / NEIGHBOURHOOD_FRACTION});

@@ -108,7 +108,7 @@ void progress_decide_timelock(struct verifier *verifier, struct inquiry *inquiry
                          (struct attempt){&inquiry->goal, groups->pdata[i], .limit = limit});
         struct obligation *obligation =
             attempt.check.verdict == VERDICT_PASS ? attempt_obligation(verifier, &attempt)
-            : attempt.too_large ? neighbourhood_prove_time_goes_on(verifier, groups->pdata[i], limit)
+            : attempt.too_large ? neighbourhood_prove_time_goes_on(verifier, groups->pdata[i], NULL, limit)
                                 : NULL;
         all &= obligation != NULL;
         if (inquiry_rest_on(inquiry, obligation))

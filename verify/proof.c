@@ -16,8 +16,18 @@ static void free_obligation(void *data)
     struct obligation *obligation = data;
     g_array_unref(obligation->components);
     g_ptr_array_unref(obligation->assuming);
+    g_clear_pointer(&obligation->steps, g_ptr_array_unref);
     g_free(obligation->events);
     g_free(obligation);
+}
+
+static void free_lemma(void *data)
+{
+    struct lemma *lemma = data;
+    g_free((char *)lemma->claim.name);
+    g_free((char *)lemma->claim.description);
+    g_free((char *)lemma->claim.written);
+    g_free(lemma);
 }
 
 static void clear_condition(void *data)
@@ -43,6 +53,8 @@ struct verification *verification_new(void)
                               .findings = g_array_new(FALSE, FALSE, sizeof(struct probe_finding)),
                               .component_states = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                               .obligations = g_ptr_array_new(),
+.lemmas = g_ptr_array_new(),
+.all_lemmas = g_hash_table_new_full(NULL, NULL, free_lemma, NULL),
                               .element_names = g_ptr_array_new_with_free_func(g_free),
                               .all_runs = g_ptr_array_new_with_free_func(free_run),
                               .all_obligations = g_ptr_array_new_with_free_func(free_obligation)};
@@ -60,6 +72,7 @@ void verification_free(struct verification *verification)
          result != NULL && result < verification->results + verification->result_count; result++) {
         g_clear_pointer(&result->specification.translation, translation_free);
         g_clear_pointer(&result->proof.obligations, g_ptr_array_unref);
+        g_clear_pointer(&result->suggestions, g_ptr_array_unref);
         g_clear_pointer(&result->notes, g_ptr_array_unref);
         g_free(result->specification.alphabet);
         g_free(result->reason);
@@ -69,6 +82,8 @@ void verification_free(struct verification *verification)
     g_array_unref(verification->findings);
     g_array_unref(verification->component_states);
     g_ptr_array_unref(verification->obligations);
+    g_ptr_array_unref(verification->lemmas);
+    g_hash_table_unref(verification->all_lemmas);
     g_ptr_array_unref(verification->element_names);
     g_ptr_array_unref(verification->all_runs);
     g_ptr_array_unref(verification->all_obligations);
@@ -110,6 +125,32 @@ void verification_list(struct verification *verification, struct obligation *obl
     obligation->listed = true;
     obligation->id = verification->obligations->len;
     g_ptr_array_add(verification->obligations, obligation);
+}
+
+struct lemma *verification_add_lemma(struct verification *verification, const struct formula *formula,
+                                     char *sentence)
+{
+    struct lemma *lemma = g_new(struct lemma, 1);
+    *lemma = (struct lemma){.claim = {.role = CLAIM_REQUIRE, .written = formula_text(formula), .formula = formula}};
+    lemma->claim.description = sentence;
+    g_hash_table_add(verification->all_lemmas, lemma);
+    return lemma;
+}
+
+struct lemma *verification_lemma_of(const struct verification *verification, const struct claim *claim)
+{
+    return g_hash_table_lookup(verification->all_lemmas, claim);
+}
+
+bool verification_list_lemma(struct verification *verification, struct lemma *lemma)
+{
+    g_assert(lemma->proof != NULL);
+    if (lemma->claim.name != NULL)
+        return false;
+    g_ptr_array_add(verification->lemmas, lemma);
+    /* No claim of the user's has a space in its name. */
+    lemma->claim.name = g_strdup_printf("lemma %u", verification->lemmas->len);
+    return true;
 }
 
 struct side_condition *verification_add_condition(struct verification *verification, const char *name,

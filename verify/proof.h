@@ -40,6 +40,8 @@ enum technique {
     BY_CONJUNCTION,
     BY_SYMMETRY,
     BY_ZONES,
+    BY_INFERENCE,
+    BY_CHAIN,
 };
 
 /* How a check ended. It has no pointers, so it can be cached and sent to other ranks as it is. */
@@ -66,6 +68,14 @@ struct obligation {
     const struct claim *same_as; /* the claim that was checked in its place, or NULL */
     bool listed;                 /* among the verification's obligations, */
     size_t id;                   /* at this place */
+    /* Of struct obligation, for BY_INFERENCE: the checks that show it, which may assume lemmas. Else NULL. */
+    GPtrArray *steps;
+};
+
+/* A claim that the verifier has made up. */
+struct lemma {
+    struct claim claim;       /* it has a name once it is listed */
+    struct obligation *proof; /* on one component and its queue, under other lemmas and proved claims */
 };
 
 enum proof_rule {
@@ -123,6 +133,7 @@ struct result {
     bool has_local, has_local_failures;
     enum verdict local, local_failures;
     const struct run *local_run, *stuck_run;
+    GPtrArray *suggestions; /* of struct lemma: assumptions under which it would hold alone; or NULL */
     /* Under the option `only`, a component's guarantee has no verdict on the system, and its assumption none.
      */
     bool is_alone, is_unasked;
@@ -158,6 +169,8 @@ struct verification {
     bool composable;
     GArray *side_conditions, *findings;
     GPtrArray *obligations;
+    GPtrArray *lemmas; /* those that proofs rest on */
+    GHashTable *all_lemmas;
     GPtrArray *element_names; /* of the components, and then of the environment's assumptions */
 
     GArray *component_states; /* of uint64_t: how many states of each component the searches have met */
@@ -176,6 +189,13 @@ struct obligation *verification_add_obligation(struct verification *verification
                                                struct check_summary check);
 /* Gives it an id, unless it is NULL or has one. */
 void verification_list(struct verification *verification, struct obligation *obligation);
+/* Takes `sentence`. */
+struct lemma *verification_add_lemma(struct verification *verification, const struct formula *formula,
+                                     char *sentence);
+/* NULL if the claim is the user's. */
+struct lemma *verification_lemma_of(const struct verification *verification, const struct claim *claim);
+/* Gives a proved lemma a name. False if it has one. */
+bool verification_list_lemma(struct verification *verification, struct lemma *lemma);
 /* Takes `detail`. The result is valid until the next call. */
 struct side_condition *verification_add_condition(struct verification *verification, const char *name,
                                                   enum verdict holds, char *detail);

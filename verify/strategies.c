@@ -1,6 +1,7 @@
 #include "verify/strategies.h"
 
 #include "verify/branching.h"
+#include "verify/infer/inference.h"
 #include "verify/neighbourhood.h"
 #include "verify/progress.h"
 #include "verify/random_runs.h"
@@ -26,6 +27,7 @@ static const struct strategy {
     int round;
     void (*try)(struct verifier *verifier, struct inquiry *inquiry, size_t limit);
 } strategies[] = {
+    {FOR_SAFETY | FOR_TIMELOCK, EVERY_ROUND, inference_prove_first},
     {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_first},
     {FOR_SAFETY, EVERY_ROUND, shared_prove_safety},
     {FOR_SAFETY, EVERY_ROUND, safety_decide},
@@ -34,6 +36,7 @@ static const struct strategy {
     {FOR_DEADLOCK, EVERY_ROUND, progress_prove_by_waiting},
     {FOR_DEADLOCK, EVERY_ROUND, progress_decide_deadlock},
     {FOR_BRANCHING, EVERY_ROUND, branching_decide},
+    {FOR_SAFETY | FOR_TIMELOCK, EVERY_ROUND, inference_prove_last},
     {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_last},
     /* Not before the second round, since a search finds shorter runs. */
     {FOR_SAFETY, 1, random_runs_refute_safety},

@@ -9,8 +9,8 @@
 #include "verify/zones/strategy.h"
 
 enum { WANDERED_STEPS = 20000, WANDERED_STEPS_PER_ELEMENT = 200 };
-/* Where symmetry leads, a search of the real replicas gets no further than their first steps. */
-enum { CROWDED_LIMIT = 2000 };
+/* A search of a vast system gets no further than its first steps. */
+enum { VAST_LIMIT = 2000 };
 
 struct survey survey_make(struct verifier *verifier, const struct event_set *wanted, size_t limit)
 {
@@ -23,8 +23,8 @@ struct survey survey_make(struct verifier *verifier, const struct event_set *wan
                             zones_go_first(verifier, NULL)};
     if (survey.by_zones)
         return survey;
-    bool complete = true, crowded = symmetry_leads(verifier);
-    limit = crowded ? MIN(limit, CROWDED_LIMIT) : limit;
+    bool complete = true, is_vast = verifier->is_vast;
+    limit = is_vast ? MIN(limit, VAST_LIMIT) : limit;
     for (guint i = 0; i < topology->groups->len; i++) {
         g_autofree struct event_set *own = topology_scope_events(topology->groups->pdata[i]);
         g_autofree struct event_set *events = event_set_intersection(own, wanted);
@@ -33,7 +33,7 @@ struct survey survey_make(struct verifier *verifier, const struct event_set *wan
             {ORDERS_FOR_TRACES, .state_limit = limit, .threads = verifier->search.threads},
             events,
             .flat = true};
-        const struct product *product = events->count == 0 || crowded ? NULL : shared_survey(verifier, i);
+        const struct product *product = events->count == 0 || is_vast ? NULL : shared_survey(verifier, i);
         if (product == NULL && events->count > 0)
             g_ptr_array_add(survey.own, (void *)(product = compose(&composition, verifier->search.budget)));
         g_ptr_array_add(survey.products, (void *)product);

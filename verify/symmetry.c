@@ -120,7 +120,7 @@ void symmetry_prepare(struct verifier *verifier)
     read_queues(verifier);
     g_autofree bool *none = g_new0(bool, symmetry->replica_count + 1);
     const struct crowd *crowd = gather(verifier, none, LEADING_FACTOR * round_limit(verifier, 0))->crowd;
-    symmetry->leads = crowd != NULL && crowd_size(crowd) >= least;
+    verifier->is_vast = symmetry->leads = crowd != NULL && crowd_size(crowd) >= least;
 }
 
 void symmetry_free(struct symmetry *symmetry)

@@ -78,6 +78,8 @@ struct verifier {
     const struct verify_options *options;
     struct search_options search; /* without the cluster, unless every rank makes the same checks */
     bool composing;
+    /* The product of its components is far too large to search, as the rules that it has needed show. */
+    bool is_vast;
     bool is_alone;         /* nothing is to be checked but the guarantees, on their components */
     bool is_given_up;      /* by the option `gives_up` */
     struct budget *budget; /* the share of the elements and monitors */
@@ -100,6 +102,8 @@ struct verifier {
     struct cache *cache;
     struct fingerprints *fingerprints;
     struct shared *shared;
+    GPtrArray *lemmas; /* of struct entry; or NULL */
+    struct pacing *pacing;
     struct symmetry *symmetry;
     struct whole *whole;
     struct zoning *zoning; /* zones/strategy.c */

@@ -10,6 +10,7 @@
 #include "verify/entries.h"
 #include "verify/findings.h"
 #include "verify/fingerprint.h"
+#include "verify/infer/inference.h"
 #include "verify/local.h"
 #include "verify/neighbourhood.h"
 #include "verify/only.h"
@@ -184,6 +185,7 @@ static void check(struct verifier *verifier)
     if (verifier->composing && !symmetry_leads(verifier) && !zones_go_first(verifier, NULL))
         neighbourhood_sweep(verifier, round_limit(verifier, 0));
     pursue_all(verifier);
+    inference_list_all(verifier);
     assembly_respects_alphabets(verifier);
 }
 
@@ -197,6 +199,7 @@ static void verifier_clear(struct verifier *verifier)
     }
     walk_free(verifier->locked);
     whole_free(verifier->whole);
+    inference_clear(verifier);
     symmetry_free(verifier->symmetry);
     zoning_free(verifier->zoning);
     shared_free(verifier->shared);

@@ -148,6 +148,18 @@ static char *write_output(const struct invocation *invocation, const char *path,
                                                                                  : g_strdup(error->message);
 }
 
+bool invocation_write(struct invocation *invocation, enum option option, const char *text)
+{
+    const char *path = options_text(&invocation->options, option);
+    g_autofree char *problem = invocation->speaks ? write_output(invocation, path, text) : NULL;
+    if (problem != NULL)
+        diagnostic_hint(
+            diagnostics_error(invocation->diagnostics, NO_SPAN, "cannot write '%s': %s", path, problem),
+            "give another file after %s%s", option == OPTION_OUTPUT ? "-" : "--",
+            option == OPTION_OUTPUT ? "o" : option_table[option].name);
+    return problem == NULL;
+}
+
 enum status invocation_deliver(struct invocation *invocation, const char *text)
 {
     const char *path = options_text(&invocation->options, OPTION_OUTPUT);
@@ -159,13 +171,7 @@ enum status invocation_deliver(struct invocation *invocation, const char *text)
             fputs(text, stdout);
         return STATUS_PASSED;
     }
-    g_autofree char *problem = invocation->speaks ? write_output(invocation, path, text) : NULL;
-    if (problem == NULL)
-        return STATUS_PASSED;
-    diagnostic_hint(
-        diagnostics_error(invocation->diagnostics, NO_SPAN, "cannot write '%s': %s", path, problem),
-        "give another file after -o");
-    return STATUS_BAD_INPUT;
+    return invocation_write(invocation, OPTION_OUTPUT, text) ? STATUS_PASSED : STATUS_BAD_INPUT;
 }
 
 enum status invocation_give_up(struct invocation *invocation)

@@ -37,6 +37,8 @@ bool invocation_load_with(struct invocation *invocation, struct requirements *re
 void invocation_flush(struct invocation *invocation);
 /* The same, and adds the diagnostics so far to the answer, replacing any added earlier. */
 void invocation_record_diagnostics(struct invocation *invocation);
+/* Writes the file that a given option names, whole or not at all. False after an error. */
+bool invocation_write(struct invocation *invocation, enum option option, const char *text);
 /* Writes the command's product to --output, whole or not at all, or else answers with it. */
 enum status invocation_deliver(struct invocation *invocation, const char *text);
 

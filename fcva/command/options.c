@@ -14,6 +14,7 @@ const struct option_description option_table[OPTION_COUNT] = {
                     true},
     [OPTION_SYMMETRY] = {"symmetry", 0, "N", "count alike replicas first if there are N or more (default 6)",
                          true},
+    [OPTION_CONTRACTS] = {"contracts", 0, "FILE", "infer lemmas first, and write them to this file as requirements", false},
     [OPTION_WITNESSES] = {"witnesses", 0, NULL,
                           "find a run that exercises each passed response, however large the system", true},
     [OPTION_TRACE] = {"trace", 0, "FILE", "match the claims to this list of requirements, in ReqIF or CSV",

@@ -7,6 +7,7 @@
 #include "fcva/report/bundle.h"
 #include "fcva/report/report.h"
 #include "fcva/traceability/matrix.h"
+#include "fcva/verify/lemmas.h"
 #include "fcva/verify/queues.h"
 #include "fcva/version.h"
 
@@ -56,6 +57,7 @@ static json_t *load_and_verify(struct invocation *invocation, GString *generated
     struct verify_options options = {
         .search = invocation->search,
         .whole = invocation->options.given[OPTION_WHOLE],
+        .infers = invocation->options.given[OPTION_CONTRACTS],
         .witnesses = invocation->options.given[OPTION_WITNESSES],
         .cache_folder = folder,
         .version = version,
@@ -147,6 +149,10 @@ enum status command_verify(struct invocation *invocation)
                             json_deep_copy(import_description(invocation->model->import)));
     if (list != NULL)
         json_object_set_new(invocation->answer, "traceability", matrix_build(list, verified));
+    if (invocation->options.given[OPTION_CONTRACTS]) {
+        g_autofree char *contracts = lemmas_text(verified);
+        invocation_write(invocation, OPTION_CONTRACTS, contracts);
+    }
     terminal_verdicts(&invocation->terminal, invocation->answer);
     terminal_details(&invocation->terminal, invocation->answer);
     if (report_folder != NULL && diagnostics_error_count(invocation->diagnostics) == 0) {

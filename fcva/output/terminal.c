@@ -6,6 +6,7 @@ enum {
     WIDEST_NAME_COLUMN = 40,
     RUNS_SHOWN_UNASKED = 12,
     UNCOVERED_SHOWN_UNASKED = 12,
+    LEMMAS_SHOWN_UNASKED = 4,
     LIKE_FINDINGS_SHOWN = 4
 };
 
@@ -226,10 +227,25 @@ static void add_traceability(struct terminal *terminal, const json_t *matrix)
     }
 }
 
+static void add_lemmas(struct terminal *terminal, const json_t *answer)
+{
+    size_t count = field_count(answer, "inferred");
+    if (count > 0)
+        terminal_heading(terminal, "Lemmas that were inferred and proved: %zu", count);
+    FOR_ITEMS (lemma, answer, "inferred")
+        if (terminal->verbose || lemma_index < LEMMAS_SHOWN_UNASKED)
+            g_string_append_printf(terminal->text, "  %s\n    %s\n", field_text(lemma, "text"),
+                                   field_text(lemma, "formula"));
+    if (!terminal->verbose && count > LEMMAS_SHOWN_UNASKED)
+        g_string_append_printf(terminal->text, "  %zu more; --verbose shows them, and --contracts FILE keeps them.\n",
+                               count - LEMMAS_SHOWN_UNASKED);
+}
+
 void terminal_details(struct terminal *terminal, const json_t *answer)
 {
     struct details details = {.terminal = terminal, .model = json_object_get(answer, "model")};
     add_conditions(&details, answer);
+    add_lemmas(terminal, answer);
     FOR_ITEMS (result, answer, "results")
         add_result(&details, result);
     add_findings(&details, answer);

@@ -150,12 +150,31 @@ static char *obligation_text(const struct writer *writer, const struct obligatio
     return g_string_free(text, FALSE);
 }
 
+static json_t *describe_obligation(const struct writer *writer, const struct obligation *obligation);
+
+/* An obligation that is part of another, or of a lemma. */
+static json_t *describe_check(const struct writer *writer, const struct obligation *step)
+{
+    json_t *described = describe_obligation(writer, step);
+    json_object_del(described, "id");
+    json_object_del(described, "reused");
+    return described;
+}
+
+static json_t *describe_lemma(const struct writer *writer, const struct lemma *lemma)
+{
+    bool is_listed = lemma->claim.name != NULL;
+    return json_pack("{s:o*, s:o, s:o, s:o*}", "name", is_listed ? text_value(lemma->claim.name) : NULL, "text",
+                     text_value(lemma->claim.description), "formula", text_value(lemma->claim.written), "proof",
+                     is_listed ? describe_check(writer, lemma->proof) : NULL);
+}
+
 static json_t *describe_obligation(const struct writer *writer, const struct obligation *obligation)
 {
     static const char *const techniques[] = {
         [BY_REFINEMENT] = "refinement",   [BY_DIRECT_CHECK] = "direct",         [BY_SEARCH] = "search",
         [BY_REDUCTION] = "reduction",     [BY_RECEPTIVENESS] = "receptiveness", [BY_WAITING] = "waiting",
-        [BY_CONJUNCTION] = "conjunction", [BY_SYMMETRY] = "symmetry",           [BY_ZONES] = "zones"};
+        [BY_CONJUNCTION] = "conjunction", [BY_SYMMETRY] = "symmetry",           [BY_ZONES] = "zones", [BY_INFERENCE] = "inference", [BY_CHAIN] = "chain"};
     const struct check_summary *check = &obligation->check;
     json_t *described =
         json_pack("{s:s, s:[], s:[], s:o*, s:s, s:s, s:I, s:I, s:b, s:o*, s:o*, s:I, s:o}", "kind",
@@ -163,7 +182,7 @@ static json_t *describe_obligation(const struct writer *writer, const struct obl
                   obligation->claim != NULL ? text_value(obligation->claim->name) : NULL, "verdict",
                   verdict_name(check->verdict), "by", techniques[check->by], "states",
                   (json_int_t)check->states, "transitions", (json_int_t)check->transitions, "reused",
-                  obligation->reused, "strict", obligation->local ? json_boolean(obligation->strict) : NULL,
+                  obligation->reused, "strict", obligation->local || obligation->strict ? json_boolean(obligation->strict) : NULL,
                   "same_as", obligation->same_as != NULL ? text_value(obligation->same_as->name) : NULL, "id",
                   (json_int_t)obligation->id, "text", text_value_take(obligation_text(writer, obligation)));
     if (check->abstraction > 0)
@@ -179,6 +198,8 @@ static json_t *describe_obligation(const struct writer *writer, const struct obl
     for (size_t i = 0; obligation->events != NULL && i < obligation->events->count; i++)
         field_append(described, "events",
                      text_value(script_event_name(writer->system->script, obligation->events->items[i])));
+    for (guint i = 0; obligation->steps != NULL && i < obligation->steps->len; i++)
+        field_append(described, "steps", describe_check(writer, obligation->steps->pdata[i]));
     return described;
 }
 
@@ -291,6 +312,8 @@ static json_t *describe_result(const struct writer *writer, const struct result 
     if (!result->is_alone)
         json_object_set_new(described, "proof", describe_proof(&result->proof));
     append_texts(described, "notes", result->notes);
+    for (guint i = 0; result->suggestions != NULL && i < result->suggestions->len; i++)
+        field_append(described, "suggested", describe_lemma(writer, result->suggestions->pdata[i]));
     return described;
 }
 
@@ -361,6 +384,8 @@ json_t *answer_of_verification(const struct model *model, const struct system *s
         field_append(answer, "side_conditions",
                      describe_condition(
                          &writer, &g_array_index(verification->side_conditions, struct side_condition, i)));
+    for (guint i = 0; i < verification->lemmas->len; i++)
+        field_append(answer, "inferred", describe_lemma(&writer, verification->lemmas->pdata[i]));
     describe_architecture(&writer, answer);
     for (guint i = 0; i < verification->obligations->len; i++)
         field_append(answer, "obligations",
