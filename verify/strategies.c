@@ -69,7 +69,7 @@ void inquiry_pursue(struct verifier *verifier, struct inquiry *inquiry, unsigned
     for (; inquiry->rounds_done <= round && may_go_on(verifier, inquiry); inquiry->rounds_done++) {
         size_t limit = round_limit(verifier, inquiry->rounds_done);
         inquiry->reduced_spent |= !verifier->composing || inquiry->rounds_done == LAST_ROUND;
-        if (zones_try_first(verifier, inquiry, limit))
+        if (!symmetry_leads(verifier) && zones_try_first(verifier, inquiry, limit))
             continue;
         for (size_t i = 0; i < G_N_ELEMENTS(strategies) && may_go_on(verifier, inquiry); i++)
             if (applies(&strategies[i], inquiry))

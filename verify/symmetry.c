@@ -5,9 +5,12 @@
 #include "verify/formulas.h"
 #include "verify/runs.h"
 #include "verify/safety.h"
+#include "verify/shared.h"
 
 /* From so many replicas on, counting them comes first, and gets so many times a round's states. */
 enum { USUAL_LEAST_REPLICAS = 6, LEADING_FACTOR = 64, HUB_FRACTION = 4 };
+/* From so many on, no search of the real replicas is worth making. */
+enum { VAST_REPLICAS = 8 };
 /* How many replicas may be fixed in turn because a run did not carry over to them. */
 enum { MOST_SUSPECTS = 2 };
 /* How often a run that breaks some replica's claim is retraced, until it breaks that of the replica in hand.
@@ -96,6 +99,33 @@ static void read_queues(const struct verifier *verifier)
     symmetry->queues_are_read = true;
 }
 
+static uint32_t counted_replicas(struct verifier *verifier)
+{
+    read_queues(verifier);
+    g_autofree bool *none = g_new0(bool, verifier->symmetry->replica_count + 1);
+    const struct crowd *crowd = gather(verifier, none, LEADING_FACTOR * round_limit(verifier, 0))->crowd;
+    return crowd != NULL ? crowd_size(crowd) : 0;
+}
+
+/* Whether some group has so many replicas, and is too large for its survey. */
+static bool is_crowded(struct verifier *verifier, unsigned least)
+{
+    const struct symmetry *symmetry = verifier->symmetry;
+    const struct topology *topology = verifier->topology;
+    g_autofree bool *met = g_new0(bool, symmetry->replica_count + 1);
+    g_autofree uint32_t *counts = g_new0(uint32_t, topology->groups->len);
+    for (guint i = 0; i < symmetry->element_count; i++) {
+        uint32_t replica = symmetry->replica_of[i];
+        if (replica == CROWD_NONE || met[replica])
+            continue;
+        met[replica] = true;
+        if (++counts[topology->group_of[i]] == least)
+            return counted_replicas(verifier) >= least &&
+                   shared_survey_size(verifier, topology->group_of[i], round_limit(verifier, 0)) == 0;
+    }
+    return false;
+}
+
 void symmetry_prepare(struct verifier *verifier)
 {
     struct symmetry *symmetry = verifier->symmetry = g_new0(struct symmetry, 1);
@@ -114,13 +144,9 @@ void symmetry_prepare(struct verifier *verifier)
         symmetry->asks_deadlock |= verifier->entries[i].claim->kind == CLAIM_DEADLOCK_FREE;
     unsigned least =
         verifier->options->least_replicas != 0 ? verifier->options->least_replicas : USUAL_LEAST_REPLICAS;
-    symmetry->leads = least == 1 || symmetry->replica_count >= least;
-    if (!symmetry->leads || least == 1)
-        return;
-    read_queues(verifier);
-    g_autofree bool *none = g_new0(bool, symmetry->replica_count + 1);
-    const struct crowd *crowd = gather(verifier, none, LEADING_FACTOR * round_limit(verifier, 0))->crowd;
-    verifier->is_vast = symmetry->leads = crowd != NULL && crowd_size(crowd) >= least;
+    uint32_t size = least > 1 && is_crowded(verifier, least) ? counted_replicas(verifier) : 0;
+    symmetry->leads = least == 1 || size >= least;
+    verifier->is_vast = symmetry->leads && size >= VAST_REPLICAS;
 }
 
 void symmetry_free(struct symmetry *symmetry)
@@ -402,6 +428,8 @@ static void decide(struct verifier *verifier, struct inquiry *inquiry, size_t li
     struct attempt attempt =
         attempt_make(verifier, "symmetry", is_claim ? watch_claim : ask_census,
                      (struct attempt){goal, verifier->topology->elements, .limit = limit});
+    /* If even the census is too large, the other rules have as much hope. */
+    verifier->symmetry->leads &= is_claim || !attempt.too_large;
     if (attempt.check.verdict != VERDICT_UNKNOWN)
         attempt_conclude(verifier, &attempt, inquiry, METHOD_REDUCED);
     else
