@@ -19,6 +19,7 @@ struct system_component {
     /* If not 0, it is a queue with so many places that is first in, first out, and does nothing else: see
      * refine/crowd/plain_queue.h. Its maker vouches for that. */
     uint32_t plain_places;
+    bool is_loose; /* in that queue, one sender may overtake another */
 };
 
 /* Events whose occurrence says something about one instance of a state machine. */

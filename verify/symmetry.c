@@ -9,8 +9,8 @@
 
 /* From so many replicas on, counting them comes first, and gets so many times a round's states. */
 enum { USUAL_LEAST_REPLICAS = 6, LEADING_FACTOR = 64, HUB_FRACTION = 4 };
-/* From so many on, no search of the real replicas is worth making. */
-enum { VAST_REPLICAS = 8 };
+/* From so many on, a search of the real replicas is worth only a few states. */
+enum { VAST_REPLICAS = 8, SMALL_STATES = 2000 };
 /* How many replicas may be fixed in turn because a run did not carry over to them. */
 enum { MOST_SUSPECTS = 2 };
 /* How often a run that breaks some replica's claim is retraced, until it breaks that of the replica in hand.
@@ -95,7 +95,7 @@ static void read_queues(const struct verifier *verifier)
     for (size_t i = 0; !symmetry->queues_are_read && i < verifier->architecture->component_count; i++)
         if (verifier->system->components[i].plain_places > 0)
             symmetry->queues[i] = plain_queue_read(topology_element(verifier->topology, i),
-                                                   verifier->system->components[i].plain_places);
+                                                   verifier->system->components[i].plain_places, verifier->system->components[i].is_loose);
     symmetry->queues_are_read = true;
 }
 
@@ -107,7 +107,21 @@ static uint32_t counted_replicas(struct verifier *verifier)
     return crowd != NULL ? crowd_size(crowd) : 0;
 }
 
-/* Whether some group has so many replicas, and is too large for its survey. */
+/* A small group is left to the exact searches, which can say more about it. */
+static bool is_small(struct verifier *verifier, guint group)
+{
+    if (counted_replicas(verifier) < VAST_REPLICAS)
+        return shared_survey_size(verifier, group, round_limit(verifier, 0)) > 0;
+    struct product *product =
+        compose(&(struct composition){verifier->topology->groups->pdata[group],
+                                      {ORDERS_FOR_TRACES, .state_limit = SMALL_STATES}, .flat = true},
+                verifier->search.budget);
+    bool is_complete = product->graph.outcome == GRAPH_COMPLETE;
+    product_free(product);
+    return is_complete;
+}
+
+/* Whether some group has so many replicas, and is not small. */
 static bool is_crowded(struct verifier *verifier, unsigned least)
 {
     const struct symmetry *symmetry = verifier->symmetry;
@@ -120,8 +134,7 @@ static bool is_crowded(struct verifier *verifier, unsigned least)
             continue;
         met[replica] = true;
         if (++counts[topology->group_of[i]] == least)
-            return counted_replicas(verifier) >= least &&
-                   shared_survey_size(verifier, topology->group_of[i], round_limit(verifier, 0)) == 0;
+            return counted_replicas(verifier) >= least && !is_small(verifier, topology->group_of[i]);
     }
     return false;
 }

@@ -43,9 +43,13 @@ static bool read_import(struct system *system, const json_t *description, struct
             g_hash_table_contains(capsules, system->architecture->components[i].name.full)
                 ? COMPONENT_REACTIVE
                 : COMPONENT_BUFFER;
-    for (size_t i = 0; i < system->architecture->component_count; i++)
-        system->components[i].plain_places = field_number(json_object_get(description, "plain_queues"),
-                                                          system->architecture->components[i].name.full);
+    for (size_t i = 0; i < system->architecture->component_count; i++) {
+        const char *name = system->architecture->components[i].name.full;
+        struct system_component *component = &system->components[i];
+        component->is_loose = field_has(json_object_get(description, "loose_queues"), name);
+        component->plain_places =
+            field_number(json_object_get(description, component->is_loose ? "loose_queues" : "plain_queues"), name);
+    }
     system->abstracted = field_has(description, "abstractions");
     if (field_has(description, "timelock_hint"))
         system->timelock_hint = field_text(description, "timelock_hint");

@@ -27,13 +27,26 @@ uint32_t contents_head(const struct numbering *contents, uint32_t state)
     return bytes > HEAD * sizeof *words ? words[HEAD] : CROWD_NONE;
 }
 
-uint32_t contents_take(struct numbering *contents, uint32_t state)
+bool contents_may_overtake(const struct numbering *contents, uint32_t state, const struct roster *roster,
+                           uint32_t message)
 {
     size_t bytes = 0;
+    const uint32_t *words = numbering_key(contents, state, &bytes);
+    uint32_t sender = roster->actions[message].sender;
+    for (size_t place = HEAD; place < bytes / sizeof *words; place++)
+        if (words[place] == message || (sender != CROWD_NONE && roster->actions[words[place]].sender == sender))
+            return words[place] == message;
+    return false;
+}
+
+uint32_t contents_take(struct numbering *contents, uint32_t state, uint32_t message)
+{
+    size_t bytes = 0, place = HEAD;
     const uint32_t *old = numbering_key(contents, state, &bytes);
-    uint32_t *words = g_alloca(bytes);
-    memcpy(words, old, HEAD * sizeof *words);
-    memcpy(words + HEAD, old + HEAD + 1, bytes - (HEAD + 1) * sizeof *words);
+    while (old[place] != message)
+        place++;
+    uint32_t *words = memcpy(g_alloca(bytes), old, place * sizeof *old);
+    memcpy(words + place, old + place + 1, bytes - (place + 1) * sizeof *words);
     return numbering_add(contents, words, bytes - sizeof *words);
 }
 

@@ -9,7 +9,11 @@ struct numbering *contents_new(struct budget *budget);
 /* The action that takes the oldest message, or CROWD_NONE. */
 uint32_t contents_head(const struct numbering *contents, uint32_t state);
 uint32_t contents_length(const struct numbering *contents, uint32_t state);
-uint32_t contents_take(struct numbering *contents, uint32_t state);
+/* Whether the queue holds the message, and nothing ahead of it that is known to have the same sender. */
+bool contents_may_overtake(const struct numbering *contents, uint32_t state, const struct roster *roster,
+                           uint32_t message);
+/* Removes the oldest such message, which must be there. */
+uint32_t contents_take(struct numbering *contents, uint32_t state, uint32_t message);
 /* Notes that the reader has not waited for a message. */
 uint32_t contents_pass_over(struct numbering *contents, uint32_t state);
 

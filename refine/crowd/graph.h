@@ -80,6 +80,13 @@ static inline event_id graph_event(const struct crowd_graph *graph, const struct
     return graph->crowd->roster->actions[step->action].events[0];
 }
 
+/* Whether a queue may give up a message that is not its oldest. Without a race, there is none to overtake. */
+static inline bool graph_is_disorderly(const struct crowd_graph *graph, uint32_t queue)
+{
+    const struct crowd *crowd = graph->crowd;
+    return crowd->roster->slots[queue].queue->is_loose && (crowd->presumptions[queue] & PRESUME_NO_RACE) == 0;
+}
+
 /* Explores breadth first, and sets the outcome (search.c). */
 void graph_search(struct crowd_graph *graph, size_t state_limit);
 #endif

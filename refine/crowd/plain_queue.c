@@ -29,7 +29,7 @@ static event_id only_new_event(struct edges now, struct edges empty)
     return now.count == empty.count ? found : EVENT_TAU;
 }
 
-struct plain_queue *plain_queue_read(struct element *element, uint32_t places)
+struct plain_queue *plain_queue_read(struct element *element, uint32_t places, bool is_loose)
 {
     struct automaton *automaton = element_automaton(element, 0);
     struct edges empty;
@@ -37,6 +37,7 @@ struct plain_queue *plain_queue_read(struct element *element, uint32_t places)
         return NULL;
     g_autofree struct plain_queue *queue = g_malloc(sizeof *queue + empty.count * sizeof queue->links[0]);
     queue->places = places;
+    queue->is_loose = is_loose;
     queue->count = 0;
     for (const struct lts_edge *edge = empty.items + 1; edge < empty.items + empty.count; edge++) {
         struct edges holding;

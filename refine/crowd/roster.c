@@ -197,7 +197,9 @@ static GBytes *shape_of(struct muster *muster, uint32_t replica)
     for (guint i = 0; i < members->len; i++) {
         uint32_t element = g_array_index(members, uint32_t, i);
         const struct event_set *alphabet = topology_element(muster->plan->topology, element)->alphabet;
-        note(shape, alphabet->count, muster->queues[element] != NULL ? muster->queues[element]->places : 0);
+        const struct plain_queue *queue = muster->queues[element];
+        note(shape, queue != NULL ? queue->places : 0, queue != NULL && queue->is_loose);
+        note(shape, alphabet->count, 0);
         for (size_t k = 0; k < alphabet->count; k++)
             note_event(muster, shape, alphabet->items[k]);
     }
@@ -307,6 +309,7 @@ static struct action action_new(enum reach reach, event_id event, uint32_t event
                             .holders = g_new(uint32_t, holders + 1),
                             .queue = CROWD_NONE,
                             .message = CROWD_NONE,
+.sender = CROWD_NONE,
                             .tally = CROWD_NONE};
     action.events[0] = event;
     return action;
@@ -347,6 +350,20 @@ static void link_action(struct roster *roster, const struct muster *muster, stru
             roster->slots[action->holders[i]].hub = roster->hub_count++;
 }
 
+static void find_senders(struct roster *roster)
+{
+    g_autofree bool *met = g_new0(bool, roster->action_count);
+    for (struct action *send = roster->actions; send < roster->actions + roster->action_count; send++) {
+        if (send->message == CROWD_NONE)
+            continue;
+        bool is_one_of_many = send->holders[0] >= roster->centre_count && send->queue < roster->centre_count;
+        send->sender = send->holder_count > 1 || is_one_of_many ? CROWD_NONE : send->holders[0];
+        struct action *take = &roster->actions[send->message];
+        take->sender = !met[send->message] || take->sender == send->sender ? send->sender : CROWD_NONE;
+        met[send->message] = true;
+    }
+}
+
 static void add_actions(struct roster *roster, const struct muster *muster, const uint32_t *slot_of)
 {
     roster->actions = g_new(struct action, FIRST_DECLARED_ACTION + roster->range);
@@ -365,6 +382,7 @@ static void add_actions(struct roster *roster, const struct muster *muster, cons
     }
     for (uint32_t i = FIRST_DECLARED_ACTION; i < roster->action_count; i++)
         link_action(roster, muster, &roster->actions[i]);
+    find_senders(roster);
 }
 
 struct roster *roster_new(const struct crowd_plan *plan, bool *counted)

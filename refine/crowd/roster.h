@@ -22,6 +22,8 @@ struct action {
     uint32_t *holders, holder_count; /* slots, ascending, but for the queue */
     uint32_t queue;                  /* the slot of the plain queue that it enters or leaves, or CROWD_NONE */
     uint32_t message;                /* if it enters one: the action by which it will leave */
+    /* If it enters or leaves one: the slot that sends it, or CROWD_NONE if several elements may. */
+    uint32_t sender;
     /* If it takes a replica's message from a queue of the centre: its place among such actions. */
     uint32_t tally;
 };

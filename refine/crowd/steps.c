@@ -185,12 +185,9 @@ static bool use_queue(struct stepper *stepper, const struct action *action, uint
     if (action->message == CROWD_NONE) {
         if (action->tally != CROWD_NONE)
             partner[graph->tallies_at + action->tally]--;
-        return (*state = contents_take(graph->contents, *state)) != CROWD_NONE;
+        return (*state = contents_take(graph->contents, *state, stepper->step.action)) != CROWD_NONE;
     }
-    bool is_one_of_many = action->holders[0] >= roster->centre_count && action->queue < roster->centre_count;
-    struct arrival arrival = {action->message,
-                              action->holder_count > 1 || is_one_of_many ? CROWD_NONE : action->holders[0],
-                              roster->slots[action->queue].queue->places};
+    struct arrival arrival = {action->message, action->sender, roster->slots[action->queue].queue->places};
     if (contents_length(graph->contents, *state) == arrival.places)
         stop(graph, true);
     if (roster->actions[action->message].tally != CROWD_NONE)
@@ -416,13 +413,15 @@ static bool follow_with(struct stepper *stepper, struct mover mover, uint32_t nu
                                         .after = CROWD_NONE};
     if (group != NULL)
         read_local(stepper, group->local, stepper->partner);
-    if (action->queue != CROWD_NONE && action->message == CROWD_NONE &&
-        (contents_head(graph->contents, stepper_slot_state(stepper, mover, action->queue)) != number ||
-         (action->tally != CROWD_NONE && stepper->partner[graph->tallies_at + action->tally] == 0)))
+    bool takes = action->queue != CROWD_NONE && action->message == CROWD_NONE;
+    uint32_t queue = takes ? stepper_slot_state(stepper, mover, action->queue) : 0;
+    bool overtakes = takes && contents_head(graph->contents, queue) != number;
+    if ((overtakes && !(graph_is_disorderly(graph, action->queue) &&
+                        contents_may_overtake(graph->contents, queue, stepper->roster, number))) ||
+        (action->tally != CROWD_NONE && stepper->partner[graph->tallies_at + action->tally] == 0))
         return true;
-    struct joining joining = number < ACTION_TOCK
-                                 ? (struct joining){&mover.slot, 1, true}
-                                 : (struct joining){action->holders, action->holder_count, true};
+    struct joining joining = {number < ACTION_TOCK ? &mover.slot : action->holders, MAX(1, action->holder_count),
+                              .is_certain = !overtakes};
     if (group != NULL)
         group->count--;
     bool ok = join(stepper, joining, (struct others){stepper->groups, stepper->group_count});
@@ -462,7 +461,7 @@ bool stepper_follow(struct stepper *stepper, struct mover mover, uint32_t number
             took_part[group] = stepper->graph->step_count > before;
         }
         bool one_hub = action->holder_count == 1 || action->holders[1] >= stepper->roster->centre_count;
-        if (ok && one_hub && !stepper->is_certain)
+        if (ok && one_hub && !stepper->is_certain && (action->queue == CROWD_NONE || action->message != CROWD_NONE))
             stepper->is_certain = whole_role_took_part(stepper, mover.slot, took_part);
     }
     *certain |= stepper->is_certain;

@@ -102,6 +102,7 @@ def network(chance):
     lines = [f"require C{i}: {claim}" for i, claim in enumerate(claims(chance, count, client))]
     lines.append("query Worst: max delay from hub.p!ask to hub.t?timeout | hub.p?yes")
     options = ["--queue", chance.choice([2, 3, 6, 6, 8]), "--tick", "1s", "--timers", 2]
+    options += ["--scheduler", chance.choice(["free", "free", "any"])]
     return "\n".join(diagram) + "\n", "system {\n" + "\n".join(lines) + "\n}\n", options
 
 
