@@ -35,8 +35,7 @@ static const struct event_set *trigger_of(const struct verifier *verifier, const
 static bool wants_witnesses(const struct verifier *verifier)
 {
     return verifier->options->witnesses ||
-           (verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS &&
-            !verifier->is_vast);
+           (verifier->architecture->component_count <= MOST_WITNESSED_COMPONENTS && !verifier->is_vast);
 }
 
 static void set_vacuous(struct result *result, enum verdict triggered)

@@ -220,7 +220,8 @@ static void confined_parts_are_receptive(struct verifier *verifier, struct attem
         attempt_pass_by_receptiveness(attempt, parts);
 }
 
-struct obligation *neighbourhood_prove_time_goes_on(struct verifier *verifier, const GPtrArray *group, const GPtrArray *lemmas, size_t limit)
+struct obligation *neighbourhood_prove_time_goes_on(struct verifier *verifier, const GPtrArray *group,
+                                                    const GPtrArray *lemmas, size_t limit)
 {
     struct goal goal = {GOAL_TIMELOCK,
                         .events = verifier->bounds.verdict == VERDICT_PASS ? verifier->system->faults : NULL};

@@ -13,7 +13,8 @@ void neighbourhood_sweep(struct verifier *verifier, size_t limit);
 
 /* The obligation that a group is free of timelock by the rule for receptive parts, where each queue and its
  * capsule are one part; or NULL. `lemmas`, if given, are further monitors that no trace breaks. */
-struct obligation *neighbourhood_prove_time_goes_on(struct verifier *verifier, const GPtrArray *group, const GPtrArray *lemmas, size_t limit);
+struct obligation *neighbourhood_prove_time_goes_on(struct verifier *verifier, const GPtrArray *group,
+                                                    const GPtrArray *lemmas, size_t limit);
 
 /* The element that reads from a buffer, or else the element itself. */
 struct element *neighbourhood_reader_of(const struct verifier *verifier, struct element *element);

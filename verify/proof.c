@@ -53,8 +53,8 @@ struct verification *verification_new(void)
                               .findings = g_array_new(FALSE, FALSE, sizeof(struct probe_finding)),
                               .component_states = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                               .obligations = g_ptr_array_new(),
-.lemmas = g_ptr_array_new(),
-.all_lemmas = g_hash_table_new_full(NULL, NULL, free_lemma, NULL),
+                              .lemmas = g_ptr_array_new(),
+                              .all_lemmas = g_hash_table_new_full(NULL, NULL, free_lemma, NULL),
                               .element_names = g_ptr_array_new_with_free_func(g_free),
                               .all_runs = g_ptr_array_new_with_free_func(free_run),
                               .all_obligations = g_ptr_array_new_with_free_func(free_obligation)};
@@ -131,7 +131,8 @@ struct lemma *verification_add_lemma(struct verification *verification, const st
                                      char *sentence)
 {
     struct lemma *lemma = g_new(struct lemma, 1);
-    *lemma = (struct lemma){.claim = {.role = CLAIM_REQUIRE, .written = formula_text(formula), .formula = formula}};
+    *lemma = (struct lemma){
+        .claim = {.role = CLAIM_REQUIRE, .written = formula_text(formula), .formula = formula}};
     lemma->claim.description = sentence;
     g_hash_table_add(verification->all_lemmas, lemma);
     return lemma;

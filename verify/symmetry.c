@@ -95,7 +95,8 @@ static void read_queues(const struct verifier *verifier)
     for (size_t i = 0; !symmetry->queues_are_read && i < verifier->architecture->component_count; i++)
         if (verifier->system->components[i].plain_places > 0)
             symmetry->queues[i] = plain_queue_read(topology_element(verifier->topology, i),
-                                                   verifier->system->components[i].plain_places, verifier->system->components[i].is_loose);
+                                                   verifier->system->components[i].plain_places,
+                                                   verifier->system->components[i].is_loose);
     symmetry->queues_are_read = true;
 }
 
@@ -112,10 +113,10 @@ static bool is_small(struct verifier *verifier, guint group)
 {
     if (counted_replicas(verifier) < VAST_REPLICAS)
         return shared_survey_size(verifier, group, round_limit(verifier, 0)) > 0;
-    struct product *product =
-        compose(&(struct composition){verifier->topology->groups->pdata[group],
-                                      {ORDERS_FOR_TRACES, .state_limit = SMALL_STATES}, .flat = true},
-                verifier->search.budget);
+    struct product *product = compose(&(struct composition){verifier->topology->groups->pdata[group],
+                                                            {ORDERS_FOR_TRACES, .state_limit = SMALL_STATES},
+                                                            .flat = true},
+                                      verifier->search.budget);
     bool is_complete = product->graph.outcome == GRAPH_COMPLETE;
     product_free(product);
     return is_complete;

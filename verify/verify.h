@@ -8,7 +8,7 @@
 struct verify_options {
     struct search_options search;
     bool whole;
-    bool infers; /* lemmas come first, and all are listed */
+    bool infers;              /* lemmas come first, and all are listed */
     bool witnesses;           /* a run for each passed response, however large the system */
     const char *cache_folder; /* NULL for no cache */
     const char *version;      /* of the program, for the cache's keys */

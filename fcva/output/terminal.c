@@ -237,7 +237,8 @@ static void add_lemmas(struct terminal *terminal, const json_t *answer)
             g_string_append_printf(terminal->text, "  %s\n    %s\n", field_text(lemma, "text"),
                                    field_text(lemma, "formula"));
     if (!terminal->verbose && count > LEMMAS_SHOWN_UNASKED)
-        g_string_append_printf(terminal->text, "  %zu more; --verbose shows them, and --contracts FILE keeps them.\n",
+        g_string_append_printf(terminal->text,
+                               "  %zu more; --verbose shows them, and --contracts FILE keeps them.\n",
                                count - LEMMAS_SHOWN_UNASKED);
 }
 

@@ -164,27 +164,35 @@ static json_t *describe_check(const struct writer *writer, const struct obligati
 static json_t *describe_lemma(const struct writer *writer, const struct lemma *lemma)
 {
     bool is_listed = lemma->claim.name != NULL;
-    return json_pack("{s:o*, s:o, s:o, s:o*}", "name", is_listed ? text_value(lemma->claim.name) : NULL, "text",
-                     text_value(lemma->claim.description), "formula", text_value(lemma->claim.written), "proof",
+    return json_pack("{s:o*, s:o, s:o, s:o*}", "name", is_listed ? text_value(lemma->claim.name) : NULL,
+                     "text", text_value(lemma->claim.description), "formula",
+                     text_value(lemma->claim.written), "proof",
                      is_listed ? describe_check(writer, lemma->proof) : NULL);
 }
 
 static json_t *describe_obligation(const struct writer *writer, const struct obligation *obligation)
 {
-    static const char *const techniques[] = {
-        [BY_REFINEMENT] = "refinement",   [BY_DIRECT_CHECK] = "direct",         [BY_SEARCH] = "search",
-        [BY_REDUCTION] = "reduction",     [BY_RECEPTIVENESS] = "receptiveness", [BY_WAITING] = "waiting",
-        [BY_CONJUNCTION] = "conjunction", [BY_SYMMETRY] = "symmetry",           [BY_ZONES] = "zones", [BY_INFERENCE] = "inference", [BY_CHAIN] = "chain"};
+    static const char *const techniques[] = {[BY_REFINEMENT] = "refinement",
+                                             [BY_DIRECT_CHECK] = "direct",
+                                             [BY_SEARCH] = "search",
+                                             [BY_REDUCTION] = "reduction",
+                                             [BY_RECEPTIVENESS] = "receptiveness",
+                                             [BY_WAITING] = "waiting",
+                                             [BY_CONJUNCTION] = "conjunction",
+                                             [BY_SYMMETRY] = "symmetry",
+                                             [BY_ZONES] = "zones",
+                                             [BY_INFERENCE] = "inference",
+                                             [BY_CHAIN] = "chain"};
     const struct check_summary *check = &obligation->check;
-    json_t *described =
-        json_pack("{s:s, s:[], s:[], s:o*, s:s, s:s, s:I, s:I, s:b, s:o*, s:o*, s:I, s:o}", "kind",
-                  goal_kinds[obligation->kind].name, "components", "assuming", "claim",
-                  obligation->claim != NULL ? text_value(obligation->claim->name) : NULL, "verdict",
-                  verdict_name(check->verdict), "by", techniques[check->by], "states",
-                  (json_int_t)check->states, "transitions", (json_int_t)check->transitions, "reused",
-                  obligation->reused, "strict", obligation->local || obligation->strict ? json_boolean(obligation->strict) : NULL,
-                  "same_as", obligation->same_as != NULL ? text_value(obligation->same_as->name) : NULL, "id",
-                  (json_int_t)obligation->id, "text", text_value_take(obligation_text(writer, obligation)));
+    json_t *described = json_pack(
+        "{s:s, s:[], s:[], s:o*, s:s, s:s, s:I, s:I, s:b, s:o*, s:o*, s:I, s:o}", "kind",
+        goal_kinds[obligation->kind].name, "components", "assuming", "claim",
+        obligation->claim != NULL ? text_value(obligation->claim->name) : NULL, "verdict",
+        verdict_name(check->verdict), "by", techniques[check->by], "states", (json_int_t)check->states,
+        "transitions", (json_int_t)check->transitions, "reused", obligation->reused, "strict",
+        obligation->local || obligation->strict ? json_boolean(obligation->strict) : NULL, "same_as",
+        obligation->same_as != NULL ? text_value(obligation->same_as->name) : NULL, "id",
+        (json_int_t)obligation->id, "text", text_value_take(obligation_text(writer, obligation)));
     if (check->abstraction > 0)
         json_object_set_new(described, "zones_kept_apart", json_integer((json_int_t)check->abstraction));
     for (guint i = 0; i < obligation->components->len; i++)

@@ -47,8 +47,8 @@ static bool read_import(struct system *system, const json_t *description, struct
         const char *name = system->architecture->components[i].name.full;
         struct system_component *component = &system->components[i];
         component->is_loose = field_has(json_object_get(description, "loose_queues"), name);
-        component->plain_places =
-            field_number(json_object_get(description, component->is_loose ? "loose_queues" : "plain_queues"), name);
+        component->plain_places = field_number(
+            json_object_get(description, component->is_loose ? "loose_queues" : "plain_queues"), name);
     }
     system->abstracted = field_has(description, "abstractions");
     if (field_has(description, "timelock_hint"))

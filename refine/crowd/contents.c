@@ -34,7 +34,8 @@ bool contents_may_overtake(const struct numbering *contents, uint32_t state, con
     const uint32_t *words = numbering_key(contents, state, &bytes);
     uint32_t sender = roster->actions[message].sender;
     for (size_t place = HEAD; place < bytes / sizeof *words; place++)
-        if (words[place] == message || (sender != CROWD_NONE && roster->actions[words[place]].sender == sender))
+        if (words[place] == message ||
+            (sender != CROWD_NONE && roster->actions[words[place]].sender == sender))
             return words[place] == message;
     return false;
 }

@@ -309,7 +309,7 @@ static struct action action_new(enum reach reach, event_id event, uint32_t event
                             .holders = g_new(uint32_t, holders + 1),
                             .queue = CROWD_NONE,
                             .message = CROWD_NONE,
-.sender = CROWD_NONE,
+                            .sender = CROWD_NONE,
                             .tally = CROWD_NONE};
     action.events[0] = event;
     return action;

@@ -71,7 +71,7 @@ static bool is_settled(const struct search *search, uint32_t queue, uint32_t hea
     return head == CROWD_NONE
                ? (presumptions & PRESUME_NO_LATECOMER) != 0
                : (presumptions & PRESUME_ROOM) != 0 && search->roster->actions[head].tally == CROWD_NONE &&
-!graph_is_disorderly(search->stepper->graph, queue);
+                     !graph_is_disorderly(search->stepper->graph, queue);
 }
 
 /* `search->offers` are the mover's. */

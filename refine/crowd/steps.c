@@ -420,8 +420,8 @@ static bool follow_with(struct stepper *stepper, struct mover mover, uint32_t nu
                         contents_may_overtake(graph->contents, queue, stepper->roster, number))) ||
         (action->tally != CROWD_NONE && stepper->partner[graph->tallies_at + action->tally] == 0))
         return true;
-    struct joining joining = {number < ACTION_TOCK ? &mover.slot : action->holders, MAX(1, action->holder_count),
-                              .is_certain = !overtakes};
+    struct joining joining = {number < ACTION_TOCK ? &mover.slot : action->holders,
+                              MAX(1, action->holder_count), .is_certain = !overtakes};
     if (group != NULL)
         group->count--;
     bool ok = join(stepper, joining, (struct others){stepper->groups, stepper->group_count});
@@ -461,7 +461,8 @@ bool stepper_follow(struct stepper *stepper, struct mover mover, uint32_t number
             took_part[group] = stepper->graph->step_count > before;
         }
         bool one_hub = action->holder_count == 1 || action->holders[1] >= stepper->roster->centre_count;
-        if (ok && one_hub && !stepper->is_certain && (action->queue == CROWD_NONE || action->message != CROWD_NONE))
+        if (ok && one_hub && !stepper->is_certain &&
+            (action->queue == CROWD_NONE || action->message != CROWD_NONE))
             stepper->is_certain = whole_role_took_part(stepper, mover.slot, took_part);
     }
     *certain |= stepper->is_certain;

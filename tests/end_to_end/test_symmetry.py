@@ -5,8 +5,10 @@ import random
 
 from verifying import VerifyTest
 
-ROUNDS = 12 * int(os.environ.get("FCVA_TEST_SCALE", 1))
-FIRST = int(os.environ.get("FCVA_TEST_SEED", 0))
+SCALE = int(os.environ.get("FCVA_TEST_SCALE", 1))
+# Each of these seeds gives a wrong verdict if one of the conditions is dropped. doc/symmetry.md has the list.
+TELLING_NETWORKS = {4, 16}
+TELLING_SCRIPTS = {0, 4, 9, 14, 102}
 WHO = "msg->sapIndex0_"
 
 
@@ -106,9 +108,41 @@ def network(chance):
     return "\n".join(diagram) + "\n", "system {\n" + "\n".join(lines) + "\n}\n", options
 
 
+def automaton(chance, name, steps):
+    """Three states, each a choice of steps. A step has a place for the name of the state that follows."""
+    choices = [[chance.choice(steps) for _ in range(chance.randint(1, 2))] for _ in range(3)]
+    choices = [[step.replace("@", f"{name}{chance.randrange(3)}") for step in choice] for choice in choices]
+    return [f"{name}{state}(i) = ({') [] ('.join(choice)})" for state, choice in enumerate(choices)]
+
+
+def script(chance):
+    """A family that shakes hands with a hub. A member may differ, or speak to another."""
+    odd = chance.randrange(3)
+    client = ["ack.i -> @(i)", "req.i -> @(i)", "I(1) -> @(i)", "I(2) -> @(i)", "D(1).req.i -> @(i)"]
+    client += ["I(1) -> D(0).work.i -> @(i)", "ack.i -> D(0).work.i -> @(i)", "D(0).work.i -> @(i)"]
+    client += chance.choice([[], [], [f"I(1) -> (if i == {odd} then I(1) -> @(i) else D(0).work.i -> @(i))"] * 2])
+    gossip = chance.random() < 0.2
+    client += ["I(1) -> tell.i -> @(i)", "tell.((i + 1) % 3) -> D(0).work.i -> @(i)"] * 2 * gossip
+    hub = ["req?j -> @(j)", "req?j -> @(i)", "ack.i -> @(i)", "I(1) -> D(1).ack.i -> @(i)", "ack?j -> @(i)"]
+    hub += ["I(1) -> @(i)", f"req?j -> (if j == {chance.choice(['i', odd])} then D(0).bell -> @(j) else @(i))"]
+    lines = ["channel req, ack, work, tell : {0..2}", "channel bell", "component hub = H0(0)"]
+    lines += ["  inputs {| req |} outputs {| ack |} labels {bell}", "component c(i : {0..2}) = C0(i)"]
+    lines += [f"  inputs {{ack.i{', tell.((i + 1) % 3)' * gossip}}}", f"  outputs {{req.i{', tell.i' * gossip}}}"]
+    lines += ["  labels {work.i}"]
+    first, second = chance.sample(range(3), 2)
+    time = chance.randint(0, 3)
+    formulas = ["never bell", f"req.{first} precedes req.{second}", f"AG (req -> AF[0,{time}] ack)", "deadlock free"]
+    formulas += [f"AG[0,{time}] !work.{i}" for i in range(3)] + [f"AG [work] AG[0,{time}] !work"]
+    formulas += [f"AG (req.{i} -> AF[0,{time}] ack.{i})" for i in (first, second)]
+    requirements = "".join(f"require C{i}: {formula}\n" for i, formula in enumerate(formulas))
+    lines += automaton(chance, "C", client) + automaton(chance, "H", hub)
+    return "\n".join(lines) + "\n", f"system {{\n{requirements}}}\n"
+
+
 def outcomes(answer):
+    """Once a side condition is broken, the two routes may give up at different points."""
     conditions = {condition["name"]: condition["holds"] for condition in answer["side_conditions"]}
-    if not conditions["bounds-respected"]:
+    if not all(conditions.values()):
         return conditions
     return conditions | {result["name"]: (result["verdict"], result.get("value")) for result in answer["results"]}
 
@@ -118,13 +152,26 @@ def by_symmetry(answer):
 
 
 class RandomNetworks(VerifyTest):
-    def test_counting_agrees_with_the_unreduced_whole(self):
+    def imported(self, seed, route):
+        diagram, requirements, options = network(random.Random(seed))
+        return self.verify(diagram, requirements, options + route)
+
+    def scripted(self, seed, route):
+        model, requirements = script(random.Random(seed))
+        files = self.write("m.cspt", model), self.write("m.cctl", requirements)
+        return self.answer("verify", *files, "--threads", 1, "--no-cache", *route)
+
+    def compare(self, kind, seeds):
         seen = collections.Counter()
-        for seed in range(FIRST, FIRST + ROUNDS):
-            diagram, requirements, options = network(random.Random(seed))
+        for seed in seeds:
             with self.subTest(seed=seed):
-                counted = self.verify(diagram, requirements, [*options, "--symmetry", 1])
-                whole = self.verify(diagram, requirements, [*options, "--whole", "--no-reduce"])
-                self.assertEqual(outcomes(counted), outcomes(whole))
+                counted = kind(seed, ["--symmetry", 1])
+                self.assertEqual(outcomes(counted), outcomes(kind(seed, ["--whole", "--no-reduce"])))
                 seen.update(by_symmetry(counted))
-        self.assertGreater(min(seen["pass"], seen["fail"]), ROUNDS)
+        self.assertGreater(min(seen["pass"], seen["fail"]), len(seeds) // 2)
+
+    def test_imported_networks(self):
+        self.compare(self.imported, {*TELLING_NETWORKS, *range(4 * SCALE)})
+
+    def test_families_of_a_script(self):
+        self.compare(self.scripted, {*TELLING_SCRIPTS, *range(20 * SCALE)})

@@ -17,19 +17,20 @@ bool chain_applies(const struct formula *formula)
         return false;
     const struct formula *response = body->right;
     return body->left->kind == FORMULA_EVENTS && response->kind == FORMULA_EVENTUALLY && response->all &&
-           response->low == 0 && response->high != FORMULA_UNBOUNDED && response->right->kind == FORMULA_EVENTS;
+           response->low == 0 && response->high != FORMULA_UNBOUNDED &&
+           response->right->kind == FORMULA_EVENTS;
 }
 
-static void relax(struct verifier *verifier, const struct pacing *pacing, struct unit *unit, const struct link *from,
-                  struct link *to)
+static void relax(struct verifier *verifier, const struct pacing *pacing, struct unit *unit,
+                  const struct link *from, struct link *to)
 {
     if (to->is_settled || !event_set_is_subset(to->atom->events, unit->events))
         return;
     g_autofree struct event_set *noted = event_set_union(from->atom->events, to->atom->events);
     struct product *product = pacing_explore(verifier, pacing, unit, noted);
-    uint64_t latest = product == NULL
-                          ? DELAY_INFINITE
-                          : lemmas_measure(verifier, product->graph.lts, from->atom, to->atom, true, &(bool){false});
+    uint64_t latest = product == NULL ? DELAY_INFINITE
+                                      : lemmas_measure(verifier, product->graph.lts, from->atom, to->atom,
+                                                       true, &(bool){false});
     product_free(product);
     if (latest != DELAY_INFINITE && from->time + latest < to->time)
         *to = (struct link){to->atom, from->time + latest, latest, from, unit, false};
@@ -49,8 +50,8 @@ static GPtrArray *prove_links(struct verifier *verifier, const struct pacing *pa
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     for (const struct link *link = last; link->previous != NULL; link = link->previous) {
         struct entry *lemma = lemma_response(verifier, link->previous->atom, link->atom, link->latest);
-        if (lemma == NULL ||
-            (lemma_of(lemma)->proof = pacing_prove(verifier, pacing, &lemma->on_traces.goal, &link->unit, 1)) == NULL)
+        if (lemma == NULL || (lemma_of(lemma)->proof = pacing_prove(verifier, pacing, &lemma->on_traces.goal,
+                                                                    &link->unit, 1)) == NULL)
             return NULL;
         g_ptr_array_insert(chain, 0, lemma);
     }
@@ -66,13 +67,15 @@ GPtrArray *chain_find(struct verifier *verifier, const struct pacing *pacing, co
     *last = (struct link){formula->right->right->right, .time = DELAY_INFINITE};
     links[1] = (struct link){formula->right->left, .time = 0};
     for (guint i = 0; i < count; i++)
-        by_message[i] = (struct link){((const struct message *)pacing->messages->pdata[i])->atom, .time = DELAY_INFINITE};
+        by_message[i] =
+            (struct link){((const struct message *)pacing->messages->pdata[i])->atom, .time = DELAY_INFINITE};
     for (struct link *from; (from = nearest(links, count + 2)) != NULL && from != last;) {
         from->is_settled = true;
         for (guint i = 0; i < pacing->units->len && budget_is_open(verifier->search.budget); i++) {
             struct unit *unit = pacing->units->pdata[i];
             if (!event_set_is_subset(from->atom->events, unit->events) ||
-                (from >= by_message && ((const struct message *)pacing->messages->pdata[from - by_message])->sender == unit))
+                (from >= by_message &&
+                 ((const struct message *)pacing->messages->pdata[from - by_message])->sender == unit))
                 continue;
             relax(verifier, pacing, unit, from, last);
             for (guint k = 0, place = 0; k < unit->outputs->len; k++)

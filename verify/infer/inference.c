@@ -4,7 +4,8 @@
 #include "verify/neighbourhood.h"
 #include "verify/random_runs.h"
 
-/* A unit gets this fraction of a round's states. A run that is to show a deadline too short gets a multiple. */
+/* A unit gets this fraction of a round's states. A run that is to show a deadline too short gets a multiple.
+ */
 enum { UNIT_FRACTION = 4, RUN_FACTOR = 16 };
 /* With fewer components, a unit is not much smaller than the system. */
 enum { FEWEST_COMPONENTS = 6 };
@@ -41,13 +42,15 @@ static bool prove_bounds(struct verifier *verifier, const struct pacing *pacing,
         struct unit *unit = pacing->units->pdata[i];
         g_autofree struct event_set *own = event_set_intersection(unit->events, goal->events);
         if (own->count > 0 &&
-            !add_step(steps, pacing_prove(verifier, pacing, &(struct goal){GOAL_BOUNDS, .events = own}, &unit, 1)))
+            !add_step(steps,
+                      pacing_prove(verifier, pacing, &(struct goal){GOAL_BOUNDS, .events = own}, &unit, 1)))
             return false;
     }
     return true;
 }
 
-static bool prove_timelock_free(struct verifier *verifier, const struct pacing *pacing, size_t limit, GPtrArray *steps)
+static bool prove_timelock_free(struct verifier *verifier, const struct pacing *pacing, size_t limit,
+                                GPtrArray *steps)
 {
     const struct topology *topology = verifier->topology;
     for (guint group = 0; group < topology->groups->len; group++) {
@@ -58,14 +61,16 @@ static bool prove_timelock_free(struct verifier *verifier, const struct pacing *
             if (message->lemma != NULL && topology->group_of[sender->index] == group)
                 g_ptr_array_add(lemmas, message->lemma->element);
         }
-        if (!add_step(steps, neighbourhood_prove_time_goes_on(verifier, topology->groups->pdata[group], lemmas, limit)))
+        if (!add_step(steps, neighbourhood_prove_time_goes_on(verifier, topology->groups->pdata[group],
+                                                              lemmas, limit)))
             return false;
     }
     return true;
 }
 
 /* On each unit that has all its events, and then on those together that have any. */
-static bool prove_nearby(struct verifier *verifier, const struct pacing *pacing, const struct goal *goal, GPtrArray *steps)
+static bool prove_nearby(struct verifier *verifier, const struct pacing *pacing, const struct goal *goal,
+                         GPtrArray *steps)
 {
     g_autoptr(GPtrArray) touched = g_ptr_array_new();
     for (guint i = 0; i < pacing->units->len; i++) {
@@ -73,12 +78,13 @@ static bool prove_nearby(struct verifier *verifier, const struct pacing *pacing,
         g_autofree struct event_set *own = event_set_intersection(unit->events, goal->events);
         if (own->count == 0)
             continue;
-        if (own->count == goal->events->count && add_step(steps, pacing_prove(verifier, pacing, goal, &unit, 1)))
+        if (own->count == goal->events->count &&
+            add_step(steps, pacing_prove(verifier, pacing, goal, &unit, 1)))
             return true;
         g_ptr_array_add(touched, unit);
     }
-    return touched->len > 1 &&
-           add_step(steps, pacing_prove(verifier, pacing, goal, (struct unit **)touched->pdata, touched->len));
+    return touched->len > 1 && add_step(steps, pacing_prove(verifier, pacing, goal,
+                                                            (struct unit **)touched->pdata, touched->len));
 }
 
 static bool prove_by_chain(struct verifier *verifier, const struct pacing *pacing, struct inquiry *inquiry,
@@ -100,8 +106,9 @@ static bool prove_by_chain(struct verifier *verifier, const struct pacing *pacin
     g_autoptr(GPtrArray) scope = g_ptr_array_new();
     for (guint i = 0; i < chain->len; i++)
         g_ptr_array_add(scope, ((const struct entry *)chain->pdata[i])->element);
-    return add_step(steps, attempt_obligation(verifier, &(struct attempt){&inquiry->goal, scope,
-                                                                           .check = {VERDICT_PASS, BY_CHAIN, 0, 0}}));
+    return add_step(steps,
+                    attempt_obligation(verifier, &(struct attempt){&inquiry->goal, scope,
+                                                                   .check = {VERDICT_PASS, BY_CHAIN, 0, 0}}));
 }
 
 /* Lists the lemmas that the steps assume, and those that their own proofs do. */
@@ -132,7 +139,8 @@ static void prove(struct verifier *verifier, struct inquiry *inquiry, size_t lim
                                                       prove_by_chain(verifier, pacing, inquiry, limit, steps);
     if (!proved || steps->len == 0)
         return;
-    struct attempt attempt = {goal, verifier->topology->elements, .check = {VERDICT_PASS, BY_INFERENCE, 0, 0}};
+    struct attempt attempt = {goal, verifier->topology->elements,
+                              .check = {VERDICT_PASS, BY_INFERENCE, 0, 0}};
     for (guint i = 0; i < steps->len; i++) {
         attempt.check.states += ((const struct obligation *)steps->pdata[i])->check.states;
         attempt.check.transitions += ((const struct obligation *)steps->pdata[i])->check.transitions;
@@ -159,7 +167,8 @@ void inference_prove_last(struct verifier *verifier, struct inquiry *inquiry, si
     if (comes_first(verifier) || verifier->architecture->component_count < FEWEST_COMPONENTS)
         return;
     prove(verifier, inquiry, limit);
-    verifier->is_vast |= inquiry->verdict == VERDICT_PASS && verifier->topology->elements->len > MOST_SURVEYED_ELEMENTS;
+    verifier->is_vast |=
+        inquiry->verdict == VERDICT_PASS && verifier->topology->elements->len > MOST_SURVEYED_ELEMENTS;
 }
 
 void inference_list_all(struct verifier *verifier)

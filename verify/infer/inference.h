@@ -3,8 +3,8 @@
 #define VERIFY_INFER_INFERENCE_H
 #include "verify/attempt.h"
 
-/* For GOAL_TRACES, GOAL_BOUNDS and GOAL_TIMELOCK. The first acts once lemmas have been of use or are asked for,
- * and the second until then. */
+/* For GOAL_TRACES, GOAL_BOUNDS and GOAL_TIMELOCK. The first acts once lemmas have been of use or are asked
+ * for, and the second until then. */
 strategy_function inference_prove_first, inference_prove_last;
 
 /* Lists every lemma about the pace of a message, if the options ask for them. */

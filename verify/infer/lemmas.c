@@ -33,7 +33,8 @@ static const struct formula *atom_of(const struct verifier *verifier, const GArr
         g_string_append_printf(i == 1 ? g_string_prepend_c(name, '{') : name, ", %s%s", next,
                                i + 1 == set->count ? "}" : "");
     }
-    return formula_new(verifier->claims->pool, (struct formula){FORMULA_EVENTS, .events = set, .name = name->str});
+    return formula_new(verifier->claims->pool,
+                       (struct formula){FORMULA_EVENTS, .events = set, .name = name->str});
 }
 
 GPtrArray *lemmas_messages(const struct verifier *verifier, const struct event_set *events)
@@ -69,8 +70,8 @@ static struct entry *lemma_new(struct verifier *verifier, const struct formula *
                             .monitor = monitor};
     g_assert(!formula_sees_other_events(formula));
     entry->alphabet = entry->events;
-    entry->element =
-        element_new(ELEMENT_MONITOR, monitor_as_machine(monitor, entry->events), entry->events, 0, verifier->budget);
+    entry->element = element_new(ELEMENT_MONITOR, monitor_as_machine(monitor, entry->events), entry->events,
+                                 0, verifier->budget);
     entry->on_traces.goal = (struct goal){GOAL_TRACES, entry, formula, .events = entry->events};
     g_hash_table_insert(verifier->monitored, entry->element, entry);
     fingerprints_add_monitor(verifier, entry);
@@ -134,35 +135,41 @@ struct entry *lemma_spaced(struct verifier *verifier, const struct formula *mess
 {
     bool once = gap == DELAY_INFINITE;
     g_autofree char *time = once ? NULL : formula_time_text(message, gap);
-    const struct formula *pause = bounded(verifier, FORMULA_ALWAYS, once ? gap : gap - 1, NULL, without(verifier, message));
+    const struct formula *pause =
+        bounded(verifier, FORMULA_ALWAYS, once ? gap : gap - 1, NULL, without(verifier, message));
     return lemma_new(verifier, after_each(verifier, message, pause),
                      once ? g_strdup_printf("%s happens at most once", message->name)
                           : g_strdup_printf("%s happens at most once in %s", message->name, time));
 }
 
-struct entry *lemma_response(struct verifier *verifier, const struct formula *cause, const struct formula *effect,
-                             uint64_t latest)
+struct entry *lemma_response(struct verifier *verifier, const struct formula *cause,
+                             const struct formula *effect, uint64_t latest)
 {
     g_autofree char *time = formula_time_text(cause, latest);
-    return lemma_new(verifier, whenever(verifier, cause, bounded(verifier, FORMULA_EVENTUALLY, latest, NULL, effect)),
+    return lemma_new(verifier,
+                     whenever(verifier, cause, bounded(verifier, FORMULA_EVENTUALLY, latest, NULL, effect)),
                      g_strdup_printf("%s follows %s within %s", effect->name, cause->name, time));
 }
 
-struct entry *lemma_delayed(struct verifier *verifier, const struct formula *cause, const struct formula *effect,
-                            uint64_t soonest)
+struct entry *lemma_delayed(struct verifier *verifier, const struct formula *cause,
+                            const struct formula *effect, uint64_t soonest)
 {
     g_autofree char *time = formula_time_text(cause, soonest);
-    const struct formula *pause = bounded(verifier, FORMULA_ALWAYS, soonest - 1, NULL, without(verifier, effect));
+    const struct formula *pause =
+        bounded(verifier, FORMULA_ALWAYS, soonest - 1, NULL, without(verifier, effect));
     return lemma_new(verifier, whenever(verifier, cause, pause),
                      g_strdup_printf("%s comes no sooner than %s after %s", effect->name, time, cause->name));
 }
 
-struct entry *lemma_solicited(struct verifier *verifier, const struct formula *cause, const struct formula *effect)
+struct entry *lemma_solicited(struct verifier *verifier, const struct formula *cause,
+                              const struct formula *effect)
 {
-    const struct formula *waits = bounded(verifier, FORMULA_WEAK_UNTIL, DELAY_INFINITE, without(verifier, effect), cause);
-    return lemma_new(verifier,
-                     formula_connect(verifier->claims->pool, FORMULA_AND, waits, after_each(verifier, effect, waits)),
-                     g_strdup_printf("%s comes only in answer to %s, and once", effect->name, cause->name));
+    const struct formula *waits =
+        bounded(verifier, FORMULA_WEAK_UNTIL, DELAY_INFINITE, without(verifier, effect), cause);
+    return lemma_new(
+        verifier,
+        formula_connect(verifier->claims->pool, FORMULA_AND, waits, after_each(verifier, effect, waits)),
+        g_strdup_printf("%s comes only in answer to %s, and once", effect->name, cause->name));
 }
 
 uint64_t lemmas_measure(const struct verifier *verifier, const struct lts *lts, const struct formula *from,
@@ -179,7 +186,8 @@ uint64_t lemmas_measure(const struct verifier *verifier, const struct lts *lts, 
     return delay;
 }
 
-uint64_t lemmas_measure_gap(const struct verifier *verifier, const struct lts *lts, const struct formula *message)
+uint64_t lemmas_measure_gap(const struct verifier *verifier, const struct lts *lts,
+                            const struct formula *message)
 {
     bool never = false;
     uint64_t gap = lemmas_measure(verifier, lts, message, message, false, &never);
@@ -188,7 +196,8 @@ uint64_t lemmas_measure_gap(const struct verifier *verifier, const struct lts *l
 
 struct entry *lemma_of_gap(struct verifier *verifier, const struct formula *message, uint64_t gap)
 {
-    return gap == 0                ? NULL
-           : gap == DELAY_INFINITE ? lemma_never(verifier, message)
-                                   : lemma_spaced(verifier, message, gap == DELAY_INFINITE - 1 ? DELAY_INFINITE : gap);
+    return gap == 0 ? NULL
+           : gap == DELAY_INFINITE
+               ? lemma_never(verifier, message)
+               : lemma_spaced(verifier, message, gap == DELAY_INFINITE - 1 ? DELAY_INFINITE : gap);
 }

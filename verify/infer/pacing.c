@@ -48,7 +48,8 @@ static void add_message(const struct verifier *verifier, struct pacing *pacing, 
     struct message message = {atom, sender, g_ptr_array_new(), DELAY_INFINITE, NULL};
     for (size_t i = 0; i < atom->events->count; i++) {
         struct holders holders = sharing_holders(&verifier->topology->sharing, atom->events->items[i]);
-        for (uint32_t k = 0; k < holders.count && holders.items[k] < verifier->architecture->component_count; k++) {
+        for (uint32_t k = 0; k < holders.count && holders.items[k] < verifier->architecture->component_count;
+             k++) {
             struct unit *unit = unit_of[holders.items[k]];
             if (unit != sender && event_set_is_subset(atom->events, unit->events) &&
                 !g_ptr_array_find(message.receivers, unit, NULL))
@@ -72,7 +73,8 @@ GPtrArray *pacing_scope(const struct verifier *verifier, struct unit *const *uni
     for (size_t i = 0; i < count; i++)
         g_ptr_array_extend(scope, units[i]->elements, NULL, NULL);
     g_autofree struct event_set *events = topology_scope_events(scope);
-    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count; entry++)
+    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count;
+         entry++)
         if (entry->traces_hold && entry_can_be_lemma(entry) && entry->events->count > 0 &&
             event_set_is_subset(entry->element->alphabet, events))
             g_ptr_array_add(scope, entry->element);
@@ -97,12 +99,12 @@ struct product *pacing_explore(struct verifier *verifier, const struct pacing *p
     return product;
 }
 
-struct obligation *pacing_prove(struct verifier *verifier, const struct pacing *pacing, const struct goal *goal,
-                                struct unit *const *units, size_t count)
+struct obligation *pacing_prove(struct verifier *verifier, const struct pacing *pacing,
+                                const struct goal *goal, struct unit *const *units, size_t count)
 {
     g_autoptr(GPtrArray) scope = pacing_scope(verifier, units, count);
-    struct attempt attempt =
-        attempt_probe(verifier, "traces", safety_search, (struct attempt){goal, scope, .limit = pacing->limit});
+    struct attempt attempt = attempt_probe(verifier, "traces", safety_search,
+                                           (struct attempt){goal, scope, .limit = pacing->limit});
     return attempt_obligation_if_passed(verifier, &attempt);
 }
 
@@ -126,12 +128,14 @@ static void visit(struct verifier *verifier, const struct pacing *pacing, struct
     for (guint i = 0; i < unit->outputs->len; i++)
         if (((const struct message *)unit->outputs->pdata[i])->lemma != NULL)
             g_ptr_array_add(sets, (void *)((const struct message *)unit->outputs->pdata[i])->atom->events);
-    g_autofree struct event_set *noted = sharing_union((const struct event_set *const *)sets->pdata, sets->len);
+    g_autofree struct event_set *noted =
+        sharing_union((const struct event_set *const *)sets->pdata, sets->len);
     struct product *product = sets->len > 0 ? pacing_explore(verifier, pacing, unit, noted) : NULL;
     for (guint i = 0; i < unit->outputs->len; i++) {
         struct message *output = unit->outputs->pdata[i];
         if (output->lemma != NULL)
-            weaken(verifier, output, product != NULL ? lemmas_measure_gap(verifier, product->graph.lts, output->atom) : 0, due);
+            weaken(verifier, output,
+                   product != NULL ? lemmas_measure_gap(verifier, product->graph.lts, output->atom) : 0, due);
         if (output->lemma == NULL)
             continue;
         struct obligation *proof = pacing_prove(verifier, pacing, &output->lemma->on_traces.goal, &unit, 1);

@@ -1,9 +1,9 @@
 /* The least time between two of each message that components exchange, as lemmas that hold in the system.
  *
- * A unit is a component with its queue. The search starts from "no message is ever sent", and weakens the lemmas
- * about a unit's outputs until they hold of it under those about its inputs. Only an output breaks the former
- * and only an input the latter, so each justification is strict, and the theorem of doc/composition.md applies
- * even where messages go round. */
+ * A unit is a component with its queue. The search starts from "no message is ever sent", and weakens the
+ * lemmas about a unit's outputs until they hold of it under those about its inputs. Only an output breaks the
+ * former and only an input the latter, so each justification is strict, and the theorem of doc/composition.md
+ * applies even where messages go round. */
 #ifndef VERIFY_INFER_PACING_H
 #define VERIFY_INFER_PACING_H
 #include "verify/infer/lemmas.h"
@@ -39,6 +39,6 @@ GPtrArray *pacing_scope(const struct verifier *verifier, struct unit *const *uni
 struct product *pacing_explore(struct verifier *verifier, const struct pacing *pacing, struct unit *unit,
                                const struct event_set *noted);
 /* The obligation that proves a goal about traces or bounds on such a scope, or NULL. */
-struct obligation *pacing_prove(struct verifier *verifier, const struct pacing *pacing, const struct goal *goal,
-                                struct unit *const *units, size_t count);
+struct obligation *pacing_prove(struct verifier *verifier, const struct pacing *pacing,
+                                const struct goal *goal, struct unit *const *units, size_t count);
 #endif

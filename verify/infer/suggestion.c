@@ -20,13 +20,14 @@ static void consider(struct suggesting *suggesting, struct entry *lemma)
     const struct verifier *verifier = suggesting->verifier;
     struct observer observer = safety_observer(lemma->monitor);
     struct budget *budget = budget_share(verifier->search.budget, 0, 0);
-    if (state_graph_observe(suggesting->system, &observer, round_limit(verifier, SUGGESTION_ROUND), budget).outcome ==
-        GRAPH_COMPLETE)
+    if (state_graph_observe(suggesting->system, &observer, round_limit(verifier, SUGGESTION_ROUND), budget)
+            .outcome == GRAPH_COMPLETE)
         g_ptr_array_add(suggesting->candidates, lemma);
     budget_free(budget);
 }
 
-static void consider_pair(struct suggesting *suggesting, const struct formula *cause, const struct formula *input)
+static void consider_pair(struct suggesting *suggesting, const struct formula *cause,
+                          const struct formula *input)
 {
     struct verifier *verifier = suggesting->verifier;
     bool never = false;
@@ -49,7 +50,8 @@ static void gather_candidates(struct suggesting *suggesting, const struct compon
     g_ptr_array_extend(causes, inputs, NULL, NULL);
     for (guint i = 0; i < inputs->len; i++)
         consider(suggesting,
-                 lemma_of_gap(verifier, inputs->pdata[i], lemmas_measure_gap(verifier, suggesting->system, inputs->pdata[i])));
+                 lemma_of_gap(verifier, inputs->pdata[i],
+                              lemmas_measure_gap(verifier, suggesting->system, inputs->pdata[i])));
     for (guint pair = 0; pair < MIN(causes->len * inputs->len, MOST_PAIRS); pair++)
         if (causes->pdata[pair / inputs->len] != inputs->pdata[pair % inputs->len])
             consider_pair(suggesting, causes->pdata[pair / inputs->len], inputs->pdata[pair % inputs->len]);
@@ -61,15 +63,16 @@ static bool suffices(const struct suggesting *suggesting)
     const struct claim *claim = suggesting->guarantee->claim;
     g_autoptr(GPtrArray) scope = g_ptr_array_new();
     g_ptr_array_add(scope, topology_element(verifier->topology, claim->owner_index));
-    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count; entry++)
+    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count;
+         entry++)
         if (entry->claim->owner == OWNER_COMPONENT && entry->claim->owner_index == claim->owner_index &&
             entry->claim->role == CLAIM_ASSUME && entry_can_be_lemma(entry))
             g_ptr_array_add(scope, entry->element);
     for (guint i = 0; i < suggesting->candidates->len; i++)
         g_ptr_array_add(scope, ((const struct entry *)suggesting->candidates->pdata[i])->element);
-    struct attempt attempt =
-        attempt_probe(verifier, "traces", safety_search,
-                      (struct attempt){&suggesting->guarantee->on_traces.goal, scope, .limit = round_limit(verifier, 0)});
+    struct attempt attempt = attempt_probe(
+        verifier, "traces", safety_search,
+        (struct attempt){&suggesting->guarantee->on_traces.goal, scope, .limit = round_limit(verifier, 0)});
     bool passes = attempt.check.verdict == VERDICT_PASS;
     attempt_clear(&attempt);
     return passes;
@@ -82,15 +85,16 @@ void suggestion_add(struct verifier *verifier, const struct entry *guarantee)
     const struct component *component = &verifier->architecture->components[guarantee->claim->owner_index];
     g_autofree struct event_set *ports = event_set_union(component->inputs, component->outputs);
     g_autoptr(GPtrArray) scope = topology_around(verifier->topology, ports, UINT_MAX);
-    struct product *product =
-        compose(&(struct composition){scope, .search = {ORDERS_FOR_TRACES, ports,
-                                                        .state_limit = round_limit(verifier, SUGGESTION_ROUND)}},
-                verifier->search.budget);
+    struct product *product = compose(
+        &(struct composition){scope, .search = {ORDERS_FOR_TRACES, ports,
+                                                .state_limit = round_limit(verifier, SUGGESTION_ROUND)}},
+        verifier->search.budget);
     struct part *part = product->graph.outcome == GRAPH_COMPLETE
                             ? product_minimise(product, &(struct concealment){.kept = ports})
                             : NULL;
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    struct suggesting suggesting = {verifier, guarantee, part != NULL ? automaton_lts(part->automaton) : NULL, candidates};
+    struct suggesting suggesting = {verifier, guarantee, part != NULL ? automaton_lts(part->automaton) : NULL,
+                                    candidates};
     if (part != NULL)
         gather_candidates(&suggesting, component);
     part_free(part);

@@ -131,12 +131,17 @@ static void add_lemmas(struct page *page)
 {
     if (!field_has(page->report, "inferred"))
         return;
-    markup(page->out, "<h3>Lemmas that fcva inferred and proved</h3>\n<details class=\"more\"><summary>%zu, which nobody "
-                      "wrote</summary>\n<table><tbody>\n", field_count(page->report, "inferred"));
+    markup(
+        page->out,
+        "<h3>Lemmas that fcva inferred and proved</h3>\n<details class=\"more\"><summary>%zu, which nobody "
+        "wrote</summary>\n<table><tbody>\n",
+        field_count(page->report, "inferred"));
     FOR_ITEMS (lemma, page->report, "inferred")
-        markup(page->out, "<tr><td class=\"word\">%s</td><td>%s<br><code>%s</code></td><td class=\"aside\">%s</td></tr>\n",
-               field_text(lemma, "name"), field_text(lemma, "text"), field_text(lemma, "formula"),
-               field_text(json_object_get(lemma, "proof"), "text"));
+        markup(
+            page->out,
+            "<tr><td class=\"word\">%s</td><td>%s<br><code>%s</code></td><td class=\"aside\">%s</td></tr>\n",
+            field_text(lemma, "name"), field_text(lemma, "text"), field_text(lemma, "formula"),
+            field_text(json_object_get(lemma, "proof"), "text"));
     g_string_append(page->out, "</tbody></table></details>\n");
 }
 
