@@ -12,7 +12,8 @@
 json_t *audit_folder(const char *folder, const json_t *report, struct budget *budget);
 
 /* For a report that is yet to be written, and whose tasks have their statuses: marks each verdict as
- * "confirmed", or says why it is "not_confirmed". Returns the first check that is broken, or NULL. */
+ * "confirmed", or says why it is "not_confirmed". One that is confirmed already stays so. Returns the first
+ * check that is broken, or NULL. */
 json_t *audit_mark_verdicts(const struct basis *basis, GArray *tasks, json_t *report);
 void audit_mark_unconfirmed(json_t *report, const char *reason);
 #endif

@@ -91,6 +91,7 @@ static void mark(json_t *result, const char *why_not)
     if (!result_is_decided(result))
         return;
     json_object_set_new(result, "confirmed", json_boolean(why_not == NULL));
+    json_object_del(result, "not_confirmed");
     if (why_not != NULL)
         json_object_set_new(result, "not_confirmed", text_value(why_not));
 }
@@ -109,6 +110,8 @@ json_t *audit_mark_verdicts(const struct basis *basis, GArray *tasks, json_t *re
         .report = report, .checks = checks, .basis = basis, .tasks = tasks, .traces = traces};
     derive_premises(&auditor);
     FOR_ITEMS (result, report, "results") {
+        if (field_has(result, "confirmed"))
+            continue;
         const json_t *check = audit_verdict(&auditor, result_index);
         if (field_is(check, "status", "broken"))
             return json_deep_copy(check);

@@ -55,8 +55,7 @@ static bool prove_all(const struct basis *basis, const json_t *report, GArray *t
     size_t work = LEAST_WORK;
     for (guint i = 0; i < tasks->len; i++) {
         struct task *task = &g_array_index(tasks, struct task, i);
-        if (task->needs_certificate && task->kind != TASK_MALFORMED) {
-            task->status = CHECK_UNCHECKED;
+        if (task->status == CHECK_UNCHECKED) {
             work += task->states * WORK_PER_STATE_SEARCHED;
             g_ptr_array_add(pending, task);
         }
@@ -81,16 +80,27 @@ static bool prove_all(const struct basis *basis, const json_t *report, GArray *t
     return refuted == NULL;
 }
 
-static bool confirm(const struct basis *basis, json_t *report, struct certificates *made,
-                    struct diagnostics *diagnostics)
+static bool mark_verdicts(const struct basis *basis, GArray *tasks, json_t *report,
+                          struct diagnostics *diagnostics)
 {
-    g_autoptr(GArray) tasks = tasks_read(basis, report);
-    if (!prove_all(basis, report, tasks, made, diagnostics))
-        return false;
     g_autoptr(json_t) objection = audit_mark_verdicts(basis, tasks, report);
     if (objection != NULL)
         report_fault(diagnostics, field_text(objection, "subject"), field_text(objection, "detail"));
     return objection == NULL;
+}
+
+/* Most failures need only their runs. Those are replayed first, before a proof can use up the time. */
+static bool confirm(const struct basis *basis, json_t *report, struct certificates *made,
+                    struct diagnostics *diagnostics)
+{
+    g_autoptr(GArray) tasks = tasks_read(basis, report);
+    for (struct task *task = (struct task *)tasks->data; task < (struct task *)tasks->data + tasks->len;
+         task++)
+        if (task->needs_certificate && task->kind != TASK_MALFORMED)
+            task->status = CHECK_UNCHECKED;
+    return mark_verdicts(basis, tasks, report, diagnostics) &&
+           prove_all(basis, report, tasks, made, diagnostics) &&
+           mark_verdicts(basis, tasks, report, diagnostics);
 }
 
 /* The script is loaded afresh from the texts that the report will have, as the audit loads it. */

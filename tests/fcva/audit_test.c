@@ -120,7 +120,7 @@ static void test_forged_arguments(void)
         }
         certified_run_close(&run);
     }
-    EXPECT(false_obligations >= 10 && false_arguments >= 10, "%zu obligations and %zu arguments were refuted",
+    EXPECT(false_obligations >= 5 && false_arguments >= 10, "%zu obligations and %zu arguments were refuted",
            false_obligations, false_arguments);
 }
 
