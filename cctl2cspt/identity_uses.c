@@ -25,7 +25,7 @@ static void use(const struct walk *walk, enum identity_use kind, const struct to
 }
 
 /* `outermost` is whether only conjunctions lie above the node. The parser limits the depth. */
-static void walk_formula(const struct walk *walk, const struct node *node, bool outermost)
+static void walk_formula(const struct walk *walk, const struct cctl_node *node, bool outermost)
 {
     if (node == NULL)
         return;
@@ -38,7 +38,7 @@ static void walk_formula(const struct walk *walk, const struct node *node, bool 
         use(walk, USE_ATOM, NULL, node->phrase);
     use(walk, USE_NUMBER, NULL, node->low);
     use(walk, node->bound_may_be_events ? USE_ATOM : USE_NUMBER, NULL, node->high);
-    const struct node *operands[] = {node->left, node->right, node->opens, node->closes};
+    const struct cctl_node *operands[] = {node->left, node->right, node->opens, node->closes};
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
         walk_formula(walk, operands[i], outermost);
 }

@@ -51,16 +51,18 @@ enum rounding { ROUND_NEVER, ROUND_DOWN, ROUND_UP };
 /* Whether the phrase is a time, as opposed to events. Reports nothing. */
 bool binder_is_time(struct binder *binder, const struct entry *names, struct phrase phrase);
 /* Sets `low` and `high` of `parts`, whose kind is that of the operator. */
-bool bind_interval(struct binder *binder, struct context context, const struct node *node,
+bool bind_interval(struct binder *binder, struct context context, const struct cctl_node *node,
                    struct formula *parts);
 
-const struct formula *bind_formula(struct binder *binder, struct context context, const struct node *node);
+const struct formula *bind_formula(struct binder *binder, struct context context,
+                                   const struct cctl_node *node);
 const struct formula *bind_atom(struct binder *binder, struct context context, struct phrase phrase);
-const struct formula *bind_pattern(struct binder *binder, struct context context, const struct node *node);
+const struct formula *bind_pattern(struct binder *binder, struct context context,
+                                   const struct cctl_node *node);
 /* The events of a formula that is a choice of events, and else NULL. Reports nothing. Free with g_free. */
 struct event_set *binder_events_of(const struct formula *formula);
 /* The same with an error, which speaks of `use`. */
-struct event_set *bind_events(struct binder *binder, struct context context, const struct node *node,
+struct event_set *bind_events(struct binder *binder, struct context context, const struct cctl_node *node,
                               const char *use, char **name);
 
 /* One component or subsystem that a block speaks of. */

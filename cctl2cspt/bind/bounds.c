@@ -202,7 +202,7 @@ static enum rounding safe_rounding(struct context context, enum formula_kind kin
     return grows_stricter == (context.negations % 2 == 0) ? ROUND_UP : ROUND_DOWN;
 }
 
-bool bind_interval(struct binder *binder, struct context context, const struct node *node,
+bool bind_interval(struct binder *binder, struct context context, const struct cctl_node *node,
                    struct formula *parts)
 {
     enum formula_kind kind = parts->kind;

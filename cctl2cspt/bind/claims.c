@@ -73,7 +73,7 @@ static bool define_block_names(struct binder *binder, const struct block *block,
     return true;
 }
 
-static bool bind_part(struct binder *binder, struct context context, const struct node *node,
+static bool bind_part(struct binder *binder, struct context context, const struct cctl_node *node,
                       const struct formula **part)
 {
     binder->nodes_left = FORMULA_MAXIMUM_SIZE;
@@ -81,7 +81,7 @@ static bool bind_part(struct binder *binder, struct context context, const struc
 }
 
 /* A faulty prop is met at each of its uses, and a rounded bound once for each member of a family. */
-static bool bind_part_once(struct bound_claims *bound, struct context context, const struct node *node,
+static bool bind_part_once(struct bound_claims *bound, struct context context, const struct cctl_node *node,
                            const struct formula **part)
 {
     struct binder binder = bound->binder;
@@ -119,7 +119,7 @@ static const struct formula *find_bare_atom(const struct formula *formula)
 
 /* Such an atom speaks of the first instant alone, where nearly every safety property holds. */
 static bool refuse_bare_atom(struct bound_claims *bound, const struct claim *claim,
-                             const struct node *written)
+                             const struct cctl_node *written)
 {
     const struct formula *atom = written->kind == NODE_PATTERN ? NULL : find_bare_atom(claim->formula);
     if (atom == NULL || bound->allows_bare_atoms)

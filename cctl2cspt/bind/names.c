@@ -270,7 +270,7 @@ struct event_set *binder_events_of(const struct formula *formula)
     return is_choice_of_events(formula) ? events_of_choice(formula) : NULL;
 }
 
-struct event_set *bind_events(struct binder *binder, struct context context, const struct node *node,
+struct event_set *bind_events(struct binder *binder, struct context context, const struct cctl_node *node,
                               const char *use, char **name)
 {
     const struct formula *formula = bind_formula(binder, context, node);

@@ -1,7 +1,8 @@
 /* From the syntax of a formula to a bound one. */
 #include "cctl2cspt/bind/binder.h"
 
-static const struct formula *bind_set(struct binder *binder, struct context context, const struct node *node)
+static const struct formula *bind_set(struct binder *binder, struct context context,
+                                      const struct cctl_node *node)
 {
     const struct formula *members = bind_formula(binder, context, node->right);
     g_autofree struct event_set *events = members == NULL ? NULL : binder_events_of(members);
@@ -14,7 +15,7 @@ static const struct formula *bind_set(struct binder *binder, struct context cont
 }
 
 static const struct formula *bind_quantifier(struct binder *binder, struct context context,
-                                             const struct node *node)
+                                             const struct cctl_node *node)
 {
     const struct value *set = binder_evaluate(binder, context.names, node->phrase);
     g_autoptr(GPtrArray) values =
@@ -43,7 +44,7 @@ static const struct formula *bind_quantifier(struct binder *binder, struct conte
 }
 
 static const struct formula *bind_modality(struct binder *binder, struct context context,
-                                           const struct node *node)
+                                           const struct cctl_node *node)
 {
     struct context inside = context;
     inside.in_modality = true;
@@ -57,7 +58,7 @@ static const struct formula *bind_modality(struct binder *binder, struct context
 }
 
 static const struct formula *bind_fixpoint(struct binder *binder, struct context context,
-                                           const struct node *node)
+                                           const struct cctl_node *node)
 {
     struct entry variable = {
         .name = node->variable->text,
@@ -93,14 +94,15 @@ static bool is_evaluated_condition(const struct formula *formula)
 }
 
 static const struct formula *bind_operator(struct binder *binder, struct context context,
-                                           const struct node *node)
+                                           const struct cctl_node *node)
 {
     enum formula_kind kind = node->operation;
     if (node->bound_may_be_events && !binder_is_time(binder, context.names, node->high)) {
-        struct node events = {.kind = NODE_ATOM, .phrase = node->high, .span = phrase_span(node->high)};
-        struct node modality = {NODE_OPERATOR, FORMULA_AFTER, true,
-                                node->span,    &events,       .right = node->right};
-        struct node unbounded = {NODE_OPERATOR, kind, node->all, node->span, node->left, .right = &modality};
+        struct cctl_node events = {.kind = NODE_ATOM, .phrase = node->high, .span = phrase_span(node->high)};
+        struct cctl_node modality = {NODE_OPERATOR, FORMULA_AFTER, true,
+                                     node->span,    &events,       .right = node->right};
+        struct cctl_node unbounded = {NODE_OPERATOR, kind,       node->all,
+                                      node->span,    node->left, .right = &modality};
         return bind_operator(binder, context, &unbounded);
     }
     if (kind == FORMULA_AFTER)
@@ -126,7 +128,8 @@ static const struct formula *bind_operator(struct binder *binder, struct context
     return selects ? parts.right : formula_new(binder->pool, parts);
 }
 
-static const struct formula *bind_node(struct binder *binder, struct context context, const struct node *node)
+static const struct formula *bind_node(struct binder *binder, struct context context,
+                                       const struct cctl_node *node)
 {
     switch (node->kind) {
     case NODE_ATOM:
@@ -151,7 +154,8 @@ static const struct formula *refuse_depth(struct binder *binder, struct span spa
     return NULL;
 }
 
-const struct formula *bind_formula(struct binder *binder, struct context context, const struct node *node)
+const struct formula *bind_formula(struct binder *binder, struct context context,
+                                   const struct cctl_node *node)
 {
     if (++context.depth > FORMULA_MAXIMUM_DEPTH)
         return refuse_depth(binder, node->span);

@@ -153,7 +153,7 @@ static const struct formula *scoped(const struct pattern *pattern, enum pattern_
                : each;
 }
 
-static bool bind_part(struct binder *binder, struct context context, const struct node *node,
+static bool bind_part(struct binder *binder, struct context context, const struct cctl_node *node,
                       const struct formula **part)
 {
     /* A part may stand both negated and not, so no rounding of its own bounds would be safe. */
@@ -161,7 +161,8 @@ static bool bind_part(struct binder *binder, struct context context, const struc
     return node == NULL || (*part = bind_formula(binder, context, node)) != NULL;
 }
 
-const struct formula *bind_pattern(struct binder *binder, struct context context, const struct node *node)
+const struct formula *bind_pattern(struct binder *binder, struct context context,
+                                   const struct cctl_node *node)
 {
     struct pattern pattern = {.pool = binder->pool, .interval = {.all = true, .span = node->span}};
     pattern.interval.kind = node->pattern == PATTERN_SHORTEST ? FORMULA_ALWAYS : FORMULA_EVENTUALLY;

@@ -15,7 +15,8 @@ static bool parse_parameters(struct cctl_parser *parser)
     return cctl_expect(parser, ")", "after the parameters");
 }
 
-static bool parse_from_to(struct cctl_parser *parser, const struct node **from, const struct node **to)
+static bool parse_from_to(struct cctl_parser *parser, const struct cctl_node **from,
+                          const struct cctl_node **to)
 {
     return cctl_expect(parser, "from", "after 'delay'") && (*from = cctl_formula(parser)) != NULL &&
            cctl_expect(parser, "to", "after 'from ...'") && (*to = cctl_formula(parser)) != NULL;

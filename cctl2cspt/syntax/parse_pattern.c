@@ -16,7 +16,7 @@ static bool sees_keyword(const struct cctl_parser *parser, const char *keywords)
     return !token_is_one_of(next, "and or " VERBS);
 }
 
-static bool parse_scope(struct cctl_parser *parser, struct node *pattern)
+static bool parse_scope(struct cctl_parser *parser, struct cctl_node *pattern)
 {
     const struct token *scope = parser->at++;
     if (token_is_one_of(scope, "after between")) {
@@ -36,7 +36,7 @@ static bool parse_duration(struct cctl_parser *parser, struct phrase *duration)
     return cctl_expression(parser, REACH_ARITHMETIC, "a duration", duration);
 }
 
-static bool parse_response(struct cctl_parser *parser, struct node *pattern)
+static bool parse_response(struct cctl_parser *parser, struct cctl_node *pattern)
 {
     pattern->pattern = PATTERN_RESPONSE;
     if ((pattern->left = cctl_formula(parser)) == NULL)
@@ -62,7 +62,7 @@ static bool parse_response(struct cctl_parser *parser, struct node *pattern)
 }
 
 /* The subject has been read into `right`, and one of VERBS comes next. */
-static bool parse_predicate(struct cctl_parser *parser, struct node *pattern)
+static bool parse_predicate(struct cctl_parser *parser, struct cctl_node *pattern)
 {
     if (cctl_accept(parser, "precedes")) {
         pattern->pattern = PATTERN_PRECEDENCE;
@@ -85,10 +85,10 @@ static bool parse_predicate(struct cctl_parser *parser, struct node *pattern)
     return false;
 }
 
-const struct node *cctl_formula_or_pattern(struct cctl_parser *parser)
+const struct cctl_node *cctl_formula_or_pattern(struct cctl_parser *parser)
 {
     const struct token *first = parser->at;
-    struct node pattern = {.kind = NODE_PATTERN};
+    struct cctl_node pattern = {.kind = NODE_PATTERN};
     if (sees_keyword(parser, "initially")) {
         parser->at++;
         pattern.pattern = PATTERN_INITIALLY;

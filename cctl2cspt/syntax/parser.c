@@ -8,19 +8,20 @@ void *cctl_keep(struct cctl_parser *parser, const void *value, size_t bytes)
     return copy;
 }
 
-const struct node *cctl_node(struct cctl_parser *parser, const struct token *first, struct node node)
+const struct cctl_node *cctl_node(struct cctl_parser *parser, const struct token *first,
+                                  struct cctl_node node)
 {
     node.span = phrase_span((struct phrase){first, parser->at});
     return cctl_keep(parser, &node, sizeof node);
 }
 
-const struct node *cctl_join(struct cctl_parser *parser, enum formula_kind operation, void *const *operands,
-                             size_t count)
+const struct cctl_node *cctl_join(struct cctl_parser *parser, enum formula_kind operation,
+                                  void *const *operands, size_t count)
 {
     if (count == 1)
         return operands[0];
     size_t half = (count + 1) / 2;
-    struct node node = {.kind = NODE_OPERATOR, .operation = operation};
+    struct cctl_node node = {.kind = NODE_OPERATOR, .operation = operation};
     node.left = cctl_join(parser, operation, operands, half);
     node.right = cctl_join(parser, operation, operands + half, count - half);
     node.span = (struct span){node.left->span.source, node.left->span.start, node.right->span.end};
@@ -147,9 +148,9 @@ static bool is_listed_set(struct phrase phrase)
     return true;
 }
 
-const struct node *cctl_atom(struct cctl_parser *parser, enum expression_reach reach)
+const struct cctl_node *cctl_atom(struct cctl_parser *parser, enum expression_reach reach)
 {
-    struct node node = {.kind = NODE_ATOM};
+    struct cctl_node node = {.kind = NODE_ATOM};
     if (!cctl_expression(parser, reach, reach == REACH_EVENT ? "an event" : "a formula", &node.phrase))
         return NULL;
     if (is_listed_set(node.phrase)) {
@@ -157,7 +158,7 @@ const struct node *cctl_atom(struct cctl_parser *parser, enum expression_reach r
         g_autoptr(GPtrArray) members = g_ptr_array_new();
         parser->at = node.phrase.first + 1;
         do {
-            const struct node *member = cctl_atom(parser, REACH_COMPARISON);
+            const struct cctl_node *member = cctl_atom(parser, REACH_COMPARISON);
             if (member == NULL)
                 return NULL;
             g_ptr_array_add(members, (void *)member);

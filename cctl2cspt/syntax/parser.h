@@ -16,7 +16,8 @@ struct cctl_parser {
 /* A copy that lives as long as the file. */
 void *cctl_keep(struct cctl_parser *parser, const void *value, size_t bytes);
 /* The node gets the span from `first` up to where the parser stands. */
-const struct node *cctl_node(struct cctl_parser *parser, const struct token *first, struct node node);
+const struct cctl_node *cctl_node(struct cctl_parser *parser, const struct token *first,
+                                  struct cctl_node node);
 /* Consumes the next token if it is one of `texts`, a list with spaces between its items. */
 bool cctl_accept(struct cctl_parser *parser, const char *texts);
 bool cctl_expect(struct cctl_parser *parser, const char *text, const char *place);
@@ -35,10 +36,10 @@ enum expression_reach {
 /* Finds where an expression of the model ends, without parsing it. */
 bool cctl_expression(struct cctl_parser *parser, enum expression_reach reach, const char *what,
                      struct phrase *phrase);
-const struct node *cctl_atom(struct cctl_parser *parser, enum expression_reach reach);
-const struct node *cctl_formula(struct cctl_parser *parser);
-const struct node *cctl_formula_or_pattern(struct cctl_parser *parser);
+const struct cctl_node *cctl_atom(struct cctl_parser *parser, enum expression_reach reach);
+const struct cctl_node *cctl_formula(struct cctl_parser *parser);
+const struct cctl_node *cctl_formula_or_pattern(struct cctl_parser *parser);
 /* The balanced tree of the operands, of which there is at least one. */
-const struct node *cctl_join(struct cctl_parser *parser, enum formula_kind operation, void *const *operands,
-                             size_t count);
+const struct cctl_node *cctl_join(struct cctl_parser *parser, enum formula_kind operation,
+                                  void *const *operands, size_t count);
 #endif

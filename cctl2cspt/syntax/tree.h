@@ -23,18 +23,18 @@ enum pattern_kind {
     PATTERN_RECURRENCE, /* right recurs every high */
 };
 
-struct node {
+struct cctl_node {
     enum node_kind kind;
     enum formula_kind operation;
     bool all;
     struct span span;
-    const struct node *left, *right;
+    const struct cctl_node *left, *right;
     struct phrase phrase, low, high;
     /* `high` is as in `AG [x] f`: a bound if it is a number, and else the events of a modality. */
     bool bound_may_be_events;
     const struct token *variable;
     enum pattern_kind pattern;
-    const struct node *opens, *closes; /* a pattern's scope: after, before, or both for between */
+    const struct cctl_node *opens, *closes; /* a pattern's scope: after, before, or both for between */
 };
 
 enum definition_kind { DEFINITION_CONSTANT, DEFINITION_ABBREVIATION, DEFINITION_FLUENT };
@@ -44,7 +44,7 @@ struct definition {
     const struct token *name;
     const struct token *parameters; /* the opening parenthesis, or NULL */
     struct phrase value;
-    const struct node *body, *until; /* a fluent is from `body` to `until` */
+    const struct cctl_node *body, *until; /* a fluent is from `body` to `until` */
     bool initially;
 };
 
@@ -53,7 +53,7 @@ struct written_claim {
     enum claim_kind kind;
     const struct token *name, *description;
     struct phrase whole, body;
-    const struct node *formula, *from, *to;
+    const struct cctl_node *formula, *from, *to;
 };
 
 struct block {
@@ -70,7 +70,7 @@ struct requirements {
     GPtrArray *definitions, *blocks;
     GArray *durations, *atoms, *model_lines, *written_definitions;
     bool has_model_block, allows_bare_atoms;
-    const struct node *formula; /* of requirements_parse_formula */
+    const struct cctl_node *formula; /* of requirements_parse_formula */
 };
 
 /* One formula or pattern. Borrows the source of `text`. NULL after an error. */

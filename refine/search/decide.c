@@ -20,6 +20,7 @@ enum {
     BLOWN_UP_MEMBERS = 3,
     /* The depth-first search takes one state at a time, which costs several times as much. */
     DIVE_ONE_IN = 128,
+    MOST_GROWTH = 32, /* that is expected of one level */
     LEAST_DIVE = 1 << 16,
     FIRST_DIVE = 1 << 16, /* however wide its states, a smaller search is left to finish */
     /* So much more work is a step that is evaluated on demand. */
@@ -123,8 +124,8 @@ static uint64_t expected_effort(const struct search *search)
 {
     const struct progress *reached = &search->reached;
     uint64_t expanded = reached->states - search->latest_states;
-    return reached->states + reached->transitions +
-           reached->transitions / MAX(expanded, 1) * search->latest_states;
+    uint64_t spent = reached->states + reached->transitions;
+    return spent + MIN(reached->transitions / MAX(expanded, 1) * search->latest_states, MOST_GROWTH * spent);
 }
 
 /* Every rank dives alike, unless events that are numbered on demand would then differ between them. */
