@@ -308,7 +308,8 @@ class Lines(AnswerTest):
             port from takes item(int n)
             port to sends item(int n)
             * -> S
-            S -> S on from.item do {to.item(n + n).send();}
+            S -> S on from.item do {to.item(n - 1).send();}
         """
-        self.expect(model, {"AF second.from?item(n == 200)": "pass"})
-        self.assertNotIn("fault_", self.fcva("import", "model.uml", "--with", "model.cctl", status=0).stdout)
+        self.expect(model, {"AF second.from?item(n == 99)": "pass"})
+        self.fcva("verify", "model.uml", "model.cctl", "--threads", 1, "--report", "out", status=0)
+        self.assertFalse([path for path in (self.folder / "out").rglob("*.cspt") if "fault_" in path.read_text()])
