@@ -22,13 +22,19 @@ enum {
 
 /* A strategy gives the inquiry a verdict, or leaves it open for the next. One that decides exactly, and has
  * no verdict although its limit was not the trouble, marks the reduced system as spent. */
-static const struct strategy {
+struct strategy {
     unsigned goals;
     int round;
     void (*try)(struct verifier *verifier, struct inquiry *inquiry, size_t limit);
-} strategies[] = {
+};
+
+/* These act only on a system with too many components for any other search, also one on zones. */
+static const struct strategy leading_strategies[] = {
     {FOR_SAFETY | FOR_TIMELOCK, EVERY_ROUND, inference_prove_first},
     {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_first},
+};
+
+static const struct strategy strategies[] = {
     {FOR_SAFETY, EVERY_ROUND, shared_prove_safety},
     {FOR_SAFETY, EVERY_ROUND, safety_decide},
     {FOR_SAFETY, EVERY_ROUND, neighbourhood_prove_safety},
@@ -63,17 +69,24 @@ static bool applies(const struct strategy *strategy, const struct inquiry *inqui
            (strategy->round == EVERY_ROUND || strategy->round == (int)inquiry->rounds_done);
 }
 
+static void try_strategies(struct verifier *verifier, struct inquiry *inquiry, size_t limit,
+                           const struct strategy *table, size_t count)
+{
+    for (size_t i = 0; i < count && may_go_on(verifier, inquiry); i++)
+        if (applies(&table[i], inquiry))
+            table[i].try(verifier, inquiry, limit);
+}
+
 void inquiry_pursue(struct verifier *verifier, struct inquiry *inquiry, unsigned round)
 {
     g_assert(round <= LAST_ROUND);
     for (; inquiry->rounds_done <= round && may_go_on(verifier, inquiry); inquiry->rounds_done++) {
         size_t limit = round_limit(verifier, inquiry->rounds_done);
         inquiry->reduced_spent |= !verifier->composing || inquiry->rounds_done == LAST_ROUND;
-        if (!symmetry_leads(verifier) && zones_try_first(verifier, inquiry, limit))
+        try_strategies(verifier, inquiry, limit, leading_strategies, G_N_ELEMENTS(leading_strategies));
+        if (may_go_on(verifier, inquiry) && zones_try_first(verifier, inquiry, limit))
             continue;
-        for (size_t i = 0; i < G_N_ELEMENTS(strategies) && may_go_on(verifier, inquiry); i++)
-            if (applies(&strategies[i], inquiry))
-                strategies[i].try(verifier, inquiry, limit);
+        try_strategies(verifier, inquiry, limit, strategies, G_N_ELEMENTS(strategies));
         if (may_go_on(verifier, inquiry))
             zones_try_afterwards(verifier, inquiry, limit);
         /* With nothing else to try, there is no point in stopping the whole system's search to begin again.

@@ -61,6 +61,10 @@ static struct gathering *gather(struct verifier *verifier, const bool *fixed, si
         gathering->twins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         g_hash_table_insert(symmetry->gatherings, g_bytes_ref(key), gathering);
     }
+    if (gathering->crowd != NULL && crowd_is_spent(gathering->crowd)) {
+        g_clear_pointer(&gathering->crowd, crowd_free);
+        g_hash_table_remove_all(gathering->twins);
+    }
     if (gathering->crowd != NULL || gathering->hub_limit >= limit / HUB_FRACTION)
         return gathering;
     g_autofree uint32_t *replica_of =

@@ -58,6 +58,11 @@ void crowd_free(struct crowd *crowd)
     g_free(crowd);
 }
 
+bool crowd_is_spent(const struct crowd *crowd)
+{
+    return crowd->roster == NULL;
+}
+
 uint32_t crowd_size(const struct crowd *crowd)
 {
     return crowd->roster != NULL ? crowd->roster->size : 0;
@@ -152,18 +157,24 @@ struct crowd_graph *crowd_explore(struct crowd *crowd, const struct crowd_watch 
 {
     for (;;) {
         struct crowd_graph *graph = graph_new(crowd, watch);
-        if (crowd->roster == NULL)
+        if (crowd->roster == NULL) {
+            graph->outcome = budget_is_open(crowd->budget) ? GRAPH_TOO_LARGE : GRAPH_FAILED;
             return graph;
+        }
         graph_search(graph, state_limit);
         /* Steps that are chosen round a cycle would put off the others for ever. */
         bool ignores = graph->outcome == GRAPH_COMPLETE && !has_no_cycle(graph, CHOSEN_STEPS);
         if (ignores)
             graph->outcome = GRAPH_FAILED;
-        if (!budget_is_open(graph->budget) || !(ignores || graph->misled || has_lost_replica(crowd)))
+        struct shortfall shortfall = graph->shortfall;
+        if (!budget_is_open(graph->budget) ||
+            !(ignores || graph->misled || shortfall.hub != NULL || has_lost_replica(crowd)))
             return graph;
         crowd_graph_free(graph);
         crowd->in_every_order |= ignores;
-        if (has_lost_replica(crowd)) {
+        if (shortfall.hub != NULL && !hub_grow(shortfall.hub, shortfall.state, shortfall.action)) {
+            disband(crowd);
+        } else if (has_lost_replica(crowd)) {
             assemble(crowd);
             /* What was a watch of each replica would now be one of the subject alone. */
             if (watch->subject != CROWD_NONE)

@@ -31,6 +31,8 @@ struct crowd_plan {
 struct crowd *crowd_new(const struct crowd_plan *plan, struct budget *budget);
 void crowd_free(struct crowd *crowd);
 
+/* Whether a search has taken a hub past the limit. No search gets anywhere then. */
+bool crowd_is_spent(const struct crowd *crowd);
 /* How many replicas are counted. A search may lower that. */
 uint32_t crowd_size(const struct crowd *crowd);
 /* The counted replica whose event this is, or CROWD_NONE. */

@@ -51,6 +51,12 @@ struct crowd_node {
     uint8_t flags;
 };
 
+/* A step that a hub holds back. */
+struct shortfall {
+    struct hub *hub; /* NULL if there is none */
+    uint32_t state, action;
+};
+
 /* A state is a word for each slot of the centre, one for the observer, and then its groups by ascending local
  * state. A local state is a word for each slot of a replica, its role for each hub, how many of its messages
  * wait for each action with a tally, and the state of its own observer. */
@@ -63,6 +69,7 @@ struct crowd_graph {
 
     enum graph_outcome outcome;
     bool at_fault, misled;    /* by a presumption */
+    struct shortfall shortfall; /* that has ended the search */
     struct crowd_node *nodes; /* by state, and one more */
     struct crowd_step *steps;
     uint32_t step_count;

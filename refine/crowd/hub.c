@@ -1,16 +1,22 @@
 #include "refine/crowd/hub.h"
 
 #include "cspt/base/numbering.h"
+#include "refine/crowd/extent.h"
 #include "refine/reduce/reduce.h"
 
 /* A sign is one bit of a word, which several actions may share: that only makes the roles coarser. */
 enum { SIGN_BITS = 64, MOST_REFINEMENTS = 3 };
 
+/* After so many, the hub is explored as a whole. */
+enum { MOST_GROWTHS = 32 };
+
 struct hub {
     const struct crowd_plan *plan;
     const struct roster *roster;
     struct budget *budget;
-    struct numbering *states; /* of the element's automaton */
+    struct extent *extent;
+    unsigned growths;
+    uint32_t state_count;
     struct lts *real, *reversed, *quotient;
     uint64_t *signs;  /* by edge of `real`: what it shows of its replica's role */
     uint32_t *roles;  /* by state and then by replica */
@@ -19,29 +25,6 @@ struct hub {
     uint32_t *classes;
     bool impartial;
 };
-
-static bool explore(struct hub *hub, struct automaton *automaton)
-{
-    struct lts_builder builder = {.budget = hub->budget};
-    bool ok = numbering_add(hub->states, &(uint32_t){0}, sizeof(uint32_t)) != NUMBERING_NONE;
-    for (uint32_t next = 0; ok && next < numbering_count(hub->states); next++) {
-        struct edges edges;
-        ok = automaton_edges(automaton, *(const uint32_t *)numbering_key(hub->states, next, NULL), &edges) &&
-             next + builder.count <= hub->plan->hub_limit;
-        for (uint32_t i = 0; ok && i < edges.count; i++) {
-            if (edges.items[i].event == EVENT_ENDED)
-                continue;
-            uint32_t target = automaton_target(automaton, &edges.items[i]);
-            uint32_t number = numbering_add(hub->states, &target, sizeof target);
-            ok = target != EXPANSION_FAILED && number != NUMBERING_NONE &&
-                 roster_action(hub->roster, edges.items[i].event) != CROWD_NONE;
-            if (ok)
-                lts_builder_add(&builder, next, edges.items[i].event, number);
-        }
-    }
-    hub->real = lts_builder_finish(&builder, MAX(1, numbering_count(hub->states)));
-    return ok && hub->real != NULL && (hub->reversed = lts_reverse(hub->real, hub->budget)) != NULL;
-}
 
 static uint32_t *roles_in(const struct hub *hub, uint32_t state)
 {
@@ -162,7 +145,8 @@ static bool label_edges(struct hub *hub, uint32_t state, struct flow *flows, str
     struct hub_step last = {.action = CROWD_NONE};
     LTS_FOR_EDGES (edge, hub->real, state) {
         uint32_t place = roster_place(hub->roster, edge->event);
-        *step = (struct hub_step){.action = shown_action(hub, edge->event)};
+        *step = (struct hub_step){.action = shown_action(hub, edge->event),
+.is_held_back = extent_holds_back(hub->extent, state, edge->event)};
         const struct action *action = &hub->roster->actions[step->action];
         if (place != CROWD_NONE) {
             step->partner =
@@ -267,12 +251,13 @@ static bool give_first_signs(struct hub *hub)
     return budget_is_open(hub->budget);
 }
 
-struct hub *hub_new(const struct crowd_plan *plan, const struct roster *roster, uint32_t slot,
-                    struct budget *budget)
+static bool build(struct hub *hub)
 {
-    struct hub *hub = g_new(struct hub, 1);
-    *hub = (struct hub){plan, roster, budget, numbering_new(sizeof(uint32_t), budget), .impartial = true};
-    bool ok = explore(hub, element_automaton(roster->slots[slot].elements[0], 0)) && give_first_signs(hub);
+    g_clear_pointer(&hub->roles, budget_release);
+    hub->real = extent_explore(hub->extent, hub->plan->hub_limit);
+    hub->reversed = hub->real != NULL ? lts_reverse(hub->real, hub->budget) : NULL;
+    bool ok = hub->reversed != NULL && give_first_signs(hub);
+    hub->state_count = ok ? hub->real->state_count : 0;
     for (unsigned round = 0; ok; round++) {
         ok = assign_roles(hub) && minimise(hub);
         if (ok && (round == MOST_REFINEMENTS || !refine_signs(hub, round)))
@@ -282,16 +267,35 @@ struct hub *hub_new(const struct crowd_plan *plan, const struct roster *roster, 
     g_clear_pointer(&hub->reversed, lts_free);
     g_clear_pointer(&hub->signs, budget_release);
     g_clear_pointer(&hub->labels, budget_release);
-    if (!ok)
+    return ok;
+}
+
+struct hub *hub_new(const struct crowd_plan *plan, const struct roster *roster, uint32_t slot,
+                    struct budget *budget)
+{
+    struct hub *hub = g_new(struct hub, 1);
+    struct automaton *automaton = element_automaton(roster->slots[slot].elements[0], 0);
+    *hub = (struct hub){plan, roster, budget, extent_new(roster, automaton, budget), .impartial = true};
+    if (!build(hub))
         g_clear_pointer(&hub, hub_free);
     return hub;
+}
+
+bool hub_grow(struct hub *hub, uint32_t state, uint32_t action)
+{
+    for (uint32_t real = 0; real < hub->state_count; real++)
+        if (hub->classes[real] == state)
+            extent_open(hub->extent, real, action);
+    if (++hub->growths == MOST_GROWTHS)
+        extent_open_all(hub->extent);
+    return build(hub);
 }
 
 void hub_free(struct hub *hub)
 {
     if (hub == NULL)
         return;
-    numbering_free(hub->states);
+    extent_free(hub->extent);
     g_clear_pointer(&hub->steps, numbering_free);
     lts_free(hub->quotient);
     budget_release(hub->roles);
@@ -311,12 +315,12 @@ const struct hub_step *hub_step(const struct hub *hub, event_id event)
 
 uint32_t hub_class(const struct hub *hub, uint32_t state)
 {
-    return hub->classes[numbering_find(hub->states, &state, sizeof state)];
+    return hub->classes[extent_number(hub->extent, state)];
 }
 
 uint32_t hub_role(const struct hub *hub, uint32_t state, uint32_t place)
 {
-    return roles_in(hub, numbering_find(hub->states, &state, sizeof state))[place];
+    return roles_in(hub, extent_number(hub->extent, state))[place];
 }
 
 bool hub_is_impartial(const struct hub *hub)

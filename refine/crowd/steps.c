@@ -269,6 +269,7 @@ struct joining {
     const uint32_t *holders;
     uint32_t count;
     bool is_certain;
+    struct shortfall shortfall;
 };
 
 static bool join(struct stepper *stepper, struct joining joining, struct others others);
@@ -304,7 +305,7 @@ static bool change_roles(struct stepper *stepper, struct joining joining, struct
 
 static bool move_hub(struct stepper *stepper, struct joining rest, struct others others, uint32_t slot)
 {
-    const struct hub *hub = stepper->graph->crowd->hubs[slot];
+    struct hub *hub = stepper->graph->crowd->hubs[slot];
     uint32_t word = stepper->graph->roles_at + stepper->roster->slots[slot].hub;
     uint32_t state = stepper->centre[slot], role = stepper->partner[word];
     bool has_partner = stepper->step.before != CROWD_NONE, ok = true;
@@ -314,7 +315,10 @@ static bool move_hub(struct stepper *stepper, struct joining rest, struct others
             continue;
         stepper->centre[slot] = edge->target;
         stepper->partner[word] = step->partner.to;
-        struct joining next = {rest.holders, rest.count, rest.is_certain && (!has_partner || step->with_any)};
+        struct joining next = rest;
+        next.is_certain &= !has_partner || step->with_any;
+        if (step->is_held_back)
+            next.shortfall = (struct shortfall){hub, state, step->action};
         ok = step->count == 0 ? join(stepper, next, others)
                               : change_roles(stepper, next, others, word, step, 0);
     }
@@ -382,19 +386,21 @@ static bool move_all_replicas(struct stepper *stepper, struct joining joining, s
         if (groups[count++].local == CROWD_NONE)
             return false;
     }
-    return join(stepper, (struct joining){.is_certain = joining.is_certain}, (struct others){groups, count});
+    joining.count = 0;
+    return join(stepper, joining, (struct others){groups, count});
 }
 
 static bool join(struct stepper *stepper, struct joining joining, struct others others)
 {
     if (joining.count == 0) {
         stepper->is_certain |= joining.is_certain;
-        return finish_step(stepper, others);
+        stepper->graph->shortfall = joining.shortfall;
+        return joining.shortfall.hub == NULL && finish_step(stepper, others);
     }
     uint32_t slot = joining.holders[0];
     if (slot >= stepper->roster->centre_count && stepper->step.before == CROWD_NONE)
         return move_all_replicas(stepper, joining, others);
-    struct joining rest = {joining.holders + 1, joining.count - 1, joining.is_certain};
+    struct joining rest = {joining.holders + 1, joining.count - 1, joining.is_certain, joining.shortfall};
     if (stepper->roster->slots[slot].queue != NULL)
         return let_queue_wait(stepper, rest, others, slot);
     return stepper->graph->crowd->hubs[slot] != NULL ? move_hub(stepper, rest, others, slot)
