@@ -18,7 +18,8 @@ struct extent {
 static uint32_t meet(struct extent *extent, uint32_t state)
 {
     uint32_t known = numbering_count(extent->states);
-    if (state == EXPANSION_FAILED || !budget_reserve(extent->budget, &extent->flags, known + 1, sizeof *extent->flags))
+    if (state == EXPANSION_FAILED ||
+        !budget_reserve(extent->budget, &extent->flags, known + 1, sizeof *extent->flags))
         return CROWD_NONE;
     extent->flags[known] = 0;
     return numbering_add(extent->states, &state, sizeof state);
@@ -76,7 +77,8 @@ uint32_t extent_number(const struct extent *extent, uint32_t state)
     return numbering_find(extent->states, &state, sizeof state);
 }
 
-/* Adds the state's edges, and passes its flags on. Sets `*again` if they reach a state that was done before. */
+/* Adds the state's edges, and passes its flags on. Sets `*again` if they reach a state that was done before.
+ */
 static bool expand(struct extent *extent, uint32_t state, struct lts_builder *builder, bool *again)
 {
     uint32_t real = *(const uint32_t *)numbering_key(extent->states, state, NULL);
@@ -96,7 +98,8 @@ static bool expand(struct extent *extent, uint32_t state, struct lts_builder *bu
             if ((target = meet(extent, automaton_target(extent->automaton, edge))) == CROWD_NONE)
                 return false;
             unsigned needed = flag_for(extent->roster, action);
-            add_flags(extent, target, needed != 0 ? needed : extent->flags[state] & (FOLLOWS_TOCKS | FOLLOWS_INPUTS));
+            add_flags(extent, target,
+                      needed != 0 ? needed : extent->flags[state] & (FOLLOWS_TOCKS | FOLLOWS_INPUTS));
             *again |= target <= state && (extent->flags[target] & IS_DONE) == 0;
         }
         lts_builder_add(builder, state, edge->event, target);

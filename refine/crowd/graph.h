@@ -68,9 +68,9 @@ struct crowd_graph {
     uint32_t roles_at, tallies_at, observer_at; /* in a local state */
 
     enum graph_outcome outcome;
-    bool at_fault, misled;    /* by a presumption */
+    bool at_fault, misled;      /* by a presumption */
     struct shortfall shortfall; /* that has ended the search */
-    struct crowd_node *nodes; /* by state, and one more */
+    struct crowd_node *nodes;   /* by state, and one more */
     struct crowd_step *steps;
     uint32_t step_count;
     uint32_t expanded; /* the state in hand; if it has stopped, the last step is from there */

@@ -146,7 +146,7 @@ static bool label_edges(struct hub *hub, uint32_t state, struct flow *flows, str
     LTS_FOR_EDGES (edge, hub->real, state) {
         uint32_t place = roster_place(hub->roster, edge->event);
         *step = (struct hub_step){.action = shown_action(hub, edge->event),
-.is_held_back = extent_holds_back(hub->extent, state, edge->event)};
+                                  .is_held_back = extent_holds_back(hub->extent, state, edge->event)};
         const struct action *action = &hub->roster->actions[step->action];
         if (place != CROWD_NONE) {
             step->partner =

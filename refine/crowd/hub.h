@@ -17,7 +17,7 @@ struct role_change {
 /* What a step does. All its fields are whole words, and equal steps have equal bytes. */
 struct hub_step {
     uint32_t action;
-    uint32_t is_held_back; /* it has not been explored, and a search that needs it must call hub_grow */
+    uint32_t is_held_back;      /* it has not been explored, and a search that needs it must call hub_grow */
     struct role_change partner; /* of the replica that takes part, in an action of REACH_ONE */
     uint32_t with_any;          /* every replica in that role is offered the action */
     /* Of the other replicas, one makes each of the first `picks` changes, and then all that are left make the
@@ -33,8 +33,8 @@ struct hub;
 struct hub *hub_new(const struct crowd_plan *plan, const struct roster *roster, uint32_t slot,
                     struct budget *budget);
 void hub_free(struct hub *hub);
-/* Explores what a state of hub_lts holds back on an action. That renumbers states, steps and roles. After false, as
- * for hub_new, the hub can only be freed. */
+/* Explores what a state of hub_lts holds back on an action. That renumbers states, steps and roles. After
+ * false, as for hub_new, the hub can only be freed. */
 bool hub_grow(struct hub *hub, uint32_t state, uint32_t action);
 
 /* Minimised by strong bisimulation. Its events are for hub_step. */
