@@ -43,6 +43,9 @@ void model_free(struct model *model);
 
 /* So many tocks in the modeller's units: "4 s", or "4". Free with g_free. */
 char *model_time_text(const struct model *model, int64_t tocks);
+/* For what needs a state for each tock: NULL, or why it cannot cope with a model that has a duration of over
+ * `most` tocks, and what to do. Free with g_free. */
+char *model_excess_of_tocks(const struct model *model, int64_t most);
 /* An event as the script spells it. */
 const char *model_event_spelling(const struct model *model, event_id event);
 /* An event, or a component's full name, as the modeller spells it. Free with g_free. */

@@ -89,6 +89,7 @@ static bool analyse(struct translation *translation, const struct requirements *
     analyse_wiring(translation);
     slice(translation);
     choose_tick(translation, requirements != NULL ? requirements_durations(requirements) : NULL);
+    for_each_behaviour(translation, add_step_time);
     survey_timing(translation);
     directives_check_applied(translation);
     return translation_goes_on(translation);

@@ -18,6 +18,7 @@ struct import_options {
     /* If not 0, the billionths in a tock: a divisor of the tick that would be chosen. Unlike `tick`, it
      * assumes nothing. */
     int64_t grid;
+    int64_t step_time; /* the billionths that each step may take, beyond its sleeps and `takes` lines */
     const char *const *include_folders; /* NULL-ended, or NULL */
     /* Or NULL. Its durations, its `model` block and the attributes it mentions shape the translation. */
     const struct requirements *requirements;

@@ -12,6 +12,8 @@ enum format { FORMAT_CSPM, FORMAT_AUT, FORMAT_DOT, FORMAT_SVG, FORMAT_UNKNOWN };
 
 /* Graphviz keeps several hundred bytes for each edge, outside the budget. */
 enum { MOST_DOT_EDGES = 1000000 };
+/* In one duration. */
+enum { MOST_TOCKS = 1000000 };
 
 static enum format format_by_ending(const char *path)
 {
@@ -155,6 +157,12 @@ enum status command_export(struct invocation *invocation)
         return invocation_give_up(invocation);
 
     const char *name = invocation_argument(invocation, 1);
+    /* A single component may well have no long duration. */
+    g_autofree char *excess = name == NULL || g_str_equal(name, "system") ? model_excess_of_tocks(invocation->model, MOST_TOCKS) : NULL;
+    if (excess != NULL) {
+        diagnostics_error(invocation->diagnostics, NO_SPAN, "the system is too large to export: %s", excess);
+        return STATUS_BAD_INPUT;
+    }
     /* With no process named, CSPM is the whole script with its assertions. */
     bool whole_script = format == FORMAT_CSPM && name == NULL;
     const struct process *process =

@@ -18,6 +18,7 @@ const struct option_description option_table[OPTION_COUNT] = {
                           "infer lemmas first, and write them to this file as requirements", false},
     [OPTION_WITNESSES] = {"witnesses", 0, NULL,
                           "find a run that exercises each passed response, however large the system", true},
+    [OPTION_MARGIN] = {"margin", 0, NULL, "find how long every step may take before each requirement fails", true},
     [OPTION_TRACE] = {"trace", 0, "FILE", "match the claims to this list of requirements, in ReqIF or CSV",
                       false},
     [OPTION_CACHE] = {"cache", 0, "DIR", "keep results here (default: fcva in the user's cache folder)",

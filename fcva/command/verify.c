@@ -8,6 +8,7 @@
 #include "fcva/report/report.h"
 #include "fcva/traceability/matrix.h"
 #include "fcva/verify/lemmas.h"
+#include "fcva/verify/margin.h"
 #include "fcva/verify/queues.h"
 #include "fcva/version.h"
 
@@ -47,10 +48,24 @@ static json_t *verify_with_enough_places(struct invocation *invocation, const st
     return answer;
 }
 
+static bool suits_margin(struct invocation *invocation)
+{
+    const struct import *import = invocation->model->import;
+    if (!invocation->options.given[OPTION_MARGIN] ||
+        (import != NULL && (!import_timing(import)->lacks_latency || import_timing(import)->is_tick_given)))
+        return true;
+    diagnostic_hint(diagnostics_error(invocation->diagnostics, NO_SPAN,
+                                      import == NULL ? "--margin is about the steps of capsules, and a script has none"
+                                                     : "--margin needs to know how long a message takes, and the model has no timer"),
+                    import == NULL ? "measure a delay with a query, such as 'max delay from req to ack'"
+                                   : "give --latency, such as --latency 0..1ms");
+    return false;
+}
+
 /* NULL, if a limit or an error left no verdicts. `generated` may be NULL. */
 static json_t *load_and_verify(struct invocation *invocation, GString *generated)
 {
-    if (!invocation_load(invocation, invocation_argument(invocation, 1)))
+    if (!invocation_load(invocation, invocation_argument(invocation, 1)) || !suits_margin(invocation))
         return NULL;
     g_autofree char *folder = cache_folder(&invocation->options);
     g_autofree char *version = build_version();
@@ -67,10 +82,14 @@ static json_t *load_and_verify(struct invocation *invocation, GString *generated
                         invocation->diagnostics))
         return NULL;
     const char *constant = options_text(&invocation->options, OPTION_ANY);
-    if (constant == NULL && invocation->model->import != NULL && !invocation->options.given[OPTION_QUEUE])
-        return verify_with_enough_places(invocation, &options, generated);
-    return constant != NULL ? replicas_verify(invocation->model, constant, &options, invocation->diagnostics)
-                            : verify_model(invocation->model, &options, generated, invocation->diagnostics);
+    if (constant != NULL)
+        return replicas_verify(invocation->model, constant, &options, invocation->diagnostics);
+    json_t *answer = invocation->model->import != NULL && !invocation->options.given[OPTION_QUEUE]
+                         ? verify_with_enough_places(invocation, &options, generated)
+                         : verify_model(invocation->model, &options, generated, invocation->diagnostics);
+    if (answer != NULL && invocation->options.given[OPTION_MARGIN])
+        margins_add(answer, invocation->model, &options);
+    return answer;
 }
 
 /* Or its verdicts might be taken for those of this run. */

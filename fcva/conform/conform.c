@@ -233,8 +233,25 @@ static json_t *judge(const struct session *session, const struct claim *claim, s
     return result;
 }
 
+/* NULL, or why it is no use to begin. Free with g_free. */
+static char *excess_of_tocks(const struct session *session)
+{
+    enum { MOST_TOCKS = 10000000 };
+    int64_t end = 0;
+    for (guint i = 0; i < session->log->entries->len; i++)
+        if (entry_at(session, i)->time != LOG_NO_TIME)
+            end = MAX(end, entry_at(session, i)->time);
+    /* After the last line with a time, the model may wait for any length. */
+    bool is_open = entry_at(session, session->log->entries->len - 1)->time == LOG_NO_TIME;
+    return is_open || end / session->clock.tock > MOST_TOCKS ? model_excess_of_tocks(session->model, MOST_TOCKS) : NULL;
+}
+
 static json_t *follow_and_judge(const struct session *session)
 {
+    char *excess = excess_of_tocks(session);
+    if (excess != NULL)
+        return json_pack("{s:s, s:o, s:I, s:i, s:[]}", "verdict", "unknown", "reason", text_value_take(excess), "entries",
+                         (json_int_t)session->log->entries->len, "followed", 0, "requirements");
     struct pass pass = pass_run(session, session->system, NULL, NULL, session->log->entries->len);
     json_t *answer = describe_following(session, &pass);
     struct following following = pass.following;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* No timer of a model is longer, so an entry that cannot happen by then is not just early. */
+/* How far it is worth looking to tell that an entry is just early. */
 enum { TOCKS_TO_LOOK_AHEAD = 100000 };
 /* Sums of times must not overflow. */
 #define NEVER (INT64_MAX / 4)

@@ -1,6 +1,10 @@
 #include "fcva/conform/save.h"
 
+#include "cctl2cspt/formula.h"
+#include "cctl2cspt/requirements.h"
 #include "fcva/output/wording.h"
+
+enum { MOST_REPEATED_STEPS = 100000 };
 
 static void add_comment(GString *log, const char *text)
 {
@@ -53,6 +57,33 @@ static char *line_of(const json_t *step, const json_t *model)
     return g_string_free(line, FALSE);
 }
 
+/* As in struct vocabulary. */
+static int64_t tock_of(const json_t *model)
+{
+    const json_t *tick = json_object_get(model, "tick");
+    double units = json_number_value(json_object_get(tick, "units"));
+    return units > 0 && units < 1 ? -(int64_t)(units * DURATION_OF_BARE_ONE + 0.5) : field_number(tick, "nanoseconds");
+}
+
+/* Spells out the stretch that the step at `index` repeats. False if that is too long. */
+static bool add_repetitions(GString *log, const json_t *run, size_t index, const json_t *model)
+{
+    const json_t *repeat = field_item(run, "steps", index);
+    int64_t length = field_number(repeat, "length"), times = field_number(repeat, "repeat");
+    if (times > MOST_REPEATED_STEPS / length)
+        return false;
+    int64_t period = field_number(repeat, "time") - field_number(field_item(run, "steps", index - length), "time");
+    for (int64_t i = 0; i < length * times; i++) {
+        const json_t *step = field_item(run, "steps", index - length + i % length);
+        g_autofree char *line = line_of(step, model),
+                        *time = formula_time_text(&(struct formula){.tock_nanoseconds = tock_of(model)},
+                                                  field_number(step, "time") + (i / length + 1) * period);
+        if (line != NULL)
+            g_string_append_printf(log, "%s\t%s\n", time, line);
+    }
+    return true;
+}
+
 char *run_as_log(const json_t *run, const json_t *model, const char *title)
 {
     GString *log = g_string_new(NULL);
@@ -63,6 +94,13 @@ char *run_as_log(const json_t *run, const json_t *model, const char *title)
             add_comment(log, "The rest repeats for ever.");
         g_autofree char *line = line_of(step, model);
         g_autofree char *remark = wording_step(step);
+        if (field_is(step, "kind", "repeat")) {
+            if (add_repetitions(log, run, step_index, model))
+                continue;
+            add_comment(log, remark);
+            add_comment(log, "That is too long to spell out, so the log ends here.");
+            break;
+        }
         if (line != NULL)
             g_string_append_printf(log, "%s\t%s\n", field_text(step, "at"), line);
         else if (!step_is_quiet(step) &&

@@ -5,7 +5,8 @@
 #include "fcva/explore/replay.h"
 #include "fcva/output/describe.h"
 
-enum { LONGEST_WAIT = 1000000, MOST_URGENT_STEPS = 1000 };
+/* A short wait is a step for each tock, so that `back` can stop within it. */
+enum { LONGEST_SHORT_WAIT = 1000, MOST_URGENT_STEPS = 1000 };
 
 static const json_t *imported_description(const struct explorer *explorer)
 {
@@ -96,9 +97,11 @@ static void wait_for(struct explorer *explorer, const char *time)
 {
     g_autofree char *tocks = time_in_tocks(explorer, time);
     size_t count = 0;
-    if (tocks == NULL || !read_count(explorer, tocks, LONGEST_WAIT, "that is too long a wait", &count))
+    if (tocks == NULL || !read_count(explorer, tocks, FORMULA_MAXIMUM_BOUND, "that is too long a wait", &count))
         return;
-    while (count > 0 && walk_perform(&explorer->walk, "tock"))
+    if (count > LONGEST_SHORT_WAIT)
+        walk_wait(&explorer->walk, (int64_t)count);
+    while (count > 0 && count <= LONGEST_SHORT_WAIT && walk_perform(&explorer->walk, "tock"))
         count--;
     list(explorer, "");
 }
@@ -187,6 +190,11 @@ json_t *explorer_describe_run(const struct explorer *explorer)
     const struct walk *walk = &explorer->walk;
     struct counterexample *run = counterexample_new(COUNTEREXAMPLE_RUN);
     g_array_append_vals(run->run, walk->run->data, walk->position);
+    bool has_long_step = false;
+    for (size_t i = 0; i < walk->position; i++)
+        has_long_step |= g_array_index(walk->waits, int64_t, i) > 1;
+    if (has_long_step)
+        run->waits = g_array_set_size(g_array_copy(walk->waits), walk->position);
     g_autoptr(GPtrArray) terms = g_ptr_array_copy(walk->terms, NULL, NULL);
     g_ptr_array_set_size(terms, (int)walk->position + 1);
     json_t *described = describe_counterexample(walk->model, run, terms);

@@ -1,5 +1,6 @@
 #include "fcva/explore/replay.h"
 
+#include "cspt/reference/interpreter.h"
 #include "fcva/check_script.h"
 #include "fcva/output/describe.h"
 #include "fcva/output/fields.h"
@@ -11,7 +12,7 @@ bool replay_assertion(struct walk *walk, size_t index, const struct search_optio
     struct decision decision = check_script_assertion(script, index, search, walk->diagnostics);
     bool has_run = decision.result.counterexample != NULL && decision.result.replayed != NULL;
     if (has_run)
-        walk_adopt(walk, g_steal_pointer(&decision.result.replayed), decision.result.counterexample->run);
+        walk_adopt(walk, g_steal_pointer(&decision.result.replayed), decision.result.counterexample);
     else
         diagnostics_error(walk->diagnostics, script_assertion(script, index)->span,
                           "there is no run to replay: the verdict is %s",
@@ -31,6 +32,7 @@ struct place {
     const struct process *term;
     size_t done, previous;
     struct run_step step;
+    int64_t wait;
 };
 
 static void take_path(struct counterexample *stored, const GArray *places, size_t last)
@@ -40,13 +42,18 @@ static void take_path(struct counterexample *stored, const GArray *places, size_
     for (size_t at = last; at != 0; at = all[at].previous)
         length++;
     g_array_set_size(stored->run, length);
-    for (size_t at = last; at != 0; at = all[at].previous)
+    if (stored->waits != NULL)
+        g_array_set_size(stored->waits, length);
+    for (size_t at = last; at != 0; at = all[at].previous) {
         g_array_index(stored->run, struct run_step, --length) = all[at].step;
+        if (stored->waits != NULL)
+            g_array_index(stored->waits, int64_t, length) = all[at].wait;
+    }
 }
 
 /* The explorer sees every state being left, and a check only those that its requirements name. This puts the
  * missing steps in, each as late as it can be. It changes nothing if the run does not fit. */
-static void add_exits(const struct walk *walk, const struct process *process, struct counterexample *stored)
+static void add_exits(const struct walk *walk, struct interpreter *interpreter, const struct process *process, struct counterexample *stored)
 {
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct place));
     g_autoptr(GArray) pending = g_array_new(FALSE, TRUE, sizeof(size_t));
@@ -69,12 +76,15 @@ static void add_exits(const struct walk *walk, const struct process *process, st
         for (size_t matching = 0; matching <= 1; matching++) {
             for (size_t i = 0; i < steps->len; i++) {
                 struct reference_step step = g_array_index(steps, struct reference_step, i);
-                size_t key[] = {(size_t)step.target, place.done + matching}, next = places->len;
                 if (!(matching ? step.step.event == wanted.event && step.step.cause == wanted.cause
-                               : leaves_state(walk->model, step.step)) ||
-                    !g_hash_table_add(seen, g_bytes_new(key, sizeof key)))
+                               : leaves_state(walk->model, step.step)))
                     continue;
-                g_array_append_val(places, ((struct place){step.target, key[1], at, step.step}));
+                int64_t wait = matching ? counterexample_wait(stored, place.done) : 1;
+                const struct process *target = state_after_waiting(interpreter, step.target, wait - 1);
+                size_t key[] = {(size_t)target, place.done + matching}, next = places->len;
+                if (target == NULL || !g_hash_table_add(seen, g_bytes_new(key, sizeof key)))
+                    continue;
+                g_array_append_val(places, ((struct place){target, key[1], at, step.step, wait}));
                 g_array_append_val(pending, next);
             }
         }
@@ -86,7 +96,9 @@ static bool replay_run(struct walk *walk, const struct process *process, struct 
 {
     struct script *script = walk->model->script;
     if (walk->model->import != NULL) {
-        add_exits(walk, process, stored);
+        struct interpreter *interpreter = interpreter_new(script, walk->diagnostics);
+        add_exits(walk, interpreter, process, stored);
+        interpreter_free(interpreter);
         stored->loop_start = COUNTEREXAMPLE_NO_LOOP;
     }
     struct assertion assertion = {.property = stored->kind == COUNTEREXAMPLE_TIMELOCK ? PROPERTY_TIMELOCK_FREE
@@ -107,7 +119,7 @@ static bool replay_run(struct walk *walk, const struct process *process, struct 
     if (problem != NULL)
         diagnostics_error(walk->diagnostics, NO_SPAN, "this is not a run of the process: %s", problem);
     if (terms != NULL)
-        walk_adopt(walk, terms, stored->run);
+        walk_adopt(walk, terms, stored);
     return terms != NULL;
 }
 
@@ -134,7 +146,13 @@ bool replay_stored(struct walk *walk, const struct process *process, const char 
     if (answer == NULL)
         return false;
     g_autofree char *name = g_strjoinv(" ", words + 1);
-    const json_t *stored = stored_run(answer, name);
+    const json_t *stored = stored_run(answer, name), *tick = json_object_get(json_object_get(answer, "model"), "tick");
+    const struct import *import = walk->model->import;
+    if (tick != NULL && import != NULL && !json_equal(tick, json_object_get(import_description(import), "tick"))) {
+        diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "the runs of '%s' are on other ticks", words[0]),
+                        "explore with --tick '%s', and the requirements after --with", field_text(tick, "text"));
+        return false;
+    }
     struct counterexample *run =
         stored == NULL ? NULL : describe_read_counterexample(walk->model->script, stored);
     if (stored == NULL)

@@ -1,12 +1,14 @@
 #include "fcva/explore/walk.h"
 
+#include "cspt/reference/interpreter.h"
+
 enum { MOST_INTERNAL_STATES = 100000 };
 
 void walk_start(struct walk *walk, const struct model *model, const struct process *process,
                 struct diagnostics *diagnostics)
 {
     *walk = (struct walk){model, diagnostics, g_ptr_array_new(),
-                          g_array_new(FALSE, FALSE, sizeof(struct run_step)), 0};
+                          g_array_new(FALSE, FALSE, sizeof(struct run_step)), g_array_new(FALSE, FALSE, sizeof(int64_t)), 0};
     g_ptr_array_add(walk->terms, (void *)process);
 }
 
@@ -14,6 +16,7 @@ void walk_clear(struct walk *walk)
 {
     g_ptr_array_unref(walk->terms);
     g_array_unref(walk->run);
+    g_array_unref(walk->waits);
 }
 
 const struct process *walk_term(const struct walk *walk)
@@ -25,7 +28,8 @@ int64_t walk_time(const struct walk *walk)
 {
     int64_t time = 0;
     for (size_t i = 0; i < walk->position; i++)
-        time += g_array_index(walk->run, struct run_step, i).event == EVENT_TOCK;
+        if (g_array_index(walk->run, struct run_step, i).event == EVENT_TOCK)
+            time += g_array_index(walk->waits, int64_t, i);
     return time;
 }
 
@@ -44,6 +48,8 @@ GArray *walk_choices(const struct walk *walk)
 
 void walk_take(struct walk *walk, const struct reference_step *choice)
 {
+    g_array_set_size(walk->waits, walk->position);
+    g_array_append_val(walk->waits, (int64_t){1});
     g_array_set_size(walk->run, walk->position++);
     g_array_append_val(walk->run, choice->step);
     g_ptr_array_set_size(walk->terms, (int)walk->position);
@@ -101,10 +107,33 @@ bool walk_perform(struct walk *walk, const char *name)
     return false;
 }
 
-void walk_adopt(struct walk *walk, GPtrArray *terms, const GArray *run)
+bool walk_wait(struct walk *walk, int64_t tocks)
 {
-    walk_clear(walk);
+    struct interpreter *interpreter = interpreter_new(walk->model->script, walk->diagnostics);
+    while (tocks > 0 && budget_is_open(walk->model->options.budget)) {
+        const struct process *now = state_of(interpreter, walk_term(walk));
+        int64_t stride = now == NULL ? 0 : state_stride(interpreter, now, tocks);
+        const struct process *later = stride == 0 ? NULL : state_after_stride(interpreter, now, stride);
+        if (later != NULL) {
+            stride = later == now && stride == 1 ? tocks : stride;
+            walk_take(walk, &(struct reference_step){{EVENT_TOCK, EVENT_TOCK}, later});
+            g_array_index(walk->waits, int64_t, walk->position - 1) = stride;
+        } else if (!walk_perform(walk, "tock")) {
+            break;
+        }
+        tocks -= later != NULL ? stride : 1;
+    }
+    interpreter_free(interpreter);
+    return tocks == 0;
+}
+
+void walk_adopt(struct walk *walk, GPtrArray *terms, const struct counterexample *run)
+{
+    g_ptr_array_unref(walk->terms);
     walk->terms = terms;
-    walk->run = g_array_copy((GArray *)run);
-    walk->position = walk->run->len;
+    walk->position = run->run->len;
+    g_array_append_vals(g_array_set_size(walk->run, 0), run->run->data, run->run->len);
+    g_array_set_size(walk->waits, walk->position);
+    for (size_t i = 0; i < walk->position; i++)
+        g_array_index(walk->waits, int64_t, i) = counterexample_wait(run, i);
 }

@@ -1,5 +1,5 @@
 /* A run that is made by hand, one step at a time, on the reference interpreter. A function that returns false
- * has added an error, or has found the budget ended, and has left the walk where it was. */
+ * has added an error, or has found the budget ended, and has left the walk where it was, or a wait as far as it got. */
 #ifndef FCVA_EXPLORE_WALK_H
 #define FCVA_EXPLORE_WALK_H
 #include "cspt/reference/reference.h"
@@ -10,6 +10,7 @@ struct walk {
     struct diagnostics *diagnostics;
     GPtrArray *terms; /* one more than there are steps */
     GArray *run;      /* of struct run_step */
+    GArray *waits;    /* of int64_t: for each step, how many tocks it is, or else 1 */
     size_t position;  /* the steps from here on were taken back, and can be taken again */
 };
 
@@ -25,6 +26,8 @@ GArray *walk_choices(const struct walk *walk);
 void walk_take(struct walk *walk, const struct reference_step *choice);
 /* Takes the first visible event that has this name, after as few internal steps as it needs. */
 bool walk_perform(struct walk *walk, const char *name);
+/* Lets that many tocks pass, or as many as can, in a step for each stretch in which the offers stay the same. */
+bool walk_wait(struct walk *walk, int64_t tocks);
 /* Replaces the walk by `run`, and stands at its end. Takes the terms that the run passes through. */
-void walk_adopt(struct walk *walk, GPtrArray *terms, const GArray *run);
+void walk_adopt(struct walk *walk, GPtrArray *terms, const struct counterexample *run);
 #endif

@@ -62,6 +62,10 @@ void terminal_verdict(struct terminal *terminal, const json_t *result, int name_
         json_array_append_new(remarks, json_string("UP TO THE FAULT"));
     if (field_has(result, "reused"))
         json_array_append_new(remarks, json_string("reused"));
+    const json_t *margin = json_object_get(json_object_get(result, "margin"), "holds_at");
+    if (margin != NULL)
+        json_array_append_new(remarks, json_sprintf("margin %s%s", field_text(margin, "text"),
+                                                    field_has(json_object_get(result, "margin"), "fails_at") ? "" : " or more"));
     if (field_has(result, "vacuous"))
         json_array_append_new(remarks, json_string("VACUOUS"));
     if (result_fails_only_alone(result))
@@ -125,7 +129,7 @@ static void add_result(struct details *details, const json_t *result)
     bool verbose = details->terminal->verbose;
     bool shows_witness = field_has(result, "witness") && (verbose || standing == STANDING_VALUE);
     if (!verbose && standing != STANDING_FAIL && standing != STANDING_UNKNOWN &&
-        !result_fails_only_alone(result) && !field_has(result, "notes") && !field_has(result, "expansion") &&
+        !result_fails_only_alone(result) && !field_has(result, "notes") && !field_has(result, "margin") && !field_has(result, "expansion") &&
         !shows_witness)
         return;
     g_autofree char *place = wording_place(json_object_get(result, "place"));
@@ -139,6 +143,8 @@ static void add_result(struct details *details, const json_t *result)
         add_line(details, "Proof: ", field_text(json_object_get(result, "proof"), "text"));
     FOR_ITEMS (note, result, "notes")
         add_line(details, "", text_of(note));
+    add_line(details, "Margin: ", field_text(json_object_get(result, "margin"), "text"));
+    add_run(details, json_object_get(result, "margin"), "counterexample", "With such steps");
     add_run(details, result, "counterexample", "Counterexample");
     if (result_fails_only_alone(result) || !field_has(result, "counterexample"))
         add_run(details, result, "local_counterexample", "Counterexample for the component alone");

@@ -1,6 +1,6 @@
 #include "fcva/verify/grid.h"
 
-#include "cctl2cspt/decide.h"
+#include "cctl2cspt/monitor.h"
 #include "fcva/verify/doubt.h"
 
 /* Shorter ticks multiply the states, and nobody has asked for them: they get only so much memory. */
@@ -62,10 +62,23 @@ static int64_t finer_tick(const struct attempt *attempt)
     return 0;
 }
 
-static bool agree(const struct attempt *one, const struct attempt *other, size_t index)
+/* Whether some doubt is of a kind that zones can decide, to which nanoseconds cost no more than seconds. */
+static bool suits_zones(const struct attempt *attempt)
 {
-    const struct result *result = result_at(one, index), *same = result_at(other, index);
-    if (verdict_at(one, index) != verdict_at(other, index))
+    for (size_t i = 0; i < doubt_count(attempt); i++) {
+        const struct claim *claim = result_at(attempt, i) != NULL ? result_at(attempt, i)->claim : NULL;
+        if ((attempt->doubts[i].kind == DOUBT_TICKS || attempt->doubts[i].kind == DOUBT_ASSUMPTION) &&
+            (claim == NULL || (claim->formula == NULL ? claim->role != CLAIM_QUERY
+                                                      : formula_fragment(claim->formula, NULL) != FRAGMENT_NONE)))
+            return true;
+    }
+    return false;
+}
+
+static bool agree(const struct attempt *one, size_t index, const struct attempt *other, size_t place)
+{
+    const struct result *result = result_at(one, index), *same = result_at(other, place);
+    if (verdict_at(one, index) != verdict_at(other, place))
         return false;
     return result == NULL || !result->has_delay ||
            (result->delay == same->delay && result->delay == DELAY_INFINITE) ||
@@ -79,13 +92,14 @@ static bool confirm(const struct attempt *attempt, const struct attempt *other)
     bool is_refuted = false;
     g_autofree char *tick = model_time_text(other->model, 1);
     for (size_t i = 0; i < doubt_count(attempt); i++) {
-        if (attempt->doubts[i].kind == DOUBT_NONE || !is_settled(other, i))
+        size_t place = doubt_counterpart(attempt->checking->verification, i, other->checking->verification);
+        if (attempt->doubts[i].kind == DOUBT_NONE || place == SIZE_MAX || !is_settled(other, place))
             continue;
-        if (!agree(attempt, other, i)) {
+        if (!agree(attempt, i, other, place)) {
             is_refuted = true;
             continue;
         }
-        attempt->doubts[i] = other->doubts[i];
+        attempt->doubts[i] = other->doubts[place];
         if (result_at(attempt, i) != NULL)
             result_add_note(result_at(attempt, i),
                             "It was also checked on ticks of %s, which decide it for every nanosecond.",
@@ -205,10 +219,15 @@ void grid_settle(struct checking *checking, struct model *model, const struct ve
 {
     if (model->import == NULL || import_timing(model->import)->is_tick_given)
         return;
-    struct attempt attempt = {checking, model, doubts_find(checking, import_timing(model->import), options)};
+    /* Only the first verification may be given up. */
+    struct verify_options further = *options;
+    further.gives_up = NULL;
+    struct attempt attempt = {checking, model, doubts_find(checking, import_timing(model->import), &further)};
     int64_t tick = finer_tick(&attempt);
     if (tick != 0)
-        try_tick(&attempt, tick, options, generated);
+        try_tick(&attempt, tick, &further, generated);
+    if (suits_zones(&attempt))
+        try_tick(&attempt, 1, &further, generated);
     withdraw_doubted(&attempt);
     g_free(attempt.doubts);
 }

@@ -3,7 +3,7 @@ import collections
 import random
 import re
 
-from diagrams import PAPYRUS_RT, PLAIN, RTIST
+from diagrams import PAPYRUS_RT, PLAIN, RTIST, xmi
 from imported import SCALE, expand
 from verifying import VerifyTest
 
@@ -44,6 +44,39 @@ RELAY = """capsule A
     part a A
     part b B
     connect a.p b.p"""
+CHAIN = expand(
+    """capsule A
+    port p sends ping
+    timer t
+    * -> Idle do {t.informIn(1s);}
+    Idle -> Done on t.timeout do {p.ping().send();}
+    capsule R
+    port i takes ping
+    port o sends ping
+    * -> Wait
+    Wait -> Wait on i.ping do {o.ping().send();}
+    capsule B
+    port p takes ping
+    * -> Wait
+    Wait -> Got on p.ping
+    capsule Top
+    part a A
+    part r R
+    part b B
+    connect a.p r.i
+    connect r.o b.p"""
+)
+PROMPT = """system { require Prompt: AG (a.t?timeout -> AF[0,10ms] b@Got)
+    require Can: EF b@Got
+    require Wrong: never b@Got }"""
+HOUR = expand(
+    """capsule Top
+    timer t
+    timer u
+    * -> Early do {t.informIn(UMLRTTimespec(0, 3000)); u.informIn(3600s);}
+    Early -> Waiting on t.timeout
+    Waiting -> Late on u.timeout"""
+)
 PARTS = 4  # nanoseconds in the divisor of a random model
 
 
@@ -91,7 +124,7 @@ def random_case(chance):
 
 class Ticks(VerifyTest):
     def test_the_environment_acts_between_ticks(self):
-        for gap, verdict, tick in ("1s", "fail", "500 ms"), ("2s", "pass", "1 s"), ("1500ms", "unknown", "1500 ms"):
+        for gap, verdict, tick in ("1s", "fail", "500 ms"), ("2s", "pass", "1 s"), ("1500ms", "pass", "1500 ms"):
             claims = f"""system {{ assume Slow: AG [Top.env?press] AG[0,{gap}] !Top.env?press
                 require Safe: never Top@Overrun }}"""
             answer = self.verify(PRESSES, claims)
@@ -150,3 +183,62 @@ class Ticks(VerifyTest):
                     self.assertEqual(decided, {name: exact[name] for name in decided})
                 seen.update(larger.values())
         self.assertGreater(min(seen["pass"], seen["fail"]), seen["unknown"])
+
+
+class Margins(VerifyTest):
+    def margins(self, model, claims, *options):
+        answer = self.verify(model, claims, ["--margin", *options])
+        return {result["name"]: result.get("margin") for result in answer["results"]}
+
+    def test_three_steps_share_a_deadline(self):
+        found = self.margins(CHAIN, PROMPT)
+        self.assertEqual([found["Prompt"][key]["nanoseconds"] for key in ("holds_at", "fails_at")], [3330000, 3340000])
+        self.assertEqual((found["Prompt"]["fails"], found["Can"], found["Wrong"]), ("Prompt", None, None))
+        last = found["Prompt"]["counterexample"]["steps"][-1]
+        self.assertGreater((last["time"] + last.get("repeat", 0)) * found["Prompt"]["tick"]["nanoseconds"], 10**7)
+
+    def test_a_step_may_act_at_its_start_and_at_its_end(self):
+        model = expand("capsule Top\nport env sends a b\ntimer t\n* -> S do {t.informIn(1s);}\nS -> T on t.timeout do {A; B;}")
+        claims = """system { require Close: AG (Top.env!a -> AF[0,20ms] Top.env!b)
+            require Once: AG (Top.env!a -> AF[0,0] Top.env!b)
+            require Order: Top.env!a precedes Top.env!b }"""
+        found = self.margins(model, claims)
+        self.assertEqual([found[name]["holds_at"]["text"] for name in ("Close", "Once")], ["20 ms", "0 s"])
+        self.assertNotIn("fails_at", found["Order"])
+
+    def test_a_full_queue_ends_the_margin(self):
+        model = expand("capsule Top\ntimer t\n* -> S do {t.informEvery(4ms);}\nS -> S internal on t.timeout do {int i;}")
+        found = self.margins(model, "system { require Stays: AG (Top.t?timeout -> Top@S) }", "--tick", "1ms")["Stays"]
+        self.assertEqual((found["holds_at"]["text"], found["fails"]), ("4 ms", "bounds-respected"))
+
+    def test_the_terminal_and_the_report_show_it(self):
+        files = self.write("model.uml", xmi(CHAIN)), self.write("model.cctl", PROMPT)
+        done = self.fcva("verify", *files, "--margin", "--tick", "1ms", "--report", "out", "--no-cache", status=1)
+        sentence = "It holds while every step takes up to 3 ms. With steps of 4 ms, it fails."
+        self.assertIn(sentence, done.stdout)
+        self.assertIn(sentence, (self.folder / "out" / "report.html").read_text())
+
+
+class LongDurations(VerifyTest):
+    def setUp(self):
+        super().setUp()
+        self.write("model.uml", xmi(HOUR))
+
+    def test_the_explorer_waits_in_one_step(self):
+        done = self.fcva("explore", "model.uml", stdin="settle\nwait 3us\nsettle\nwait 2h\nsettle\ntrace\n")
+        self.assertRegex(done.stdout, r"3600 s \| Top.u\?timeout")
+
+    def test_the_explorer_replays_a_long_run(self):
+        self.write("model.cctl", "system { require Quiet: never Top@Late }")
+        self.write("answer.json", self.fcva("verify", "model.uml", "model.cctl", "--json", "--no-cache", status=1).stdout)
+        done = self.fcva("explore", "model.uml", "--with", "model.cctl", stdin="replay answer.json\n", status=0)
+        self.assertIn("At time 3600 s", done.stdout)
+
+    def test_what_needs_a_state_for_each_tick_says_so(self):
+        self.assertIn("--tick '1 s'", self.fcva("export", "model.uml", "--to", "aut", status=2).stderr)
+        self.fcva("export", "model.uml", "--to", "aut", "--tick", "1 s", status=0)
+        self.write("run.log", "3us Top.t?timeout\n")
+        self.fcva("conform", "model.uml", "run.log", status=0)
+        self.write("run.log", "3us Top.t?timeout\n3600s Top.u?timeout\n")
+        self.assertIn("--tick '1 s'", self.fcva("conform", "model.uml", "run.log", status=3).stdout)
+        self.fcva("conform", "model.uml", "run.log", "--tick", "1 s", status=0)

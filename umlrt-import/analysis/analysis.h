@@ -40,6 +40,9 @@ void infer_ranges(struct translation *translation);
 void limit_loops(struct behaviour *behaviour);
 /* Chooses the length of a tock. `durations` are those of the requirements, or NULL. */
 void choose_tick(struct translation *translation, const GArray *durations);
+/* Lets each step take up to the settings' `step_time`, counted from STEP_MARKER. */
+void add_step_time(struct behaviour *behaviour);
+#define STEP_MARKER "step began"
 /* Completes the translation's `timing`. */
 void survey_timing(struct translation *translation);
 

@@ -5,7 +5,7 @@
 
 struct survey {
     struct translation *translation;
-    int64_t divisor, shortest;
+    int64_t divisor, shortest, longest;
     struct span shortest_place;
 };
 
@@ -60,6 +60,7 @@ static void note(struct survey *survey, int64_t step, int64_t longest, struct sp
     struct translation *translation = survey->translation;
     int64_t tick = translation->settings.tick;
     survey->divisor = gcd(survey->divisor, step);
+    survey->longest = MAX(survey->longest, longest);
     if (step > 0 && (survey->shortest == 0 || step < survey->shortest)) {
         survey->shortest = step;
         survey->shortest_place = span;
@@ -214,24 +215,25 @@ void choose_tick(struct translation *translation, const GArray *durations)
 {
     const struct settings *settings = &translation->settings;
     struct survey survey = {.translation = translation};
-    int64_t own = note_model(&survey);
+    int64_t own = note_model(&survey), longest = survey.longest;
     for (unsigned i = 0; durations != NULL && i < durations->len; i++) {
         const struct written_duration *duration = &g_array_index(durations, struct written_duration, i);
         translation_note_time(translation, true, duration->span);
+        survey.longest = MAX(survey.longest, duration->nanoseconds);
         if (settings->tick == 0)
             note(&survey, duration->nanoseconds, duration->nanoseconds, duration->span);
     }
     int64_t coarsest = settings->tick != 0                             ? settings->tick
                        : translation->has_units && survey.divisor != 0 ? survey.divisor
                                                                        : ONE_UNIT;
-    translation->tick = settings->grid > 0 ? gcd(coarsest, settings->grid) : coarsest;
+    translation->tick = gcd(gcd(coarsest, settings->grid), settings->step_time);
     /* Without timers messages take time, or nothing would. If the model has no duration at all, how much
      * makes no difference to a claim without bounds, and the others ask for --latency. */
     if (!translation->has_timers && translation->model->runtime != UML_RUNTIME_PLAIN)
         translation->usual_latency = settings->tick == 0 && own != 0 ? own : coarsest;
     check_units(&survey);
     translation->timing =
-        (struct import_timing){.tick = translation->tick, .is_tick_given = settings->tick != 0};
+        (struct import_timing){.tick = translation->tick, .is_tick_given = settings->tick != 0, .longest = longest, .longest_of_all = MAX(survey.longest, coarsest)};
     UML_EACH (struct actor, actor, translation->actors)
         set_latency(translation, actor);
     if (translation->timing.lacks_latency && translation->has_units)
@@ -241,5 +243,5 @@ void choose_tick(struct translation *translation, const GArray *durations)
             "long messages really take",
             settings_time_text(translation, translation->usual_latency));
     translation->timing.period =
-        (translation->timing.lacks_latency ? translation->usual_latency : own) / translation->tick;
+        gcd(translation->timing.lacks_latency ? translation->usual_latency : own, settings->step_time) / translation->tick;
 }

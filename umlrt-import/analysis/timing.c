@@ -54,7 +54,7 @@ static unsigned survey_behaviour(struct import_timing *timing, const struct beha
     unsigned timers = 0;
     bool pauses = false;
     UML_EACH (const struct node, node, behaviour->nodes) {
-        pauses |= node->kind == NODE_DELAY;
+        pauses |= node->kind == NODE_DELAY || node->spread > 0;
         timing->has_waits |= node->kind == NODE_DELAY && !term_is(node->term, 0);
         const struct channel *start = node->event != NULL ? node->event->channel : NULL;
         timing->is_punctual &= start == NULL || !start->has_any_delay;

@@ -145,7 +145,7 @@ enum node_kind {
     NODE_BRANCH, /* next if term holds, else other */
     NODE_CHECK,  /* next if term holds, else the fault `event` */
     NODE_PICK,   /* any arm whose condition holds, else other; every arm starts with an event */
-    NODE_EMIT,   /* event, at once; next. A random number lies below `term`. */
+    NODE_EMIT,   /* event, at once or within the step's `spread`; next. A random number lies below `term`. */
     NODE_MARK,   /* sets the marker `text`; next */
     NODE_DELAY,  /* from term to term + spread passes, up to `event`; next */
     NODE_WAIT,   /* time passes until an arm is taken */

@@ -103,6 +103,7 @@ bool settings_read(struct translation *translation, const struct import_options 
         (!settings_read_interval(translation, &text, NO_SPAN, &settings->latency) || *text != '\0'))
         reject(translation, "latency", options->latency, "an interval such as 0..2ms");
     settings->grid = options->grid;
+    settings->step_time = options->step_time;
     text = options->tick;
     if (text != NULL && (!read_duration(translation, &text, NO_SPAN, &settings->tick) || *text != '\0' ||
                          settings->tick == 0))

@@ -20,7 +20,7 @@ struct settings {
     bool single_scheduler, free_scheduler;
     bool has_queue, has_latency; /* the option was given */
     struct interval latency;
-    int64_t tick, grid; /* 0 unless given */
+    int64_t tick, grid, step_time; /* 0 unless given */
 };
 
 bool settings_read(struct translation *translation, const struct import_options *options);

@@ -255,6 +255,13 @@ static void write_end(const struct scribe *scribe, unsigned indent)
     line(scribe, indent, "SKIP");
 }
 
+static const char *deadline_text(const struct scribe *scribe, const struct node *emit)
+{
+    return emit->spread == 0 ? "D(0)"
+                             : pool_format(scribe->writer->pool, "D(%" PRId64 ", %s)",
+                                           emit->spread / scribe->writer->translation->tick, marker_of(scribe, STEP_MARKER));
+}
+
 /* Tells whether it has opened a bracket. */
 static bool write_assignment(const struct scribe *scribe, const struct node *node, const char **names,
                              unsigned indent)
@@ -294,9 +301,9 @@ static void write_body(struct scribe *scribe, struct node *node, const char **na
     case NODE_EMIT:
         if (node->term != NULL && node->term->kind != TERM_CONSTANT) {
             const char *count = text_of(scribe, node->term, names, true);
-            line(scribe, indent, "D(0).%s:{0..%s - 1} ->", event_text(scribe, node->event, names), count);
+            line(scribe, indent, "%s.%s:{0..%s - 1} ->", deadline_text(scribe, node), event_text(scribe, node->event, names), count);
         } else {
-            line(scribe, indent, "D(0).%s ->", event_text(scribe, node->event, names));
+            line(scribe, indent, "%s.%s ->", deadline_text(scribe, node), event_text(scribe, node->event, names));
         }
         break;
     case NODE_MARK:

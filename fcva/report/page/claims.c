@@ -60,6 +60,7 @@ static void add_facts(struct page *page, const json_t *result)
                field_has(result, "local_failures") ? " in failures" : "");
     g_autofree char *states = wording_number(field_number(result, "states"));
     add_fact(page, "States", field_number(result, "states") > 0 ? states : "");
+    add_fact(page, "Margin", field_text(json_object_get(result, "margin"), "text"));
     add_fact(page, "Vacuity", vacuity_of(result));
     add_fact(page, "Not confirmed", field_text(result, "not_confirmed"));
     add_grounds(page, result);
@@ -112,6 +113,8 @@ static void add_family(struct page *page, const struct family *family, size_t *o
            json_object_get(result, "confirmed") == NULL ? ""
            : is_confirmed(page, family)                 ? ", confirmed"
                                                         : ", not confirmed");
+    if (field_has(result, "margin"))
+        markup(page->out, ", margin %s", field_text(json_object_get(json_object_get(result, "margin"), "holds_at"), "text"));
     if (result_fails_only_alone(result))
         page_badge(page, STANDING_UNKNOWN, "fails alone");
     if (field_has(result, "vacuous"))
@@ -123,6 +126,7 @@ static void add_family(struct page *page, const struct family *family, size_t *o
     page_run(page, result, "counterexample", "Counterexample");
     page_run(page, result, "local_counterexample", "Counterexample for the component alone");
     page_run(page, result, "stuck_counterexample", "How the component alone can get stuck");
+    page_run(page, json_object_get(result, "margin"), "counterexample", "With steps beyond the margin");
     page_run(page, result, "witness", "A run that shows it");
     g_string_append(page->out, "</details>\n");
 }
