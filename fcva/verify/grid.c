@@ -1,5 +1,6 @@
 #include "fcva/verify/grid.h"
 
+#include "cctl2cspt/decide.h"
 #include "cctl2cspt/monitor.h"
 #include "fcva/verify/doubt.h"
 
