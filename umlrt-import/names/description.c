@@ -351,6 +351,10 @@ json_t *names_description(struct writer *writer)
     UML_EACH (const char, queue, writer->plain_queues)
         json_object_set_new(plain, queue, json_integer(settings->queue));
     json_object_set_new(description, "plain_queues", plain);
+    json_t *loose = json_object();
+    UML_EACH (const char, queue, writer->loose_queues)
+        json_object_set_new(loose, queue, json_integer(settings->queue));
+    json_object_set_new(description, "loose_queues", loose);
     describe_instances(translation, description);
     describe_behaviour(writer, description);
     return description;

@@ -157,6 +157,7 @@ void queues_plan(struct writer *writer)
     struct translation *translation = writer->translation;
     bool is_single = translation->settings.single_scheduler;
     writer->plain_queues = uml_pool_list(writer->pool);
+    writer->loose_queues = uml_pool_list(writer->pool);
     writer->overtaken = receivers_that_show_overtaking(translation);
     UML_EACH (struct actor, actor, translation->actors) {
         bool has_queue = is_single, has_local = false, has_remote = false;
@@ -337,12 +338,18 @@ static void add_actor(struct writer *writer, struct queue *queue, const struct a
     }
 }
 
+static bool may_overtake(const struct queue *queue)
+{
+    return queue->remote->len > 0 && queue->local->len > 0;
+}
+
 static bool is_plain(const struct writer *writer, const struct queue *queue, const struct actor *reader)
 {
     const struct settings *settings = &writer->translation->settings;
     guint features = queue->first->len + queue->defers->len + queue->recalls->len + queue->pauses->len +
-                     queue->halts->len + queue->clears->len +
-                     (queue->remote->len > 0 ? queue->local->len : 0);
+                     queue->halts->len + queue->clears->len;
+    UML_EACH (const struct link, link, reader->inward)
+        features += may_overtake(queue) && is_remote(link) && is_anonymous(link);
     return features == 0 && (queue->priorities & (queue->priorities - 1)) == 0 && reader->latency.high == 0 &&
            settings->queue > 0 && !settings->single_scheduler && !writer->has_quit;
 }
@@ -361,7 +368,7 @@ void write_queue(struct writer *writer, const char *name, const GPtrArray *actor
     UML_EACH (const struct actor, actor, actors)
         add_actor(writer, &queue, actor);
     if (is_plain(writer, &queue, first))
-        g_ptr_array_add(writer->plain_queues, (char *)name);
+        g_ptr_array_add(may_overtake(&queue) ? writer->loose_queues : writer->plain_queues, (char *)name);
     g_ptr_array_extend(queue.alphabet.inputs, queue.pauses, NULL, NULL);
     g_ptr_array_extend(queue.alphabet.inputs, queue.resumes, NULL, NULL);
     char *full = (char *)own_prefix(writer, first, ROLE_OVERFLOW, "queue");

@@ -31,6 +31,7 @@ struct writer {
     /* Of char: the queues that are first in, first out, with one priority and no latency, and do nothing
      * else. The verifier relies on that: see `plain_places` in cspt/system.h. */
     GPtrArray *plain_queues;
+    GPtrArray *loose_queues; /* the same, but that one sender may overtake another */
     /* The most that one capsule has: slots for timers, and events that start one. */
     unsigned most_slots;
     uint64_t most_starts;
