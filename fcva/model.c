@@ -136,11 +136,15 @@ char *model_excess_of_tocks(const struct model *model, int64_t most)
     int64_t better = 1;
     while (timing->longest / better > COMFORTABLE_TOCKS)
         better *= 10;
-    g_autofree char *longest = model_time_text(model, timing->longest / timing->tick), *tick = model_time_text(model, 1),
+    g_autofree char *longest = model_time_text(model, timing->longest / timing->tick),
+                    *tick = model_time_text(model, 1),
                     *coarser = formula_time_text(&(struct formula){.tock_nanoseconds = 1}, better);
-    g_autofree char *option = g_strdup_printf("give --tick '%s', under which durations that do not fit become intervals, or ", coarser);
-    return g_strdup_printf("the longest duration, %s, is %" PRId64 " ticks of %s, and each takes a state; %sshorten it in a model block",
-                           longest, timing->longest / timing->tick, tick, model_vocabulary(model)->tock_nanoseconds > 0 ? option : "");
+    g_autofree char *option = g_strdup_printf(
+        "give --tick '%s', under which durations that do not fit become intervals, or ", coarser);
+    return g_strdup_printf("the longest duration, %s, is %" PRId64
+                           " ticks of %s, and each takes a state; %sshorten it in a model block",
+                           longest, timing->longest / timing->tick, tick,
+                           model_vocabulary(model)->tock_nanoseconds > 0 ? option : "");
 }
 
 const char *model_event_spelling(const struct model *model, event_id event)

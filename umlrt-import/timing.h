@@ -9,7 +9,8 @@ struct import_timing {
     int64_t tick;       /* in billionths: of a second, or of the model's own unit */
     bool is_tick_given; /* the user assumes that nothing happens in between */
     int64_t period; /* in ticks: the greatest common divisor of the model's durations, or 0 if it has none */
-    int64_t longest, longest_of_all; /* in billionths: of the model's durations, and of the requirements' too */
+    int64_t longest,
+        longest_of_all; /* in billionths: of the model's durations, and of the requirements' too */
     bool lacks_latency; /* messages take time, and nothing says how much */
     bool is_punctual;   /* each event is due at one instant, which is a multiple of the period */
     bool has_windows;   /* some event is on offer only until a certain time */

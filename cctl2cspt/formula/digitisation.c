@@ -191,6 +191,14 @@ static bool is_untimed(const struct formula *formula)
                                is_untimed(formula->left) && is_untimed(formula->right));
 }
 
+/* Whether it says that something does not happen within its bound. If that is so at the end of a wait, it was
+ * so during the wait. */
+static bool forbids(const struct formula *formula, bool holds)
+{
+    return holds ? formula->kind == FORMULA_ALWAYS
+                 : formula->kind == FORMULA_EVENTUALLY || formula->kind == FORMULA_UNTIL;
+}
+
 /* Where all events fall on the grid: whether each bound that matters counts from a position of the grid, and
  * not from within a wait. */
 static bool counts_from_grid(const struct formula *formula, bool holds, bool is_on_grid)
@@ -209,7 +217,8 @@ static bool counts_from_grid(const struct formula *formula, bool holds, bool is_
         return is_untimed(formula);
     struct demands demands = demands_of(formula, holds);
     /* Within a wait no event comes next, so [e] is true and <e> is false. */
-    bool is_safe = formula->kind == FORMULA_AFTER ? formula->all == holds : !has_bound(formula);
+    bool is_safe = formula->kind == FORMULA_AFTER ? formula->all == holds
+                                                  : !has_bound(formula) || forbids(formula, holds);
     return (is_on_grid || is_safe) && demands.ends < CUTS_NEVER_ENOUGH &&
            counts_from_grid(demands.throughout, holds, false) && counts_from_grid(demands.once, holds, true);
 }

@@ -158,7 +158,9 @@ enum status command_export(struct invocation *invocation)
 
     const char *name = invocation_argument(invocation, 1);
     /* A single component may well have no long duration. */
-    g_autofree char *excess = name == NULL || g_str_equal(name, "system") ? model_excess_of_tocks(invocation->model, MOST_TOCKS) : NULL;
+    g_autofree char *excess = name == NULL || g_str_equal(name, "system")
+                                  ? model_excess_of_tocks(invocation->model, MOST_TOCKS)
+                                  : NULL;
     if (excess != NULL) {
         diagnostics_error(invocation->diagnostics, NO_SPAN, "the system is too large to export: %s", excess);
         return STATUS_BAD_INPUT;

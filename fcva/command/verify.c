@@ -54,9 +54,11 @@ static bool suits_margin(struct invocation *invocation)
     if (!invocation->options.given[OPTION_MARGIN] ||
         (import != NULL && (!import_timing(import)->lacks_latency || import_timing(import)->is_tick_given)))
         return true;
-    diagnostic_hint(diagnostics_error(invocation->diagnostics, NO_SPAN,
-                                      import == NULL ? "--margin is about the steps of capsules, and a script has none"
-                                                     : "--margin needs to know how long a message takes, and the model has no timer"),
+    diagnostic_hint(diagnostics_error(
+                        invocation->diagnostics, NO_SPAN,
+                        import == NULL
+                            ? "--margin is about the steps of capsules, and a script has none"
+                            : "--margin needs to know how long a message takes, and the model has no timer"),
                     import == NULL ? "measure a delay with a query, such as 'max delay from req to ack'"
                                    : "give --latency, such as --latency 0..1ms");
     return false;

@@ -243,15 +243,18 @@ static char *excess_of_tocks(const struct session *session)
             end = MAX(end, entry_at(session, i)->time);
     /* After the last line with a time, the model may wait for any length. */
     bool is_open = entry_at(session, session->log->entries->len - 1)->time == LOG_NO_TIME;
-    return is_open || end / session->clock.tock > MOST_TOCKS ? model_excess_of_tocks(session->model, MOST_TOCKS) : NULL;
+    return is_open || end / session->clock.tock > MOST_TOCKS
+               ? model_excess_of_tocks(session->model, MOST_TOCKS)
+               : NULL;
 }
 
 static json_t *follow_and_judge(const struct session *session)
 {
     char *excess = excess_of_tocks(session);
     if (excess != NULL)
-        return json_pack("{s:s, s:o, s:I, s:i, s:[]}", "verdict", "unknown", "reason", text_value_take(excess), "entries",
-                         (json_int_t)session->log->entries->len, "followed", 0, "requirements");
+        return json_pack("{s:s, s:o, s:I, s:i, s:[]}", "verdict", "unknown", "reason",
+                         text_value_take(excess), "entries", (json_int_t)session->log->entries->len,
+                         "followed", 0, "requirements");
     struct pass pass = pass_run(session, session->system, NULL, NULL, session->log->entries->len);
     json_t *answer = describe_following(session, &pass);
     struct following following = pass.following;

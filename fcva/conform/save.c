@@ -62,7 +62,8 @@ static int64_t tock_of(const json_t *model)
 {
     const json_t *tick = json_object_get(model, "tick");
     double units = json_number_value(json_object_get(tick, "units"));
-    return units > 0 && units < 1 ? -(int64_t)(units * DURATION_OF_BARE_ONE + 0.5) : field_number(tick, "nanoseconds");
+    return units > 0 && units < 1 ? -(int64_t)(units * DURATION_OF_BARE_ONE + 0.5)
+                                  : field_number(tick, "nanoseconds");
 }
 
 /* Spells out the stretch that the step at `index` repeats. False if that is too long. */
@@ -72,7 +73,8 @@ static bool add_repetitions(GString *log, const json_t *run, size_t index, const
     int64_t length = field_number(repeat, "length"), times = field_number(repeat, "repeat");
     if (times > MOST_REPEATED_STEPS / length)
         return false;
-    int64_t period = field_number(repeat, "time") - field_number(field_item(run, "steps", index - length), "time");
+    int64_t period =
+        field_number(repeat, "time") - field_number(field_item(run, "steps", index - length), "time");
     for (int64_t i = 0; i < length * times; i++) {
         const json_t *step = field_item(run, "steps", index - length + i % length);
         g_autofree char *line = line_of(step, model),

@@ -97,7 +97,8 @@ static void wait_for(struct explorer *explorer, const char *time)
 {
     g_autofree char *tocks = time_in_tocks(explorer, time);
     size_t count = 0;
-    if (tocks == NULL || !read_count(explorer, tocks, FORMULA_MAXIMUM_BOUND, "that is too long a wait", &count))
+    if (tocks == NULL ||
+        !read_count(explorer, tocks, FORMULA_MAXIMUM_BOUND, "that is too long a wait", &count))
         return;
     if (count > LONGEST_SHORT_WAIT)
         walk_wait(&explorer->walk, (int64_t)count);

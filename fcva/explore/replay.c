@@ -53,7 +53,8 @@ static void take_path(struct counterexample *stored, const GArray *places, size_
 
 /* The explorer sees every state being left, and a check only those that its requirements name. This puts the
  * missing steps in, each as late as it can be. It changes nothing if the run does not fit. */
-static void add_exits(const struct walk *walk, struct interpreter *interpreter, const struct process *process, struct counterexample *stored)
+static void add_exits(const struct walk *walk, struct interpreter *interpreter, const struct process *process,
+                      struct counterexample *stored)
 {
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct place));
     g_autoptr(GArray) pending = g_array_new(FALSE, TRUE, sizeof(size_t));
@@ -146,11 +147,14 @@ bool replay_stored(struct walk *walk, const struct process *process, const char 
     if (answer == NULL)
         return false;
     g_autofree char *name = g_strjoinv(" ", words + 1);
-    const json_t *stored = stored_run(answer, name), *tick = json_object_get(json_object_get(answer, "model"), "tick");
+    const json_t *stored = stored_run(answer, name),
+                 *tick = json_object_get(json_object_get(answer, "model"), "tick");
     const struct import *import = walk->model->import;
-    if (tick != NULL && import != NULL && !json_equal(tick, json_object_get(import_description(import), "tick"))) {
-        diagnostic_hint(diagnostics_error(diagnostics, NO_SPAN, "the runs of '%s' are on other ticks", words[0]),
-                        "explore with --tick '%s', and the requirements after --with", field_text(tick, "text"));
+    if (tick != NULL && import != NULL &&
+        !json_equal(tick, json_object_get(import_description(import), "tick"))) {
+        diagnostic_hint(
+            diagnostics_error(diagnostics, NO_SPAN, "the runs of '%s' are on other ticks", words[0]),
+            "explore with --tick '%s', and the requirements after --with", field_text(tick, "text"));
         return false;
     }
     struct counterexample *run =

@@ -7,8 +7,12 @@ enum { MOST_INTERNAL_STATES = 100000 };
 void walk_start(struct walk *walk, const struct model *model, const struct process *process,
                 struct diagnostics *diagnostics)
 {
-    *walk = (struct walk){model, diagnostics, g_ptr_array_new(),
-                          g_array_new(FALSE, FALSE, sizeof(struct run_step)), g_array_new(FALSE, FALSE, sizeof(int64_t)), 0};
+    *walk = (struct walk){model,
+                          diagnostics,
+                          g_ptr_array_new(),
+                          g_array_new(FALSE, FALSE, sizeof(struct run_step)),
+                          g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                          0};
     g_ptr_array_add(walk->terms, (void *)process);
 }
 

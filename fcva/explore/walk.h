@@ -1,5 +1,6 @@
 /* A run that is made by hand, one step at a time, on the reference interpreter. A function that returns false
- * has added an error, or has found the budget ended, and has left the walk where it was, or a wait as far as it got. */
+ * has added an error, or has found the budget ended, and has left the walk where it was, or a wait as far as
+ * it got. */
 #ifndef FCVA_EXPLORE_WALK_H
 #define FCVA_EXPLORE_WALK_H
 #include "cspt/reference/reference.h"
@@ -26,7 +27,8 @@ GArray *walk_choices(const struct walk *walk);
 void walk_take(struct walk *walk, const struct reference_step *choice);
 /* Takes the first visible event that has this name, after as few internal steps as it needs. */
 bool walk_perform(struct walk *walk, const char *name);
-/* Lets that many tocks pass, or as many as can, in a step for each stretch in which the offers stay the same. */
+/* Lets that many tocks pass, or as many as can, in a step for each stretch in which the offers stay the same.
+ */
 bool walk_wait(struct walk *walk, int64_t tocks);
 /* Replaces the walk by `run`, and stands at its end. Takes the terms that the run passes through. */
 void walk_adopt(struct walk *walk, GPtrArray *terms, const struct counterexample *run);

@@ -64,8 +64,10 @@ void terminal_verdict(struct terminal *terminal, const json_t *result, int name_
         json_array_append_new(remarks, json_string("reused"));
     const json_t *margin = json_object_get(json_object_get(result, "margin"), "holds_at");
     if (margin != NULL)
-        json_array_append_new(remarks, json_sprintf("margin %s%s", field_text(margin, "text"),
-                                                    field_has(json_object_get(result, "margin"), "fails_at") ? "" : " or more"));
+        json_array_append_new(
+            remarks,
+            json_sprintf("margin %s%s", field_text(margin, "text"),
+                         field_has(json_object_get(result, "margin"), "fails_at") ? "" : " or more"));
     if (field_has(result, "vacuous"))
         json_array_append_new(remarks, json_string("VACUOUS"));
     if (result_fails_only_alone(result))
@@ -129,8 +131,8 @@ static void add_result(struct details *details, const json_t *result)
     bool verbose = details->terminal->verbose;
     bool shows_witness = field_has(result, "witness") && (verbose || standing == STANDING_VALUE);
     if (!verbose && standing != STANDING_FAIL && standing != STANDING_UNKNOWN &&
-        !result_fails_only_alone(result) && !field_has(result, "notes") && !field_has(result, "margin") && !field_has(result, "expansion") &&
-        !shows_witness)
+        !result_fails_only_alone(result) && !field_has(result, "notes") && !field_has(result, "margin") &&
+        !field_has(result, "expansion") && !shows_witness)
         return;
     g_autofree char *place = wording_place(json_object_get(result, "place"));
     terminal_heading(details->terminal, "%s: %s%s%s", field_text(result, "name"), standing_name(standing),

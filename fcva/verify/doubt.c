@@ -24,14 +24,16 @@ struct finding {
     uint64_t period; /* of its own bounds */
 };
 
-size_t doubt_counterpart(const struct verification *verification, size_t index, const struct verification *other)
+size_t doubt_counterpart(const struct verification *verification, size_t index,
+                         const struct verification *other)
 {
     if (index >= verification->result_count)
         return index - verification->result_count + other->result_count;
     /* The claims of the file come first, in one order. Any that the verifier adds may differ. */
-    bool is_same = index < other->result_count &&
-                   g_str_equal(verification->results[index].claim->name, other->results[index].claim->name) &&
-                   g_str_equal(verification->results[index].claim->written, other->results[index].claim->written);
+    bool is_same =
+        index < other->result_count &&
+        g_str_equal(verification->results[index].claim->name, other->results[index].claim->name) &&
+        g_str_equal(verification->results[index].claim->written, other->results[index].claim->written);
     return is_same ? index : SIZE_MAX;
 }
 
@@ -136,7 +138,9 @@ static struct finding finding_of_result(const struct assessment *assessment, con
 static struct doubt doubt_of_result(const struct assessment *assessment, size_t index)
 {
     const struct result *result = &assessment->checking->verification->results[index];
-    size_t place = assessment->closure != NULL ? doubt_counterpart(assessment->checking->verification, index, assessment->closure) : SIZE_MAX;
+    size_t place = assessment->closure != NULL
+                       ? doubt_counterpart(assessment->checking->verification, index, assessment->closure)
+                       : SIZE_MAX;
     const struct result *closed = place != SIZE_MAX ? &assessment->closure->results[place] : NULL;
     if (result->proof.rule == RULE_ASSUMED)
         return (struct doubt){DOUBT_NONE, 0, NULL};

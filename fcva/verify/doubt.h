@@ -22,5 +22,6 @@ struct doubt {
 struct doubt *doubts_find(const struct checking *checking, const struct import_timing *timing,
                           const struct verify_options *options);
 /* The index of the same doubt in another verification of the same requirements, or SIZE_MAX. */
-size_t doubt_counterpart(const struct verification *verification, size_t index, const struct verification *other);
+size_t doubt_counterpart(const struct verification *verification, size_t index,
+                         const struct verification *other);
 #endif

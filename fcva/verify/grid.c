@@ -69,8 +69,9 @@ static bool suits_zones(const struct attempt *attempt)
     for (size_t i = 0; i < doubt_count(attempt); i++) {
         const struct claim *claim = result_at(attempt, i) != NULL ? result_at(attempt, i)->claim : NULL;
         if ((attempt->doubts[i].kind == DOUBT_TICKS || attempt->doubts[i].kind == DOUBT_ASSUMPTION) &&
-            (claim == NULL || (claim->formula == NULL ? claim->role != CLAIM_QUERY
-                                                      : formula_fragment(claim->formula, NULL) != FRAGMENT_NONE)))
+            (claim == NULL ||
+             (claim->formula == NULL ? claim->role != CLAIM_QUERY
+                                     : formula_fragment(claim->formula, NULL) != FRAGMENT_NONE)))
             return true;
     }
     return false;

@@ -1,5 +1,5 @@
-/* Longer steps only add runs, so a universal claim passes up to some step time and not beyond. That is found digit
- * by digit, since round figures keep the ticks long. All claims share the verifications. */
+/* Longer steps only add runs, so a universal claim passes up to some step time and not beyond. That is found
+ * digit by digit, since round figures keep the ticks long. All claims share the verifications. */
 #include "fcva/verify/margin.h"
 
 #include "cctl2cspt/formula.h"
@@ -30,9 +30,12 @@ static bool has_units(const struct model *model)
 
 static json_t *describe_time(const struct model *model, int64_t billionths)
 {
-    char *text = formula_time_text(&(struct formula){.tock_nanoseconds = has_units(model) ? 1 : -1}, billionths);
-    return has_units(model) ? json_pack("{s:I, s:o}", "nanoseconds", (json_int_t)billionths, "text", text_value_take(text))
-                            : json_pack("{s:f, s:o}", "units", (double)billionths / DURATION_OF_BARE_ONE, "text", text_value_take(text));
+    char *text =
+        formula_time_text(&(struct formula){.tock_nanoseconds = has_units(model) ? 1 : -1}, billionths);
+    return has_units(model)
+               ? json_pack("{s:I, s:o}", "nanoseconds", (json_int_t)billionths, "text", text_value_take(text))
+               : json_pack("{s:f, s:o}", "units", (double)billionths / DURATION_OF_BARE_ONE, "text",
+                           text_value_take(text));
 }
 
 /* The answer with that step time, and its `tick`. It has no results if it could not be had. */
@@ -92,7 +95,9 @@ static struct bracket find_bracket(const struct trials *trials, const char *name
     unit = timing->is_tick_given ? timing->tick : unit;
     int64_t finest = timing->is_tick_given ? unit : MAX(unit / SMALLEST_PART, 1);
     struct bracket bracket = {0};
-    for (; bracket.breaks == 0 && bracket.holds / LARGEST_MULTIPLE < timing->longest_of_all && unit < INT64_MAX / 100; unit *= 10)
+    for (; bracket.breaks == 0 && bracket.holds / LARGEST_MULTIPLE < timing->longest_of_all &&
+           unit < INT64_MAX / 100;
+         unit *= 10)
         try_time(trials, name, unit, &bracket);
     /* The next digit lies between `holds` and `breaks`, which are at most ten units apart. */
     unit = bracket.breaks / 10;
@@ -100,7 +105,8 @@ static struct bracket find_bracket(const struct trials *trials, const char *name
         if (bracket.holds == 0)
             try_time(trials, name, unit, &bracket);
         while (bracket.breaks - bracket.holds > unit && !bracket.is_stuck)
-            try_time(trials, name, bracket.holds + (bracket.breaks - bracket.holds) / unit / 2 * unit, &bracket);
+            try_time(trials, name, bracket.holds + (bracket.breaks - bracket.holds) / unit / 2 * unit,
+                     &bracket);
         digits += bracket.holds > 0;
     }
     return bracket;
@@ -112,17 +118,22 @@ static char *sentence_of(const json_t *margin)
                *breaks = field_text(json_object_get(margin, "fails_at"), "text");
     GString *text = g_string_new(NULL);
     if (g_ascii_strtod(holds, NULL) == 0)
-        g_string_append(text, field_has(margin, "reason") ? "No margin was established." : "It holds only while steps take no time.");
+        g_string_append(text, field_has(margin, "reason") ? "No margin was established."
+                                                          : "It holds only while steps take no time.");
     else
         g_string_printf(text, "It holds while every step takes up to %s.", holds);
     if (field_has(margin, "reason"))
         g_string_append_printf(text, " It may hold with longer steps, but %s.", field_text(margin, "reason"));
     else if (*breaks == '\0')
-        g_string_append(text, " That is ten times every duration in the model and its requirements, so no more was tried.");
+        g_string_append(
+            text,
+            " That is ten times every duration in the model and its requirements, so no more was tried.");
     else
         g_string_append_printf(text, " With steps of %s, %s.", breaks,
-                               field_is(margin, "fails", "bounds-respected") ? "a bound of the model is exceeded"
-                               : field_is(margin, "fails", "timelock-free")  ? "time can stop" : "it fails");
+                               field_is(margin, "fails", "bounds-respected")
+                                   ? "a bound of the model is exceeded"
+                               : field_is(margin, "fails", "timelock-free") ? "time can stop"
+                                                                            : "it fails");
     return g_string_free(text, FALSE);
 }
 
@@ -136,10 +147,12 @@ static json_t *describe_margin(const struct trials *trials, const char *name)
         const char *why = field_text(field_find(answer, "results", "name", name), "reason");
         json_object_update_new(
             margin, broken != NULL
-                        ? json_pack("{s:O, s:O, s:O, s:O}", "fails_at", time, "fails", json_object_get(broken, "name"), "tick",
-                                    json_object_get(answer, "tick"), "counterexample", json_object_get(broken, "counterexample"))
-                        : json_pack("{s:o}", "reason", json_sprintf("at %s it is unknown: %s", field_text(time, "text"),
-                                                                    *why != '\0' ? why : "the model could not be checked")));
+                        ? json_pack("{s:O, s:O, s:O, s:O}", "fails_at", time, "fails",
+                                    json_object_get(broken, "name"), "tick", json_object_get(answer, "tick"),
+                                    "counterexample", json_object_get(broken, "counterexample"))
+                        : json_pack("{s:o}", "reason",
+                                    json_sprintf("at %s it is unknown: %s", field_text(time, "text"),
+                                                 *why != '\0' ? why : "the model could not be checked")));
     }
     json_object_set_new(margin, "text", text_value_take(sentence_of(margin)));
     return margin;
@@ -147,7 +160,8 @@ static json_t *describe_margin(const struct trials *trials, const char *name)
 
 void margins_add(json_t *answer, const struct model *model, const struct verify_options *options)
 {
-    g_autoptr(GHashTable) answers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)json_decref);
+    g_autoptr(GHashTable) answers =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)json_decref);
     struct trials trials = {model, options, import_timing(model->import), answers};
     FOR_ITEMS (result, answer, "results")
         if (field_is(result, "verdict", "pass") && field_has(result, "universal"))

@@ -187,7 +187,7 @@ class Ticks(VerifyTest):
 
 class Margins(VerifyTest):
     def margins(self, model, claims, *options):
-        answer = self.verify(model, claims, ["--margin", *options])
+        answer = self.verify(model, claims, ["--margin", "--timeout", 60, *options])
         return {result["name"]: result.get("margin") for result in answer["results"]}
 
     def test_three_steps_share_a_deadline(self):
@@ -230,7 +230,8 @@ class LongDurations(VerifyTest):
 
     def test_the_explorer_replays_a_long_run(self):
         self.write("model.cctl", "system { require Quiet: never Top@Late }")
-        self.write("answer.json", self.fcva("verify", "model.uml", "model.cctl", "--json", "--no-cache", status=1).stdout)
+        done = self.fcva("verify", "model.uml", "model.cctl", "--json", "--no-cache", "--timeout", 60, status=1)
+        self.write("answer.json", done.stdout)
         done = self.fcva("explore", "model.uml", "--with", "model.cctl", stdin="replay answer.json\n", status=0)
         self.assertIn("At time 3600 s", done.stdout)
 

@@ -1,6 +1,6 @@
-/* Lets every step take time, for `verify --margin`. A step says that its thread is busy and sets a marker. Each
- * of its events, and its end, may then come at any instant up to the step time after that. A sleep or a `takes`
- * line ends one such stretch, and begins another. */
+/* Lets every step take time, for `verify --margin`. A step says that its thread is busy and sets a marker.
+ * Each of its events, and its end, may then come at any instant up to the step time after that. A sleep or a
+ * `takes` line ends one such stretch, and begins another. */
 #include "umlrt-import/analysis/analysis.h"
 
 static bool emits(const struct node *node, enum role role)
@@ -66,7 +66,8 @@ void add_step_time(struct behaviour *behaviour)
             begin_stretch(behaviour, &node->next, within);
         for (unsigned i = 0; node->kind == NODE_WAIT && ends_stretch(node) && i < node->arms->len; i++) {
             struct arm *arm = node->arms->pdata[i];
-            if (arm->event == NULL || has_role(arm, ROLE_TAKE, ROLE_START) || has_role(arm, ROLE_READY, ROLE_READY))
+            if (arm->event == NULL || has_role(arm, ROLE_TAKE, ROLE_START) ||
+                has_role(arm, ROLE_READY, ROLE_READY))
                 begin_stretch(behaviour, &arm->target, within);
         }
     }

@@ -232,8 +232,10 @@ void choose_tick(struct translation *translation, const GArray *durations)
     if (!translation->has_timers && translation->model->runtime != UML_RUNTIME_PLAIN)
         translation->usual_latency = settings->tick == 0 && own != 0 ? own : coarsest;
     check_units(&survey);
-    translation->timing =
-        (struct import_timing){.tick = translation->tick, .is_tick_given = settings->tick != 0, .longest = longest, .longest_of_all = MAX(survey.longest, coarsest)};
+    translation->timing = (struct import_timing){.tick = translation->tick,
+                                                 .is_tick_given = settings->tick != 0,
+                                                 .longest = longest,
+                                                 .longest_of_all = MAX(survey.longest, coarsest)};
     UML_EACH (struct actor, actor, translation->actors)
         set_latency(translation, actor);
     if (translation->timing.lacks_latency && translation->has_units)
@@ -243,5 +245,6 @@ void choose_tick(struct translation *translation, const GArray *durations)
             "long messages really take",
             settings_time_text(translation, translation->usual_latency));
     translation->timing.period =
-        gcd(translation->timing.lacks_latency ? translation->usual_latency : own, settings->step_time) / translation->tick;
+        gcd(translation->timing.lacks_latency ? translation->usual_latency : own, settings->step_time) /
+        translation->tick;
 }

@@ -259,7 +259,8 @@ static const char *deadline_text(const struct scribe *scribe, const struct node 
 {
     return emit->spread == 0 ? "D(0)"
                              : pool_format(scribe->writer->pool, "D(%" PRId64 ", %s)",
-                                           emit->spread / scribe->writer->translation->tick, marker_of(scribe, STEP_MARKER));
+                                           emit->spread / scribe->writer->translation->tick,
+                                           marker_of(scribe, STEP_MARKER));
 }
 
 /* Tells whether it has opened a bracket. */
@@ -301,9 +302,11 @@ static void write_body(struct scribe *scribe, struct node *node, const char **na
     case NODE_EMIT:
         if (node->term != NULL && node->term->kind != TERM_CONSTANT) {
             const char *count = text_of(scribe, node->term, names, true);
-            line(scribe, indent, "%s.%s:{0..%s - 1} ->", deadline_text(scribe, node), event_text(scribe, node->event, names), count);
+            line(scribe, indent, "%s.%s:{0..%s - 1} ->", deadline_text(scribe, node),
+                 event_text(scribe, node->event, names), count);
         } else {
-            line(scribe, indent, "%s.%s ->", deadline_text(scribe, node), event_text(scribe, node->event, names));
+            line(scribe, indent, "%s.%s ->", deadline_text(scribe, node),
+                 event_text(scribe, node->event, names));
         }
         break;
     case NODE_MARK:

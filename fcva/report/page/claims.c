@@ -114,7 +114,8 @@ static void add_family(struct page *page, const struct family *family, size_t *o
            : is_confirmed(page, family)                 ? ", confirmed"
                                                         : ", not confirmed");
     if (field_has(result, "margin"))
-        markup(page->out, ", margin %s", field_text(json_object_get(json_object_get(result, "margin"), "holds_at"), "text"));
+        markup(page->out, ", margin %s",
+               field_text(json_object_get(json_object_get(result, "margin"), "holds_at"), "text"));
     if (result_fails_only_alone(result))
         page_badge(page, STANDING_UNKNOWN, "fails alone");
     if (field_has(result, "vacuous"))
