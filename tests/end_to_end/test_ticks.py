@@ -198,7 +198,9 @@ class Margins(VerifyTest):
         self.assertGreater((last["time"] + last.get("repeat", 0)) * found["Prompt"]["tick"]["nanoseconds"], 10**7)
 
     def test_a_step_may_act_at_its_start_and_at_its_end(self):
-        model = expand("capsule Top\nport env sends a b\ntimer t\n* -> S do {t.informIn(1s);}\nS -> T on t.timeout do {A; B;}")
+        model = expand(
+            "capsule Top\nport env sends a b\ntimer t\n* -> S do {t.informIn(1s);}\nS -> T on t.timeout do {A; B;}"
+        )
         claims = """system { require Close: AG (Top.env!a -> AF[0,20ms] Top.env!b)
             require Once: AG (Top.env!a -> AF[0,0] Top.env!b)
             require Order: Top.env!a precedes Top.env!b }"""
@@ -207,7 +209,7 @@ class Margins(VerifyTest):
         self.assertNotIn("fails_at", found["Order"])
 
     def test_a_full_queue_ends_the_margin(self):
-        model = expand("capsule Top\ntimer t\n* -> S do {t.informEvery(4ms);}\nS -> S internal on t.timeout do {int i;}")
+        model = expand("capsule Top\ntimer t\n* -> S do {t.informEvery(4ms);}\nS -> S internal on t.timeout")
         found = self.margins(model, "system { require Stays: AG (Top.t?timeout -> Top@S) }", "--tick", "1ms")["Stays"]
         self.assertEqual((found["holds_at"]["text"], found["fails"]), ("4 ms", "bounds-respected"))
 
