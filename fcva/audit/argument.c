@@ -3,21 +3,15 @@
  * much as the least of what it rests on. */
 #include "fcva/audit/auditor.h"
 
-/* The task that a proof cites in this place, if the report says that it passed; or NULL. */
-static const struct task *cited(const struct auditor *auditor, const json_t *owner, size_t place)
+/* NULL unless the report says that it has passed. */
+static const struct task *if_passed(const struct task *task)
 {
-    const struct task *task = task_cited(auditor->tasks, owner, place);
     return task != NULL && task->passed ? task : NULL;
 }
 
-static size_t citation_count(const json_t *owner)
-{
-    return field_count(json_object_get(owner, "proof"), "obligations");
-}
-
-/* The task, with all that it assumes worth what `traces` says. */
-static enum status_of_check with_premises(const struct auditor *auditor, const struct task *task,
-                                          const enum status_of_check *traces)
+/* The task, with all that it assumes worth what `traces` says; or `earlier`, for a premise that it outlasts. */
+static enum status_of_check with_timely_premises(const struct auditor *auditor, const struct task *task,
+                                                 const enum status_of_check *traces, const enum status_of_check *earlier)
 {
     enum status_of_check worth = task->status;
     for (size_t i = 0; i < task->scope.assumed->len; i++) {
@@ -25,9 +19,23 @@ static enum status_of_check with_premises(const struct auditor *auditor, const s
         /* Such a claim may hold in the system only because another component's event comes in between. */
         if (premise->sees_others && !statement_is_of_environment(premise))
             return CHECK_BROKEN;
-        worth = MIN(worth, traces[premise - auditor->basis->statements]);
+        worth = MIN(worth, (task_outlasts(task, premise) ? earlier : traces)[premise - auditor->basis->statements]);
     }
     return worth;
+}
+
+static enum status_of_check with_premises(const struct auditor *auditor, const struct task *task)
+{
+    return with_timely_premises(auditor, task, auditor->traces, auditor->traces);
+}
+
+/* The task that is to show that no trace breaks the i-th statement, or NULL. */
+static const struct task *ground_of(const struct auditor *auditor, size_t index)
+{
+    size_t results = field_count(auditor->report, "results");
+    return if_passed(index < results ? task_cited_first(auditor->tasks, field_item(auditor->report, "results", index))
+                                     : &g_array_index(auditor->tasks, struct task,
+                                                      field_count(auditor->report, "obligations") + index - results));
 }
 
 /* What holds of a trace, given that `earlier` holds of it without its last step. A trace of the system
@@ -44,7 +52,7 @@ static void derive_step(const struct auditor *auditor, const struct task *const 
         for (size_t i = 0; i < count; i++) {
             enum status_of_check worth =
                 grounds[i] == NULL ? CHECK_BROKEN
-                                   : with_premises(auditor, grounds[i], grounds[i]->strict ? earlier : now);
+                                   : with_timely_premises(auditor, grounds[i], now, earlier);
             grew |= worth > now[i];
             now[i] = MAX(now[i], worth);
         }
@@ -59,7 +67,7 @@ static void derive_traces(struct auditor *auditor)
     g_autofree enum status_of_check *earlier = g_new(enum status_of_check, count);
     for (size_t i = 0; i < count; i++) {
         const struct statement *statement = &auditor->basis->statements[i];
-        const struct task *task = cited(auditor, field_item(auditor->report, "results", i), 0);
+        const struct task *task = ground_of(auditor, i);
         if (task != NULL && task->kind == TASK_TRACES && task->statement == statement &&
             !statement->broken_at_start)
             grounds[i] = task;
@@ -115,13 +123,14 @@ static enum status_of_check derive_timelock_free(const struct auditor *auditor, 
 {
     enum status_of_check worth = CHECK_HOLDS;
     struct scope covered = scope_empty();
-    for (size_t i = 0; i < citation_count(owner); i++) {
-        const struct task *task = cited(auditor, owner, i);
+    g_autoptr(GPtrArray) cited = tasks_cited(auditor->tasks, owner);
+    for (guint i = 0; i < cited->len; i++) {
+        const struct task *task = if_passed(cited->pdata[i]);
         if (task == NULL || task->kind != TASK_TIMELOCK || extent_of(auditor, &task->scope) == EXTENT_OPEN) {
             worth = CHECK_BROKEN;
             break;
         }
-        enum status_of_check own = with_premises(auditor, task, auditor->traces);
+        enum status_of_check own = with_premises(auditor, task);
         worth = MIN(MIN(worth, own), task->needs_bounds ? auditor->within_bounds : CHECK_HOLDS);
         g_ptr_array_extend(covered.components, task->scope.components, NULL, NULL);
         g_ptr_array_extend(covered.assumed, task->scope.assumed, NULL, NULL);
@@ -136,11 +145,12 @@ static enum status_of_check derive_within_bounds(const struct auditor *auditor, 
     enum status_of_check worth = CHECK_HOLDS;
     g_autofree struct event_set *open =
         event_set_intersection(auditor->basis->bound_events, auditor->basis->events);
-    for (size_t i = 0; i < citation_count(owner); i++) {
-        const struct task *task = cited(auditor, owner, i);
+    g_autoptr(GPtrArray) cited = tasks_cited(auditor->tasks, owner);
+    for (guint i = 0; i < cited->len; i++) {
+        const struct task *task = if_passed(cited->pdata[i]);
         if (task == NULL || task->kind != TASK_BOUNDS)
             return CHECK_BROKEN;
-        enum status_of_check own = with_premises(auditor, task, auditor->traces);
+        enum status_of_check own = with_premises(auditor, task);
         worth = MIN(worth, own);
         g_autofree struct event_set *before = open;
         open = event_set_difference(before, task->events);
@@ -159,7 +169,7 @@ void derive_premises(struct auditor *auditor)
 
 static enum status_of_check derive_deadlock_free(const struct auditor *auditor, const struct task *task)
 {
-    enum status_of_check worth = with_premises(auditor, task, auditor->traces);
+    enum status_of_check worth = with_premises(auditor, task);
     if (task->kind == TASK_WAITING) {
         const struct component *component = task->scope.components->pdata[0];
         g_autofree struct event_set *counted = statement_concerned_events(auditor->basis, task->statement);
@@ -195,7 +205,7 @@ static enum status_of_check derive_direct(const struct auditor *auditor, const s
                                                event_set_is_subset(statement->mentioned, events));
     bool projects = task->kind == TASK_FORMULA && task->passed && statement->universal &&
                     is_about_own_component(auditor, task);
-    return sees_all || projects ? with_premises(auditor, task, auditor->traces) : CHECK_BROKEN;
+    return sees_all || projects ? with_premises(auditor, task) : CHECK_BROKEN;
 }
 
 /* Whether it only says that something happens in the end, which no finite run contradicts. */
@@ -237,7 +247,7 @@ enum status_of_check derive_pass(const struct auditor *auditor, const struct sta
     const struct claim *claim = statement->claim;
     if (statement->about_bounds)
         return derive_within_bounds(auditor, result);
-    const struct task *task = cited(auditor, result, 0);
+    const struct task *task = if_passed(task_cited_first(auditor->tasks, result));
     enum status_of_check worth = CHECK_BROKEN;
     if (claim->kind == CLAIM_TIMELOCK_FREE) {
         worth = derive_timelock_free(auditor, result);
@@ -267,14 +277,14 @@ enum status_of_check derive_pass(const struct auditor *auditor, const struct sta
 enum status_of_check derive_failure(const struct auditor *auditor, const struct statement *statement,
                                     const json_t *result)
 {
-    const struct task *task = task_cited(auditor->tasks, result, 0);
+    const struct task *task = task_cited_first(auditor->tasks, result);
     if (task == NULL || task->passed || task->statement != statement || task->status != CHECK_HOLDS)
         return CHECK_UNCHECKED;
     enum extent extent = extent_of(auditor, &task->scope);
     g_autofree struct event_set *events = scope_events(&task->scope);
     enum status_of_check worth = task->kind != TASK_DEADLOCK ? derive_direct(auditor, task)
                                  : extent != EXTENT_OPEN && event_set_is_subset(task->events, events)
-                                     ? with_premises(auditor, task, auditor->traces)
+                                     ? with_premises(auditor, task)
                                      : CHECK_BROKEN;
     /* The rest of the system must let time pass for as long as it takes. */
     return worth == CHECK_HOLDS && (extent == EXTENT_WHOLE || auditor->timelock_free == CHECK_HOLDS)

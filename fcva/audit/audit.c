@@ -4,6 +4,7 @@
 #include "fcva/audit/auditor.h"
 #include "fcva/audit/checker/stored.h"
 #include "fcva/audit/formulas.h"
+#include "fcva/audit/lemmas.h"
 #include "fcva/audit/pairs.h"
 #include "fcva/report/stored.h"
 
@@ -63,7 +64,7 @@ static void audit_obligations(struct auditor *auditor)
             continue;
         struct certificate_outcome outcome = check_task(auditor, task, entries[i], opened);
         g_autofree char *subject = g_strdup_printf(
-            "obligation %zu, %s", i, field_text(field_item(auditor->report, "obligations", i), "text"));
+            "obligation %zu, %s", i, field_text(task->described, "text"));
         audit_note(auditor, task->status = outcome.status, subject, "%s", outcome.detail);
         task->detail =
             field_text(json_array_get(auditor->checks, json_array_size(auditor->checks) - 1), "detail");
@@ -155,6 +156,11 @@ static void audit_against_inputs(struct auditor *auditor, struct budget *budget)
         read_source(imported ? audit_path(auditor, MODEL_IMPORTED_PATH) : audit_input_path(auditor, "model")),
         read_source(audit_path(auditor, SPECIFICATIONS_PATH)), formulas};
     struct basis *basis = basis_new(texts, auditor->report, settings, budget);
+    if (basis != NULL && field_has(auditor->report, "inferred")) {
+        audit_lemmas(auditor, basis);
+        if (!basis_add_lemmas(basis, read_source(audit_path(auditor, LEMMAS_PATH)), auditor->report))
+            g_clear_pointer(&basis, basis_free);
+    }
     auditor->basis = basis;
     if (basis != NULL && !imported)
         audit_sources(auditor, &basis->model, CHECK_BROKEN);

@@ -37,6 +37,8 @@ enum status_of_check audit_worth_of_difference(const struct auditor *auditor);
 void audit_note_difference(struct auditor *auditor, const char *subject, const char *problem);
 /* The page, the junit and GSN files, the list of assumptions and the matrix say what the results do. */
 void audit_views(struct auditor *auditor);
+/* The monitors of its lemmas, which the basis must not have yet, are those of their formulas. */
+void audit_lemmas(struct auditor *auditor, const struct basis *basis);
 /* The report's generated texts, model, components and claims are those of the inputs. */
 void audit_origin(struct auditor *auditor, const char *const *settings, struct budget *budget);
 

@@ -108,7 +108,7 @@ static bool add_statements(struct basis *basis, const json_t *report, const json
     FOR_ITEMS (component, report, "components")
         g_hash_table_insert(shown_names, (void *)field_text(component, "name"),
                             g_hash_table_lookup(basis->component_names, field_text(component, "component")));
-    basis->statement_count = field_count(report, "results");
+    basis->statement_count = field_count(report, "results") + field_count(report, "inferred");
     basis->statements = g_new0(struct statement, basis->statement_count);
     FOR_ITEMS (result, report, "results") {
         struct statement *statement = &basis->statements[result_index];
@@ -116,10 +116,30 @@ static bool add_statements(struct basis *basis, const json_t *report, const json
             !g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement))
             return false;
     }
+    FOR_ITEMS (lemma, report, "inferred") {
+        struct statement *statement = &basis->statements[field_count(report, "results") + lemma_index];
+        *statement = (struct statement){g_new(struct claim, 1), .mentioned = event_set_new(NULL, 0), .is_lemma = true};
+        *statement->claim = (struct claim){CLAIM_REQUIRE, CLAIM_FORMULA, .name = field_text(lemma, "name")};
+        if (formulas == NULL || !g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement))
+            return false;
+    }
     if (formulas != NULL && !formulas_read(basis, formulas))
         return false;
     for (size_t i = 0; i < basis->statement_count; i++)
         basis->has_unused_assumption |= statement_is_unused(&basis->statements[i]);
+    return true;
+}
+
+bool basis_add_lemmas(struct basis *basis, struct source *text, const json_t *report)
+{
+    if (text == NULL || !script_extend(basis->script, text, basis->diagnostics))
+        return false;
+    FOR_ITEMS (lemma, report, "inferred") {
+        struct statement *statement = &basis->statements[field_count(report, "results") + lemma_index];
+        statement->alphabet = copy_of(statement->mentioned);
+        if (statement->sees_others || !read_processes(basis, json_object_get(lemma, "process"), statement))
+            return false;
+    }
     return true;
 }
 

@@ -15,6 +15,7 @@ struct statement {
     struct event_set *mentioned; /* the system's events that it names, and perhaps more of `alphabet` */
     bool universal, exact, broken_at_start, sees_others;
     uint64_t value;    /* that the report gives a query */
+    bool is_lemma; /* the verifier has inferred it, and no result is about it */
     bool about_bounds; /* it is the claim that an imported model keeps within its bounds */
 };
 
@@ -28,7 +29,7 @@ struct basis {
     const struct architecture *architecture;
     struct event_set *events, *bound_events;
     struct formula_pool *formulas;
-    struct statement *statements;
+    struct statement *statements; /* those of the results, and then the lemmas */
     size_t statement_count;
     bool has_unused_assumption; /* about the environment, which no monitor can stand for */
     GHashTable *statement_names, *component_names;
@@ -44,6 +45,8 @@ struct basis_texts {
 struct basis *basis_new(struct basis_texts texts, const json_t *report, const char *const *settings,
                         struct budget *budget);
 void basis_free(struct basis *basis);
+/* Gives the lemmas their monitors, once. Takes `text`, which may be NULL. False if it lacks one. */
+bool basis_add_lemmas(struct basis *basis, struct source *text, const json_t *report);
 /* The events that are listed by name at `field`, or NULL if the script lacks one. Free with g_free. */
 struct event_set *basis_events(const struct basis *basis, const json_t *object, const char *field);
 

@@ -6,6 +6,7 @@
 #include "fcva/audit/audit.h"
 #include "fcva/audit/auditor.h"
 #include "fcva/audit/formulas.h"
+#include "fcva/audit/lemmas.h"
 #include "fcva/output/describe.h"
 #include "fcva/report/argument.h"
 #include "fcva/report/assumptions.h"
@@ -97,6 +98,16 @@ void audit_views(struct auditor *auditor)
                 json_equal(assumptions, json_object_get(auditor->report, "assumptions")),
                 "the results and the model");
     audit_matrix(auditor);
+}
+
+void audit_lemmas(struct auditor *auditor, const struct basis *basis)
+{
+    const json_t *stored = json_object_get(auditor->report, "inferred");
+    g_autoptr(json_t) inferred = json_deep_copy(stored);
+    g_autofree char *text = lemmas_translate(basis, inferred);
+    compare_text(auditor, LEMMAS_PATH, text, "their formulas");
+    if (!json_equal(inferred, stored))
+        audit_note_difference(auditor, "inferred", "a lemma does not name its own monitors");
 }
 
 static bool has_text(const json_t *object, const char *field, const char *text)
@@ -229,6 +240,11 @@ static void compare_claims(struct auditor *auditor, const struct remake *remake,
         g_ptr_array_add(listed, (void *)&items[i]);
     g_autoptr(json_t) formulas = formulas_describe(remake->model->script, listed);
     g_autoptr(json_t) stored = audit_read_json(auditor, FORMULAS_PATH);
+    /* Those of the lemmas come after the others, and no input says what they are. */
+    static const char *const lists[] = {"claims", "formulas"};
+    for (size_t i = 0; field_has(auditor->report, "inferred") && i < G_N_ELEMENTS(lists); i++)
+        for (size_t size = field_count(stored, lists[i]); size > field_count(formulas, lists[i]);)
+            json_array_remove(json_object_get(stored, lists[i]), --size);
     if (stored != NULL || audit_worth_of_difference(auditor) == CHECK_BROKEN)
         note_remade(auditor, FORMULAS_PATH, json_equal(formulas, stored), "the requirements");
 }

@@ -79,12 +79,29 @@ static void clear_task(void *task)
     g_free(((struct task *)task)->events);
 }
 
-struct task *task_cited(const GArray *tasks, const json_t *owner, size_t place)
+static struct task *task_at(const GArray *tasks, size_t index)
 {
-    const json_t *id = field_item(json_object_get(owner, "proof"), "obligations", place);
-    size_t index = json_is_integer(id) ? (size_t)json_integer_value(id) : SIZE_MAX;
     struct task *task = index < tasks->len ? &g_array_index(tasks, struct task, index) : NULL;
     return task != NULL && task->kind != TASK_MALFORMED ? task : NULL;
+}
+
+GPtrArray *tasks_cited(const GArray *tasks, const json_t *owner)
+{
+    GPtrArray *cited = g_ptr_array_new();
+    FOR_ITEMS (id, json_object_get(owner, "proof"), "obligations") {
+        struct task *task = task_at(tasks, json_is_integer(id) ? (size_t)json_integer_value(id) : SIZE_MAX);
+        if (task == NULL || task->step_count == 0)
+            g_ptr_array_add(cited, task);
+        for (size_t i = 0; task != NULL && i < task->step_count; i++)
+            g_ptr_array_add(cited, task_at(tasks, task->first_step + i));
+    }
+    return cited;
+}
+
+struct task *task_cited_first(const GArray *tasks, const json_t *owner)
+{
+    g_autoptr(GPtrArray) cited = tasks_cited(tasks, owner);
+    return cited->len == 0 ? NULL : cited->pdata[0];
 }
 
 /* The specification of a contract is over its component's events. In the system, others may come in between.
@@ -113,7 +130,7 @@ static void add_refutations(const struct basis *basis, const json_t *report, GAr
 {
     FOR_ITEMS (result, report, "results") {
         const struct statement *statement = &basis->statements[result_index];
-        struct task *task = task_cited(tasks, result, 0);
+        struct task *task = task_cited_first(tasks, result);
         if (task == NULL || task->passed || task->statement != statement ||
             !field_is(result, "verdict", "fail") || !failure_needs_certificate(basis, statement))
             continue;
@@ -123,29 +140,43 @@ static void add_refutations(const struct basis *basis, const json_t *report, GAr
     }
 }
 
+static struct task *add_task(const struct basis *basis, GArray *tasks, const json_t *obligation)
+{
+    struct task task = {.id = tasks->len,
+                        .described = obligation,
+                        .kind = kind_of(obligation),
+                        .statement = g_hash_table_lookup(basis->statement_names, field_text(obligation, "claim")),
+                        .scope = scope_empty(),
+                        .strict = field_has(obligation, "strict"),
+                        .states = field_number(obligation, "states"),
+                        .passed = field_is(obligation, "verdict", "pass")};
+    if (!read_task(basis, obligation, &task))
+        task.kind = TASK_MALFORMED;
+    /* A delay that a side condition keeps from being published has no value to check. */
+    task.needs_certificate = task.passed && !field_has(obligation, "steps") &&
+                             (task.kind != TASK_DELAY || task.statement->value != VALUE_NONE);
+    if (task.kind == TASK_TRACES && task.passed && !task.strict &&
+        misses_other_events(task.statement, task.scope.components->len))
+        convert_to_formula(&task);
+    return &g_array_index(g_array_append_val(tasks, task), struct task, task.id);
+}
+
 GArray *tasks_read(const struct basis *basis, const json_t *report)
 {
     GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
     g_array_set_clear_func(tasks, clear_task);
     FOR_ITEMS (obligation, report, "obligations") {
-        struct task task = {.id = obligation_index,
-                            .kind = kind_of(obligation),
-                            .statement =
-                                g_hash_table_lookup(basis->statement_names, field_text(obligation, "claim")),
-                            .scope = scope_empty(),
-                            .strict = field_has(obligation, "strict"),
-                            .states = field_number(obligation, "states"),
-                            .passed = field_is(obligation, "verdict", "pass")};
-        if (field_number(obligation, "id") != (int64_t)obligation_index ||
-            !read_task(basis, obligation, &task))
-            task.kind = TASK_MALFORMED;
-        /* A delay that a side condition keeps from being published has no value to check. */
-        task.needs_certificate =
-            task.passed && (task.kind != TASK_DELAY || task.statement->value != VALUE_NONE);
-        if (task.kind == TASK_TRACES && task.passed && !task.strict &&
-            misses_other_events(task.statement, task.scope.components->len))
-            convert_to_formula(&task);
-        g_array_append_val(tasks, task);
+        struct task *task = add_task(basis, tasks, obligation);
+        if (field_number(obligation, "id") != (int64_t)obligation_index)
+            task->kind = TASK_MALFORMED;
+    }
+    FOR_ITEMS (lemma, report, "inferred")
+        add_task(basis, tasks, json_object_get(lemma, "proof"));
+    FOR_ITEMS (obligation, report, "obligations") {
+        g_array_index(tasks, struct task, obligation_index).first_step = tasks->len;
+        g_array_index(tasks, struct task, obligation_index).step_count = field_count(obligation, "steps");
+        FOR_ITEMS (step, obligation, "steps")
+            add_task(basis, tasks, step);
     }
     add_refutations(basis, report, tasks);
     return tasks;

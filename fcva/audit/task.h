@@ -23,6 +23,8 @@ enum status_of_check { CHECK_BROKEN, CHECK_UNCHECKED, CHECK_HOLDS };
 
 struct task {
     size_t id;
+    const json_t *described;
+    size_t first_step, step_count; /* the tasks that stand in for it, if it was proved from lemmas */
     enum task_kind kind;
     const struct statement *statement; /* NULL for a side condition */
     struct scope scope;
@@ -40,10 +42,18 @@ struct task {
     bool needs_timelock_free, needs_bounds;
 };
 
-/* One task for each of the report's obligations. */
+/* One task for each of the report's obligations, then one for the proof of each lemma, and then the steps. */
 GArray *tasks_read(const struct basis *basis, const json_t *report);
-/* The task that the proof of a result or side condition cites in this place, or NULL. */
-struct task *task_cited(const GArray *tasks, const json_t *owner, size_t place);
+/* The tasks that the proof of a result or side condition cites, with steps in place of a task that has some. One
+ * that the report lacks is NULL. Free with g_ptr_array_unref. */
+GPtrArray *tasks_cited(const GArray *tasks, const json_t *owner);
+/* The first of them, or NULL. */
+struct task *task_cited_first(const GArray *tasks, const json_t *owner);
+/* Whether the task needs the premise only up to the step before. A lemma outlasts other lemmas, and no claim. */
+static inline bool task_outlasts(const struct task *task, const struct statement *premise)
+{
+    return task->strict && (premise->is_lemma || !task->statement->is_lemma);
+}
 /* Whether a run that refutes the claim is not enough to show that it fails. */
 bool failure_needs_certificate(const struct basis *basis, const struct statement *statement);
 

@@ -23,8 +23,9 @@ bool result_is_decided(const json_t *result)
 
 static const struct task *unchecked_task_of(const struct auditor *auditor, const json_t *owner)
 {
-    for (size_t i = 0; i < field_count(json_object_get(owner, "proof"), "obligations"); i++) {
-        const struct task *task = task_cited(auditor->tasks, owner, i);
+    g_autoptr(GPtrArray) cited = tasks_cited(auditor->tasks, owner);
+    for (guint i = 0; i < cited->len; i++) {
+        const struct task *task = cited->pdata[i];
         if (task != NULL && task->status == CHECK_UNCHECKED && task->detail != NULL)
             return task;
     }
@@ -47,7 +48,7 @@ static char *why_unconfirmed(const struct auditor *auditor, const json_t *result
     return task == NULL
                ? NULL
                : g_strdup_printf("it rests on '%s', which is not confirmed: %s",
-                                 field_text(field_item(auditor->report, "obligations", task->id), "text"),
+                                 field_text(task->described, "text"),
                                  task->detail);
 }
 

@@ -2,6 +2,7 @@
 
 #include "fcva/audit/audit.h"
 #include "fcva/audit/checker/stored.h"
+#include "fcva/audit/lemmas.h"
 #include "fcva/certify/proofs.h"
 
 /* The work is counted, so that the same inputs give the same certificates. It may follow that of the search,
@@ -64,7 +65,7 @@ static bool prove_all(const struct basis *basis, const json_t *report, GArray *t
     g_autofree struct draft **proofs = g_new0(struct draft *, tasks->len + 1);
     const struct task *refuted = prove_in_rounds(prover, pending, proofs);
     if (refuted != NULL)
-        report_fault(diagnostics, field_text(field_item(report, "obligations", refuted->id), "text"),
+        report_fault(diagnostics, field_text(refuted->described, "text"),
                      refuted->detail);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "{\"format\": %d, \"nodes\": [", CERTIFICATE_FORMAT);
@@ -113,8 +114,7 @@ struct certificates *certificates_make(const struct model *model, json_t *answer
     if (model->import != NULL)
         json_object_set(report, "model", (json_t *)import_description(model->import));
     struct certificates *made = g_new(struct certificates, 1);
-    *made = (struct certificates){json_array(), NULL,
-                                  formulas == NULL ? NULL : json_dumps(formulas, JSON_COMPACT)};
+    *made = (struct certificates){json_array(), .formulas = formulas == NULL ? NULL : json_dumps(formulas, JSON_COMPACT)};
     struct budget *share = budget_share(budget, 0, 0);
     const struct source *source = script_source(model->script, 0);
     struct basis *basis =
@@ -123,14 +123,21 @@ struct certificates *certificates_make(const struct model *model, json_t *answer
             : basis_new((struct basis_texts){source_from_bytes(source->path, source->text, source->length),
                                              source_from_text(SPECIFICATIONS_PATH, specifications), formulas},
                         report, model->settings, share);
+    if (basis != NULL && field_has(report, "inferred")) {
+        made->lemmas = lemmas_translate(basis, json_object_get(report, "inferred"));
+        if (!basis_add_lemmas(basis, source_from_text(LEMMAS_PATH, made->lemmas), report))
+            g_clear_pointer(&basis, basis_free);
+    }
     if (basis == NULL) {
         const char *reason = field_has(report, "any")
                                  ? "a verdict for any number of replicas has no certificate"
                                  : "the run had reached its limit";
         audit_mark_unconfirmed(report, reason);
+                size_t count = field_count(report, "inferred");
         FOR_ITEMS (obligation, report, "obligations")
-            json_array_append_new(made->entries, json_pack("{s:I, s:s}", "obligation",
-                                                           (json_int_t)obligation_index, "omitted", reason));
+            count += 1 + field_count(obligation, "steps");
+        for (size_t id = 0; id < count; id++)
+            json_array_append_new(made->entries, json_pack("{s:I, s:s}", "obligation", (json_int_t)id, "omitted", reason));
     } else if (!confirm(basis, report, made, diagnostics)) {
         g_clear_pointer(&made, certificates_free);
     }
@@ -146,5 +153,6 @@ void certificates_free(struct certificates *certificates)
     json_decref(certificates->entries);
     g_free(certificates->nodes);
     g_free(certificates->formulas);
+    g_free(certificates->lemmas);
     g_free(certificates);
 }

@@ -8,7 +8,7 @@
 
 struct certificates {
     json_t *entries;        /* the report's "certificates" */
-    char *nodes, *formulas; /* the texts of the two files, or NULL if there are no obligations */
+    char *nodes, *formulas, *lemmas; /* the texts of those files, or NULL where there is none */
 };
 
 /* `answer` is that of verify_model, which also wrote `specifications`. This takes its "formulas" out, and

@@ -144,7 +144,7 @@ struct draft *draft_monitor(struct drafts *drafts, const struct statement *state
     g_autofree char *formula = formula_key(claim->formula, number_in_order, numbers),
                     *shape = g_strconcat(process, formula, NULL);
     struct draft *original = g_hash_table_lookup(drafts->originals, shape);
-    if (original != NULL && !g_str_equal(process, "lenient"))
+    if (original != NULL)
         draft = submit(drafts, json_pack("{s:s, s:s}", "rule", "replica", "claim", claim->name), &original, 1,
                        NULL);
     if (draft == NULL)

@@ -26,7 +26,7 @@ void drafts_free(struct drafts *drafts);
 /* The functions that return a draft give NULL if the checker did not accept it, and pass on a part that is
  * NULL. Those that have `fields` take them. */
 struct draft *draft_leaf(struct drafts *drafts, json_t *fields);
-/* The claim's "monitor", "lenient", "observer" or "specification". Replicas share all but the second. */
+/* The claim's "monitor", "observer" or "specification", which replicas share. */
 struct draft *draft_monitor(struct drafts *drafts, const struct statement *statement, const char *process);
 struct draft *draft_product(struct drafts *drafts, json_t *fields, const GPtrArray *parts,
                             size_t most_states);

@@ -90,6 +90,15 @@ static const struct event_set *events_asked_about(const struct task *task)
                                                                     : task->events;
 }
 
+/* Once it is broken, none of the `watched` events may follow. */
+static struct draft *lenient_monitor(struct drafts *drafts, const struct statement *statement,
+                                     const struct event_set *watched)
+{
+    g_autofree struct event_set *also = event_set_difference(watched, statement->alphabet);
+    return draft_leaf(drafts, json_pack("{s:s, s:s, s:s, s:o}", "rule", "monitor", "claim", statement->claim->name,
+                                        "process", "lenient", "also", drafts_names(drafts, also)));
+}
+
 /* NULL if one cannot be evaluated. */
 static GPtrArray *leaves_of(struct prover *prover, const struct task *task)
 {
@@ -105,9 +114,10 @@ static GPtrArray *leaves_of(struct prover *prover, const struct task *task)
     }
     for (guint i = 0; i < task->scope.assumed->len; i++) {
         const struct statement *statement = task->scope.assumed->pdata[i];
-        if (task->kind != TASK_TIMELOCK || statement_is_of_environment(statement))
-            g_ptr_array_add(leaves,
-                            draft_monitor(prover->drafts, statement, task->strict ? "lenient" : "monitor"));
+        if (task_outlasts(task, statement))
+            g_ptr_array_add(leaves, lenient_monitor(prover->drafts, statement, events_asked_about(task)));
+        else if (task->kind != TASK_TIMELOCK || statement_is_of_environment(statement))
+            g_ptr_array_add(leaves, draft_monitor(prover->drafts, statement, "monitor"));
     }
     /* What the obligation speaks of and its components lack is up to the rest of the system. */
     g_autofree struct event_set *own = scope_events(&task->scope),
@@ -224,14 +234,13 @@ static struct draft *by_receptiveness(const struct attempt *attempt)
 static struct draft *find_proof(const struct attempt *attempt, unsigned round)
 {
     const struct task *task = attempt->task;
-    const json_t *obligation = field_item(attempt->prover->report, "obligations", task->id);
     if (task->kind == TASK_FAILURES || task->kind == TASK_WAITING)
         return by_plain_product(attempt);
     const struct {
         bool applies;
         struct draft *(*find)(const struct attempt *attempt);
     } ways[] = {
-        {round > 0 || field_is(obligation, "by", "receptiveness"), by_receptiveness},
+        {round > 0 || field_is(task->described, "by", "receptiveness"), by_receptiveness},
         {round == 0, by_shared_product},
         {task->scope.components->len < 2 && task->kind != TASK_TIMELOCK && task->kind != TASK_DEADLOCK,
          by_plain_product},
@@ -248,9 +257,8 @@ struct draft *prove(struct prover *prover, struct task *task, unsigned round)
     struct checker *checker = prover->drafts->checker;
     struct attempt attempt = {prover, task, NULL, (FIRST_LIMIT + 2 * task->states) << (GROWTH_BITS * round)};
     checker->fault = FAULT_NONE;
-    struct draft *proof = field_is(field_item(prover->report, "obligations", task->id), "by", "conjunction")
-                              ? judge(&attempt, "conjunction", NULL, NULL)
-                              : NULL;
+    const char *by = field_text(task->described, "by");
+    struct draft *proof = g_str_equal(by, "conjunction") || g_str_equal(by, "chain") ? judge(&attempt, by, NULL, NULL) : NULL;
     g_autoptr(GPtrArray) leaves = attempt.leaves =
         proof == NULL && checker_spend(checker, 1) ? leaves_of(prover, task) : NULL;
     if (leaves != NULL)

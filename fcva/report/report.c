@@ -2,6 +2,7 @@
 
 #include "fcva/audit/audit.h"
 #include "fcva/audit/formulas.h"
+#include "fcva/audit/lemmas.h"
 #include "fcva/certify/certify.h"
 #include "fcva/conform/save.h"
 #include "fcva/output/fields.h"
@@ -94,6 +95,8 @@ static void add_evidence(const struct report_material *material, json_t *report,
     if (made->formulas != NULL)
         field_append(report, "files",
                      add_text(bundle, FORMULAS_PATH, g_strconcat(made->formulas, "\n", NULL)));
+    if (made->lemmas != NULL)
+        field_append(report, "files", add_text(bundle, LEMMAS_PATH, g_strdup(made->lemmas)));
     if (made->nodes != NULL)
         field_append(report, "files", bundle_add(bundle, CERTIFICATE_PATH, made->nodes, strlen(made->nodes)));
     json_object_set(report, "certificates", made->entries);

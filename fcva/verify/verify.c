@@ -133,6 +133,8 @@ static json_t *formulas_of(const struct checking *checking)
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
     for (size_t i = 0; i < checking->verification->result_count; i++)
         g_ptr_array_add(claims, (void *)checking->verification->results[i].claim);
+    for (guint i = 0; i < checking->verification->lemmas->len; i++)
+        g_ptr_array_add(claims, &((struct lemma *)checking->verification->lemmas->pdata[i])->claim);
     return formulas_describe(checking->system.script, claims);
 }
 

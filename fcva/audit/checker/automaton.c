@@ -7,13 +7,14 @@ struct provenance provenance_new(void)
 {
     return (struct provenance){
         scope_empty(),          g_ptr_array_new(), event_set_new(NULL, 0),    event_set_new(NULL, 0),
-        event_set_new(NULL, 0), SAME_STEPS,        .known = g_ptr_array_new()};
+        event_set_new(NULL, 0), SAME_STEPS,        .refusing = g_ptr_array_new(), .known = g_ptr_array_new()};
 }
 
 void provenance_clear(struct provenance *provenance)
 {
     scope_clear(&provenance->scope);
     g_ptr_array_unref(provenance->ending);
+    g_ptr_array_unref(provenance->refusing);
     g_ptr_array_unref(provenance->known);
     g_free(provenance->events);
     g_free(provenance->alphabet);
@@ -71,7 +72,7 @@ void provenance_absorb(struct provenance *provenance, const struct provenance *p
     events_update(&provenance->alphabet, part->alphabet, event_set_union);
     events_update(&provenance->erased, part->erased, event_set_union);
     provenance->fidelity = MIN(provenance->fidelity, part->fidelity);
-    provenance->has_plain_monitor |= part->has_plain_monitor;
+    g_ptr_array_extend(provenance->refusing, part->refusing, NULL, NULL);
     provenance->loose |= part->loose;
     provenance->confined |= part->confined;
     provenance->within_bounds |= part->within_bounds;
@@ -105,8 +106,9 @@ bool provenance_fits(struct checker *checker, const struct provenance *provenanc
         if (!statement_is_of_environment(task->scope.assumed->pdata[i]))
             g_hash_table_remove(left, task->scope.assumed->pdata[i]);
     fits = fits && (safety || (g_hash_table_size(left) == 0 && !provenance->loose)) &&
-           (provenance->ending->len == 0 || task->kind == TASK_DEADLOCK) &&
-           !(task->strict && provenance->has_plain_monitor);
+           (provenance->ending->len == 0 || task->kind == TASK_DEADLOCK);
+    for (guint i = 0; i < provenance->refusing->len; i++)
+        fits &= !task_outlasts(task, provenance->refusing->pdata[i]);
     return checker_expect(checker, fits, "the certificate is about other components or monitors") &&
            checker_expect(checker, provenance->fidelity >= fidelity,
                           "a reduction in the certificate does not keep what the obligation is about");

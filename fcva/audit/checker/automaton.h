@@ -36,7 +36,7 @@ struct provenance {
      * of order. */
     struct event_set *events, *alphabet, *erased;
     enum fidelity fidelity;
-    bool has_plain_monitor; /* which refuses the step that breaks it */
+    GPtrArray *refusing; /* those of the claims whose monitors refuse the step that breaks them */
     bool loose;             /* a leaf allows more than the obligation has, which only safety survives */
     /* A step that one of the `known` claims rules out, or with `within_bounds` one that exceeds a bound,
      * leads to a state that accepts everything. */

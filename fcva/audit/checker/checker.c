@@ -21,6 +21,7 @@ static const struct rule {
     {"quotient", 1, 1, build_quotient, NULL},
     {"observed", 2, 2, NULL, judge_observed},
     {"conjunction", 0, 0, NULL, judge_conjunction},
+    {"chain", 0, 0, NULL, judge_chain},
     {"absent", 1, 1, NULL, judge_absent},
     {"progress", 1, 1, NULL, judge_progress},
     {"debts", 1, UINT_MAX, NULL, judge_debts},

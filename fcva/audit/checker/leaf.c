@@ -17,6 +17,7 @@ struct leaf {
     /* A replica has the states of `original`, and for each event of its alphabet one of that leaf. */
     struct leaf *original;
     event_id *images;
+    struct event_set *also; /* of a lenient monitor: further events, which it lets through until it stops */
 };
 
 void leaf_close(struct leaf *leaf)
@@ -28,6 +29,7 @@ void leaf_close(struct leaf *leaf)
     g_hash_table_unref(leaf->numbers);
     g_clear_pointer(&leaf->subsets, interpreter_free);
     g_free(leaf->images);
+    g_free(leaf->also);
     g_free(leaf);
 }
 
@@ -129,6 +131,11 @@ struct row leaf_row(struct checker *checker, struct leaf *leaf, uint32_t state)
         add_subset_steps(leaf, state, edges);
     else
         add_steps(checker, leaf, state, edges);
+    if (leaf->also != NULL && edges->len > 0) {
+        for (size_t i = 0; i < leaf->also->count; i++)
+            add_edge(edges, leaf->also->items[i], state);
+        g_array_sort(edges, event_compare); /* which is stable, and an edge begins with its event */
+    }
     size_t work = leaf->original != NULL ? edges->len : WORK_OF_STATE + (size_t)edges->len * WORK_OF_STEP;
     struct edge *kept =
         was_evaluated(checker, leaf, work) ? checker_allocate(checker, edges->len, sizeof *kept) : NULL;
@@ -212,14 +219,28 @@ static struct automaton *monitor_leaf(struct checker *checker, const struct stat
 {
     struct automaton *automaton = leaf_new(checker, process == NULL ? NULL : unclosed(process), alphabet);
     g_ptr_array_add(automaton->provenance.scope.assumed, (void *)statement);
-    automaton->provenance.has_plain_monitor = !lenient;
+    if (!lenient)
+ g_ptr_array_add(automaton->provenance.refusing, (void *)statement);
     automaton->provenance.loose = lenient;
     automaton->passive = automaton->provenance.alphabet;
     return automaton;
 }
 
-/* Once it is broken, a lenient monitor stops all the events of its component. An observer is the same process
- * on the events that it reads. */
+/* Once it is broken, it stops all the events of its component, and those that the node lists. */
+static struct automaton *lenient_leaf(struct checker *checker, const struct node *node, const struct statement *statement)
+{
+    g_autofree struct event_set *listed = node_events(checker, node, "also");
+    if (listed == NULL)
+        return NULL;
+    g_autofree struct event_set *also = event_set_new(listed->items + 1, listed->count - 1),
+                                *alphabet = event_set_union(statement->alphabet, also);
+    checker_expect(checker, event_set_is_subset(also, checker->basis->events), "a node names an event that no component has");
+    struct automaton *automaton = monitor_leaf(checker, statement, statement->lenient, alphabet, true);
+    automaton->leaf->also = event_set_difference(also, statement->alphabet);
+    return automaton;
+}
+
+/* An observer is the lenient process on the events that it reads. */
 struct automaton *build_monitor(struct checker *checker, const struct node *node)
 {
     const struct statement *statement = node_statement(checker, node, "claim");
@@ -227,7 +248,7 @@ struct automaton *build_monitor(struct checker *checker, const struct node *node
         return NULL;
     const struct event_set *read = statement_read_events(statement);
     if (field_is(node->fields, "process", "lenient"))
-        return monitor_leaf(checker, statement, statement->lenient, statement->alphabet, true);
+        return lenient_leaf(checker, node, statement);
     if (field_is(node->fields, "process", "observer"))
         return monitor_leaf(checker, statement, statement->lenient, read, true);
     if (!field_is(node->fields, "process", "specification"))

@@ -222,7 +222,7 @@ static void confine(struct checker *checker, const struct node *node, uint32_t m
     for (uint32_t i = moving; i < node->parts->len; i++) {
         const struct automaton *monitor = node->parts->pdata[i];
         if (checker_expect(checker,
-                           monitor->leaf != NULL && monitor->provenance.has_plain_monitor &&
+                           monitored_claim(monitor) != NULL && !monitor->provenance.loose &&
                                event_set_is_subset(monitor->provenance.alphabet, provenance->alphabet),
                            "what confines a product is no monitor of its events"))
             g_ptr_array_add(provenance->known, monitor->provenance.scope.assumed->pdata[0]);
