@@ -4,7 +4,7 @@ import os
 import random
 import shutil
 
-import systems
+import test_inference as lines
 from diagrams import xmi
 from forgery import ForgeryTest, result
 from program import ROOT
@@ -114,21 +114,32 @@ class CertificateTest(ForgeryTest):
 
         self.assert_caught(slower, "a trace that the specification lacks")
 
-    def test_queues_that_are_bounded_by_contracts(self):
-        diagram, requirements = systems.conveyor(24)
-        self.fcva("verify", self.write("model.uml", xmi(diagram)), self.write("model.cctl", requirements),
-                  "--top", "Top", "--report", "original", status=0)
+    def test_forged_lemmas(self):
+        """Inferred lemmas bound the queues of a line, and a chain of them bounds its delay."""
+        stages = [lines.capsule("Source", lines.timer(4, "Every"), "", lines.SEND),
+                  lines.capsule("S", "", lines.timer(2), lines.SEND)]
+        self.fcva("verify", self.write("model.uml", xmi(lines.line(stages, ["Source", "S", "S", "S", "S"]))),
+                  self.write("model.cctl", "system { require Through: AG (s0.out!item -> AF[0s,6s] s4.in?item) }"),
+                  "--contracts", "kept.cctl", "--report", "original", status=0)
         self.fcva("audit", "original", status=0)
 
-        def elsewhere(node, nodes):
-            node["parts"] = [other for other in nodes if other["rule"] == "absent"][-1]["parts"]
-            find(nodes, "product", "known")["parts"][-1] = 0
+        def step(report, by):
+            return next(each for item in report["obligations"] for each in item.get("steps", []) if each["by"] == by)
 
-        def unproved(report, _):
-            next(item for item in report["obligations"] if item["kind"] == "timelock")["assuming"].pop(1)
+        def weaker_monitor(_, folder):
+            with (folder / "generated/lemmas.cspt").open("a") as file:
+                file.write("Extra = STOP\n")
 
-        self.assert_node_caught("absent", elsewhere, "(?s)come before it|other components.*no monitor of its events")
-        self.assert_caught(unproved, "other components or monitors")
+        self.assert_changes_caught([
+            ("product", "known", {"parts": lambda node: node["parts"][:-1] + [0]}, "no monitor of its events"),
+            ("monitor", "also", {"process": "monitor"}, "obligation"),
+            ("monitor", "also", {"also": []}, "not closed|specification lacks|missing or wrong"),
+            ("absent", "", {"parts": lambda node: [node["parts"][0] - 1]}, "obligation"),
+        ])
+        self.assert_caught(lambda report, _: step(report, "chain")["assuming"].pop(1), "form no chain")
+        self.assert_caught(lambda report, _: step(report, "receptiveness")["assuming"].pop(), "other components or mon")
+        self.assert_caught(lambda report, _: report["inferred"][0]["proof"].update(verdict="fail"), "does not follow")
+        self.assert_caught(weaker_monitor, "lemmas.cspt")
 
     def test_certificates_of_format_1(self):
         shutil.copytree(ROOT / "tests/stored/0.1.0/circular", self.folder / "original")
