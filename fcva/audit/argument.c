@@ -9,9 +9,11 @@ static const struct task *if_passed(const struct task *task)
     return task != NULL && task->passed ? task : NULL;
 }
 
-/* The task, with all that it assumes worth what `traces` says; or `earlier`, for a premise that it outlasts. */
+/* The task, with all that it assumes worth what `traces` says; or `earlier`, for a premise that it outlasts.
+ */
 static enum status_of_check with_timely_premises(const struct auditor *auditor, const struct task *task,
-                                                 const enum status_of_check *traces, const enum status_of_check *earlier)
+                                                 const enum status_of_check *traces,
+                                                 const enum status_of_check *earlier)
 {
     enum status_of_check worth = task->status;
     for (size_t i = 0; i < task->scope.assumed->len; i++) {
@@ -19,7 +21,8 @@ static enum status_of_check with_timely_premises(const struct auditor *auditor, 
         /* Such a claim may hold in the system only because another component's event comes in between. */
         if (premise->sees_others && !statement_is_of_environment(premise))
             return CHECK_BROKEN;
-        worth = MIN(worth, (task_outlasts(task, premise) ? earlier : traces)[premise - auditor->basis->statements]);
+        worth = MIN(worth,
+                    (task_outlasts(task, premise) ? earlier : traces)[premise - auditor->basis->statements]);
     }
     return worth;
 }
@@ -33,9 +36,10 @@ static enum status_of_check with_premises(const struct auditor *auditor, const s
 static const struct task *ground_of(const struct auditor *auditor, size_t index)
 {
     size_t results = field_count(auditor->report, "results");
-    return if_passed(index < results ? task_cited_first(auditor->tasks, field_item(auditor->report, "results", index))
-                                     : &g_array_index(auditor->tasks, struct task,
-                                                      field_count(auditor->report, "obligations") + index - results));
+    return if_passed(index < results
+                         ? task_cited_first(auditor->tasks, field_item(auditor->report, "results", index))
+                         : &g_array_index(auditor->tasks, struct task,
+                                          field_count(auditor->report, "obligations") + index - results));
 }
 
 /* What holds of a trace, given that `earlier` holds of it without its last step. A trace of the system
@@ -51,8 +55,7 @@ static void derive_step(const struct auditor *auditor, const struct task *const 
         grew = false;
         for (size_t i = 0; i < count; i++) {
             enum status_of_check worth =
-                grounds[i] == NULL ? CHECK_BROKEN
-                                   : with_timely_premises(auditor, grounds[i], now, earlier);
+                grounds[i] == NULL ? CHECK_BROKEN : with_timely_premises(auditor, grounds[i], now, earlier);
             grew |= worth > now[i];
             now[i] = MAX(now[i], worth);
         }

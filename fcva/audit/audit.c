@@ -63,8 +63,8 @@ static void audit_obligations(struct auditor *auditor)
         if (!task->needs_certificate && task->kind != TASK_MALFORMED)
             continue;
         struct certificate_outcome outcome = check_task(auditor, task, entries[i], opened);
-        g_autofree char *subject = g_strdup_printf(
-            "obligation %zu, %s", i, field_text(task->described, "text"));
+        g_autofree char *subject =
+            g_strdup_printf("obligation %zu, %s", i, field_text(task->described, "text"));
         audit_note(auditor, task->status = outcome.status, subject, "%s", outcome.detail);
         task->detail =
             field_text(json_array_get(auditor->checks, json_array_size(auditor->checks) - 1), "detail");

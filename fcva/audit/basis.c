@@ -118,9 +118,11 @@ static bool add_statements(struct basis *basis, const json_t *report, const json
     }
     FOR_ITEMS (lemma, report, "inferred") {
         struct statement *statement = &basis->statements[field_count(report, "results") + lemma_index];
-        *statement = (struct statement){g_new(struct claim, 1), .mentioned = event_set_new(NULL, 0), .is_lemma = true};
+        *statement =
+            (struct statement){g_new(struct claim, 1), .mentioned = event_set_new(NULL, 0), .is_lemma = true};
         *statement->claim = (struct claim){CLAIM_REQUIRE, CLAIM_FORMULA, .name = field_text(lemma, "name")};
-        if (formulas == NULL || !g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement))
+        if (formulas == NULL ||
+            !g_hash_table_insert(basis->statement_names, (void *)statement->claim->name, statement))
             return false;
     }
     if (formulas != NULL && !formulas_read(basis, formulas))

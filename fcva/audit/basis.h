@@ -15,7 +15,7 @@ struct statement {
     struct event_set *mentioned; /* the system's events that it names, and perhaps more of `alphabet` */
     bool universal, exact, broken_at_start, sees_others;
     uint64_t value;    /* that the report gives a query */
-    bool is_lemma; /* the verifier has inferred it, and no result is about it */
+    bool is_lemma;     /* the verifier has inferred it, and no result is about it */
     bool about_bounds; /* it is the claim that an imported model keeps within its bounds */
 };
 

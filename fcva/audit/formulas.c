@@ -140,7 +140,8 @@ static const struct formula *read_formula(const struct basis *basis, const GPtrA
                             .events = shape.sets > 0 ? events : NULL,
                             .until = shape.sets > 1 ? until : NULL};
     /* Only the comments in a lemma's translation show this. */
-    g_autofree char *names = texts_joined(json_object_get(node, "events"), ", "), *name = g_strdup_printf("{%s}", names);
+    g_autofree char *names = texts_joined(json_object_get(node, "events"), ", "),
+                    *name = g_strdup_printf("{%s}", names);
     parts.name = name;
     if (events == NULL || until == NULL || (parts.left != NULL) != (shape.operands > 1) ||
         (parts.right != NULL) != (shape.operands > 0) || parts.variable > MOST_DEPTH)

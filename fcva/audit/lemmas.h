@@ -6,7 +6,7 @@
 
 #define LEMMAS_PATH "generated/lemmas.cspt"
 
-/* The text for basis_add_lemmas. Gives each item of `inferred` the "process" that names its monitors. Free with
- * g_free. */
+/* The text for basis_add_lemmas. Gives each item of `inferred` the "process" that names its monitors. Free
+ * with g_free. */
 char *lemmas_translate(const struct basis *basis, json_t *inferred);
 #endif

@@ -145,7 +145,8 @@ static struct task *add_task(const struct basis *basis, GArray *tasks, const jso
     struct task task = {.id = tasks->len,
                         .described = obligation,
                         .kind = kind_of(obligation),
-                        .statement = g_hash_table_lookup(basis->statement_names, field_text(obligation, "claim")),
+                        .statement =
+                            g_hash_table_lookup(basis->statement_names, field_text(obligation, "claim")),
                         .scope = scope_empty(),
                         .strict = field_has(obligation, "strict"),
                         .states = field_number(obligation, "states"),

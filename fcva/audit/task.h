@@ -44,12 +44,13 @@ struct task {
 
 /* One task for each of the report's obligations, then one for the proof of each lemma, and then the steps. */
 GArray *tasks_read(const struct basis *basis, const json_t *report);
-/* The tasks that the proof of a result or side condition cites, with steps in place of a task that has some. One
- * that the report lacks is NULL. Free with g_ptr_array_unref. */
+/* The tasks that the proof of a result or side condition cites, with steps in place of a task that has some.
+ * One that the report lacks is NULL. Free with g_ptr_array_unref. */
 GPtrArray *tasks_cited(const GArray *tasks, const json_t *owner);
 /* The first of them, or NULL. */
 struct task *task_cited_first(const GArray *tasks, const json_t *owner);
-/* Whether the task needs the premise only up to the step before. A lemma outlasts other lemmas, and no claim. */
+/* Whether the task needs the premise only up to the step before. A lemma outlasts other lemmas, and no claim.
+ */
 static inline bool task_outlasts(const struct task *task, const struct statement *premise)
 {
     return task->strict && (premise->is_lemma || !task->statement->is_lemma);

@@ -45,11 +45,9 @@ static char *why_unconfirmed(const struct auditor *auditor, const json_t *result
     FOR_ITEMS (name, proof, "claims")
         if (task == NULL)
             task = unchecked_task_of(auditor, field_find(auditor->report, "results", "name", text_of(name)));
-    return task == NULL
-               ? NULL
-               : g_strdup_printf("it rests on '%s', which is not confirmed: %s",
-                                 field_text(task->described, "text"),
-                                 task->detail);
+    return task == NULL ? NULL
+                        : g_strdup_printf("it rests on '%s', which is not confirmed: %s",
+                                          field_text(task->described, "text"), task->detail);
 }
 
 const json_t *audit_verdict(struct auditor *auditor, size_t index)

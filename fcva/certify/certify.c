@@ -65,8 +65,7 @@ static bool prove_all(const struct basis *basis, const json_t *report, GArray *t
     g_autofree struct draft **proofs = g_new0(struct draft *, tasks->len + 1);
     const struct task *refuted = prove_in_rounds(prover, pending, proofs);
     if (refuted != NULL)
-        report_fault(diagnostics, field_text(refuted->described, "text"),
-                     refuted->detail);
+        report_fault(diagnostics, field_text(refuted->described, "text"), refuted->detail);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "{\"format\": %d, \"nodes\": [", CERTIFICATE_FORMAT);
     for (guint i = 0; refuted == NULL && i < tasks->len; i++) {
@@ -114,7 +113,8 @@ struct certificates *certificates_make(const struct model *model, json_t *answer
     if (model->import != NULL)
         json_object_set(report, "model", (json_t *)import_description(model->import));
     struct certificates *made = g_new(struct certificates, 1);
-    *made = (struct certificates){json_array(), .formulas = formulas == NULL ? NULL : json_dumps(formulas, JSON_COMPACT)};
+    *made = (struct certificates){json_array(),
+                                  .formulas = formulas == NULL ? NULL : json_dumps(formulas, JSON_COMPACT)};
     struct budget *share = budget_share(budget, 0, 0);
     const struct source *source = script_source(model->script, 0);
     struct basis *basis =
@@ -133,11 +133,12 @@ struct certificates *certificates_make(const struct model *model, json_t *answer
                                  ? "a verdict for any number of replicas has no certificate"
                                  : "the run had reached its limit";
         audit_mark_unconfirmed(report, reason);
-                size_t count = field_count(report, "inferred");
+        size_t count = field_count(report, "inferred");
         FOR_ITEMS (obligation, report, "obligations")
             count += 1 + field_count(obligation, "steps");
         for (size_t id = 0; id < count; id++)
-            json_array_append_new(made->entries, json_pack("{s:I, s:s}", "obligation", (json_int_t)id, "omitted", reason));
+            json_array_append_new(made->entries,
+                                  json_pack("{s:I, s:s}", "obligation", (json_int_t)id, "omitted", reason));
     } else if (!confirm(basis, report, made, diagnostics)) {
         g_clear_pointer(&made, certificates_free);
     }

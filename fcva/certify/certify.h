@@ -7,7 +7,7 @@
 #define CERTIFICATE_PATH "certificates/nodes.json"
 
 struct certificates {
-    json_t *entries;        /* the report's "certificates" */
+    json_t *entries;                 /* the report's "certificates" */
     char *nodes, *formulas, *lemmas; /* the texts of those files, or NULL where there is none */
 };
 

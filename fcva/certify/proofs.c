@@ -95,8 +95,9 @@ static struct draft *lenient_monitor(struct drafts *drafts, const struct stateme
                                      const struct event_set *watched)
 {
     g_autofree struct event_set *also = event_set_difference(watched, statement->alphabet);
-    return draft_leaf(drafts, json_pack("{s:s, s:s, s:s, s:o}", "rule", "monitor", "claim", statement->claim->name,
-                                        "process", "lenient", "also", drafts_names(drafts, also)));
+    return draft_leaf(drafts,
+                      json_pack("{s:s, s:s, s:s, s:o}", "rule", "monitor", "claim", statement->claim->name,
+                                "process", "lenient", "also", drafts_names(drafts, also)));
 }
 
 /* NULL if one cannot be evaluated. */
@@ -258,7 +259,11 @@ struct draft *prove(struct prover *prover, struct task *task, unsigned round)
     struct attempt attempt = {prover, task, NULL, (FIRST_LIMIT + 2 * task->states) << (GROWTH_BITS * round)};
     checker->fault = FAULT_NONE;
     const char *by = field_text(task->described, "by");
-    struct draft *proof = g_str_equal(by, "conjunction") || g_str_equal(by, "chain") ? judge(&attempt, by, NULL, NULL) : NULL;
+    struct draft *proof =
+        g_str_equal(by, "conjunction") || g_str_equal(by, "chain") ? judge(&attempt, by, NULL, NULL) : NULL;
+    /* These two rules are about formulas alone, so a larger search would not help. */
+    if (checker->fault == FAULT_INVALID)
+        task->status = CHECK_BROKEN;
     g_autoptr(GPtrArray) leaves = attempt.leaves =
         proof == NULL && checker_spend(checker, 1) ? leaves_of(prover, task) : NULL;
     if (leaves != NULL)

@@ -49,7 +49,7 @@ static void test_honest_reports(void)
 {
     size_t all_confirmed = 0;
     for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS); seed++) {
-        struct certified_run run = certified_run_open(seed, seed % 7 == 0);
+        struct certified_run run = certified_run_open(seed, seed % 7 < WAY_COUNT ? seed % 7 : WAY_USUAL);
         g_autoptr(json_t) answer = json_deep_copy(run.answer);
         g_autofree char *objection = NULL;
         struct certificates *certificates = certified_run_certify(&run, answer, &objection);
@@ -103,7 +103,7 @@ static void test_forged_arguments(void)
 {
     size_t false_obligations = 0, false_arguments = 0;
     for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS / 2); seed++) {
-        struct certified_run run = certified_run_open(seed, false);
+        struct certified_run run = certified_run_open(seed, WAY_USUAL);
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         FOR_ITEMS (honest, run.answer, "results") {
             if (!field_is(honest, "verdict", "fail") || g_rand_boolean(random))

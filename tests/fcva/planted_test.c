@@ -3,10 +3,13 @@
 #include "cctl2cspt/decide.h"
 #include "cspt/compile/network/ample.h"
 #include "refine/compose/receptive.h"
+#include "refine/crowd/crowd.h"
 #include "refine/reduce/reduce.h"
+#include "refine/zones/zone.h"
 #include "tests/fcva/certified_run.h"
 #include "tests/support/suite.h"
 #include "verify/fingerprint.h"
+#include "verify/infer/chain.h"
 #include "verify/local.h"
 #include "verify/progress.h"
 
@@ -25,7 +28,9 @@ static enum planted {
     IN_BRANCHING_FORMULAS,
     IN_QUERIES,
     IN_REPLICAS,
-    PLANTED_COUNT
+    IN_ZONES,
+    IN_SYMMETRY,
+    IN_CHAINS, /* which no random system has */
 } planted;
 
 #define WRAPPED(name)                                                                                        \
@@ -41,6 +46,9 @@ WRAPPED(monitor_step);
 WRAPPED(decide_formula);
 WRAPPED(decide_delay);
 WRAPPED(fingerprint_formula);
+WRAPPED(zone_needs);
+WRAPPED(crowd_goes_on);
+WRAPPED(chain_find);
 
 /* It overlooks each state's last edge, if there are several. The certificates' classes come from here too. */
 struct lts *planted_reduce_quotient(const struct lts *lts, enum compression equivalence,
@@ -135,6 +143,28 @@ void planted_fingerprint_formula(GChecksum *sum, const struct formula *formula,
     real_fingerprint_formula(sum, planted == IN_REPLICAS ? NULL : formula, alphabet);
 }
 
+/* Any zone covers any other. */
+void planted_zone_needs(int64_t *needs, const int64_t *zone, size_t size, const struct clock_use *uses)
+{
+    real_zone_needs(needs, zone, size, uses);
+    for (size_t i = 0; planted == IN_ZONES && i < size * size; i++)
+        needs[i] = INT64_MIN;
+}
+
+bool planted_crowd_goes_on(const struct crowd_graph *graph, bool events)
+{
+    return planted == IN_SYMMETRY || real_crowd_goes_on(graph, events);
+}
+
+/* A chain takes no time. */
+GPtrArray *planted_chain_find(struct verifier *verifier, const struct pacing *pacing,
+                              const struct formula *formula, uint64_t *time)
+{
+    GPtrArray *chain = real_chain_find(verifier, pacing, formula, time);
+    *time = planted == IN_CHAINS ? 0 : *time;
+    return chain;
+}
+
 static bool is_wrong(const json_t *result, const json_t *truth)
 {
     return field_is(result, "verdict", "pass") &&
@@ -147,7 +177,7 @@ static const json_t *true_answer(GPtrArray *truths, guint32 seed)
 {
     if (seed == truths->len) {
         planted = NOTHING;
-        struct certified_run run = certified_run_open(seed, false);
+        struct certified_run run = certified_run_open(seed, WAY_USUAL);
         g_ptr_array_add(truths, json_incref(run.answer));
         certified_run_close(&run);
     }
@@ -158,7 +188,9 @@ static const json_t *true_answer(GPtrArray *truths, guint32 seed)
 static bool try_fault(enum planted fault, guint32 seed, const json_t *truth)
 {
     planted = fault;
-    struct certified_run run = certified_run_open(seed, false);
+    struct certified_run run = certified_run_open(seed, fault == IN_ZONES      ? WAY_ZONES
+                                                        : fault == IN_SYMMETRY ? WAY_SYMMETRY
+                                                                               : WAY_USUAL);
     bool wrong = false;
     FOR_ITEMS (result, run.answer, "results")
         wrong |= is_wrong(result, field_find(truth, "results", "name", field_text(result, "name")));
@@ -179,7 +211,7 @@ static void release(void *answer)
 static void test_no_planted_fault_gets_a_wrong_pass_published(void)
 {
     g_autoptr(GPtrArray) truths = g_ptr_array_new_with_free_func(release);
-    for (enum planted fault = NOTHING + 1; fault < PLANTED_COUNT; fault++) {
+    for (enum planted fault = NOTHING + 1; fault < IN_CHAINS; fault++) {
         size_t wrong = 0;
         for (guint32 seed = 0;
              seed < suite_rounds(MOST_SYSTEMS) && wrong < suite_rounds(WRONG_ANSWERS_WANTED); seed++)
@@ -188,4 +220,22 @@ static void test_no_planted_fault_gets_a_wrong_pass_published(void)
     }
 }
 
-SUITE(TEST(test_no_planted_fault_gets_a_wrong_pass_published))
+static void test_a_chain_that_is_too_short(void)
+{
+    planted = IN_CHAINS;
+    struct certified_run run =
+        certified_run_of("channel c : {0..2}\n"
+                         "Source = I(3) -> D(0).c.0 -> Source\n"
+                         "Stage(i) = c.i -> I(1) -> D(0).c.(i + 1) -> Stage(i)\n"
+                         "component source = Source outputs {c.0}\n"
+                         "component stage(i : {0..1}) = Stage(i) inputs {c.i} outputs {c.(i + 1)}\n",
+                         "system { require Soon: AG (c.0 -> AF[0,1] c.2) }", WAY_INFERENCE, 0);
+    EXPECT(field_is(field_item(run.answer, "results", 0), "verdict", "pass"), "the fault gave no wrong pass");
+    g_autofree char *objection = NULL;
+    struct certificates *certificates = certified_run_certify(&run, run.answer, &objection);
+    EXPECT(certificates == NULL, "a wrong pass would be published");
+    certificates_free(certificates);
+    certified_run_close(&run);
+}
+
+SUITE(TEST(test_no_planted_fault_gets_a_wrong_pass_published), TEST(test_a_chain_that_is_too_short))

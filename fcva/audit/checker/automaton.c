@@ -6,7 +6,7 @@ static const struct event_set ANY_EVENT;
 struct provenance provenance_new(void)
 {
     return (struct provenance){
-        scope_empty(),          g_ptr_array_new(), event_set_new(NULL, 0),    event_set_new(NULL, 0),
+        scope_empty(),          g_ptr_array_new(), event_set_new(NULL, 0),        event_set_new(NULL, 0),
         event_set_new(NULL, 0), SAME_STEPS,        .refusing = g_ptr_array_new(), .known = g_ptr_array_new()};
 }
 

@@ -37,7 +37,7 @@ struct provenance {
     struct event_set *events, *alphabet, *erased;
     enum fidelity fidelity;
     GPtrArray *refusing; /* those of the claims whose monitors refuse the step that breaks them */
-    bool loose;             /* a leaf allows more than the obligation has, which only safety survives */
+    bool loose;          /* a leaf allows more than the obligation has, which only safety survives */
     /* A step that one of the `known` claims rules out, or with `within_bounds` one that exceeds a bound,
      * leads to a state that accepts everything. */
     bool confined, within_bounds;

@@ -12,22 +12,14 @@ static const struct rule {
     building_rule *build;
     judging_rule *judge;
 } rules[] = {
-    {"component", 0, 0, build_component, NULL},
-    {"monitor", 0, 0, build_monitor, NULL},
-    {"replica", 1, 1, build_replica, NULL},
-    {"anything", 0, 0, build_anything, NULL},
-    {"product", 1, UINT_MAX, build_product, NULL},
-    {"cycles", 1, 1, build_cycles, NULL},
-    {"quotient", 1, 1, build_quotient, NULL},
-    {"observed", 2, 2, NULL, judge_observed},
-    {"conjunction", 0, 0, NULL, judge_conjunction},
-    {"chain", 0, 0, NULL, judge_chain},
-    {"absent", 1, 1, NULL, judge_absent},
-    {"progress", 1, 1, NULL, judge_progress},
-    {"debts", 1, UINT_MAX, NULL, judge_debts},
-    {"going", 1, UINT_MAX, NULL, judge_going},
-    {"formula", 1, 1, NULL, judge_formula},
-    {"delay", 1, 1, NULL, judge_delay},
+    {"component", 0, 0, build_component, NULL},     {"monitor", 0, 0, build_monitor, NULL},
+    {"replica", 1, 1, build_replica, NULL},         {"anything", 0, 0, build_anything, NULL},
+    {"product", 1, UINT_MAX, build_product, NULL},  {"cycles", 1, 1, build_cycles, NULL},
+    {"quotient", 1, 1, build_quotient, NULL},       {"observed", 2, 2, NULL, judge_observed},
+    {"conjunction", 0, 0, NULL, judge_conjunction}, {"chain", 0, 0, NULL, judge_chain},
+    {"absent", 1, 1, NULL, judge_absent},           {"progress", 1, 1, NULL, judge_progress},
+    {"debts", 1, UINT_MAX, NULL, judge_debts},      {"going", 1, UINT_MAX, NULL, judge_going},
+    {"formula", 1, 1, NULL, judge_formula},         {"delay", 1, 1, NULL, judge_delay},
 };
 
 struct checker *checker_open(const struct basis *basis)

@@ -220,21 +220,23 @@ static struct automaton *monitor_leaf(struct checker *checker, const struct stat
     struct automaton *automaton = leaf_new(checker, process == NULL ? NULL : unclosed(process), alphabet);
     g_ptr_array_add(automaton->provenance.scope.assumed, (void *)statement);
     if (!lenient)
- g_ptr_array_add(automaton->provenance.refusing, (void *)statement);
+        g_ptr_array_add(automaton->provenance.refusing, (void *)statement);
     automaton->provenance.loose = lenient;
     automaton->passive = automaton->provenance.alphabet;
     return automaton;
 }
 
 /* Once it is broken, it stops all the events of its component, and those that the node lists. */
-static struct automaton *lenient_leaf(struct checker *checker, const struct node *node, const struct statement *statement)
+static struct automaton *lenient_leaf(struct checker *checker, const struct node *node,
+                                      const struct statement *statement)
 {
     g_autofree struct event_set *listed = node_events(checker, node, "also");
     if (listed == NULL)
         return NULL;
     g_autofree struct event_set *also = event_set_new(listed->items + 1, listed->count - 1),
                                 *alphabet = event_set_union(statement->alphabet, also);
-    checker_expect(checker, event_set_is_subset(also, checker->basis->events), "a node names an event that no component has");
+    checker_expect(checker, event_set_is_subset(also, checker->basis->events),
+                   "a node names an event that no component has");
     struct automaton *automaton = monitor_leaf(checker, statement, statement->lenient, alphabet, true);
     automaton->leaf->also = event_set_difference(also, statement->alphabet);
     return automaton;

@@ -126,11 +126,12 @@ struct response {
 
 static bool read_response(const struct formula *formula, struct response *response)
 {
-    if (formula == NULL || formula->kind != FORMULA_ALWAYS || !formula->all || formula->right->kind != FORMULA_IMPLIES)
+    if (formula == NULL || formula->kind != FORMULA_ALWAYS || !formula->all ||
+        formula->right->kind != FORMULA_IMPLIES)
         return false;
     const struct formula *cause = formula->right->left, *deadline = formula->right->right;
-    if (cause->kind != FORMULA_EVENTS || deadline->kind != FORMULA_EVENTUALLY || !deadline->all || deadline->low != 0 ||
-        deadline->high == FORMULA_UNBOUNDED || deadline->right->kind != FORMULA_EVENTS)
+    if (cause->kind != FORMULA_EVENTS || deadline->kind != FORMULA_EVENTUALLY || !deadline->all ||
+        deadline->low != 0 || deadline->high == FORMULA_UNBOUNDED || deadline->right->kind != FORMULA_EVENTS)
         return false;
     *response = (struct response){cause->events, deadline->right->events, deadline->high};
     return true;
@@ -140,17 +141,21 @@ static bool read_response(const struct formula *formula, struct response *respon
 bool judge_chain(struct checker *checker, const struct node *node G_GNUC_UNUSED, struct task *task)
 {
     struct response goal, link;
-    if (task->kind != TASK_TRACES || !task->passed || task->strict || !read_response(task->statement->claim->formula, &goal))
+    if (task->kind != TASK_TRACES || !task->passed || task->strict ||
+        !read_response(task->statement->claim->formula, &goal))
         return false;
     for (guint i = 0; i < task->scope.assumed->len; i++) {
-        const struct formula *formula = ((const struct statement *)task->scope.assumed->pdata[i])->claim->formula;
-        bool follows = read_response(formula, &link) && formula->low == 0 && formula->high == FORMULA_UNBOUNDED &&
-                       event_set_is_subset(goal.cause, link.cause) && link.bound <= goal.bound;
+        const struct formula *formula =
+            ((const struct statement *)task->scope.assumed->pdata[i])->claim->formula;
+        bool follows = read_response(formula, &link) && formula->low == 0 &&
+                       formula->high == FORMULA_UNBOUNDED && event_set_is_subset(goal.cause, link.cause) &&
+                       link.bound <= goal.bound;
         if (!checker_expect(checker, follows, "the responses form no chain within the bound"))
             return false;
         goal = (struct response){link.effect, goal.effect, goal.bound - link.bound};
     }
-    return checker_expect(checker, event_set_is_subset(goal.cause, goal.effect), "the responses form no chain within the bound");
+    return checker_expect(checker, event_set_is_subset(goal.cause, goal.effect),
+                          "the responses form no chain within the bound");
 }
 
 bool judge_absent(struct checker *checker, const struct node *node, struct task *task)
