@@ -8,6 +8,8 @@
 
 struct grouping {
     const struct verifier *verifier;
+    struct zone_groups *groups;
+    struct event_set **ignored; /* by element: for a listener, the events that it takes without moving */
     guint count;
     guint *leader;             /* by element: the first of its group */
     struct event_set **offers; /* by leader: what the group can do; NULL until it has been searched */
@@ -28,7 +30,7 @@ static void unite(struct grouping *grouping, guint first, guint second)
 
 static struct holders holders_of(const struct grouping *grouping, event_id event)
 {
-    return sharing_holders(&grouping->verifier->topology->sharing, event);
+    return sharing_holders(&grouping->groups->sharing, event);
 }
 
 static void unite_holders(struct grouping *grouping, event_id event)
@@ -36,6 +38,15 @@ static void unite_holders(struct grouping *grouping, event_id event)
     struct holders holders = holders_of(grouping, event);
     for (uint32_t i = 1; i < holders.count; i++)
         unite(grouping, holders.items[0], holders.items[i]);
+}
+
+/* A component that is no listener. */
+static guint first_member(const struct grouping *grouping)
+{
+    guint index = 0;
+    while (grouping->ignored[index] != NULL)
+        index++;
+    return index;
 }
 
 /* An assumption stays with all that it speaks of, and one that speaks only of time with the first component.
@@ -47,7 +58,7 @@ static void unite_assumptions(struct grouping *grouping)
         for (size_t k = 0; k < alphabet->count; k++)
             unite_holders(grouping, alphabet->items[k]);
         if (grouping->leader[i] >= grouping->verifier->architecture->component_count)
-            unite(grouping, 0, i);
+            unite(grouping, first_member(grouping), i);
     }
 }
 
@@ -63,14 +74,13 @@ static GPtrArray *scope_of(const struct grouping *grouping, guint leader)
 static bool search_groups(struct grouping *grouping, struct zone_searcher *searcher, size_t limit,
                           bool *too_large)
 {
-    const struct verifier *verifier = grouping->verifier;
     for (guint i = 0; i < grouping->count; i++) {
-        if (grouping->leader[i] != i || grouping->offers[i] != NULL)
+        if (grouping->leader[i] != i || grouping->offers[i] != NULL || grouping->ignored[i] != NULL)
             continue;
         g_autoptr(GPtrArray) scope = scope_of(grouping, i);
-        if (scope->len == grouping->count)
+        if (scope->len + grouping->groups->listeners->len == grouping->count)
             return false;
-        g_autofree struct event_set *shared = topology_boundary(verifier->topology, scope);
+        g_autofree struct event_set *shared = zone_groups_withheld(grouping->groups, scope);
         struct zone_answer answer = zone_searcher_ask(
             searcher, (struct zone_task){&(struct goal){.kind = GOAL_BOUNDS}, scope, shared, limit}, NULL);
         grouping->offers[i] = g_steal_pointer(&answer.enabled);
@@ -106,21 +116,45 @@ static guint sender_of(const struct grouping *grouping, event_id event)
     return grouping->leader[holders.items[0]];
 }
 
+/* Flags the groups that can take the event from another. Returns whether any is new. */
+static bool flag_receivers(const struct grouping *grouping, event_id event, bool *lacks_input)
+{
+    struct holders holders = holders_of(grouping, event);
+    guint sender = sender_of(grouping, event);
+    bool changed = false;
+    for (uint32_t i = 0; i < holders.count; i++) {
+        guint leader = grouping->leader[holders.items[i]];
+        if (leader != sender && !lacks_input[leader] && event_set_has(grouping->offers[leader], event))
+            changed = lacks_input[leader] = true;
+    }
+    return changed;
+}
+
+/* A group lacks input if an event can cross into it, or if it waits for one from a group that lacks input. */
+static bool *find_lacking(const struct grouping *grouping, const GArray *crossing)
+{
+    const struct event_set *events = grouping->verifier->events;
+    bool *lacks_input = g_new0(bool, grouping->count);
+    for (guint i = 0; i < crossing->len; i++)
+        flag_receivers(grouping, g_array_index(crossing, event_id, i), lacks_input);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < events->count; i++)
+            if (holders_of(grouping, events->items[i]).count > 1 && lacks_input[sender_of(grouping, events->items[i])])
+                changed |= flag_receivers(grouping, events->items[i], lacks_input);
+    }
+    return lacks_input;
+}
+
 /* False if no event can cross. */
 static bool unite_across(struct grouping *grouping)
 {
     const struct event_set *events = grouping->verifier->events;
     g_autoptr(GArray) crossing = g_array_new(FALSE, FALSE, sizeof(event_id));
-    g_autofree bool *lacks_input = g_new0(bool, grouping->count);
-    for (size_t i = 0; i < events->count; i++) {
-        if (!may_cross(grouping, events->items[i]))
-            continue;
-        g_array_append_val(crossing, events->items[i]);
-        struct holders holders = holders_of(grouping, events->items[i]);
-        guint sender = sender_of(grouping, events->items[i]);
-        for (uint32_t k = 0; k < holders.count; k++)
-            lacks_input[grouping->leader[holders.items[k]]] |= grouping->leader[holders.items[k]] != sender;
-    }
+    for (size_t i = 0; i < events->count; i++)
+        if (may_cross(grouping, events->items[i]))
+            g_array_append_val(crossing, events->items[i]);
+    g_autofree bool *lacks_input = find_lacking(grouping, crossing);
     guint ready = 0;
     event_id *all = (event_id *)crossing->data;
     for (guint i = 0; i < crossing->len; i++)
@@ -132,116 +166,177 @@ static bool unite_across(struct grouping *grouping)
     return crossing->len > 0;
 }
 
-GPtrArray *zone_groups_find(const struct verifier *verifier, struct zone_searcher *searcher, size_t limit,
-                            bool *too_large)
+static bool is_sent(const struct verifier *verifier, event_id event)
+{
+    struct holders holders = sharing_holders(&verifier->topology->sharing, event);
+    bool sent = false;
+    for (uint32_t i = 0; i < holders.count; i++)
+        sent |= holders.items[i] < verifier->architecture->component_count &&
+                event_set_has(verifier->architecture->components[holders.items[i]].outputs, event);
+    return sent;
+}
+
+static bool is_assumed_about(const struct verifier *verifier, const struct event_set *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        struct holders holders = sharing_holders(&verifier->topology->sharing, events->items[i]);
+        if (holders.items[holders.count - 1] >= verifier->architecture->component_count)
+            return true;
+    }
+    return false;
+}
+
+/* What it takes without moving, or NULL if it is no listener. */
+static struct event_set *ignored_by(const struct verifier *verifier, struct zone_searcher *searcher,
+                                    const struct component *component)
+{
+    if (component->outputs->count > 0 || is_assumed_about(verifier, component->alphabet))
+        return NULL;
+    g_autofree struct event_set *offered = NULL;
+    struct event_set *ignored = zone_searcher_idle_events(searcher, component, &offered);
+    bool listens = ignored != NULL && ignored->count > 0;
+    for (size_t i = 0; listens && i < offered->count; i++)
+        listens = event_set_has(component->alphabet, offered->items[i]) && is_sent(verifier, offered->items[i]);
+    if (!listens)
+        g_clear_pointer(&ignored, g_free);
+    return ignored;
+}
+
+static void find_listeners(struct grouping *grouping, struct zone_searcher *searcher)
+{
+    const struct verifier *verifier = grouping->verifier;
+    g_autofree const struct event_set **alphabets = g_new(const struct event_set *, grouping->count);
+    g_autofree struct event_set *none = event_set_new(NULL, 0);
+    for (guint i = 0; i < grouping->count; i++) {
+        struct element *element = topology_element(verifier->topology, i);
+        if (i < verifier->architecture->component_count)
+            grouping->ignored[i] = ignored_by(verifier, searcher, &verifier->architecture->components[i]);
+        if (grouping->ignored[i] != NULL)
+            g_ptr_array_add(grouping->groups->listeners, element);
+        alphabets[i] = grouping->ignored[i] != NULL ? none : element->alphabet;
+    }
+    grouping->groups->sharing = sharing_new(alphabets, grouping->count);
+}
+
+static bool stirs(const struct grouping *grouping, const struct event_set *offers)
+{
+    const GPtrArray *listeners = grouping->groups->listeners;
+    for (guint i = 0; i < listeners->len; i++) {
+        const struct element *listener = listeners->pdata[i];
+        g_autofree struct event_set *heard = event_set_intersection(offers, listener->alphabet);
+        if (!event_set_is_subset(heard, grouping->ignored[listener->index]))
+            return true;
+    }
+    return false;
+}
+
+static void list_groups(const struct grouping *grouping)
+{
+    for (guint i = 0; i < grouping->count; i++) {
+        if (grouping->leader[i] != i || grouping->ignored[i] != NULL)
+            continue;
+        GPtrArray *scope = scope_of(grouping, i);
+        g_ptr_array_add(grouping->groups->scopes, scope);
+        if (stirs(grouping, grouping->offers[i]))
+            g_ptr_array_add(grouping->groups->stirring, scope);
+    }
+}
+
+struct zone_groups *zone_groups_find(const struct verifier *verifier, struct zone_searcher *searcher, size_t limit,
+                                     bool *too_large)
 {
     guint count = verifier->topology->elements->len;
-    struct grouping grouping = {verifier, count, g_new(guint, count), g_new0(struct event_set *, count)};
+    struct zone_groups *groups = g_new(struct zone_groups, 1);
+    *groups = (struct zone_groups){verifier, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                                   g_ptr_array_new(), .stirring = g_ptr_array_new()};
+    struct grouping grouping = {verifier, groups, g_new0(struct event_set *, count), count, g_new(guint, count),
+                                g_new0(struct event_set *, count)};
     for (guint i = 0; i < count; i++)
         grouping.leader[i] = i;
+    find_listeners(&grouping, searcher);
     unite_assumptions(&grouping);
     bool searched = *too_large = false;
     do
         searched = search_groups(&grouping, searcher, limit, too_large);
     while (searched && unite_across(&grouping));
-    GPtrArray *groups = searched ? g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref) : NULL;
+    if (searched)
+        list_groups(&grouping);
+    else
+        g_clear_pointer(&groups, zone_groups_free);
     for (guint i = 0; i < count; i++) {
-        if (searched && grouping.leader[i] == i)
-            g_ptr_array_add(groups, scope_of(&grouping, i));
         g_free(grouping.offers[i]);
+        g_free(grouping.ignored[i]);
     }
     g_free(grouping.leader);
     g_free(grouping.offers);
+    g_free(grouping.ignored);
     return groups;
 }
 
-GPtrArray *zone_groups_around(const struct verifier *verifier, const GPtrArray *groups,
-                              const struct event_set *events)
+void zone_groups_free(struct zone_groups *groups)
+{
+    g_ptr_array_unref(groups->scopes);
+    g_ptr_array_unref(groups->listeners);
+    g_ptr_array_unref(groups->stirring);
+    sharing_clear(&groups->sharing);
+    g_free(groups);
+}
+
+struct event_set *zone_groups_withheld(const struct zone_groups *groups, const GPtrArray *scope)
 {
     g_autoptr(GHashTable) inside = g_hash_table_new(NULL, NULL);
-    for (guint i = groups->len; i-- > 0;) {
-        const GPtrArray *group = groups->pdata[i];
-        g_autofree struct event_set *own = topology_scope_events(group),
-                                    *common = event_set_intersection(own, events);
-        bool included = common->count > 0 || (i == 0 && g_hash_table_size(inside) == 0);
-        for (guint k = 0; included && k < group->len; k++)
-            g_hash_table_add(inside, group->pdata[k]);
+    for (guint i = 0; i < scope->len; i++)
+        g_hash_table_add(inside, scope->pdata[i]);
+    struct event_set *events = topology_scope_events(scope);
+    size_t count = 0;
+    for (size_t i = 0; i < events->count; i++) {
+        struct holders holders = sharing_holders(&groups->sharing, events->items[i]);
+        bool shared = false;
+        for (uint32_t k = 0; k < holders.count; k++)
+            shared |= !g_hash_table_contains(inside, topology_element(groups->verifier->topology, holders.items[k]));
+        if (shared)
+            events->items[count++] = events->items[i];
     }
-    GPtrArray *scope = g_ptr_array_new();
-    for (guint i = 0; i < verifier->topology->elements->len; i++)
-        if (g_hash_table_contains(inside, topology_element(verifier->topology, i)))
-            g_ptr_array_add(scope, topology_element(verifier->topology, i));
-    return scope;
+    events->count = count;
+    return events;
 }
 
-struct timed_step {
-    int64_t time;
-    struct run_step step;
-};
-
-/* Returns how long the run takes. */
-static int64_t add_timed_steps(GArray *steps, const struct counterexample *run)
+/* Of some scopes, in the topology's order. */
+static GPtrArray *union_of(const struct zone_groups *groups, const GPtrArray *scopes)
 {
-    int64_t time = 0;
-    for (guint i = 0; i < run->run->len; i++) {
-        struct timed_step timed = {time, g_array_index(run->run, struct run_step, i)};
-        if (timed.step.event == EVENT_TOCK)
-            time += counterexample_wait(run, i);
-        else
-            g_array_append_val(steps, timed);
+    const GPtrArray *elements = groups->verifier->topology->elements;
+    g_autoptr(GHashTable) inside = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < scopes->len; i++) {
+        const GPtrArray *scope = scopes->pdata[i];
+        for (guint k = 0; k < scope->len; k++)
+            g_hash_table_add(inside, scope->pdata[k]);
     }
-    return time;
+    GPtrArray *all = g_ptr_array_new();
+    for (guint i = 0; i < elements->len; i++)
+        if (g_hash_table_contains(inside, elements->pdata[i]))
+            g_ptr_array_add(all, elements->pdata[i]);
+    return all;
 }
 
-static int by_time(const void *first, const void *second)
+GPtrArray *zone_groups_around(const struct zone_groups *groups, const struct event_set *events)
 {
-    int64_t left = ((const struct timed_step *)first)->time,
-            right = ((const struct timed_step *)second)->time;
-    return (left > right) - (left < right);
-}
-
-/* Adds a run of the group that refutes `goal`. */
-static bool add_run_of_group(const struct verifier *verifier, struct zone_searcher *searcher,
-                             const GPtrArray *group, const struct goal *goal, size_t limit, GArray *steps)
-{
-    g_autofree struct event_set *shared = topology_boundary(verifier->topology, group);
-    struct zone_task task = {goal, group, shared, limit};
-    struct zone_answer answer = zone_searcher_ask(searcher, task, NULL);
-    bool found = answer.result.verdict == VERDICT_FAIL &&
-                 zone_task_confirm(verifier, task, answer.result.counterexample, &answer.result.replayed);
-    if (found)
-        add_timed_steps(steps, answer.result.counterexample);
-    zone_answer_clear(&answer);
-    return found;
-}
-
-struct counterexample *zone_groups_extend(const struct verifier *verifier, struct zone_searcher *searcher,
-                                          const GPtrArray *groups, const GPtrArray *scope,
-                                          const struct counterexample *run, size_t limit)
-{
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct timed_step));
-    int64_t end = add_timed_steps(steps, run), time = 0;
-    struct formula_pool *pool = verifier->claims->pool;
-    /* AF[0,end-1] false breaks at the tock that reaches the end. */
-    struct formula lasting = {FORMULA_EVENTUALLY, .all = true, .high = MAX(end, 1) - 1,
-                              .right = formula_connect(pool, FORMULA_FALSE, NULL, NULL)};
-    struct goal goal = {GOAL_TRACES, .formula = formula_new(pool, lasting)};
-    for (guint i = 0; end > 0 && i < groups->len; i++) {
-        const GPtrArray *group = groups->pdata[i];
-        if (!g_ptr_array_find((GPtrArray *)scope, group->pdata[0], NULL) &&
-            !add_run_of_group(verifier, searcher, group, &goal, limit, steps))
+    for (size_t i = 0; groups->stirring->len > 0 && i < events->count; i++)
+        if (sharing_holders(&groups->sharing, events->items[i]).count == 0)
             return NULL;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (guint i = groups->scopes->len; i-- > 0;) {
+        g_autofree struct event_set *own = topology_scope_events(groups->scopes->pdata[i]),
+                                    *common = event_set_intersection(own, events);
+        if (common->count > 0 || (i == 0 && chosen->len == 0))
+            g_ptr_array_add(chosen, groups->scopes->pdata[i]);
     }
-    /* The sort is stable, and the other groups have no step at the very end. */
-    g_array_sort(steps, by_time);
-    struct counterexample *whole = counterexample_new(run->kind);
-    for (guint i = 0; i <= steps->len; i++) {
-        int64_t next = i < steps->len ? g_array_index(steps, struct timed_step, i).time : end;
-        counterexample_add(whole, (struct run_step){EVENT_TOCK, EVENT_TOCK}, next - time);
-        if (i < steps->len)
-            counterexample_add(whole, g_array_index(steps, struct timed_step, i).step, 1);
-        time = next;
-    }
-    counterexample_spell_out(whole);
-    return whole;
+    return union_of(groups, chosen);
+}
+
+GPtrArray *zone_groups_stirred(const struct zone_groups *groups, const GPtrArray *other)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_copy(groups->stirring, NULL, NULL);
+    g_ptr_array_add(chosen, groups->listeners);
+    g_ptr_array_add(chosen, (void *)other);
+    return union_of(groups, chosen);
 }

@@ -2,6 +2,7 @@
 
 #include "cctl2cspt/monitor/clocked.h"
 #include "cctl2cspt/zones/decide.h"
+#include "cspt/compile/timed/cases.h"
 #include "cspt/compile/timed/process.h"
 #include "cspt/process/process.h"
 #include "cspt/reference/reference.h"
@@ -108,6 +109,42 @@ int64_t zone_searcher_largest_constant(struct zone_searcher *searcher)
     if (!searcher->has_looked)
         look_for_constants(searcher);
     return MAX(searcher->largest_constant, searcher->automaton->largest_constant);
+}
+
+struct idling {
+    struct timed_automaton *automaton;
+    const struct process *process;
+    GArray *offered, *moving; /* of event_id */
+    bool waits;
+};
+
+static void look_at_start(void *argument)
+{
+    struct idling *idling = argument;
+    struct timed_automaton *automaton = idling->automaton;
+    struct location *start = timed_process(automaton, idling->process);
+    struct cases cases;
+    cases_start(&cases, automaton, 0);
+    idling->waits = start->clock_count == 0 && !start->kind->stops_time(automaton, start, &cases, automaton->identity);
+    struct timed_edges edges = timed_edges_of(automaton, start);
+    for (size_t i = 0; idling->waits && i < edges.count; i++) {
+        g_array_append_val(idling->offered, edges.at[i].event);
+        if (timed_follow(automaton, start, &edges.at[i]) != start)
+            g_array_append_val(idling->moving, edges.at[i].event);
+    }
+}
+
+struct event_set *zone_searcher_idle_events(struct zone_searcher *searcher, const struct component *component,
+                                            struct event_set **offered)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(event_id)),
+                      some = g_array_new(FALSE, FALSE, sizeof(event_id));
+    struct idling idling = {searcher->automaton, component->process, all, some, false};
+    if (!timed_try(searcher->automaton, look_at_start, &idling) || !idling.waits)
+        return NULL;
+    g_autofree struct event_set *moving = event_set_new((const event_id *)some->data, some->len);
+    *offered = event_set_new((const event_id *)all->data, all->len);
+    return event_set_difference(*offered, moving);
 }
 
 static const struct entry *assumption_of(const struct verifier *verifier, const struct element *element)
@@ -279,8 +316,7 @@ bool zone_task_confirm(const struct verifier *verifier, struct zone_task task,
         runs_monitor_after(task.goal->entry->monitor, run) != MONITOR_BROKEN)
         return false;
     /* What cannot happen at the end may be ruled out by an assumption, or by events that are withheld. */
-    bool is_closed =
-        components->len == task.scope->len && (task.withheld == NULL || task.withheld->count == 0);
+    bool is_closed = components->len == task.scope->len && (task.withheld == NULL || task.withheld->count == 0);
     const struct process *process = process_system(
         verifier->script, (const struct component *const *)components->pdata, components->len, false);
     bool ends_stuck =

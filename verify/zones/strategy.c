@@ -5,7 +5,7 @@
 #include "cctl2cspt/zones/decide.h"
 #include "verify/entries.h"
 #include "verify/runs.h"
-#include "verify/zones/groups.h"
+#include "verify/zones/extend.h"
 
 /* Above the first constant, zones go before the compositional rules. Above the second, ticks get no turn
  * while zones can still go on; below it, they get theirs from TICKS_ROUND on. */
@@ -13,12 +13,12 @@ enum { LARGE_CONSTANT = 500, HOPELESS_CONSTANT = 100000, TICKS_ROUND = 2 };
 /* Zones for each state of a round where they go first, and states for each zone where they do not. */
 enum { ZONES_PER_STATE = 8, STATES_PER_ZONE = 16 };
 enum { QUICK_FRACTION = 8, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
-enum { ADVICE_FRACTION = 32 };
+enum { ADVICE_FRACTION = 32, MOST_SECOND_GROUPS = 3 };
 
 struct zoning {
     struct zone_searcher *searcher; /* NULL if only ticks may be used */
     int64_t largest_bound;          /* in the assumptions about the environment */
-    GPtrArray *groups;              /* or NULL */
+    struct zone_groups *groups;              /* or NULL */
     size_t grouping_limit;          /* with which none were found; SIZE_MAX if none will be */
     /* Events that the system can do; and some among which are all that it can, or NULL. */
     struct event_set *seen, *possible;
@@ -47,7 +47,7 @@ void zoning_free(struct zoning *zoning)
     if (zoning == NULL)
         return;
     zone_searcher_free(zoning->searcher);
-    g_clear_pointer(&zoning->groups, g_ptr_array_unref);
+    g_clear_pointer(&zoning->groups, zone_groups_free);
     g_free(zoning->seen);
     g_free(zoning->possible);
     g_free(zoning);
@@ -86,7 +86,7 @@ static struct run *take_run(struct verifier *verifier, struct zone_task task, st
         run = verification_add_run(verifier->verification, g_steal_pointer(&result->counterexample),
                                    g_steal_pointer(&result->replayed));
     } else {
-        struct counterexample *whole = zone_groups_extend(verifier, zoning->searcher, zoning->groups,
+        struct counterexample *whole = zone_groups_extend(zoning->groups, zoning->searcher,
                                                           task.scope, result->counterexample, task.limit);
         run = whole == NULL ? NULL : verification_add_run(verifier->verification, whole, NULL);
         if (result->counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP)
@@ -104,7 +104,8 @@ static void search_scope(struct verifier *verifier, struct attempt *attempt, con
                          size_t limit, struct event_set **possible)
 {
     struct zoning *zoning = verifier->zoning;
-    g_autofree struct event_set *shared = topology_boundary(verifier->topology, scope);
+    g_autofree struct event_set *shared =
+        zoning->groups == NULL ? event_set_new(NULL, 0) : zone_groups_withheld(zoning->groups, scope);
     struct zone_task task = {attempt->goal, scope, shared, limit};
     struct zone_answer answer = zone_searcher_ask(zoning->searcher, task, verifier->diagnostics);
     attempt->check.verdict = answer.result.verdict;
@@ -113,7 +114,8 @@ static void search_scope(struct verifier *verifier, struct attempt *attempt, con
     attempt->check.abstraction = MAX(attempt->check.abstraction, answer.abstraction);
     attempt->too_large = answer.too_large;
     g_autofree struct event_set *seen = event_set_difference(answer.seen, shared);
-    add_events(&zoning->seen, seen);
+    if (zoning->groups == NULL || zoning->groups->stirring->len == 0)
+        add_events(&zoning->seen, seen);
     if (answer.enabled != NULL) {
         g_autofree struct event_set *enabled = event_set_difference(answer.enabled, shared);
         add_events(possible, enabled);
@@ -137,7 +139,8 @@ static void search_all(struct verifier *verifier, struct attempt *attempt, const
     attempt->check = (struct check_summary){VERDICT_PASS, .by = BY_ZONES};
     for (size_t i = 0; i < count && attempt->check.verdict == VERDICT_PASS; i++)
         search_scope(verifier, attempt, scopes[i], limit, &possible);
-    if (attempt->check.verdict == VERDICT_PASS && verifier->zoning->possible == NULL)
+    bool complete = count == 1 || verifier->zoning->groups->stirring->len == 0;
+    if (attempt->check.verdict == VERDICT_PASS && complete && verifier->zoning->possible == NULL)
         verifier->zoning->possible = g_steal_pointer(&possible);
     g_free(possible);
 }
@@ -147,37 +150,66 @@ static void search_whole(struct verifier *verifier, struct attempt *attempt, siz
     search_all(verifier, attempt, (const GPtrArray *const *)&verifier->topology->elements, 1, limit);
 }
 
+/* For a task whose pass is enough, and whose failure says nothing. */
+static void accept_pass(struct verifier *verifier, struct attempt *attempt, struct zone_task task)
+{
+    struct zone_answer answer = zone_searcher_ask(verifier->zoning->searcher, task, NULL);
+    if (answer.result.verdict == VERDICT_PASS)
+        attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
+                                                answer.result.reached.transitions, answer.abstraction};
+    zone_answer_clear(&answer);
+}
+
 /* Where time never stops, a group that can always go on does so whatever the others do. */
 static void prove_deadlock_free(struct verifier *verifier, struct attempt *attempt)
 {
     const struct zoning *zoning = verifier->zoning;
     if (verifier->timelock.verdict != VERDICT_PASS || members_can_end(verifier, attempt->goal->members))
         return;
-    for (guint i = 0; i < zoning->groups->len && !is_decided(attempt); i++) {
-        g_autofree struct event_set *shared = topology_boundary(verifier->topology, zoning->groups->pdata[i]);
-        struct zone_answer answer = zone_searcher_ask(
-            zoning->searcher,
-            (struct zone_task){attempt->goal, zoning->groups->pdata[i], shared, attempt->limit}, NULL);
-        if (answer.result.verdict == VERDICT_PASS)
-            attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
-                                                    answer.result.reached.transitions, answer.abstraction};
-        zone_answer_clear(&answer);
+    for (guint i = 0; i < zoning->groups->scopes->len && !is_decided(attempt); i++) {
+        const GPtrArray *group = zoning->groups->scopes->pdata[i];
+        g_autofree struct event_set *shared = zone_groups_withheld(zoning->groups, group);
+        accept_pass(verifier, attempt, (struct zone_task){attempt->goal, group, shared, attempt->limit});
     }
 }
 
+/* What a listener does once it is stirred may need a second group, but seldom a third. */
+static void refute_with_listeners(struct verifier *verifier, struct attempt *attempt)
+{
+    const struct zone_groups *groups = verifier->zoning->groups;
+    attempt->check.verdict = VERDICT_UNKNOWN;
+    for (guint i = 0; i < MIN(groups->scopes->len, MOST_SECOND_GROUPS) && !is_decided(attempt); i++) {
+        g_autoptr(GPtrArray) scope = zone_groups_stirred(groups, groups->scopes->pdata[i]);
+        g_autofree struct event_set *possible = NULL;
+        search_scope(verifier, attempt, scope, attempt->limit, &possible);
+        if (attempt->check.verdict == VERDICT_PASS)
+            attempt->check.verdict = VERDICT_UNKNOWN;
+    }
+}
+
+/* Where listeners can be stirred, the groups have more runs than the system, and say nothing of progress. */
 static void search_groups(struct verifier *verifier, struct attempt *attempt)
 {
-    const GPtrArray *groups = verifier->zoning->groups;
+    const struct zone_groups *groups = verifier->zoning->groups;
     const struct goal *goal = attempt->goal;
-    if (goal->kind == GOAL_DEADLOCK) {
+    bool exact = groups->stirring->len == 0;
+    attempt->check = (struct check_summary){.by = BY_ZONES};
+    if (goal->kind == GOAL_BOUNDS || (exact && goal->kind == GOAL_TIMELOCK)) {
+        search_all(verifier, attempt, (const GPtrArray *const *)groups->scopes->pdata, groups->scopes->len,
+                   attempt->limit);
+        if (exact || attempt->check.verdict != VERDICT_PASS)
+            return;
+        g_autoptr(GPtrArray) holders = goal->events == NULL ? NULL : zone_groups_around(groups, goal->events);
+        if (holders == NULL)
+            refute_with_listeners(verifier, attempt);
+    } else if (exact && goal->kind == GOAL_DEADLOCK) {
         prove_deadlock_free(verifier, attempt);
-    } else if (goal->kind == GOAL_BOUNDS || goal->kind == GOAL_TIMELOCK) {
-        search_all(verifier, attempt, (const GPtrArray *const *)groups->pdata, groups->len, attempt->limit);
-    } else if (!goal->sees_others) {
-        g_autoptr(GPtrArray) scope = zone_groups_around(verifier, groups, goal->events);
+    } else if (!goal->sees_others && (exact || goal->kind == GOAL_TRACES)) {
+        g_autoptr(GPtrArray) scope = zone_groups_around(groups, goal->events);
         g_autofree struct event_set *possible = NULL;
-        attempt->check = (struct check_summary){.by = BY_ZONES};
-        if (scope->len < verifier->topology->elements->len)
+        if (scope == NULL)
+            refute_with_listeners(verifier, attempt);
+        else if (scope->len < verifier->topology->elements->len)
             search_scope(verifier, attempt, scope, attempt->limit, &possible);
     }
 }
@@ -206,11 +238,7 @@ static void prove_nearby(struct verifier *verifier, struct attempt *attempt)
             continue;
         last = scope->len;
         struct zone_task task = {attempt->goal, scope, .limit = attempt->limit / NEIGHBOURHOOD_FRACTION + 1};
-        struct zone_answer answer = zone_searcher_ask(verifier->zoning->searcher, task, NULL);
-        if (answer.result.verdict == VERDICT_PASS)
-            attempt->check = (struct check_summary){VERDICT_PASS, BY_ZONES, answer.result.reached.states,
-                                                    answer.result.reached.transitions, answer.abstraction};
-        zone_answer_clear(&answer);
+        accept_pass(verifier, attempt, task);
     }
 }
 
