@@ -8,6 +8,7 @@
 #include "verify/fingerprint.h"
 #include "verify/runs.h"
 #include "verify/survey.h"
+#include "verify/zones/strategy.h"
 
 /* The survey may have this many times the states that showed freedom from timelock. */
 enum { SURVEY_FACTOR = 8, MOST_TRACED_FINDINGS = 24 };
@@ -204,6 +205,43 @@ static bool inspect_groups(struct inspection *inspection)
     return complete;
 }
 
+/* AG f, or EF f. */
+static const struct formula *throughout(struct formula_pool *pool, bool all, const struct formula *formula)
+{
+    return formula_new(pool, (struct formula){all ? FORMULA_ALWAYS : FORMULA_EVENTUALLY, all, .right = formula,
+                                              .high = FORMULA_UNBOUNDED});
+}
+
+static const struct formula *can_occur(struct formula_pool *pool, const struct event_set *events)
+{
+    return throughout(pool, false, formula_new(pool, (struct formula){FORMULA_EVENTS, .events = events, .name = "step"}));
+}
+
+/* Looks for stuck capsules, and returns whether every probe has its answer. */
+static bool inspect_on_zones(struct inspection *inspection)
+{
+    struct verifier *verifier = inspection->survey.verifier;
+    struct formula_pool *pool = verifier->claims->pool;
+    const struct formula *goes_on = throughout(pool, true, can_occur(pool, inspection->steps));
+    bool complete = true;
+    for (const struct probe *probe = inspection->probes; probe < inspection->probes_end; probe++) {
+        complete &= survey_finds(&inspection->survey, probe->events) != VERDICT_UNKNOWN;
+        if (probe->kind != PROBE_STEP || survey_finds(&inspection->survey, probe->given) != VERDICT_PASS)
+            continue;
+        const struct formula *stopped = formula_connect(pool, FORMULA_NOT, NULL, can_occur(pool, probe->events));
+        struct run *run = NULL;
+        enum verdict stuck = zones_find_witness(
+            verifier, throughout(pool, false, formula_connect(pool, FORMULA_AND, stopped, goes_on)), inspection->steps,
+            &run);
+        if (stuck == VERDICT_UNKNOWN)
+            return false;
+        if (stuck == VERDICT_PASS)
+            add_finding(inspection->findings, FINDING_STUCK, probe->instance, NULL,
+                        g_strdup_printf("%s can get stuck for good while other capsules go on.", probe->instance), run);
+    }
+    return complete;
+}
+
 static size_t survey_limit(const struct verifier *verifier)
 {
     size_t states = 0;
@@ -231,11 +269,9 @@ static const char *inspect(struct verifier *verifier)
         inspect_drops(&inspection, probe);
     if (exhaustive)
         inspect_elements(&inspection);
-    bool by_zones = inspection.survey.by_zones,
-         complete = exhaustive && !by_zones && inspect_groups(&inspection);
+    bool complete =
+        exhaustive && (inspection.survey.by_zones ? inspect_on_zones(&inspection) : inspect_groups(&inspection));
     survey_clear(&inspection.survey);
-    if (exhaustive && by_zones)
-        return "with constants this large, the system is surveyed only in part";
     return complete ? NULL : exhaustive ? "the system is too large to survey" : UNMET_CONDITION;
 }
 
@@ -335,7 +371,8 @@ static const char *recall_or_inspect(struct verifier *verifier)
         return NULL;
     struct budget *budget = verifier->search.budget;
     const char *reason = budget_is_open(budget) ? inspect(verifier) : NULL;
-    if (reason == NULL && budget_is_open(verifier->budget)) {
+    /* The runs that zones find have no movers to store. */
+    if (reason == NULL && budget_is_open(verifier->budget) && !zones_go_first(verifier, NULL)) {
         g_autoptr(GVariant) packed = pack_findings(verifier);
         cache_store(verifier->cache, key, g_variant_get_data(packed), g_variant_get_size(packed));
     }

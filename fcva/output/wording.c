@@ -168,10 +168,11 @@ char *wording_step(const json_t *step)
         return g_strdup_printf("(%s, hidden)", field_text(step, "event"));
     if (field_is(step, "kind", "tock"))
         return g_strdup_printf("time passes until %s", field_text(step, "until"));
-    if (field_is(step, "kind", "repeat"))
-        return g_strdup_printf("and so on every %s, %" G_GINT64_FORMAT " times, until %s",
-                               field_text(step, "period"), field_number(step, "repeat"),
+    if (field_is(step, "kind", "repeat")) {
+        g_autofree char *times = wording_number(field_number(step, "repeat"));
+        return g_strdup_printf("and so on every %s, %s times, until %s", field_text(step, "period"), times,
                                field_text(step, "until"));
+    }
     if (field_is(step, "kind", "termination"))
         return g_strdup("terminates");
     return g_strdup(field_is(step, "kind", "timeout") ? "(timeout)" : "(internal step)");

@@ -5,6 +5,7 @@
 
 #include "fcva/output/fields.h"
 #include "fcva/verify/verify.h"
+#include "tests/support/random_clocks.h"
 #include "tests/support/random_system.h"
 #include "tests/support/suite.h"
 #include "verify/verifier.h"
@@ -43,6 +44,7 @@ struct setting {
     const char *cache_folder;
     size_t memory; /* for the checks, or 0 */
     bool zones;
+    bool watchdogs; /* of random_watchdogs, and not of random_system */
 };
 
 /* NULL only if the memory did not suffice. */
@@ -50,7 +52,7 @@ static json_t *verify_random(guint32 seed, struct setting setting)
 {
     g_autoptr(GString) text = g_string_new(NULL), requirements = g_string_new(NULL);
     bool whole = setting.whole;
-    random_system(seed, text, requirements);
+    (setting.watchdogs ? random_watchdogs : random_system)(seed, text, requirements);
     if (whole && g_getenv("FCVA_TEST_SEED") != NULL)
         printf("\n%s\n%s", text->str, requirements->str);
     struct budget *budget = budget_new(0, 0), *allowance = budget_new(setting.memory, 0);
@@ -216,7 +218,7 @@ static void test_running_out_of_memory_gives_no_verdict(void)
         /* Each run also meets whatever the one before left in the cache. */
         for (size_t memory = 2000 + 37 * (seed % 50); memory < 400000; memory += memory / 2) {
             g_autoptr(json_t) limited =
-                verify_random(seed, (struct setting){false, cache_folder, memory, false});
+                verify_random(seed, (struct setting){false, cache_folder, .memory = memory});
             lost += expect_same_or_unknown(seed, limited, whole);
         }
     }
@@ -260,9 +262,9 @@ static void test_zones_agree_with_ticks(void)
                                             {"results", "local_failures"},
                                             {"side_conditions", "holds"}};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS / 2); seed++) {
-        g_autoptr(json_t) zones = verify_random(seed, (struct setting){.zones = true}),
-                          ticks = verify_random(seed, (struct setting){.whole = true});
+    for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS); seed++) {
+        g_autoptr(json_t) zones = verify_random(seed, (struct setting){.zones = true, .watchdogs = seed % 3 == 0}),
+                          ticks = verify_random(seed, (struct setting){.whole = true, .watchdogs = seed % 3 == 0});
         count_use(seen, zones);
         for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
             g_autofree char *differs = difference(zones, ticks, fields[i][0], fields[i][1]);

@@ -103,3 +103,36 @@ char *random_clocks_text(uint32_t seed, struct clock_shape shape)
                                  "assert IMPL :[divergence free]\n");
     return g_string_free(writer.text, FALSE);
 }
+
+void random_watchdogs(guint32 seed, GString *model, GString *requirements)
+{
+    static const char *const stirred[] = {"note?_ -> Stirred [] slip?_ -> Stirred", "note.1 -> Stirred [] slip?_ -> Ear",
+                                          "note.0 -> Stirred [] note.1 -> odd -> Ear [] slip?_ -> Stirred", "STOP"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    struct writer writer = {random, .text = model};
+    for (int i = 0; i < 2; i++) {
+        int period = 2 + below(&writer, 3);
+        g_string_append_printf(model, "settings(%d) = (%d, %d, %s)\n", i, period, period + below(&writer, 7),
+                               below(&writer, 3) == 0 ? "true" : "false");
+    }
+    g_string_append_printf(
+        model,
+        "channel beat, note, slip, bark : {0, 1}\nchannel odd, halt\n"
+        "Node(i) = let (period, _, slips) = settings(i) within\n"
+        "  * >< t -> (D(0, t + period).beat.i -> D(0).note.i -> Node(i)\n"
+"    [] slips & I(0, t + 1).slip.i -> I(1) -> Node(i))\n"
+        "Dog(i) = let (_, patience, _) = settings(i) within\n"
+        "  * >< w -> (beat.i -> Dog(i) [] D(0, w + patience).bark.i -> RUN({beat.i}))\n"
+        "Boss = bark?_ -> D(2).halt -> %s\nEar = note?_ -> Ear [] slip?_ -> Stirred\nStirred = %s\n"
+        "component node(i : {0, 1}) = Node(i) outputs {beat.i, note.i, slip.i}\n"
+        "component dog(i : {0, 1}) = Dog(i) inputs {beat.i} outputs {bark.i}\n"
+        "component boss = Boss inputs {| bark |} labels {halt}\n"
+        "component ear = Ear inputs {| note, slip |} labels {odd}\n",
+        below(&writer, 2) == 0 ? "Boss" : "STOP", stirred[below(&writer, G_N_ELEMENTS(stirred))]);
+    g_string_append_printf(requirements,
+                           "system {\n require Quiet: never halt\n require Even: never odd\n"
+                           " require Live: deadlock free\n require Beats: beat.0 recurs every %d\n"
+                           " require Again: AG EF beat.1\n require Ends: AG (bark.0 -> AF halt)\n"
+                           " query Gap: max delay from beat.0 to beat.0\n}\n",
+                           2 + below(&writer, 5));
+}

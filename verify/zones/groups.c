@@ -106,12 +106,18 @@ static bool may_cross(const struct grouping *grouping, event_id event)
     return between;
 }
 
+static bool is_output_of(const struct verifier *verifier, size_t element, event_id event)
+{
+    const struct architecture *architecture = verifier->architecture;
+    return element < architecture->component_count && event_set_has(architecture->components[element].outputs, event);
+}
+
 /* The leader of the group that outputs the event, or else of its first holder. */
 static guint sender_of(const struct grouping *grouping, event_id event)
 {
     struct holders holders = holders_of(grouping, event);
     for (uint32_t i = 0; i < holders.count; i++)
-        if (event_set_has(grouping->verifier->architecture->components[holders.items[i]].outputs, event))
+        if (is_output_of(grouping->verifier, holders.items[i], event))
             return grouping->leader[holders.items[i]];
     return grouping->leader[holders.items[0]];
 }
@@ -171,8 +177,7 @@ static bool is_sent(const struct verifier *verifier, event_id event)
     struct holders holders = sharing_holders(&verifier->topology->sharing, event);
     bool sent = false;
     for (uint32_t i = 0; i < holders.count; i++)
-        sent |= holders.items[i] < verifier->architecture->component_count &&
-                event_set_has(verifier->architecture->components[holders.items[i]].outputs, event);
+        sent |= is_output_of(verifier, holders.items[i], event);
     return sent;
 }
 

@@ -12,7 +12,7 @@
 enum { LARGE_CONSTANT = 500, HOPELESS_CONSTANT = 100000, TICKS_ROUND = 2 };
 /* Zones for each state of a round where they go first, and states for each zone where they do not. */
 enum { ZONES_PER_STATE = 8, STATES_PER_ZONE = 16 };
-enum { QUICK_FRACTION = 8, SURVEY_LIMIT = 50000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
+enum { QUICK_FRACTION = 8, SURVEY_LIMIT = 20000, NEIGHBOURHOOD_FRACTION = 16, FARTHEST_NEIGHBOURS = 3 };
 enum { ADVICE_FRACTION = 32, MOST_SECOND_GROUPS = 3 };
 
 struct zoning {
@@ -299,9 +299,8 @@ void zones_try_afterwards(struct verifier *verifier, struct inquiry *inquiry, si
         take_turn(verifier, inquiry, MAX(1, limit / STATES_PER_ZONE / (constant > 1 ? 1 : STATES_PER_ZONE)));
 }
 
-static struct attempt seek(struct verifier *verifier, const struct event_set *events)
+static struct attempt seek(struct verifier *verifier, struct goal goal)
 {
-    struct goal goal = {GOAL_BOUNDS, .events = events};
     struct attempt attempt = {&goal, verifier->topology->elements, .limit = SURVEY_LIMIT};
     attempt_on_zones(verifier, &attempt);
     attempt.goal = NULL;
@@ -320,7 +319,7 @@ enum verdict zones_find(struct verifier *verifier, const struct event_set *event
 {
     struct zoning *zoning = verifier->zoning;
     if (zoning->possible == NULL && !zoning->surveyed)
-        seek(verifier, NULL);
+        seek(verifier, (struct goal){.kind = GOAL_BOUNDS});
     zoning->surveyed = true;
     return has_any(zoning->seen, events)                                   ? VERDICT_PASS
            : zoning->possible == NULL || has_any(zoning->possible, events) ? VERDICT_UNKNOWN
@@ -329,8 +328,18 @@ enum verdict zones_find(struct verifier *verifier, const struct event_set *event
 
 struct run *zones_run_to_event(struct verifier *verifier, const struct event_set *events)
 {
-    struct run *run = seek(verifier, events).run;
+    struct run *run = seek(verifier, (struct goal){GOAL_BOUNDS, .events = events}).run;
     if (run != NULL)
         run->steps->kind = COUNTEREXAMPLE_RUN;
     return run;
+}
+
+enum verdict zones_find_witness(struct verifier *verifier, const struct formula *formula,
+                                const struct event_set *events, struct run **run)
+{
+    struct attempt attempt = seek(verifier, (struct goal){GOAL_FORMULA, .formula = formula, .events = events});
+    *run = attempt.run;
+    if (*run != NULL)
+        g_ptr_array_set_size((*run)->explanation, 0);
+    return attempt.check.verdict;
 }
