@@ -208,13 +208,14 @@ static bool inspect_groups(struct inspection *inspection)
 /* AG f, or EF f. */
 static const struct formula *throughout(struct formula_pool *pool, bool all, const struct formula *formula)
 {
-    return formula_new(pool, (struct formula){all ? FORMULA_ALWAYS : FORMULA_EVENTUALLY, all, .right = formula,
-                                              .high = FORMULA_UNBOUNDED});
+    return formula_new(pool, (struct formula){all ? FORMULA_ALWAYS : FORMULA_EVENTUALLY, all,
+                                              .right = formula, .high = FORMULA_UNBOUNDED});
 }
 
 static const struct formula *can_occur(struct formula_pool *pool, const struct event_set *events)
 {
-    return throughout(pool, false, formula_new(pool, (struct formula){FORMULA_EVENTS, .events = events, .name = "step"}));
+    return throughout(pool, false,
+                      formula_new(pool, (struct formula){FORMULA_EVENTS, .events = events, .name = "step"}));
 }
 
 /* Looks for stuck capsules, and returns whether every probe has its answer. */
@@ -228,16 +229,19 @@ static bool inspect_on_zones(struct inspection *inspection)
         complete &= survey_finds(&inspection->survey, probe->events) != VERDICT_UNKNOWN;
         if (probe->kind != PROBE_STEP || survey_finds(&inspection->survey, probe->given) != VERDICT_PASS)
             continue;
-        const struct formula *stopped = formula_connect(pool, FORMULA_NOT, NULL, can_occur(pool, probe->events));
+        const struct formula *stopped =
+            formula_connect(pool, FORMULA_NOT, NULL, can_occur(pool, probe->events));
         struct run *run = NULL;
         enum verdict stuck = zones_find_witness(
-            verifier, throughout(pool, false, formula_connect(pool, FORMULA_AND, stopped, goes_on)), inspection->steps,
-            &run);
+            verifier, throughout(pool, false, formula_connect(pool, FORMULA_AND, stopped, goes_on)),
+            inspection->steps, &run);
         if (stuck == VERDICT_UNKNOWN)
             return false;
         if (stuck == VERDICT_PASS)
-            add_finding(inspection->findings, FINDING_STUCK, probe->instance, NULL,
-                        g_strdup_printf("%s can get stuck for good while other capsules go on.", probe->instance), run);
+            add_finding(
+                inspection->findings, FINDING_STUCK, probe->instance, NULL,
+                g_strdup_printf("%s can get stuck for good while other capsules go on.", probe->instance),
+                run);
     }
     return complete;
 }
@@ -269,8 +273,8 @@ static const char *inspect(struct verifier *verifier)
         inspect_drops(&inspection, probe);
     if (exhaustive)
         inspect_elements(&inspection);
-    bool complete =
-        exhaustive && (inspection.survey.by_zones ? inspect_on_zones(&inspection) : inspect_groups(&inspection));
+    bool complete = exhaustive && (inspection.survey.by_zones ? inspect_on_zones(&inspection)
+                                                              : inspect_groups(&inspection));
     survey_clear(&inspection.survey);
     return complete ? NULL : exhaustive ? "the system is too large to survey" : UNMET_CONDITION;
 }

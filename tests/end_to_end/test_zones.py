@@ -68,7 +68,7 @@ class ZonesTest(ProgramTest):
     def test_a_refusal_after_a_long_wait_says_what_was_needed(self):
         self.write("m.cspt", SERVER + "assert (req -> ack -> STOP) [F= req -> I(Hour).ack -> STOP\n")
         run = self.answer("refine", "m.cspt", status=1)["results"][0]["counterexample"]
-        self.assertEqual((run["kind"], run["offered"], run["needed"]), ("refusal", ["tock"], [["tock", "ack"]]))
+        self.assertEqual((run["kind"], run["offered"], run["needed"]), ("refusal", ["tock"], [["ack", "tock"]]))
 
     def test_an_error_behind_a_long_wait_is_reported(self):
         self.write("m.cspt", SERVER + "P(n) = I(Hour) -> (1 / n > 0) & req -> P(n - 1)\n"

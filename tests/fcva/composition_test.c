@@ -263,8 +263,9 @@ static void test_zones_agree_with_ticks(void)
                                             {"side_conditions", "holds"}};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint32 seed = 0; seed < suite_rounds(USUAL_SYSTEMS); seed++) {
-        g_autoptr(json_t) zones = verify_random(seed, (struct setting){.zones = true, .watchdogs = seed % 3 == 0}),
-                          ticks = verify_random(seed, (struct setting){.whole = true, .watchdogs = seed % 3 == 0});
+        g_autoptr(json_t)
+            zones = verify_random(seed, (struct setting){.zones = true, .watchdogs = seed % 3 == 0}),
+            ticks = verify_random(seed, (struct setting){.whole = true, .watchdogs = seed % 3 == 0});
         count_use(seen, zones);
         for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
             g_autofree char *differs = difference(zones, ticks, fields[i][0], fields[i][1]);

@@ -106,8 +106,9 @@ char *random_clocks_text(uint32_t seed, struct clock_shape shape)
 
 void random_watchdogs(guint32 seed, GString *model, GString *requirements)
 {
-    static const char *const stirred[] = {"note?_ -> Stirred [] slip?_ -> Stirred", "note.1 -> Stirred [] slip?_ -> Ear",
-                                          "note.0 -> Stirred [] note.1 -> odd -> Ear [] slip?_ -> Stirred", "STOP"};
+    static const char *const stirred[] = {
+        "note?_ -> Stirred [] slip?_ -> Stirred", "note.1 -> Stirred [] slip?_ -> Ear",
+        "note.0 -> Stirred [] note.1 -> odd -> Ear [] slip?_ -> Stirred", "STOP"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     struct writer writer = {random, .text = model};
     for (int i = 0; i < 2; i++) {
@@ -120,7 +121,7 @@ void random_watchdogs(guint32 seed, GString *model, GString *requirements)
         "channel beat, note, slip, bark : {0, 1}\nchannel odd, halt\n"
         "Node(i) = let (period, _, slips) = settings(i) within\n"
         "  * >< t -> (D(0, t + period).beat.i -> D(0).note.i -> Node(i)\n"
-"    [] slips & I(0, t + 1).slip.i -> I(1) -> Node(i))\n"
+        "    [] slips & I(0, t + 1).slip.i -> I(1) -> Node(i))\n"
         "Dog(i) = let (_, patience, _) = settings(i) within\n"
         "  * >< w -> (beat.i -> Dog(i) [] D(0, w + patience).bark.i -> RUN({beat.i}))\n"
         "Boss = bark?_ -> D(2).halt -> %s\nEar = note?_ -> Ear [] slip?_ -> Stirred\nStirred = %s\n"

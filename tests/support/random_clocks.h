@@ -16,7 +16,8 @@ struct clock_shape {
 
 /* Free with g_free. */
 char *random_clocks_text(uint32_t seed, struct clock_shape shape);
-/* Appends a .cspt and a .cctl text: nodes with watchdogs that report to one supervisor, and a listener that hears
- * every node. Whether a watchdog can bark, and what the listener does after a node has slipped, vary. */
+/* Appends a .cspt and a .cctl text: nodes with watchdogs that report to one supervisor, and a listener that
+ * hears every node. Whether a watchdog can bark, and what the listener does after a node has slipped, vary.
+ */
 void random_watchdogs(guint32 seed, GString *model, GString *requirements);
 #endif

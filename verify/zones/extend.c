@@ -35,8 +35,9 @@ static bool add_run_of_group(const struct zone_groups *groups, struct zone_searc
     g_autofree struct event_set *shared = zone_groups_withheld(groups, group);
     struct zone_task task = {goal, group, shared, limit};
     struct zone_answer answer = zone_searcher_ask(searcher, task, NULL);
-    bool found = answer.result.verdict == VERDICT_FAIL &&
-                 zone_task_confirm(groups->verifier, task, answer.result.counterexample, &answer.result.replayed);
+    bool found =
+        answer.result.verdict == VERDICT_FAIL &&
+        zone_task_confirm(groups->verifier, task, answer.result.counterexample, &answer.result.replayed);
     if (found)
         add_timed_steps(steps, answer.result.counterexample);
     zone_answer_clear(&answer);
@@ -59,7 +60,8 @@ static bool listener_allows(const struct verifier *verifier, const struct elemen
 }
 
 struct counterexample *zone_groups_extend(const struct zone_groups *groups, struct zone_searcher *searcher,
-                                          const GPtrArray *scope, const struct counterexample *run, size_t limit)
+                                          const GPtrArray *scope, const struct counterexample *run,
+                                          size_t limit)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct timed_step));
     int64_t end = add_timed_steps(steps, run), time = 0;

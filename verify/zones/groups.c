@@ -109,7 +109,8 @@ static bool may_cross(const struct grouping *grouping, event_id event)
 static bool is_output_of(const struct verifier *verifier, size_t element, event_id event)
 {
     const struct architecture *architecture = verifier->architecture;
-    return element < architecture->component_count && event_set_has(architecture->components[element].outputs, event);
+    return element < architecture->component_count &&
+           event_set_has(architecture->components[element].outputs, event);
 }
 
 /* The leader of the group that outputs the event, or else of its first holder. */
@@ -146,7 +147,8 @@ static bool *find_lacking(const struct grouping *grouping, const GArray *crossin
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < events->count; i++)
-            if (holders_of(grouping, events->items[i]).count > 1 && lacks_input[sender_of(grouping, events->items[i])])
+            if (holders_of(grouping, events->items[i]).count > 1 &&
+                lacks_input[sender_of(grouping, events->items[i])])
                 changed |= flag_receivers(grouping, events->items[i], lacks_input);
     }
     return lacks_input;
@@ -201,7 +203,8 @@ static struct event_set *ignored_by(const struct verifier *verifier, struct zone
     struct event_set *ignored = zone_searcher_idle_events(searcher, component, &offered);
     bool listens = ignored != NULL && ignored->count > 0;
     for (size_t i = 0; listens && i < offered->count; i++)
-        listens = event_set_has(component->alphabet, offered->items[i]) && is_sent(verifier, offered->items[i]);
+        listens =
+            event_set_has(component->alphabet, offered->items[i]) && is_sent(verifier, offered->items[i]);
     if (!listens)
         g_clear_pointer(&ignored, g_free);
     return ignored;
@@ -247,14 +250,19 @@ static void list_groups(const struct grouping *grouping)
     }
 }
 
-struct zone_groups *zone_groups_find(const struct verifier *verifier, struct zone_searcher *searcher, size_t limit,
-                                     bool *too_large)
+struct zone_groups *zone_groups_find(const struct verifier *verifier, struct zone_searcher *searcher,
+                                     size_t limit, bool *too_large)
 {
     guint count = verifier->topology->elements->len;
     struct zone_groups *groups = g_new(struct zone_groups, 1);
-    *groups = (struct zone_groups){verifier, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                                   g_ptr_array_new(), .stirring = g_ptr_array_new()};
-    struct grouping grouping = {verifier, groups, g_new0(struct event_set *, count), count, g_new(guint, count),
+    *groups =
+        (struct zone_groups){verifier, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                             g_ptr_array_new(), .stirring = g_ptr_array_new()};
+    struct grouping grouping = {verifier,
+                                groups,
+                                g_new0(struct event_set *, count),
+                                count,
+                                g_new(guint, count),
                                 g_new0(struct event_set *, count)};
     for (guint i = 0; i < count; i++)
         grouping.leader[i] = i;
@@ -298,7 +306,8 @@ struct event_set *zone_groups_withheld(const struct zone_groups *groups, const G
         struct holders holders = sharing_holders(&groups->sharing, events->items[i]);
         bool shared = false;
         for (uint32_t k = 0; k < holders.count; k++)
-            shared |= !g_hash_table_contains(inside, topology_element(groups->verifier->topology, holders.items[k]));
+            shared |= !g_hash_table_contains(inside,
+                                             topology_element(groups->verifier->topology, holders.items[k]));
         if (shared)
             events->items[count++] = events->items[i];
     }

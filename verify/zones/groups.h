@@ -2,8 +2,9 @@
  * Twenty watchdogs that all report to one supervisor, and never have to, are twenty-two such groups; searched
  * together, their timers would drift through every combination of phases.
  *
- * A listener has no outputs, and at its start takes some inputs without moving, as a watch for a rare fault does.
- * It is in no group. Leaving it out only adds runs, and none unless some group stirs it by another event. */
+ * A listener has no outputs, and at its start takes some inputs without moving, as a watch for a rare fault
+ * does. It is in no group. Leaving it out only adds runs, and none unless some group stirs it by another
+ * event. */
 #ifndef VERIFY_ZONES_GROUPS_H
 #define VERIFY_ZONES_GROUPS_H
 #include "verify/zones/scope.h"
@@ -17,8 +18,8 @@ struct zone_groups {
 };
 
 /* NULL if all is one group, or if some search needs more than `limit`, which `*too_large` then says. */
-struct zone_groups *zone_groups_find(const struct verifier *verifier, struct zone_searcher *searcher, size_t limit,
-                                     bool *too_large);
+struct zone_groups *zone_groups_find(const struct verifier *verifier, struct zone_searcher *searcher,
+                                     size_t limit, bool *too_large);
 void zone_groups_free(struct zone_groups *groups);
 
 /* The events that a scope shares with the groups outside it. Free with g_free. */

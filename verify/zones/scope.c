@@ -125,7 +125,8 @@ static void look_at_start(void *argument)
     struct location *start = timed_process(automaton, idling->process);
     struct cases cases;
     cases_start(&cases, automaton, 0);
-    idling->waits = start->clock_count == 0 && !start->kind->stops_time(automaton, start, &cases, automaton->identity);
+    idling->waits =
+        start->clock_count == 0 && !start->kind->stops_time(automaton, start, &cases, automaton->identity);
     struct timed_edges edges = timed_edges_of(automaton, start);
     for (size_t i = 0; idling->waits && i < edges.count; i++) {
         g_array_append_val(idling->offered, edges.at[i].event);
@@ -316,7 +317,8 @@ bool zone_task_confirm(const struct verifier *verifier, struct zone_task task,
         runs_monitor_after(task.goal->entry->monitor, run) != MONITOR_BROKEN)
         return false;
     /* What cannot happen at the end may be ruled out by an assumption, or by events that are withheld. */
-    bool is_closed = components->len == task.scope->len && (task.withheld == NULL || task.withheld->count == 0);
+    bool is_closed =
+        components->len == task.scope->len && (task.withheld == NULL || task.withheld->count == 0);
     const struct process *process = process_system(
         verifier->script, (const struct component *const *)components->pdata, components->len, false);
     bool ends_stuck =

@@ -10,8 +10,8 @@ void zone_searcher_free(struct zone_searcher *searcher);
 /* The largest constant that its searches have met, and a short look at each kind of component. */
 int64_t zone_searcher_largest_constant(struct zone_searcher *searcher);
 
-/* If the component starts without clocks or internal steps, and lets time pass: the events that leave it there,
- * and in `*offered` all that it offers. Otherwise NULL. Free both with g_free. */
+/* If the component starts without clocks or internal steps, and lets time pass: the events that leave it
+ * there, and in `*offered` all that it offers. Otherwise NULL. Free both with g_free. */
 struct event_set *zone_searcher_idle_events(struct zone_searcher *searcher, const struct component *component,
                                             struct event_set **offered);
 

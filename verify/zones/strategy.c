@@ -18,7 +18,7 @@ enum { ADVICE_FRACTION = 32, MOST_SECOND_GROUPS = 3 };
 struct zoning {
     struct zone_searcher *searcher; /* NULL if only ticks may be used */
     int64_t largest_bound;          /* in the assumptions about the environment */
-    struct zone_groups *groups;              /* or NULL */
+    struct zone_groups *groups;     /* or NULL */
     size_t grouping_limit;          /* with which none were found; SIZE_MAX if none will be */
     /* Events that the system can do; and some among which are all that it can, or NULL. */
     struct event_set *seen, *possible;
@@ -86,8 +86,8 @@ static struct run *take_run(struct verifier *verifier, struct zone_task task, st
         run = verification_add_run(verifier->verification, g_steal_pointer(&result->counterexample),
                                    g_steal_pointer(&result->replayed));
     } else {
-        struct counterexample *whole = zone_groups_extend(zoning->groups, zoning->searcher,
-                                                          task.scope, result->counterexample, task.limit);
+        struct counterexample *whole = zone_groups_extend(zoning->groups, zoning->searcher, task.scope,
+                                                          result->counterexample, task.limit);
         run = whole == NULL ? NULL : verification_add_run(verifier->verification, whole, NULL);
         if (result->counterexample->loop_start != COUNTEREXAMPLE_NO_LOOP)
             g_ptr_array_add(answer->explanation, g_strdup("the run can go on like this for ever"));
@@ -337,7 +337,8 @@ struct run *zones_run_to_event(struct verifier *verifier, const struct event_set
 enum verdict zones_find_witness(struct verifier *verifier, const struct formula *formula,
                                 const struct event_set *events, struct run **run)
 {
-    struct attempt attempt = seek(verifier, (struct goal){GOAL_FORMULA, .formula = formula, .events = events});
+    struct attempt attempt =
+        seek(verifier, (struct goal){GOAL_FORMULA, .formula = formula, .events = events});
     *run = attempt.run;
     if (*run != NULL)
         g_ptr_array_set_size((*run)->explanation, 0);

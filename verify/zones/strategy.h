@@ -18,8 +18,8 @@ void zones_try_afterwards(struct verifier *verifier, struct inquiry *inquiry, si
 /* As survey_finds and survey_run_to_event. */
 enum verdict zones_find(struct verifier *verifier, const struct event_set *events);
 struct run *zones_run_to_event(struct verifier *verifier, const struct event_set *events);
-/* A short search for the verdict of an existential formula about `events`, in a system that is free of timelock.
- * A pass has its run, without an explanation. */
+/* A short search for the verdict of an existential formula about `events`, in a system that is free of
+ * timelock. A pass has its run, without an explanation. */
 enum verdict zones_find_witness(struct verifier *verifier, const struct formula *formula,
                                 const struct event_set *events, struct run **run);
 #endif
