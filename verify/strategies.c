@@ -83,8 +83,11 @@ void inquiry_pursue(struct verifier *verifier, struct inquiry *inquiry, unsigned
     for (; inquiry->rounds_done <= round && may_go_on(verifier, inquiry); inquiry->rounds_done++) {
         size_t limit = round_limit(verifier, inquiry->rounds_done);
         inquiry->reduced_spent |= !verifier->composing || inquiry->rounds_done == LAST_ROUND;
+        /* The first turn of zones is short. A later one can take far longer than the leading strategies. */
+        bool early = inquiry->rounds_done == 0,
+             ticks_wait = early && zones_try_first(verifier, inquiry, limit);
         try_strategies(verifier, inquiry, limit, leading_strategies, G_N_ELEMENTS(leading_strategies));
-        if (may_go_on(verifier, inquiry) && zones_try_first(verifier, inquiry, limit))
+        if (early ? ticks_wait : may_go_on(verifier, inquiry) && zones_try_first(verifier, inquiry, limit))
             continue;
         try_strategies(verifier, inquiry, limit, strategies, G_N_ELEMENTS(strategies));
         if (may_go_on(verifier, inquiry))

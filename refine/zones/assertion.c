@@ -9,7 +9,8 @@ bool zones_suit_assertion(const struct assertion *assertion)
 {
     enum property property = assertion->property;
     return property == PROPERTY_TIMELOCK_FREE || property == PROPERTY_TIMED_DEADLOCK_FREE ||
-           property == PROPERTY_REFINEMENT || property == PROPERTY_DIVERGENCE_FREE;
+           property == PROPERTY_DIVERGENCE_FREE ||
+           (property == PROPERTY_REFINEMENT && assertion->model <= MODEL_FAILURES_DIVERGENCES);
 }
 
 static struct location *start_of_implementation(struct timed_automaton *automaton, const void *assertion)

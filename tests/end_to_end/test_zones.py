@@ -70,6 +70,13 @@ class ZonesTest(ProgramTest):
         run = self.answer("refine", "m.cspt", status=1)["results"][0]["counterexample"]
         self.assertEqual((run["kind"], run["offered"], run["needed"]), ("refusal", ["tock"], [["ack", "tock"]]))
 
+    def test_a_model_that_sees_more_than_failures_stays_on_ticks(self):
+        self.write("m.cspt", "channel a, b\nS = WAIT(100) ; ((a -> STOP [] b -> STOP) |~| STOP)\n"
+                             "P = WAIT(100) ; a -> STOP\nassert S [F= P\nassert S [V= P\nassert S [R= P\n")
+        results = self.answer("refine", "m.cspt")["results"]
+        self.assertEqual([(result["verdict"], result.get("by")) for result in results],
+                         [("pass", "zones"), ("fail", None), ("fail", None)])
+
     def test_an_error_behind_a_long_wait_is_reported(self):
         self.write("m.cspt", SERVER + "P(n) = I(Hour) -> (1 / n > 0) & req -> P(n - 1)\n"
                                       "assert P(1) :[timelock free]\n")
