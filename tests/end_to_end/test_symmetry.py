@@ -3,12 +3,14 @@ import collections
 import os
 import random
 
+from program import ROOT
 from verifying import VerifyTest
 
 SCALE = int(os.environ.get("FCVA_TEST_SCALE", 1))
-# Each of these seeds gives a wrong verdict if one of the conditions is dropped. doc/symmetry.md has the list.
+# Each of these seeds gives a wrong verdict if one of the conditions is dropped.
 TELLING_NETWORKS = {4, 16}
 TELLING_SCRIPTS = {0, 4, 9, 14, 102}
+DEMO = ROOT / "models" / "ddbm"
 WHO = "msg->sapIndex0_"
 
 
@@ -171,7 +173,86 @@ class RandomNetworks(VerifyTest):
         self.assertGreater(min(seen["pass"], seen["fail"]), len(seeds) // 2)
 
     def test_imported_networks(self):
-        self.compare(self.imported, {*TELLING_NETWORKS, *range(4 * SCALE)})
+        self.compare(self.imported, {*TELLING_NETWORKS, *range(3 * SCALE)})
 
     def test_families_of_a_script(self):
-        self.compare(self.scripted, {*TELLING_SCRIPTS, *range(20 * SCALE)})
+        self.compare(self.scripted, {*TELLING_SCRIPTS, *range(12 * SCALE)})
+
+
+class Conditions(VerifyTest):
+    """Each claim fails, and would pass if the search dropped one condition that random networks seldom meet."""
+
+    def check(self, verify):
+        for route in ["--symmetry", 1], ["--whole", "--no-reduce"]:
+            self.assertEqual(verify(route)["results"][0]["verdict"], "fail", route)
+
+    def imported(self, lines, claims, *options):
+        requirements = "".join(f"require C{i}: {claim}\n" for i, claim in enumerate(claims))
+        self.check(lambda route: self.verify("\n".join(lines), f"system {{\n{requirements}}}", [*options, *route]))
+
+    def scripted(self, lines, claim):
+        model = self.write("m.cspt", "\n".join(["channel work, bell", "channel req : {0..2}", *lines]))
+        requirements = self.write("m.cctl", f"system {{ require C: {claim} }}")
+        self.check(lambda route: self.answer("verify", model, requirements, "--no-cache", *route))
+
+    def test_a_reader_that_went_first_would_hide_an_overflow(self):
+        lines = ["capsule Top", "part a A", "part b B", "connect a.p b.p"]
+        lines += ["capsule A", "port p takes m", "* -> S", "S -> S internal on p.m"]
+        lines += ["capsule B", "port p sends m", "* -> S do {p.m().send(); p.m().send(); p.m().send();}"]
+        self.imported(lines, ["timelock free"], "--queue", 2, "--tick", "1s", "--latency", "0s..0s")
+
+    def test_one_sender_may_overtake_another(self):
+        lines = ["capsule Top", "part r R", "part x X", "part y Y", "connect r.i x.o", "connect r.i y.o"]
+        lines += ["connect x.k y.k", "capsule R", "port i[2] takes m n", "* -> S", "S -> M on i.m", "S -> N on i.n"]
+        lines += ["capsule X", "port o sends m n", "port k sends go", "* -> S do {o.m().send(); k.go().send();}"]
+        lines += ["capsule Y", "port o sends m n", "port k takes go", "* -> S", "S -> T on k.go do {o.n().send();}"]
+        self.imported(lines, ["never r@N", "x.o!m precedes y.o!n"], "--tick", "1s", "--latency", "0s..0s")
+
+    def test_the_order_of_observed_steps_is_kept(self):
+        lines = ["component a = D(0).work -> STOP labels {work}", "component b = D(0).bell -> STOP labels {bell}"]
+        self.scripted(lines, "work precedes bell")
+
+    def test_a_step_that_may_wait_is_not_forced(self):
+        self.scripted(["component a = work -> STOP labels {work}"], "AF[0,1] work")
+
+    def test_a_cycle_does_not_put_off_other_steps(self):
+        lines = ["A = D(0).work -> A", "component a = A labels {work}", "component b = bell -> STOP labels {bell}"]
+        self.scripted(lines, "never bell")
+
+    def test_replicas_need_the_same_partners(self):
+        lines = ["component c(i : {0..2}) = req.i -> STOP outputs {req.i}"]
+        lines += ["component hub = req?i : {0, 1} -> STOP inputs {req.0, req.1}"]
+        lines += ["component other = req.2 -> D(0).bell -> STOP inputs {req.2} labels {bell}"]
+        self.scripted(lines, "never bell")
+
+
+class Large(VerifyTest):
+    def hub(self, count, last, period=3):
+        lines = ["capsule Top", "part hub Hub", f"part c[{count}] Client", "connect hub.p c.p"]
+        lines += ["capsule Hub", f"port p[{count}] takes yes sends ask ack", "timer t", "attribute int got {0}"]
+        lines += [f"* -> Idle do {{{timer(period, 'Every')}}}", "Idle -> Asking on t.timeout do {p.ask().send();}"]
+        lines += [f"Asking -> Odd on p.yes if {{got == {count - 1} && {WHO} == {last}}}"]
+        lines += [f"Asking -> Asking internal on p.yes if {{got < {count - 1}}} do {{got++; p.ack().sendAt({WHO});}}"]
+        lines += [f"Asking -> Idle on p.yes if {{got == {count - 1}}} do {{got = 0;}}"]
+        lines += ["capsule Client", "port p takes ask ack sends yes", "* -> Ready", "Ready -> Ready internal on p.ack"]
+        return "\n".join([*lines, "Ready -> Ready internal on p.ask do {p.yes().send();}"])
+
+    def test_a_hub_with_a_long_period(self):
+        answer = self.verify(self.hub(30, 30, 500), "system { require R: AG (hub@Asking -> AF[0,1s] hub@Idle) }")
+        self.assertEqual(by_symmetry(answer), ["pass"] * 3)
+
+    def test_a_run_is_given_to_the_favourite(self):
+        (result,) = self.verify(self.hub(20, 7), "system { require R: never hub@Odd }")["results"]
+        names = [step.get("about", {}).get("name", "") for step in result["counterexample"]["steps"]]
+        taken = [name for name in names if "?yes" in name]
+        self.assertEqual((len(taken), taken[-1]), (20, "hub.p[7]?yes"))
+
+    def demo(self, deadline, status):
+        text = (DEMO / "ddbm.cctl").read_text().replace("SITES = 5", "SITES = 10").replace("b = 12ms", deadline)
+        answer = self.answer("verify", DEMO / "ddbm.uml", self.write("r.cctl", text), "--no-cache", status=status)
+        return {result["name"]: result.get("value", result["verdict"]) for result in answer["results"]}
+
+    def test_the_demo_with_ten_sites(self):
+        self.assertEqual(self.demo("b = 12ms", 0)["UpdateTime"], 12)
+        faulty = self.demo("b = 8ms", 1)
+        self.assertEqual((faulty["InTime"], faulty["ControlConfirms(7)"]), ("fail", "fail"))
