@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "cctl2cspt/decide.h"
+#include "verify/strategies.h"
 #include "verify/contracts.h"
 #include "verify/entries.h"
 #include "verify/runs.h"
+#include "verify/attempt.h"
 
 /* What has been shown of a claim, before the side conditions have their say. */
 struct conclusion {
@@ -186,6 +188,41 @@ static const struct entry *missed_assumption(const struct verifier *verifier, co
     return unusable_assumption(verifier, verdict == VERDICT_PASS && is_about_progress(claim));
 }
 
+/* Whether the formula says that something happens in the end which no run of the system has. */
+static bool awaits_the_impossible(struct verifier *verifier, const struct entry *entry, const struct formula *formula)
+{
+    if (formula->kind == FORMULA_AND)
+        return awaits_the_impossible(verifier, entry, formula->left) ||
+               awaits_the_impossible(verifier, entry, formula->right);
+    if (formula->kind == FORMULA_ALWAYS)
+        return formula->low == 0 && awaits_the_impossible(verifier, entry, formula->right);
+    if (formula->kind != FORMULA_EVENTUALLY || !formula->right->propositional)
+        return false;
+    struct formula parts = *formula;
+    parts.all = false;
+    struct inquiry inquiry = {.goal = entry->on_meaning.goal, .whole_spent = verifier->composing};
+    inquiry.goal.formula = formula_new(verifier->claims->pool, parts);
+    inquiry.goal.sees_others |= formula_sees_other_events(inquiry.goal.formula);
+    inquiry_pursue(verifier, &inquiry, 0);
+    bool is_impossible = inquiry.verdict == VERDICT_FAIL;
+    inquiry_clear(&inquiry);
+    return is_impossible;
+}
+
+/* An assumption that restricts no check and that no run can meet, or NULL. One that does restrict them shows
+ * its contradictions as a timelock. */
+static const struct entry *impossible_assumption(struct verifier *verifier)
+{
+    if (verifier->topology == NULL || verifier->timelock.verdict != VERDICT_PASS ||
+        verifier->bounds.verdict != VERDICT_PASS)
+        return NULL;
+    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count; entry++)
+        if (entry_is_environment(entry) && !entry_can_restrict(entry) &&
+            awaits_the_impossible(verifier, entry, entry->claim->formula))
+            return entry;
+    return NULL;
+}
+
 /* A fault is an event that goes on for ever, so no run with one counts as a deadlock of the whole system. */
 static bool holds_before_fault(const struct verifier *verifier, const struct entry *entry,
                                const struct conclusion *conclusion)
@@ -250,11 +287,13 @@ static void take_answer(struct result *result, const struct inquiry *inquiry)
     }
 }
 
-static void conclude_entry(struct verifier *verifier, struct entry *entry)
+static void conclude_entry(struct verifier *verifier, struct entry *entry, const struct entry *impossible)
 {
     struct result *result = entry->result;
     struct conclusion conclusion = conclude(verifier, entry);
-    result->reason = objection(verifier, entry, &conclusion);
+    result->reason = impossible != NULL
+        ? g_strdup_printf("no run meets the assumption %s together with the others, so every claim would hold; mend the assumptions", impossible->claim->name)
+        : objection(verifier, entry, &conclusion);
     result->verdict = result->reason != NULL ? VERDICT_UNKNOWN : conclusion.verdict;
     result->proof = conclusion.proof;
     sum_effort(result, &conclusion);
@@ -313,10 +352,11 @@ static void add_inquiry_condition(struct verifier *verifier, const struct inquir
 
 void results_conclude(struct verifier *verifier)
 {
+    const struct entry *impossible = impossible_assumption(verifier);
     for (struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count;
          entry++) {
         if (!entry_is_environment(entry)) {
-            conclude_entry(verifier, entry);
+            conclude_entry(verifier, entry, impossible);
             continue;
         }
         entry->result->proof.rule = RULE_ASSUMED;

@@ -1,5 +1,6 @@
 """A structure that changes as the system runs: parts of several classes, destroy, import and deport, and ports that
 ask in code for rtBound."""
+from diagrams import PAPYRUS_RT, RTIST, xmi
 from verifying import VerifyTest
 
 SINGLE = ["--scheduler", "single"]
@@ -63,6 +64,24 @@ class Destruction(VerifyTest):
     def test_an_id_that_is_stale_is_a_fault(self):
         answer = self.verify(HOST % script("id = f.incarnate(w); f.destroy(w); f.destroy(id);"))
         self.assertEqual(answer["results"][2]["verdict"], "fail")
+
+    def test_an_id_stays_stale_when_its_place_is_filled_again(self):
+        for renewal, verdict in ("", "fail"), ("id =", "pass"):
+            steps = script("id = f.incarnate(w); f.destroy(id);", f"{renewal} f.incarnate(w); f.destroy(id);")
+            self.assertEqual(self.verify(HOST % steps)["results"][2]["verdict"], verdict)
+
+    def test_ids_are_compared(self):
+        model = "capsule Top\nframe f\npart w[2] W optional\nattribute RTActorId a\nattribute RTActorId b\n"
+        model += "* -> S do {a = f.incarnate(w); %s}\ncapsule W\n* -> S"
+        for code, verdict in [
+            ("b = f.incarnate(w); assert(a != b);", "pass"),
+            ("b = f.incarnate(w); assert(a == b);", "fail"),
+            ("assert(a == f.incarnationAt(w, 0));", "pass"),
+            ("RTActorId x = a; RTActorId y = f.incarnate(w); assert(x == y);", "fail"),
+            ("f.destroy(a); b = f.incarnate(w); assert(a == b);", "fail"),
+            ("f.destroy(a); b = f.incarnate(w); assert(a != b);", "fail"),
+        ]:
+            self.assertEqual(self.verify(model % code, tool=RTIST)["results"][2]["verdict"], verdict, code)
 
     def test_parts_within_go_too_and_peers_are_told(self):
         model = """
@@ -158,3 +177,47 @@ class Notification(VerifyTest):
                                              ("p", "false", early, True), ("p", "false", late, False)]:
             model = self.MODEL % {"port": port, "wanted": wanted, "steps": steps}
             self.expect(model, {"AF[0s,3s] watcher@Bound" if is_told else "never watcher@Bound": "pass"})
+
+
+class Requirements(VerifyTest):
+    MODEL = "capsule Top\nport env takes go stop\npart c[2] K\n* -> S\ncapsule K\nattribute int n {0}\n* -> S"
+
+    def test_assumptions_that_no_run_meets_give_no_pass(self):
+        for awaited, verdict in ("AF Top.env?go", "unknown"), ("AG AF Top.env?go", "unknown"), ("AF Top@S", "pass"):
+            text = f"system {{\nassume Quiet: never Top.env?go\nassume Live: {awaited}\nrequire Claim: always c[0].n == 0\n}}"
+            self.assertEqual(self.verify(self.MODEL, text)["results"][2]["verdict"], verdict)
+
+    def test_an_attribute_of_replicas_needs_an_index(self):
+        files = self.write("model.uml", xmi(self.MODEL)), self.write("r.cctl", "system { require Claim: always c.n == 0 }")
+        self.assertIn("as in c[0].n", self.fcva("verify", *files, status=2).stderr)
+
+
+class Races(VerifyTest):
+    MODEL = """
+        capsule Top
+        part s Server
+        part c[2] Client
+        capsule Server
+        port p[%d] takes hi sends ho provides service
+        attribute int last {0}
+        * -> S
+        S -> S on p.hi do {last = msg->sapIndex0(); p.ho().sendAt(last);}
+        capsule Client
+        port p sends hi takes ho uses service
+        timer t
+        * -> S do {t.informIn(1s);}
+        S -> E on t.timeout do {p.hi().send();}
+    """
+
+    def test_a_race_for_a_service_is_a_fault_where_it_can_be_told(self):
+        for places, claim, tool, options, holds in [
+            (2, "AF c[0].p?ho", PAPYRUS_RT, [], True),
+            (2, "AF c[0].p?ho", RTIST, SINGLE, True),
+            (2, "c[0].p!hi precedes s.p[0]?hi", PAPYRUS_RT, [], False),
+            (2, "c[0].p!hi precedes s.p[0]?hi", PAPYRUS_RT, SINGLE, True),
+            (2, "c[0].p!hi precedes s.p[0]?hi", RTIST, SINGLE, False),
+            (2, "c[1].p!hi precedes s.last == 1", PAPYRUS_RT, [], False),
+            (1, "never c[0].lost", RTIST, SINGLE, False),
+        ]:
+            answer = self.verify(self.MODEL % places, f"system {{ require Claim: {claim} }}", options, tool)
+            self.assertEqual(answer["results"][0]["verdict"], "pass" if holds else "unknown", (claim, tool, options))

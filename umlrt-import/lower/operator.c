@@ -1,6 +1,7 @@
 /* The built-in binary operators, on whatever they are given: times, strings, pointers, streams or numbers. */
 #include <string.h>
 
+#include "umlrt-import/lower/frame.h"
 #include "umlrt-import/lower/object.h"
 #include "umlrt-import/lower/operand.h"
 #include "umlrt-import/lower/outside.h"
@@ -72,6 +73,8 @@ struct operand *operator_apply(struct builder *builder, const char *text, enum a
     struct operand *special = compute_times(builder, operation, left, right);
     if (special == NULL)
         special = text_compare_pointers(builder, operation, left, right);
+    if (special == NULL)
+        special = frame_compare_ids(builder, operation, left, right);
     if (special != NULL)
         return special;
     bool is_shift = operation == ACTION_SHIFT_LEFT || operation == ACTION_SHIFT_RIGHT;

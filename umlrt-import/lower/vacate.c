@@ -7,6 +7,8 @@
 
 #include "umlrt-import/lower/frame.h"
 
+enum { STALE_ID = -1 };
+
 bool port_may_lose_peer(const struct behaviour *behaviour, const struct uml_port *port)
 {
     UML_EACH (const struct uml_instance, instance, behaviour->instances)
@@ -26,6 +28,19 @@ static void meet_each(const struct birth *birth, const GPtrArray *born, bool is_
                 is_over;
 }
 
+/* An id that outlives its capsule stays valid, but is not that of the next one in the same place. */
+static void spoil_ids(struct builder *builder, const struct uml_instance *child)
+{
+    struct uml_pool *pool = builder->pool;
+    UML_EACH (struct variable, holder, builder->behaviour->attributes)
+        if (holder->sort == SORT_INTEGER && holder->type != NULL && holder->type->kind == UML_TYPE_CAPSULE_ID) {
+            struct term *id = builder_read(builder, holder);
+            build_assign(builder, holder,
+                         term_conditional(pool, term_operation(pool, ACTION_EQUAL, id, child_id(builder, child)),
+                                          term_integer(pool, STALE_ID), id));
+        }
+}
+
 static void destroy(const struct birth *birth, const struct uml_instance *child)
 {
     struct builder *builder = birth->builder;
@@ -36,6 +51,7 @@ static void destroy(const struct birth *birth, const struct uml_instance *child)
     meet_each(birth, born, false);
     meet_each(birth, born, true);
     build_set(builder, census_of(builder, child), 0);
+    spoil_ids(builder, child);
 }
 
 /* With no part, all the optional ones. Yields how many there were. */
@@ -265,6 +281,34 @@ static struct term *move(struct builder *builder, const GPtrArray *arguments, bo
     build_set(builder, has_moved, false);
     build_at(builder, end);
     return builder_read(builder, has_moved);
+}
+
+static bool is_id(const struct operand *operand)
+{
+    return operand->kind == OPERAND_SCALAR && operand->type != NULL && operand->type->kind == UML_TYPE_CAPSULE_ID;
+}
+
+/* Ids are addresses, so a stale one may equal any other. */
+struct operand *frame_compare_ids(struct builder *builder, enum action_operator operation,
+                                  const struct operand *left, const struct operand *right)
+{
+    if ((operation != ACTION_EQUAL && operation != ACTION_NOT_EQUAL) || !(is_id(left) || is_id(right)))
+        return NULL;
+    struct uml_pool *pool = builder->pool;
+    struct term *one = term_convert(pool, operand_value(builder, left), SORT_INTEGER),
+                *other = term_convert(pool, operand_value(builder, right), SORT_INTEGER);
+    struct term *is_known = term_operation(pool, ACTION_OR, term_with(pool, one, ACTION_EQUAL, 0),
+                                           term_with(pool, other, ACTION_EQUAL, 0));
+    if (frame_id_sort(builder) == SORT_INTEGER)
+        is_known = term_operation(pool, ACTION_OR, is_known,
+                                  term_operation(pool, ACTION_AND, term_with(pool, one, ACTION_NOT_EQUAL, STALE_ID),
+                                                 term_with(pool, other, ACTION_NOT_EQUAL, STALE_ID)));
+    struct variable *holds = builder_temporary(builder, "comparison", SORT_BOOLEAN);
+    build_assign(builder, holds, term_operation(pool, operation, one, other));
+    struct node *end = build_if(builder, term_not(pool, is_known));
+    build_assign(builder, holds, term_unknown(pool, SORT_BOOLEAN, "whether two ids are equal"));
+    build_at(builder, end);
+    return operand_of(builder, builder_read(builder, holds));
 }
 
 struct operand *frame_method(struct builder *builder, const char *name, const GPtrArray *arguments)

@@ -181,8 +181,28 @@ static void read_port_service(const struct search *search, const struct action_e
     }
 }
 
+/* Whether it is plainly an id: an attribute of that type, an element of one, or a call that yields one. */
+static bool is_id(const struct search *search, const struct action_expression *expression)
+{
+    if (expression->kind == ACTION_INDEX)
+        return is_id(search, expression->left);
+    if (expression->kind == ACTION_CALL && expression->left->kind == ACTION_MEMBER)
+        return strcmp(expression->left->name, "incarnationAt") == 0;
+    UML_EACH (const struct uml_variable, attribute, search->class->attributes)
+        if (strcmp(attribute->name, member_name(expression)) == 0)
+            return attribute->type != NULL && attribute->type->kind == UML_TYPE_CAPSULE_ID;
+    return false;
+}
+
+static void read_comparison(const struct search *search, const struct action_expression *comparison)
+{
+    search->assembly->system->tells_ids_apart |= is_id(search, comparison->left) || is_id(search, comparison->right);
+}
+
 static void look_at(const struct action_expression *call, void *search)
 {
+    if (call->kind == ACTION_BINARY && (call->operator == ACTION_EQUAL || call->operator == ACTION_NOT_EQUAL))
+        read_comparison(search, call);
     if (call->kind != ACTION_CALL || call->left->kind != ACTION_MEMBER || call->arguments->len == 0)
         return;
     const char *service = call->left->name;

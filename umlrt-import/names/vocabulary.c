@@ -435,6 +435,12 @@ static void check_stray(struct lookup *lookup)
         UML_EACH (const struct variable, attribute, actor->behaviour->attributes)
             g_ptr_array_add(names, (char *)attribute->name);
         const char *name = words_join(lookup->pool, path, words, path->len);
+        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL) &&
+            strcmp(words_join(lookup->pool, path, 0, words), actor->instance->path) != 0)
+            fail(lookup,
+                 pool_format(lookup->pool, "each replica has its own '%s'; give the index of one, as in %s.%s", name,
+                             actor->instance->path, name),
+                 NULL, NULL);
         fail(lookup,
              pool_format(lookup->pool, "'%s' has no attribute '%s' that a requirement can test",
                          actor->instance->path, name),

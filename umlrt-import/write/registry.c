@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "umlrt-import/lower/builder.h"
+#include "umlrt-import/names/atom.h"
 #include "umlrt-import/write/write.h"
 
 static const char *const REGISTRY[] = {
@@ -49,15 +50,43 @@ static void add_fact(struct writer *writer, GPtrArray *facts, const struct uml_i
                         pool_format(writer->pool, "{%s}", fact_text(writer, uml_born_with(instance), NULL)));
 }
 
+static bool is_named_with_index(const struct translation *translation, const struct uml_port *port)
+{
+    size_t length = strlen(port->name);
+    UML_EACH (const struct atom, atom, translation->atoms)
+        for (unsigned i = 0; atom->kind <= ATOM_TAKE && i < atom->path->len; i++) {
+            const char *word = atom->path->pdata[i];
+            if (g_str_has_prefix(word, port->name) && word[length] == '[')
+                return true;
+        }
+    return false;
+}
+
+/* Whether it can matter which client has which index: the provider's code or a requirement names one, or the
+ * code asks where a message came in and a requirement can see a value that it computes. */
 static bool is_addressed(const struct translation *translation, const struct uml_end *provider)
 {
     const struct actor *actor = translation->actor_of[provider->instance->index];
-    for (unsigned i = 0; actor != NULL && i < actor->behaviour->channels->len; i++) {
-        const struct channel *channel = actor->behaviour->channels->pdata[i];
-        if (channel->is_used && channel->port == provider->port && channel->has_one_index)
+    if (actor == NULL)
+        return false;
+    bool asks = false, shows = false;
+    UML_EACH (const struct channel, channel, actor->behaviour->channels) {
+        if (!channel->is_used)
+            continue;
+        if (channel->port == provider->port && channel->has_one_index)
             return true;
+        asks |= channel->port == provider->port && channel->role == ROLE_TAKE && channel_has_index(channel) &&
+                ((const struct variable *)channel->fields->pdata[0])->is_relevant;
+        UML_EACH (const struct variable, field, channel->fields)
+            shows |= field->is_observed && field->sort == SORT_INTEGER;
     }
-    return false;
+    return (asks && shows) || is_named_with_index(translation, provider->port);
+}
+
+/* RTist may start even the capsules of one thread in any order. */
+static bool may_start_in_either_order(const struct actor *one, const struct actor *other)
+{
+    return one->behaviour->translation->model->runtime == UML_RUNTIME_RTIST || actors_may_run_apart(one, other);
 }
 
 /* A client for which no place is left would get one if it came before these. */
@@ -71,13 +100,12 @@ static void add_placed_clients(struct writer *writer, GPtrArray *facts, const st
                 strcmp(other->service, port->service) == 0 &&
                 uml_far_end(rival->instance, other, 0)->kind == UML_END_PEER &&
                 (port->is_registered_by_code || other->is_registered_by_code ||
-                 actors_may_run_apart(rival, translation->actor_of[client->index])))
+                 may_start_in_either_order(rival, translation->actor_of[client->index])))
                 add_fact(writer, facts, rival->instance, other);
 }
 
 /* What must hold before a client registers, if it is to get the index that the wiring has given it. Clients
- * that register by themselves race only as they start on different threads. That counts if the
- * provider names an index. */
+ * that register by themselves race only as they start, which counts if their indices can be told apart. */
 static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instance *client,
                                   const struct uml_port *port)
 {
@@ -91,7 +119,7 @@ static GPtrArray *earlier_clients(struct writer *writer, const struct uml_instan
         const struct actor *rival = translation->actor_of[earlier->instance->index];
         bool is_strict =
             port->is_registered_by_code || earlier->port->is_registered_by_code ||
-            (rival != NULL && actors_may_run_apart(rival, translation->actor_of[client->index]) &&
+            (rival != NULL && may_start_in_either_order(rival, translation->actor_of[client->index]) &&
              is_addressed(translation, provider));
         /* Replicas that are incarnated in order need no check. */
         bool is_in_order = client->is_filled_in_order && earlier->instance->part == client->part &&
