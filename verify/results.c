@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "cctl2cspt/decide.h"
-#include "verify/strategies.h"
+#include "verify/attempt.h"
 #include "verify/contracts.h"
 #include "verify/entries.h"
 #include "verify/runs.h"
-#include "verify/attempt.h"
+#include "verify/strategies.h"
 
 /* What has been shown of a claim, before the side conditions have their say. */
 struct conclusion {
@@ -189,7 +189,8 @@ static const struct entry *missed_assumption(const struct verifier *verifier, co
 }
 
 /* Whether the formula says that something happens in the end which no run of the system has. */
-static bool awaits_the_impossible(struct verifier *verifier, const struct entry *entry, const struct formula *formula)
+static bool awaits_the_impossible(struct verifier *verifier, const struct entry *entry,
+                                  const struct formula *formula)
 {
     if (formula->kind == FORMULA_AND)
         return awaits_the_impossible(verifier, entry, formula->left) ||
@@ -216,7 +217,8 @@ static const struct entry *impossible_assumption(struct verifier *verifier)
     if (verifier->topology == NULL || verifier->timelock.verdict != VERDICT_PASS ||
         verifier->bounds.verdict != VERDICT_PASS)
         return NULL;
-    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count; entry++)
+    for (const struct entry *entry = verifier->entries; entry < verifier->entries + verifier->entry_count;
+         entry++)
         if (entry_is_environment(entry) && !entry_can_restrict(entry) &&
             awaits_the_impossible(verifier, entry, entry->claim->formula))
             return entry;
@@ -292,8 +294,10 @@ static void conclude_entry(struct verifier *verifier, struct entry *entry, const
     struct result *result = entry->result;
     struct conclusion conclusion = conclude(verifier, entry);
     result->reason = impossible != NULL
-        ? g_strdup_printf("no run meets the assumption %s together with the others, so every claim would hold; mend the assumptions", impossible->claim->name)
-        : objection(verifier, entry, &conclusion);
+                         ? g_strdup_printf("no run meets the assumption %s together with the others, so "
+                                           "every claim would hold; mend the assumptions",
+                                           impossible->claim->name)
+                         : objection(verifier, entry, &conclusion);
     result->verdict = result->reason != NULL ? VERDICT_UNKNOWN : conclusion.verdict;
     result->proof = conclusion.proof;
     sum_effort(result, &conclusion);

@@ -69,6 +69,8 @@ class Destruction(VerifyTest):
         for renewal, verdict in ("", "fail"), ("id =", "pass"):
             steps = script("id = f.incarnate(w); f.destroy(id);", f"{renewal} f.incarnate(w); f.destroy(id);")
             self.assertEqual(self.verify(HOST % steps)["results"][2]["verdict"], verdict)
+            local = f"UMLRTCapsuleId id = f.incarnate(w); f.destroy(id); {renewal} f.incarnate(w); f.destroy(id);"
+            self.assertEqual(self.verify(HOST % script(local, local))["results"][2]["verdict"], verdict)
 
     def test_ids_are_compared(self):
         model = "capsule Top\nframe f\npart w[2] W optional\nattribute RTActorId a\nattribute RTActorId b\n"
@@ -184,11 +186,13 @@ class Requirements(VerifyTest):
 
     def test_assumptions_that_no_run_meets_give_no_pass(self):
         for awaited, verdict in ("AF Top.env?go", "unknown"), ("AG AF Top.env?go", "unknown"), ("AF Top@S", "pass"):
-            text = f"system {{\nassume Quiet: never Top.env?go\nassume Live: {awaited}\nrequire Claim: always c[0].n == 0\n}}"
+            text = f"system {{\nassume Quiet: never Top.env?go\nassume Live: {awaited}\n"
+            text += "require Claim: always c[0].n == 0\n}"
             self.assertEqual(self.verify(self.MODEL, text)["results"][2]["verdict"], verdict)
 
     def test_an_attribute_of_replicas_needs_an_index(self):
-        files = self.write("model.uml", xmi(self.MODEL)), self.write("r.cctl", "system { require Claim: always c.n == 0 }")
+        text = "system { require Claim: always c.n == 0 }"
+        files = self.write("model.uml", xmi(self.MODEL)), self.write("model.cctl", text)
         self.assertIn("as in c[0].n", self.fcva("verify", *files, status=2).stderr)
 
 

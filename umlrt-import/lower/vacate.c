@@ -32,11 +32,13 @@ static void meet_each(const struct birth *birth, const GPtrArray *born, bool is_
 static void spoil_ids(struct builder *builder, const struct uml_instance *child)
 {
     struct uml_pool *pool = builder->pool;
-    UML_EACH (struct variable, holder, builder->behaviour->attributes)
-        if (holder->sort == SORT_INTEGER && holder->type != NULL && holder->type->kind == UML_TYPE_CAPSULE_ID) {
+    UML_EACH (struct variable, holder, builder->behaviour->variables)
+        if (holder->sort == SORT_INTEGER && holder->type != NULL &&
+            holder->type->kind == UML_TYPE_CAPSULE_ID) {
             struct term *id = builder_read(builder, holder);
             build_assign(builder, holder,
-                         term_conditional(pool, term_operation(pool, ACTION_EQUAL, id, child_id(builder, child)),
+                         term_conditional(pool,
+                                          term_operation(pool, ACTION_EQUAL, id, child_id(builder, child)),
                                           term_integer(pool, STALE_ID), id));
         }
 }
@@ -285,7 +287,8 @@ static struct term *move(struct builder *builder, const GPtrArray *arguments, bo
 
 static bool is_id(const struct operand *operand)
 {
-    return operand->kind == OPERAND_SCALAR && operand->type != NULL && operand->type->kind == UML_TYPE_CAPSULE_ID;
+    return operand->kind == OPERAND_SCALAR && operand->type != NULL &&
+           operand->type->kind == UML_TYPE_CAPSULE_ID;
 }
 
 /* Ids are addresses, so a stale one may equal any other. */
@@ -300,9 +303,10 @@ struct operand *frame_compare_ids(struct builder *builder, enum action_operator 
     struct term *is_known = term_operation(pool, ACTION_OR, term_with(pool, one, ACTION_EQUAL, 0),
                                            term_with(pool, other, ACTION_EQUAL, 0));
     if (frame_id_sort(builder) == SORT_INTEGER)
-        is_known = term_operation(pool, ACTION_OR, is_known,
-                                  term_operation(pool, ACTION_AND, term_with(pool, one, ACTION_NOT_EQUAL, STALE_ID),
-                                                 term_with(pool, other, ACTION_NOT_EQUAL, STALE_ID)));
+        is_known =
+            term_operation(pool, ACTION_OR, is_known,
+                           term_operation(pool, ACTION_AND, term_with(pool, one, ACTION_NOT_EQUAL, STALE_ID),
+                                          term_with(pool, other, ACTION_NOT_EQUAL, STALE_ID)));
     struct variable *holds = builder_temporary(builder, "comparison", SORT_BOOLEAN);
     build_assign(builder, holds, term_operation(pool, operation, one, other));
     struct node *end = build_if(builder, term_not(pool, is_known));

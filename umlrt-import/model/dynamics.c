@@ -196,12 +196,13 @@ static bool is_id(const struct search *search, const struct action_expression *e
 
 static void read_comparison(const struct search *search, const struct action_expression *comparison)
 {
-    search->assembly->system->tells_ids_apart |= is_id(search, comparison->left) || is_id(search, comparison->right);
+    search->assembly->system->tells_ids_apart |=
+        is_id(search, comparison->left) || is_id(search, comparison->right);
 }
 
 static void look_at(const struct action_expression *call, void *search)
 {
-    if (call->kind == ACTION_BINARY && (call->operator == ACTION_EQUAL || call->operator == ACTION_NOT_EQUAL))
+    if (call->kind == ACTION_BINARY && (call->operator== ACTION_EQUAL || call->operator== ACTION_NOT_EQUAL))
         read_comparison(search, call);
     if (call->kind != ACTION_CALL || call->left->kind != ACTION_MEMBER || call->arguments->len == 0)
         return;

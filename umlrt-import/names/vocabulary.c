@@ -438,7 +438,8 @@ static void check_stray(struct lookup *lookup)
         if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL) &&
             strcmp(words_join(lookup->pool, path, 0, words), actor->instance->path) != 0)
             fail(lookup,
-                 pool_format(lookup->pool, "each replica has its own '%s'; give the index of one, as in %s.%s", name,
+                 pool_format(lookup->pool,
+                             "each replica has its own '%s'; give the index of one, as in %s.%s", name,
                              actor->instance->path, name),
                  NULL, NULL);
         fail(lookup,

@@ -86,7 +86,8 @@ static bool is_addressed(const struct translation *translation, const struct uml
 /* RTist may start even the capsules of one thread in any order. */
 static bool may_start_in_either_order(const struct actor *one, const struct actor *other)
 {
-    return one->behaviour->translation->model->runtime == UML_RUNTIME_RTIST || actors_may_run_apart(one, other);
+    return one->behaviour->translation->model->runtime == UML_RUNTIME_RTIST ||
+           actors_may_run_apart(one, other);
 }
 
 /* A client for which no place is left would get one if it came before these. */
