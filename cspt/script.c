@@ -141,7 +141,8 @@ bool script_declares(struct script *script, const char *name)
 
 void script_set_turn(struct script *script, struct budget *turn)
 {
-    script->turn = turn;
+    /* The caps of markers are worked out once and kept, so that work is never cut short. */
+    script->turn = script_is_timed(script) ? NULL : turn;
 }
 
 struct budget *script_budget(const struct script *script)

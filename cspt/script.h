@@ -33,7 +33,8 @@ bool script_is_timed(const struct script *script);
 bool script_declares(struct script *script, const char *name);
 struct budget *script_budget(const struct script *script);
 /* Until the next call, evaluation also gives up once `turn` has ended, as if its own budget had. That leaves
- * the script fit for more work. Nothing is charged to `turn`, which may be NULL. */
+ * the script fit for more work. Nothing is charged to `turn`, which may be NULL. A timed script ignores it.
+ */
 void script_set_turn(struct script *script, struct budget *turn);
 /* Whether neither its budget nor its turn has ended. */
 bool script_may_go_on(const struct script *script);
