@@ -183,8 +183,9 @@ class Capsules(ReadingTest):
         model = "capsule Top\npart b[2] Box\nport p[2] sends m\nconnect p b.q\n* -> S do {p.m().send();}\n"
         model += "capsule Box\nport q takes m\npart w W\nconnect q w.p\n"
         model += "capsule W\nport p takes m\n* -> S\nS -> D on p.m"
-        for tool, verdict in (PAPYRUS_RT, "fail"), (RTIST, "pass"):
-            self.assertEqual(self.verdict(model, tool, [], "AF b[0].w@D"), verdict)
+        for tool in PAPYRUS_RT, RTIST:
+            self.assertEqual(self.verdict(model, tool, [], "AF b[0].w@D"), "pass")
+            self.assertEqual("checked as drawn" in self.export(model, tool).stderr, tool == PAPYRUS_RT)
 
     def test_a_crash_before_the_first_state(self):
         self.assertEqual(self.verdict("capsule Top\n* -> S", PAPYRUS_RT, [], "AF Top@S", "may crash Top"), "fail")

@@ -144,23 +144,13 @@ static GArray *take_sockets(const GPtrArray *rows, size_t count)
     return sockets;
 }
 
-/* Papyrus-RT's generator gives each replica of the larger end the same number of indices, rounded down. It
- * counts the container's own port once for each fixed replica of the container, and then serves only this
- * one. */
-static size_t generated_count(const struct uml_instance *container, const GPtrArray *one,
-                              const GPtrArray *other)
+/* Papyrus-RT's generator gives each replica of the larger end the same number of indices, rounded down. */
+static size_t generated_count(const GPtrArray *one, const GPtrArray *other)
 {
-    const GPtrArray *ends[] = {one, other};
-    size_t replicas[2], sizes[2];
-    for (size_t i = 0; i < 2; i++) {
-        const struct row *row = ends[i]->pdata[0];
-        bool is_repeated =
-            row->instance == container && container->part != NULL && uml_born_with(container) == NULL;
-        replicas[i] = is_repeated ? MAX(container->part->count, 1) : ends[i]->len;
-        sizes[i] = replicas[i] * row->port->count;
-    }
-    size_t larger = sizes[0] >= sizes[1] ? 0 : 1;
-    return sizes[1 - larger] / replicas[larger] * ends[larger]->len;
+    size_t sizes[] = {(size_t)one->len * ((const struct row *)one->pdata[0])->port->count,
+                      (size_t)other->len * ((const struct row *)other->pdata[0])->port->count};
+    size_t smaller = MIN(sizes[0], sizes[1]);
+    return smaller - smaller % (sizes[0] >= sizes[1] ? one : other)->len;
 }
 
 /* Papyrus-RT's generator relays through any service port with a connector inside, whatever else it is. */
@@ -223,8 +213,23 @@ static void join_ends(struct wiring *wiring, const struct uml_instance *containe
                                             container->class->name, connector->ends[0].port,
                                             connector->ends[1].port),
                         "raise the replication of the port that has several connectors");
-    size_t generated = generated_count(container, first_rows, second_rows);
-    if (wiring->assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT && generated < count) {
+    size_t generated = generated_count(first_rows, second_rows);
+    bool is_papyrus = wiring->assembly->model->runtime == UML_RUNTIME_PAPYRUS_RT;
+    /* The generator counts the container's own port once for each replica, and so can leave it unconnected.
+     * Such a program passes no message at all there, and a pass of that would hold for want of anything
+     * happening. */
+    if (is_papyrus && container->part != NULL && container->part->count > 1 &&
+        uml_born_with(container) == NULL &&
+        (connector->ends[0].part == NULL || connector->ends[1].part == NULL)) {
+        if (g_hash_table_add(wiring->reported, (void *)connector))
+            diagnostic_hint(
+                diagnostics_warning(
+                    wiring->assembly->diagnostics, connector->span,
+                    "the connector of '%s' between ports '%s' and '%s' is checked as drawn, but "
+                    "Papyrus-RT's generator may leave it unconnected within a replicated part",
+                    container->class->name, connector->ends[0].port, connector->ends[1].port),
+                "look it up in the generator's list of connections, or check a log with 'fcva conform'");
+    } else if (is_papyrus && generated < count) {
         if (g_hash_table_add(wiring->reported, (void *)connector))
             diagnostics_warning(wiring->assembly->diagnostics, connector->span,
                                 "the connector of '%s' between ports '%s' and '%s' joins only %zu of %zu "
