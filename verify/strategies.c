@@ -16,7 +16,7 @@ enum {
     FOR_TIMELOCK = 1 << GOAL_TIMELOCK,
     FOR_DEADLOCK = 1 << GOAL_DEADLOCK,
     FOR_BRANCHING = 1 << GOAL_FORMULA | 1 << GOAL_DELAY,
-    FOR_ALL_RUNS = FOR_SAFETY | FOR_TIMELOCK | FOR_DEADLOCK | 1 << GOAL_DELAY,
+    FOR_ANY = FOR_SAFETY | FOR_TIMELOCK | FOR_DEADLOCK | FOR_BRANCHING,
     EVERY_ROUND = -1,
 };
 
@@ -31,7 +31,7 @@ struct strategy {
 /* These act only on a system with too many components for any other search, also one on zones. */
 static const struct strategy leading_strategies[] = {
     {FOR_SAFETY | FOR_TIMELOCK, EVERY_ROUND, inference_prove_first},
-    {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_first},
+    {FOR_ANY, EVERY_ROUND, symmetry_decide_first},
 };
 
 static const struct strategy strategies[] = {
@@ -43,7 +43,7 @@ static const struct strategy strategies[] = {
     {FOR_DEADLOCK, EVERY_ROUND, progress_decide_deadlock},
     {FOR_BRANCHING, EVERY_ROUND, branching_decide},
     {FOR_SAFETY | FOR_TIMELOCK, EVERY_ROUND, inference_prove_last},
-    {FOR_ALL_RUNS, EVERY_ROUND, symmetry_decide_last},
+    {FOR_ANY, EVERY_ROUND, symmetry_decide_last},
     /* Not before the second round, since a search finds shorter runs. */
     {FOR_SAFETY, 1, random_runs_refute_safety},
     {FOR_TIMELOCK, 1, random_runs_find_timelock},

@@ -408,12 +408,48 @@ static void measure(struct verifier *verifier, struct attempt *attempt, struct c
     machine_free(machine);
 }
 
+/* Whether it holds exactly if it holds of each run alone, however the runs branch. */
+static bool is_linear(const struct formula *formula)
+{
+    if (formula->propositional)
+        return true;
+    switch (formula->kind) {
+    case FORMULA_AND:
+        return is_linear(formula->left) && is_linear(formula->right);
+    case FORMULA_IMPLIES:
+        return formula->left->propositional && is_linear(formula->right);
+    case FORMULA_ALWAYS:
+        return formula->all && is_linear(formula->right);
+    case FORMULA_EVENTUALLY:
+        return formula->all && formula->right->propositional;
+    case FORMULA_UNTIL:
+    case FORMULA_WEAK_UNTIL:
+        return formula->all && formula->left->propositional && formula->right->propositional;
+    default:
+        return false;
+    }
+}
+
+static bool holds_of_every_run(const struct verifier *verifier, const struct goal *goal,
+                               struct crowd_graph *graph)
+{
+    const struct lts *lts = crowd_goes_on(graph, false) ? crowd_lts(graph) : NULL;
+    if (lts == NULL)
+        return false;
+    struct machine *machine = lts_as_machine(lts);
+    struct decision decision = formulas_decide(verifier, goal, machine, 0);
+    bool holds = decision.result.verdict == VERDICT_PASS;
+    decision_clear(&decision);
+    machine_free(machine);
+    return holds;
+}
+
 static void watch_claim(struct verifier *verifier, struct attempt *attempt)
 {
     const struct goal *goal = attempt->goal;
-    bool is_delay = goal->kind == GOAL_DELAY;
-    struct observer observer = is_delay ? (struct observer){0} : safety_observer(goal->entry->monitor);
-    if (observer.start >= OBSERVER_BROKEN || (!is_delay && watch_each(verifier, attempt, &observer)))
+    bool is_monitored = goal->kind == GOAL_TRACES;
+    struct observer observer = is_monitored ? safety_observer(goal->entry->monitor) : (struct observer){0};
+    if (observer.start >= OBSERVER_BROKEN || (is_monitored && watch_each(verifier, attempt, &observer)))
         return;
     g_autofree bool *fixed = g_new0(bool, verifier->symmetry->replica_count + 1);
     bool again = true;
@@ -421,14 +457,17 @@ static void watch_claim(struct verifier *verifier, struct attempt *attempt)
         struct crowd *crowd = crowd_for_claim(verifier, goal->entry->claim, fixed, attempt->limit);
         if (crowd == NULL)
             return;
-        struct crowd_graph *graph =
-            crowd_explore(crowd, &(struct crowd_watch){goal->events, is_delay ? NULL : &observer, CROWD_NONE},
-                          attempt->limit);
+        struct crowd_graph *graph = crowd_explore(
+            crowd, &(struct crowd_watch){goal->events, is_monitored ? &observer : NULL, CROWD_NONE},
+            attempt->limit);
         attempt->check = summary_of(graph);
         attempt->too_large = crowd_outcome(graph) == GRAPH_TOO_LARGE;
         again = false;
-        if (crowd_outcome(graph) == GRAPH_COMPLETE && is_delay)
+        if (crowd_outcome(graph) == GRAPH_COMPLETE && goal->kind == GOAL_DELAY)
             measure(verifier, attempt, graph, fixed, &again);
+        if (crowd_outcome(graph) == GRAPH_COMPLETE && goal->kind == GOAL_FORMULA &&
+            !holds_of_every_run(verifier, goal, graph))
+            attempt->check.verdict = VERDICT_UNKNOWN;
         if (crowd_outcome(graph) == GRAPH_STOPPED && !crowd_stopped_at_fault(graph) &&
             (attempt->run = run_to_stop(verifier, graph, goal, fixed, &again)) != NULL)
             attempt->check.verdict = VERDICT_FAIL;
@@ -439,8 +478,9 @@ static void watch_claim(struct verifier *verifier, struct attempt *attempt)
 static void decide(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
     const struct goal *goal = &inquiry->goal;
-    bool is_claim = goal->kind == GOAL_TRACES || goal->kind == GOAL_DELAY;
-    if ((is_claim && goal->sees_others) || goal->members != NULL)
+    bool is_claim = goal->kind == GOAL_TRACES || goal->kind == GOAL_DELAY || goal->kind == GOAL_FORMULA;
+    if ((is_claim && goal->sees_others) || (goal->kind == GOAL_FORMULA && !is_linear(goal->formula)) ||
+        goal->members != NULL)
         return;
     read_queues(verifier);
     struct attempt attempt =

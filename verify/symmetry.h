@@ -12,7 +12,7 @@ void symmetry_free(struct symmetry *symmetry);
 /* Whether so many replicas are counted that the other searches of the system have little hope. */
 bool symmetry_leads(const struct verifier *verifier);
 
-/* For every goal but GOAL_FORMULA. The first acts if symmetry leads, and the second if not. */
+/* For every kind of goal. The first acts if symmetry leads, and the second if not. */
 strategy_function symmetry_decide_first, symmetry_decide_last;
 
 /* Whether a complete search has shown that an event of a claim or a probe never occurs. */

@@ -83,6 +83,8 @@ def claims(chance, count, client):
         f"AG (hub.p?no -> AG[0s,{time}s] !hub.p?yes)",
         f"AG ({client(first)}.p!yes -> AG[0s,0s] !{client(second)}.p?ask)",
         "deadlock free",
+        "AG (hub@Asking -> AF hub@Idle)",
+        f"AG (hub.p[{first}]!ask -> AF hub.p[{first}]?yes)",
     ]
 
 
@@ -136,6 +138,7 @@ def script(chance):
     formulas = ["never bell", f"req.{first} precedes req.{second}", f"AG (req -> AF[0,{time}] ack)", "deadlock free"]
     formulas += [f"AG[0,{time}] !work.{i}" for i in range(3)] + [f"AG [work] AG[0,{time}] !work"]
     formulas += [f"AG (req.{i} -> AF[0,{time}] ack.{i})" for i in (first, second)]
+    formulas += ["AG AF work", "AG (req -> A[!bell U ack])"]
     requirements = "".join(f"require C{i}: {formula}\n" for i, formula in enumerate(formulas))
     lines += automaton(chance, "C", client) + automaton(chance, "H", hub)
     return "\n".join(lines) + "\n", f"system {{\n{requirements}}}\n"
@@ -238,8 +241,8 @@ class Large(VerifyTest):
         return "\n".join([*lines, "Ready -> Ready internal on p.ask do {p.yes().send();}"])
 
     def test_a_hub_with_a_long_period(self):
-        answer = self.verify(self.hub(30, 30, 500), "system { require R: AG (hub@Asking -> AF[0,1s] hub@Idle) }")
-        self.assertEqual(by_symmetry(answer), ["pass"] * 3)
+        claims = "require Soon: AG (hub@Asking -> AF[0,1s] hub@Idle)\nrequire Again: AG AF hub@Asking"
+        self.assertEqual(by_symmetry(self.verify(self.hub(30, 30, 500), f"system {{\n{claims}\n}}")), ["pass"] * 4)
 
     def test_a_run_is_given_to_the_favourite(self):
         (result,) = self.verify(self.hub(20, 7), "system { require R: never hub@Odd }")["results"]
