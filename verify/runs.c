@@ -4,6 +4,7 @@
 #include "verify/runs.h"
 
 #include "cctl2cspt/decide.h"
+#include "cctl2cspt/formula/text.h"
 #include "cspt/reference/reference.h"
 #include "verify/terms.h"
 
@@ -12,11 +13,24 @@ enum { MOST_EXPLORED_COMPONENTS = 8, MOST_REPLAY_WORK = 2000000, MOST_EXPLAINED_
 /* The direct checker reads a run tock by tock. */
 enum { MOST_EXPLAINED_TOCKS = 200000 };
 
+static GPtrArray *when_broken(const struct formula *formula, const struct counterexample *run)
+{
+    uint64_t tocks = 0;
+    for (guint i = 0; i < run->run->len; i++)
+        if (g_array_index(run->run, struct run_step, i).event == EVENT_TOCK)
+            tocks += counterexample_wait(run, i);
+    g_autofree char *text = formula_excerpt(formula), *time = formula_time_text(formula, tocks);
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(sentences, g_strdup_printf("%s is broken at %s", text, time));
+    return sentences;
+}
+
 void runs_explain_trace(const struct verifier *verifier, struct run *run, const struct formula *formula)
 {
     g_autoptr(GArray) ticks = counterexample_ticks(run->steps, MOST_EXPLAINED_TOCKS);
-    g_autoptr(GPtrArray) sentences =
-        ticks == NULL ? NULL : explain_broken_trace(formula, ticks, verifier->search.budget);
+    g_autoptr(GPtrArray) sentences = ticks == NULL
+                                         ? when_broken(formula, run->steps)
+                                         : explain_broken_trace(formula, ticks, verifier->search.budget);
     run_explain(run, sentences);
 }
 

@@ -107,14 +107,13 @@ struct zone_list *zone_list_copy(struct zone_space *space, const struct zone_lis
     return copy;
 }
 
-static bool are_disjoint(const int64_t *first, const int64_t *second, size_t size)
+static bool are_disjoint(struct zone_space *space, const int64_t *first, const int64_t *second, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < size; j++)
             if (first[i * size + j] + second[j * size + i] < 0)
                 return true;
-    int64_t both[size * size];
-    return !zone_intersect(zone_copy(both, first, size), second, size);
+    return !zone_intersect(zone_copy(space->graph->scratch[2], first, size), second, size);
 }
 
 /* Adds to `pieces` what lies beyond one bound of the hole, and leaves `zone` within it. */
@@ -136,7 +135,7 @@ bool zone_list_subtract(struct zone_space *space, struct zone_list **list, const
     while (*list != NULL) {
         int64_t *item = (*list)->zone;
         zone_space_spend(space, 1);
-        if (are_disjoint(item, zone, size)) {
+        if (are_disjoint(space, item, zone, size)) {
             list = &(*list)->next;
             continue;
         }

@@ -38,7 +38,7 @@ void zone_list_add(struct zone_space *space, struct zone_list **list, const int6
 /* The same, but keeps no zone that another includes. */
 void zone_list_include(struct zone_space *space, struct zone_list **list, const int64_t *zone, size_t size);
 struct zone_list *zone_list_copy(struct zone_space *space, const struct zone_list *list, size_t size);
-/* Returns whether the list had any of the zone's states. */
+/* Returns whether the list had any of the zone's states. It uses the graph's last scratch zone. */
 bool zone_list_subtract(struct zone_space *space, struct zone_list **list, const int64_t *zone, size_t size);
 
 /* Into `before`, the states from which the edge leads into `zone`, or anywhere if that is NULL. */

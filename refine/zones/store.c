@@ -94,7 +94,7 @@ void zone_graph_store(struct zone_graph *graph, const struct zone_node *origin, 
     place->listed -= retire_covered(graph, &place->first, zone);
     if (bucket != NULL)
         retire_covered(graph, bucket, zone);
-    struct zone_node **list = place->listed < LISTED_ZONES ? &place->first : bucket;
+    struct zone_node **list = bucket == NULL || place->listed < LISTED_ZONES ? &place->first : bucket;
     struct zone_node *node = zone_graph_add(graph, origin, zone);
     place->listed += list == &place->first;
     node->next = *list;

@@ -1,7 +1,12 @@
 """Large constants from end to end. The engines are compared with each other in the C tests."""
 import json
+import random
+import re
 
+import test_ticks
+from imported import SCALE
 from program import ROOT, ProgramTest
+from verifying import VerifyTest
 
 TIMED = ROOT / "models" / "bench" / "timed"
 HOUR = 3600 * 10**9
@@ -9,8 +14,6 @@ SERVER = f"""
 channel req, ack, beat, late
 Hour = {HOUR}
 Server = req >< t -> D(Hour, t + 5).ack -> Server
-Pulse = * >< t -> D(0, t + 7001).beat -> Pulse
-Fuse = D(0, t + 9000000).late -> STOP
 component server = Server inputs {{req}} outputs {{ack}}
 """
 
@@ -48,18 +51,20 @@ class ZonesTest(ProgramTest):
         self.assertEqual(results["Reply"]["local"], "pass")
         run = results["Hasty"]["counterexample"]
         self.assertEqual((run["trace"], run["steps"][-1]["repeat"]), (["req", "tock"], HOUR + 5))
+        self.assertIn(f"is broken at {HOUR + 5}", run["explanation"][0])
         self.assertIn("loop_start", results["Asked"]["counterexample"])
 
     def test_a_repeated_stretch_is_folded_and_the_audit_reads_it_back(self):
-        self.write("m.cspt", SERVER + "component pulse = Pulse labels {beat}\n"
-                                      "component fuse = * >< t -> Fuse labels {late}\n")
+        self.write("m.cspt", "channel beat, late\nPulse = * >< t -> D(0, t + 7).beat -> Pulse\n"
+                             "Fuse = * >< t -> D(0, t + 9000).late -> STOP\n"
+                             "component pulse = Pulse labels {beat}\ncomponent fuse = Fuse labels {late}\n")
         self.write("m.cctl", "system { require Early: never late }")
         shown = self.fcva("verify", "m.cspt", "m.cctl", "--report", "out", status=1).stdout
-        self.assertIn("and so on every 7001, 1,284 times", shown)
+        self.assertIn("and so on every 7, 1,284 times", shown)
         stored = self.folder / "out" / "report.json"
         report = json.loads(stored.read_text())
         steps = report["results"][0]["counterexample"]["steps"]
-        self.assertEqual((len(steps), steps[-1]["time"]), (5, 9000000))
+        self.assertEqual((len(steps), steps[-1]["time"]), (5, 9000))
         self.assertIn("the run is real", self.fcva("audit", "out", "--verbose").stdout)
         steps[2]["repeat"] += 1
         stored.write_text(json.dumps(report))
@@ -90,3 +95,17 @@ class ZonesTest(ProgramTest):
         answer = self.answer("verify", TIMED / "three_rates.uml", TIMED / "three_rates.cctl", status=0)
         self.assertTrue(any("zones_kept_apart" in obligation for obligation in answer["obligations"]))
         self.assertLess(max(result["states"] for result in answer["results"]), 50000)
+
+
+class ImportedTest(VerifyTest):
+    def test_zones_agree_with_ticks_on_random_machines(self):
+        on_zones = 0
+        for seed in range(4 * SCALE):
+            model, claims = test_ticks.random_case(random.Random(seed))
+            model = re.sub(r"<(\d)>", lambda match: f"UMLRTTimespec(0, {33 * int(match[1])})", model)
+            claims = re.sub(r"<(\d)>", lambda match: f"{33 * int(match[1]) - (match[1] == '1')}ns", claims)
+            zones, ticks = (self.verify(model, claims, ["--tick", "1ns", "--whole", *more])
+                            for more in ([], ["--no-reduce"]))
+            self.assertEqual(test_ticks.verdicts(zones), test_ticks.verdicts(ticks), f"seed {seed}")
+            on_zones += sum(obligation["by"] == "zones" for obligation in zones["obligations"])
+        self.assertGreater(on_zones, 8)

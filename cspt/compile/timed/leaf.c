@@ -36,10 +36,15 @@ static const struct branch *branch_after(const struct branch *branch)
     return (const struct branch *)(markers_of(branch) + branch->marker_count);
 }
 
-#define FOR_BRANCHES(branch, leaf)                                                                           \
-    for (const struct branch *branch = (const struct branch *)(leaf)->data;                                  \
-         (const char *)(branch) < (const char *)(leaf)->data + (leaf)->size;                                 \
-         (branch) = branch_after(branch))
+static const struct branch *first_branch(const struct location *leaf)
+{
+    return (const struct branch *)leaf->data;
+}
+
+static bool is_within(const struct location *leaf, const struct branch *branch)
+{
+    return (const char *)branch < (const char *)leaf->data + leaf->size;
+}
 
 static void set_marker(struct timed_automaton *automaton, struct scoped_term *scoped,
                        const struct symbol *marker)
@@ -349,13 +354,14 @@ static struct location *continuation(struct timed_automaton *automaton, const st
 struct location *location_activated(struct timed_automaton *automaton, struct location *waiting,
                                     const clock_source *clocks, struct sources *sources)
 {
-    const struct branch *branch = (const struct branch *)waiting->data;
+    const struct branch *branch = first_branch(waiting);
     return continuation(automaton, waiting, branch, branch->next, clocks, sources);
 }
 
 static void expand_leaf(struct timed_automaton *automaton, struct location *leaf)
 {
-    FOR_BRANCHES (branch, leaf) {
+    for (const struct branch *branch = first_branch(leaf); is_within(leaf, branch);
+         branch = branch_after(branch)) {
         const struct process *menu = branch->menu;
         const struct box *window = box_of(automaton, branch->clock, branch->opens, branch->closes);
         for (uint32_t i = 0; menu != NULL && i < menu->count; i++)
@@ -383,7 +389,8 @@ static void follow_leaf(struct timed_automaton *automaton, struct location *leaf
 static bool leaf_stops_time(G_GNUC_UNUSED struct timed_automaton *automaton, struct location *leaf,
                             struct cases *cases, const clock_source *clocks)
 {
-    FOR_BRANCHES (branch, leaf)
+    for (const struct branch *branch = first_branch(leaf); is_within(leaf, branch);
+         branch = branch_after(branch))
         if (branch->stops != NO_BOUND && cases_reach(cases, clocks[branch->clock], branch->stops))
             return true;
     return false;
@@ -408,7 +415,8 @@ static void describe_leaf(struct timed_automaton *automaton, struct location *le
 {
     for (size_t i = 1; i <= leaf->clock_count; i++)
         uses[i] = (struct clock_use){0, .upper = -1};
-    FOR_BRANCHES (branch, leaf) {
+    for (const struct branch *branch = first_branch(leaf); is_within(leaf, branch);
+         branch = branch_after(branch)) {
         if (branch->clock != 0)
             add_window_use(branch, &uses[branch->clock]);
         for (const struct marker_clock *live = markers_of(branch);
