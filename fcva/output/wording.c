@@ -160,6 +160,8 @@ char *wording_step(const json_t *step)
     const json_t *about = json_object_get(step, "about");
     if (field_has(about, "dropped"))
         return g_strdup_printf("%s drops %s", field_text(about, "instance"), field_text(about, "dropped"));
+    if (field_is(about, "kind", "lost") && field_has(about, "message"))
+        return g_strdup_printf("%s, which is lost", field_text(about, "name"));
     if (field_has(about, "name"))
         return g_strdup(field_text(about, "name"));
     if (field_is(step, "kind", "event"))
