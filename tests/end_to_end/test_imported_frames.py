@@ -1,6 +1,7 @@
 """A structure that changes as the system runs: parts of several classes, destroy, import and deport, and ports that
 ask in code for rtBound."""
 from diagrams import PAPYRUS_RT, RTIST, xmi
+from diagrams import RTIST
 from verifying import VerifyTest
 
 SINGLE = ["--scheduler", "single"]
@@ -132,6 +133,11 @@ class Classes(VerifyTest):
             "AF[4s,4s] Top.p!ask": "pass",
             "never Top.lost": "pass",
         })
+
+    def test_a_class_that_never_fills_some_replica(self):
+        model = HOST.replace("part w Worker", "part w[2] Worker") % "* -> S do {f.incarnate(w); f.incarnate(w, Liar);}"
+        answer = self.verify(model, options=[*SINGLE, "--top", "Top"], tool=RTIST)
+        self.assertEqual(answer["results"][1]["verdict"], "pass")
 
 
 class Imports(VerifyTest):

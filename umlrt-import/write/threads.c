@@ -158,8 +158,10 @@ const char *add_turns(struct writer *writer, const char *process, const struct a
         add_prefixes(writer, pauses, actor, ROLE_BUSY);
         add_prefixes(writer, resumes, actor, ROLE_READY);
         /* RTist may run an initial transition within the call of `incarnate`. */
-        if (actor->behaviour->is_optional && writer->translation->model->runtime == UML_RUNTIME_RTIST)
-            add_prefixes(writer, nested, actor, ROLE_START);
+        UML_EACH (const struct link, link, actor->inward)
+            if (link->to.channel->role == ROLE_START &&
+                writer->translation->model->runtime == UML_RUNTIME_RTIST)
+                g_ptr_array_add(nested, (char *)endpoint_text(writer, &link->to));
         depth = MAX(depth, optional_depth(actor->instance));
         add_prefixes(writer, timeouts, actor, ROLE_TIMEOUT);
         UML_EACH (const struct link, link, actor->inward)
