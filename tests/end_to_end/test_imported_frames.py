@@ -1,7 +1,6 @@
 """A structure that changes as the system runs: parts of several classes, destroy, import and deport, and ports that
 ask in code for rtBound."""
 from diagrams import PAPYRUS_RT, RTIST, xmi
-from diagrams import RTIST
 from verifying import VerifyTest
 
 SINGLE = ["--scheduler", "single"]
