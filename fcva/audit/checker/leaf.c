@@ -3,8 +3,9 @@
 #include "fcva/audit/checker/rules.h"
 #include "fcva/audit/formulas.h"
 
-/* The interpreter is this much slower than a look at an edge. */
-enum { WORK_OF_STATE = 1000, WORK_OF_STEP = 60, WORK_OF_TARGET = 200 };
+/* The interpreter is this much slower than a look at an edge. What the evaluator does beside that is counted by the
+ * bytes that it takes. */
+enum { WORK_OF_STATE = 200, WORK_OF_STEP = 20, WORK_OF_TARGET = 100 };
 enum { MOST_FORESIGHT = 1024, MOST_STATES_OF_SUBSET = 200000 };
 
 struct leaf {
@@ -55,6 +56,11 @@ static bool was_evaluated(struct checker *checker, const struct leaf *leaf, size
     checker_require(checker, !failed, FAULT_UNFINISHED,
                     reason != NULL ? reason : "the reference interpreter could not evaluate all its states");
     return checker_spend(checker, work);
+}
+
+static size_t bytes_since(const struct checker *checker, size_t used)
+{
+    return MAX(budget_used(checker->budget), used) - used;
 }
 
 static void add_edge(GArray *edges, event_id event, uint32_t target)
@@ -125,6 +131,7 @@ struct row leaf_row(struct checker *checker, struct leaf *leaf, uint32_t state)
     if (row->begin != NULL)
         return *row;
     g_autoptr(GArray) edges = g_array_sized_new(FALSE, FALSE, sizeof(struct edge), 1);
+    size_t used = budget_used(checker->budget);
     if (leaf->original != NULL)
         add_renamed_steps(checker, leaf, state, edges);
     else if (leaf->subsets != NULL)
@@ -136,7 +143,7 @@ struct row leaf_row(struct checker *checker, struct leaf *leaf, uint32_t state)
             add_edge(edges, leaf->also->items[i], state);
         g_array_sort(edges, event_compare); /* which is stable, and an edge begins with its event */
     }
-    size_t work = leaf->original != NULL ? edges->len : WORK_OF_STATE + (size_t)edges->len * WORK_OF_STEP;
+    size_t work = leaf->original != NULL ? edges->len : WORK_OF_STATE + (size_t)edges->len * WORK_OF_STEP + bytes_since(checker, used);
     struct edge *kept =
         was_evaluated(checker, leaf, work) ? checker_allocate(checker, edges->len, sizeof *kept) : NULL;
     if (kept != NULL)
@@ -155,10 +162,11 @@ uint32_t leaf_target(struct checker *checker, struct leaf *leaf, uint32_t state,
         edge->target = image->target;
         return edge->target == TARGET_UNKNOWN ? 0 : edge->target;
     }
+    size_t used = budget_used(checker->budget);
     const struct moves *moves = moves_on(checker->interpreter, leaf->states->pdata[state], edge->event);
     const struct process *target =
         ordinal < moves->count ? move_target(checker->interpreter, moves->at[ordinal]) : NULL;
-    return was_evaluated(checker, leaf, WORK_OF_TARGET) ? edge->target = number_of(leaf, target) : 0;
+    return was_evaluated(checker, leaf, WORK_OF_TARGET + bytes_since(checker, used)) ? edge->target = number_of(leaf, target) : 0;
 }
 
 bool leaf_may_stop(struct leaf *leaf, uint32_t state)
