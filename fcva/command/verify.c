@@ -178,10 +178,12 @@ enum status command_verify(struct invocation *invocation)
     terminal_details(&invocation->terminal, invocation->answer);
     if (report_folder != NULL && diagnostics_error_count(invocation->diagnostics) == 0) {
         invocation_record_diagnostics(invocation);
+        g_autoptr(json_t) answer = invocation->options.given[OPTION_JSON] ? json_deep_copy(invocation->answer)
+                                                                          : json_incref(invocation->answer);
         struct report_material material = {
             .model = invocation->model,
             .list = list == NULL ? NULL : list->source,
-            .answer = invocation->answer,
+            .answer = answer,
             .options = &invocation->options,
             .specifications = generated->str,
             .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,

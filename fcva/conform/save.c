@@ -12,9 +12,23 @@ static void add_comment(GString *log, const char *text)
     g_string_append_printf(log, "-- %s\n", line);
 }
 
+/* A quick test for the usual path, of which every word begins with a letter. */
+static bool is_plain_path(const char *path, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (i == 0 || path[i - 1] == '.' ? !g_ascii_isalpha(path[i])
+                                         : !g_ascii_isalnum(path[i]) && strchr("_.[]", path[i]) == NULL)
+            return false;
+    return true;
+}
+
 /* A path such as `a.b[2]`, with the words that are no identifiers in quotes. */
 static void append_path(GString *line, const char *path, size_t length)
 {
+    if (is_plain_path(path, length)) {
+        g_string_append_len(line, path, (gssize)length);
+        return;
+    }
     g_autoptr(GRegex) odd = g_regex_new("(?<=^|\\.)(?![^\\W\\d]\\w*(?:$|[.[]))[^.[]+", 0, 0, NULL);
     g_autofree char *own = g_strndup(path, length);
     g_autofree char *quoted = g_regex_replace(odd, own, -1, 0, "\"\\0\"", 0, NULL);
@@ -53,7 +67,8 @@ static char *line_of(const json_t *step, const json_t *model)
     GString *line = g_string_new(NULL);
     append_path(line, name, mark - name);
     append_path(g_string_append_c(line, *mark), message, strlen(message));
-    append_payload(line, mark);
+    if (strchr(mark, '=') != NULL)
+        append_payload(line, mark);
     return g_string_free(line, FALSE);
 }
 

@@ -136,7 +136,7 @@ bool report_write(const struct report_material *material, const char *folder, st
 {
     g_autoptr(json_t) report = json_pack("{s:i, s:{s:s, s:s}}", "format", FCVA_FORMAT, "tool", "name", "fcva",
                                          "version", FCVA_VERSION);
-    json_object_update_new(report, json_deep_copy(material->answer));
+    json_object_update(report, material->answer);
     json_object_set_new(report, "definitions", definitions_describe(material->model, report));
     struct bundle *bundle = bundle_new();
     bool written = inputs_copy(material->model, material->list, report, bundle, diagnostics);

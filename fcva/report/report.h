@@ -7,7 +7,7 @@
 struct report_material {
     struct model *model;
     const struct source *list; /* of --trace, or NULL */
-    const json_t *answer;      /* as --json would print it */
+    json_t *answer;            /* as --json would print it; the report alters it */
     const struct options *options;
     const char *specifications; /* the CSP+T that the checks added */
     double seconds;

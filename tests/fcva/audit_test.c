@@ -18,7 +18,7 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 }
 
 /* Writes the report, reads it back, and audits it. */
-static void expect_audit_agrees(guint32 seed, struct certified_run *run, const json_t *answer,
+static void expect_audit_agrees(guint32 seed, struct certified_run *run, json_t *answer,
                                 const struct certificates *certificates, size_t confirmed)
 {
     g_autofree char *folder = g_dir_make_tmp("fcva-audit-XXXXXX", NULL);

@@ -3,8 +3,8 @@
 #include "fcva/audit/checker/rules.h"
 #include "fcva/audit/formulas.h"
 
-/* The interpreter is this much slower than a look at an edge. What the evaluator does beside that is counted by the
- * bytes that it takes. */
+/* The interpreter is this much slower than a look at an edge. What the evaluator does beside that is counted
+ * by the bytes that it takes. */
 enum { WORK_OF_STATE = 200, WORK_OF_STEP = 20, WORK_OF_TARGET = 100 };
 enum { MOST_FORESIGHT = 1024, MOST_STATES_OF_SUBSET = 200000 };
 
@@ -143,7 +143,9 @@ struct row leaf_row(struct checker *checker, struct leaf *leaf, uint32_t state)
             add_edge(edges, leaf->also->items[i], state);
         g_array_sort(edges, event_compare); /* which is stable, and an edge begins with its event */
     }
-    size_t work = leaf->original != NULL ? edges->len : WORK_OF_STATE + (size_t)edges->len * WORK_OF_STEP + bytes_since(checker, used);
+    size_t work = leaf->original != NULL
+                      ? edges->len
+                      : WORK_OF_STATE + (size_t)edges->len * WORK_OF_STEP + bytes_since(checker, used);
     struct edge *kept =
         was_evaluated(checker, leaf, work) ? checker_allocate(checker, edges->len, sizeof *kept) : NULL;
     if (kept != NULL)
@@ -166,7 +168,9 @@ uint32_t leaf_target(struct checker *checker, struct leaf *leaf, uint32_t state,
     const struct moves *moves = moves_on(checker->interpreter, leaf->states->pdata[state], edge->event);
     const struct process *target =
         ordinal < moves->count ? move_target(checker->interpreter, moves->at[ordinal]) : NULL;
-    return was_evaluated(checker, leaf, WORK_OF_TARGET + bytes_since(checker, used)) ? edge->target = number_of(leaf, target) : 0;
+    return was_evaluated(checker, leaf, WORK_OF_TARGET + bytes_since(checker, used))
+               ? edge->target = number_of(leaf, target)
+               : 0;
 }
 
 bool leaf_may_stop(struct leaf *leaf, uint32_t state)
