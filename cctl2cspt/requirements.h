@@ -45,7 +45,7 @@ struct written_definition {
 
 /* These arrays are in source order, and belong to the requirements. */
 
-/* Of struct written_duration: all that stand outside `model` blocks. */
+/* Of struct written_duration: all that stand outside `model` blocks, and a divisor of each quotient. */
 const GArray *requirements_durations(const struct requirements *requirements);
 /* Of struct written_atom. Variables and constants still stand by name, as in `lock[i]@open`, and a `prop` at
  * the top of the file has no instance, although a block that uses it lends it its own. */

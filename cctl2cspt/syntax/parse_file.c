@@ -1,4 +1,5 @@
 /* Definitions, blocks and claims. After an error, parsing goes on at the next claim or block. */
+#include "cctl2cspt/digitisation.h"
 #include "cctl2cspt/syntax/parser.h"
 
 #define ROLES "assume guarantee require query"
@@ -229,9 +230,21 @@ static bool parse_model_block(struct cctl_parser *parser)
     return true;
 }
 
+/* What is divided may be any sum of the durations so far, so a tick must divide that part of each. */
+static void add_quotient(GArray *durations, const struct token *divisor)
+{
+    guint64 parts = 0, period = 0;
+    for (guint i = 0; i < durations->len; i++)
+        period = period_of_both(period, g_array_index(durations, struct written_duration, i).nanoseconds);
+    if (period != 0 && divisor->kind == TOKEN_NUMBER && g_ascii_string_to_unsigned(divisor->text, 10, 1, G_MAXUINT64, &parts, NULL))
+        g_array_append_val(durations, ((struct written_duration){divisor->span, (int64_t)(period / period_of_both(period, parts))}));
+}
+
 static void collect_durations(struct cctl_parser *parser, const struct token *first)
 {
     for (const struct token *token = first; token < parser->at; token++) {
+        if (token_is(token, "/"))
+            add_quotient(parser->file->durations, token + 1);
         if (token->kind != TOKEN_DURATION)
             continue;
         struct written_duration duration = {token->span, token->nanoseconds};

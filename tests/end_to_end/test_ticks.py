@@ -143,6 +143,9 @@ class Ticks(VerifyTest):
         self.expect(PHASES, {claim: "fail"})
         self.expect(PHASES, {claim: "pass"}, options=["--tick", "1s"])
 
+    def test_a_quotient_is_not_rounded(self):
+        self.expect(PRESSES, {"AG[0,15s / 6] !Top.t?timeout": "pass"})
+
     def test_time_without_units_is_divided_too(self):
         model = "signal go\nmachine M\n* -> A\nA -> B on go\nA -> C on after{2}\nB -> D on after{1}"
         claims = "system { assume Late: AG[0,0] !M?go\n require Slow: AX[2] !M@D\n require Early: AG[0,1] !M@C }"
@@ -183,6 +186,33 @@ class Ticks(VerifyTest):
                     self.assertEqual(decided, {name: exact[name] for name in decided})
                 seen.update(larger.values())
         self.assertGreater(min(seen["pass"], seen["fail"]), seen["unknown"])
+
+
+class Clocks(VerifyTest):
+    def test_a_latency_is_the_same_counted_and_on_a_clock(self):
+        delays = [f"{kind} delay from a.t?timeout to b@Got" for kind in ("min", "max")]
+        for latency, least, most in ("1s..3s", 2, 6), ("2s..6s", 4, 12):
+            self.expect(CHAIN, dict(zip(delays, (least, most))), options=["--latency", latency])
+
+    def test_each_timeout_of_a_late_timer_has_its_own_latency(self):
+        states = "".join(f"S{state} -> S{state + 1} on t.timeout\n" for state in range(3))
+        model = expand("capsule Top\ntimer t\n* -> S0 do {t.informEvery(2s);}\n" + states)
+        delays = {f"max delay from Top@S0 to Top@S{count}": 2 * count + 5 for count in (1, 2, 3)}
+        self.expect(model, delays | {"min delay from Top@S0 to Top@S3": 6}, options=["--latency", "0..5s"])
+
+    def test_a_timer_of_unknown_delay_may_come_at_any_time(self):
+        model = expand(
+            """capsule Top
+            port env takes stop
+            timer t
+            attribute UMLRTTimerId id
+            * -> Armed do {id = t.informIn(UMLRTTimespec(setting(), 0));}
+            Armed -> Ringing on t.timeout
+            Armed -> Off on env.stop do {if (t.cancelTimer(id)) {}}
+            Off -> Late on t.timeout"""
+        )
+        claims = {"AG[0,0] !Top@Ringing": "fail", "AF[0,2s] !Top@Armed": "fail", "never Top@Late": "fail"}
+        self.expect(model, claims | {"AG (Top@Ringing -> AG !Top.t?timeout)": "pass"})
 
 
 class Margins(VerifyTest):
