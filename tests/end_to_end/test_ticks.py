@@ -211,7 +211,7 @@ class Clocks(VerifyTest):
             Armed -> Off on env.stop do {if (t.cancelTimer(id)) {}}
             Off -> Late on t.timeout"""
         )
-        claims = {"AG[0,0] !Top@Ringing": "fail", "AF[0,2s] !Top@Armed": "fail", "never Top@Late": "fail"}
+        claims = dict.fromkeys(["AG[0,0] !Top@Ringing", "Top@Armed lasts at most 2s", "never Top@Late"], "fail")
         self.expect(model, claims | {"AG (Top@Ringing -> AG !Top.t?timeout)": "pass"})
 
 
