@@ -236,8 +236,10 @@ static void add_quotient(GArray *durations, const struct token *divisor)
     guint64 parts = 0, period = 0;
     for (guint i = 0; i < durations->len; i++)
         period = period_of_both(period, g_array_index(durations, struct written_duration, i).nanoseconds);
-    if (period != 0 && divisor->kind == TOKEN_NUMBER && g_ascii_string_to_unsigned(divisor->text, 10, 1, G_MAXUINT64, &parts, NULL))
-        g_array_append_val(durations, ((struct written_duration){divisor->span, (int64_t)(period / period_of_both(period, parts))}));
+    if (period != 0 && divisor->kind == TOKEN_NUMBER &&
+        g_ascii_string_to_unsigned(divisor->text, 10, 1, G_MAXUINT64, &parts, NULL))
+        g_array_append_val(durations, ((struct written_duration){
+                                          divisor->span, (int64_t)(period / period_of_both(period, parts))}));
 }
 
 static void collect_durations(struct cctl_parser *parser, const struct token *first)
