@@ -93,7 +93,7 @@ static struct bracket find_bracket(const struct trials *trials, const char *name
     while (unit <= timing->tick / 10)
         unit *= 10;
     unit = timing->is_tick_given ? timing->tick : unit;
-    int64_t finest = timing->is_tick_given ? unit : MAX(unit / SMALLEST_PART, 1);
+    int64_t finest = timing->is_tick_given ? unit : unit / SMALLEST_PART;
     struct bracket bracket = {0};
     for (; bracket.breaks == 0 && bracket.holds / LARGEST_MULTIPLE < timing->longest_of_all &&
            unit < INT64_MAX / 100;
@@ -101,7 +101,7 @@ static struct bracket find_bracket(const struct trials *trials, const char *name
         try_time(trials, name, unit, &bracket);
     /* The next digit lies between `holds` and `breaks`, which are at most ten units apart. */
     unit = bracket.breaks / 10;
-    for (unsigned digits = 0; digits < DIGITS && unit >= finest && !bracket.is_stuck; unit /= 10) {
+    for (unsigned digits = 0; digits < DIGITS && unit >= MAX(finest, 1) && !bracket.is_stuck; unit /= 10) {
         if (bracket.holds == 0)
             try_time(trials, name, unit, &bracket);
         while (bracket.breaks - bracket.holds > unit && !bracket.is_stuck)
