@@ -6,7 +6,7 @@
 #include "verify/fingerprint.h"
 
 /* How many states of a component are explored unasked, and of a reactive one to check its guarantees. */
-enum { PROCESS_LIMIT = 50000, REACTIVE_LIMIT = 500, REACTIVE_CONTRACT_LIMIT = 20000 };
+enum { PROCESS_LIMIT = 50000, REACTIVE_LIMIT = 500, REACTIVE_CONTRACT_LIMIT = 40000 };
 enum { MOST_NAMED_CLASHES = 8 };
 
 struct building {

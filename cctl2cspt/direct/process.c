@@ -68,7 +68,7 @@ struct decision decide_formula_of_process(struct script *script, const struct pr
                                           struct diagnostics *diagnostics)
 {
     bool may_use_zones = script_is_timed(script) && asked->search.reduce && asked->history_length == 0;
-    int64_t constant = may_use_zones ? zones_glance(script, process, formula, &asked->search) : 0;
+    int64_t constant = may_use_zones ? zones_glance(script, process, &asked->search) : 0;
     size_t errors = diagnostics_error_count(diagnostics);
     if (constant <= LARGEST_SMALL_CONSTANT)
         return decide_on_ticks(script, process, formula, asked, diagnostics);

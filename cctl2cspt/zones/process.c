@@ -11,18 +11,18 @@ static struct location *start_of(struct timed_automaton *automaton, const void *
     return timed_process(automaton, process);
 }
 
-int64_t zones_glance(struct script *script, const struct process *process, const struct formula *formula,
+int64_t zones_glance(struct script *script, const struct process *process,
                      const struct search_options *options)
 {
     struct search_options own = {budget_share(options->budget, 0, 0), 1, .state_limit = GLANCE};
     struct timed_automaton *automaton = timed_automaton_new(script, own.budget);
     struct zone_answer answer = zones_decide(
         automaton, &(struct zone_question){ZONES_SAFE, start_of, .context = process}, &own, NULL);
-    int64_t in_process = automaton->largest_constant, in_formula = formula_largest_bound(formula);
+    int64_t largest = automaton->largest_constant;
     zone_answer_clear(&answer);
     timed_automaton_free(automaton);
     budget_free(own.budget);
-    return MAX(in_process, in_formula);
+    return largest;
 }
 
 static void look_for_vacuity(struct timed_automaton *automaton, struct zone_question question,

@@ -171,7 +171,9 @@ static void search_abstractions(struct deciding *deciding, uint64_t effort)
             return;
         effort -= MIN(effort, zone_graph_effort(deciding->abstract));
         g_clear_pointer(&deciding->abstract, zone_graph_free);
-        deciding->most_zones *= ABSTRACTION_GROWTH;
+        /* A backward search that is too long on one abstraction is no shorter on the next. */
+        bool is_too_long = deciding->automaton->obstacle == TOO_MANY_ZONES;
+        deciding->most_zones = is_too_long ? SIZE_MAX : deciding->most_zones * ABSTRACTION_GROWTH;
     }
 }
 

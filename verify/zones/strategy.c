@@ -279,24 +279,49 @@ static void take_turn(struct verifier *verifier, struct inquiry *inquiry, size_t
     attempt_clear(&attempt);
 }
 
+/* The direct checker takes a bound at no cost, and goes through the turns of a short timer far more quickly
+ * than a backward search on zones. So for its goals only the model's constants count, and only hopeless ones
+ * make it wait. */
+static bool is_for_direct_checker(const struct goal *goal)
+{
+    return goal->kind == GOAL_FORMULA || goal->kind == GOAL_DELAY;
+}
+
+static const struct formula *monitored_formula(const struct goal *goal)
+{
+    return is_for_direct_checker(goal) ? NULL : goal->formula;
+}
+
+static bool go_first_for(const struct verifier *verifier, const struct goal *goal)
+{
+    if (is_for_direct_checker(goal) && verifier->composing && !verifier->options->prefers_zones)
+        return largest_constant(verifier->zoning, NULL) > HOPELESS_CONSTANT;
+    return zones_go_first(verifier, monitored_formula(goal));
+}
+
 bool zones_try_first(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
-    if (!zones_go_first(verifier, inquiry->goal.formula))
+    const struct goal *goal = &inquiry->goal;
+    if (!go_first_for(verifier, goal))
         return false;
     take_turn(verifier, inquiry, inquiry->rounds_done == LAST_ROUND ? 0 : ZONES_PER_STATE * limit);
+    bool is_early =
+        !is_for_direct_checker(goal) && (!verifier->composing || inquiry->rounds_done < TICKS_ROUND);
     return !inquiry->zones_spent &&
-           (!verifier->composing || inquiry->rounds_done < TICKS_ROUND ||
-            largest_constant(verifier->zoning, inquiry->goal.formula) > HOPELESS_CONSTANT);
+           (is_early || largest_constant(verifier->zoning, monitored_formula(goal)) > HOPELESS_CONSTANT);
 }
 
 void zones_try_afterwards(struct verifier *verifier, struct inquiry *inquiry, size_t limit)
 {
-    int64_t constant = largest_constant(verifier->zoning, inquiry->goal.formula);
+    int64_t constant = largest_constant(verifier->zoning, monitored_formula(&inquiry->goal));
     unsigned first_round = constant > LARGEST_SMALL_CONSTANT ? 0 : 1;
+    size_t fraction = constant > LARGE_CONSTANT ? 1
+                      : constant > 1            ? STATES_PER_ZONE
+                                                : STATES_PER_ZONE * STATES_PER_ZONE;
     if (verifier->composing && verifier->zoning->searcher != NULL &&
-        !zones_go_first(verifier, inquiry->goal.formula) && inquiry->rounds_done >= first_round &&
+        !go_first_for(verifier, &inquiry->goal) && inquiry->rounds_done >= first_round &&
         inquiry->rounds_done < LAST_ROUND)
-        take_turn(verifier, inquiry, MAX(1, limit / STATES_PER_ZONE / (constant > 1 ? 1 : STATES_PER_ZONE)));
+        take_turn(verifier, inquiry, MAX(1, limit / fraction));
 }
 
 static struct attempt seek(struct verifier *verifier, struct goal goal)
