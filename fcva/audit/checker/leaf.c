@@ -202,7 +202,8 @@ struct automaton *build_component(struct checker *checker, const struct node *no
 {
     const struct component *component =
         g_hash_table_lookup(checker->basis->component_names, field_text(node->fields, "name"));
-    if (!checker_expect(checker, component != NULL, "a node names a component that the model lacks"))
+    checker_expect(checker, component != NULL, "a node names a component that the model lacks");
+    if (component == NULL)
         return NULL;
     bool ending = field_has(node->fields, "ending");
     g_autofree struct event_set *tick = event_set_new(&(event_id){EVENT_TICK}, ending),
@@ -290,7 +291,8 @@ struct automaton *build_replica(struct checker *checker, const struct node *node
     const struct statement *statement = node_statement(checker, node, "claim");
     const struct automaton *original = node->parts->pdata[0];
     const struct statement *model = monitored_claim(original);
-    if (statement == NULL || !checker_expect(checker, model != NULL, "a replica is not that of a monitor"))
+    checker_expect(checker, model != NULL, "a replica is not that of a monitor");
+    if (statement == NULL || model == NULL)
         return NULL;
     g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL);
     bool alike = !statement->sees_others && statement->claim->formula != NULL &&
