@@ -185,7 +185,8 @@ class Capsules(ReadingTest):
         model += "capsule W\nport p takes m\n* -> S\nS -> D on p.m"
         for tool in PAPYRUS_RT, RTIST:
             self.assertEqual(self.verdict(model, tool, [], "AF b[0].w@D"), "pass")
-            self.assertEqual("checked as drawn" in self.export(model, tool).stderr, tool == PAPYRUS_RT)
+            warnings = self.fcva("lint", self.write("drawn.uml", xmi(model, tool))).stderr
+            self.assertEqual("checked as drawn" in warnings, tool == PAPYRUS_RT)
 
     def test_a_crash_before_the_first_state(self):
         self.assertEqual(self.verdict("capsule Top\n* -> S", PAPYRUS_RT, [], "AF Top@S", "may crash Top"), "fail")
