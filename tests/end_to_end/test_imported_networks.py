@@ -1,5 +1,5 @@
 """Systems of several capsules or machines, and the libraries' surprises: what must be possible, or be refused."""
-from diagrams import PAPYRUS_RT, PLAIN, RTIST, element
+from diagrams import PAPYRUS_RT, PLAIN, RTIST, element, xmi
 from imported import EITHER_WAY, OUTSIDE, PAIR, WAITS, TableTest, action, capsule, read_automaton, runs
 from test_xmi_reading import ARCHITECT, ReadingTest, added, applied, inside, packaged, part, port, setting
 
