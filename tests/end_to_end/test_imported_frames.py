@@ -72,6 +72,31 @@ class Destruction(VerifyTest):
             local = f"UMLRTCapsuleId id = f.incarnate(w); f.destroy(id); {renewal} f.incarnate(w); f.destroy(id);"
             self.assertEqual(self.verify(HOST % script(local, local))["results"][2]["verdict"], verdict)
 
+    def test_an_id_that_another_capsule_has_kept(self):
+        model = """
+            capsule Top
+            frame f
+            part w W optional
+            part h Keeper
+            port p sends keep(UMLRTCapsuleId i) takes back(UMLRTCapsuleId i)
+            connect p h.p
+            attribute UMLRTCapsuleId id
+            * -> S do {id = f.incarnate(w); p.keep(id).send(); %s}
+            S -> T on p.back do {%s}
+            capsule W
+            * -> S
+            capsule Keeper
+            port p takes keep(UMLRTCapsuleId i) sends back(UMLRTCapsuleId i)
+            attribute UMLRTCapsuleId kept
+            * -> S
+            S -> T on p.keep do {kept = i; p.back(i).send();}
+            T -> U on p.keep do {assert(kept == i);}
+        """
+        anew = "f.destroy(id); id = f.incarnate(w);"
+        for first, later, verdict in [("", "f.destroy(i);", "pass"), (anew, "f.destroy(i);", "fail"),
+                                      (anew, "f.destroy(id);", "pass"), (anew + "p.keep(id).send();", "", "fail")]:
+            self.assertEqual(self.verify(model % (first, later))["results"][2]["verdict"], verdict, (first, later))
+
     def test_ids_are_compared(self):
         model = "capsule Top\nframe f\npart w[2] W optional\nattribute RTActorId a\nattribute RTActorId b\n"
         model += "* -> S do {a = f.incarnate(w); %s}\ncapsule W\n* -> S"
@@ -230,3 +255,9 @@ class Races(VerifyTest):
         ]:
             answer = self.verify(self.MODEL % places, f"system {{ require Claim: {claim} }}", options, tool)
             self.assertEqual(answer["results"][0]["verdict"], "pass" if holds else "unknown", (claim, tool, options))
+
+    def test_a_provider_that_tests_the_index(self):
+        model = self.MODEL.replace("p.ho().sendAt(last);", "if (last == 0) p.ho().sendAt(last);") % 2
+        for options, verdict in ([], "unknown"), (SINGLE, "pass"):
+            answer = self.verify(model, "system { require Claim: AF c[0].p?ho }", options)
+            self.assertEqual(answer["results"][0]["verdict"], verdict)

@@ -53,6 +53,11 @@ class Code(verdicts.VerdictTest):
             self.gives("fail", on_go(code + " B;"), ANSWERS)
         self.gives("unknown", on_go("std::string s; s.substr(3); B;"), ANSWERS)
 
+    def test_the_locks_of_the_run_times_and_sleeps_of_other_libraries_wait(self):
+        for code in "m.take();", "m.enter();", "m.timedwait(0);", "UMLRTGuard g(m);", "Util::sleep(1);", "osDelay(1);":
+            self.gives("fail", on_go(code + " B;", "attribute UMLRTMutex m"), ANSWERS)
+        self.gives("pass", on_go("m.take(); B;", "attribute Basket m"), ANSWERS)
+
     def test_a_nested_label_is_refused(self):
         for label in ("case 1: if (n) { case 2: A; }", "case 1: break;\n#ifdef X\ncase 2: A;\n#endif\n"):
             self.says("errors", "a case label", on_go(f"switch (n + 2) {{ {label} }}"), NEVER)
@@ -87,6 +92,25 @@ class OtherLanguages(verdicts.VerdictTest):
             self.guard("fail", "Python", guard)
         self.guard("pass", "Python", "n + 1 > 1")
         self.guard("pass", "Java", "7 / 2 > 3")
+        self.guard("fail", "Lua", "n")
+        self.guard("fail", "MATLAB", "~(n + 1) == 0")
+        self.guard("pass", "Python", "n or n")
+
+    def sets_one(self, verdict, language, effect):
+        model = verdicts.MACHINE + "attribute C u\nattribute C w\n* -> S\nS -> T on go do {x}\nT -> U if {n == 1}\n"
+        edit = "C++</language><body>x<", f"{language}</language><body>{escape(effect)}<"
+        self.gives(verdict, model + "class C\nattribute int z {0}", "AG !M@U", edits=[edit])
+
+    def test_actions_that_they_read_otherwise(self):
+        for language, effect in [("", "n <- 1"), ("", "n + 1"), ("Python", "n, k = 1, 2"), ("Python", "n = 1; ++n"),
+                                 ("JavaScript", "n = (0 || 5) - 4"), ("Ruby", "n = 0 ? 1 : 2")]:
+            self.sets_one("fail", language, effect)
+        self.sets_one("pass", "Python", "n = 2")
+
+    def test_an_object_that_is_assigned_is_shared(self):
+        for language, verdict in ("Java", "fail"), ("C#", "fail"), ("cpp", "pass"):
+            self.sets_one(verdict, language, "u = w; u.z = 1; n = w.z;")
+        self.sets_one("fail", "Java", "int a[] = {0}; int b[] = a; b[0] = 1; n = a[0];")
 
 
 class Generator(verdicts.VerdictTest):

@@ -114,7 +114,8 @@ static void declare_unknown(struct builder *builder, const struct action_variabl
     if (declared->type.pointers > 0 || declared->type.is_reference)
         return;
     if (g_str_has_prefix(bare_name(type), "lock_guard") || g_str_has_prefix(bare_name(type), "unique_lock") ||
-        g_str_has_prefix(bare_name(type), "scoped_lock") || g_str_has_prefix(bare_name(type), "shared_lock"))
+        g_str_has_prefix(bare_name(type), "scoped_lock") ||
+        g_str_has_prefix(bare_name(type), "shared_lock") || strcmp(type, "UMLRTGuard") == 0)
         build_pause(builder, type);
     if (standard_type(type) || builder->depth == 0 || is_among(type, "RTMessage UMLRTInMessage"))
         return;

@@ -21,6 +21,8 @@ struct channel *birth_announce(const struct birth *birth, enum role role, const 
                                const char *what);
 /* Sends rtBound, or rtUnbound, for each wired port of those instances. */
 void birth_tell_ports(const struct birth *birth, const GPtrArray *born, bool is_ending);
+/* If a message has brought an id in `holder`, that may be of an earlier capsule in the same place. */
+void frame_receive_id(struct builder *builder, struct variable *holder);
 /* NULL unless the operation is `==` or `!=`, and an operand is the id of a capsule. */
 struct operand *frame_compare_ids(struct builder *builder, enum action_operator operation,
                                   const struct operand *left, const struct operand *right);

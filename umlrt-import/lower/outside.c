@@ -79,10 +79,24 @@ void outside_bind(struct builder *builder, const struct operand *operand)
     }
 }
 
+/* In other languages than C++, assigning an object or an array gives it a second name. */
+static bool is_shared(struct builder *builder, const struct operand *source)
+{
+    const struct operand *shape = operand_shape(source);
+    bool is_object =
+        shape->kind == OPERAND_RECORD && shape->type != NULL && shape->type->kind == UML_TYPE_CLASS;
+    return builder->frame != NULL && builder->frame->is_sketch &&
+           (is_object || shape->kind == OPERAND_ARRAY) && !source->is_list && !is_payload(builder, source);
+}
+
 void outside_store(struct builder *builder, const struct operand *target, const struct operand *source)
 {
     if (outside_may_bind(builder, operand_shape(target)->type))
         outside_bind(builder, source);
+    if (is_shared(builder, source)) {
+        outside_bind(builder, source);
+        operand_escape(builder, target);
+    }
     operand_store(builder, target, source);
 }
 
@@ -186,6 +200,13 @@ static bool is_input(const struct uml_type *type)
     return type != NULL && is_among(bare_name(type->name), "istream istream& iostream");
 }
 
+/* The run-times' own locks, whose methods have everyday names. */
+static bool takes_lock(const struct uml_type *type, const char *method)
+{
+    return type != NULL && is_among(method, "take enter") &&
+           (strstr(type->name, "Mutex") != NULL || strstr(type->name, "Semaphore") != NULL);
+}
+
 static struct passing method_passing(struct builder *builder, const char *name, const struct operand *object,
                                      unsigned argument_count)
 {
@@ -206,8 +227,9 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
     struct passing passing = PASSING_UNKNOWN;
     if (object != NULL) {
         passing = method_passing(builder, name, object, argument_count);
-        passing.waits = standard_waits(name) || (is_input(operand_shape(object)->type) &&
-                                                 !is_among(name, "clear good fail eof bad rdbuf tie"));
+        passing.waits =
+            standard_waits(name) || takes_lock(operand_shape(object)->type, name) ||
+            (is_input(operand_shape(object)->type) && !is_among(name, "clear good fail eof bad rdbuf tie"));
         return passing;
     }
     /* A variable that is called holds a lambda, or points to a function. */
@@ -217,6 +239,9 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
         return passing;
     if (standard_type(name))
         return PASSING_VALUES;
+    /* Such as `Util::sleep(5)` or `QThread::msleep(5)`, whose unit is not known. */
+    if (argument_count == 1 && is_among(bare_name(name), "sleep msleep usleep Sleep delay"))
+        return (struct passing){.written = UINT64_MAX, .waits = true};
     g_autofree char *qualifier = name_qualifier(name);
     bool is_member = traits.is_method && (traits.is_type || scope_traits(builder, qualifier).is_type);
     bool is_ours = *qualifier == '\0' || g_strcmp0(traits.scope, qualifier) == 0 ||

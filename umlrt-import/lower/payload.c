@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "umlrt-import/lower/code.h"
+#include "umlrt-import/lower/frame.h"
 #include "umlrt-import/lower/object.h"
 #include "umlrt-import/lower/service.h"
 
@@ -226,6 +227,9 @@ void reception_prepare(struct builder *builder, const struct reception *receptio
     build_set(builder, builder->current, reception->number);
     if (reception->port == NULL || reception->port->count <= 1 || is_timing(reception->port))
         build_set(builder, builder->index, 0);
+    const GPtrArray *variables = payload_variables(builder, reception->message, reception->port);
+    UML_EACH (struct variable, variable, variables)
+        frame_receive_id(builder, variable);
     operand_store(builder, number_holder(builder), first != NULL ? first : operand_opaque(builder, "rtdata"));
     hooks_run_before_message(builder);
     const struct uml_operation *operation = reception->message->operation;

@@ -9,14 +9,24 @@
 
 static const char verbs[] = "send sendEvent sendSignal raise fire GEN";
 
+/* "C", "C++17" and "cpp" are; "C#" and "COBOL" are not. */
+static bool is_c(const char *language)
+{
+    return g_ascii_tolower(language[0]) == 'c' && language[1] != '#' &&
+           (!g_ascii_isalpha(language[1]) || strchr("pPxX", language[1]) != NULL);
+}
+
 bool sketch_is(const struct builder *builder, const struct action_code *code)
 {
-    return code->is_name || (builder->translation->model->runtime == UML_RUNTIME_PLAIN &&
-                             g_ascii_strncasecmp(code->language, "C", 1) != 0);
+    return code->is_name ||
+           (builder->translation->model->runtime == UML_RUNTIME_PLAIN && !is_c(code->language));
 }
 
 struct dialect {
     bool divides_as_c, floors; /* whole numbers; a remainder */
+    bool yields_operand;       /* of `and` and `or`, rather than true or false */
+    bool zero_is_true;
+    const struct uml_class *class;
     bool differs;
 };
 
@@ -26,11 +36,69 @@ static bool compares(const struct action_expression *expression)
            expression->operator>= ACTION_LESS && expression->operator<= ACTION_NOT_EQUAL;
 }
 
+static bool is_logical(const struct action_expression *expression)
+{
+    return expression != NULL && (expression->operator== ACTION_AND || expression->operator== ACTION_OR);
+}
+
+/* Whether it is plainly true or false, and no number. */
+static bool is_truth(const struct dialect *dialect, const struct action_expression *expression)
+{
+    if (is_logical(expression))
+        return is_truth(dialect, expression->left) && is_truth(dialect, expression->right);
+    if (expression->kind != ACTION_NAME && expression->kind != ACTION_MEMBER)
+        return compares(expression) || expression->operator== ACTION_NOT ||
+                                       expression->kind == ACTION_BOOLEAN;
+    const struct uml_variable *attribute = uml_class_attribute(dialect->class, expression->name);
+    return attribute != NULL && attribute->type != NULL && attribute->type->kind == UML_TYPE_BOOLEAN;
+}
+
+/* `n = k or 5`, and in Lua `not n` */
+static bool takes_number_for_truth(const struct dialect *dialect, const struct action_expression *expression)
+{
+    if (dialect->zero_is_true &&
+        ((expression->condition != NULL && !is_truth(dialect, expression->condition)) ||
+         (expression->operator== ACTION_NOT && !is_truth(dialect, expression->left)) ||
+         (is_logical(expression) && !is_truth(dialect, expression))))
+        return true;
+    if (!dialect->yields_operand || is_logical(expression) || expression->operator== ACTION_NOT)
+        return false;
+    bool takes = (is_logical(expression->left) && !is_truth(dialect, expression->left)) ||
+                 (is_logical(expression->right) && !is_truth(dialect, expression->right));
+    UML_EACH (const struct action_expression, argument, expression->arguments)
+        takes |= is_logical(argument) && !is_truth(dialect, argument);
+    return takes;
+}
+
+/* As C++, `n <- 1` and `n + 1` do nothing, and the guard `n` fails at zero. */
+static bool statement_differs(const struct dialect *dialect, const struct action_statement *statement,
+                              bool is_guard)
+{
+    const struct action_expression *value = statement->expression;
+    bool differs = false;
+    UML_EACH (const struct action_variable, declared, statement->variables)
+        differs |= dialect->yields_operand && is_logical(declared->initialiser) &&
+                   !is_truth(dialect, declared->initialiser);
+    if (value == NULL)
+        return differs;
+    if (is_guard)
+        return differs || (dialect->zero_is_true && !is_truth(dialect, value));
+    if (statement->kind == ACTION_RETURN)
+        return dialect->yields_operand && is_logical(value) && !is_truth(dialect, value);
+    return statement->kind == ACTION_EXPRESSION && value->kind == ACTION_BINARY &&
+           (compares(value) || value->operator<= ACTION_SUBTRACT);
+}
+
 static void find_difference(const struct action_expression *expression, void *data)
 {
     struct dialect *dialect = data;
     enum action_operator operation = expression->operator;
     const struct action_expression *left = expression->left, *right = expression->right;
+    dialect->differs |= takes_number_for_truth(dialect, expression);
+    /* `n, k = 1, 2`; `++n`, which is two signs; and `~n`, which may negate */
+    dialect->differs |=
+        dialect->floors && (operation == ACTION_COMMA || operation == ACTION_PRE_INCREMENT ||
+                            operation == ACTION_PRE_DECREMENT || operation == ACTION_COMPLEMENT);
     if (expression->kind != ACTION_BINARY && expression->kind != ACTION_ASSIGN)
         return;
     /* `0 < n < 5`, `not n == 5` and `n & 1 == 0` */
@@ -49,8 +117,16 @@ bool sketch_reads_otherwise(const struct builder *builder, const struct action_c
     if (builder->translation->model->runtime != UML_RUNTIME_PLAIN || !sketch_is(builder, code))
         return false;
     g_autofree char *language = g_ascii_strdown(code->language, -1);
-    struct dialect dialect = {.divides_as_c = is_among(language, "java alf bean beanshell"),
-                              .floors = is_among(language, "python jython ruby jruby lua matlab")};
+    struct dialect dialect = {.divides_as_c = is_among(language, "java c# csharp alf bean beanshell"),
+                              .floors = is_among(language, "python jython ruby jruby lua matlab"),
+                              .yields_operand =
+                                  is_among(language, "python jython ruby jruby lua ecmascript js rhino") ||
+                                  strstr(language, "javascript") != NULL,
+                              .zero_is_true = is_among(language, "ruby jruby lua"),
+                              .class = builder->behaviour->class};
+    bool is_guard = builder->frame != NULL && builder->frame->code == code && builder->frame->is_guard;
+    UML_EACH (const struct action_statement, statement, tree->statements)
+        dialect.differs |= statement_differs(&dialect, statement, is_guard);
     action_visit(tree, find_difference, &dialect);
     return dialect.differs || (dialect.floors && strstr(code->text, "//") != NULL);
 }

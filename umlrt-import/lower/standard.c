@@ -59,7 +59,7 @@ static const char waiters[] =
     "pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_spin_lock pthread_mutex_timedlock mtx_lock cnd_wait "
     "cnd_timedwait thrd_join thrd_sleep lock/2 lock/3 call_once sigtimedwait sigwaitinfo waitid epoll_pwait "
     "mq_timedreceive semop aio_suspend tcdrain WaitForSingleObject WaitForMultipleObjects waitForInterrupt "
-    "serialGetchar";
+    "serialGetchar msleep sleep_ms delay_ms vTaskDelay vTaskDelayUntil taskDelay osDelay HAL_Delay";
 
 static bool lists(const char *list, const char *name, unsigned argument_count)
 {
@@ -116,7 +116,8 @@ bool standard_type(const char *name)
 
 bool standard_waits(const char *method)
 {
-    return is_among(method, "accept join lock lock_shared acquire arrive_and_wait readLine readline") ||
+    return is_among(method, "accept join timedwait timed_wait lock lock_shared acquire arrive_and_wait "
+                            "readLine readline") ||
            (g_str_has_prefix(method, "try_") &&
             (g_str_has_suffix(method, "_for") || g_str_has_suffix(method, "_until"))) ||
            g_str_has_prefix(method, "recv") || g_str_has_prefix(method, "receive") ||
@@ -126,10 +127,9 @@ bool standard_waits(const char *method)
 bool standard_takes_time(const char *name)
 {
     enum { MOST_ARGUMENTS = 5 };
-    bool waits =
-        is_among(name,
-                 "async future get_future cin wcin sleep Sleep usleep sleep_for sleep_until nanosleep") ||
-        standard_waits(name);
+    bool waits = is_among(name, "UMLRTGuard async future get_future cin wcin sleep Sleep usleep sleep_for "
+                                "sleep_until nanosleep") ||
+                 standard_waits(name);
     for (unsigned count = 0; count <= MOST_ARGUMENTS; count++)
         waits |= lists(waiters, name, count);
     return waits;

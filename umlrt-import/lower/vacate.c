@@ -28,6 +28,33 @@ static void meet_each(const struct birth *birth, const GPtrArray *born, bool is_
                 is_over;
 }
 
+static struct variable *was_destroyed(struct builder *builder, const struct uml_instance *child)
+{
+    return builder_named_flag(
+        builder, pool_format(builder->pool, "%s %u was destroyed", child->part->name, child->replica),
+        SORT_BOOLEAN);
+}
+
+void frame_receive_id(struct builder *builder, struct variable *holder)
+{
+    if (holder->sort != SORT_INTEGER || holder->type == NULL || holder->type->kind != UML_TYPE_CAPSULE_ID)
+        return;
+    struct uml_pool *pool = builder->pool;
+    UML_EACH (const struct uml_instance, child, birth_of(builder).creator->children) {
+        if (!child->is_optional || !child->is_mortal)
+            continue;
+        struct node *end = build_if(builder, term_operation(pool, ACTION_EQUAL, builder_read(builder, holder),
+                                                            child_id(builder, child)));
+        if (!builder->behaviour->is_mortal)
+            build_unless(builder, builder_read(builder, was_destroyed(builder, child)), end);
+        build_unless(
+            builder,
+            term_unknown(pool, SORT_BOOLEAN, "whether an id in a message is of an earlier incarnation"), end);
+        build_set(builder, holder, STALE_ID);
+        build_at(builder, end);
+    }
+}
+
 /* An id that outlives its capsule stays valid, but is not that of the next one in the same place. */
 static void spoil_ids(struct builder *builder, const struct uml_instance *child)
 {
@@ -53,6 +80,7 @@ static void destroy(const struct birth *birth, const struct uml_instance *child)
     meet_each(birth, born, false);
     meet_each(birth, born, true);
     build_set(builder, census_of(builder, child), 0);
+    build_set(builder, was_destroyed(builder, child), true);
     spoil_ids(builder, child);
 }
 
@@ -307,6 +335,14 @@ struct operand *frame_compare_ids(struct builder *builder, enum action_operator 
             term_operation(pool, ACTION_OR, is_known,
                            term_operation(pool, ACTION_AND, term_with(pool, one, ACTION_NOT_EQUAL, STALE_ID),
                                           term_with(pool, other, ACTION_NOT_EQUAL, STALE_ID)));
+    /* Only its container knows whether a place has been filled again. */
+    UML_EACH (const struct uml_instance, place, builder->translation->system->instances)
+        if (place->is_mortal && frame_id_sort(builder) == SORT_INTEGER &&
+            !g_ptr_array_find(builder->behaviour->instances, place->container, NULL))
+            is_known = term_operation(
+                pool, ACTION_AND, is_known,
+                term_operation(pool, ACTION_OR, term_with(pool, one, ACTION_NOT_EQUAL, place->index + 1),
+                               term_with(pool, other, ACTION_NOT_EQUAL, place->index + 1)));
     struct variable *holds = builder_temporary(builder, "comparison", SORT_BOOLEAN);
     build_assign(builder, holds, term_operation(pool, operation, one, other));
     struct node *end = build_if(builder, term_not(pool, is_known));

@@ -62,8 +62,59 @@ static bool is_named_with_index(const struct translation *translation, const str
     return false;
 }
 
+static bool reads_any(const struct term *term, const GPtrArray *variables)
+{
+    UML_EACH (const struct variable, variable, variables)
+        if (term != NULL && term_reads(term, variable))
+            return true;
+    return false;
+}
+
+static void add_once(GPtrArray *variables, struct variable *variable)
+{
+    if (variable != NULL && !g_ptr_array_find(variables, variable, NULL))
+        g_ptr_array_add(variables, variable);
+}
+
+/* The variables that rest on the index at which a message came in on that port. */
+static GPtrArray *index_holders(const struct behaviour *behaviour, const struct uml_port *port)
+{
+    GPtrArray *holders = g_ptr_array_new();
+    UML_EACH (const struct node, node, behaviour->nodes)
+        for (unsigned i = 0; node->kind == NODE_WAIT && i < node->arms->len; i++) {
+            const struct event *event = ((const struct arm *)node->arms->pdata[i])->event;
+            if (event != NULL && event->channel->port == port && channel_has_index(event->channel))
+                add_once(holders, event->bound[0]);
+        }
+    for (unsigned known = 0; known < holders->len;) {
+        known = holders->len;
+        UML_EACH (const struct node, node, behaviour->nodes)
+            if (node->kind == NODE_ASSIGN && reads_any(node->term, holders))
+                add_once(holders, node->variable);
+    }
+    return holders;
+}
+
+/* Whether the code does more with that index than to answer at it: it tests it, waits by it or sends it. */
+static bool acts_on_index(const struct behaviour *behaviour, const struct uml_port *port)
+{
+    g_autoptr(GPtrArray) holders = index_holders(behaviour, port);
+    bool acts = false;
+    UML_EACH (const struct node, node, behaviour->nodes) {
+        acts |= node->kind != NODE_ASSIGN && reads_any(node->term, holders);
+        for (unsigned i = 0; node->kind == NODE_PICK && i < node->arms->len; i++)
+            acts |= reads_any(((const struct arm *)node->arms->pdata[i])->condition, holders);
+        const struct channel *channel = node->kind == NODE_EMIT ? node->event->channel : NULL;
+        for (unsigned i = 0; channel != NULL && i < channel->fields->len; i++)
+            acts |= (channel->port != port || i >= channel->payload_start) &&
+                    ((const struct variable *)channel->fields->pdata[i])->is_relevant &&
+                    reads_any(node->event->given[i], holders);
+    }
+    return acts;
+}
+
 /* Whether it can matter which client has which index: the provider's code or a requirement names one, or the
- * code asks where a message came in and a requirement can see a value that it computes. */
+ * code asks where a message came in and acts on that, or a requirement can see a value that it computes. */
 static bool is_addressed(const struct translation *translation, const struct uml_end *provider)
 {
     const struct actor *actor = translation->actor_of[provider->instance->index];
@@ -80,7 +131,8 @@ static bool is_addressed(const struct translation *translation, const struct uml
         UML_EACH (const struct variable, field, channel->fields)
             shows |= field->is_observed && field->sort == SORT_INTEGER;
     }
-    return (asks && shows) || is_named_with_index(translation, provider->port);
+    return (asks && (shows || acts_on_index(actor->behaviour, provider->port))) ||
+           is_named_with_index(translation, provider->port);
 }
 
 /* RTist may start even the capsules of one thread in any order. */
