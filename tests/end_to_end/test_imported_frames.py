@@ -256,8 +256,9 @@ class Races(VerifyTest):
             answer = self.verify(self.MODEL % places, f"system {{ require Claim: {claim} }}", options, tool)
             self.assertEqual(answer["results"][0]["verdict"], "pass" if holds else "unknown", (claim, tool, options))
 
-    def test_a_provider_that_tests_the_index(self):
-        model = self.MODEL.replace("p.ho().sendAt(last);", "if (last == 0) p.ho().sendAt(last);") % 2
-        for options, verdict in ([], "unknown"), (SINGLE, "pass"):
-            answer = self.verify(model, "system { require Claim: AF c[0].p?ho }", options)
-            self.assertEqual(answer["results"][0]["verdict"], verdict)
+    def test_a_provider_that_tests_or_computes_the_index(self):
+        for code in "if (last == 0) p.ho().sendAt(last);", "p.ho().sendAt(last / 2);", "last = 0; p.ho().sendAt(last);":
+            model = self.MODEL.replace("p.ho().sendAt(last);", code) % 2
+            for options, verdict in ([], "unknown"), (SINGLE, "pass"):
+                answer = self.verify(model, "system { require Claim: AF c[0].p?ho }", options)
+                self.assertEqual(answer["results"][0]["verdict"], verdict, code)

@@ -107,6 +107,10 @@ class OtherLanguages(verdicts.VerdictTest):
             self.sets_one("fail", language, effect)
         self.sets_one("pass", "Python", "n = 2")
 
+    def test_a_choice_of_times_is_no_boolean(self):
+        edit = "<language>C++</language><body>2 or 3", "<body>2 or 3"
+        self.says("errors", "is unknown", verdicts.MACHINE + "* -> S\nS -> T on after{2 or 3}", "AF M@T", edits=[edit])
+
     def test_an_object_that_is_assigned_is_shared(self):
         for language, verdict in ("Java", "fail"), ("C#", "fail"), ("cpp", "pass"):
             self.sets_one(verdict, language, "u = w; u.z = 1; n = w.z;")

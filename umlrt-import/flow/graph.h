@@ -101,7 +101,7 @@ struct channel {
     GPtrArray *holders;                 /* ROLE_SET: of struct variable, those that are given its id */
     int64_t scale;                      /* ROLE_SET: nanoseconds in one of its delay field */
     bool takes_all, goes_first, purges; /* ROLE_RECALL */
-    /* ROLE_RECALL: it is of what came on `bound_index`. ROLE_SEND: some code names a constant index. */
+    /* ROLE_RECALL: it is of what came on `bound_index`. ROLE_SEND: some code names an index. */
     bool has_one_index;
     const struct variable *variable; /* ROLE_FAULT: the one whose range is left, or NULL */
     bool is_used;

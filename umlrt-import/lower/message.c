@@ -314,7 +314,7 @@ static struct term *pass_at(struct builder *builder, const struct sending *sendi
     struct variable *chosen = builder_temporary(builder, "index", SORT_INTEGER);
     chosen->fallback_count = sending->count;
     build_assign(builder, chosen, index);
-    if (index->kind == TERM_CONSTANT && sending->replies == NULL)
+    if (sending->replies == NULL)
         message_channel(builder, ROLE_SEND, sending->port, sending->message, sending->priority)
             ->has_one_index = true;
     index = index->kind == TERM_CONSTANT ? index : builder_read(builder, chosen);

@@ -124,6 +124,8 @@ bool sketch_reads_otherwise(const struct builder *builder, const struct action_c
                                   strstr(language, "javascript") != NULL,
                               .zero_is_true = is_among(language, "ruby jruby lua"),
                               .class = builder->behaviour->class};
+    /* The time `2 or 3` */
+    dialect.differs = is_logical(tree->expression) && tree->expression->right->kind == ACTION_INTEGER;
     bool is_guard = builder->frame != NULL && builder->frame->code == code && builder->frame->is_guard;
     UML_EACH (const struct action_statement, statement, tree->statements)
         dialect.differs |= statement_differs(&dialect, statement, is_guard);

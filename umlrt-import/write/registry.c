@@ -95,6 +95,24 @@ static GPtrArray *index_holders(const struct behaviour *behaviour, const struct 
     return holders;
 }
 
+/* Whether each such send goes to an index at which a message came in. */
+static bool only_answers(const struct channel *send)
+{
+    g_autoptr(GPtrArray) holders = index_holders(send->behaviour, send->port);
+    UML_EACH (const struct node, node, send->behaviour->nodes) {
+        const struct term *index =
+            node->kind == NODE_EMIT && node->event->channel == send && channel_has_index(send)
+                ? node->event->given[0]
+                : NULL;
+        if (index != NULL && (index->kind != TERM_VARIABLE || !reads_any(index, holders)))
+            return false;
+        if (node->kind == NODE_ASSIGN && node->term->kind == TERM_BINARY &&
+            node->term->sort == SORT_INTEGER && reads_any(node->term, holders))
+            return false;
+    }
+    return true;
+}
+
 /* Whether the code does more with that index than to answer at it: it tests it, waits by it or sends it. */
 static bool acts_on_index(const struct behaviour *behaviour, const struct uml_port *port)
 {
@@ -124,7 +142,8 @@ static bool is_addressed(const struct translation *translation, const struct uml
     UML_EACH (const struct channel, channel, actor->behaviour->channels) {
         if (!channel->is_used)
             continue;
-        if (channel->port == provider->port && channel->has_one_index)
+        if (channel->port == provider->port && channel->has_one_index &&
+            (channel->role != ROLE_SEND || !only_answers(channel)))
             return true;
         asks |= channel->port == provider->port && channel->role == ROLE_TAKE && channel_has_index(channel) &&
                 ((const struct variable *)channel->fields->pdata[0])->is_relevant;
