@@ -18,6 +18,7 @@ static const struct {
     {"Logging takes*", "logging"},
     {"Clients of a service*", "services"},
     {"At most * timers*", "timers"},
+    {"Everything happens at multiples*", "tick"},
     {"Everything happens at*", "tick"},
 };
 

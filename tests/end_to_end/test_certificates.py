@@ -133,7 +133,7 @@ class CertificateTest(ForgeryTest):
         self.assert_changes_caught([
             ("product", "known", {"parts": lambda node: node["parts"][:-1] + [0]}, "no monitor of its events"),
             ("monitor", "also", {"process": "monitor"}, "obligation"),
-            ("monitor", "also", {"also": []}, "not closed|specification lacks|missing or wrong"),
+            ("monitor", "also", {"also": ["no.such"]}, "an event that the model lacks"),
             ("absent", "", {"parts": lambda node: [node["parts"][0] - 1]}, "obligation"),
         ])
         self.assert_caught(lambda report, _: step(report, "chain")["assuming"].pop(1), "form no chain")
