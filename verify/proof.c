@@ -177,3 +177,11 @@ void result_add_note(struct result *result, const char *format, ...)
     g_ptr_array_add(result->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
+
+void result_withdraw_local(struct result *result, char *reason)
+{
+    result->local = VERDICT_UNKNOWN;
+    result->has_local_failures = false;
+    result->local_run = result->stuck_run = NULL;
+    result->reason = reason;
+}

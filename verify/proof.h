@@ -203,4 +203,6 @@ struct side_condition *verification_add_condition(struct verification *verificat
 /* Copies sentences into the explanation. Either argument may be NULL. */
 void run_explain(struct run *run, const GPtrArray *sentences);
 void result_add_note(struct result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Makes the answer about a component alone unknown. Takes `reason`. */
+void result_withdraw_local(struct result *result, char *reason);
 #endif

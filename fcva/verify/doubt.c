@@ -7,6 +7,7 @@ struct assessment {
     const struct checking *checking;
     const struct import_timing *timing;
     const struct verify_options *options;
+    bool is_alone; /* components are checked alone, and their assumptions are about their environment */
     struct model_clocks clocks;
     /* Of the assumptions about the environment. */
     uint64_t period;              /* in tocks, or 0 if they have no bounds */
@@ -37,6 +38,17 @@ size_t doubt_counterpart(const struct verification *verification, size_t index,
     return is_same ? index : SIZE_MAX;
 }
 
+static bool restricts_runs(const struct assessment *assessment, const struct claim *claim)
+{
+    if (!assessment->is_alone)
+        return claim->role == CLAIM_ASSUME && claim->owner == OWNER_SYSTEM;
+    const struct verification *verification = assessment->checking->verification;
+    for (size_t i = 0; claim->role == CLAIM_ASSUME && i < verification->result_count; i++)
+        if (verification->results[i].claim == claim)
+            return true;
+    return false;
+}
+
 static void read_assumptions(struct assessment *assessment)
 {
     const struct claims *claims = assessment->checking->claims;
@@ -44,7 +56,7 @@ static void read_assumptions(struct assessment *assessment)
     for (size_t i = 0; i < claims->count; i++) {
         const struct claim *claim = &claims->items[i];
         assessment->closed_claims[i] = *claim;
-        if (claim->role != CLAIM_ASSUME || claim->owner != OWNER_SYSTEM)
+        if (!restricts_runs(assessment, claim))
             continue;
         assessment->period = formula_period(claim->formula, assessment->period);
         bool is_kept = assumption_keeps_grid_runs(claim->formula);
@@ -119,7 +131,7 @@ static struct finding finding_of_result(const struct assessment *assessment, con
 {
     const struct claim *claim = result->claim;
     const struct formula *formula = claim->formula;
-    bool passes = result->verdict == VERDICT_PASS;
+    bool passes = given_verdict(result) == VERDICT_PASS;
     if (claim->role == CLAIM_QUERY) {
         /* A delay is a bound in the answer. */
         bool is_plain = claim->from->propositional && claim->to->propositional;
@@ -129,7 +141,7 @@ static struct finding finding_of_result(const struct assessment *assessment, con
         return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE);
     bool is_monitored =
         (passes && result->proof.about_traces) || formula_fragment(formula, NULL) == FRAGMENT_EXACT;
-    return (struct finding){result->verdict, passes ? formula->existential : formula->universal,
+    return (struct finding){given_verdict(result), passes ? formula->existential : formula->universal,
                             passes ? formula->universal : formula->existential,
                             formula_cuts(formula, passes, is_monitored, assessment->clocks),
                             formula_period(formula, 0)};
@@ -145,7 +157,8 @@ static struct doubt doubt_of_result(const struct assessment *assessment, size_t 
     if (result->proof.rule == RULE_ASSUMED)
         return (struct doubt){DOUBT_NONE, 0, NULL};
     return doubt_of(assessment, finding_of_result(assessment, result),
-                    closed != NULL && closed->verdict == result->verdict && closed->delay == result->delay);
+                    closed != NULL && given_verdict(closed) == given_verdict(result) &&
+                        closed->delay == result->delay);
 }
 
 static struct doubt doubt_of_condition(const struct assessment *assessment, size_t index)
@@ -182,13 +195,20 @@ static bool assess(const struct assessment *assessment, struct doubt *doubts)
 struct doubt *doubts_find(const struct checking *checking, const struct import_timing *timing,
                           const struct verify_options *options)
 {
+    const struct verification *verification = checking->verification;
     struct assessment assessment = {.checking = checking, .timing = timing, .options = options};
+    for (size_t i = 0; i < verification->result_count; i++)
+        assessment.is_alone |= verification->results[i].is_alone;
+    /* A component alone has no queue before it, and its inputs can come at any instant. */
+    struct import_timing open = *timing;
+    open.is_punctual = open.lacks_latency = false;
+    if (assessment.is_alone)
+        assessment.timing = timing = &open;
     read_assumptions(&assessment);
     /* An assumption with a bound has clocks too, and may have any number. */
     bool is_timed = assessment.period != 0;
     assessment.clocks = (struct model_clocks){is_timed ? CUTS_NEVER_ENOUGH : timing->clocks,
                                               is_timed || timing->has_waits, timing->is_punctual};
-    const struct verification *verification = checking->verification;
     struct doubt *doubts =
         g_new0(struct doubt, verification->result_count + verification->side_conditions->len);
     if (assess(&assessment, doubts)) {

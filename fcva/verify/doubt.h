@@ -17,6 +17,12 @@ struct doubt {
     const struct claim *assumption;
 };
 
+/* The verdict that the user is given: of a component that is checked alone, that is `local`. */
+static inline enum verdict given_verdict(const struct result *result)
+{
+    return result->is_alone ? result->local : result->verdict;
+}
+
 /* One for each result, and then one for each side condition. Free with g_free. It may have to verify once
  * more, with weaker assumptions, and then drops the findings that hold only without those. */
 struct doubt *doubts_find(const struct checking *checking, const struct import_timing *timing,

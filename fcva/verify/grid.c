@@ -37,7 +37,7 @@ static struct result *result_at(const struct attempt *attempt, size_t index)
 static enum verdict verdict_at(const struct attempt *attempt, size_t index)
 {
     const struct result *result = result_at(attempt, index);
-    return result != NULL ? result->verdict : condition_at(attempt, index)->holds;
+    return result != NULL ? given_verdict(result) : condition_at(attempt, index)->holds;
 }
 
 static bool is_settled(const struct attempt *attempt, size_t index)
@@ -204,7 +204,9 @@ static void withdraw_doubted(const struct attempt *attempt)
     for (size_t i = 0; i < doubt_count(attempt); i++) {
         struct result *result = result_at(attempt, i);
         struct side_condition *condition = result == NULL ? condition_at(attempt, i) : NULL;
-        if (attempt->doubts[i].kind != DOUBT_NONE && result != NULL) {
+        if (attempt->doubts[i].kind != DOUBT_NONE && result != NULL && result->is_alone) {
+            result_withdraw_local(result, reason_for(attempt, i));
+        } else if (attempt->doubts[i].kind != DOUBT_NONE && result != NULL) {
             withdraw_result(result, reason_for(attempt, i));
             assumption = result->claim->role == CLAIM_ASSUME ? result->claim->name : assumption;
         } else if (attempt->doubts[i].kind != DOUBT_NONE) {

@@ -134,6 +134,26 @@ class Only(AnswerTest):
         text = self.terminal(model, "component Top { guarantee Stays: never @T }", "--only", "Top", status=3)
         self.assertIn("a bound of its own", text)
 
+    def test_time_that_stops_is_no_pass(self):
+        script = """channel req, ack, x
+            P = req -> D(%d).x -> ack -> P
+            component s = (P [| {x} |] %s) inputs {req} outputs {ack, x}"""
+        for delay in 1, 10**9:
+            claims = self.write("s.cctl", f"component s {{ guarantee G: AG (req -> AF[0,{delay}] (x | ack)) }}")
+            for partner, local in ("STOP", "unknown"), ("RUN({x})", "pass"):
+                model = self.write("s.cspt", script % (delay, partner))
+                answer = self.answer("verify", model, claims, "--only", "s", "--threads", 1, "--no-cache")
+                self.assertEqual(answer["results"][0]["local"], local)
+
+    def test_an_assumption_that_is_left_out(self):
+        model = "capsule Top\nport p takes go\n* -> S\nS -> T on p.go\nT -> T on p.go"
+        claims = """component Top { assume Comes: AF p?go
+            guarantee Gets: AF @T
+            guarantee May: EG @S | EG !@T
+            guarantee Order: p?go precedes @T }"""
+        answer = self.verify(model, claims, ["--only", "Top", "--tick", "1s"])
+        self.assertEqual([result["local"] for result in answer["results"]], ["unknown", "unknown", "pass"])
+
     def test_what_it_refuses(self):
         self.assertIn("did you mean 'Early'", self.terminal(STEADY, CONTRACT, "--only", "Erly", status=2))
         self.assertIn("does not go with", self.terminal(STEADY, CONTRACT, "--only", "Live", "--report", "r", status=2))

@@ -134,6 +134,12 @@ class Ticks(VerifyTest):
         self.assertEqual(verdicts(answer)["Safe"], "pass")
         self.assertIn("multiples of 500 ms", " ".join(answer["model"]["assumptions"]))
 
+    def test_a_component_alone_has_inputs_between_ticks(self):
+        for gap, local in ("1s", "fail"), ("2s", "pass"), ("1500ms", "pass"):
+            claims = f"""component Top {{ assume Slow: AG [env?press] AG[0,{gap}] !env?press
+                guarantee Safe: never @Overrun }}"""
+            self.assertEqual(self.verify(PRESSES, claims, ["--only", "Top"])["results"][0]["local"], local)
+
     def test_timers_can_be_out_of_phase(self):
         self.expect(PHASES, {"AG EF Top@Met": "fail", "EF Top@Met": "pass"})
         self.expect(PHASES, {"AG EF Top@Met": "pass"}, options=["--tick", "1s"])
