@@ -158,7 +158,7 @@ char *model_event_name(const struct model *model, event_id event)
 {
     const char *name = model_event_spelling(model, event);
     g_autoptr(json_t) about = model->import == NULL ? NULL : import_describe_event(model->import, name);
-    return g_strdup(field_has(about, "name") ? field_text(about, "name") : name);
+    return g_strdup(about != NULL ? json_string_value(json_object_get(about, "name")) : name);
 }
 
 char *model_component_name(const struct model *model, const char *full_name)

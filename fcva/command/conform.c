@@ -33,7 +33,9 @@ static void write_allowed(struct terminal *terminal, const json_t *answer)
     size_t count = field_count(answer, "allowed"),
            shown = terminal->verbose ? count : MIN(count, MOST_ALTERNATIVES_SHOWN);
     g_string_append(terminal->text,
-                    count == 0 ? "The model allows no line there.\n" : "The model allows there:\n");
+                    count == 0
+                        ? "The model allows no line there. A log must have every take, or else every state.\n"
+                        : "The model allows there:\n");
     for (size_t i = 0; i < shown; i++)
         g_string_append_printf(terminal->text, "    %s\n", text_of(field_item(answer, "allowed", i)));
     if (shown < count)

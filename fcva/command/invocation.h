@@ -1,9 +1,9 @@
 /* One run of the program: what a command is given, and where its answer goes. */
 #ifndef FCVA_COMMAND_INVOCATION_H
 #define FCVA_COMMAND_INVOCATION_H
-#include "fcva/command/options.h"
 #include "fcva/command/progress.h"
 #include "fcva/model.h"
+#include "fcva/options.h"
 #include "fcva/output/terminal.h"
 
 enum status { STATUS_PASSED, STATUS_FAILED, STATUS_BAD_INPUT, STATUS_UNKNOWN };

@@ -52,14 +52,14 @@ static void append_payload(GString *line, const char *payload)
 }
 
 /* NULL unless the step is an event of a script, or a send or take of an imported model. Free with g_free. */
-static char *line_of(const json_t *step, const json_t *model)
+static char *line_of(const json_t *step, const json_t *model, bool has_sends)
 {
     if (model == NULL)
         return field_is(step, "kind", "event") ? g_strdup(field_text(step, "event")) : NULL;
     static const char *const kinds[] = {"send", "lost", "take", "timeout", NULL};
     const json_t *about = json_object_get(step, "about");
     const char *name = field_text(about, "name"), *message = field_text(about, "message");
-    if (*message == '\0' || !g_strv_contains(kinds, field_text(about, "kind")))
+    if (*message == '\0' || !g_strv_contains(has_sends ? kinds : kinds + 2, field_text(about, "kind")))
         return NULL;
     const char *mark = strpbrk(name + strlen(field_text(about, "instance")), "!?");
     if (mark == NULL)
@@ -82,7 +82,8 @@ static int64_t tock_of(const json_t *model)
 }
 
 /* Spells out the stretch that the step at `index` repeats. False if that is too long. */
-static bool add_repetitions(GString *log, const json_t *run, size_t index, const json_t *model)
+static bool add_repetitions(GString *log, const json_t *run, size_t index, const json_t *model,
+                            bool has_sends)
 {
     const json_t *repeat = field_item(run, "steps", index);
     int64_t length = field_number(repeat, "length"), times = field_number(repeat, "repeat");
@@ -92,7 +93,7 @@ static bool add_repetitions(GString *log, const json_t *run, size_t index, const
         field_number(repeat, "time") - field_number(field_item(run, "steps", index - length), "time");
     for (int64_t i = 0; i < length * times; i++) {
         const json_t *step = field_item(run, "steps", index - length + i % length);
-        g_autofree char *line = line_of(step, model),
+        g_autofree char *line = line_of(step, model, has_sends),
                         *time = formula_time_text(&(struct formula){.tock_nanoseconds = tock_of(model)},
                                                   field_number(step, "time") + (i / length + 1) * period);
         if (line != NULL)
@@ -101,24 +102,52 @@ static bool add_repetitions(GString *log, const json_t *run, size_t index, const
     return true;
 }
 
+/* The line for the innermost state that the run's last step enters, or NULL. Free with g_free. */
+static char *last_state_line(const json_t *run, const json_t *model)
+{
+    const json_t *about = json_object_get(field_item(run, "steps", field_count(run, "steps") - 1), "about");
+    const char *instance = field_text(about, "instance"), *name = field_text(about, "name");
+    const json_t *machine = field_item(
+        model, "machines", field_number(field_find(model, "instances", "name", instance), "machine"));
+    bool has_takes = false;
+    FOR_ITEMS (step, run, "steps") {
+        g_autofree char *take = line_of(step, model, false);
+        has_takes |= take != NULL;
+    }
+    if (!has_takes || !field_is(about, "kind", "enter") ||
+        field_find(machine, "states", "parent", field_text(about, "element")) != NULL)
+        return NULL;
+    GString *line = g_string_new(NULL);
+    const char *state = name + strlen(instance) + 1;
+    append_path(line, instance, strlen(instance));
+    append_path(g_string_append_c(line, '@'), state, strlen(state));
+    return g_string_free(line, FALSE);
+}
+
 char *run_as_log(const json_t *run, const json_t *model, const char *title)
 {
     GString *log = g_string_new(NULL);
     add_comment(log, title);
+    /* A state line says that its step has ended, and the run may stop short of that step's last sends. So a
+     * log that ends in a state has its sends as comments. */
+    g_autofree char *last_state = last_state_line(run, model);
+    bool has_sends = last_state == NULL;
     size_t lines = 0;
     FOR_ITEMS (step, run, "steps") {
         if (field_has(run, "loop_start") && field_number(run, "loop_start") == (int64_t)step_index)
             add_comment(log, "The rest repeats for ever.");
-        g_autofree char *line = line_of(step, model);
+        g_autofree char *line = line_of(step, model, has_sends);
         g_autofree char *remark = wording_step(step);
         if (field_is(step, "kind", "repeat")) {
-            if (add_repetitions(log, run, step_index, model))
+            if (add_repetitions(log, run, step_index, model, has_sends))
                 continue;
             add_comment(log, remark);
             add_comment(log, "That is too long to spell out, so the log ends here.");
             break;
         }
-        if (line != NULL)
+        if (last_state != NULL && step_index + 1 == field_count(run, "steps"))
+            g_string_append_printf(log, "\t%s\n", last_state);
+        else if (line != NULL)
             g_string_append_printf(log, "%s\t%s\n", field_text(step, "at"), line);
         else if (!step_is_quiet(step) &&
                  (!field_is(step, "kind", "tock") || step_index + 1 == field_count(run, "steps")))

@@ -1,8 +1,8 @@
 /* The evidence folder that `verify --report` writes. doc/report-format.md describes it. */
 #ifndef FCVA_REPORT_REPORT_H
 #define FCVA_REPORT_REPORT_H
-#include "fcva/command/options.h"
 #include "fcva/model.h"
+#include "fcva/options.h"
 
 struct report_material {
     struct model *model;

@@ -123,7 +123,8 @@ static char *sentence_of(const json_t *margin)
     else
         g_string_printf(text, "It holds while every step takes up to %s.", holds);
     if (field_has(margin, "reason"))
-        g_string_append_printf(text, " It may hold with longer steps, but %s.", field_text(margin, "reason"));
+        g_string_append_printf(text, " It may hold with longer steps, but %s%s", field_text(margin, "reason"),
+                               g_str_has_suffix(field_text(margin, "reason"), ".") ? "" : ".");
     else if (*breaks == '\0')
         g_string_append(
             text,

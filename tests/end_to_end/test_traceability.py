@@ -125,6 +125,10 @@ class SavedRuns(ProgramTest):
     def test_of_an_imported_model(self):
         self.assertTrue(self.logs_follow(ROOT / "models/crossing/crossing_faulty.uml",
                                          ROOT / "models/crossing/crossing.cctl"))
+        answer = self.answer("conform", ROOT / "models/crossing/crossing_faulty.uml",
+                             next((self.folder / "out/logs").glob("*Safe-counterexample.log")),
+                             ROOT / "models/crossing/crossing.cctl", status=1)["conformance"]
+        self.assertIn(("Safe", "broken"), [(claim["name"], claim["verdict"]) for claim in answer["requirements"]])
 
     def test_with_payloads_and_odd_names(self):
         model = "capsule Top\nport my_env takes go(int n,double x) sends done\n* -> A\n" \

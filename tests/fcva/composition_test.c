@@ -124,7 +124,8 @@ static void check_results(guint32 seed, const json_t *report)
         EXPECT(field_is(result, "verdict", "fail") == field_has(result, "counterexample"),
                "seed %u: %s fails exactly if it has a run", seed, field_text(result, "name"));
         EXPECT(*reason == '\0' || g_str_has_prefix(reason, "time can stop") ||
-                   g_str_has_prefix(reason, "without the assumption"),
+                   g_str_has_prefix(reason, "without the assumption") ||
+                   g_str_has_prefix(reason, "no run meets the assumption"),
                "seed %u: %s is unknown: %s", seed, field_text(result, "name"), reason);
         /* Within these limits only a run that could not be confirmed would lead to the whole system. */
         EXPECT(seed % 5 > 1 || !field_has(report, "composable") ||

@@ -1,4 +1,4 @@
-#include "fcva/command/options.h"
+#include "fcva/options.h"
 
 #include <string.h>
 #include <sys/resource.h>

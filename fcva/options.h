@@ -1,6 +1,6 @@
 /* One table of options, which feeds parsing, the help, the manual page, completion and the report. */
-#ifndef FCVA_COMMAND_OPTIONS_H
-#define FCVA_COMMAND_OPTIONS_H
+#ifndef FCVA_OPTIONS_H
+#define FCVA_OPTIONS_H
 #include "cspt/source/diagnostics.h"
 
 enum option {
