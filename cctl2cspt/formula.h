@@ -1,5 +1,5 @@
 /* Bound CCTL formulas: immutable trees whose atoms are sets of events, and whose bounds count tocks.
- * doc/requirements.md gives their meaning. */
+ * doc/reference/requirements.md gives their meaning. */
 #ifndef CCTL2CSPT_FORMULA_H
 #define CCTL2CSPT_FORMULA_H
 #include <glib.h>

@@ -50,10 +50,11 @@ const char *import_starter_requirements(const struct import *import);
 /* What the names and durations in requirements mean. */
 const struct vocabulary *import_vocabulary(const struct import *import);
 const struct import_timing *import_timing(const struct import *import);
-/* The model in the modeller's terms, as doc/report-format.md describes under "model". */
+/* The model in the modeller's terms, as doc/reference/report-format.md describes under "model". */
 const json_t *import_description(const struct import *import);
-/* What an event of the text (as script_event_name spells it) is to the modeller, as doc/report-format.md
- * describes under "steps". The caller owns the result. NULL for an event that the import did not make. */
+/* What an event of the text (as script_event_name spells it) is to the modeller, as
+ * doc/reference/report-format.md describes under "steps". The caller owns the result. NULL for an event that
+ * the import did not make. */
 json_t *import_describe_event(const struct import *import, const char *event);
 /* Sentences on what makes the system large, and on the lines and options that would shrink it. `component` is
  * that of the text in which a search has met the most states, and `states` says how many; it is NULL if none

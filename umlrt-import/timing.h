@@ -1,5 +1,5 @@
-/* What decides whether a verdict on an imported model's ticks is its verdict in nanoseconds. doc/ticks.md has
- * the reasons. */
+/* What decides whether a verdict on an imported model's ticks is its verdict in nanoseconds.
+ * doc/proofs/ticks.md has the reasons. */
 #ifndef UMLRT_IMPORT_TIMING_H
 #define UMLRT_IMPORT_TIMING_H
 #include <stdbool.h>

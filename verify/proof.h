@@ -1,5 +1,5 @@
 /* What a verification has shown: a result for each claim, its proof, and the checks that the proofs rest on.
- * doc/composition.md gives the meaning. Everything here belongs to its `struct verification`. */
+ * doc/reference/composition.md gives the meaning. Everything here belongs to its `struct verification`. */
 #ifndef VERIFY_PROOF_H
 #define VERIFY_PROOF_H
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Compositional verification of claims about a system: local checks, side conditions, and the composed
- * verdicts. doc/composition.md states and proves the rules. */
+ * verdicts. doc/proofs/composition.md states and proves the rules. */
 #ifndef VERIFY_VERIFY_H
 #define VERIFY_VERIFY_H
 #include "refine/check.h"

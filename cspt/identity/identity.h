@@ -1,5 +1,5 @@
 /* Whether a script treats the numbers up to some constant as mere identities, so that a few of them behave
- * like any number. doc/any-number.md states the conditions and what follows from them.
+ * like any number. doc/reference/any-number.md states the conditions and what follows from them.
  *
  * The analysis starts from the components. Whatever it does not know to be harmless is an obstacle. */
 #ifndef CSPT_IDENTITY_IDENTITY_H

@@ -313,7 +313,7 @@ static void warn_if_unconfirmed(struct resolver *resolver, const struct symbol *
     diagnostic_hint(diagnostics_warning(resolver->forest->diagnostics, span,
                                         "fcva's definition of '%s' has not been compared with FDR's",
                                         builtin->name),
-                    "it is in the manual: see \"Differences from FDR\" in doc/language.md");
+                    "it is in the manual: see \"Differences from FDR\" in doc/reference/language.md");
 }
 
 struct symbol *lookup_value(struct resolver *resolver, const char *name, enum time_kind time,

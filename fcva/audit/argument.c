@@ -1,6 +1,6 @@
-/* Deriving the system's claims from the obligations again, by the rules of doc/composition.md. The name that
- * a proof gives its rule is not believed: only the obligations that it cites count. A conclusion is worth as
- * much as the least of what it rests on. */
+/* Deriving the system's claims from the obligations again, by the rules of doc/proofs/composition.md. The
+ * name that a proof gives its rule is not believed: only the obligations that it cites count. A conclusion is
+ * worth as much as the least of what it rests on. */
 #include "fcva/audit/auditor.h"
 
 /* NULL unless the report says that it has passed. */

@@ -1,5 +1,5 @@
 /* Checking a report's evidence again, with the reference interpreter and none of the search, the compiler or
- * the reductions. doc/audit.md says what is checked and what is trusted. */
+ * the reductions. doc/reference/audit.md says what is checked and what is trusted. */
 #ifndef FCVA_AUDIT_AUDIT_H
 #define FCVA_AUDIT_AUDIT_H
 #include "fcva/audit/task.h"

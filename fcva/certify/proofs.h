@@ -1,5 +1,6 @@
-/* Choosing the nodes that prove an obligation, by the ways that the search has: see doc/composition.md. They
- * need only the obligation, so one that came from the cache is proved like any other. */
+/* Choosing the nodes that prove an obligation, by the ways that the search has: see
+ * doc/reference/composition.md. They need only the obligation, so one that came from the cache is proved like
+ * any other. */
 #ifndef FCVA_CERTIFY_PROOFS_H
 #define FCVA_CERTIFY_PROOFS_H
 #include "fcva/certify/drafts.h"

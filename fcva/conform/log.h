@@ -1,4 +1,4 @@
-/* A log of the real program, read but not yet bound to a model. doc/conform.md has the format. */
+/* A log of the real program, read but not yet bound to a model. doc/reference/conform.md has the format. */
 #ifndef FCVA_CONFORM_LOG_H
 #define FCVA_CONFORM_LOG_H
 #include "cspt/source/diagnostics.h"

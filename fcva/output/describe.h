@@ -1,4 +1,4 @@
-/* Results as JSON, from which every output is made. doc/report-format.md describes the fields. */
+/* Results as JSON, from which every output is made. doc/reference/report-format.md describes the fields. */
 #ifndef FCVA_OUTPUT_DESCRIBE_H
 #define FCVA_OUTPUT_DESCRIBE_H
 #include <jansson.h>

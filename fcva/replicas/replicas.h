@@ -1,5 +1,5 @@
 /* `verify --any N`: verdicts for every number of replicas, after Calder and Miller (ASE 2002).
- * doc/any-number.md has the conditions and the proof. */
+ * doc/reference/any-number.md has the conditions, and doc/proofs/any-number.md the proof. */
 #ifndef FCVA_REPLICAS_REPLICAS_H
 #define FCVA_REPLICAS_REPLICAS_H
 #include "fcva/verify/verify.h"

@@ -1,4 +1,4 @@
-/* The evidence folder that `verify --report` writes. doc/report-format.md describes it. */
+/* The evidence folder that `verify --report` writes. doc/reference/report-format.md describes it. */
 #ifndef FCVA_REPORT_REPORT_H
 #define FCVA_REPORT_REPORT_H
 #include "fcva/model.h"

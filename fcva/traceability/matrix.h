@@ -5,6 +5,6 @@
 
 #include "fcva/traceability/list.h"
 
-/* The "traceability" object of doc/traceability.md, for the "results" of `answer`. */
+/* The "traceability" object of doc/reference/traceability.md, for the "results" of `answer`. */
 json_t *matrix_build(const struct requirement_list *list, const json_t *answer);
 #endif

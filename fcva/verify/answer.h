@@ -1,4 +1,4 @@
-/* A verification as the JSON that doc/report-format.md describes. */
+/* A verification as the JSON that doc/reference/report-format.md describes. */
 #ifndef FCVA_VERIFY_ANSWER_H
 #define FCVA_VERIFY_ANSWER_H
 #include "fcva/model.h"

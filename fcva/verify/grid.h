@@ -1,5 +1,5 @@
 /* An imported model means nanoseconds, and is searched on far longer ticks. This keeps only the verdicts that
- * are the same in both; doc/ticks.md says which those are. */
+ * are the same in both; doc/reference/ticks.md says which those are. */
 #ifndef FCVA_VERIFY_GRID_H
 #define FCVA_VERIFY_GRID_H
 #include "fcva/verify/verify.h"

@@ -1,4 +1,4 @@
-/* The outline of a file: definitions, abstractions and constraints. doc/fmc.md has the grammar. */
+/* The outline of a file: definitions, abstractions and constraints. doc/reference/fmc.md has the grammar. */
 #include "languages/fmc/parser.h"
 
 static bool accept_block(struct scanner *scanner, const char *keyword)

@@ -1,4 +1,4 @@
-/* UMC: objects with UML state machines that talk through queues. doc/umc.md describes the language.
+/* UMC: objects with UML state machines that talk through queues. doc/reference/umc.md describes the language.
  *
  *   parser.h, system.h   the text, compiled to charts and to code for a stack machine
  *   value.h, run.h       values, and the running of that code

@@ -1,6 +1,6 @@
 /* Two sufficient rules that look at one part at a time. A part is receptive to an event if from every state
  * it can reach it by taus, and an event is at a part's disposal if all its other holders are receptive to it.
- * doc/composition.md proves both rules. False means that a rule has shown nothing. */
+ * doc/proofs/composition.md proves both rules. False means that a rule has shown nothing. */
 #ifndef REFINE_COMPOSE_RECEPTIVE_H
 #define REFINE_COMPOSE_RECEPTIVE_H
 #include "refine/compose/part.h"

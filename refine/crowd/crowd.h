@@ -4,8 +4,8 @@
  * every run of the system and perhaps more, and a path in it counts only once crowd_walk has followed it.
  *
  * Plain queues are modelled directly, and independent steps are explored in one order, so the search is of
- * use even where no two replicas are alike. doc/symmetry.md has the conditions and the proofs. One thread at
- * a time may use a crowd. */
+ * use even where no two replicas are alike. doc/reference/symmetry.md has the conditions, and
+ * doc/proofs/symmetry.md the proofs. One thread at a time may use a crowd. */
 #ifndef REFINE_CROWD_CROWD_H
 #define REFINE_CROWD_CROWD_H
 #include "refine/compose/walk.h"

@@ -1,4 +1,5 @@
-/* Deciding a question on zones, with the verdict that ticks would give. doc/time.md has the method. */
+/* Deciding a question on zones, with the verdict that ticks would give. doc/reference/time.md has the
+ * method. */
 #ifndef REFINE_ZONES_ZONES_H
 #define REFINE_ZONES_ZONES_H
 #include "cspt/compile/timed/automaton.h"

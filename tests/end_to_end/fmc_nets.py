@@ -1,4 +1,4 @@
-"""Random families of doc/fmc.md, run by substitution in terms; and their products, by trying every choice."""
+"""Random families of doc/reference/fmc.md, run by substitution in terms; and their products, by trying every choice."""
 import itertools
 
 from uctl import MAY, RELATIONS, System, label_text

@@ -1,4 +1,4 @@
-"""One run-to-completion step of RTist or plain UML, straight from the diagram, as doc/state-machines.md states it.
+"""One step of RTist or plain UML, straight from the diagram, as in doc/reference/state-machines.md.
 What runs side by side is a generator each. It yields None to let the others go first, or a condition to wait for."""
 import functools
 from collections import namedtuple

@@ -1,5 +1,5 @@
 """Structure, the run-time's services, plain UML and the options, each on a model whose runs were worked out from
-doc/imported-models.md."""
+doc/reference/imported-models.md."""
 from diagrams import PAPYRUS_RT, PLAIN, RTIST, xmi
 from imported import Row, TableTest, capsule, expand
 

@@ -22,7 +22,8 @@ def words(result):
 class ManualTest(ProgramTest):
     def run_page(self, name):
         checked = 0
-        for language, text in re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "doc" / name).read_text(), re.M | re.S):
+        page = (ROOT / "doc/reference" / name).read_text()
+        for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):
             path = self.write(f"example.{language}", text)
             if language == "csp":
                 expected = re.findall(r"^assert.*-- (\w+)$", text, re.M)

@@ -1,4 +1,4 @@
-"""The rules of doc/run-time.md that random runs cannot show: what must not happen, and what must be said."""
+"""The rules of doc/reference/run-time.md that random runs cannot show: what must not happen, and what must be said."""
 from diagrams import PLAIN, RTIST, xmi
 from imported import Row, TableTest, capsule, expand
 

@@ -1,4 +1,4 @@
-"""Random formulas of doc/uctl.md, and a naive evaluator that follows its table on whole sets of states.
+"""Random formulas of doc/reference/uctl.md, and a naive evaluator that follows its table on whole sets of states.
 
 A label is a tuple of a name and its arguments. Formulas and actions are tuples that start with their operator.
 """

@@ -1,4 +1,4 @@
-"""A naive evaluator of UMC systems, which follows doc/umc.md word for word and tries every set and every order.
+"""A naive evaluator of UMC systems: it follows doc/reference/umc.md word for word, and tries every set and order.
 
 A value is an integer, a string (a boolean, null or an object) or a tuple (a vector). Expressions and actions are
 tuples that start with their operator. A state of a chart is its full path, as a tuple of names.

@@ -1,4 +1,4 @@
-/* The model as doc/report-format.md describes it under "model". */
+/* The model as doc/reference/report-format.md describes it under "model". */
 #include "umlrt-import/names/names.h"
 
 enum { LONGEST_GUARD_SHOWN = 120 };

@@ -1,5 +1,5 @@
-/* Reads XMI, in any of the dialects of doc/importing.md, into a model. Never uses the network, and expands no
- * entity that a file declares. */
+/* Reads XMI, in any of the dialects of doc/reference/importing.md, into a model. Never uses the network, and
+ * expands no entity that a file declares. */
 #ifndef UMLRT_IMPORT_XMI_XMI_H
 #define UMLRT_IMPORT_XMI_XMI_H
 #include "cspt/source/diagnostics.h"

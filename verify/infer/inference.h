@@ -1,4 +1,4 @@
-/* Goals proved from contracts that nobody has written. doc/inference.md has the rules. */
+/* Goals proved from contracts that nobody has written. doc/reference/inference.md has the rules. */
 #ifndef VERIFY_INFER_INFERENCE_H
 #define VERIFY_INFER_INFERENCE_H
 #include "verify/attempt.h"

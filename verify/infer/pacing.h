@@ -2,8 +2,8 @@
  *
  * A unit is a component with its queue. The search starts from "no message is ever sent", and weakens the
  * lemmas about a unit's outputs until they hold of it under those about its inputs. Only an output breaks the
- * former and only an input the latter, so each justification is strict, and the theorem of doc/composition.md
- * applies even where messages go round. */
+ * former and only an input the latter, so each justification is strict, and the theorem of
+ * doc/proofs/composition.md applies even where messages go round. */
 #ifndef VERIFY_INFER_PACING_H
 #define VERIFY_INFER_PACING_H
 #include "verify/infer/lemmas.h"

@@ -1,6 +1,7 @@
 /* The checker of certificates. A certificate is a list of nodes. Most build an automaton, from the reference
  * interpreter or from earlier automata; the others judge an obligation on such automata. Every choice is made
- * by a witness, which the checker tests edge by edge. doc/certificates.md gives the rules and their proofs.
+ * by a witness, which the checker tests edge by edge. doc/reference/certificates.md gives the rules and their
+ * proofs.
  *
  * Whoever makes a certificate calls the same two functions as the audit, and supplies the witnesses on
  * request. So nothing is written that has not been checked. */

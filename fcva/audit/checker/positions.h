@@ -1,5 +1,5 @@
-/* The positions of an automaton's runs, as doc/requirements.md defines them: each state with the values of
- * the fluents, and one more position for each event. Position 0 is the first. */
+/* The positions of an automaton's runs, as doc/reference/requirements.md defines them: each state with the
+ * values of the fluents, and one more position for each event. Position 0 is the first. */
 #ifndef FCVA_AUDIT_CHECKER_POSITIONS_H
 #define FCVA_AUDIT_CHECKER_POSITIONS_H
 #include "cspt/base/numbering.h"

@@ -1,5 +1,5 @@
-/* Freedom from timelock and from deadlock: by ranks on a product, or by the two rules of doc/composition.md
- * that look at one part at a time. */
+/* Freedom from timelock and from deadlock: by ranks on a product, or by the two rules of
+ * doc/proofs/composition.md that look at one part at a time. */
 #include "fcva/audit/checker/parallel.h"
 #include "fcva/audit/checker/paths.h"
 #include "fcva/audit/checker/rules.h"

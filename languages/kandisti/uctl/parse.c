@@ -1,4 +1,4 @@
-/* Each operator is reduced as it is read. doc/uctl.md has the grammar and the table of meanings. */
+/* Each operator is reduced as it is read. doc/reference/uctl.md has the grammar and the table of meanings. */
 #include "languages/kandisti/uctl/parser.h"
 
 struct uctl_recursion {
