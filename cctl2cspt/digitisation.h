@@ -1,6 +1,6 @@
 /* When a formula means the same on a grid of tocks as in a much finer time, for a model whose bounds all
  * include their ends. doc/proofs/ticks.md has the proofs, and calls the instants at which a rounding jumps
- * its cuts.  */
+ * its cuts. */
 #ifndef CCTL2CSPT_DIGITISATION_H
 #define CCTL2CSPT_DIGITISATION_H
 #include "cctl2cspt/formula.h"

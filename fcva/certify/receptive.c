@@ -1,5 +1,5 @@
 /* Witnesses for the rules that look at one part at a time: see "Deadlock and timelock" in
- * doc/proofs/composition.md.  */
+ * doc/proofs/composition.md. */
 #include "fcva/audit/checker/parallel.h"
 #include "fcva/audit/checker/paths.h"
 #include "fcva/certify/proofs.h"

@@ -1,5 +1,5 @@
 /* A front end's answer as an entry of "results", and that entry as text. doc/reference/check.md describes the
- * fields.  */
+ * fields. */
 #ifndef FCVA_LANGUAGES_ANSWER_H
 #define FCVA_LANGUAGES_ANSWER_H
 #include "fcva/output/terminal.h"

@@ -1,5 +1,5 @@
 /* A project's list of requirements, as its requirements tool exports it. doc/reference/traceability.md has
- * the formats.  */
+ * the formats. */
 #ifndef FCVA_TRACEABILITY_LIST_H
 #define FCVA_TRACEABILITY_LIST_H
 #include "cspt/source/diagnostics.h"

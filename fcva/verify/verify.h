@@ -19,7 +19,7 @@ void checking_clear(struct checking *checking);
 /* Returns the object that doc/reference/report-format.md describes, without "format", "model" and the
  * diagnostics. NULL after an input error. If `generated` is given, the CSP+T that the checks added to the
  * script is appended to it, each result names its processes there, and the object has the "formulas" of
- * fcva/audit/formulas.h. An imported model may be left on a finer tick.  */
+ * fcva/audit/formulas.h. An imported model may be left on a finer tick. */
 json_t *verify_model(struct model *model, const struct verify_options *options, GString *generated,
                      struct diagnostics *diagnostics);
 
