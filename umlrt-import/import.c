@@ -3,10 +3,10 @@
 
 #include "umlrt-import/analysis/analysis.h"
 #include "umlrt-import/chart/chart.h"
-#include "umlrt-import/names/atom.h"
 #include "umlrt-import/names/names.h"
-#include "umlrt-import/names/rest.h"
 #include "umlrt-import/settings/advice.h"
+#include "umlrt-import/settings/atom.h"
+#include "umlrt-import/settings/rest.h"
 #include "umlrt-import/xmi/xmi.h"
 
 enum { MOST_TRIALS = 6, MOST_ACTORS_APART = 100 };
@@ -101,7 +101,7 @@ static struct writer *translate(struct translation *translation, const struct im
     if (!cast_actors(translation) || !for_each_behaviour(translation, chart_build) ||
         !analyse(translation, options->requirements))
         return NULL;
-    return write_script(translation);
+    return write_script(translation, names_vocabulary);
 }
 
 static struct import *import_once(struct source *source, const struct source *trial, bool keeps_parts_apart,

@@ -1,6 +1,6 @@
 #include "verify/entries.h"
 
-#include "verify/only.h"
+#include "verify/selection.h"
 
 static const struct claim basic_claims[] = {
     {.role = CLAIM_REQUIRE, .kind = CLAIM_DEADLOCK_FREE, .name = "Deadlock", .written = "deadlock free"},
@@ -159,7 +159,7 @@ bool entries_prepare(struct verifier *verifier, GString *generated)
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(claims, (void *)(basic ? &basic_claims[i] : &verifier->claims->items[i]));
-    if (verifier->options != NULL && verifier->options->only != NULL && !only_select(verifier, claims))
+    if (verifier->options != NULL && verifier->options->only != NULL && !selection_apply(verifier, claims))
         return false;
     verifier->entry_count = claims->len;
     verifier->entries = g_new0(struct entry, verifier->entry_count);

@@ -62,12 +62,9 @@ void graph_tidy(struct behaviour *behaviour);
 bool variable_is_guessable(const struct variable *variable);
 /* Of int64_t, ascending: those few. */
 GArray *variable_guesses(const struct variable *variable);
-/* The number that stands for a real in a variable that has been split. */
-int64_t variable_region(const struct variable *variable, double real);
 /* Compares a variable that has been split with a constant, which for a real is the number of a region. */
 struct term *compare_regions(struct uml_pool *pool, enum action_operator operation, struct term *left,
                              struct term *right);
-void variable_add_point(struct variable *variable, double point);
 /* Whether something outside the capsule depends on the field, whatever the receivers do with it. */
 bool field_is_essential(const struct channel *channel, unsigned field);
 #endif

@@ -4,7 +4,7 @@
  * overtaken. This file finds where moving them could be noticed. */
 #include "umlrt-import/analysis/overtaking.h"
 
-#include "umlrt-import/names/atom.h"
+#include "umlrt-import/settings/atom.h"
 
 struct survey {
     const struct translation *translation;

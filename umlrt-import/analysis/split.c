@@ -2,6 +2,7 @@
  * values between the same two constants behave alike, and one can stand for them all. That is exact, and it
  * is how reals, and numbers and strings from outside, become finite. */
 #include "umlrt-import/analysis/analysis.h"
+#include "umlrt-import/flow/points.h"
 
 struct splitter {
     struct translation *translation;
@@ -19,38 +20,6 @@ static struct variable *class_of(const struct splitter *splitter, const struct v
 static void unite(struct splitter *splitter, const struct variable *left, const struct variable *right)
 {
     splitter->parent[class_of(splitter, left)->index] = class_of(splitter, right)->index;
-}
-
-static void free_points(void *points)
-{
-    g_array_unref(points);
-}
-
-static GArray *points_of(struct variable *variable)
-{
-    if (variable->points == NULL)
-        variable->points = uml_pool_keep(variable->behaviour->translation->pool,
-                                         g_array_new(FALSE, FALSE, sizeof(double)), free_points);
-    return variable->points;
-}
-
-int64_t variable_region(const struct variable *variable, double real)
-{
-    unsigned below = 0;
-    while (below < variable->points->len && g_array_index(variable->points, double, below) < real)
-        below++;
-    return 2 * (int64_t)below +
-           (below < variable->points->len && g_array_index(variable->points, double, below) == real);
-}
-
-void variable_add_point(struct variable *variable, double point)
-{
-    /* A temporary could not hold a stand-in for what lies beyond. */
-    variable->needs_exact |= variable->sort == SORT_INTEGER && ABS(point) >= INT32_MAX;
-    GArray *points = points_of(variable);
-    int64_t region = variable_region(variable, point);
-    if (region % 2 == 0)
-        g_array_insert_val(points, region / 2, point);
 }
 
 static bool is_enumerated(const struct variable *variable)
@@ -216,7 +185,7 @@ static void share_within_classes(struct splitter *splitter)
     }
     UML_EACH (struct variable, variable, variables) {
         struct variable *class = class_of(splitter, variable);
-        variable->points = points_of(class);
+        variable->points = variable_points(class);
         variable->class = class;
         variable->is_open = class->is_open;
         variable->is_split =

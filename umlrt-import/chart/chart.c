@@ -1,5 +1,5 @@
 #include "umlrt-import/chart/internal.h"
-#include "umlrt-import/names/atom.h"
+#include "umlrt-import/settings/atom.h"
 
 struct term *both(struct chart *chart, struct term *left, struct term *right)
 {

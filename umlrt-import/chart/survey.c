@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "umlrt-import/chart/internal.h"
-#include "umlrt-import/names/atom.h"
+#include "umlrt-import/settings/atom.h"
 
 static void add_reception(struct chart *chart, const struct uml_port *port, const struct uml_message *message)
 {

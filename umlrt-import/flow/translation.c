@@ -104,13 +104,6 @@ struct actor *behaviour_actor(const struct behaviour *behaviour, unsigned positi
     return behaviour->translation->actor_of[instance->index];
 }
 
-const char *behaviour_selector(const struct behaviour *behaviour)
-{
-    return behaviour->instances->len == 1
-               ? words_quote_path(behaviour->translation->pool, behaviour_actor(behaviour, 0)->instance->path)
-               : words_quote(behaviour->translation->pool, behaviour->class->name);
-}
-
 bool actors_may_share_thread(const struct actor *one, const struct actor *other)
 {
     const struct translation *translation = one->behaviour->translation;

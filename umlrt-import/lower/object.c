@@ -5,7 +5,7 @@
 #include "umlrt-import/lower/code.h"
 #include "umlrt-import/lower/object.h"
 #include "umlrt-import/lower/outside.h"
-#include "umlrt-import/names/atom.h"
+#include "umlrt-import/settings/atom.h"
 
 const struct uml_class *object_class(const struct operand *object)
 {

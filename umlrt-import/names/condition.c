@@ -1,9 +1,10 @@
 #include <string.h>
 
 #include "umlrt-import/analysis/analysis.h"
+#include "umlrt-import/flow/points.h"
 #include "umlrt-import/lower/operand.h"
-#include "umlrt-import/names/atom.h"
 #include "umlrt-import/names/names.h"
+#include "umlrt-import/settings/atom.h"
 
 static struct term *fail(struct condition *condition, const char *message, const char *hint)
 {

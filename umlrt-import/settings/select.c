@@ -1,4 +1,4 @@
-/* Naming states and transitions, both ways. */
+/* Naming states and transitions, both ways, and the instances of a behaviour. */
 #include <string.h>
 
 #include "umlrt-import/flow/translation.h"
@@ -234,4 +234,11 @@ const char *selector_of_transition(struct uml_pool *pool, const struct uml_machi
             is_unique(pool, machine, select_transitions, transition, ways[i]))
             return ways[i];
     return numbered_selector(pool, machine, transition);
+}
+
+const char *behaviour_selector(const struct behaviour *behaviour)
+{
+    return behaviour->instances->len == 1
+               ? words_quote_path(behaviour->translation->pool, behaviour_actor(behaviour, 0)->instance->path)
+               : words_quote(behaviour->translation->pool, behaviour->class->name);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "umlrt-import/lower/builder.h"
-#include "umlrt-import/names/atom.h"
+#include "umlrt-import/settings/atom.h"
 #include "umlrt-import/write/write.h"
 
 static const char *const REGISTRY[] = {

@@ -1,9 +1,10 @@
 /* Where the system is meant to stop. One more component follows the states and attributes that the `may rest`
  * lines speak of, and offers an event of its own for as long as one of their conditions holds. A system that
  * stops there can therefore still do something, and is not deadlocked. The component refuses nothing. */
-#include "umlrt-import/names/rest.h"
+#include "umlrt-import/settings/rest.h"
 
-#include "umlrt-import/names/names.h"
+#include "cctl2cspt/vocabulary.h"
+#include "umlrt-import/write/write.h"
 
 static const char *const REST[] = {
     "-- `fluents` holds (number, from, until), and `first` the numbers of those that hold at first.",
@@ -110,7 +111,7 @@ void write_rest(struct writer *writer)
 {
     struct uml_pool *pool = writer->pool;
     struct translation *translation = writer->translation;
-    struct watch watch = {writer, names_vocabulary(writer), uml_pool_list(pool), uml_pool_list(pool)};
+    struct watch watch = {writer, writer->make_vocabulary(writer), uml_pool_list(pool), uml_pool_list(pool)};
     struct alphabet alphabet = alphabet_new(writer);
     writer->is_finished = true;
     const char *condition = rest_condition(translation, spell, &watch), *joint = "or";

@@ -93,13 +93,14 @@ static void write_heading(struct writer *writer)
                                comment_text(writer, abstraction->text));
 }
 
-struct writer *write_script(struct translation *translation)
+struct writer *write_script(struct translation *translation, vocabulary_maker *make_vocabulary)
 {
     struct uml_pool *pool = translation->pool;
     struct writer *writer = UML_NEW(pool, struct writer);
     g_autoptr(GString) definitions = g_string_new(NULL);
     *writer = (struct writer){
         .translation = translation,
+        .make_vocabulary = make_vocabulary,
         .pool = pool,
         .out = g_string_new(NULL),
         .taken = pool_table(pool),

@@ -6,8 +6,14 @@
 /* The functions of C++'s arithmetic that the script may need. */
 enum helper { HELPER_QUOTIENT = 1, HELPER_BITS = 2, HELPER_SHIFT = 4 };
 
+struct vocabulary;
+struct writer;
+/* Makes the way from the modeller's names to the writer's events, which the `may rest` lines need. */
+typedef const struct vocabulary *vocabulary_maker(struct writer *writer);
+
 struct writer {
     struct translation *translation;
+    vocabulary_maker *make_vocabulary;
     struct uml_pool *pool;
     GString *out;
     GHashTable *taken;       /* every identifier */
@@ -39,7 +45,7 @@ struct writer {
 };
 
 /* NULL after an error. */
-struct writer *write_script(struct translation *translation);
+struct writer *write_script(struct translation *translation, vocabulary_maker *make_vocabulary);
 
 /* Identifiers (identifier.c). */
 void identifiers_assign(struct writer *writer);

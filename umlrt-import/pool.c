@@ -1,3 +1,4 @@
+/* The model and the parser of action code both allocate from pools, so this lies below both. */
 #include "umlrt-import/model/pool.h"
 
 struct kept {

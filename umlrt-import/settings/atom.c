@@ -1,9 +1,9 @@
-#include "umlrt-import/names/atom.h"
+#include "umlrt-import/settings/atom.h"
 
 #include <string.h>
 
 #include "umlrt-import/action/parse.h"
-#include "umlrt-import/analysis/analysis.h"
+#include "umlrt-import/flow/points.h"
 
 static void free_parser(void *parser)
 {

@@ -1,7 +1,7 @@
 /* What requirements say in the modeller's names. Atoms are read twice: leniently before the translation,
  * which must keep all that they might mean, and strictly when their events are asked for. */
-#ifndef UMLRT_IMPORT_NAMES_ATOM_H
-#define UMLRT_IMPORT_NAMES_ATOM_H
+#ifndef UMLRT_IMPORT_SETTINGS_ATOM_H
+#define UMLRT_IMPORT_SETTINGS_ATOM_H
 #include "cctl2cspt/requirements.h"
 #include "umlrt-import/flow/translation.h"
 

@@ -1,4 +1,4 @@
-#include "umlrt-import/names/rest.h"
+#include "umlrt-import/settings/rest.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The conditions of the `may rest` lines: states and comparisons of attributes, with `&`, `|`, `!` and
  * brackets. */
-#ifndef UMLRT_IMPORT_NAMES_REST_H
-#define UMLRT_IMPORT_NAMES_REST_H
-#include "umlrt-import/names/atom.h"
+#ifndef UMLRT_IMPORT_SETTINGS_REST_H
+#define UMLRT_IMPORT_SETTINGS_REST_H
+#include "umlrt-import/settings/atom.h"
 
 /* Yields the text that is to stand for an atom, which may be under an odd number of negations. */
 typedef const char *rest_speller(void *context, const struct written_atom *atom, bool is_negated);

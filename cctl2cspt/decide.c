@@ -1,7 +1,8 @@
-/* The direct checker's entry points for terms: compile, decide, and replay. */
-#include "cctl2cspt/zones/process.h"
-#include "cctl2cspt/claims.h"
+/* The entry points for terms: compile, decide on ticks or on zones, and replay. */
 #include "cctl2cspt/decide.h"
+
+#include "cctl2cspt/claims.h"
+#include "cctl2cspt/zones/process.h"
 #include "cspt/compile/compile.h"
 #include "cspt/reference/reference.h"
 #include "refine/reduce/reduce.h"
