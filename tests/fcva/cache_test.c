@@ -6,6 +6,7 @@
 #include "cctl2cspt/requirements.h"
 #include "fcva/output/fields.h"
 #include "fcva/verify/verify.h"
+#include "tests/support/folder.h"
 #include "tests/support/random_system.h"
 #include "tests/support/suite.h"
 
@@ -77,16 +78,6 @@ static bool same_results(const json_t *first, const json_t *second)
         }
     }
     return (first == NULL) == (second == NULL);
-}
-
-static void remove_folder(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name = g_dir_read_name(folder); name != NULL; name = g_dir_read_name(folder)) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        remove(file);
-    }
-    remove(path);
 }
 
 static void try_edits(size_t explicit_limit)

@@ -5,6 +5,7 @@
 
 #include "fcva/output/fields.h"
 #include "fcva/verify/verify.h"
+#include "tests/support/folder.h"
 #include "tests/support/random_clocks.h"
 #include "tests/support/random_system.h"
 #include "tests/support/suite.h"
@@ -132,16 +133,6 @@ static void check_results(guint32 seed, const json_t *report)
                    !field_is(result, "method", "whole-system") || field_is(result, "name", "Front"),
                "seed %u: %s needed the whole system", seed, field_text(result, "name"));
     }
-}
-
-static void remove_folder(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name = g_dir_read_name(folder); name != NULL; name = g_dir_read_name(folder)) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        remove(file);
-    }
-    remove(path);
 }
 
 static void test_composing_agrees_with_the_whole_system(void)

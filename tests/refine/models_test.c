@@ -7,29 +7,6 @@
  * that the model has: each event, alone or after each refusal. */
 enum { ALL_EVENTS = 1U << EVENT_TICK | 1U << EVENT_TOCK | 1U << EVENT_A | 1U << EVENT_B | 1U << EVENT_C };
 
-static uint32_t step(const struct lts *lts, uint32_t set, event_id event)
-{
-    uint32_t next = 0;
-    for (; set != 0; set &= set - 1)
-        LTS_FOR_EDGES (edge, lts, __builtin_ctz(set))
-            next |= (uint32_t)(edge->event == event) << edge->target;
-    return next;
-}
-
-static uint32_t closed(const struct lts *lts, uint32_t set)
-{
-    for (uint32_t before = 0; before != set; set |= step(lts, set, EVENT_TAU))
-        before = set;
-    return set;
-}
-
-static bool diverges(const struct lts *lts, uint32_t set)
-{
-    for (uint32_t i = 0; i < lts->state_count; i++)
-        set = step(lts, set, EVENT_TAU);
-    return set != 0;
-}
-
 static uint32_t refusing(const struct lts *lts, uint32_t set, uint32_t refusal)
 {
     for (uint32_t rest = set; rest != 0; rest &= rest - 1)
@@ -51,8 +28,8 @@ static bool allows_each_event(const struct comparison *comparison, uint32_t allo
                               bool goes_on)
 {
     for (event_id event = EVENT_TICK; event <= EVENT_C; event++) {
-        uint32_t next_allowed = step(comparison->specification, allowed, event),
-                 next_done = step(comparison->implementation, done, event);
+        uint32_t next_allowed = naive_step(comparison->specification, allowed, event),
+                 next_done = naive_step(comparison->implementation, done, event);
         if (next_done != 0 && (goes_on ? !allows(comparison, next_allowed, next_done) : next_allowed == 0))
             return false;
     }
@@ -61,12 +38,12 @@ static bool allows_each_event(const struct comparison *comparison, uint32_t allo
 
 static bool allows(const struct comparison *comparison, uint32_t allowed, uint32_t done)
 {
-    allowed = closed(comparison->specification, allowed);
-    done = closed(comparison->implementation, done);
+    allowed = naive_closure(comparison->specification, allowed);
+    done = naive_closure(comparison->implementation, done);
     if (!g_hash_table_add(comparison->seen, g_memdup2(&(uint64_t){(uint64_t)allowed << 32 | done}, 8)) ||
-        (comparison->strict && diverges(comparison->specification, allowed)))
+        (comparison->strict && naive_diverges(comparison->specification, allowed)))
         return true;
-    if (allowed == 0 || (comparison->strict && diverges(comparison->implementation, done)))
+    if (allowed == 0 || (comparison->strict && naive_diverges(comparison->implementation, done)))
         return false;
     for (uint32_t refusal = 0; refusal <= ALL_EVENTS; refusal++) {
         uint32_t stable =

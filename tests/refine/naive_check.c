@@ -16,7 +16,7 @@ static bool is_stable(const struct lts *lts, uint32_t state)
     return (initials(lts, state) & 1U << EVENT_TAU) == 0;
 }
 
-static uint32_t step_all(const struct lts *lts, uint32_t set, event_id event)
+uint32_t naive_step(const struct lts *lts, uint32_t set, event_id event)
 {
     uint32_t next = 0;
     for (; set != 0; set &= set - 1)
@@ -25,18 +25,18 @@ static uint32_t step_all(const struct lts *lts, uint32_t set, event_id event)
     return next;
 }
 
-static uint32_t closure(const struct lts *lts, uint32_t set)
+uint32_t naive_closure(const struct lts *lts, uint32_t set)
 {
-    for (uint32_t before = 0; before != set; set |= step_all(lts, set, EVENT_TAU))
+    for (uint32_t before = 0; before != set; set |= naive_step(lts, set, EVENT_TAU))
         before = set;
     return set;
 }
 
 /* A run of more taus than there are states has a cycle. */
-static bool set_diverges(const struct lts *lts, uint32_t set)
+bool naive_diverges(const struct lts *lts, uint32_t set)
 {
     for (uint32_t i = 0; i < lts->state_count && set != 0; i++)
-        set = step_all(lts, set, EVENT_TAU);
+        set = naive_step(lts, set, EVENT_TAU);
     return set != 0;
 }
 
@@ -104,18 +104,18 @@ static bool forbids_traps(const struct check *check)
 static bool is_chaos(const struct naive_check *check, uint32_t set)
 {
     return check->check.property == PROPERTY_REFINEMENT && check->check.model == MODEL_FAILURES_DIVERGENCES &&
-           set_diverges(check->specification, set);
+           naive_diverges(check->specification, set);
 }
 
 static uint32_t set_after(const struct naive_check *check, uint32_t set, event_id event)
 {
     const struct lts *lts = tracked(check);
-    return lts == NULL || event == EVENT_TAU ? set : closure(lts, step_all(lts, set, event));
+    return lts == NULL || event == EVENT_TAU ? set : naive_closure(lts, naive_step(lts, set, event));
 }
 
 static uint32_t first_set(const struct naive_check *check)
 {
-    return tracked(check) == NULL ? 1 : closure(tracked(check), 1);
+    return tracked(check) == NULL ? 1 : naive_closure(tracked(check), 1);
 }
 
 struct pair {
@@ -149,15 +149,15 @@ static void visit_layer(const struct naive_check *check, const bool *free_states
 static bool has_trace(const struct naive_check *check)
 {
     const struct lts *lts = check->implementation;
-    uint32_t set = closure(lts, 1);
+    uint32_t set = naive_closure(lts, 1);
     for (size_t i = 0; i < check->check.trace_length; i++) {
         event_id event = check->check.trace[i];
-        if (check->check.model == MODEL_FAILURES_DIVERGENCES && set_diverges(lts, set))
+        if (check->check.model == MODEL_FAILURES_DIVERGENCES && naive_diverges(lts, set))
             return false;
         for (uint32_t rest = set; check->check.model != MODEL_TRACES && rest != 0; rest &= rest - 1)
             if ((initials(lts, __builtin_ctz(rest)) & (1U << EVENT_TAU | 1U << event)) == 0)
                 return false;
-        set = closure(lts, step_all(lts, set, event));
+        set = naive_closure(lts, naive_step(lts, set, event));
     }
     return set != 0;
 }
@@ -241,7 +241,7 @@ static bool shows(const struct naive_check *check, const struct counterexample *
                needs_minimal_acceptances(tracked(check), set, example->needed);
     case COUNTEREXAMPLE_NONDETERMINISM:
         return offers && !event_set_has(example->offered, example->event) &&
-               step_all(lts, set, example->event) != 0;
+               naive_step(lts, set, example->event) != 0;
     case COUNTEREXAMPLE_TERMINATION:
         return last == EVENT_TICK;
     case COUNTEREXAMPLE_MISSING_TRACE: {

@@ -5,6 +5,11 @@
 #include "cspt/machine/lts.h"
 #include "refine/check.h"
 
+/* Of a set of states: where the event leads, where taus lead, and whether they can go on for ever. */
+uint32_t naive_step(const struct lts *lts, uint32_t set, event_id event);
+uint32_t naive_closure(const struct lts *lts, uint32_t set);
+bool naive_diverges(const struct lts *lts, uint32_t set);
+
 /* `check` gives the property, and its machines are ignored. */
 struct naive_check {
     struct check check;
