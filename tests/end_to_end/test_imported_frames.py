@@ -262,3 +262,20 @@ class Races(VerifyTest):
             for options, verdict in ([], "unknown"), (SINGLE, "pass"):
                 answer = self.verify(model, "system { require Claim: AF c[0].p?ho }", options)
                 self.assertEqual(answer["results"][0]["verdict"], verdict, code)
+
+    def later(self, code):
+        """The provider runs the code before any client has spoken."""
+        model = self.MODEL.replace(" p.ho().sendAt(last);}", f"}}\nS -> S on t.timeout do {{{code}}}") % 2
+        return model.replace("{0}\n        * -> S", "{0}\ntimer t\n* -> S do {t.informIn(500ms);}")
+
+    def test_the_initial_value_of_an_index_names_a_client(self):
+        for tool, verdict in (RTIST, "unknown"), (PAPYRUS_RT, "pass"):
+            claim = "system { require Claim: never c[1].p?ho }"
+            answer = self.verify(self.later("p.ho().sendAt(last);"), claim, SINGLE, tool)
+            self.assertEqual(answer["results"][0]["verdict"], verdict)
+
+    def test_a_broadcast_reaches_racing_clients_in_any_order(self):
+        claims = "system {\nrequire Order: c[0].p?ho precedes c[1].p?ho\nrequire Both: AF c[0].p?ho & AF c[1].p?ho\n}"
+        for tool, verdict in (RTIST, "fail"), (PAPYRUS_RT, "pass"):
+            answer = self.verify(self.later("p.ho().send();"), claims, SINGLE, tool)
+            self.assertEqual([each["verdict"] for each in answer["results"][:2]], [verdict, "pass"])

@@ -58,6 +58,15 @@ class Code(verdicts.VerdictTest):
             self.gives("fail", on_go(code + " B;", "attribute UMLRTMutex m"), ANSWERS)
         self.gives("pass", on_go("m.take(); B;", "attribute Basket m"), ANSWERS)
 
+    def test_outside_code_may_have_a_name_of_the_library(self):
+        for code, declared in [("if (move(3) == 0) A;", ""), ("terminate(); A;", ""),
+                               ("distance(1, n); if (n) A;", "preface {void distance(int sensor, int &result);}")]:
+            self.gives("fail", on_go(code, declared), NEVER)
+        self.gives("pass", on_go("std::terminate(); A;"), NEVER)
+
+    def test_a_byte_is_not_taken_to_be_signed(self):
+        self.gives("unknown", on_go("byte b = 200; if (b > 100) A;"), NEVER)
+
     def test_a_nested_label_is_refused(self):
         for label in ("case 1: if (n) { case 2: A; }", "case 1: break;\n#ifdef X\ncase 2: A;\n#endif\n"):
             self.says("errors", "a case label", on_go(f"switch (n + 2) {{ {label} }}"), NEVER)
@@ -106,6 +115,31 @@ class OtherLanguages(verdicts.VerdictTest):
                                  ("JavaScript", "n = (0 || 5) - 4"), ("Ruby", "n = 0 ? 1 : 2")]:
             self.sets_one("fail", language, effect)
         self.sets_one("pass", "Python", "n = 2")
+
+    def test_only_the_common_forms_are_read(self):
+        for language, effect in [("", "set n = 1"), ("", "start\nn = 1"), ("VBScript", "N = 1"), ("OCL", "n = 010 - 9"),
+                                 ("Perl", "n = -1 % 2;"), ("Python 3", "n = -1 % 2"), ("", "abort(); n = 1;"),
+                                 ("Python", "# if 0\nn = 1\n# endif"), ("Java", "int k = 1; swap(n, k); n = k;"),
+                                 ("Alf", "int v[] = {1, 0}; n = v[1];"), ("C#", "byte b = 200; if (b > 9) n = 1;")]:
+            self.sets_one("fail", language, effect)
+        for language, effect in [("Kotlin", "n = n * 2 + 2; n++"), ("", "if (n % 2 == 0) { n = 2; } // even"),
+                                 ("Java", "for (int i = 0; i < 4; ++i) n += i / 2;")]:
+            self.sets_one("pass", language, effect)
+
+    def test_a_list_of_values_is_no_condition(self):
+        self.guard("fail", "", "not (n == 1 or 2)")
+        self.guard("pass", "English", "n == 1 or n == 2")
+
+    def test_a_phrase_in_an_operation_may_change_anything(self):
+        edits = [("C++</language><body>x<", "Ada</language><body>n := 1; q := 1; return 0;<")]
+        for test in "n", "q":
+            model = f"operation int f(int &q) {{x}}\n* -> S do {{int q = 0; f(q); n = {test};}}\nS -> U if {{n == 1}}"
+            self.gives("fail", verdicts.MACHINE + model, "AG !M@U", edits=edits)
+
+    def test_a_number_in_xml_is_not_octal(self):
+        edit = '"uml:OpaqueExpression"><language>C++</language><body>0</body>', '"uml:LiteralInteger" value="010">'
+        for guard, verdict in ("n == 10", "fail"), ("n != 10", "pass"):
+            self.gives(verdict, verdicts.MACHINE + f"* -> S\nS -> U if {{{guard}}}", "AG !M@U", edits=[edit])
 
     def test_a_choice_of_times_is_no_boolean(self):
         edit = "<language>C++</language><body>2 or 3", "<body>2 or 3"

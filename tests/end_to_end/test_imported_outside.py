@@ -95,7 +95,7 @@ class Outside(TableTest):
             ("returns gpio->read : 0..2\nreturns Bus::level() : 2..2", "a | c a"),
             ("returns read : 0..1\nreturns Bus::level : -1..3", "a"),
         ]:
-            self.expect(runs, [(code, "n < 5", OUTSIDE, "within its `returns` line")], block=block)
+            self.expect(runs, [(code, "n < 5", OUTSIDE, "its `returns` line allows")], block=block)
         self.expect(None, [("", "1", "names no outside function")], block="returns read : 0..1")
         self.expect(None, [("", "1", "cannot be read")], block="returns read 1")
 

@@ -183,6 +183,10 @@ static struct operand *dispatch(struct builder *builder, const struct action_exp
                                                      .name = text});
     }
     sketch_stray_word(builder, name);
+    /* Such as `terminate()` with no `std::`, and Java's `System.exit(0)`. */
+    if (object != NULL ? builder->frame->is_sketch && strcmp(name, "exit") == 0
+                       : standard_ends(name) && !scope_traits(builder, name).is_defined)
+        outside_may_end(builder, text);
     result = outside_call(builder, text,
                           object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
                           arguments, outside_passing(builder, name, object, arguments->len));

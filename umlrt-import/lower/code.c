@@ -36,20 +36,6 @@ static bool is_bare_expression(const struct action_statement *block)
            ((const struct action_statement *)block->statements->pdata[0])->kind == ACTION_EXPRESSION;
 }
 
-static void find_assignment(const struct action_expression *expression, void *is_found)
-{
-    *(bool *)is_found |= expression->kind == ACTION_ASSIGN;
-}
-
-/* In a phrase, the guard `a = b` compares. */
-static bool may_compare(const struct frame *frame, const struct action_statement *tree)
-{
-    bool assigns = false;
-    if (frame->is_sketch && frame->is_guard && is_bare_expression(tree))
-        action_visit(tree, find_assignment, &assigns);
-    return assigns;
-}
-
 static bool may_descend(struct builder *builder)
 {
     if (builder->depth == DEEPEST_CALL)
@@ -70,7 +56,7 @@ void lower_body(struct builder *builder, struct frame *frame)
     builder->frame = frame;
     builder->depth++;
     builder->like.span = frame->code->span;
-    if (tree == NULL || may_compare(frame, tree) || sketch_reads_otherwise(builder, frame->code, tree)) {
+    if (tree == NULL || sketch_reads_otherwise(builder, frame->code, tree)) {
         sketch_prose(builder, frame);
     } else if (frame->is_guard && is_bare_expression(tree)) {
         const struct action_statement *statement = tree->statements->pdata[0];

@@ -6,11 +6,24 @@
 #include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
 
+/* Many names of the libraries are everyday words, which outside code may have its own use for. */
+static bool may_be_namesake(struct builder *builder, const char *name)
+{
+    struct action_traits traits = scope_traits(builder, name);
+    if (builder->frame->is_sketch)
+        return traits.is_defined || !is_among(name, "abs min max rand assert printf puts");
+    /* No function of C takes a reference, and nobody declares one of `std` anew. */
+    bool is_other =
+        traits.is_function &&
+        (traits.references != 0 || is_among(name, "hours minutes seconds milliseconds microseconds now"));
+    return traits.is_defined || is_other || is_among(name, "move exchange terminate");
+}
+
 bool library_owns(struct builder *builder, const char *name)
 {
     name += strspn(name, ":");
     if (bare_name(name) == name)
-        return !scope_traits(builder, name).is_defined && !object_has_operation(builder->frame->self, name);
+        return !may_be_namesake(builder, name) && !object_has_operation(builder->frame->self, name);
     g_autofree char *outermost = g_strndup(name, strcspn(name, ":"));
     return is_among(outermost,
                     "std boost chrono this_thread system_clock steady_clock high_resolution_clock SUPER "

@@ -247,6 +247,69 @@ static void send_on_some_route(struct builder *builder, struct sending sending, 
     builder->at = sent;
 }
 
+static void try_index(struct builder *builder, const struct sending *sending, struct term *index,
+                      struct term *is_connected, struct variable *has_passed)
+{
+    struct node *next = build_if(builder, is_connected);
+    if (port_route_count(builder, sending->port) > 1) {
+        send_on_some_route(builder, *sending, index, next);
+    } else {
+        build_unless_present(builder, sending->port, index, next);
+        if (may_cross_threads(builder, sending))
+            build_unless(builder, term_unknown(builder->pool, SORT_BOOLEAN, "whether both run on one thread"), next);
+        pass_one(builder, sending, index);
+    }
+    build_set(builder, has_passed, true);
+    build_at(builder, next);
+}
+
+/* Whether the port provides a service whose clients may have got its indices in another order. */
+static bool has_racing_clients(const struct builder *builder, const struct uml_port *port)
+{
+    const struct translation *translation = builder->translation;
+    if (port == NULL || !uml_port_registers(port) || !port->is_published)
+        return false;
+    UML_EACH (const struct uml_instance, instance, builder->behaviour->instances) {
+        const struct actor *first = NULL;
+        for (unsigned k = 0; k < port->count; k++) {
+            const struct uml_end *end = uml_far_end(instance, port, k);
+            const struct actor *client = end->kind == UML_END_PEER && !end->port->is_registered_by_code
+                                             ? translation->actor_of[end->instance->index]
+                                             : NULL;
+            if (client != NULL && first != NULL &&
+                (translation->model->runtime == UML_RUNTIME_RTIST || actors_may_run_apart(first, client)))
+                return true;
+            first = first != NULL ? first : client;
+        }
+    }
+    return false;
+}
+
+static void try_in_any_order(struct builder *builder, const struct sending *sending, struct variable *has_passed)
+{
+    struct variable **is_due = pool_array(builder->pool, struct variable *, sending->count);
+    for (unsigned k = 0; k < sending->count; k++) {
+        is_due[k] = builder_temporary(builder, "due", SORT_BOOLEAN);
+        build_assign(builder, is_due[k], is_bound(builder, sending, (int)k));
+    }
+    struct node *head = build_label(
+        builder, pool_format(builder->pool, "%s %s to each", builder->like.name, sending->message->name));
+    build_at(builder, head);
+    struct node *pick = build_node(builder, NODE_PICK);
+    for (unsigned k = 0; k < sending->count; k++) {
+        if (term_is(is_bound(builder, sending, (int)k), false))
+            continue;
+        builder->at = build_label(builder, NULL);
+        node_add_arm(builder->behaviour, pick, builder->at)->condition = builder_read(builder, is_due[k]);
+        const char *subject = pool_format(builder->pool, "turns to %s[%u]", sending->port->name, k);
+        build_event(builder, behaviour_channel(builder->behaviour, ROLE_PICK, subject, NULL));
+        build_set(builder, is_due[k], false);
+        try_index(builder, sending, term_integer(builder->pool, k), term_boolean(builder->pool, true), has_passed);
+        build_jump(builder, head);
+    }
+    builder->at = pick->other = build_label(builder, NULL);
+}
+
 /* Where it shows only as the system runs whether the message can pass: to that index, which exists, or with
  * NULL to each. If it passes nowhere, it is seen to be lost, once. */
 static struct term *pass_if_possible(struct builder *builder, const struct sending *sending,
@@ -255,22 +318,13 @@ static struct term *pass_if_possible(struct builder *builder, const struct sendi
     struct uml_pool *pool = builder->pool;
     struct variable *has_passed = builder_temporary(builder, "sent", SORT_BOOLEAN);
     build_set(builder, has_passed, false);
-    for (unsigned k = 0; k < (index != NULL ? 1 : sending->count); k++) {
-        struct term *each = index != NULL ? index : term_integer(pool, k);
-        struct node *next = build_if(builder, index != NULL ? is_bound_at(builder, sending, index)
-                                                            : is_bound(builder, sending, (int)k));
-        if (port_route_count(builder, sending->port) > 1) {
-            send_on_some_route(builder, *sending, each, next);
-        } else {
-            build_unless_present(builder, sending->port, each, next);
-            if (may_cross_threads(builder, sending))
-                build_unless(builder, term_unknown(pool, SORT_BOOLEAN, "whether both run on one thread"),
-                             next);
-            pass_one(builder, sending, each);
-        }
-        build_set(builder, has_passed, true);
-        build_at(builder, next);
-    }
+    if (index != NULL)
+        try_index(builder, sending, index, is_bound_at(builder, sending, index), has_passed);
+    else if (has_racing_clients(builder, sending->port))
+        try_in_any_order(builder, sending, has_passed);
+    else
+        for (unsigned k = 0; k < sending->count; k++)
+            try_index(builder, sending, term_integer(pool, k), is_bound(builder, sending, (int)k), has_passed);
     struct node *end = build_if(builder, term_not(pool, builder_read(builder, has_passed)));
     emit(builder, ROLE_LOSE, sending, index != NULL ? index : term_integer(pool, 0));
     if (may_end_in_guest(builder, sending))
@@ -354,7 +408,7 @@ static void pass_in_loop(struct builder *builder, const struct sending *sending)
 static struct term *pass_to_all(struct builder *builder, const struct sending *sending)
 {
     struct uml_pool *pool = builder->pool;
-    if (is_uncertain(builder, sending))
+    if (is_uncertain(builder, sending) || has_racing_clients(builder, sending->port))
         return pass_if_possible(builder, sending, NULL);
     struct term *any = is_bound(builder, sending, -1);
     if (sending->port == NULL && term_is(any, false)) {

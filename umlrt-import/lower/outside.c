@@ -207,6 +207,14 @@ static bool takes_lock(const struct uml_type *type, const char *method)
            (strstr(type->name, "Mutex") != NULL || strstr(type->name, "Semaphore") != NULL);
 }
 
+/* Such as `Util::sleep(5)`, `k_sleep(5)` or `Thread.sleep(5)`, whose unit is not known. */
+static bool sleeps(const char *name, unsigned argument_count)
+{
+    return argument_count == 1 &&
+           (is_among(name, "sleep msleep usleep Sleep delay _delay_ms _delay_us k_msleep sleep_us") ||
+            g_str_has_suffix(name, "_sleep"));
+}
+
 static struct passing method_passing(struct builder *builder, const char *name, const struct operand *object,
                                      unsigned argument_count)
 {
@@ -228,7 +236,7 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
     if (object != NULL) {
         passing = method_passing(builder, name, object, argument_count);
         passing.waits =
-            standard_waits(name) || takes_lock(operand_shape(object)->type, name) ||
+            standard_waits(name) || sleeps(name, argument_count) || takes_lock(operand_shape(object)->type, name) ||
             (is_input(operand_shape(object)->type) && !is_among(name, "clear good fail eof bad rdbuf tie"));
         return passing;
     }
@@ -239,12 +247,16 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
         return passing;
     if (standard_type(name))
         return PASSING_VALUES;
-    /* Such as `Util::sleep(5)` or `QThread::msleep(5)`, whose unit is not known. */
-    if (argument_count == 1 && is_among(bare_name(name), "sleep msleep usleep Sleep delay"))
+    if (sleeps(bare_name(name), argument_count))
         return (struct passing){.written = UINT64_MAX, .waits = true};
     g_autofree char *qualifier = name_qualifier(name);
     bool is_member = traits.is_method && (traits.is_type || scope_traits(builder, qualifier).is_type);
     bool is_ours = *qualifier == '\0' || g_strcmp0(traits.scope, qualifier) == 0 ||
                    !action_lacks_header(scope_parser(builder, builder->frame->self));
-    return is_member || (traits.is_function && is_ours) ? declared_passing(&traits, argument_count) : passing;
+    if (is_member || (traits.is_function && is_ours))
+        passing = declared_passing(&traits, argument_count);
+    /* It may be the library's function after all. */
+    struct passing namesake;
+    passing.waits = !traits.is_defined && standard_function(name, argument_count, &namesake) && namesake.waits;
+    return passing;
 }

@@ -28,6 +28,6 @@ struct operand *apply_returns(struct builder *builder, const struct action_expre
     value->is_ranged = line->is_applied = true;
     if (value->minimum == value->maximum)
         return operand_of(builder, term_integer(builder->pool, value->minimum));
-    build_assign(builder, value, term_unknown(builder->pool, SORT_INTEGER, "within its `returns` line"));
+    build_assign(builder, value, term_unknown(builder->pool, SORT_INTEGER, "the result of outside code"));
     return operand_of(builder, builder_read(builder, value));
 }

@@ -22,117 +22,6 @@ bool sketch_is(const struct builder *builder, const struct action_code *code)
            (builder->translation->model->runtime == UML_RUNTIME_PLAIN && !is_c(code->language));
 }
 
-struct dialect {
-    bool divides_as_c, floors; /* whole numbers; a remainder */
-    bool yields_operand;       /* of `and` and `or`, rather than true or false */
-    bool zero_is_true;
-    const struct uml_class *class;
-    bool differs;
-};
-
-static bool compares(const struct action_expression *expression)
-{
-    return expression->kind == ACTION_BINARY &&
-           expression->operator>= ACTION_LESS && expression->operator<= ACTION_NOT_EQUAL;
-}
-
-static bool is_logical(const struct action_expression *expression)
-{
-    return expression != NULL && (expression->operator== ACTION_AND || expression->operator== ACTION_OR);
-}
-
-/* Whether it is plainly true or false, and no number. */
-static bool is_truth(const struct dialect *dialect, const struct action_expression *expression)
-{
-    if (is_logical(expression))
-        return is_truth(dialect, expression->left) && is_truth(dialect, expression->right);
-    if (expression->kind != ACTION_NAME && expression->kind != ACTION_MEMBER)
-        return compares(expression) || expression->operator== ACTION_NOT ||
-                                       expression->kind == ACTION_BOOLEAN;
-    const struct uml_variable *attribute = uml_class_attribute(dialect->class, expression->name);
-    return attribute != NULL && attribute->type != NULL && attribute->type->kind == UML_TYPE_BOOLEAN;
-}
-
-/* `n = k or 5`, and in Lua `not n` */
-static bool takes_number_for_truth(const struct dialect *dialect, const struct action_expression *expression)
-{
-    if (dialect->zero_is_true &&
-        ((expression->condition != NULL && !is_truth(dialect, expression->condition)) ||
-         (expression->operator== ACTION_NOT && !is_truth(dialect, expression->left)) ||
-         (is_logical(expression) && !is_truth(dialect, expression))))
-        return true;
-    if (!dialect->yields_operand || is_logical(expression) || expression->operator== ACTION_NOT)
-        return false;
-    bool takes = (is_logical(expression->left) && !is_truth(dialect, expression->left)) ||
-                 (is_logical(expression->right) && !is_truth(dialect, expression->right));
-    UML_EACH (const struct action_expression, argument, expression->arguments)
-        takes |= is_logical(argument) && !is_truth(dialect, argument);
-    return takes;
-}
-
-/* As C++, `n <- 1` and `n + 1` do nothing, and the guard `n` fails at zero. */
-static bool statement_differs(const struct dialect *dialect, const struct action_statement *statement,
-                              bool is_guard)
-{
-    const struct action_expression *value = statement->expression;
-    bool differs = false;
-    UML_EACH (const struct action_variable, declared, statement->variables)
-        differs |= dialect->yields_operand && is_logical(declared->initialiser) &&
-                   !is_truth(dialect, declared->initialiser);
-    if (value == NULL)
-        return differs;
-    if (is_guard)
-        return differs || (dialect->zero_is_true && !is_truth(dialect, value));
-    if (statement->kind == ACTION_RETURN)
-        return dialect->yields_operand && is_logical(value) && !is_truth(dialect, value);
-    return statement->kind == ACTION_EXPRESSION && value->kind == ACTION_BINARY &&
-           (compares(value) || value->operator<= ACTION_SUBTRACT);
-}
-
-static void find_difference(const struct action_expression *expression, void *data)
-{
-    struct dialect *dialect = data;
-    enum action_operator operation = expression->operator;
-    const struct action_expression *left = expression->left, *right = expression->right;
-    dialect->differs |= takes_number_for_truth(dialect, expression);
-    /* `n, k = 1, 2`; `++n`, which is two signs; and `~n`, which may negate */
-    dialect->differs |=
-        dialect->floors && (operation == ACTION_COMMA || operation == ACTION_PRE_INCREMENT ||
-                            operation == ACTION_PRE_DECREMENT || operation == ACTION_COMPLEMENT);
-    if (expression->kind != ACTION_BINARY && expression->kind != ACTION_ASSIGN)
-        return;
-    /* `0 < n < 5`, `not n == 5` and `n & 1 == 0` */
-    dialect->differs |=
-        compares(expression) && (compares(left) || compares(right) || left->operator== ACTION_NOT);
-    dialect->differs |=
-        (operation == ACTION_BIT_AND || operation == ACTION_BIT_OR) && compares(left) != compares(right);
-    dialect->differs |=
-        ((operation == ACTION_DIVIDE || operation == ACTION_BIT_XOR) && !dialect->divides_as_c) ||
-        (operation == ACTION_REMAINDER && dialect->floors);
-}
-
-bool sketch_reads_otherwise(const struct builder *builder, const struct action_code *code,
-                            const struct action_statement *tree)
-{
-    if (builder->translation->model->runtime != UML_RUNTIME_PLAIN || !sketch_is(builder, code))
-        return false;
-    g_autofree char *language = g_ascii_strdown(code->language, -1);
-    struct dialect dialect = {.divides_as_c = is_among(language, "java c# csharp alf bean beanshell"),
-                              .floors = is_among(language, "python jython ruby jruby lua matlab"),
-                              .yields_operand =
-                                  is_among(language, "python jython ruby jruby lua ecmascript js rhino") ||
-                                  strstr(language, "javascript") != NULL,
-                              .zero_is_true = is_among(language, "ruby jruby lua"),
-                              .class = builder->behaviour->class};
-    /* The time `2 or 3` */
-    dialect.differs = is_logical(tree->expression) && tree->expression->right->kind == ACTION_INTEGER;
-    bool is_guard = builder->frame != NULL && builder->frame->code == code && builder->frame->is_guard;
-    UML_EACH (const struct action_statement, statement, tree->statements)
-        dialect.differs |= statement_differs(&dialect, statement, is_guard);
-    action_visit(tree, find_difference, &dialect);
-    return dialect.differs || (dialect.floors && strstr(code->text, "//") != NULL);
-}
-
 void sketch_stray_word(struct builder *builder, const char *word)
 {
     if (builder->translation->model->runtime != UML_RUNTIME_PLAIN || builder->frame->is_guard)
@@ -191,15 +80,27 @@ static void check_word(struct builder *builder, const char *word, const char *wh
     if (acts)
         build_refusal(builder, "the action is no code that can be read, and it names '%s'", word);
     sketch_stray_word(builder, word);
+    /* An assignment may give an object or an array a second name. */
+    const struct operand *named = operand_member(builder, builder->frame->self, word);
+    if (named != NULL && (named->kind == OPERAND_RECORD || named->kind == OPERAND_ARRAY) &&
+        g_regex_match_simple("=\\s*[\\w.]*[[:alpha:]_][\\w.]*+(?!\\s*[\\[(])", whole, 0, 0))
+        operand_escape(builder, named);
 }
 
 void sketch_prose(struct builder *builder, const struct frame *frame)
 {
     const char *text = code_summary(builder, frame->code->text), *name = text;
-    if (frame->result != NULL && frame->result->kind == OPERAND_SCALAR) {
+    if (frame->result != NULL) {
         operand_forget(builder, frame->result, text);
-        return;
+        if (frame->is_guard ||
+            g_regex_match_simple("^\\s*return\\b(?!.*(\\+\\+|--))[^(=\\n]*\\s*$", frame->code->text, 0, 0))
+            return;
     }
+    /* An operation may change its parameters and its own object. */
+    UML_EACH (const struct operand, parameter, frame->locals)
+        operand_forget(builder, parameter, text);
+    if (frame->self->members != builder->self->members)
+        operand_forget(builder, frame->self, text);
     g_autofree char *whole = g_strstrip(g_strdup(frame->code->text));
     if (strlen(whole) == strlen(text) &&
         (words_accept(&name, "^") || words_accept(&name, "send") || *name != '\0'))

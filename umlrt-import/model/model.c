@@ -5,7 +5,7 @@
 #include "cspt/source/diagnostics.h"
 #include "umlrt-import/model/constant.h"
 
-/* Widths are those of 64-bit Linux. A plain char may be signed or not, so it gets what both can hold. */
+/* Widths are those of 64-bit Linux. A plain char or a byte may be signed or not, so it gets what both can hold. */
 static const struct {
     const char *names;
     enum uml_type_kind kind;
@@ -20,9 +20,9 @@ static const struct {
      UML_TYPE_INTEGER, 0, INT64_MAX},
     {"short|short int|signed short|int16_t|Short|EShort", UML_TYPE_INTEGER, INT16_MIN, INT16_MAX},
     {"unsigned short|unsigned short int|uint16_t", UML_TYPE_INTEGER, 0, UINT16_MAX},
-    {"signed char|int8_t|byte|EByte", UML_TYPE_INTEGER, INT8_MIN, INT8_MAX},
+    {"signed char|int8_t|EByte", UML_TYPE_INTEGER, INT8_MIN, INT8_MAX},
     {"unsigned char|uint8_t", UML_TYPE_INTEGER, 0, UINT8_MAX},
-    {"char|EChar", UML_TYPE_INTEGER, 0, INT8_MAX},
+    {"char|EChar|byte", UML_TYPE_INTEGER, 0, INT8_MAX},
     {"float|double|long double|Real|Float|Double|EDouble|EFloat", UML_TYPE_REAL, 0, 0},
     {"string|String|EString|RTString|char*|const char*", UML_TYPE_STRING, 0, 0},
     {"UMLRTTimerId|RTTimerId|RTTimerNode*", UML_TYPE_TIMER_ID, 0, 0},

@@ -95,21 +95,52 @@ static GPtrArray *index_holders(const struct behaviour *behaviour, const struct 
     return holders;
 }
 
+/* What the event, which may be NULL, puts in a variable is an index at which a message came in, or is not. */
+static void note_bindings(const struct event *event, const struct uml_port *port, uint64_t *others)
+{
+    for (unsigned i = 0; event != NULL && i < event->channel->fields->len; i++)
+        if (event->bound[i] != NULL)
+            bits_put(others, event->bound[i]->position,
+                     i > 0 || event->channel->port != port || !channel_has_index(event->channel));
+}
+
+static bool may_be_other(const struct term *term, const uint64_t *others)
+{
+    return term->kind != TERM_VARIABLE || bits_has(others, term->variable->position);
+}
+
+/* For each node, the variables that may hold anything else on arrival, such as their initial value. */
+static uint64_t *find_others(const struct behaviour *behaviour, const struct uml_port *port, size_t words)
+{
+    uint64_t *others = g_new0(uint64_t, words * (behaviour->nodes->len + 1)),
+             *after = others + words * behaviour->nodes->len;
+    memset(others + words * behaviour->start->number, 0xff, words * sizeof *others);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        UML_EACH (struct node, node, behaviour->nodes) {
+            struct node **next;
+            for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++) {
+                const struct arm *arm = node->arms != NULL && i < node->arms->len ? node->arms->pdata[i] : NULL;
+                memcpy(after, others + words * node->number, words * sizeof *others);
+                if (node->kind == NODE_ASSIGN)
+                    bits_put(after, node->variable->position, may_be_other(node->term, after));
+                note_bindings(arm != NULL ? arm->event : node->event, port, after);
+                has_grown |= bits_join(others + words * (*next)->number, after, words);
+            }
+        }
+    }
+    return others;
+}
+
 /* Whether each such send goes to an index at which a message came in. */
 static bool only_answers(const struct channel *send)
 {
-    g_autoptr(GPtrArray) holders = index_holders(send->behaviour, send->port);
-    UML_EACH (const struct node, node, send->behaviour->nodes) {
-        const struct term *index =
-            node->kind == NODE_EMIT && node->event->channel == send && channel_has_index(send)
-                ? node->event->given[0]
-                : NULL;
-        if (index != NULL && (index->kind != TERM_VARIABLE || !reads_any(index, holders)))
+    size_t words = bits_words(send->behaviour->variables->len);
+    g_autofree uint64_t *others = find_others(send->behaviour, send->port, words);
+    UML_EACH (const struct node, node, send->behaviour->nodes)
+        if (node->kind == NODE_EMIT && node->event->channel == send && channel_has_index(send) &&
+            node->event->given[0] != NULL && may_be_other(node->event->given[0], others + words * node->number))
             return false;
-        if (node->kind == NODE_ASSIGN && node->term->kind == TERM_BINARY &&
-            node->term->sort == SORT_INTEGER && reads_any(node->term, holders))
-            return false;
-    }
     return true;
 }
 

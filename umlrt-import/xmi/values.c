@@ -34,11 +34,24 @@ static struct action_code *value_code(struct xmi_reader *reader, const struct xm
     return text != NULL ? xmi_code(reader, text, xmi_value_span(element, name), owner) : NULL;
 }
 
+static bool is_like_c(const struct action_code *code)
+{
+    return g_regex_match_simple("^(c|cpp|cxx)?$|c\\+\\+", code->language, G_REGEX_CASELESS, 0);
+}
+
+static bool is_plain_call(const struct action_code *code)
+{
+    return g_regex_match_simple("^[\\w.]+(\\([\\w, ]*\\))?;?$", code->text, 0, 0);
+}
+
 struct action_code *xmi_sequence(struct xmi_reader *reader, struct action_code *first,
                                  struct action_code *second, const char *separator)
 {
     if (first == NULL || second == NULL || !xmi_may_copy(reader, first->span, 1 + strlen(first->text) / 64))
         return first != NULL ? first : second;
+    /* A mixture has only what all languages share. A send or a plain call fits any. */
+    if (strcmp(first->language, second->language) != 0 && !is_plain_call(second))
+        first->language = is_like_c(first) && is_like_c(second) ? "" : "several";
     first->text = xmi_format(reader, "%s%s%s", first->text, separator, second->text);
     first->is_name &= second->is_name;
     return first;
@@ -66,7 +79,8 @@ struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_
         struct action_code *body =
             in_language(reader, xmi_code(reader, xmi_text(child), child->content, owner), language);
         if (index++ >= languages->len)
-            chosen = xmi_sequence(reader, chosen, body, "\n");
+            chosen = xmi_sequence(reader, chosen,
+                                  in_language(reader, body, chosen != NULL ? chosen->language : NULL), "\n");
         else if (body != NULL && chosen != NULL && strcmp(language, chosen->language) == 0)
             xmi_doubt(reader, element, "body", "has two bodies in one language, and only the first is read");
         else if (body != NULL && (chosen == NULL || (strstr(language, "C++") != NULL &&
@@ -77,6 +91,10 @@ struct action_code *xmi_opaque_body(struct xmi_reader *reader, const struct xmi_
         strstr(chosen->language, "C++") == NULL) {
         xmi_doubt(reader, element, "body",
                   "is in the language '%s', and Papyrus-RT generates code only from C++", chosen->language);
+        return NULL;
+    }
+    if (chosen != NULL && reader->tool == XMI_RTIST && !is_like_c(chosen)) {
+        xmi_doubt(reader, element, "body", "is in the language '%s', and only C++ is read", chosen->language);
         return NULL;
     }
     return chosen;
@@ -105,6 +123,10 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
     }
     struct action_code *code = xmi_opaque_body(reader, value, owner);
     code = code != NULL ? code : value_code(reader, value, "value", owner);
+    /* XML's numbers are never octal. */
+    while (code != NULL && xmi_is_among(value->type, "LiteralInteger LiteralUnlimitedNatural") &&
+           code->text[0] == '0' && g_ascii_isdigit(code->text[1]))
+        code->text++;
     code = code != NULL ? code : value_code(reader, value, "symbol", owner);
     for (size_t i = 0; i < G_N_ELEMENTS(defaults) && code == NULL; i++)
         if (xmi_is(value, defaults[i][0]))
