@@ -117,9 +117,9 @@ static struct node *guess_value(struct behaviour *behaviour, struct node *node, 
     struct uml_pool *pool = behaviour->translation->pool;
     bool is_guard = variable->is_local && strcmp(variable->name, "guard") == 0;
     if (variable->is_ranged && g_str_has_suffix(variable->name, "()"))
-        return guess_before(behaviour, node, variable, variable->name,
-                            pool_format(pool, "'%s' may yield any number that its `returns` line allows",
-                                        variable->name));
+        return guess_before(
+            behaviour, node, variable, variable->name,
+            pool_format(pool, "'%s' may yield any number that its `returns` line allows", variable->name));
     return guess_before(
         behaviour, node, variable, is_guard ? pool_format(pool, "the guard on %s", why) : variable->name,
         is_guard

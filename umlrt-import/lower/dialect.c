@@ -58,27 +58,28 @@ static bool has_common_words(const struct dialect *dialect, const char *text)
 static bool is_attribute_of_kind(const struct dialect *dialect, const struct action_expression *expression,
                                  enum uml_type_kind kind)
 {
-    const struct uml_variable *attribute = expression->kind == ACTION_NAME || expression->kind == ACTION_MEMBER
-                                               ? uml_class_attribute(dialect->class, expression->name)
-                                               : NULL;
+    const struct uml_variable *attribute =
+        expression->kind == ACTION_NAME || expression->kind == ACTION_MEMBER
+            ? uml_class_attribute(dialect->class, expression->name)
+            : NULL;
     return attribute != NULL && attribute->type != NULL && attribute->type->kind == kind;
 }
 
 static bool compares(const struct action_expression *expression)
 {
-    return expression->kind == ACTION_BINARY && expression->operator >= ACTION_LESS &&
-           expression->operator <= ACTION_NOT_EQUAL;
+    return expression->kind == ACTION_BINARY &&
+           expression->operator>= ACTION_LESS && expression->operator<= ACTION_NOT_EQUAL;
 }
 
 static bool is_logical(const struct action_expression *expression)
 {
-    return expression->operator == ACTION_AND || expression->operator == ACTION_OR;
+    return expression->operator== ACTION_AND || expression->operator== ACTION_OR;
 }
 
 static bool is_bitwise(const struct action_expression *expression)
 {
     return expression->kind == ACTION_BINARY &&
-           (expression->operator == ACTION_BIT_AND || expression->operator == ACTION_BIT_OR);
+           (expression->operator== ACTION_BIT_AND || expression->operator== ACTION_BIT_OR);
 }
 
 /* Whether it is plainly true or false, and no number. */
@@ -86,8 +87,8 @@ static bool is_truth(const struct dialect *dialect, const struct action_expressi
 {
     if (is_logical(expression) || is_bitwise(expression))
         return is_truth(dialect, expression->left) && is_truth(dialect, expression->right);
-    return compares(expression) || expression->operator == ACTION_NOT || expression->kind == ACTION_BOOLEAN ||
-           is_attribute_of_kind(dialect, expression, UML_TYPE_BOOLEAN);
+    return compares(expression) || expression->operator== ACTION_NOT || expression->kind == ACTION_BOOLEAN ||
+                                   is_attribute_of_kind(dialect, expression, UML_TYPE_BOOLEAN);
 }
 
 /* As the last word of `n == 1 or 2` and of `mode == Slow or Fast` is. */
@@ -97,7 +98,7 @@ static bool is_literal(const struct dialect *dialect, const struct action_expres
         return lookup_literal(dialect->translation, expression->name) != NULL;
     return expression->kind == ACTION_INTEGER || expression->kind == ACTION_REAL ||
            expression->kind == ACTION_STRING ||
-           (expression->operator == ACTION_NEGATE && is_literal(dialect, expression->left));
+           (expression->operator== ACTION_NEGATE && is_literal(dialect, expression->left));
 }
 
 static bool is_value(const struct dialect *dialect, const struct action_expression *expression);
@@ -105,8 +106,8 @@ static bool is_value(const struct dialect *dialect, const struct action_expressi
 /* Languages differ on `0 < n < 5`, `not n == 5` and `n & 1 == 0`. */
 static bool is_operand(const struct dialect *dialect, const struct action_expression *expression)
 {
-    return !compares(expression) && !is_logical(expression) && expression->operator != ACTION_NOT &&
-           is_value(dialect, expression);
+    return !compares(expression) && !is_logical(expression) &&
+           expression->operator!= ACTION_NOT && is_value(dialect, expression);
 }
 
 static bool is_condition(const struct dialect *dialect, const struct action_expression *expression)
@@ -114,7 +115,7 @@ static bool is_condition(const struct dialect *dialect, const struct action_expr
     const struct action_expression *left = expression->left, *right = expression->right;
     if (compares(expression))
         return is_operand(dialect, left) && is_operand(dialect, right);
-    if (expression->operator == ACTION_NOT)
+    if (expression->operator== ACTION_NOT)
         return is_condition(dialect, left);
     if (is_logical(expression) || (is_bitwise(expression) && is_truth(dialect, expression)))
         return !is_literal(dialect, left) && !is_literal(dialect, right) && is_condition(dialect, left) &&
@@ -178,8 +179,8 @@ static bool is_value(const struct dialect *dialect, const struct action_expressi
     case ACTION_INDEX:
         return has(dialect, FROM_ZERO) && is_value(dialect, left) && is_value(dialect, right);
     case ACTION_UNARY:
-        return (expression->operator == ACTION_NEGATE || expression->operator == ACTION_PLUS ||
-                (expression->operator == ACTION_COMPLEMENT && has(dialect, C_INTEGERS))) &&
+        return (expression->operator== ACTION_NEGATE || expression->operator==
+                ACTION_PLUS ||(expression->operator== ACTION_COMPLEMENT && has(dialect, C_INTEGERS))) &&
                is_operand(dialect, left);
     case ACTION_BINARY:
         return has_operator(dialect, expression) && is_operand(dialect, left) && is_operand(dialect, right);
@@ -213,7 +214,8 @@ static bool is_effect(const struct dialect *dialect, const struct action_express
 {
     switch (effect->operator) {
     case ACTION_COMMA:
-        return has(dialect, C_SYNTAX) && is_effect(dialect, effect->left) && is_effect(dialect, effect->right);
+        return has(dialect, C_SYNTAX) && is_effect(dialect, effect->left) &&
+               is_effect(dialect, effect->right);
     case ACTION_PRE_INCREMENT:
     case ACTION_PRE_DECREMENT:
         return has(dialect, C_SYNTAX) && is_target(dialect, effect->left);
@@ -224,10 +226,10 @@ static bool is_effect(const struct dialect *dialect, const struct action_express
         break;
     }
     if (effect->kind == ACTION_ASSIGN)
-        return (effect->operator == ACTION_NO_OPERATOR || has_operator(dialect, effect)) &&
+        return (effect->operator== ACTION_NO_OPERATOR || has_operator(dialect, effect)) &&
                is_target(dialect, effect->left) && is_value(dialect, effect->right);
     return (effect->kind == ACTION_CALL || effect->kind == ACTION_NAME ||
-            effect->operator == ACTION_SHIFT_LEFT) &&
+            effect->operator== ACTION_SHIFT_LEFT) &&
            is_value(dialect, effect);
 }
 
@@ -285,7 +287,8 @@ bool sketch_reads_otherwise(const struct builder *builder, const struct action_c
 {
     if (builder->translation->model->runtime != UML_RUNTIME_PLAIN || !sketch_is(builder, code))
         return false;
-    const struct frame *frame = builder->frame != NULL && builder->frame->code == code ? builder->frame : NULL;
+    const struct frame *frame =
+        builder->frame != NULL && builder->frame->code == code ? builder->frame : NULL;
     const struct uml_class *class = frame != NULL ? scope_class(frame->self) : NULL;
     struct dialect dialect = {.features = features_of(code->language),
                               .translation = builder->translation,
@@ -293,5 +296,6 @@ bool sketch_reads_otherwise(const struct builder *builder, const struct action_c
                               .is_guard = frame != NULL && frame->is_guard};
     /* An initial value and a time are no block. */
     return !has_common_words(&dialect, code->text) ||
-           !(tree->kind == ACTION_BLOCK ? is_statement(&dialect, tree) : is_value(&dialect, tree->expression));
+           !(tree->kind == ACTION_BLOCK ? is_statement(&dialect, tree)
+                                        : is_value(&dialect, tree->expression));
 }

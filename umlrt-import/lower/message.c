@@ -256,7 +256,8 @@ static void try_index(struct builder *builder, const struct sending *sending, st
     } else {
         build_unless_present(builder, sending->port, index, next);
         if (may_cross_threads(builder, sending))
-            build_unless(builder, term_unknown(builder->pool, SORT_BOOLEAN, "whether both run on one thread"), next);
+            build_unless(builder, term_unknown(builder->pool, SORT_BOOLEAN, "whether both run on one thread"),
+                         next);
         pass_one(builder, sending, index);
     }
     build_set(builder, has_passed, true);
@@ -285,7 +286,8 @@ static bool has_racing_clients(const struct builder *builder, const struct uml_p
     return false;
 }
 
-static void try_in_any_order(struct builder *builder, const struct sending *sending, struct variable *has_passed)
+static void try_in_any_order(struct builder *builder, const struct sending *sending,
+                             struct variable *has_passed)
 {
     struct variable **is_due = pool_array(builder->pool, struct variable *, sending->count);
     for (unsigned k = 0; k < sending->count; k++) {
@@ -304,7 +306,8 @@ static void try_in_any_order(struct builder *builder, const struct sending *send
         const char *subject = pool_format(builder->pool, "turns to %s[%u]", sending->port->name, k);
         build_event(builder, behaviour_channel(builder->behaviour, ROLE_PICK, subject, NULL));
         build_set(builder, is_due[k], false);
-        try_index(builder, sending, term_integer(builder->pool, k), term_boolean(builder->pool, true), has_passed);
+        try_index(builder, sending, term_integer(builder->pool, k), term_boolean(builder->pool, true),
+                  has_passed);
         build_jump(builder, head);
     }
     builder->at = pick->other = build_label(builder, NULL);
@@ -324,7 +327,8 @@ static struct term *pass_if_possible(struct builder *builder, const struct sendi
         try_in_any_order(builder, sending, has_passed);
     else
         for (unsigned k = 0; k < sending->count; k++)
-            try_index(builder, sending, term_integer(pool, k), is_bound(builder, sending, (int)k), has_passed);
+            try_index(builder, sending, term_integer(pool, k), is_bound(builder, sending, (int)k),
+                      has_passed);
     struct node *end = build_if(builder, term_not(pool, builder_read(builder, has_passed)));
     emit(builder, ROLE_LOSE, sending, index != NULL ? index : term_integer(pool, 0));
     if (may_end_in_guest(builder, sending))

@@ -236,7 +236,8 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
     if (object != NULL) {
         passing = method_passing(builder, name, object, argument_count);
         passing.waits =
-            standard_waits(name) || sleeps(name, argument_count) || takes_lock(operand_shape(object)->type, name) ||
+            standard_waits(name) || sleeps(name, argument_count) ||
+            takes_lock(operand_shape(object)->type, name) ||
             (is_input(operand_shape(object)->type) && !is_among(name, "clear good fail eof bad rdbuf tie"));
         return passing;
     }
@@ -257,6 +258,7 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
         passing = declared_passing(&traits, argument_count);
     /* It may be the library's function after all. */
     struct passing namesake;
-    passing.waits = !traits.is_defined && standard_function(name, argument_count, &namesake) && namesake.waits;
+    passing.waits =
+        !traits.is_defined && standard_function(name, argument_count, &namesake) && namesake.waits;
     return passing;
 }

@@ -5,7 +5,8 @@
 #include "cspt/source/diagnostics.h"
 #include "umlrt-import/model/constant.h"
 
-/* Widths are those of 64-bit Linux. A plain char or a byte may be signed or not, so it gets what both can hold. */
+/* Widths are those of 64-bit Linux. A plain char or a byte may be signed or not, so it gets what both can
+ * hold. */
 static const struct {
     const char *names;
     enum uml_type_kind kind;

@@ -120,7 +120,8 @@ static uint64_t *find_others(const struct behaviour *behaviour, const struct uml
         UML_EACH (struct node, node, behaviour->nodes) {
             struct node **next;
             for (unsigned i = 0; (next = node_successor(node, i)) != NULL; i++) {
-                const struct arm *arm = node->arms != NULL && i < node->arms->len ? node->arms->pdata[i] : NULL;
+                const struct arm *arm =
+                    node->arms != NULL && i < node->arms->len ? node->arms->pdata[i] : NULL;
                 memcpy(after, others + words * node->number, words * sizeof *others);
                 if (node->kind == NODE_ASSIGN)
                     bits_put(after, node->variable->position, may_be_other(node->term, after));
@@ -139,7 +140,8 @@ static bool only_answers(const struct channel *send)
     g_autofree uint64_t *others = find_others(send->behaviour, send->port, words);
     UML_EACH (const struct node, node, send->behaviour->nodes)
         if (node->kind == NODE_EMIT && node->event->channel == send && channel_has_index(send) &&
-            node->event->given[0] != NULL && may_be_other(node->event->given[0], others + words * node->number))
+            node->event->given[0] != NULL &&
+            may_be_other(node->event->given[0], others + words * node->number))
             return false;
     return true;
 }
