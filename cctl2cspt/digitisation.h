@@ -26,6 +26,8 @@ unsigned formula_cuts(const struct formula *formula, bool verdict, bool is_monit
 /* These take an assumption as a condition on one run. */
 /* Whether a run on the grid that meets it there also meets it in the finer time. */
 bool assumption_keeps_grid_runs(const struct formula *formula);
+/* False only if no tock can break it. */
+bool assumption_may_stop_time(const struct formula *formula);
 /* One that every rounding of a run meets, if the run meets `formula`: "5 s or more apart" for "over 5 s
  * apart". It is `formula` itself if that will do. */
 const struct formula *assumption_closure(struct formula_pool *pool, const struct formula *formula);

@@ -238,6 +238,23 @@ bool assumption_keeps_grid_runs(const struct formula *formula)
                1;
 }
 
+/* A tock changes no condition, so it cannot break a bound that only keeps one true from now on. */
+static bool has_deadline(const struct formula *formula, bool holds)
+{
+    if (is_untimed(formula))
+        return false;
+    bool only_keeps = formula->low == 0 && formula->kind == (holds ? FORMULA_ALWAYS : FORMULA_EVENTUALLY);
+    return (has_bound(formula) && !only_keeps) || formula->kind == FORMULA_IFF ||
+           (formula->kind == FORMULA_AFTER && event_set_has(formula->events, EVENT_TOCK)) ||
+           has_deadline(formula->left, left_holds(formula, holds)) ||
+           has_deadline(formula->right, right_holds(formula, holds));
+}
+
+bool assumption_may_stop_time(const struct formula *formula)
+{
+    return has_deadline(formula, true);
+}
+
 static const struct formula *closure_of(struct formula_pool *pool, const struct formula *formula)
 {
     if (cuts_to_round(formula, true, (struct setting){.is_linear = true}) == 0)

@@ -13,6 +13,7 @@ struct assessment {
     uint64_t period;              /* in tocks, or 0 if they have no bounds */
     const struct claim *strict;   /* one that the rounding of a run may break, or NULL */
     const struct claim *lenient;  /* one that a run on ticks may meet only there, or NULL */
+    bool may_stop_time;           /* one of them restricts the runs by a deadline */
     struct claim *closed_claims;  /* all claims, with the closure in place of each such assumption */
     struct verification *closure; /* of those claims, once it is needed */
 };
@@ -23,6 +24,8 @@ struct finding {
     bool rests_on_a_run, rests_on_all_runs; /* with neither, on both */
     unsigned cuts;
     uint64_t period; /* of its own bounds */
+    /* Beside all runs, it needs some to exist: one that has the delay, or that leads on from each state. */
+    bool needs_delay, needs_event, needs_tock;
 };
 
 size_t doubt_counterpart(const struct verification *verification, size_t index,
@@ -59,6 +62,8 @@ static void read_assumptions(struct assessment *assessment)
         if (!restricts_runs(assessment, claim))
             continue;
         assessment->period = formula_period(claim->formula, assessment->period);
+        assessment->may_stop_time |= formula_fragment(claim->formula, NULL) != FRAGMENT_NONE &&
+                                     assumption_may_stop_time(claim->formula);
         bool is_kept = assumption_keeps_grid_runs(claim->formula);
         if (!is_kept)
             assessment->lenient = claim;
@@ -110,9 +115,13 @@ static struct doubt doubt_of(const struct assessment *assessment, struct finding
     /* With no duration anywhere, one tick is as good as many. */
     if (period != 0 && period < found.cuts)
         return (struct doubt){DOUBT_TICKS, MAX((int64_t)period * timing->tick / found.cuts, 1), NULL};
-    if (!found.rests_on_all_runs && assessment->lenient != NULL)
+    /* A deadline may demand an input that an assumption forbids, and neither ticks nor the closure show it. */
+    bool may_clash = (found.needs_event || found.needs_tock) && assessment->may_stop_time;
+    if ((!found.rests_on_all_runs || found.needs_delay || found.needs_event || may_clash) &&
+        assessment->lenient != NULL)
         return (struct doubt){DOUBT_ASSUMPTION, 0, assessment->lenient};
-    if (!found.rests_on_a_run && assessment->strict != NULL && !(found.rests_on_all_runs && closure_agrees))
+    if (!found.rests_on_a_run && assessment->strict != NULL &&
+        (may_clash || !found.rests_on_all_runs || !closure_agrees))
         return (struct doubt){DOUBT_ASSUMPTION, found.rests_on_all_runs ? timing->tick / 2 : 0,
                               assessment->strict};
     return (struct doubt){DOUBT_NONE, 0, NULL};
@@ -120,11 +129,12 @@ static struct doubt doubt_of(const struct assessment *assessment, struct finding
 
 /* Of deadlock, timelock or an exceeded bound. */
 static struct finding finding_of_safety(const struct assessment *assessment, enum verdict verdict,
-                                        bool is_timelock)
+                                        bool is_timelock, bool is_deadlock)
 {
     bool passes = verdict == VERDICT_PASS;
     return (struct finding){verdict, !passes, passes,
-                            is_timelock && passes && assessment->timing->has_windows ? 2 : 1, 0};
+                            is_timelock && passes && assessment->timing->has_windows ? 2 : 1,
+                            .needs_event = is_deadlock && passes, .needs_tock = is_timelock && passes};
 }
 
 static struct finding finding_of_result(const struct assessment *assessment, const struct result *result)
@@ -135,16 +145,16 @@ static struct finding finding_of_result(const struct assessment *assessment, con
     if (claim->role == CLAIM_QUERY) {
         /* A delay is a bound in the answer. */
         bool is_plain = claim->from->propositional && claim->to->propositional;
-        return (struct finding){result->verdict, false, true, is_plain ? 1 : CUTS_NEVER_ENOUGH, 1};
+        return (struct finding){result->verdict, false, true, is_plain ? 1 : CUTS_NEVER_ENOUGH, 1, .needs_delay = true};
     }
     if (formula == NULL)
-        return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE);
+        return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE, claim->kind == CLAIM_DEADLOCK_FREE);
     bool is_monitored =
         (passes && result->proof.about_traces) || formula_fragment(formula, NULL) == FRAGMENT_EXACT;
     return (struct finding){given_verdict(result), passes ? formula->existential : formula->universal,
                             passes ? formula->universal : formula->existential,
                             formula_cuts(formula, passes, is_monitored, assessment->clocks),
-                            formula_period(formula, 0)};
+                            .period = formula_period(formula, 0)};
 }
 
 static struct doubt doubt_of_result(const struct assessment *assessment, size_t index)
@@ -170,7 +180,7 @@ static struct doubt doubt_of_condition(const struct assessment *assessment, size
     const GArray *closed = assessment->closure != NULL ? assessment->closure->side_conditions : NULL;
     return doubt_of(
         assessment,
-        finding_of_safety(assessment, condition->holds, g_str_equal(condition->name, "timelock-free")),
+        finding_of_safety(assessment, condition->holds, g_str_equal(condition->name, "timelock-free"), false),
         closed != NULL && g_array_index(closed, struct side_condition, index).holds == condition->holds);
 }
 
@@ -186,7 +196,7 @@ static bool assess(const struct assessment *assessment, struct doubt *doubts)
         wants_closure |= doubts[i].kind == DOUBT_ASSUMPTION && doubts[i].tick != 0;
         doubts_condition |= i >= results && doubts[i].kind != DOUBT_NONE;
         if (i < results && doubts_condition && doubts[i].kind == DOUBT_NONE &&
-            verification->results[i].verdict == VERDICT_PASS && verification->results[i].proof.needs_bounds)
+            verification->results[i].verdict == VERDICT_PASS && (verification->results[i].proof.needs_bounds || verification->results[i].proof.needs_timelock_free))
             doubts[i].kind = DOUBT_CONDITION;
     }
     return wants_closure;

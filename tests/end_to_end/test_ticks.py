@@ -140,6 +140,48 @@ class Ticks(VerifyTest):
                 guarantee Safe: never @Overrun }}"""
             self.assertEqual(self.verify(PRESSES, claims, ["--only", "Top"])["results"][0]["local"], local)
 
+    def test_assumptions_can_contradict_each_other_between_ticks_only(self):
+        # Only presses between whole seconds lead to Late. One just before its alarm leaves no time for the answer.
+        model = expand(
+            """capsule Top
+            port env takes press sends alarm
+            timer t
+            timer u
+            attribute int n {0}
+            * -> Run do {t.informIn(3s);}
+            Run -> Run internal on env.press if {return n < 2;} do {n++;}
+            Run -> Late on env.press if {return n >= 2;} do {u.informIn(2s);}
+            Run -> Done on t.timeout
+            Late -> Late internal on env.press t.timeout
+            Late -> Done on u.timeout do {env.alarm().send();}
+            Done -> Done internal on env.press t.timeout"""
+        )
+        claims = """system { assume Slow: AG [Top.env?press] AG[0,1s] !Top.env?press
+            assume Prompt: AG (Top.env!alarm -> AF[0,1s] Top.env?press)
+            require Time: timelock free }"""
+        for options, verdict in ([], "fail"), (["--tick", "500ms"], "fail"), (["--tick", "1s"], "pass"):
+            self.assertEqual(verdicts(self.verify(model, claims, options))["Time"], verdict)
+        self.assertEqual(verdicts(self.verify(model, claims.replace("AF[0,1s]", "AF[0,2s]")))["Time"], "pass")
+
+    def test_an_assumption_that_asks_more_between_ticks_proves_no_progress_and_no_delay(self):
+        # On ticks of 4 ns a press every 8 ns meets Often. Seen from 5 ns after a press, none is in the window.
+        model = """capsule Top
+            port env takes press
+            timer t
+            * -> Run do {t.informEvery(UMLRTTimespec(0, 8));}
+            Run -> Run internal on env.press t.timeout"""
+        often = "system { assume Often: AG AF[4ns,8ns] Top.env?press\n"
+        slow = "assume Slow: AG [Top.env?press] (AG[0,4ns] !Top.env?press & AF[8ns,8ns] Top.env?press)\n"
+        for claim in (
+            slow + "require R: timelock free }",
+            slow + "require R: deadlock free }",
+            "query R: max delay from Top.t?timeout to Top.env?press }",
+        ):
+            found, exact, coarse = (verdicts(self.verify(model, often + claim, options))["R"]
+                                    for options in ([], ["--tick", "1ns"], ["--tick", "4ns"]))
+            self.assertNotEqual(coarse, exact, claim)
+            self.assertIn(found, (exact, "unknown"), claim)
+
     def test_timers_can_be_out_of_phase(self):
         self.expect(PHASES, {"AG EF Top@Met": "fail", "EF Top@Met": "pass"})
         self.expect(PHASES, {"AG EF Top@Met": "pass"}, options=["--tick", "1s"])
