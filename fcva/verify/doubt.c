@@ -115,7 +115,8 @@ static struct doubt doubt_of(const struct assessment *assessment, struct finding
     /* With no duration anywhere, one tick is as good as many. */
     if (period != 0 && period < found.cuts)
         return (struct doubt){DOUBT_TICKS, MAX((int64_t)period * timing->tick / found.cuts, 1), NULL};
-    /* A deadline may demand an input that an assumption forbids, and neither ticks nor the closure show it. */
+    /* A deadline may demand an input that an assumption forbids, and neither ticks nor the closure show it.
+     */
     bool may_clash = (found.needs_event || found.needs_tock) && assessment->may_stop_time;
     if ((!found.rests_on_all_runs || found.needs_delay || found.needs_event || may_clash) &&
         assessment->lenient != NULL)
@@ -132,9 +133,12 @@ static struct finding finding_of_safety(const struct assessment *assessment, enu
                                         bool is_timelock, bool is_deadlock)
 {
     bool passes = verdict == VERDICT_PASS;
-    return (struct finding){verdict, !passes, passes,
+    return (struct finding){verdict,
+                            !passes,
+                            passes,
                             is_timelock && passes && assessment->timing->has_windows ? 2 : 1,
-                            .needs_event = is_deadlock && passes, .needs_tock = is_timelock && passes};
+                            .needs_event = is_deadlock && passes,
+                            .needs_tock = is_timelock && passes};
 }
 
 static struct finding finding_of_result(const struct assessment *assessment, const struct result *result)
@@ -145,10 +149,12 @@ static struct finding finding_of_result(const struct assessment *assessment, con
     if (claim->role == CLAIM_QUERY) {
         /* A delay is a bound in the answer. */
         bool is_plain = claim->from->propositional && claim->to->propositional;
-        return (struct finding){result->verdict, false, true, is_plain ? 1 : CUTS_NEVER_ENOUGH, 1, .needs_delay = true};
+        return (struct finding){result->verdict,    false, true, is_plain ? 1 : CUTS_NEVER_ENOUGH, 1,
+                                .needs_delay = true};
     }
     if (formula == NULL)
-        return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE, claim->kind == CLAIM_DEADLOCK_FREE);
+        return finding_of_safety(assessment, result->verdict, claim->kind == CLAIM_TIMELOCK_FREE,
+                                 claim->kind == CLAIM_DEADLOCK_FREE);
     bool is_monitored =
         (passes && result->proof.about_traces) || formula_fragment(formula, NULL) == FRAGMENT_EXACT;
     return (struct finding){given_verdict(result), passes ? formula->existential : formula->universal,
@@ -196,7 +202,9 @@ static bool assess(const struct assessment *assessment, struct doubt *doubts)
         wants_closure |= doubts[i].kind == DOUBT_ASSUMPTION && doubts[i].tick != 0;
         doubts_condition |= i >= results && doubts[i].kind != DOUBT_NONE;
         if (i < results && doubts_condition && doubts[i].kind == DOUBT_NONE &&
-            verification->results[i].verdict == VERDICT_PASS && (verification->results[i].proof.needs_bounds || verification->results[i].proof.needs_timelock_free))
+            verification->results[i].verdict == VERDICT_PASS &&
+            (verification->results[i].proof.needs_bounds ||
+             verification->results[i].proof.needs_timelock_free))
             doubts[i].kind = DOUBT_CONDITION;
     }
     return wants_closure;
