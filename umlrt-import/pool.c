@@ -1,5 +1,5 @@
 /* The model and the parser of action code both allocate from pools, so this lies below both. */
-#include "umlrt-import/model/pool.h"
+#include "umlrt-import/pool.h"
 
 struct kept {
     void *item;

@@ -3,7 +3,7 @@
 #define UMLRT_IMPORT_ACTION_HEADERS_H
 #include <stdbool.h>
 
-#include "umlrt-import/model/pool.h"
+#include "umlrt-import/pool.h"
 
 struct header {
     const char *folder, *text;

@@ -5,7 +5,7 @@
 
 #include "umlrt-import/action/code.h"
 #include "umlrt-import/action/headers.h"
-#include "umlrt-import/model/pool.h"
+#include "umlrt-import/pool.h"
 
 enum { ACTION_MAXIMUM_TOKENS = 1000000 };
 

@@ -3,7 +3,7 @@
 #define UMLRT_IMPORT_FLOW_ALLOCATE_H
 #include <inttypes.h>
 
-#include "umlrt-import/model/pool.h"
+#include "umlrt-import/pool.h"
 
 /* Takes a block from g_malloc. */
 #define pool_keep(pool, block) uml_pool_keep(pool, block, g_free)

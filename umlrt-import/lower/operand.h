@@ -51,7 +51,7 @@ struct operand {
     bool is_pointer;   /* a variable that holds such an address for good */
 };
 
-/* Storage (storage.c). */
+/* Storage (storage.c, allocate.c). */
 struct operand *operand_new(struct builder *builder, struct operand shape);
 struct operand *operand_opaque(struct builder *builder, const char *text);
 struct operand *operand_of(struct builder *builder, struct term *value);

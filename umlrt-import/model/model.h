@@ -9,7 +9,7 @@
 #include <glib.h>
 
 #include "umlrt-import/action/code.h"
-#include "umlrt-import/model/pool.h"
+#include "umlrt-import/pool.h"
 
 struct uml_class;
 struct uml_machine;

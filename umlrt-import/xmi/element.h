@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cspt/source/diagnostics.h"
-#include "umlrt-import/model/pool.h"
+#include "umlrt-import/pool.h"
 
 struct xmi_attribute {
     const char *name, *value; /* the name has no prefix */

@@ -1,6 +1,6 @@
 /* Memory that is released all at once: a model and a syntax tree are graphs with one lifetime. */
-#ifndef UMLRT_IMPORT_MODEL_POOL_H
-#define UMLRT_IMPORT_MODEL_POOL_H
+#ifndef UMLRT_IMPORT_POOL_H
+#define UMLRT_IMPORT_POOL_H
 #include <glib.h>
 
 struct uml_pool;
