@@ -157,10 +157,13 @@ static struct finding finding_of_result(const struct assessment *assessment, con
                                  claim->kind == CLAIM_DEADLOCK_FREE);
     bool is_monitored =
         (passes && result->proof.about_traces) || formula_fragment(formula, NULL) == FRAGMENT_EXACT;
-    return (struct finding){given_verdict(result), passes ? formula->existential : formula->universal,
+    /* The pass of a component alone also says that it does not stop time. */
+    return (struct finding){given_verdict(result),
+                            passes ? formula->existential : formula->universal,
                             passes ? formula->universal : formula->existential,
                             formula_cuts(formula, passes, is_monitored, assessment->clocks),
-                            .period = formula_period(formula, 0)};
+                            .period = formula_period(formula, 0),
+                            .needs_tock = result->is_alone && passes};
 }
 
 static struct doubt doubt_of_result(const struct assessment *assessment, size_t index)

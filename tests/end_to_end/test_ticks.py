@@ -162,6 +162,11 @@ class Ticks(VerifyTest):
         for options, verdict in ([], "fail"), (["--tick", "500ms"], "fail"), (["--tick", "1s"], "pass"):
             self.assertEqual(verdicts(self.verify(model, claims, options))["Time"], verdict)
         self.assertEqual(verdicts(self.verify(model, claims.replace("AF[0,1s]", "AF[0,2s]")))["Time"], "pass")
+        alone = claims.replace("system", "component Top").replace("Top.", "")
+        alone = alone.replace("require Time: timelock free", "guarantee Soon: AG (@Late -> AF[0,2s] @Done)")
+        for deadline, local in ("1s", "unknown"), ("2s", "pass"):
+            answer = self.verify(model, alone.replace("AF[0,1s]", f"AF[0,{deadline}]"), ["--only", "Top"])
+            self.assertEqual([each["local"] for each in answer["results"] if each["name"] == "Soon"], [local])
 
     def test_an_assumption_that_asks_more_between_ticks_proves_no_progress_and_no_delay(self):
         # On ticks of 4 ns a press every 8 ns meets Often. Seen from 5 ns after a press, none is in the window.
