@@ -64,6 +64,27 @@ class Code(verdicts.VerdictTest):
             self.gives("fail", on_go(code, declared), NEVER)
         self.gives("pass", on_go("std::terminate(); A;"), NEVER)
 
+    def test_an_enumeration_may_have_operators(self):
+        either = "inline Mode operator|(Mode a, Mode) {return a;}"
+        for own, declared in (MODE, ""), ("", "enum Mode {Off, On};"):
+            members = f"preface {{{declared} {either} const int K = 1;}}"
+            self.gives("fail", own + on_go("if ((Off | On) == Off) A;", members), NEVER)
+            self.gives("pass", own + on_go("if ((n | 2) != 2 || Off == On) A;", members), NEVER)
+        adds = "attribute Mode m {On}\npreface {inline void operator+=(Mode &m, int) {m = Off;}}"
+        self.gives("fail", MODE + on_go("m += 0; if (m == Off) A;", adds), NEVER)
+
+    def test_positions_that_the_library_checks(self):
+        for code in 'std::string s = "a"; s.erase(%d);', "std::bitset<2> b; b.test(%d);", "div(1, 2 - %d);":
+            self.gives("unknown", on_go(code % 2 + " B;"), ANSWERS)
+            self.gives("pass", on_go(code % 1 + " B;"), ANSWERS)
+        self.gives("pass", on_go('std::string s = "a"; s.erase(s.begin()); B;'), ANSWERS)
+        self.gives("unknown", on_go("std::variant<int, char> v = f(); std::get<int>(v); B;"), ANSWERS)
+
+    def test_more_calls_that_wait(self):
+        for code in "rate.sleep();", "delayMs(5);", "std::jthread t(work);", "RTTcpSocket s; s.read(0, 2);":
+            self.gives("fail", on_go(code + " B;"), ANSWERS)
+        self.gives("pass", on_go("setDelay(5); B;"), ANSWERS)
+
     def test_a_byte_is_not_taken_to_be_signed(self):
         self.gives("unknown", on_go("byte b = 200; if (b > 100) A;"), NEVER)
 
@@ -125,6 +146,30 @@ class OtherLanguages(verdicts.VerdictTest):
         for language, effect in [("Kotlin", "n = n * 2 + 2; n++"), ("", "if (n % 2 == 0) { n = 2; } // even"),
                                  ("Java", "for (int i = 0; i < 4; ++i) n += i / 2;")]:
             self.sets_one("pass", language, effect)
+
+    def test_precedence_boxes_and_loose_types(self):
+        self.guard("fail", "Smalltalk", "n + 1 * 2 + 1 * 2 == 6")
+        self.guard("pass", "Smalltalk", "n * 2 + 1 == 6")
+        self.sets_one("fail", "Java", "Integer i = 1000; Integer k = 1000; if (i != k) n = 1;")
+        self.sets_one("fail", "JavaScript", "n = 0.5; if (n > 0) n = 1;")
+        text = "attribute String m {\"a\"}\n* -> S\nS -> T on go if {m != \"a\"}"
+        for language, verdict in ("Java", "fail"), ("C#", "pass"):
+            edit = "C++</language><body>m !=", f"{language}</language><body>m !="
+            self.gives(verdict, verdicts.MACHINE + text, "AG !M@T", edits=[edit])
+
+    def test_their_sleeps_and_exits(self):
+        model = verdicts.MACHINE + "* -> S\nS -> T on go do {x}\nT -> S"
+        for effect in ("time.sleep(2)", "input()", "Console.ReadLine();", "System.in.read();", "wait 5 s", "quit()",
+                       "Environment.Exit(0);", "throw new Error();", "beep()", "open the door"):
+            edit = "<language>C++</language><body>x<", f"<body>{effect}<"
+            verdict = "pass" if effect in ("beep()", "open the door") else "fail"
+            self.gives(verdict, model, "AG (M?go -> AF[0,0] M@T)", edits=[edit])
+
+    def test_a_literal_that_is_only_named(self):
+        edits = [('"uml:OpaqueExpression"><language>C++</language><body>0</body>', '"uml:LiteralInteger" name="7">')]
+        model = verdicts.MACHINE + "* -> S\nS -> U if {n == 7}"
+        self.says("errors", "is named '7'", model, "AG !M@U", edits=edits)
+        self.gives("pass", model, "AG !M@U", "ignore name", edits=edits)
 
     def test_a_list_of_values_is_no_condition(self):
         self.guard("fail", "", "not (n == 1 or 2)")

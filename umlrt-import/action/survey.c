@@ -150,10 +150,27 @@ static const struct word *survey_body(struct survey *survey, struct action_trait
     return word;
 }
 
+/* The traits of such a name as "operator|" mention the names in its parameters. */
+static void survey_operands(struct survey *survey, const struct word *keyword)
+{
+    if (keyword[1].kind == WORD_END || !word_is(keyword + 2, "("))
+        return;
+    struct action_traits *traits =
+        traits_of(survey, uml_pool_take(survey->pool, g_strconcat(keyword->text, keyword[1].text, NULL)));
+    if (traits->mentions == NULL)
+        traits->mentions = uml_pool_list(survey->pool);
+    for (const struct word *word = keyword + 2; word->kind != WORD_END && !word_is_among(word, "; { )");
+         word++)
+        if (word->kind == WORD_NAME)
+            g_ptr_array_add(traits->mentions, (char *)word->text);
+}
+
 /* A type that has operators of its own does not behave as what it stands for. Printing it is harmless. */
 static void survey_operator(struct survey *survey, const struct word *keyword)
 {
     bool prints = word_is(keyword + 1, "<<");
+    if (!prints)
+        survey_operands(survey, keyword);
     for (const struct word *word = keyword + 1; word->kind != WORD_END && !word_is_among(word, "; {"); word++)
         if (word->kind == WORD_NAME && survey_find(survey, word->text)->alias != NULL &&
             (!prints || (word_is(word + 1, "&") && !word_is(word - 1, "const"))))

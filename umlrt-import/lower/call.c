@@ -184,8 +184,9 @@ static struct operand *dispatch(struct builder *builder, const struct action_exp
     }
     sketch_stray_word(builder, name);
     /* Such as `terminate()` with no `std::`, and Java's `System.exit(0)`. */
-    if (object != NULL ? builder->frame->is_sketch && strcmp(name, "exit") == 0
-                       : standard_ends(name) && !scope_traits(builder, name).is_defined)
+    if (object != NULL ? builder->frame->is_sketch && is_among(name, "exit Exit _exit")
+                       : (standard_ends(name) || (builder->frame->is_sketch && strcmp(name, "quit") == 0)) &&
+                             !scope_traits(builder, name).is_defined)
         outside_may_end(builder, text);
     result = outside_call(builder, text,
                           object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,

@@ -115,7 +115,8 @@ static void declare_unknown(struct builder *builder, const struct action_variabl
         return;
     if (g_str_has_prefix(bare_name(type), "lock_guard") || g_str_has_prefix(bare_name(type), "unique_lock") ||
         g_str_has_prefix(bare_name(type), "scoped_lock") ||
-        g_str_has_prefix(bare_name(type), "shared_lock") || strcmp(type, "UMLRTGuard") == 0)
+        g_str_has_prefix(bare_name(type), "shared_lock") ||
+        is_among(bare_name(type), "UMLRTGuard QMutexLocker jthread"))
         build_pause(builder, type);
     if (standard_type(type) || builder->depth == 0 || is_among(type, "RTMessage UMLRTInMessage"))
         return;

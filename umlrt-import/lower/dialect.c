@@ -11,6 +11,8 @@ enum feature {
     FROM_ZERO = 2,     /* arrays are indexed so */
     C_SYNTAX = 4,      /* C's statements, comments, escapes, `?:`, `++n`, `%`, shifts and masks */
     C_INTEGERS = 8,    /* its `/` and all its operators on bits; and `&&` yields true or false */
+    LEFT_FIRST = 16,   /* no operator binds more tightly than another */
+    BOXES = 32,        /* an `Integer` is an object, which `==` compares by address */
 };
 
 static unsigned features_of(const char *language)
@@ -19,11 +21,13 @@ static unsigned features_of(const char *language)
         const char *names;
         unsigned features;
     } known[] = {
-        {"java c# csharp bean beanshell", ANY_CONDITION | FROM_ZERO | C_SYNTAX | C_INTEGERS},
+        {"java bean beanshell", ANY_CONDITION | FROM_ZERO | C_SYNTAX | C_INTEGERS | BOXES},
+        {"c# csharp", ANY_CONDITION | FROM_ZERO | C_SYNTAX | C_INTEGERS},
         {"alf", ANY_CONDITION | C_SYNTAX | C_INTEGERS},
         {"unnamed javascript ecmascript js rhino groovy", ANY_CONDITION | FROM_ZERO | C_SYNTAX},
         {"python jython", ANY_CONDITION | FROM_ZERO},
         {"ocl", ANY_CONDITION},
+        {"smalltalk pharo squeak", LEFT_FIRST},
     };
     g_autofree char *name = g_ascii_strdown(*language != '\0' ? language : "unnamed", -1);
     name[strcspn(name, " 0123456789")] = '\0';
@@ -113,6 +117,8 @@ static bool is_operand(const struct dialect *dialect, const struct action_expres
 static bool is_condition(const struct dialect *dialect, const struct action_expression *expression)
 {
     const struct action_expression *left = expression->left, *right = expression->right;
+    if (has(dialect, LEFT_FIRST) && expression->kind == ACTION_BINARY && right->kind == ACTION_BINARY)
+        return false;
     if (compares(expression))
         return is_operand(dialect, left) && is_operand(dialect, right);
     if (expression->operator== ACTION_NOT)
@@ -183,7 +189,8 @@ static bool is_value(const struct dialect *dialect, const struct action_expressi
                 ACTION_PLUS ||(expression->operator== ACTION_COMPLEMENT && has(dialect, C_INTEGERS))) &&
                is_operand(dialect, left);
     case ACTION_BINARY:
-        return has_operator(dialect, expression) && is_operand(dialect, left) && is_operand(dialect, right);
+        return has_operator(dialect, expression) && is_operand(dialect, left) && is_operand(dialect, right) &&
+               !(has(dialect, LEFT_FIRST) && right->kind == ACTION_BINARY);
     case ACTION_CONDITIONAL:
         return has(dialect, C_SYNTAX) && is_condition(dialect, expression->condition) &&
                is_value(dialect, left) && is_value(dialect, right);
@@ -209,6 +216,17 @@ static bool is_target(const struct dialect *dialect, const struct action_express
     return (target->kind == ACTION_MEMBER || target->kind == ACTION_INDEX) && is_value(dialect, target);
 }
 
+/* C++ would cut the value down to the attribute's type, where another language may keep it whole. */
+static bool narrows(const struct dialect *dialect, const struct action_expression *assignment)
+{
+    const struct action_expression *value = assignment->right;
+    while (value->operator== ACTION_NEGATE)
+        value = value->left;
+    if (is_attribute_of_kind(dialect, assignment->left, UML_TYPE_BOOLEAN))
+        return value->kind == ACTION_REAL || (value->kind == ACTION_INTEGER && value->value > 1);
+    return value->kind == ACTION_REAL && is_attribute_of_kind(dialect, assignment->left, UML_TYPE_INTEGER);
+}
+
 /* A call, an assignment or a step. As C++, `n <- 1` and `n + 1` would do nothing. */
 static bool is_effect(const struct dialect *dialect, const struct action_expression *effect)
 {
@@ -227,7 +245,8 @@ static bool is_effect(const struct dialect *dialect, const struct action_express
     }
     if (effect->kind == ACTION_ASSIGN)
         return (effect->operator== ACTION_NO_OPERATOR || has_operator(dialect, effect)) &&
-               is_target(dialect, effect->left) && is_value(dialect, effect->right);
+               is_target(dialect, effect->left) && !narrows(dialect, effect) &&
+               is_value(dialect, effect->right);
     return (effect->kind == ACTION_CALL || effect->kind == ACTION_NAME ||
             effect->operator== ACTION_SHIFT_LEFT) &&
            is_value(dialect, effect);
@@ -239,7 +258,8 @@ static bool is_declaration(const struct dialect *dialect, const struct action_va
     const struct uml_type *type = uml_type_named(dialect->translation->model, declared->type.name);
     return declared->type.pointers == 0 && !declared->type.is_reference &&
            attribute_like(dialect, declared->name) == NULL &&
-           (type->kind != UML_TYPE_INTEGER || is_among(type->name, "int long short Integer")) &&
+           (type->kind != UML_TYPE_INTEGER ||
+            is_among(type->name, has(dialect, BOXES) ? "int long short" : "int long short Integer")) &&
            (declared->dimensions->len == 0 || has(dialect, FROM_ZERO)) &&
            are_values(dialect, declared->dimensions) &&
            (declared->initialiser == NULL || is_value(dialect, declared->initialiser));

@@ -132,6 +132,35 @@ static struct operand *lower_logical(struct builder *builder, const struct actio
     return is_or ? choose(builder, left, settled, right) : choose(builder, left, right, settled);
 }
 
+/* An operator that a preface defines for an enumeration is not followed. NULL unless one may apply to the
+ * operand, which is `written` so. The literals of a preface's enumeration are plain constants by now. */
+static struct operand *call_overload(struct builder *builder, const struct action_expression *expression,
+                                     const struct action_expression *written, const struct operand *operand)
+{
+    const struct uml_type *type = operand_shape(operand)->type;
+    bool is_enumeration = type != NULL && type->kind == UML_TYPE_ENUMERATION;
+    if (operand->kind >= OPERAND_LOG || operand->is_address)
+        return NULL;
+    bool is_assignment = expression->kind == ACTION_ASSIGN,
+         is_constant = written->kind == ACTION_NAME && operand_value(builder, operand)->kind == TERM_CONSTANT;
+    if (!is_enumeration && !is_constant)
+        return NULL;
+    const char *name = pool_format(builder->pool, "operator%s%s", action_operator_text(expression->operator),
+                                   is_assignment ? "=" : "");
+    g_autoptr(GPtrArray) mentions = scope_mentions(builder, name);
+    UML_EACH (const char, mention, mentions) {
+        const struct uml_type *named = uml_type_named(builder->translation->model, mention);
+        if (is_enumeration
+                ? named == type
+                : named->kind == UML_TYPE_ENUMERATION || scope_traits(builder, mention).is_ambiguous) {
+            unfollowed_call(builder, "operator");
+            return outside_call(builder, name, is_assignment ? operand : NULL, uml_pool_list(builder->pool),
+                                PASSING_UNKNOWN);
+        }
+    }
+    return NULL;
+}
+
 static struct operand *lower_binary(struct builder *builder, const struct action_expression *expression)
 {
     if (expression->operator== ACTION_AND || expression->operator== ACTION_OR)
@@ -145,6 +174,8 @@ static struct operand *lower_binary(struct builder *builder, const struct action
     if (expression->operator== ACTION_COMMA)
         return right;
     struct operand *own = size_count(builder, expression);
+    own = own != NULL ? own : call_overload(builder, expression, expression->left, left);
+    own = own != NULL ? own : call_overload(builder, expression, expression->right, right);
     own =
         own != NULL ? own : object_operator(builder, left, action_operator_text(expression->operator), right);
     return own != NULL ? own
@@ -176,6 +207,7 @@ static struct operand *lower_assignment(struct builder *builder, const struct ac
     struct operand *own =
         object_operator(builder, target,
                         pool_format(builder->pool, "%s=", action_operator_text(expression->operator)), value);
+    own = own != NULL ? own : call_overload(builder, expression, expression->left, target);
     return own != NULL ? own
                        : assign(builder, target,
                                 operator_apply(builder, expression_text(builder, expression),
@@ -251,6 +283,9 @@ static struct operand *lower_unary(struct builder *builder, const struct action_
             ? NULL
             : object_operator(builder, operand, action_operator_text(expression->operator),
                               is_after ? operand_of(builder, term_integer(pool, 0)) : NULL);
+    if (own == NULL && expression->operator!=
+                       ACTION_ADDRESS && !is_among(action_operator_text(expression->operator), "++ --"))
+        own = call_overload(builder, expression, expression->left, operand);
     if (own != NULL)
         return own;
     switch (expression->operator) {

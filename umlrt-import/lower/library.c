@@ -226,6 +226,13 @@ static void check_conversion(struct builder *builder, const char *name, const GP
 {
     if (g_str_has_prefix(name, "any_cast") || g_str_has_prefix(name, "lexical_cast"))
         outside_throws(builder, whether_succeeds(builder, name), "bad_cast");
+    const struct uml_type *given = arguments->len == 1 ? operand_shape(arguments->pdata[0])->type : NULL;
+    if (g_str_has_prefix(name, "get<") && given != NULL && strstr(given->name, "variant<") != NULL)
+        outside_throws(builder, whether_succeeds(builder, name), "bad_variant_access");
+    if (is_among(name, "div ldiv lldiv") && arguments->len == 2 &&
+        argument_value(builder, arguments, 1)->sort <= SORT_INTEGER)
+        build_requirement(builder, operand_truth(builder, arguments->pdata[1]),
+                          pool_format(builder->pool, "%s() divides by zero", name));
     if (!is_among(name, "stoi stol stoll stoul stoull stof stod stold"))
         return;
     const struct term *text = argument_value(builder, arguments, 0);
@@ -244,6 +251,18 @@ static struct operand *future_of(struct builder *builder, struct operand *result
     return result;
 }
 
+static void check_bit(struct builder *builder, const struct uml_type *bitset, const char *method,
+                      struct term *position)
+{
+    char *end;
+    int64_t size = g_ascii_strtoll(strchr(bitset->name, '<') + 1, &end, 0);
+    outside_throws(builder,
+                   *end == '>' ? term_within(builder->pool,
+                                             term_convert(builder->pool, position, SORT_INTEGER), 0, size - 1)
+                               : whether_succeeds(builder, method),
+                   "out_of_range");
+}
+
 /* The methods of the standard library's classes that throw or wait. NULL unless that is all they do. */
 static struct operand *call_standard_method(struct builder *builder, const struct operand *object,
                                             const char *name, const GPtrArray *arguments)
@@ -259,6 +278,8 @@ static struct operand *call_standard_method(struct builder *builder, const struc
         return NULL;
     if (strcmp(name, "at") == 0)
         outside_throws(builder, whether_succeeds(builder, name), "out_of_range");
+    if (strstr(type->name, "bitset<") != NULL && is_among(name, "test set reset flip") && arguments->len > 0)
+        check_bit(builder, type, name, argument_value(builder, arguments, 0));
     if (strcmp(name, "value") == 0)
         outside_throws(builder, whether_succeeds(builder, name), "bad_optional_access");
     return NULL;
@@ -271,7 +292,8 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     if (arguments->len == 0 && standard_constant(name, &limit, &type))
         return operand_of(builder, term_integer(builder->pool, limit));
     name = bare_name(name);
-    if (is_among(name, "longjmp siglongjmp fork pthread_exit execl execle execlp execv execve execvp")) {
+    if (is_among(name, "longjmp siglongjmp fork pthread_exit thrd_exit rethrow_exception execl execle execlp "
+                       "execv execve execvp")) {
         build_refusal(builder, "'%s' changes which code runs next, and has no translation", name);
         return operand_opaque(builder, name);
     }

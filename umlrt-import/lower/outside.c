@@ -207,12 +207,22 @@ static bool takes_lock(const struct uml_type *type, const char *method)
            (strstr(type->name, "Mutex") != NULL || strstr(type->name, "Semaphore") != NULL);
 }
 
+static bool reads_outside(const struct operand *object, const char *method)
+{
+    const struct uml_type *type = operand_shape(object)->type;
+    return strcmp(method, "read") == 0 && (g_strcmp0(object->name, "System.in") == 0 ||
+                                           (type != NULL && strstr(type->name, "Socket") != NULL));
+}
+
 /* Such as `Util::sleep(5)`, `k_sleep(5)` or `Thread.sleep(5)`, whose unit is not known. */
 static bool sleeps(const char *name, unsigned argument_count)
 {
-    return argument_count == 1 &&
-           (is_among(name, "sleep msleep usleep Sleep delay _delay_ms _delay_us k_msleep sleep_us") ||
-            g_str_has_suffix(name, "_sleep"));
+    if (argument_count != 1)
+        return argument_count == 0 && strcmp(name, "sleep") == 0;
+    return is_among(name, "sleep msleep usleep Sleep delay Delay k_msleep") ||
+           g_str_has_suffix(name, "_sleep") ||
+           g_regex_match_simple("^_?(sleep|delay|wait)_?(ms|us|millis|micros|for|until)$", name,
+                                G_REGEX_CASELESS, 0);
 }
 
 static struct passing method_passing(struct builder *builder, const char *name, const struct operand *object,
@@ -237,7 +247,7 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
         passing = method_passing(builder, name, object, argument_count);
         passing.waits =
             standard_waits(name) || sleeps(name, argument_count) ||
-            takes_lock(operand_shape(object)->type, name) ||
+            takes_lock(operand_shape(object)->type, name) || reads_outside(object, name) ||
             (is_input(operand_shape(object)->type) && !is_among(name, "clear good fail eof bad rdbuf tie"));
         return passing;
     }
@@ -248,7 +258,8 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
         return passing;
     if (standard_type(name))
         return PASSING_VALUES;
-    if (sleeps(bare_name(name), argument_count))
+    if (sleeps(bare_name(name), argument_count) ||
+        (builder->frame->is_sketch && is_among(name, "input raw_input prompt")))
         return (struct passing){.written = UINT64_MAX, .waits = true};
     g_autofree char *qualifier = name_qualifier(name);
     bool is_member = traits.is_method && (traits.is_type || scope_traits(builder, qualifier).is_type);

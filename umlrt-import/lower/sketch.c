@@ -114,5 +114,10 @@ void sketch_prose(struct builder *builder, const struct frame *frame)
     for (char **word = words; *word != NULL; word++)
         if (**word != '\0')
             check_word(builder, *word, whole);
-    outside_call(builder, text, NULL, uml_pool_list(builder->pool), PASSING_UNKNOWN);
+    struct passing passing = PASSING_UNKNOWN;
+    passing.waits =
+        g_regex_match_simple("\\b(wait|sleep|delay|pause)\\s+(for\\s+)?\\d", whole, G_REGEX_CASELESS, 0);
+    outside_call(builder, text, NULL, uml_pool_list(builder->pool), passing);
+    if (g_regex_match_simple("\\bthrow\\s+new\\b", whole, 0, 0))
+        outside_may_end(builder, text);
 }

@@ -59,7 +59,8 @@ static const char waiters[] =
     "pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_spin_lock pthread_mutex_timedlock mtx_lock cnd_wait "
     "cnd_timedwait thrd_join thrd_sleep lock/2 lock/3 call_once sigtimedwait sigwaitinfo waitid epoll_pwait "
     "mq_timedreceive semop aio_suspend tcdrain WaitForSingleObject WaitForMultipleObjects waitForInterrupt "
-    "serialGetchar msleep sleep_ms delay_ms vTaskDelay vTaskDelayUntil taskDelay osDelay HAL_Delay";
+    "serialGetchar msleep sleep_ms delay_ms vTaskDelay vTaskDelayUntil taskDelay osDelay HAL_Delay SDL_Delay "
+    "SleepEx EnterCriticalSection xSemaphoreTake xQueueReceive";
 
 static bool lists(const char *list, const char *name, unsigned argument_count)
 {
@@ -117,7 +118,7 @@ bool standard_type(const char *name)
 bool standard_waits(const char *method)
 {
     return is_among(method, "accept join timedwait timed_wait lock lock_shared acquire arrive_and_wait "
-                            "readLine readline") ||
+                            "readLine readline ReadLine ReadKey nextLine nextInt Wait WaitOne Join") ||
            (g_str_has_prefix(method, "try_") &&
             (g_str_has_suffix(method, "_for") || g_str_has_suffix(method, "_until"))) ||
            g_str_has_prefix(method, "recv") || g_str_has_prefix(method, "receive") ||
@@ -137,7 +138,9 @@ bool standard_takes_time(const char *name)
 
 bool standard_ends(const char *name)
 {
-    return is_among(name, "exit _exit _Exit quick_exit abort terminate errx __builtin_trap");
+    return is_among(
+        name,
+        "exit _exit _Exit quick_exit abort terminate errx __builtin_trap __builtin_unreachable ExitProcess");
 }
 
 bool standard_signals(const char *name, unsigned argument_count)

@@ -125,6 +125,10 @@ struct operand *text_compare_pointers(struct builder *builder, enum action_opera
     bool are_pointers = (first != NULL || second != NULL) &&
                         (first == NULL || text_is_pointer(builder, first)) &&
                         (second == NULL || text_is_pointer(builder, second));
+    /* Java compares strings by address. */
+    are_pointers |= builder->frame->is_sketch &&
+                    g_ascii_strcasecmp(builder->frame->code->language, "Java") == 0 &&
+                    operand_value(builder, left)->sort == SORT_STRING && (first != NULL || second != NULL);
     if (!are_pointers || (operation != ACTION_EQUAL && operation != ACTION_NOT_EQUAL))
         return NULL;
     struct term *same =
@@ -236,6 +240,15 @@ struct operand *text_method(struct builder *builder, struct operand *object, con
         return characters_length(builder, object, text);
     if (strcmp(name, "front") == 0)
         return text_character(builder, object, term_integer(builder->pool, 0), text);
+    /* These take a position first, or else an iterator. */
+    if ((is_among(name, "erase insert replace") && arguments->len > 0) ||
+        (strcmp(name, "compare") == 0 && arguments->len > 2)) {
+        const struct operand *position = arguments->pdata[0];
+        if (position->kind != OPERAND_OPAQUE || position->array == NULL)
+            check_position(builder, object,
+                           term_convert(builder->pool, operand_value(builder, position), SORT_INTEGER),
+                           ACTION_LESS_EQUAL);
+    }
     if (is_among(name, "at substr") && arguments->len > 0) {
         struct term *index =
             term_convert(builder->pool, operand_value(builder, arguments->pdata[0]), SORT_INTEGER);

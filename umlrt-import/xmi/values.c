@@ -128,6 +128,13 @@ struct action_code *xmi_specification(struct xmi_reader *reader, const struct xm
            code->text[0] == '0' && g_ascii_isdigit(code->text[1]))
         code->text++;
     code = code != NULL ? code : value_code(reader, value, "symbol", owner);
+    /* A literal with no value is zero or false, but its name may show that another was meant. */
+    if (code == NULL && !xmi_is_real_time(reader) &&
+        xmi_is_among(value->type, "LiteralInteger LiteralUnlimitedNatural LiteralBoolean LiteralReal") &&
+        g_regex_match_simple("^true$|^-?[0.]*[1-9][\\d.]*\\s*\\w*$|[<>=]", xmi_name(reader, value),
+                             G_REGEX_CASELESS, 0))
+        xmi_doubt(reader, value, "name", "has no value, and so is zero or false, but is named '%s'",
+                  xmi_name(reader, value));
     for (size_t i = 0; i < G_N_ELEMENTS(defaults) && code == NULL; i++)
         if (xmi_is(value, defaults[i][0]))
             code = xmi_code(reader, defaults[i][1], value->span, owner);
