@@ -80,6 +80,10 @@ class Code(verdicts.VerdictTest):
         self.gives("pass", on_go('std::string s = "a"; s.erase(s.begin()); B;'), ANSWERS)
         self.gives("unknown", on_go("std::variant<int, char> v = f(); std::get<int>(v); B;"), ANSWERS)
 
+    def test_what_is_assumed_of_the_libraries_is_listed(self):
+        for text in "within the buffers", "pointers are valid", "32 bits":
+            self.says("model", text, on_go('char b[2]; sprintf(b, "%s", getenv("X"));'), NEVER)
+
     def test_more_calls_that_wait(self):
         for code in "rate.sleep();", "delayMs(5);", "std::jthread t(work);", "RTTcpSocket s; s.read(0, 2);":
             self.gives("fail", on_go(code + " B;"), ANSWERS)

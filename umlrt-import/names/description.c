@@ -256,6 +256,22 @@ static json_t *describe_threads(const struct writer *writer)
                         file != NULL ? file : "");
 }
 
+/* What all action code is read under, whether or not a call of outside code draws a warning. */
+static void add_code_assumptions(json_t *assumptions)
+{
+    static const char *const texts[] = {
+        "Outside code and the libraries change only what they are handed, and write within the buffers that "
+        "they "
+        "are given. Unless known to, they neither end the program nor throw what is not caught.",
+        "Values that the model does not follow are used validly: arithmetic on them does not overflow, "
+        "pointers "
+        "are valid, containers are indexed within bounds, and an enumeration or a real from outside is a "
+        "literal or a number.",
+        "The code is built as C++17 or later, with an int of 32 bits and a long of 64, low byte first."};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        json_array_append_new(assumptions, json_string(texts[i]));
+}
+
 static json_t *describe_assumptions(const struct writer *writer)
 {
     const struct translation *translation = writer->translation;
@@ -274,6 +290,7 @@ static json_t *describe_assumptions(const struct writer *writer)
                                                  "message waits %s at its head.",
                                                  settings->queue, wait_text(translation)));
     }
+    add_code_assumptions(assumptions);
     if (translation->drops_logging)
         json_array_append_new(assumptions,
                               json_string("Logging takes no time and has no effect, so it is left out."));
