@@ -2,7 +2,7 @@
 from xml.sax.saxutils import escape
 
 import test_imported_verdicts as verdicts
-from diagrams import PLAIN, RTIST
+from diagrams import PLAIN, RTIST, code, element
 
 CAPSULE = "capsule Top\nport env takes go sends a b\nattribute int n {0}\n"
 MODE = "enum Mode Off On\n"
@@ -10,8 +10,8 @@ NEVER = "AG !Top.env!a"
 ANSWERS = "AG (Top.env?go -> AF[0,0] Top.env!b)"
 
 
-def on_go(code, members=""):
-    return f"{CAPSULE}* -> S\nS -> S on env.go do {{{code}}}\n{members}"
+def on_go(effect, members=""):
+    return f"{CAPSULE}* -> S\nS -> S on env.go do {{{effect}}}\n{members}"
 
 
 class Code(verdicts.VerdictTest):
@@ -25,8 +25,12 @@ class Code(verdicts.VerdictTest):
     def test_the_library_may_hand_a_pointer_back(self):
         end = "char b[4] = \"12\"; char *e; strtol(b, &e, 10); b[2] = 1; *e = 2; if (b[2] == 2) A;"
         pair = "int k; auto p = std::make_pair(&k, 1); k = 1; *p.first = 2; if (k == 2) A;"
-        for code in (end, pair):
-            self.gives("fail", on_go(code), NEVER)
+        for text in (end, pair):
+            self.gives("fail", on_go(text), NEVER)
+
+    def test_common_libraries_wait(self):
+        for call in ("zmq_recv(q, 0, 0, 0);", "curl_easy_perform(q);", "vTaskSuspend(NULL);"):
+            self.gives("fail", on_go(f"{call} B;"), ANSWERS)
 
     def test_what_is_promoted(self):
         for value, result in (("+k", 256), ("k++", 0), ("n ? k : k", 0), ("std::max(k, k)", 0)):
@@ -160,6 +164,38 @@ class OtherLanguages(verdicts.VerdictTest):
         for language, verdict in ("Java", "fail"), ("C#", "pass"):
             edit = "C++</language><body>m !=", f"{language}</language><body>m !="
             self.gives(verdict, verdicts.MACHINE + text, "AG !M@T", edits=[edit])
+
+    def test_an_attribute_need_not_cut_its_value_down(self):
+        model = verdicts.MACHINE + "attribute Real r {0.5}\nattribute Boolean f {false}\n* -> S\nS -> T on go do {x}\n"
+        for effect, guard, verdict in [("n = 0.25 + 0.25", "n > 0", "fail"), ("n = r", "n > 0", "fail"),
+                                       ("f = 1 + 1", "f != true", "fail"), ("f = r > 0", "!f", "pass")]:
+            edit = "C++</language><body>x<", f"JavaScript</language><body>{escape(effect)}<"
+            self.gives(verdict, model + f"T -> U if {{{guard}}}", "AG !M@U", edits=[edit])
+
+    def test_a_sign_may_start_a_statement(self):
+        for language, verdict in ("Python", "fail"), ("Groovy", "fail"), ("Java", "pass"):
+            self.sets_one(verdict, language, "n = 1\n-1;")
+
+    def test_a_phrase_may_give_an_object_a_second_name(self):
+        model = verdicts.MACHINE + "attribute C u\nattribute C w\n* -> S\nS -> T on go do {x}\n"
+        model += "T -> U do {u.z = 0; w.z = 1; n = u.z;}\nU -> V if {n == 1}\nclass C\nattribute int z {0}"
+        for phrase, verdict in ("u := w", "fail"), ("u.z := 2", "pass"):
+            self.gives(verdict, model, "AG !M@V", edits=[("C++</language><body>x<", f"Ada</language><body>{phrase}<")])
+
+    def test_each_action_of_an_activity_keeps_its_language(self):
+        model = verdicts.MACHINE + "* -> S\nS -> T on go do {x}\nT -> U if {n == 1}"
+        for language, verdict in ("Python", "fail"), ("C++", "pass"):
+            first = code("node", "n = 0;", "OpaqueAction", "first")
+            second = code("node", "n = -1 % 2;", "OpaqueAction", "second").replace("C++", language)
+            flow = element("edge", uml="ControlFlow", source="first", target="second")
+            edit = code("effect", "x"), element("effect", first, second, flow, uml="Activity")
+            self.gives(verdict, model, "AG !M@U", edits=[edit])
+
+    def test_rtist_refuses_them(self):
+        self.tool = RTIST
+        edits = [("C++</language><body>n = 1;", "Java</language><body>n = 1;")]
+        self.says("errors", "ignore body", on_go("n = 1;"), "AG Top.n == 0", edits=edits)
+        self.gives("pass", on_go("n = 1;"), "AG Top.n == 0", "ignore body", edits=edits)
 
     def test_their_sleeps_and_exits(self):
         model = verdicts.MACHINE + "* -> S\nS -> T on go do {x}\nT -> S"

@@ -59,6 +59,13 @@ static bool has_common_words(const struct dialect *dialect, const char *text)
                                  text, 0, 0);
 }
 
+/* Where a line's end may end a statement, a sign at the start of the next need not continue it. */
+static bool has_doubtful_line(const struct dialect *dialect, const char *text)
+{
+    return !dialect->is_guard && !has(dialect, C_INTEGERS) &&
+           g_regex_match_simple("[\\w)\\]\"]\\h*+\\R\\s*+[-+](?![-+])", text, 0, 0);
+}
+
 static bool is_attribute_of_kind(const struct dialect *dialect, const struct action_expression *expression,
                                  enum uml_type_kind kind)
 {
@@ -216,15 +223,32 @@ static bool is_target(const struct dialect *dialect, const struct action_express
     return (target->kind == ACTION_MEMBER || target->kind == ACTION_INDEX) && is_value(dialect, target);
 }
 
+/* Whether a real literal or attribute goes into the value, other than through a comparison or a call. */
+static bool may_be_fraction(const struct dialect *dialect, const struct action_expression *value)
+{
+    if (value == NULL || is_truth(dialect, value))
+        return false;
+    if (value->kind == ACTION_UNARY || value->kind == ACTION_BINARY || value->kind == ACTION_CONDITIONAL)
+        return may_be_fraction(dialect, value->left) || may_be_fraction(dialect, value->right);
+    if (value->kind == ACTION_INDEX)
+        return may_be_fraction(dialect, value->left);
+    return value->kind == ACTION_REAL || is_attribute_of_kind(dialect, value, UML_TYPE_REAL);
+}
+
 /* C++ would cut the value down to the attribute's type, where another language may keep it whole. */
 static bool narrows(const struct dialect *dialect, const struct action_expression *assignment)
 {
-    const struct action_expression *value = assignment->right;
-    while (value->operator== ACTION_NEGATE)
-        value = value->left;
-    if (is_attribute_of_kind(dialect, assignment->left, UML_TYPE_BOOLEAN))
-        return value->kind == ACTION_REAL || (value->kind == ACTION_INTEGER && value->value > 1);
-    return value->kind == ACTION_REAL && is_attribute_of_kind(dialect, assignment->left, UML_TYPE_INTEGER);
+    const struct action_expression *target = assignment->left, *value = assignment->right;
+    while (target->kind == ACTION_INDEX)
+        target = target->left;
+    if (!is_attribute_of_kind(dialect, target, UML_TYPE_BOOLEAN))
+        return is_attribute_of_kind(dialect, target, UML_TYPE_INTEGER) && may_be_fraction(dialect, value);
+    bool is_arithmetic = value->operator== ACTION_NEGATE ||
+                         (value->kind == ACTION_BINARY && !is_logical(value) && !is_truth(dialect, value) &&
+                          !(has(dialect, C_INTEGERS) && (is_bitwise(value) || value->operator== ACTION_BIT_XOR)));
+    return is_arithmetic || may_be_fraction(dialect, value) ||
+           is_attribute_of_kind(dialect, value, UML_TYPE_INTEGER) ||
+           (value->kind == ACTION_INTEGER && value->value > 1);
 }
 
 /* A call, an assignment or a step. As C++, `n <- 1` and `n + 1` would do nothing. */
@@ -315,7 +339,7 @@ bool sketch_reads_otherwise(const struct builder *builder, const struct action_c
                               .class = class != NULL ? class : builder->behaviour->class,
                               .is_guard = frame != NULL && frame->is_guard};
     /* An initial value and a time are no block. */
-    return !has_common_words(&dialect, code->text) ||
+    return !has_common_words(&dialect, code->text) || has_doubtful_line(&dialect, code->text) ||
            !(tree->kind == ACTION_BLOCK ? is_statement(&dialect, tree)
                                         : is_value(&dialect, tree->expression));
 }
