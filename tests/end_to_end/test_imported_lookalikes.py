@@ -53,19 +53,19 @@ class Code(verdicts.VerdictTest):
             self.gives(verdict, MODE + on_go(f"Mode m = {value}; if (m != Off && m != On) A;"), NEVER)
 
     def test_calls_that_end_the_program(self):
-        for code in ("raise(9);", "kill(getpid(), 9);", 'errx(1, "x");'):
-            self.gives("fail", on_go(code + " B;"), ANSWERS)
+        for text in ("raise(9);", "kill(getpid(), 9);", 'errx(1, "x");'):
+            self.gives("fail", on_go(text + " B;"), ANSWERS)
         self.gives("unknown", on_go("std::string s; s.substr(3); B;"), ANSWERS)
 
     def test_the_locks_of_the_run_times_and_sleeps_of_other_libraries_wait(self):
-        for code in "m.take();", "m.enter();", "m.timedwait(0);", "UMLRTGuard g(m);", "Util::sleep(1);", "osDelay(1);":
-            self.gives("fail", on_go(code + " B;", "attribute UMLRTMutex m"), ANSWERS)
+        for text in "m.take();", "m.enter();", "m.timedwait(0);", "UMLRTGuard g(m);", "Util::sleep(1);", "osDelay(1);":
+            self.gives("fail", on_go(text + " B;", "attribute UMLRTMutex m"), ANSWERS)
         self.gives("pass", on_go("m.take(); B;", "attribute Basket m"), ANSWERS)
 
     def test_outside_code_may_have_a_name_of_the_library(self):
-        for code, declared in [("if (move(3) == 0) A;", ""), ("terminate(); A;", ""),
+        for text, declared in [("if (move(3) == 0) A;", ""), ("terminate(); A;", ""),
                                ("distance(1, n); if (n) A;", "preface {void distance(int sensor, int &result);}")]:
-            self.gives("fail", on_go(code, declared), NEVER)
+            self.gives("fail", on_go(text, declared), NEVER)
         self.gives("pass", on_go("std::terminate(); A;"), NEVER)
 
     def test_an_enumeration_may_have_operators(self):
@@ -78,9 +78,9 @@ class Code(verdicts.VerdictTest):
         self.gives("fail", MODE + on_go("m += 0; if (m == Off) A;", adds), NEVER)
 
     def test_positions_that_the_library_checks(self):
-        for code in 'std::string s = "a"; s.erase(%d);', "std::bitset<2> b; b.test(%d);", "div(1, 2 - %d);":
-            self.gives("unknown", on_go(code % 2 + " B;"), ANSWERS)
-            self.gives("pass", on_go(code % 1 + " B;"), ANSWERS)
+        for text in 'std::string s = "a"; s.erase(%d);', "std::bitset<2> b; b.test(%d);", "div(1, 2 - %d);":
+            self.gives("unknown", on_go(text % 2 + " B;"), ANSWERS)
+            self.gives("pass", on_go(text % 1 + " B;"), ANSWERS)
         self.gives("pass", on_go('std::string s = "a"; s.erase(s.begin()); B;'), ANSWERS)
         self.gives("unknown", on_go("std::variant<int, char> v = f(); std::get<int>(v); B;"), ANSWERS)
 
@@ -89,8 +89,8 @@ class Code(verdicts.VerdictTest):
             self.says("model", text, on_go('char b[2]; sprintf(b, "%s", getenv("X"));'), NEVER)
 
     def test_more_calls_that_wait(self):
-        for code in "rate.sleep();", "delayMs(5);", "std::jthread t(work);", "RTTcpSocket s; s.read(0, 2);":
-            self.gives("fail", on_go(code + " B;"), ANSWERS)
+        for text in "rate.sleep();", "delayMs(5);", "std::jthread t(work);", "RTTcpSocket s; s.read(0, 2);":
+            self.gives("fail", on_go(text + " B;"), ANSWERS)
         self.gives("pass", on_go("setDelay(5); B;"), ANSWERS)
 
     def test_a_byte_is_not_taken_to_be_signed(self):
@@ -106,8 +106,8 @@ class Code(verdicts.VerdictTest):
 
     def test_an_observer_misses_no_call(self):
         hidden = "attribute H* h\nclass H\noperation void g() {f(3);}"
-        for code, members in (("auto g = [] { f(3); }; g();", ""), ("auto g = f; g(3);", ""), ("h->g();", hidden)):
-            self.says("errors", "is observed", on_go("f(2); " + code, members), "AG !Top.e.3", "observe f(x) as e.x")
+        for text, members in (("auto g = [] { f(3); }; g();", ""), ("auto g = f; g(3);", ""), ("h->g();", hidden)):
+            self.says("errors", "is observed", on_go("f(2); " + text, members), "AG !Top.e.3", "observe f(x) as e.x")
         alias = on_go("m.f(2); auto &k = m; k.f(3);", "attribute Motor m")
         self.says("errors", "may be the observed", alias, "AG !Top.e.3", "observe m.f(x) as e.x")
 
@@ -189,6 +189,13 @@ class OtherLanguages(verdicts.VerdictTest):
             second = code("node", "n = -1 % 2;", "OpaqueAction", "second").replace("C++", language)
             flow = element("edge", uml="ControlFlow", source="first", target="second")
             edit = code("effect", "x"), element("effect", first, second, flow, uml="Activity")
+            self.gives(verdict, model, "AG !M@U", edits=[edit])
+
+    def test_an_activity_with_no_action_stands_for_its_name(self):
+        model = verdicts.MACHINE + "* -> S\nS -> T on go do {x}\nT -> U if {n == 1}"
+        start = element("node", uml="InitialNode", key="start")
+        for name, verdict in ("n = 1", "fail"), ("n = 2", "pass"):
+            edit = code("effect", "x"), element("effect", start, uml="Activity", name=name)
             self.gives(verdict, model, "AG !M@U", edits=[edit])
 
     def test_rtist_refuses_them(self):

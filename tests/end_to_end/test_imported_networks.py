@@ -273,3 +273,11 @@ class Machines(ReadingTest):
         label = '<connector xmi:idref="M.transition1"><extendedProperties privatedata2="x == 1"/></connector>'
         extension = "</xmi:XMI>", element("xmi:Extension", element("connectors", label)) + "</xmi:XMI>"
         self.stops_until_ignored("extendedProperties", model, PLAIN, ARCHITECT, extension)
+        for name, key, held in [
+            ("extendedProperties", "M.transition1", '<labels mt="go /x = 1"/>'),
+            ("extendedProperties", "M.transition1", '<labels mt="go [x / 2 == 1]"/>'),
+            ("connectors", "absent", '<source xmi:idref="M:S"/><properties ea_type="StateFlow"/>'),
+        ]:
+            listed = f'<connectors><connector xmi:idref="{key}">{held}</connector></connectors>'
+            extension = "</xmi:XMI>", f"<xmi:Extension>{listed}</xmi:Extension></xmi:XMI>"
+            self.stops_until_ignored(name, model, PLAIN, ARCHITECT, extension)

@@ -243,9 +243,9 @@ static bool narrows(const struct dialect *dialect, const struct action_expressio
         target = target->left;
     if (!is_attribute_of_kind(dialect, target, UML_TYPE_BOOLEAN))
         return is_attribute_of_kind(dialect, target, UML_TYPE_INTEGER) && may_be_fraction(dialect, value);
-    bool is_arithmetic = value->operator== ACTION_NEGATE ||
-                         (value->kind == ACTION_BINARY && !is_logical(value) && !is_truth(dialect, value) &&
-                          !(has(dialect, C_INTEGERS) && (is_bitwise(value) || value->operator== ACTION_BIT_XOR)));
+    bool is_arithmetic = value->operator== ACTION_NEGATE ||(
+        value->kind == ACTION_BINARY && !is_logical(value) && !is_truth(dialect, value) &&
+        !(has(dialect, C_INTEGERS) && (is_bitwise(value) || value->operator== ACTION_BIT_XOR)));
     return is_arithmetic || may_be_fraction(dialect, value) ||
            is_attribute_of_kind(dialect, value, UML_TYPE_INTEGER) ||
            (value->kind == ACTION_INTEGER && value->value > 1);

@@ -60,7 +60,8 @@ static const char waiters[] =
     "cnd_timedwait thrd_join thrd_sleep lock/2 lock/3 call_once sigtimedwait sigwaitinfo waitid epoll_pwait "
     "mq_timedreceive semop aio_suspend tcdrain WaitForSingleObject WaitForMultipleObjects waitForInterrupt "
     "serialGetchar msleep sleep_ms delay_ms vTaskDelay vTaskDelayUntil taskDelay osDelay HAL_Delay SDL_Delay "
-    "SleepEx EnterCriticalSection xSemaphoreTake xQueueReceive vTaskSuspend zmq_recv zmq_msg_recv zmq_poll curl_easy_perform";
+    "SleepEx EnterCriticalSection xSemaphoreTake xQueueReceive vTaskSuspend zmq_recv zmq_msg_recv zmq_poll "
+    "curl_easy_perform";
 
 static bool lists(const char *list, const char *name, unsigned argument_count)
 {

@@ -222,8 +222,9 @@ struct action_code *xmi_activity(struct xmi_reader *reader, const struct xmi_ele
             refuse(&activity, "an action after one that returns");
         code = xmi_sequence(reader, code, action(&activity, node), "\n;");
     }
+    /* With no action in it, it is as empty as one with no node. */
     if (!activity.is_refused)
-        return code;
+        return code == NULL && activity.steps == 0 ? xmi_name_as_code(reader, element, owner) : code;
     /* One `ignore` line settles all of it, and a `replace` line can then say what it does. */
     XMI_CHILDREN (child, element)
         xmi_dismiss(child);

@@ -316,12 +316,19 @@ static const struct uml_vertex *holder_of(const struct xmi_outline *outline,
 /* Enterprise Architect's extension has the guard and the effect of a transition too. */
 static void check_extended_label(struct xmi_reader *reader, const struct xmi_element *transition)
 {
-    static const char *const places[][2] = {{"privatedata2", "guard"}, {"privatedata3", "effect"}};
-    const struct xmi_element *label = xmi_peek_child(xmi_extension(reader, transition), "extendedProperties");
-    for (size_t i = 0; label != NULL && i < G_N_ELEMENTS(places); i++)
-        if (!xmi_is_blank(xmi_peek(label, places[i][0])) && !xmi_has(transition, places[i][1]))
+    static const struct {
+        const char *feature, *property, *in_label;
+    } places[] = {{"guard", "privatedata2", "(^|\\s)\\[\\s*[^\\]\\s]"},
+                  {"effect", "privatedata3", "(^|\\s)/\\s*[^\\]\\s][^\\]]*$"}};
+    const struct xmi_element *extension = xmi_extension(reader, transition);
+    const struct xmi_element *properties = xmi_peek_child(extension, "extendedProperties");
+    const char *label = xmi_peek(xmi_peek_child(extension, "labels"), "mt");
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (!xmi_has(transition, places[i].feature) &&
+            (!xmi_is_blank(xmi_peek(properties, places[i].property)) ||
+             (label != NULL && g_regex_match_simple(places[i].in_label, label, 0, 0))))
             xmi_doubt(reader, transition, "extendedProperties", "has its %s only in the tool's extension",
-                      places[i][1]);
+                      places[i].feature);
 }
 
 static void build_transition(struct building *building, const struct xmi_outline *outline,

@@ -32,6 +32,17 @@ static void index_features(struct xmi_reader *reader, GHashTable *table, struct 
     }
 }
 
+/* Enterprise Architect lists each transition in its extension, also one that it does not export. */
+static void check_connector(struct xmi_reader *reader, const struct xmi_element *connector, const char *id)
+{
+    GHashTable *by_id = connector->file->by_id;
+    const char *kind = xmi_peek(xmi_peek_child(connector, "properties"), "ea_type"),
+               *source_id = xmi_peek(xmi_peek_child(connector, "source"), "idref");
+    const struct xmi_element *source = source_id != NULL ? g_hash_table_lookup(by_id, source_id) : NULL;
+    if (source != NULL && g_strcmp0(kind, "StateFlow") == 0 && !g_hash_table_contains(by_id, id))
+        xmi_doubt(reader, source, "connectors", "has a transition that only the tool's extension holds");
+}
+
 /* `<elements><element xmi:idref="..."><operations><operation xmi:idref="...">` */
 static void index_extension(struct xmi_reader *reader, const struct xmi_element *holder)
 {
@@ -39,6 +50,8 @@ static void index_extension(struct xmi_reader *reader, const struct xmi_element 
         const char *id = xmi_peek(child, "idref");
         if (id != NULL && xmi_is_among(child->tag, "element operation connector"))
             g_hash_table_insert(reader->extensions, (char *)id, child);
+        if (id != NULL && xmi_has_tag(child, "connector"))
+            check_connector(reader, child, id);
         if (xmi_is_among(child->tag, "elements element operations connectors"))
             index_extension(reader, child);
     }
