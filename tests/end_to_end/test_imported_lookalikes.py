@@ -29,8 +29,12 @@ class Code(verdicts.VerdictTest):
             self.gives("fail", on_go(text), NEVER)
 
     def test_common_libraries_wait(self):
-        for call in ("zmq_recv(q, 0, 0, 0);", "curl_easy_perform(q);", "vTaskSuspend(NULL);"):
+        for call in ("zmq_recv(q, 0, 0, 0);", "curl_easy_perform(q);", "vTaskSuspend(NULL);", "ros::spin();",
+                     "mq_send(q, 0, 0, 0);", "sendfile(1, 2, 0, 9);", "fcntl(1, F_SETLKW, q);", "semTake(q, 9);",
+                     "vTaskDelete(NULL);"):
             self.gives("fail", on_go(f"{call} B;"), ANSWERS)
+        self.gives("pass", on_go("fcntl(1, F_SETFL, 0); B;"), ANSWERS)
+        self.says("errors", "which code runs next", on_go("ExitThread(0); B;"), ANSWERS)
 
     def test_what_is_promoted(self):
         for value, result in (("+k", 256), ("k++", 0), ("n ? k : k", 0), ("std::max(k, k)", 0)):
@@ -159,18 +163,29 @@ class OtherLanguages(verdicts.VerdictTest):
         self.guard("fail", "Smalltalk", "n + 1 * 2 + 1 * 2 == 6")
         self.guard("pass", "Smalltalk", "n * 2 + 1 == 6")
         self.sets_one("fail", "Java", "Integer i = 1000; Integer k = 1000; if (i != k) n = 1;")
-        self.sets_one("fail", "JavaScript", "n = 0.5; if (n > 0) n = 1;")
         text = "attribute String m {\"a\"}\n* -> S\nS -> T on go if {m != \"a\"}"
         for language, verdict in ("Java", "fail"), ("C#", "pass"):
             edit = "C++</language><body>m !=", f"{language}</language><body>m !="
             self.gives(verdict, verdicts.MACHINE + text, "AG !M@T", edits=[edit])
 
     def test_an_attribute_need_not_cut_its_value_down(self):
-        model = verdicts.MACHINE + "attribute Real r {0.5}\nattribute Boolean f {false}\n* -> S\nS -> T on go do {x}\n"
-        for effect, guard, verdict in [("n = 0.25 + 0.25", "n > 0", "fail"), ("n = r", "n > 0", "fail"),
-                                       ("f = 1 + 1", "f != true", "fail"), ("f = r > 0", "!f", "pass")]:
-            edit = "C++</language><body>x<", f"JavaScript</language><body>{escape(effect)}<"
-            self.gives(verdict, model + f"T -> U if {{{guard}}}", "AG !M@U", edits=[edit])
+        model = verdicts.MACHINE + "attribute Real r {0.5}\nattribute Boolean f {false}\nattribute uint8_t c {0}\n"
+        model += "attribute C u\noperation void set(int k) {n = k;}\n* -> S\nS -> T on go do {x}\nT -> U if {!f}\n"
+        model += "class C\nattribute int z {0}"
+
+        def saying(effect):
+            return [("C++</language><body>x<", f"JavaScript</language><body>{escape(effect)}<")]
+
+        for effect in ("n = 0.5", "n = r", "f = 1 + 1", "f = n", "n /= 2", "var h = 0.5; n = h;", "n = abs(r)",
+                       "c -= 1", "u.z = 0.5", "set(0.5)", "if (n === 0) n = Math.random()"):
+            self.says("errors", "outside its type", model, "AG !M@U", edits=saying(effect))
+        self.gives("pass", model, "AG !M@U", edits=saying("f = r > 0"))
+        self.gives("fail", model, "AG !M@U", edits=saying("n = Math.floor(r / 2)"))
+
+    def test_nor_need_a_result_or_an_initial_value(self):
+        for member in "attribute int k {0.5}", "operation int h() {return 0.5;}\nattribute int k {h()}":
+            model = verdicts.MACHINE + member + "\n* -> S\nS -> U if {k > 0}"
+            self.says("errors", "outside its type", model, "AG !M@U", edits=[("C++", "JavaScript")])
 
     def test_a_sign_may_start_a_statement(self):
         for language, verdict in ("Python", "fail"), ("Groovy", "fail"), ("Java", "pass"):

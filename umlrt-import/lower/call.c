@@ -188,9 +188,16 @@ static struct operand *dispatch(struct builder *builder, const struct action_exp
                        : (standard_ends(name) || (builder->frame->is_sketch && strcmp(name, "quit") == 0)) &&
                              !scope_traits(builder, name).is_defined)
         outside_may_end(builder, text);
+    struct passing passing = outside_passing(builder, name, object, arguments->len);
+    /* It waits for a lock under F_SETLKW, which a command that is not named may be. */
+    if (object == NULL && strcmp(bare_name(name), "fcntl") == 0 && arguments->len == 3) {
+        const char *command = ((const struct operand *)arguments->pdata[1])->name;
+        passing.waits |=
+            command == NULL || !g_str_has_prefix(command, "F_") || strstr(command, "LKW") != NULL;
+    }
     result = outside_call(builder, text,
                           object != NULL && object->kind == OPERAND_CAPSULE ? builder->self : object,
-                          arguments, outside_passing(builder, name, object, arguments->len));
+                          arguments, passing);
     const struct uml_type *type = object != NULL ? operand_shape(object)->type : NULL;
     if (type == NULL || (type->kind != UML_TYPE_STRING && !standard_type(type->name)))
         unfollowed_call(builder, name);

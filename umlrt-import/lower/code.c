@@ -5,6 +5,7 @@
 #include "umlrt-import/lower/object.h"
 #include "umlrt-import/lower/outside.h"
 #include "umlrt-import/lower/service.h"
+#include "umlrt-import/lower/stray.h"
 
 enum { DEEPEST_CALL = 24 };
 
@@ -56,6 +57,7 @@ void lower_body(struct builder *builder, struct frame *frame)
     builder->frame = frame;
     builder->depth++;
     builder->like.span = frame->code->span;
+    stray_refuse(builder);
     if (tree == NULL || sketch_reads_otherwise(builder, frame->code, tree)) {
         sketch_prose(builder, frame);
     } else if (frame->is_guard && is_bare_expression(tree)) {
@@ -109,6 +111,7 @@ static struct operand *lower_lone_expression(struct builder *builder, const stru
         *code->text == '\0' ? g_hash_table_lookup(builder->trees, code) : NULL;
     const struct action_expression *tree =
         given != NULL ? given->expression : action_parse_expression(scope_parser(builder, self), code, NULL);
+    stray_refuse_initial(builder, self != NULL ? scope_class(self) : NULL, code);
     /* `1, 2` stands for the arguments of a constructor. */
     if (tree == NULL || tree->operator== ACTION_COMMA ||
                         builder->depth == DEEPEST_CALL || !builder_has_room(builder))

@@ -292,7 +292,8 @@ struct operand *library_call(struct builder *builder, const char *name, const GP
     if (arguments->len == 0 && standard_constant(name, &limit, &type))
         return operand_of(builder, term_integer(builder->pool, limit));
     name = bare_name(name);
-    if (is_among(name, "longjmp siglongjmp fork pthread_exit thrd_exit rethrow_exception execl execle execlp "
+    if (is_among(name, "longjmp siglongjmp fork pthread_exit thrd_exit ExitThread _endthread _endthreadex "
+                       "rethrow_exception execl execle execlp "
                        "execv execve execvp")) {
         build_refusal(builder, "'%s' changes which code runs next, and has no translation", name);
         return operand_opaque(builder, name);

@@ -259,6 +259,7 @@ struct passing outside_passing(struct builder *builder, const char *name, const 
     if (standard_type(name))
         return PASSING_VALUES;
     if (sleeps(bare_name(name), argument_count) ||
+        is_among(name, "cv::waitKey waitKey ros::spin rclcpp::spin") ||
         (builder->frame->is_sketch && is_among(name, "input raw_input prompt")))
         return (struct passing){.written = UINT64_MAX, .waits = true};
     g_autofree char *qualifier = name_qualifier(name);

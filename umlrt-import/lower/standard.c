@@ -44,7 +44,7 @@ static const char others[] =
     "freeaddrinfo "
     "pthread_create pthread_detach pthread_mutex_init pthread_mutex_destroy pthread_mutex_trylock "
     "pthread_mutex_unlock pthread_cond_init pthread_cond_signal pthread_cond_broadcast sem_init sem_post "
-    "sem_trywait mq_open mq_send mq_close "
+    "sem_trywait mq_open mq_close "
     "wiringPiSetup wiringPiSetupGpio pinMode pullUpDnControl digitalRead digitalWrite analogRead analogWrite "
     "pwmWrite softPwmCreate softPwmWrite millis/0 micros/0";
 
@@ -61,7 +61,12 @@ static const char waiters[] =
     "mq_timedreceive semop aio_suspend tcdrain WaitForSingleObject WaitForMultipleObjects waitForInterrupt "
     "serialGetchar msleep sleep_ms delay_ms vTaskDelay vTaskDelayUntil taskDelay osDelay HAL_Delay SDL_Delay "
     "SleepEx EnterCriticalSection xSemaphoreTake xQueueReceive vTaskSuspend zmq_recv zmq_msg_recv zmq_poll "
-    "curl_easy_perform";
+    "curl_easy_perform mq_send mq_timedsend msgsnd sendfile splice semtimedop sendmmsg recvmmsg wait3 wait4 "
+    "pthread_timedjoin_np getchar_unlocked getc_unlocked g_usleep SSL_read SSL_write SSL_connect SSL_accept "
+    "WaitForSingleObjectEx WaitForMultipleObjectsEx GetMessage xQueueSend xQueueSendToBack xQueueSendToFront "
+    "xQueuePeek ulTaskNotifyTake xTaskNotifyWait xEventGroupWaitBits osMutexAcquire osSemaphoreAcquire "
+    "osMessageQueueGet osMessageQueuePut osEventFlagsWait osThreadFlagsWait semTake msgQReceive msgQSend "
+    "k_sem_take k_mutex_lock k_msgq_get k_msgq_put";
 
 static bool lists(const char *list, const char *name, unsigned argument_count)
 {
@@ -146,8 +151,9 @@ bool standard_ends(const char *name)
 
 bool standard_signals(const char *name, unsigned argument_count)
 {
-    return lists("raise/1 kill/2 killpg/2 pthread_kill/2 err/2 err/3 err/4 verr verrx FATAL panic", name,
-                 argument_count);
+    return lists("raise/1 kill/2 killpg/2 pthread_kill/2 err/2 err/3 err/4 verr verrx FATAL panic "
+                 "qFatal pthread_cancel TerminateProcess TerminateThread vTaskDelete NVIC_SystemReset",
+                 name, argument_count);
 }
 
 bool standard_makes_nan(const char *name)
