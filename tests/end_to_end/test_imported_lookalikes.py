@@ -177,7 +177,8 @@ class OtherLanguages(verdicts.VerdictTest):
             return [("C++</language><body>x<", f"JavaScript</language><body>{escape(effect)}<")]
 
         for effect in ("n = 0.5", "n = r", "f = 1 + 1", "f = n", "n /= 2", "var h = 0.5; n = h;", "n = abs(r)",
-                       "c -= 1", "u.z = 0.5", "set(0.5)", "if (n === 0) n = Math.random()"):
+                       "c -= 1", "u.z = 0.5", "set(0.5)", "if (n === 0) n = Math.random()", "++f", "f |= 2",
+                       "n = (n > 0) + 0.5", "f = n == 0 && 2", "n = 1 +\n0.5", "n, k = 0.5, 1", "n = pow(2, -1)"):
             self.says("errors", "outside its type", model, "AG !M@U", edits=saying(effect))
         self.gives("pass", model, "AG !M@U", edits=saying("f = r > 0"))
         self.gives("fail", model, "AG !M@U", edits=saying("n = Math.floor(r / 2)"))

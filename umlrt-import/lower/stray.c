@@ -7,7 +7,12 @@
 
 #define BRACKETS "(\\((?:[^()]++|(?-1))*\\))"
 #define NO_CODE "(?:\"[^\"\\n]*\"|//.*|#.*)(*SKIP)(*FAIL)|"
-#define VALUE "(?=((?:(?!\\h#|\\h//\\h*[[:alpha:]]{3})[^;\\n}])*))"
+#define COMPARISON "(?:[=!~]=|(?<![<>-])[<>](?![<>]))"
+#define LOGICAL "(?:&&|\\|\\||[?,]|(?<!:):(?!:)|\\b(?:and|or|if|then|else)\\b)"
+/* The rest of a statement, which goes on in the next line if an operator stands at the break. */
+#define VALUE                                                                                                \
+    "(?=((?:[-+*/,(\\[|&?](?<!\\+\\+|--)\\s*\\n|\\n\\s*[-+*?:|&]\\h|(?!\\h#|\\h//"                           \
+    "\\h*[[:alpha:]]{3})[^;\\n}])*))"
 
 struct search {
     struct builder *builder;
@@ -67,17 +72,16 @@ static bool is_wrong_kind(const struct search *search, enum uml_type_kind kind)
            (kind == UML_TYPE_INTEGER && search->kind == UML_TYPE_BOOLEAN && search->is_loose);
 }
 
-static bool may_stray(const struct search *search, const char *value)
+/* Of a text with no logical operator in it. */
+static bool operand_may_stray(const struct search *search, const char *rest)
 {
     bool is_boolean = search->kind == UML_TYPE_BOOLEAN;
-    if (matches("^\\s*+(?![^?]*\\?|.*\\bif\\b)(?:!|not\\b|.*(?:[=!~]=|(?<![<>-])[<>](?![<>])))", value) ||
-        (!is_boolean &&
-         matches("(?i)^\\s*+(?:math\\.)?(?:int|floor|ceil|round|trunc|parseInt)" BRACKETS "\\s*$", value)))
+    if (matches("^[\\s(]*+(?:!|not\\b)|" COMPARISON, rest))
         return false;
-    /* Other arguments and indices do not go into the value. */
-    g_autoptr(GRegex) arguments =
-        g_regex_new("\\b(?:abs|min|max)\\((*SKIP)(*FAIL)|(?<=\\w)(?:" BRACKETS "|\\[[^]]*])", 0, 0, NULL);
-    g_autofree char *rest = g_regex_replace_literal(arguments, value, -1, 0, "", 0, NULL);
+    if (search->is_loose &&
+        matches(is_boolean ? "<<|~|\\b(?:len|length|int|floor|ceil|round|pow|sqrt)\\b" : "\\b(?:pow|sqrt)\\b",
+                rest))
+        return true;
     if (matches("\\d\\.\\d|(?<![\\w.])\\.\\d|\\b\\d+[eE]-\\d", rest) ||
         (is_boolean && matches("[-+*/%](?!>)|\\b(?:[2-9]|\\d\\d+)\\b", rest) &&
          (search->is_loose || !matches("\\w\\s+\\w", rest))) ||
@@ -91,6 +95,21 @@ static bool may_stray(const struct search *search, const char *value)
     for (char **word = words; *word != NULL; word++)
         if (g_hash_table_contains(search->locals, *word) || yields(search, *word, UML_TYPE_REAL) ||
             (is_wrong_kind(search, UML_TYPE_INTEGER) && yields(search, *word, UML_TYPE_INTEGER)))
+            return true;
+    return false;
+}
+
+static bool may_stray(const struct search *search, const char *value)
+{
+    /* These do not go into the value: most calls' arguments, an index, and what a bracket compares. */
+    g_autoptr(GRegex) aside = g_regex_new(
+        "\\b(?:abs|min|max|sum|round(?=\\([^()]*,))\\((*SKIP)(*FAIL)|(?<=\\w)(?:" BRACKETS "|\\[[^]]*])|"
+        "\\((?=[^()]*" COMPARISON ")(?:(?!" LOGICAL ")[^()])*\\)",
+        0, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(aside, value, -1, 0, " ", 0, NULL);
+    g_auto(GStrv) operands = g_regex_split_simple(LOGICAL, rest, 0, 0);
+    for (char **operand = operands; *operand != NULL; operand++)
+        if (operand_may_stray(search, *operand))
             return true;
     return false;
 }
@@ -167,6 +186,16 @@ static void each_match(struct search *search, const char *pattern,
     }
 }
 
+/* Each finds a target and its value. */
+static const char *const assignments[] = {
+    NO_CODE
+    "(\\.?\\b\\w++)(?:\\[[^]]*])*\\h*+(?::=|=(?!=)|<-\\h|(?=(?:[-+*/%|&^]|\\*\\*|<<)=|\\+\\+|--))" VALUE,
+    NO_CODE "(\\.?\\b\\w++)(?=(?:\\h*,\\h*[\\w.]++)++\\h*=(?!=)" VALUE ")",
+    NO_CODE "(?=(?:\\+\\+|--)(?:\\w+(?=\\.))?(\\.?\\w++))(..)",
+    NO_CODE "\\b(?:for|[Ss]et)\\h+(\\w++)\\h+(?:in|to)\\b" VALUE,
+    NO_CODE "\\b(return)\\b" VALUE,
+};
+
 static const enum uml_type_kind kinds[] = {UML_TYPE_INTEGER, UML_TYPE_BOOLEAN};
 
 void stray_refuse(struct builder *builder)
@@ -191,10 +220,8 @@ void stray_refuse(struct builder *builder)
         unsigned known;
         do {
             known = g_hash_table_size(locals);
-            each_match(&search,
-                       NO_CODE "(\\.?\\b\\w++)(?:(?<=\\breturn)|(?:\\[[^]]*])*\\h*+"
-                               "(?::=|=(?!=)|(?=(?:[-+*/]|\\*\\*)=|\\+\\+|--)))" VALUE,
-                       check_assignment);
+            for (size_t k = 0; k < G_N_ELEMENTS(assignments); k++)
+                each_match(&search, assignments[k], check_assignment);
         } while (g_hash_table_size(locals) > known);
         each_match(&search, NO_CODE "\\b(\\w++)\\h*+(?=" BRACKETS ")", check_call);
     }

@@ -266,7 +266,7 @@ static void add_code_assumptions(json_t *assumptions)
         "Values that the model does not follow are used validly: arithmetic on them does not overflow, "
         "pointers "
         "are valid, containers are indexed within bounds, and an enumeration or a real from outside is a "
-        "literal or a number.",
+        "literal or a number. What outside code yields fits the type of the variable that takes it.",
         "The code is built as C++17 or later, with an int of 32 bits and a long of 64, low byte first."};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_array_append_new(assumptions, json_string(texts[i]));
