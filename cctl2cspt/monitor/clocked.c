@@ -104,11 +104,7 @@ static bool holds(const struct clocked_monitor *monitor, event_id position, cons
 
 static void apply(struct clocked_monitor *monitor, event_id position, const GArray *clauses)
 {
-    for (guint i = 0; clauses != NULL && i < clauses->len; i++) {
-        struct clause clause = g_array_index(clauses, struct clause, i);
-        if (holds(monitor, position, clause.condition))
-            *(clause.duty == DUTY_BROKEN ? &monitor->broken : &monitor->begun[clause.duty]) = true;
-    }
+    monitor->broken |= !duties_apply(monitor->duties, clauses, monitor->fluents, position, monitor->begun);
 }
 
 /* Adds a run through a duty that begins now to the `others` of that duty, which are the last of those kept.

@@ -269,3 +269,15 @@ bool formula_can_crowd_monitor(const struct formula *formula)
     duties_free(duties);
     return clocks > MOST_HARMLESS_CLOCKS;
 }
+
+bool duties_apply(const struct duties *duties, const GArray *clauses, const uint64_t *values,
+                  event_id position, bool *begun)
+{
+    bool broken = false;
+    for (guint i = 0; clauses != NULL && i < clauses->len; i++) {
+        struct clause clause = g_array_index(clauses, struct clause, i);
+        if (fluents_evaluate(&duties->fluents, values, 0, position, clause.condition))
+            *(clause.duty == DUTY_BROKEN ? &broken : &begun[clause.duty]) = true;
+    }
+    return !broken;
+}

@@ -45,6 +45,11 @@ struct duties {
 struct duties *duties_new(const struct formula *formula);
 void duties_free(struct duties *duties);
 
+/* Sets `begun[d]` for each duty d that `clauses` begin at `position`, where the fluents have these `values`.
+ * False if a clause breaks the monitor. `clauses` may be NULL. */
+bool duties_apply(const struct duties *duties, const GArray *clauses, const uint64_t *values,
+                  event_id position, bool *begun);
+
 static inline const struct duty *duty_at(const struct duties *duties, uint32_t index)
 {
     return &g_array_index(duties->items, struct duty, index);

@@ -78,11 +78,7 @@ static bool holds(const struct monitor *monitor, event_id position, const struct
 
 static void apply(struct monitor *monitor, event_id position, const GArray *clauses)
 {
-    for (guint i = 0; clauses != NULL && i < clauses->len; i++) {
-        struct clause clause = g_array_index(clauses, struct clause, i);
-        if (holds(monitor, position, clause.condition))
-            *(clause.duty == DUTY_BROKEN ? &monitor->broken : &monitor->begun[clause.duty]) = true;
-    }
+    monitor->broken |= !duties_apply(monitor->duties, clauses, monitor->fluents, position, monitor->begun);
 }
 
 static bool has_clock(const struct duty *duty)
